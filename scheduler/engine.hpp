@@ -1,0 +1,65 @@
+// The threads and the device that pipelines run on.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "scheduler/devices.hpp"
+#include "scheduler/pipeline.hpp"
+#include "scheduler/trace.hpp"
+
+namespace marey {
+
+namespace detail {
+struct Machine;
+}
+
+enum class Placement {
+  automatic,  ///< As `dop`, but without round trips for narrow tasks, and never on a CPU device by itself.
+  dop,        ///< Tasks with a high degree of parallelism on the device, the rest on the host.
+  host,
+  device,  ///< Every task that has a device body.
+};
+
+struct EngineOptions {
+  std::string device = "auto";  ///< "auto", "none", an index of `list_devices`, or part of a name.
+  Placement placement = Placement::automatic;
+  std::map<std::string, Place> pins{};  ///< By task name; these override the placement.
+  bool overlap = true;                  ///< Without it: one frame at a time, on one queue.
+  int threads = 0;                      ///< 0: one for each core.
+  std::filesystem::path cache{};        ///< For program binaries. Empty: the user's cache folder.
+  std::shared_ptr<Observer> observer{};  ///< With one, every frame is timed; without, a sample of them.
+};
+
+class Engine {
+ public:
+  explicit Engine(EngineOptions options = {});
+
+  [[nodiscard]] const EngineOptions& options() const;
+  [[nodiscard]] int threads() const;
+
+  /// The device in use; none when everything runs on the host.
+  [[nodiscard]] std::optional<DeviceInfo> device() const;
+
+  /// One line that says what runs the work and, if that is the host alone, why.
+  [[nodiscard]] const std::string& description() const;
+
+  /// Places the tasks that `outputs` need, allocates their memory and builds their kernels.
+  [[nodiscard]] Pipeline compile(const Graph& graph, const std::vector<ValueId>& outputs) const;
+
+  /// Memory with unspecified contents that a pipeline takes as input without a copy. It is recycled.
+  template <class Kind>
+  [[nodiscard]] Buffer<Kind> allocate(const typename Kind::Shape& shape = {}) const {
+    return {shape, allocate_bytes(Kind::bytes(shape))};
+  }
+
+  /// Runs `work` on the calling thread, with its `parallel_for` loops on this engine's threads.
+  void execute(const std::function<void()>& work) const;
+
+ private:
+  [[nodiscard]] Block allocate_bytes(std::size_t bytes) const;
+
+  std::shared_ptr<detail::Machine> machine_;
+};
+
+}  // namespace marey

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace marey {
+
+/// Every failure that Marey reports. The message names the file, task or device, and the cause.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The request is wrong in itself, whatever the files hold.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace marey

@@ -1,0 +1,18 @@
+// The one place that includes OpenCL's headers.
+#pragma once
+
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+#include <string>
+
+namespace marey::detail {
+
+/// The failed call and what its code means.
+std::string explain(const cl::Error& error);
+
+/// The devices of all platforms, in the order of `list_devices`.
+std::vector<cl::Device> all_devices(std::vector<std::string>& notes);
+
+}  // namespace marey::detail

@@ -1,0 +1,115 @@
+#include "scheduler/opencl/opencl_device.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "scheduler/trace.hpp"
+
+namespace marey::detail {
+
+OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache_folder)
+    : info_(std::move(info)), cache_(cache_folder) {
+  try {
+    std::vector<std::string> notes;
+    device_ = all_devices(notes).at(info_.index);
+    context_ = cl::Context(device_);
+    service_queue_ = make_queue();
+  } catch (const cl::Error& error) {
+    throw failure("starting", error);
+  }
+}
+
+Error OpenClDevice::failure(const std::string& doing, const cl::Error& error) const {
+  return Error{fmt::format("{}, {}: {}; try --placement host", info_.name, doing, explain(error))};
+}
+
+cl::Program OpenClDevice::build(const Program& program) {
+  const std::lock_guard lock(programs_mutex_);
+  cl::Program& built = programs_[program.options + '\n' + program.source];
+  if (built() == nullptr) built = load_or_compile(program);
+  return built;
+}
+
+cl::Program OpenClDevice::load_or_compile(const Program& program) const {
+  const std::string options = "-cl-std=CL1.2 -w " + program.options;
+  const std::string identity =
+      fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, program.source);
+
+  if (const auto binary = cache_.load(program.name, identity); !binary.empty()) {
+    try {
+      cl::Program cached(context_, {device_}, cl::Program::Binaries{binary});
+      cached.build(options.c_str());
+      return cached;
+    } catch (const cl::Error&) {
+      // The driver has changed under the same version string. Compiling replaces the entry.
+    }
+  }
+
+  cl::Program compiled(context_, program.source);
+  try {
+    compiled.build(options.c_str());
+  } catch (const cl::Error&) {
+    throw Error(fmt::format("{} cannot build {}:\n{}", info_.name, program.name,
+                            compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+  }
+  cache_.store(program.name, identity, compiled.getInfo<CL_PROGRAM_BINARIES>().at(0));
+  return compiled;
+}
+
+cl::CommandQueue OpenClDevice::make_queue() const { return {context_, device_, CL_QUEUE_PROFILING_ENABLE}; }
+
+cl::Buffer OpenClDevice::make_buffer(std::size_t bytes) const {
+  return {context_, CL_MEM_READ_WRITE, bytes + block_slack};
+}
+
+Block OpenClDevice::make_pinned_block(std::size_t bytes) const {
+  try {
+    // Mapping a buffer that the driver allocated is the portable way to get page-locked memory.
+    const cl::Buffer buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+    void* memory = service_queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+    return {static_cast<std::byte*>(memory), [buffer, queue = service_queue_](std::byte* mapped) {
+              clEnqueueUnmapMemObject(queue(), buffer(), mapped, 0, nullptr, nullptr);
+              clFinish(queue());
+            }};
+  } catch (const cl::Error& error) {
+    throw failure(fmt::format("pinning {} bytes", bytes), error);
+  }
+}
+
+void OpenClDevice::write(const cl::Buffer& buffer, std::span<const std::byte> bytes) const {
+  if (bytes.empty()) return;
+  try {
+    service_queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data());
+    service_queue_.finish();  // A blocking write may return before the device has the bytes.
+  } catch (const cl::Error& error) {
+    throw failure("writing state", error);
+  }
+}
+
+void OpenClDevice::read(const cl::Buffer& buffer, std::span<std::byte> bytes) const {
+  if (bytes.empty()) return;
+  try {
+    service_queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data());
+  } catch (const cl::Error& error) {
+    throw failure("reading state", error);
+  }
+}
+
+double OpenClDevice::measure_clock_offset_us() const {
+  // The host learns of a command's end only after it, so the least difference is the closest.
+  const cl::Buffer buffer = make_buffer(sizeof(int));
+  int word = 0;
+  double offset = std::numeric_limits<double>::max();
+  service_queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, sizeof word, &word);
+  for (int attempt = 0; attempt < 8; ++attempt) {
+    cl::Event event;
+    service_queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof word, &word, nullptr, &event);
+    event.wait();
+    const double now = trace_clock_us();
+    offset = std::min(offset, now - static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>()) / 1e3);
+  }
+  return offset;
+}
+
+}  // namespace marey::detail

@@ -1,0 +1,20 @@
+// The loop that host bodies use. It hides oneTBB, whose headers cost seconds in every file they reach.
+#pragma once
+
+namespace marey {
+
+namespace detail {
+void parallel_for(int count, int grain, void (*call)(const void*, int, int), const void* body);
+}
+
+/// Calls `body(begin, end)` on ranges that cover [0, count), on the threads of the calling engine.
+/// Ranges begin at multiples of `grain`.
+template <class Body>
+void parallel_for(int count, int grain, const Body& body) {
+  const auto call = [](const void* erased, int begin, int end) {
+    (*static_cast<const Body*>(erased))(begin, end);
+  };
+  detail::parallel_for(count, grain, call, &body);
+}
+
+}  // namespace marey

@@ -1,0 +1,121 @@
+// A graph that has been placed, given memory and bound to kernels, ready to take frames.
+#pragma once
+
+#include <future>
+#include <map>
+
+#include "scheduler/graph.hpp"
+
+namespace marey {
+
+namespace detail {
+class Executor;
+using Results = std::vector<std::pair<int, Block>>;
+}  // namespace detail
+
+enum class Place { host, device };
+
+/// Tasks of one name, such as the iterations of a loop, share a row.
+struct TaskReport {
+  std::string name;
+  std::int64_t dop = 0;
+  Place placed = Place::host;
+  std::string reason;
+  int calls = 0;  ///< Per frame.
+  double ms = 0;  ///< Per frame, over all calls.
+};
+
+struct PipelineReport {
+  std::vector<TaskReport> tasks;
+  std::size_t upload_bytes = 0;    ///< Per frame.
+  std::size_t download_bytes = 0;  ///< Per frame.
+  std::size_t device_memory_bytes = 0;
+};
+
+/// A graph's state between two frames. It fits any pipeline compiled from that graph, on any device.
+class Snapshot {
+  friend class Pipeline;
+  std::map<int, std::vector<std::byte>> states_;
+};
+
+/// A frame in flight. It keeps its results alive for as long as it is held, and delays nothing.
+class Pending {
+ public:
+  /// Waits for the frame, and rethrows what a task threw.
+  template <class Kind>
+  [[nodiscard]] typename Kind::ConstView get(const Value<Kind>& output) const& {
+    return Kind::view(memory_of(output), output.shape);
+  }
+  template <class Kind>
+  void get(const Value<Kind>& output) const&& = delete;  // The view would outlive its memory.
+
+  void wait() const { results_.get(); }
+  [[nodiscard]] bool ready() const;
+
+ private:
+  friend class Pipeline;
+  explicit Pending(std::shared_future<detail::Results> results) : results_(std::move(results)) {}
+  [[nodiscard]] std::byte* memory_of(ValueId output) const;
+
+  std::shared_future<detail::Results> results_;
+};
+
+/// One thread at a time may call a pipeline. Different pipelines are independent.
+class Pipeline {
+ public:
+  Pipeline(Pipeline&& other) noexcept;
+  Pipeline& operator=(Pipeline&& other) noexcept;
+  ~Pipeline();  ///< Finishes the frames in flight.
+
+  /// Starts a frame, waiting only while `depth()` frames are in flight. An `ImageView` is copied. A
+  /// `Buffer` is used where it lies, and must not be written to again.
+  template <class... Inputs>
+  Pending submit(const Inputs&... inputs) {
+    std::vector<Block> blocks;
+    (blocks.push_back(stage(blocks.size(), inputs)), ...);
+    return submit_blocks(std::move(blocks));
+  }
+
+  /// How many frames can be in flight.
+  [[nodiscard]] int depth() const;
+
+  /// These three first finish the frames in flight. Once a task has failed, frames that depend on its
+  /// state fail too, until `restore`.
+  [[nodiscard]] Snapshot save();
+  void restore(const Snapshot& snapshot);
+  template <class Kind, class Contents>
+  void set(const Value<Kind>& state, const Contents& contents) {
+    std::vector<std::byte> bytes(Kind::bytes(state.shape));
+    Kind::copy(contents, Kind::view(bytes.data(), state.shape));
+    set_bytes(state, bytes);
+  }
+
+  [[nodiscard]] PipelineReport report() const;
+
+ private:
+  friend class Engine;
+  explicit Pipeline(std::unique_ptr<detail::Executor> executor);
+
+  template <class Kind>
+  Block stage(std::size_t input, const Buffer<Kind>& buffer) {
+    check_input(input, Kind::bytes(buffer.shape));
+    return buffer.block;
+  }
+  template <class T>
+  Block stage(std::size_t input, ImageView<T> image) {
+    using Kind = Image<std::remove_const_t<T>>;
+    check_input(input, Kind::bytes(image.size));
+    Block block = input_block(input);
+    Kind::copy(image, Kind::view(block.get(), image.size));
+    return block;
+  }
+
+  void check_input(std::size_t input, std::size_t bytes) const;
+  Block input_block(std::size_t input);
+  Pending submit_blocks(std::vector<Block> blocks);
+  void set_bytes(ValueId state, std::span<const std::byte> bytes);
+
+  std::unique_ptr<detail::Executor> executor_;
+};
+
+}  // namespace marey

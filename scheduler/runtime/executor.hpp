@@ -1,0 +1,93 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <queue>
+#include <thread>
+
+#include "scheduler/runtime/device_queues.hpp"
+#include "scheduler/runtime/timings.hpp"
+
+namespace marey::detail {
+
+/// Runs the steps of several frames at once, each as soon as the steps that it needs are released.
+///
+/// Host steps run on the engine's threads. One thread enqueues device steps and releases each at once,
+/// since the device keeps their order through events. Another waits for the commands whose end the host
+/// must see. Neither is a TBB worker, so no worker ever blocks on the device.
+class Executor {
+ public:
+  Executor(std::shared_ptr<Machine> machine, Schedule schedule);
+  ~Executor();
+
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] int depth() const { return storage_.ring_size() - 1; }
+  Storage& storage() { return storage_; }
+
+  std::shared_future<Results> submit(std::vector<Block> inputs);
+
+  /// Finishes the frames in flight, and returns the number of the next.
+  std::int64_t drain();
+
+  void rethrow_broken_state();
+  void forget_failure();
+
+  [[nodiscard]] PipelineReport report() const;
+
+ private:
+  struct Ticket {
+    std::int64_t frame;
+    int step;
+    friend auto operator<=>(Ticket, Ticket) = default;
+  };
+  struct Progress {
+    int unmet_needs = 0;
+    bool released = false;
+    DeviceQueues::Issued issued;
+    std::vector<std::vector<std::byte>> scratch;
+    std::vector<std::byte*> ports;
+  };
+  struct Frame {
+    std::vector<Progress> steps;
+    int unreleased = 0;
+    std::promise<Results> results;
+    std::exception_ptr error;
+  };
+
+  Frame& frame_of(std::int64_t frame) { return frames_[frame % std::ssize(frames_)]; }
+  Progress& progress_of(Ticket ticket) { return frame_of(ticket.frame).steps[ticket.step]; }
+
+  // These need the lock. `next`, if given, takes one host step for the calling thread to run itself.
+  void start(Ticket ticket, std::optional<Ticket>* next);
+  void release(Ticket ticket, std::optional<Ticket>* next = nullptr);
+  void retire_finished_frames();
+  void run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t frame, const std::function<void()>& work);
+
+  void run_host_steps(Ticket first);
+  void run_host_task(Ticket ticket);
+  void enqueue_device_steps(const std::stop_token& stop);
+  void await_device_steps(const std::stop_token& stop);
+  void collect_device_times(std::int64_t frame);
+
+  std::shared_ptr<Machine> machine_;
+  Schedule schedule_;
+  Storage storage_;
+  std::optional<DeviceQueues> queues_;
+  Timings timings_;
+  bool carries_state_ = false;
+
+  std::mutex mutex_;
+  std::vector<Frame> frames_;
+  std::int64_t submitted_ = 0;
+  std::int64_t retired_ = 0;
+  std::exception_ptr broken_state_;
+  std::priority_queue<Ticket, std::vector<Ticket>, std::greater<>> to_enqueue_;
+  std::deque<Ticket> to_await_;
+  std::condition_variable frame_retired_;
+  std::condition_variable_any enqueue_wanted_;
+  std::condition_variable_any await_wanted_;
+  std::jthread enqueuer_;
+  std::jthread awaiter_;
+};
+
+}  // namespace marey::detail

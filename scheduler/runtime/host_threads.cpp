@@ -1,0 +1,70 @@
+#include "scheduler/runtime/host_threads.hpp"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace marey::detail {
+
+struct HostThreads::Arena {
+  explicit Arena(int count) : threads(count) {}
+
+  tbb::task_arena threads;
+  tbb::task_group jobs;
+  std::mutex mutex;
+  std::condition_variable_any posted;
+  std::vector<std::function<void()>> inbox;
+  std::jthread driver;
+};
+
+HostThreads::HostThreads(int count) {
+  const int cores = tbb::info::default_concurrency();
+  arena_ = std::make_unique<Arena>(count > 0 ? std::min(count, cores) : cores);
+  arena_->driver = std::jthread([this, &arena = *arena_](const std::stop_token& stop) {
+    std::unique_lock lock(arena.mutex);
+    while (arena.posted.wait(lock, stop, [&] { return !arena.inbox.empty(); })) {
+      lock.unlock();
+      arena.threads.execute([&] {
+        admit_posted();
+        arena.jobs.wait();
+      });
+      lock.lock();
+    }
+  });
+}
+
+HostThreads::~HostThreads() {
+  arena_->driver.request_stop();
+  arena_->driver.join();
+}
+
+int HostThreads::size() const { return arena_->threads.max_concurrency(); }
+
+void HostThreads::post(std::function<void()> job) {
+  {
+    const std::lock_guard lock(arena_->mutex);
+    arena_->inbox.push_back(std::move(job));
+  }
+  arena_->posted.notify_one();
+}
+
+void HostThreads::admit_posted() {
+  const std::lock_guard lock(arena_->mutex);
+  // A thread takes its own newest job first, so the oldest goes in last.
+  for (; !arena_->inbox.empty(); arena_->inbox.pop_back()) {
+    arena_->jobs.run([this, job = std::move(arena_->inbox.back())] {
+      job();
+      admit_posted();
+    });
+  }
+}
+
+void HostThreads::execute(const std::function<void()>& work) { arena_->threads.execute(work); }
+
+}  // namespace marey::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+namespace marey::detail {
+
+/// A oneTBB arena, with a thread of its own in the seat that TBB keeps for the application. Without
+/// that thread, work handed over by a caller that does not wait would leave one core idle.
+class HostThreads {
+ public:
+  explicit HostThreads(int count);
+  ~HostThreads();
+
+  [[nodiscard]] int size() const;
+
+  /// Runs `job`, which must not throw, soon and on one of the threads.
+  void post(std::function<void()> job);
+
+  /// Starts jobs that were posted from outside. Long chains of tasks call it between their links.
+  void admit_posted();
+
+  void execute(const std::function<void()>& work);
+
+ private:
+  struct Arena;
+  std::unique_ptr<Arena> arena_;
+};
+
+}  // namespace marey::detail

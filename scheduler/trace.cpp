@@ -1,0 +1,93 @@
+#include "scheduler/trace.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+namespace marey {
+
+double trace_clock_us() {
+  using Clock = std::chrono::steady_clock;
+  static const auto start = Clock::now();
+  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
+
+void Trace::record(Span span) {
+  const std::lock_guard lock(mutex_);
+  spans_.push_back(std::move(span));
+}
+
+std::vector<Span> Trace::spans() const {
+  const std::lock_guard lock(mutex_);
+  return spans_;
+}
+
+double Trace::hidden_transfer_share() const {
+  auto all = spans();
+  std::ranges::sort(all, {}, &Span::begin_us);
+
+  // Merge the device's tasks into disjoint busy stretches.
+  struct Stretch {
+    double begin;
+    double end;
+  };
+  std::vector<Stretch> busy;
+  for (const Span& span : all) {
+    if (span.activity != Activity::compute) continue;
+    if (!busy.empty() && span.begin_us <= busy.back().end) {
+      busy.back().end = std::max(busy.back().end, span.end_us);
+    } else {
+      busy.push_back({span.begin_us, span.end_us});
+    }
+  }
+
+  double total = 0;
+  double hidden = 0;
+  for (const Span& span : all) {
+    if (span.activity != Activity::upload && span.activity != Activity::download) continue;
+    total += span.end_us - span.begin_us;
+    for (auto stretch = std::ranges::upper_bound(busy, span.begin_us, {}, &Stretch::end);
+         stretch != busy.end() && stretch->begin < span.end_us; ++stretch) {
+      hidden += std::min(stretch->end, span.end_us) - std::max(stretch->begin, span.begin_us);
+    }
+  }
+  return total > 0 ? hidden / total : 0;
+}
+
+void Trace::write_json(std::ostream& out) const {
+  constexpr std::array categories{"host", "upload", "compute", "download"};
+  std::map<std::string, std::size_t> lanes;
+  const char* separator = "\n";
+  const auto write = [&](const nlohmann::json& event) {
+    out << std::exchange(separator, ",\n")
+        << event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  };
+
+  out << R"({"displayTimeUnit":"ms","traceEvents":[)";
+  for (const Span& span : spans()) {
+    const auto [lane, is_new] = lanes.emplace(span.lane, lanes.size() + 1);
+    if (is_new) {
+      write({{"ph", "M"},
+             {"name", "thread_name"},
+             {"pid", 1},
+             {"tid", lane->second},
+             {"args", {{"name", span.lane}}}});
+    }
+    nlohmann::json arguments{{"frame", span.frame}};
+    if (span.bytes > 0) arguments["bytes"] = span.bytes;
+    write({{"ph", "X"},
+           {"name", span.name},
+           {"cat", categories.at(static_cast<std::size_t>(span.activity))},
+           {"pid", 1},
+           {"tid", lane->second},
+           {"ts", span.begin_us},
+           {"dur", span.end_us - span.begin_us},
+           {"args", arguments}});
+  }
+  out << "\n]}\n";
+}
+
+}  // namespace marey

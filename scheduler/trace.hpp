@@ -1,0 +1,50 @@
+#pragma once
+
+#include <iosfwd>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace marey {
+
+enum class Activity { host, upload, compute, download };
+
+/// A stretch of work. Host and device times are on one clock, that of `trace_clock_us`.
+struct Span {
+  std::string name;
+  Activity activity = Activity::host;
+  std::string lane;  ///< The thread or queue.
+  std::int64_t frame = 0;
+  double begin_us = 0;
+  double end_us = 0;
+  std::size_t bytes = 0;  ///< Of a transfer.
+};
+
+double trace_clock_us();
+
+/// Is told of every task and transfer, from several threads at once.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void record(Span span) = 0;
+};
+
+/// An observer that keeps all it is told.
+class Trace : public Observer {
+ public:
+  void record(Span span) override;
+
+  [[nodiscard]] std::vector<Span> spans() const;
+
+  /// The share of transfer time during which a task was running on the device; 0 with no transfers.
+  [[nodiscard]] double hidden_transfer_share() const;
+
+  /// Writes Chrome trace events, which Perfetto opens.
+  void write_json(std::ostream& out) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<Span> spans_;
+};
+
+}  // namespace marey
