@@ -1,0 +1,209 @@
+// Corner detection and selection, without leaving the device. The result is that of the serial rule
+// "take the strongest, drop all within the minimum distance, repeat": a peak is accepted once every
+// stronger peak near it is rejected, and rejected once one of them is accepted.
+//
+// No two peaks touch, so a map with an entry for each 2x2 block holds them all: the score's bits, with
+// the position inside the block in the lowest two.
+#pragma OPENCL FP_CONTRACT OFF
+#define GROUP 256
+#include "cl_kernels/group/collectives.h"
+#include "cl_kernels/group/list.h"
+#include "cl_kernels/math/corners.h"
+#include "cl_kernels/records/motion_settings.h"
+
+#define TILE_X 64
+#define TILE_Y 16
+
+enum { undecided, accepted, rejected };
+
+kernel_of(GROUP, 1) void reset(global uint* tally) {
+  for (int i = get_local_id(0); i < sizeof(CornerTally) / sizeof(uint); i += GROUP) tally[i] = 0;
+}
+
+kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* mask, int2 size, int has_mask,
+                                 int harris, global uint* peaks, global uint* verdicts, global uint* queue,
+                                 global CornerTally* tally) {
+  local uchar pixels[TILE_Y + 6][TILE_X + 8];
+  local float2 gradients[TILE_Y + 4][TILE_X + 4];
+  local float scores[TILE_Y + 2][TILE_X + 2];
+  local uint found, best, first_slot;
+  const int item = get_local_id(1) * 32 + get_local_id(0);
+  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  if (item == 0) found = best = 0;
+
+  UNROLL for (int i = item, pass = 0; pass < ((TILE_X + 6) * (TILE_Y + 6) + 255) / 256; i += 256, ++pass) {
+    const int tx = i % (TILE_X + 6), ty = i / (TILE_X + 6);
+    const int at = clamp(y0 - 3 + ty, 0, size.y - 1) * size.x + clamp(x0 - 3 + tx, 0, size.x - 1);
+    if (ty < TILE_Y + 6) pixels[ty][tx] = image[at];
+  }
+  SYNC();
+
+  for (int i = item; i < (TILE_X + 4) * (TILE_Y + 4); i += 256) {
+    const int x = i % (TILE_X + 4), y = i / (TILE_X + 4);
+    const int falling = pixels[y + 2][x + 2] - pixels[y][x], rising = pixels[y][x + 2] - pixels[y + 2][x];
+    gradients[y][x] = (float2)(falling + rising + 2 * (pixels[y + 1][x + 2] - pixels[y + 1][x]),
+                               falling - rising + 2 * (pixels[y + 2][x + 1] - pixels[y][x + 1]));
+  }
+  SYNC();
+
+  for (int i = item; i < (TILE_X + 2) * (TILE_Y + 2); i += 256) {
+    const int x = i % (TILE_X + 2), y = i / (TILE_X + 2);
+    float xx = 0.0f, xy = 0.0f, yy = 0.0f;
+    UNROLL for (int k = 0; k < 9; ++k) {
+      // These sums are whole numbers below 2^24, so fusing changes no bit.
+      const float2 g = gradients[y + k / 3][x + k % 3];
+      xx = mad(g.x, g.x, xx), xy = mad(g.x, g.y, xy), yy = mad(g.y, g.y, yy);
+    }
+    scores[y][x] = corner_score(xx, xy, yy, harris);
+  }
+  SYNC();
+
+  // Each item looks after one block.
+  uint peak = 0;
+  UNROLL for (int sub = 0; sub < 4; ++sub) {
+    const int tx = 2 * get_local_id(0) + sub % 2, ty = 2 * get_local_id(1) + sub / 2;
+    const int x = x0 + tx, y = y0 + ty;
+    const float before = fmax(fmax(scores[ty][tx], scores[ty][tx + 1]), fmax(scores[ty][tx + 2], scores[ty + 1][tx]));
+    const float after = fmax(fmax(scores[ty + 1][tx + 2], scores[ty + 2][tx]),
+                             fmax(scores[ty + 2][tx + 1], scores[ty + 2][tx + 2]));
+    const float score = scores[ty + 1][tx + 1];
+    if (is_peak(score, before, after) && min(x, y) >= corner_margin && x < size.x - corner_margin &&
+        y < size.y - corner_margin && (!has_mask || mask[y * size.x + x])) {
+      peak = as_uint(score) | sub;
+    }
+  }
+  const int blocks_x = (size.x + 1) / 2;
+  const int block = get_global_id(1) * blocks_x + get_global_id(0);
+  if (get_global_id(0) < blocks_x && 2 * get_global_id(1) < size.y) {
+    peaks[block] = peak;
+    if (peak) verdicts[block] = undecided;
+  }
+  uint slot = 0;
+  if (peak) {
+    slot = atomic_inc(&found);
+    atomic_max(&best, peak & ~3U);
+  }
+  SYNC();
+  if (item == 0 && found) {
+    first_slot = atomic_add(&tally->queued[0], found);
+    atomic_max(&tally->best_score, best);
+  }
+  SYNC();
+  if (peak) queue[first_slot + slot] = block;
+}
+
+MATH int2 position_of(uint peak, int block_x, int block_y) {
+  return (int2)(2 * block_x + (peak & 1), 2 * block_y + (peak >> 1 & 1));
+}
+
+MATH int is_stronger(uint a, int2 a_at, uint b, int2 b_at) {
+  if (a >> 2 != b >> 2) return a > b;
+  return a_at.y != b_at.y ? a_at.y < b_at.y : a_at.x < b_at.x;
+}
+
+MATH uint judge(int block, global const uint* peaks, global uint* verdicts, CornerSelection s) {
+  const int bx = block % s.blocks_x, by = block / s.blocks_x;
+  const uint peak = peaks[block];
+  const int2 at = position_of(peak, bx, by);
+  uint verdict = accepted;
+  for (int y = max(by - s.reach, 0); y <= min(by + s.reach, s.blocks_y - 1) && verdict != rejected; ++y) {
+    for (int x = max(bx - s.reach, 0); x <= min(bx + s.reach, s.blocks_x - 1); ++x) {
+      const uint other = peaks[y * s.blocks_x + x];
+      if (other < (peak & ~3U)) continue;
+      const int2 other_at = position_of(other, x, y), apart = other_at - at;
+      if (apart.x * apart.x + apart.y * apart.y >= s.distance2 || !is_stronger(other, other_at, peak, at)) continue;
+      const uint theirs = atomic_or(&verdicts[y * s.blocks_x + x], 0U);
+      if (theirs == accepted) verdict = rejected;
+      if (theirs == undecided && verdict == accepted) verdict = undecided;
+    }
+  }
+  return verdict;
+}
+
+/// 128 bins to an octave below the best score.
+MATH uint bin_of(uint peak, uint best_score) { return min((best_score - (peak & ~3U)) >> 16, (uint)corner_bins - 1); }
+
+/// Judges a peak and publishes the verdict. An accepted one is listed with its place in its bin.
+MATH uint decide(int block, global const uint* peaks, global uint* verdicts, global uint2* winners,
+                 global CornerTally* tally, CornerSelection s) {
+  const uint verdict = judge(block, peaks, verdicts, s);
+  if (verdict != undecided) atomic_xchg(&verdicts[block], verdict);
+  if (verdict == accepted) {
+    const uint place = atomic_inc(&tally->bins[bin_of(peaks[block], tally->best_score)]);
+    winners[atomic_inc(&tally->accepted)] = (uint2)(block, place);
+  }
+  return verdict;
+}
+
+// A round never waits for another item: it looks a few times, and leaves the rest to the next round.
+kernel_of(GROUP, 1) void select_round(global const uint* peaks, global uint* verdicts, global const uint* queue,
+                                      global uint* next_queue, global uint2* winners, global CornerTally* tally,
+                                      CornerSelection s, int round) {
+  const float least = as_float(tally->best_score) * s.quality;
+  for (uint i = get_global_id(0); i < tally->queued[round]; i += get_global_size(0)) {
+    const int block = queue[i];
+    uint verdict = as_float(peaks[block] & ~3U) > least ? undecided : rejected;
+    for (int look = 0; look < 4; ++look) {
+      if (verdict == undecided) verdict = decide(block, peaks, verdicts, winners, tally, s);
+    }
+    if (verdict == undecided) next_queue[atomic_inc(&tally->queued[round + 1])] = block;
+  }
+}
+
+// One group settles what is left, however long the chains are, and then lays out the bins.
+kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* verdicts, global const uint* queue,
+                                     global uint2* winners, global CornerTally* tally, CornerSelection s, global List* corners,
+                                     uint capacity) {
+  local int scratch[SCAN_SCRATCH];
+  const uint queued = tally->queued[2];
+  int waiting;
+  do {
+    int mine = 0;
+    for (uint i = get_local_id(0); i < queued; i += GROUP) {
+      if (atomic_or(&verdicts[queue[i]], 0U) == undecided) {
+        mine += decide(queue[i], peaks, verdicts, winners, tally, s) == undecided;
+      }
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    group_scan(mine, &waiting, scratch);
+  } while (waiting > 0);
+
+  global uint* bins = tally->bins + get_local_id(0) * (corner_bins / GROUP);
+  uint counts[corner_bins / GROUP];
+  int mine = 0, total;
+  UNROLL for (int i = 0; i < corner_bins / GROUP; ++i) mine += counts[i] = atomic_or(&bins[i], 0U);
+  uint start = group_scan(mine, &total, scratch);
+  UNROLL for (int i = 0; i < corner_bins / GROUP; ++i) {
+    bins[i] = start;
+    // Only the bins up to the one in which the list fills need sorting.
+    if (start < capacity && start + counts[i] >= capacity) tally->ranked = start + counts[i];
+    start += counts[i];
+  }
+  if (get_local_id(0) == 0) {
+    tally->bins[corner_bins] = total;
+    if (total < capacity) tally->ranked = total;
+    resize_list(corners, total, capacity);
+  }
+}
+
+kernel_of(GROUP, 1) void gather_bins(global const uint* peaks, global const uint2* winners, global const CornerTally* tally,
+                                     CornerSelection s, global uint2* binned) {
+  for (uint i = get_global_id(0); i < tally->accepted; i += get_global_size(0)) {
+    const uint block = winners[i].x, peak = peaks[block];
+    const uint place = tally->bins[bin_of(peak, tally->best_score)] + winners[i].y;
+    const int2 at = position_of(peak, block % s.blocks_x, block / s.blocks_x);
+    if (place < tally->ranked) binned[place] = (uint2)(peak & ~3U, at.y << 16 | at.x);
+  }
+}
+
+// A corner's rank is its bin's start plus the number of stronger ones in the bin.
+kernel_of(GROUP, 1) void rank_in_bins(global const uint2* binned, global const CornerTally* tally, global List* corners) {
+  for (uint i = get_global_id(0); i < tally->ranked; i += get_global_size(0)) {
+    const uint2 mine = binned[i];
+    const uint bin = bin_of(mine.x, tally->best_score), end = tally->bins[bin + 1];
+    uint rank = tally->bins[bin];
+    for (uint j = rank; j < end; ++j) rank += binned[j].x > mine.x || (binned[j].x == mine.x && binned[j].y < mine.y);
+    const Corner corner = {mine.y & 0xffff, mine.y >> 16, as_float(mine.x)};
+    if (rank < corners->count) ITEMS(Corner, corners)[rank] = corner;
+  }
+}

@@ -1,0 +1,57 @@
+// Sums and scans over a one-dimensional work-group of GROUP items, in a fixed order. All items of the
+// group must call them together.
+#pragma once
+
+#include "cl_kernels/math/real.h"
+
+#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+
+// Rows are padded so that the second stage's reads fall into different banks.
+#define SUM_ROW (GROUP + 8)
+#define SUM_SCRATCH(count) ((count) * (SUM_ROW + 8))
+
+/// Replaces each of `count` values by its sum over the group. `scratch` holds SUM_SCRATCH(capacity)
+/// floats, and can go straight into the next call.
+MATH void group_sums(float* values, int count, local float* scratch, int capacity) {
+  const int item = get_local_id(0);
+  local float* partial = scratch + capacity * SUM_ROW;
+  UNROLL for (int i = 0; i < count; ++i) scratch[i * SUM_ROW + item] = values[i];
+  SYNC();
+  for (int part = item; part < 8 * count; part += GROUP) {
+    float sum = 0.0f;
+    UNROLL for (int j = 0; j < GROUP; j += 8) sum += scratch[part / 8 * SUM_ROW + part % 8 + j];
+    partial[part] = sum;
+  }
+  SYNC();
+  UNROLL for (int i = 0; i < count; ++i) {
+    const float4 four = vload4(2 * i, partial) + vload4(2 * i + 1, partial);
+    values[i] = (four.x + four.y) + (four.z + four.w);
+  }
+}
+
+#define SCAN_SCRATCH (GROUP + GROUP / 16)
+
+/// The sum of the values of all earlier items; `total` gets that of all items.
+MATH int group_scan(int value, int* total, local int* scratch) {
+  const int item = get_local_id(0);
+  local int* blocks = scratch + GROUP;
+  scratch[item] = value;
+  SYNC();
+  int before = 0;
+  for (int i = item & ~15; i < item; ++i) before += scratch[i];
+  if (item % 16 == 15) blocks[item / 16] = before + value;
+  SYNC();
+  *total = 0;
+  UNROLL for (int block = 0; block < GROUP / 16; ++block) {
+    *total += blocks[block];
+    before += block < item / 16 ? blocks[block] : 0;
+  }
+  return before;
+}
+
+/// The stretch [x, y) of `count` things that falls to this item when each takes consecutive ones.
+MATH int2 own_stretch(int count) {
+  const int each = (count + GROUP - 1) / GROUP;
+  const int first = min((int)get_local_id(0) * each, count);
+  return (int2)(first, min(first + each, count));
+}

@@ -1,0 +1,89 @@
+// The C++ side of real.h: the types, and the OpenCL built-ins that formulas use.
+#pragma once
+
+#include <bit>
+#include <cmath>
+
+#include "cl_kernels/records/portable.h"
+
+#if defined(MAREY_LANES) && defined(__SSE2__)
+#include <immintrin.h>
+#endif
+
+// Each instruction set has its own namespace, so the linker cannot hand one's code to another.
+#ifndef MAREY_ISA
+#define MAREY_ISA scalar
+#endif
+#define MATH_BEGIN        \
+  namespace marey::math { \
+  inline namespace MAREY_ISA {
+#define MATH_END \
+  }              \
+  }
+#define MATH inline __attribute__((always_inline))
+#define GLOBAL
+#define UNROLL _Pragma("GCC unroll 32")
+
+MATH_BEGIN
+
+using std::exp;
+using std::fabs;
+using std::floor;
+using std::isfinite;
+using std::sqrt;
+
+// clang-format off
+MATH int min(int a, int b) { return b < a ? b : a; }
+MATH int max(int a, int b) { return a < b ? b : a; }
+MATH int clamp(int x, int low, int high) { return min(max(x, low), high); }
+MATH float fmin(float a, float b) { return a < b ? a : b; }
+MATH float fmax(float a, float b) { return a > b ? a : b; }
+MATH float clamp(float x, float low, float high) { return fmin(fmax(x, low), high); }
+MATH int clz(uint x) { return std::countl_zero(x); }
+MATH int popcount(uint x) { return std::popcount(x); }
+MATH int to_whole(float x) { return static_cast<int>(x); }
+MATH float to_real(int x) { return static_cast<float>(x); }
+MATH float real_of_bits(uint x) { return std::bit_cast<float>(x); }
+MATH uint bits_of(float x) { return std::bit_cast<uint>(x); }
+MATH float quick_sqrt(float x) { return sqrt(x); }
+// clang-format on
+
+#ifdef MAREY_LANES
+inline constexpr int lanes = MAREY_LANES;
+using real = float __attribute__((vector_size(4 * lanes)));
+using whole = int __attribute__((vector_size(4 * lanes)));
+using word = uint __attribute__((vector_size(4 * lanes)));
+
+// clang-format off
+MATH real splat(float x) { return x - real{}; }
+MATH real fmin(real a, real b) { return a < b ? a : b; }
+MATH real fmax(real a, real b) { return a > b ? a : b; }
+MATH real clamp(real x, float low, float high) { return fmin(fmax(x, splat(low)), splat(high)); }
+MATH whole to_whole(real x) { return __builtin_convertvector(x, whole); }
+MATH real to_real(whole x) { return __builtin_convertvector(x, real); }
+MATH real real_of_bits(word x) { return reinterpret_cast<real>(x); }
+MATH word bits_of(real x) { return reinterpret_cast<word>(x); }
+MATH real fabs(real x) { return real_of_bits(bits_of(x) & 0x7fffffffU); }
+// clang-format on
+
+MATH real quick_sqrt(real x) {
+#if MAREY_LANES == 16
+  return _mm512_maskz_sqrt_ps(0xffff, x);
+#elif MAREY_LANES == 8
+  return _mm256_sqrt_ps(x);
+#else
+  for (int lane = 0; lane < lanes; ++lane) x[lane] = sqrt(x[lane]);
+  return x;
+#endif
+}
+#else
+using real = float;
+using whole = int;
+using word = uint;
+MATH real splat(float x) { return x; }
+#endif
+
+MATH real quick_recip(real x) { return 1.0f / x; }
+MATH real quick_rsqrt(real x) { return 1.0f / quick_sqrt(x); }
+
+MATH_END

@@ -1,0 +1,59 @@
+// What the motion operations hand to their bodies.
+#pragma once
+
+#include "cl_kernels/records/motion.h"
+
+RECORDS_BEGIN
+
+enum { corner_bins = 4096 };
+
+/// What the kernels that select corners count between them.
+typedef struct {
+  uint best_score;
+  uint queued[3];  ///< Peaks that wait for each round.
+  uint accepted;
+  uint ranked;
+  uint bins[corner_bins + 1];  ///< Accepted peaks by score: first their counts, then where each bin begins.
+} CornerTally;
+
+typedef struct {
+  int blocks_x, blocks_y;
+  int reach;  ///< The minimum distance in blocks.
+  float distance2;
+  float quality;
+} CornerSelection;
+
+typedef struct {
+  int levels;
+  int iterations;
+  float least_texture;      ///< Of the gradient's weaker direction, in squared grey levels per pixel.
+  float least_correlation;  ///< Between a patch and its match.
+  float most_return_px;     ///< Of the forward-backward check; 0 switches it off.
+} LkSettings;
+
+typedef struct {
+  float centre_x, centre_y, per_pixel;
+  float tolerance2;  ///< The inlier distance, scaled and squared.
+  int projective;    ///< Otherwise a shift: the dominant vector.
+  uint seed;
+} CameraFit;
+
+typedef struct {
+  int width, height;
+  int words;  ///< Per row.
+} MaskSize;
+
+typedef struct {
+  int level;
+  int frame_width, frame_height;
+  int least_area;
+} RegionRules;
+
+/// What is gathered at a region's root, in pixels of the frame but for the two counts of cells.
+typedef struct {
+  int left, top, right, bottom;
+  int area;
+  int cells, strong_cells;
+} RegionSums;
+
+RECORDS_END

@@ -1,0 +1,116 @@
+// Connected regions, for filling holes and for finding objects. An item looks after one word.
+#define GROUP 256
+#include "cl_kernels/group/collectives.h"
+#include "cl_kernels/group/list.h"
+#include "cl_kernels/math/regions.h"
+
+#define THIS_WORD                                                                         \
+  const int index = get_global_id(0), column = index % size.words, row = index / size.words; \
+  if (row >= size.height) return
+
+// Parents only ever fall, so items can shorten each other's paths in any order.
+MATH int find_root(global int* parents, int label) {
+  int parent = atomic_or(&parents[label], 0);
+  while (parent != label) {
+    const int grandparent = atomic_or(&parents[parent], 0);
+    if (grandparent != parent) atomic_min(&parents[label], grandparent);
+    label = parent;
+    parent = grandparent;
+  }
+  return label;
+}
+
+MATH void unite(global int* parents, int a, int b) {
+  while (a != b) {
+    a = find_root(parents, a);
+    b = find_root(parents, b);
+    const int low = min(a, b), high = max(a, b);
+    // If another item hung `high` elsewhere first, that place has to join too.
+    const int displaced = atomic_min(&parents[high], low);
+    a = low;
+    b = displaced == high ? low : displaced;
+  }
+}
+
+// Runs begin at least two bits apart, so half a label is enough to index their sums.
+kernel_of(64, 1) void start_runs(global const uint* mask, MaskSize size, uint flip, global int* parents,
+                                 global RegionSums* sums) {
+  THIS_WORD;
+  const RegionSums nothing = {INT_MAX, INT_MAX, 0, 0, 0, 0, 0};
+  FOR_EACH_RUN(run, mask_word(mask, size, column, row, flip)) {
+    parents[run_label(index, run)] = run_label(index, run);
+    sums[run_label(index, run) / 2] = nothing;
+  }
+}
+
+kernel_of(64, 1) void unite_runs(global const uint* mask, MaskSize size, uint flip, global int* parents) {
+  THIS_WORD;
+  unite_word(parents, mask, size, column, row, flip);
+}
+
+// Counts, at each root of the background, its runs that lie on the border.
+kernel_of(64, 1) void mark_open_background(global const uint* mask, MaskSize size, global int* parents,
+                                           global RegionSums* sums) {
+  THIS_WORD;
+  FOR_EACH_RUN(run, mask_word(mask, size, column, row, ~0U)) {
+    const int root = find_root(parents, run_label(index, run));
+    if (touches_border(run, size, column, row)) atomic_inc(&sums[root / 2].cells);
+  }
+}
+
+kernel_of(64, 1) void fill_enclosed(global const uint* mask, MaskSize size, global int* parents,
+                                    global const RegionSums* sums, global uint* filled) {
+  THIS_WORD;
+  uint bits = mask[index];
+  FOR_EACH_RUN(run, mask_word(mask, size, column, row, ~0U)) {
+    if (sums[find_root(parents, run_label(index, run)) / 2].cells == 0) bits |= run;
+  }
+  filled[index] = bits;
+}
+
+kernel_of(64, 1) void measure_regions(global const uint* mask, global const uint* strong, MaskSize size,
+                                      RegionRules rules, global int* parents, global RegionSums* sums) {
+  THIS_WORD;
+  FOR_EACH_RUN(run, mask[index]) {
+    const RegionSums part = run_sums(run, strong[index], size, column, row, rules);
+    global RegionSums* whole_region = sums + find_root(parents, run_label(index, run)) / 2;
+    atomic_min(&whole_region->left, part.left);
+    atomic_min(&whole_region->top, part.top);
+    atomic_max(&whole_region->right, part.right);
+    atomic_max(&whole_region->bottom, part.bottom);
+    atomic_add(&whole_region->area, part.area);
+    atomic_add(&whole_region->cells, part.cells);
+    atomic_add(&whole_region->strong_cells, part.strong_cells);
+  }
+}
+
+// Clears the runs of dropped regions, and marks the first bit of each kept one.
+kernel_of(64, 1) void keep_regions(global const uint* mask, MaskSize size, RegionRules rules, global int* parents,
+                                   global const RegionSums* sums, global uint* kept, global uint* roots) {
+  THIS_WORD;
+  uint kept_bits = 0, root_bits = 0;
+  FOR_EACH_RUN(run, mask[index]) {
+    const int root = find_root(parents, run_label(index, run));
+    if (!region_is_kept(sums[root / 2], rules)) continue;
+    kept_bits |= run;
+    if (root == run_label(index, run)) root_bits |= 1U << lowest_bit(run);
+  }
+  kept[index] = kept_bits;
+  roots[index] = root_bits;
+}
+
+kernel_of(GROUP, 1) void list_regions(global const uint* roots, int word_count, global const RegionSums* sums,
+                                      global List* regions, int capacity) {
+  local int scratch[SCAN_SCRATCH];
+  const int2 mine = own_stretch(word_count);
+  int count = 0, total;
+  for (int index = mine.x; index < mine.y; ++index) count += popcount(roots[index]);
+  int place = group_scan(count, &total, scratch);
+  for (int index = mine.x; count > 0 && index < mine.y; ++index) {
+    FOR_EACH_RUN(root, roots[index]) {
+      if (place < capacity) ITEMS(Region, regions)[place] = region_of(sums[run_label(index, root) / 2]);
+      ++place;
+    }
+  }
+  if (get_local_id(0) == 0) resize_list(regions, total, capacity);
+}

@@ -1,0 +1,56 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+namespace marey::cli {
+namespace {
+
+std::atomic<bool> interrupted{false};
+
+void on_signal(int /*number*/) {
+  if (interrupted.exchange(true)) _exit(130);
+}
+
+void catch_signals() {
+  std::signal(SIGINT, on_signal);
+  std::signal(SIGTERM, on_signal);
+}
+
+}  // namespace
+
+Terminal::Terminal(bool quiet) : quiet_(quiet), shows_progress_(!quiet && isatty(STDERR_FILENO) != 0) { catch_signals(); }
+
+Terminal::~Terminal() { clear_progress(); }
+
+void Terminal::note(const std::string& text) {
+  catch_signals();  // The first note follows the driver's start, and drivers built on LLVM take the signals.
+  if (quiet_) return;
+  clear_progress();
+  fmt::print(stderr, "{}\n", text);
+}
+
+void Terminal::progress(std::int64_t done, std::optional<std::int64_t> total) {
+  const double now_us = trace_clock_us();
+  if (done == 1) first_frame_us_ = shown_us_ = now_us;
+  if (!shows_progress_ || now_us - shown_us_ < 2e5) return;
+  shown_us_ = now_us;
+  const double rate = static_cast<double>(done - 1) / (now_us - first_frame_us_) * 1e6;
+  fmt::print(stderr, "\r\033[Kframe {}", done);
+  if (total && *total >= done) {
+    fmt::print(stderr, " of {}, {:.0f} s left", *total, static_cast<double>(*total - done) / rate);
+  }
+  fmt::print(stderr, ", {:.1f} frames/s", rate);
+  progress_is_shown_ = true;
+}
+
+bool Terminal::wants_stop() const { return interrupted; }
+
+void Terminal::clear_progress() {
+  if (std::exchange(progress_is_shown_, false)) std::fputs("\r\033[K", stderr);
+}
+
+}  // namespace marey::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/jobs/job_run.hpp"
+
+namespace marey::cli {
+
+/// Notes and progress on standard error, and Ctrl-C as a request to stop. A second one ends the program.
+class Terminal final : public JobListener {
+ public:
+  explicit Terminal(bool quiet);
+  ~Terminal() override;
+
+  void note(const std::string& text) override;
+  void progress(std::int64_t done, std::optional<std::int64_t> total) override;
+  [[nodiscard]] bool wants_stop() const override;
+
+ private:
+  void clear_progress();
+
+  bool quiet_;
+  bool shows_progress_;
+  bool progress_is_shown_ = false;
+  double first_frame_us_ = 0;
+  double shown_us_ = 0;
+};
+
+}  // namespace marey::cli

@@ -1,0 +1,88 @@
+#include "engine/io/frame_feed.hpp"
+
+namespace marey {
+
+ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources) {
+  std::vector<Size> sizes;
+  sizes.reserve(sources.size());
+  for (const auto& source : sources) sizes.push_back(source->size());
+  return ImageSetShape(sizes);
+}
+
+FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources)
+    : engine_(engine),
+      sources_(sources),
+      range_(range),
+      grey_shape_(shape_of(sources)),
+      colour_shape_(shape_of(std::span(sources).last(colour_sources))),
+      ahead_(engine.options().overlap ? 3 : 0),
+      next_(range.begin),
+      allowed_end_(range.begin + ahead_) {
+  for (int source = 0; source < std::ssize(sources); ++source) {
+    readers_.emplace_back([this, source](const std::stop_token& stop) { read_ahead(source, stop); });
+  }
+}
+
+std::optional<Frames> FrameFeed::next() {
+  std::unique_lock lock(mutex_);
+  if (next_ >= range_.end) return std::nullopt;
+  allowed_end_ = next_ + 1 + ahead_;
+  changed_.notify_all();
+  changed_.wait(lock, [&] { return !slots_.empty() && slots_.front().unread == 0; });
+
+  Slot& slot = slots_.front();
+  if (slot.error) std::rethrow_exception(slot.error);
+  if (!slot.ended.empty()) {
+    if (slot.ended.size() < sources_.size()) ended_early_ = sources_[std::ranges::min(slot.ended)].get();
+    return std::nullopt;
+  }
+  Frames frames = std::move(slot.frames);
+  slots_.pop_front();
+  ++next_;
+  return frames;
+}
+
+void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  for (std::int64_t index = range_.begin; index < range_.end; ++index) {
+    changed_.wait(lock, stop, [&] { return index < allowed_end_; });
+    if (stop.stop_requested()) return;
+    if (index - next_ == std::ssize(slots_)) slots_.push_back({{.index = index}, static_cast<int>(sources_.size())});
+    Slot& slot = slots_[index - next_];  // A deque's elements stay put as its ends change.
+
+    bool has_frame = false;
+    try {
+      // The first reader to get here finds the memory for all.
+      if (!slot.frames.grey.block) slot.frames.grey = engine_.allocate<GreySet>(grey_shape_);
+      if (!slot.frames.colour.block && colour_shape_.count() > 0) {
+        slot.frames.colour = engine_.allocate<ImageSet<Bgr>>(colour_shape_);
+      }
+      lock.unlock();
+      has_frame = read(source, slot.frames);
+      lock.lock();
+    } catch (...) {
+      if (!lock) lock.lock();
+      if (!slot.error) slot.error = std::current_exception();
+    }
+    if (!has_frame) slot.ended.push_back(source);
+    if (--slot.unread == 0) changed_.notify_all();
+    if (!has_frame) return;
+  }
+}
+
+bool FrameFeed::read(int source, Frames& frames) {
+  const double begin_us = trace_clock_us();
+  if (frames.index == range_.begin) sources_[source]->seek(frames.index);
+  const int colour = source - (grey_shape_.count() - colour_shape_.count());
+  const auto time_s =
+      sources_[source]->read(frames.grey.view()[source], colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
+  if (!time_s) return false;
+  if (source == 0) frames.time_s = *time_s;
+  if (const auto& observer = engine_.options().observer) {
+    observer->record({"decode", Activity::host, "reader " + std::to_string(source), frames.index - range_.begin,
+                      begin_us, trace_clock_us()});
+  }
+  return true;
+}
+
+}  // namespace marey

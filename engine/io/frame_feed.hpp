@@ -1,0 +1,74 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <limits>
+#include <thread>
+
+#include "engine/io/frame_source.hpp"
+#include "engine/io/image_set.hpp"
+#include "scheduler/engine.hpp"
+
+namespace marey {
+
+struct FrameRange {
+  std::int64_t begin = 0;
+  std::int64_t end = std::numeric_limits<std::int64_t>::max();  ///< Not included.
+};
+
+/// One moment as all sources see it.
+struct Frames {
+  std::int64_t index = 0;
+  double time_s = 0;  ///< Of the first source.
+  Buffer<GreySet> grey;
+  Buffer<ImageSet<Bgr>> colour;  ///< Of the sources that were asked for it.
+
+  /// The first source's frame, in the same memory.
+  [[nodiscard]] Buffer<Image<std::uint8_t>> first() const { return {grey.shape.size_of(0), grey.block}; }
+};
+
+using Sources = std::vector<std::unique_ptr<FrameSource>>;
+
+ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources);
+
+/// A reader thread for each source, decoding a few frames ahead and straight into the memory that the
+/// device uploads from. Without overlap, a frame is read only once it is asked for.
+class FrameFeed {
+ public:
+  /// The last `colour_sources` sources are read in colour too.
+  FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources = 0);
+
+  /// Nothing once the shortest source has ended. Rethrows what a reader threw, at the frame where it did.
+  std::optional<Frames> next();
+
+  /// After the end: a source that ended while others had more frames.
+  [[nodiscard]] const FrameSource* ended_early() const { return ended_early_; }
+
+ private:
+  struct Slot {
+    Frames frames;
+    int unread = 0;
+    std::vector<int> ended{};
+    std::exception_ptr error{};
+  };
+
+  void read_ahead(int source, const std::stop_token& stop);
+  bool read(int source, Frames& frames);
+
+  const Engine& engine_;
+  const Sources& sources_;
+  FrameRange range_;
+  ImageSetShape grey_shape_;
+  ImageSetShape colour_shape_;
+  int ahead_;
+  const FrameSource* ended_early_ = nullptr;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Slot> slots_;  ///< From frame `next_` on.
+  std::int64_t next_;
+  std::int64_t allowed_end_;
+  std::vector<std::jthread> readers_;
+};
+
+}  // namespace marey

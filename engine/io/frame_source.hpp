@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "engine/io/files.hpp"
+#include "scheduler/views.hpp"
+
+namespace marey {
+
+struct Bgr {
+  std::uint8_t blue, green, red;
+};
+
+/// The upright frames of a video or of a series of images.
+class FrameSource {
+ public:
+  virtual ~FrameSource() = default;
+
+  [[nodiscard]] virtual const Path& name() const = 0;
+  [[nodiscard]] virtual Size size() const = 0;
+  [[nodiscard]] virtual double frame_rate() const = 0;
+
+  /// What the file declares, for showing progress. It can be missing or wrong.
+  [[nodiscard]] virtual std::optional<std::int64_t> expected_frames() const = 0;
+
+  /// The next `read` gives exactly the frame that reading from the start would give as number `frame`.
+  virtual void seek(std::int64_t frame) = 0;
+
+  /// Reads the next frame into `grey`, and into `colour` if that has data. Both need `block_slack` bytes
+  /// after their last row. Returns the frame's time in seconds, or nothing at the end.
+  virtual std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) = 0;
+};
+
+struct SourceOptions {
+  double image_fps = 25;
+  int decoder_threads = 0;  ///< 0: one for each core.
+};
+
+/// Opens a video file, one image, a folder of images or a glob.
+std::unique_ptr<FrameSource> open_source(const Path& input, const SourceOptions& options = {});
+
+}  // namespace marey

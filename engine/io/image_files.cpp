@@ -1,0 +1,142 @@
+#include "engine/io/image_files.hpp"
+
+#include <fmt/core.h>
+#include <glob.h>
+
+#include <algorithm>
+#include <opencv2/imgcodecs.hpp>
+
+#include "engine/io/opencv_views.hpp"
+#include "engine/limits.hpp"
+
+namespace marey {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_image_ending(const Path& path) {
+  constexpr std::array endings{".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm", ".pnm"};
+  return std::ranges::count(endings, ending_of(path)) > 0;
+}
+
+/// Sorts as people count: every number is padded to one width, and letter case is set aside.
+std::string natural_key(const Path& path) {
+  constexpr std::size_t width = 24;
+  const std::string name = lower_case(path.string());
+  std::string key;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::size_t digits = std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
+    if (digits > 0) key.append(width - std::min(digits, width), '0');
+    key.append(name, at, std::max<std::size_t>(digits, 1));
+    at += std::max<std::size_t>(digits, 1);
+  }
+  return key;
+}
+
+std::vector<Path> expand_glob(const Path& pattern) {
+  glob_t matches{};
+  glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
+  std::vector<Path> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  globfree(&matches);
+  return paths;
+}
+
+/// The decoders paint the missing part of such a file grey, or complain on standard error.
+bool is_cut_short(std::string_view bytes) {
+  if (bytes.starts_with("\x89PNG")) return bytes.rfind("IEND") == std::string_view::npos;
+  if (bytes.starts_with("\xFF\xD8")) return bytes.find("\xFF\xD9", bytes.find("\xFF\xDA")) == std::string_view::npos;
+  return false;
+}
+
+cv::Mat decode(const Path& path, cv::ImreadModes mode) {
+  std::string bytes = read_file(path, 1U << 30);
+  if (is_cut_short(bytes)) throw file_error(path, "the image is cut short");
+  cv::Mat image;
+  try {
+    image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), mode);
+  } catch (const cv::Exception& error) {
+    throw file_error(path, "the image cannot be decoded: " + error.err);
+  }
+  if (image.empty()) throw file_error(path, "this is not an image, or it is damaged");
+  require_size_within_limit(path, {image.cols, image.rows});
+  return image;
+}
+
+class ImageSeries final : public FrameSource {
+ public:
+  ImageSeries(Path name, std::vector<Path> images, double frame_rate)
+      : name_(std::move(name)),
+        images_(std::move(images)),
+        frame_rate_(frame_rate),
+        first_(decode(images_.front(), cv::IMREAD_GRAYSCALE)) {}
+
+  [[nodiscard]] const Path& name() const override { return name_; }
+  [[nodiscard]] Size size() const override { return {first_.cols, first_.rows}; }
+  [[nodiscard]] double frame_rate() const override { return frame_rate_; }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override { return std::ssize(images_); }
+  void seek(std::int64_t frame) override { next_ = frame; }
+
+  std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
+    if (next_ >= std::ssize(images_)) return std::nullopt;
+    const Path& path = images_[next_];
+    const cv::Mat image = next_ == 0 ? first_ : decode(path, cv::IMREAD_GRAYSCALE);
+    if (image.size() != first_.size()) {
+      throw file_error(path, fmt::format("frame {} is {}x{}, but the frames before it are {}x{}", next_, image.cols,
+                                         image.rows, first_.cols, first_.rows));
+    }
+    image.copyTo(as_mat(grey));
+    if (colour.data != nullptr) decode(path, cv::IMREAD_COLOR).copyTo(as_mat(colour));
+    return static_cast<double>(next_++) / frame_rate_;
+  }
+
+ private:
+  Path name_;
+  std::vector<Path> images_;
+  double frame_rate_;
+  cv::Mat first_;
+  std::int64_t next_ = 0;
+};
+
+}  // namespace
+
+std::vector<Path> find_images(const Path& input) {
+  std::error_code error;
+  std::vector<Path> candidates;
+  const bool is_folder = fs::is_directory(input, error);
+  if (is_folder) {
+    for (const auto& entry : fs::directory_iterator(input, error)) candidates.push_back(entry.path());
+    if (error) throw file_error(input, error.message());
+  } else if (!fs::exists(input, error) && input.string().find_first_of("*?[") != std::string::npos) {
+    candidates = expand_glob(input);
+  } else {
+    return has_image_ending(input) ? std::vector{input} : std::vector<Path>{};
+  }
+
+  std::vector<std::pair<std::string, Path>> keyed;
+  for (const Path& path : candidates) {
+    if (has_image_ending(path) && !path.filename().string().starts_with('.')) keyed.emplace_back(natural_key(path), path);
+  }
+  if (keyed.empty()) throw file_error(input, is_folder ? "the folder holds no images" : "no image matches this pattern");
+  std::ranges::sort(keyed);
+  candidates.clear();
+  for (auto& [key, path] : keyed) candidates.push_back(std::move(path));
+  return candidates;
+}
+
+std::unique_ptr<FrameSource> open_images(const Path& name, std::vector<Path> images, double frame_rate) {
+  return std::make_unique<ImageSeries>(name, std::move(images), frame_rate);
+}
+
+std::vector<std::uint8_t> encode_png(ImageView<const std::uint8_t> image) {
+  std::vector<std::uint8_t> bytes;
+  cv::imencode(".png", as_mat(image), bytes);
+  return bytes;
+}
+
+void require_size_within_limit(const Path& path, Size size) {
+  if (std::max(size.width, size.height) <= most_image_side) return;
+  throw file_error(path, fmt::format("frames of {}x{} are past the limit of {} pixels a side", size.width, size.height,
+                                     most_image_side));
+}
+
+}  // namespace marey

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "scheduler/data.hpp"
+
+namespace marey {
+
+/// Where each image of a set lies in its block.
+class ImageSetShape {
+ public:
+  ImageSetShape() = default;
+  explicit ImageSetShape(const std::vector<Size>& sizes) {
+    auto entries = std::make_shared<std::vector<Entry>>();
+    for (const Size size : sizes) {
+      entries->push_back({size, pixels_});
+      pixels_ += (static_cast<std::size_t>(size.area()) + block_slack + 63) / 64 * 64;
+    }
+    entries_ = std::move(entries);
+  }
+
+  [[nodiscard]] int count() const { return entries_ ? static_cast<int>(entries_->size()) : 0; }
+  [[nodiscard]] Size size_of(int image) const { return (*entries_)[image].size; }
+  [[nodiscard]] std::size_t offset_of(int image) const { return (*entries_)[image].offset; }
+  [[nodiscard]] std::size_t pixels() const { return pixels_; }
+
+ private:
+  struct Entry {
+    Size size;
+    std::size_t offset;
+  };
+  std::shared_ptr<const std::vector<Entry>> entries_;
+  std::size_t pixels_ = 0;
+};
+
+/// Images of any sizes in one block, so that all views of a frame travel in one transfer.
+template <class Pixel>
+struct ImageSet {
+  template <class P>
+  struct Images {
+    P* data;
+    ImageSetShape shape;
+
+    ImageView<P> operator[](int image) const { return {data + shape.offset_of(image), shape.size_of(image)}; }
+    operator Images<const P>() const { return {data, shape}; }
+  };
+  using Shape = ImageSetShape;
+  using View = Images<Pixel>;
+  using ConstView = Images<const Pixel>;
+
+  static std::size_t bytes(const Shape& shape) { return shape.pixels() * sizeof(Pixel); }
+  static View view(std::byte* memory, const Shape& shape) { return {reinterpret_cast<Pixel*>(memory), shape}; }
+};
+
+using GreySet = ImageSet<std::uint8_t>;
+
+}  // namespace marey

@@ -1,0 +1,83 @@
+#include "engine/io/outputs.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <random>
+
+#include "engine/io/image_files.hpp"
+
+namespace marey {
+
+namespace fs = std::filesystem;
+
+Output::Output(const Path& path) : path_(path), target_(path), draft_(path) {
+  std::error_code error;
+  if (fs::is_other(path, error)) return;  // A pipe or /dev/null is written to, never replaced.
+  target_ = fs::weakly_canonical(fs::absolute(path), error);
+  if (!error) fs::create_directories(target_.parent_path(), error);
+  if (error) throw file_error(path, "cannot create its folder: " + error.message());
+  draft_ = target_.parent_path() / fmt::format(".marey-{:08x}.part", std::random_device{}());
+}
+
+Output::~Output() {
+  std::error_code ignored;
+  if (draft_ != target_) fs::remove_all(draft_, ignored);
+}
+
+void Output::publish() {
+  std::error_code error;
+  if (draft_ != target_) fs::rename(draft_, target_, error);
+  if (error) throw file_error(path_, "cannot write: " + error.message());
+}
+
+Error Output::write_error() const { return file_error(path_, fmt::format("cannot write: {}", std::strerror(errno))); }
+
+TextOutput::TextOutput(const Path& path, std::string_view first_text) : Output(path) {
+  if (fs::is_directory(target())) throw file_error(path, "this is a folder, but a file is to be written");
+  file_.open(draft(), std::ios::binary);
+  write(first_text);
+}
+
+void TextOutput::write(std::string_view text) {
+  if (!file_.write(text.data(), std::ssize(text))) throw write_error();
+}
+
+void TextOutput::close() {
+  file_.close();
+  if (!file_) throw write_error();
+}
+
+ImageFolderOutput::ImageFolderOutput(const Path& path) : Output(path) {
+  if (fs::exists(target()) && !fs::is_directory(target())) throw file_error(path, "this is a file, but a folder is to be written");
+  std::error_code error;
+  fs::create_directory(draft(), error);
+  if (error) throw file_error(path, "cannot write: " + error.message());
+}
+
+void ImageFolderOutput::write(std::int64_t frame, ImageView<const std::uint8_t> image) {
+  const auto bytes = encode_png(image);
+  std::ofstream file(draft() / fmt::format("{:06}.png", frame), std::ios::binary);
+  file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  file.close();
+  failed_ = !file;
+  if (failed_) throw write_error();
+}
+
+void ImageFolderOutput::close() {
+  if (failed_) throw file_error(path(), "an image could not be written");
+}
+
+void ImageFolderOutput::publish() {
+  const auto files_in = [](const Path& folder) { return std::vector<Path>(fs::directory_iterator(folder), {}); };
+  fs::create_directory(target());
+  for (const Path& old : files_in(target())) {
+    const std::string stem = old.stem().string();
+    const bool is_numbered = stem.size() >= 6 && stem.find_first_not_of("0123456789") == std::string::npos;
+    if (is_numbered && old.extension() == ".png") fs::remove(old);
+  }
+  for (const Path& image : files_in(draft())) fs::rename(image, target() / image.filename());
+}
+
+}  // namespace marey

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/io/frame_source.hpp"
+#include "engine/io/outputs.hpp"
+
+namespace marey {
+
+/// H.264 in an .mp4, .mov or .mkv file, with each frame at its own time. An odd last row or column is
+/// left off, since players need even sizes.
+class VideoOutput : public Output {
+ public:
+  VideoOutput(const Path& path, Size size, double frame_rate, int quality_crf = 20);
+  ~VideoOutput() override;
+
+  void write(ImageView<const Bgr> image, double time_s);
+  void close() override;
+
+ private:
+  struct Encoder;
+  std::unique_ptr<Encoder> encoder_;
+};
+
+}  // namespace marey

@@ -1,0 +1,138 @@
+#include "engine/io/video_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/io/frame_converter.hpp"
+#include "engine/io/image_files.hpp"
+#include "engine/io/video_packets.hpp"
+
+namespace marey {
+namespace {
+
+class VideoReader final : public FrameSource {
+ public:
+  VideoReader(Path path, int threads) : path_(std::move(path)), packets_(path_) {
+    const AVStream& stream = packets_.stream();
+    require_size_within_limit(path_, {stream.codecpar->width, stream.codecpar->height});
+    orientation_ = Orientation::of(stream);
+
+    const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
+    decoder_.reset(avcodec_alloc_context3(codec));
+    avcodec_parameters_to_context(decoder_.get(), stream.codecpar);
+    decoder_->pkt_timebase = stream.time_base;
+    decoder_->thread_count = threads;
+    // Only the decoder can tell that a raw stream is cut short, and by default it would paint over the gap.
+    if (!packets_.has_timestamps()) decoder_->err_recognition |= AV_EF_EXPLODE;
+    if (codec == nullptr || avcodec_open2(decoder_.get(), codec, nullptr) < 0) {
+      throw file_error(path_, fmt::format("FFmpeg cannot decode its {} video", avcodec_get_name(stream.codecpar->codec_id)));
+    }
+
+    if (!decode()) throw file_error(path_, "this is not a video, or it is cut short before its first frame");
+    stored_size_ = {frame_->width, frame_->height};
+    first_timestamp_ = frame_->best_effort_timestamp;
+  }
+
+  [[nodiscard]] const Path& name() const override { return path_; }
+  [[nodiscard]] Size size() const override { return orientation_.apply(stored_size_); }
+  [[nodiscard]] double frame_rate() const override { return packets_.frame_rate(); }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override { return packets_.expected_frames(); }
+
+  void seek(std::int64_t frame) override {
+    constexpr int cheaper_to_decode = 16;
+    if (frame < next_ || frame > next_ + cheaper_to_decode) jump_towards(frame);
+    for (; next_ < frame && (decoded_ || decode()); ++next_) decoded_ = false;
+  }
+
+  std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
+    if (!decoded_ && !decode()) {
+      if (damaged_ || packets_.is_cut_short()) {
+        throw file_error(path_, fmt::format("the video is cut short or damaged at frame {}", next_));
+      }
+      return std::nullopt;
+    }
+    if (Size{frame_->width, frame_->height} != stored_size_) {
+      throw file_error(path_, fmt::format("the size changes from {}x{} to {}x{} at frame {}", stored_size_.width,
+                                          stored_size_.height, frame_->width, frame_->height, next_));
+    }
+    if (!to_grey_.convert(*frame_, orientation_, grey) ||
+        (colour.data != nullptr && !to_colour_.convert(*frame_, orientation_, colour))) {
+      throw file_error(path_, "FFmpeg cannot convert its pixel format");
+    }
+    decoded_ = false;
+    ++next_;
+    return time_s_;
+  }
+
+ private:
+  /// Decodes frame number `next_` into `frame_`. After an error, the decoder gives up the frames it holds.
+  bool decode() {
+    for (;;) {
+      const int status = avcodec_receive_frame(decoder_.get(), frame_.get());
+      if (status == AVERROR_EOF) return decoded_ = false;
+      if (status >= 0) break;
+      if (status != AVERROR(EAGAIN)) damaged_ = true;
+      AVPacket* packet = damaged_ ? nullptr : packets_.next();
+      const int sent = avcodec_send_packet(decoder_.get(), packet);
+      if (sent < 0 && sent != AVERROR_EOF && sent != AVERROR(EAGAIN)) damaged_ = true;
+    }
+    if (!packets_.has_timestamps()) {
+      time_s_ = static_cast<double>(next_) / frame_rate();
+    } else if (frame_->best_effort_timestamp != AV_NOPTS_VALUE) {
+      time_s_ = static_cast<double>(frame_->best_effort_timestamp) * av_q2d(packets_.stream().time_base);
+    } else {
+      time_s_ = next_ == 0 ? 0 : time_s_ + 1 / frame_rate();
+    }
+    return decoded_ = true;
+  }
+
+  void flush() {
+    avcodec_flush_buffers(decoder_.get());
+    decoded_ = damaged_ = false;
+  }
+
+  /// Moves to a frame at or before `frame` whose number is certain. The index gives each number its
+  /// timestamp; where there is none, or the container lands elsewhere, that frame is the first.
+  void jump_towards(std::int64_t frame) {
+    if (!index_) index_ = VideoPackets(path_).index();
+    const bool index_holds = !index_->empty() && index_->front().timestamp == first_timestamp_;
+    std::int64_t key = index_holds ? std::min(frame, std::ssize(*index_) - 1) : 0;
+    while (key > 0 && !(*index_)[key].is_key) --key;
+    if (key <= next_ && next_ <= frame) return;
+
+    flush();
+    if (key > 0 && packets_.seek((*index_)[key].timestamp)) {
+      while (decode() && frame_->best_effort_timestamp < (*index_)[key].timestamp) {
+      }
+      next_ = key;
+      if (decoded_ && !damaged_ && frame_->best_effort_timestamp == (*index_)[key].timestamp) return;
+      flush();
+    }
+    packets_ = VideoPackets(path_);
+    next_ = 0;
+  }
+
+  Path path_;
+  VideoPackets packets_;
+  ffmpeg::Owned<AVCodecContext> decoder_;
+  ffmpeg::Owned<AVFrame> frame_{av_frame_alloc()};
+  Orientation orientation_;
+  Size stored_size_;
+  FrameConverter<std::uint8_t> to_grey_;
+  FrameConverter<Bgr> to_colour_;
+  std::optional<std::vector<VideoPackets::Entry>> index_;
+  std::int64_t first_timestamp_ = 0;
+  std::int64_t next_ = 0;
+  bool decoded_ = false;  ///< `frame_` holds frame `next_`.
+  bool damaged_ = false;
+  double time_s_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> open_video(const Path& path, int decoder_threads) {
+  return std::make_unique<VideoReader>(path, decoder_threads);
+}
+
+}  // namespace marey

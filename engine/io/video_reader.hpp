@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/io/frame_source.hpp"
+
+namespace marey {
+
+std::unique_ptr<FrameSource> open_video(const Path& path, int decoder_threads);
+
+}  // namespace marey

@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include "engine/jobs/motion_parameters.hpp"
+#include "engine/motion/drawing.hpp"
+
+namespace marey {
+namespace {
+
+class CornersJob final : public Job {
+ public:
+  [[nodiscard]] About about() const override {
+    return {"corners", "Find the corners of an image", "marey corners photo.jpg --max-corners 500 --out corners.csv"};
+  }
+
+  Parameters parameters() override {
+    Parameters table{file("image", input_, Parameter::Role::operand, "IMAGE", "an image, or a video for one of its frames"),
+                     file("out", out_, Parameter::Role::required_file, "F.csv", "x,y,score, strongest first"),
+                     mask_option(mask_)};
+    append(table, detector_);
+    return table;
+  }
+
+  void run(JobRun& run) override {
+    const Sources sources = run.open({input_});
+    const Size size = sources[0]->size();
+    Graph graph;
+    const auto frame = graph.input<GreyImage>("frame", size);
+    const auto corners = add_corners(graph, frame, detector_, add_mask(run, graph, mask_, size));
+
+    auto& csv = run.create<TextOutput>(csv_path(out_, "corners.csv"), "x,y,score\n");
+    VideoOutput* overlay = run.create_overlay(size, sources[0]->frame_rate());
+    Pipeline& pipeline = run.compile(graph, {corners});
+    run.limit_to_one_frame();
+    run.stream(
+        sources, overlay != nullptr ? 1 : 0, [&](const Frames& frames) { return pipeline.submit(frames.first()); },
+        [&](const Frames& frames, const Pending& result) {
+          for (const Corner& corner : result.get(corners)) csv.write(fmt::format("{},{},{}\n", corner.x, corner.y, corner.score));
+          if (overlay == nullptr) return;
+          draw_corners(frames.colour.view()[0], result.get(corners));
+          overlay->write(frames.colour.view()[0], frames.time_s);
+        });
+  }
+
+ private:
+  std::string input_;
+  std::string out_;
+  std::string mask_;
+  DetectorOptions detector_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_corners_job() { return std::make_unique<CornersJob>(); }
+
+}  // namespace marey

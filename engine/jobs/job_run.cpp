@@ -1,0 +1,176 @@
+#include "engine/jobs/job_run.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "engine/jobs/report.hpp"
+
+namespace marey {
+namespace {
+
+FrameRange parse_range(const std::string& text) {
+  FrameRange range;
+  if (text.empty()) return range;
+  const auto parse = [](std::string_view part, std::int64_t& number) {
+    if (part.empty()) return true;
+    const auto [stop, error] = std::from_chars(part.begin(), part.end(), number);
+    return error == std::errc{} && stop == part.end() && number >= 0 && number < std::int64_t{1} << 48;
+  };
+  const std::string_view whole = text;
+  const std::size_t colon = whole.find(':');
+  if (colon == std::string::npos || !parse(whole.substr(0, colon), range.begin) ||
+      !parse(whole.substr(colon + 1), range.end) || range.begin >= range.end) {
+    throw UsageError(fmt::format("frames is '{}', but must be A:B with A below B, such as 100:200", text));
+  }
+  return range;
+}
+
+EngineOptions engine_options_of(const RunOptions& options) {
+  EngineOptions engine{.placement = options.placement, .overlap = !options.no_overlap, .threads = options.threads};
+  if (!options.devices.empty()) engine.device = options.devices.front();
+  for (const std::string& pin : options.pins) {
+    const std::size_t equals = pin.rfind('=');
+    const std::string place = equals == std::string::npos ? "" : pin.substr(equals + 1);
+    if (place != "host" && place != "device") {
+      throw UsageError(fmt::format("pin is '{}', but must be TASK=host or TASK=device", pin));
+    }
+    engine.pins[pin.substr(0, equals)] = place == "host" ? Place::host : Place::device;
+  }
+  return engine;
+}
+
+Path identity_of(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+}
+
+}  // namespace
+
+std::string version() { return MAREY_VERSION; }
+
+Path csv_path(const std::string& out, const std::string& name) {
+  std::error_code ignored;
+  if (std::filesystem::is_other(out, ignored)) return out;
+  const std::string ending = ending_of(out);
+  if (ending.empty() || std::filesystem::is_directory(out, ignored)) return Path(out) / name;
+  if (ending != ".csv") throw UsageError(out + ": this job writes a .csv file, or into a folder");
+  return out;
+}
+
+JobRun::JobRun(RunOptions options, JobListener& listener)
+    : options_(std::move(options)),
+      listener_(listener),
+      range_(parse_range(options_.frames)),
+      engine_options_(engine_options_of(options_)) {
+  if (!options_.trace.empty()) engine_options_.observer = trace_ = std::make_shared<Trace>();
+}
+
+void JobRun::execute(Job& job, RunOptions options, JobListener& listener) {
+  JobRun run(std::move(options), listener);
+  try {
+    job.run(run);
+  } catch (const std::exception&) {
+    if (run.frames_done_ > 0) run.publish(job);
+    throw;
+  }
+  run.publish(job);
+}
+
+void JobRun::stop_if_asked() const {
+  if (listener_.wants_stop()) throw Interrupted();
+}
+
+const Engine& JobRun::engine() {
+  if (!engine_) {
+    if (trace_) trace_file_ = &create<TextOutput>(options_.trace);
+    if (!options_.report.empty()) report_file_ = &create<TextOutput>(options_.report);
+    engine_.emplace(engine_options_);
+    note("running on " + engine_->description());
+    if (options_.devices.size() > 1) note("a job runs on one device, so only the first --device is used");
+  }
+  return *engine_;
+}
+
+Sources JobRun::open(const std::vector<std::string>& inputs) {
+  // Each source has a thread of its own, so many cameras need few decoder threads each.
+  const int cores = options_.threads > 0 ? options_.threads : static_cast<int>(std::thread::hardware_concurrency());
+  const int decoder_threads = std::clamp(cores / static_cast<int>(inputs.size()), 1, 16);
+  Sources sources;
+  for (const std::string& input : inputs) {
+    protect(input);
+    sources.push_back(open_source(input, {options_.fps, decoder_threads}));
+  }
+  return sources;
+}
+
+void JobRun::protect(const Path& input) { inputs_.insert(identity_of(input)); }
+
+void JobRun::claim(const Path& output) {
+  std::error_code ignored;
+  if (std::filesystem::is_other(output, ignored)) return;
+  const Path identity = identity_of(output);
+  if (inputs_.contains(identity)) throw UsageError(output.string() + " is an input, and would be overwritten");
+  if (!claimed_.insert(identity).second) throw UsageError(output.string() + " is named for two outputs");
+}
+
+Pipeline& JobRun::compile(const Graph& graph, const std::vector<ValueId>& outputs) {
+  return pipeline_.emplace(engine().compile(graph, outputs));
+}
+
+void JobRun::stream(const Sources& sources, int colour_sources, const Submit& submit, const Use& use) {
+  std::optional<std::int64_t> total = sources.front()->expected_frames();
+  if (total) total = std::min(*total, range_.end) - range_.begin;
+  const auto use_oldest = [&] {
+    const auto [frames, pending] = std::move(in_flight_.front());
+    in_flight_.pop_front();
+    pending.wait();
+    use(frames, pending);
+    listener_.progress(++frames_done_, total);
+  };
+
+  FrameFeed feed(engine(), sources, range_, colour_sources);
+  std::exception_ptr broke_off;
+  for (;;) {
+    std::optional<Frames> frames;
+    try {
+      stop_if_asked();
+      frames = feed.next();
+    } catch (const Error&) {
+      broke_off = std::current_exception();
+    }
+    if (!frames) break;
+    in_flight_.emplace_back(*frames, submit(*frames));
+    if (std::ssize(in_flight_) >= pipeline_->depth()) use_oldest();
+  }
+  while (!in_flight_.empty()) use_oldest();
+
+  if (broke_off) std::rethrow_exception(broke_off);
+  const FrameSource* shortest = feed.ended_early();
+  if (frames_done_ == 0) {
+    throw file_error((shortest != nullptr ? *shortest : *sources.front()).name(),
+                     fmt::format("it ends before frame {}", range_.begin));
+  }
+  if (shortest != nullptr) {
+    note(fmt::format("{} ends first, so the other views' frames from {} on are not used", shortest->name().string(),
+                     range_.begin + frames_done_));
+  }
+}
+
+void JobRun::publish(Job& job) {
+  if (trace_file_ != nullptr) {
+    trace_->write_json(trace_file_->stream());
+    add_figure("hidden_transfer_share", trace_->hidden_transfer_share());
+  }
+  if (report_file_ != nullptr) {
+    Parameters parameters = job.parameters();
+    for (Parameter& shared : options_.parameters()) parameters.push_back(std::move(shared));
+    report_file_->write(to_json({job.about().name, *engine_, pipeline_->report(), frames_done_,
+                                 (trace_clock_us() - started_us_) / 1e6, parameters, figures_}));
+  }
+  // All or none: a full disk must not leave new files beside old ones.
+  for (const auto& output : outputs_) output->close();
+  for (const auto& output : outputs_) output->publish();
+}
+
+}  // namespace marey

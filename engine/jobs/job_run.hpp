@@ -1,0 +1,119 @@
+// What every job has around it: the engine, its sources and outputs, progress, and the report.
+#pragma once
+
+#include <set>
+
+#include "engine/io/frame_feed.hpp"
+#include "engine/io/video_output.hpp"
+#include "engine/jobs/job.hpp"
+
+namespace marey {
+
+std::string version();
+
+/// Where a job's one CSV file goes: `out` itself, or `name` within it if it has no ending.
+Path csv_path(const std::string& out, const std::string& name);
+
+/// The caller asked the job to stop.
+class Interrupted : public Error {
+ public:
+  Interrupted() : Error("interrupted") {}
+};
+
+/// The options that all jobs share.
+struct RunOptions {
+  std::vector<std::string> devices;
+  Placement placement = Placement::automatic;
+  std::vector<std::string> pins;
+  bool no_overlap = false;
+  int threads = 0;
+  std::string frames;
+  double fps = SourceOptions{}.image_fps;
+  int seed = 0;
+  std::string overlay;
+  std::string trace;
+  std::string report;
+
+  Parameters parameters();
+};
+
+/// How a running job reaches its user. The library itself never prints.
+class JobListener {
+ public:
+  virtual ~JobListener() = default;
+  virtual void note(const std::string& /*text*/) {}
+  virtual void progress(std::int64_t /*done*/, std::optional<std::int64_t> /*total*/) {}
+  [[nodiscard]] virtual bool wants_stop() const { return false; }
+};
+
+class JobRun {
+ public:
+  /// Runs the job and publishes its outputs. If it fails or is stopped after some frames, those frames
+  /// are published before the exception goes on; before the first, nothing is.
+  static void execute(Job& job, RunOptions options, JobListener& listener);
+
+  [[nodiscard]] const RunOptions& options() const { return options_; }
+  [[nodiscard]] FrameRange range() const { return range_; }
+  void note(const std::string& text) const { listener_.note(text); }
+  void stop_if_asked() const;
+
+  /// Started on first use, so that bad input is refused before a driver takes its time.
+  const Engine& engine();
+
+  Sources open(const std::vector<std::string>& inputs);
+
+  /// Marks a file as one that no output may replace.
+  void protect(const Path& input);
+
+  template <class Kind, class... Arguments>
+  Kind& create(const Path& path, const Arguments&... arguments) {
+    claim(path);
+    return static_cast<Kind&>(*outputs_.emplace_back(std::make_unique<Kind>(path, arguments...)));
+  }
+
+  /// The video of `--overlay`; null if none was asked for.
+  VideoOutput* create_overlay(Size size, double frame_rate) {
+    return options_.overlay.empty() ? nullptr : &create<VideoOutput>(options_.overlay, size, frame_rate);
+  }
+
+  /// The pipeline lives as long as this run, and the report describes it.
+  Pipeline& compile(const Graph& graph, const std::vector<ValueId>& outputs);
+
+  /// Keeps the pipeline full, and hands `use` the finished frames in order. When the input breaks off
+  /// or the user interrupts, the frames in flight are used before the exception goes on.
+  using Submit = std::function<Pending(const Frames&)>;
+  using Use = std::function<void(const Frames&, const Pending&)>;
+  void stream(const Sources& sources, int colour_sources, const Submit& submit, const Use& use);
+
+  /// The frames in flight, oldest first. `use` may submit them anew after changing the pipeline's state.
+  std::deque<std::pair<Frames, Pending>>& in_flight() { return in_flight_; }
+
+  void limit_to_one_frame() { range_.end = range_.begin + 1; }
+
+  /// Adds a figure of the job's own to the report.
+  void add_figure(const std::string& name, double value) { figures_[name] = value; }
+
+ private:
+  JobRun(RunOptions options, JobListener& listener);
+  void claim(const Path& output);
+  void publish(Job& job);
+
+  RunOptions options_;
+  JobListener& listener_;
+  FrameRange range_;
+  EngineOptions engine_options_;
+  std::shared_ptr<Trace> trace_;
+  std::optional<Engine> engine_;
+  std::optional<Pipeline> pipeline_;
+  std::deque<std::pair<Frames, Pending>> in_flight_;
+  std::set<Path> inputs_;
+  std::set<Path> claimed_;
+  std::vector<std::unique_ptr<Output>> outputs_;
+  TextOutput* trace_file_ = nullptr;
+  TextOutput* report_file_ = nullptr;
+  std::map<std::string, double> figures_;
+  std::int64_t frames_done_ = 0;
+  double started_us_ = trace_clock_us();
+};
+
+}  // namespace marey

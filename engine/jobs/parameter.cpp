@@ -1,0 +1,83 @@
+#include "engine/jobs/parameter.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "engine/io/toml_file.hpp"
+
+namespace marey {
+namespace {
+
+constexpr int settings_version = 1;
+
+template <class Number>
+Number parse_in_range(const Parameter& parameter, const std::string& word) {
+  Number number{};
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error == std::errc{} && stop == word.data() + word.size() && number >= parameter.least && number <= parameter.most) {
+    return number;
+  }
+  throw UsageError(fmt::format("{} is '{}', but must be a {} from {} to {}", parameter.name, word,
+                               std::is_integral_v<Number> ? "whole number" : "number", parameter.least, parameter.most));
+}
+
+std::string word_of(const toml::node& node) {
+  if (node.is_string()) return *node.value<std::string>();
+  if (node.is_boolean()) return *node.value<bool>() ? "true" : "false";
+  return node.is_number() ? fmt::format("{}", node.value_or(0.0)) : "a list or table";
+}
+
+}  // namespace
+
+void Parameter::assign(const std::vector<std::string>& words) const {
+  const Value present = get();
+  if (std::holds_alternative<std::vector<std::string>>(present)) return set(words);
+  const std::string& word = words.at(0);
+  if (std::holds_alternative<int>(present)) return set(parse_in_range<int>(*this, word));
+  if (std::holds_alternative<double>(present)) return set(parse_in_range<double>(*this, word));
+
+  const bool is_switch = std::holds_alternative<bool>(present);
+  const auto allowed = is_switch ? std::vector<std::string>{"true", "false"} : choices;
+  if (allowed.empty()) return set(word);
+  const std::string chosen = lower_case(word);
+  if (std::ranges::count(allowed, chosen) == 0) {
+    throw UsageError(fmt::format("{} is '{}', but must be one of {}", name, word, fmt::join(allowed, ", ")));
+  }
+  set(is_switch ? Value(chosen == "true") : Value(chosen));
+}
+
+std::string Parameter::describe_values() const {
+  const Value present = get();
+  if (!choices.empty()) return fmt::format("{}; default {}", fmt::join(choices, ", "), std::get<std::string>(present));
+  if (least == most) return "";
+  const double value = std::holds_alternative<int>(present) ? std::get<int>(present) : std::get<double>(present);
+  return fmt::format("{} to {}{}{}; default {:g}", least, most, unit.empty() ? "" : " ", unit, value);
+}
+
+void read_settings(const Path& path, const Parameters& parameters) {
+  const toml::table table = read_toml(path);
+  if (table.contains("version") && table["version"].value<int>() != settings_version) {
+    throw file_error(path, fmt::format("its version is not {}, the one that this Marey reads", settings_version));
+  }
+  for (const auto& [key, node] : table) {
+    std::string name = lower_case(std::string(key.str()));
+    std::ranges::replace(name, '_', '-');
+    if (name == "version") continue;
+    const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
+    try {
+      if (parameter == parameters.end() || parameter->role != Parameter::Role::setting) {
+        std::vector<std::string> known;
+        for (const Parameter& other : parameters) {
+          if (other.role == Parameter::Role::setting) known.push_back(other.name);
+        }
+        throw UsageError(fmt::format("'{}' is not among this job's settings: {}", key.str(), fmt::join(known, ", ")));
+      }
+      parameter->assign({word_of(node)});
+    } catch (const UsageError& error) {
+      throw file_error(path, fmt::format("line {}: {}", node.source().begin.line, error.what()));
+    }
+  }
+}
+
+}  // namespace marey

@@ -1,0 +1,86 @@
+// A job's one table of parameters. Command-line options, the settings file and the report come from it.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/io/files.hpp"
+
+namespace marey {
+
+struct Parameter {
+  using Value = std::variant<bool, int, double, std::string, std::vector<std::string>>;
+
+  enum class Role {
+    setting,        ///< Changes the result, and may stand in a settings file.
+    optional_file,  ///< A file, or another thing that belongs to one run.
+    required_file,
+    operand,  ///< A required file that is given without its name.
+  };
+
+  std::string name;
+  std::string help;
+  std::string unit{};
+  Role role = Role::setting;
+  double least = 0;
+  double most = 0;
+  std::vector<std::string> choices{};
+  std::function<Value()> get{};
+  std::function<void(const Value&)> set{};
+
+  /// Sets the parameter from words as they are typed. Throws a UsageError that says what is allowed.
+  void assign(const std::vector<std::string>& words) const;
+
+  /// The range or the choices, and the present value, for help texts.
+  [[nodiscard]] std::string describe_values() const;
+};
+
+using Parameters = std::vector<Parameter>;
+
+/// A table row that is bound to `target`, whose present value is the default.
+template <class T>
+Parameter bound(std::string name, T& target, std::string help) {
+  using Stored = std::conditional_t<std::is_floating_point_v<T>, double, T>;
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .get = [&target] { return Parameter::Value(static_cast<Stored>(target)); },
+          .set = [&target](const Parameter::Value& value) { target = static_cast<T>(std::get<Stored>(value)); }};
+}
+
+template <class T>
+Parameter number(std::string name, T& target, double least, double most, std::string unit, std::string help) {
+  Parameter parameter = bound(std::move(name), target, std::move(help));
+  parameter.unit = std::move(unit);
+  parameter.least = least;
+  parameter.most = most;
+  return parameter;
+}
+
+template <class T>
+Parameter file(std::string name, T& target, Parameter::Role role, std::string placeholder, std::string help) {
+  Parameter parameter = bound(std::move(name), target, std::move(help));
+  parameter.unit = std::move(placeholder);
+  parameter.role = role;
+  return parameter;
+}
+
+/// `choices` name the enumerators in their order.
+template <class Enum>
+Parameter choice(std::string name, Enum& target, const std::vector<std::string>& choices, std::string help) {
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .choices = choices,
+          .get = [&target, choices] { return Parameter::Value(choices.at(static_cast<std::size_t>(target))); },
+          .set =
+              [&target, choices](const Parameter::Value& value) {
+                target = static_cast<Enum>(std::ranges::find(choices, std::get<std::string>(value)) - choices.begin());
+              }};
+}
+
+/// Sets parameters from a TOML file of `name = value` lines.
+void read_settings(const Path& path, const Parameters& parameters);
+
+}  // namespace marey

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/jobs/parameter.hpp"
+#include "scheduler/engine.hpp"
+
+namespace marey {
+
+/// What `--report` says of a finished run.
+struct RunReport {
+  std::string job;
+  const Engine& engine;
+  PipelineReport pipeline;
+  std::int64_t frames;
+  double seconds;
+  Parameters parameters;
+  std::map<std::string, double> figures;
+};
+
+std::string to_json(const RunReport& report);
+
+}  // namespace marey

@@ -1,0 +1,85 @@
+#include "engine/motion/drawing.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "cl_kernels/math/difference.h"
+#include "engine/io/opencv_views.hpp"
+
+namespace marey {
+namespace {
+
+constexpr int fraction_bits = 4;
+
+cv::Point fine(float x, float y) { return {cvRound(x * (1 << fraction_bits)), cvRound(y * (1 << fraction_bits))}; }
+
+int line_width(Size image) { return std::max(1, std::min(image.width, image.height) / 500); }
+
+void dot(cv::Mat& canvas, float x, float y, int radius, const cv::Scalar& colour) {
+  cv::circle(canvas, fine(x, y), radius << fraction_bits, colour, cv::FILLED, cv::LINE_AA, fraction_bits);
+}
+
+cv::Scalar colour_of(int id) {
+  static const std::array<cv::Scalar, 6> palette{
+      {{80, 220, 255}, {255, 190, 60}, {120, 255, 120}, {230, 120, 255}, {60, 150, 255}, {255, 255, 120}}};
+  return palette.at(id % palette.size());
+}
+
+const cv::Scalar green{90, 230, 90};
+const cv::Scalar orange{30, 150, 255};
+
+}  // namespace
+
+void draw_corners(ImageView<Bgr> image, Corners::ConstView corners) {
+  cv::Mat canvas = as_mat(image);
+  for (const Corner& corner : corners) dot(canvas, corner.x, corner.y, line_width(image.size) + 1, green);
+}
+
+void Trails::draw(ImageView<Bgr> image, Tracks::ConstView alive) {
+  constexpr std::size_t length = 8;
+  cv::Mat canvas = as_mat(image);
+  auto before = std::exchange(paths_, {});
+  for (const Track& track : alive) {
+    auto& path = paths_[track.id] = std::move(before[track.id]);
+    if (path.size() == length) path.erase(path.begin());
+    path.emplace_back(track.x, track.y);
+    std::vector<cv::Point> points;
+    for (const auto& [x, y] : path) points.push_back(fine(x, y));
+    cv::polylines(canvas, points, false, colour_of(track.id), 1, cv::LINE_AA, fraction_bits);
+    dot(canvas, track.x, track.y, line_width(image.size), colour_of(track.id));
+  }
+}
+
+void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotion& camera, float inlier_px) {
+  cv::Mat canvas = as_mat(image);
+  for (const Track& track : tracks) {
+    if (math::shows_motion(track) == 0) continue;
+    const float x = track.x - track.dx;
+    const float y = track.y - track.dy;
+    const auto expected = math::warp_point(camera.current_from_previous, x, y);
+    const bool follows = camera.status == camera_ok && std::hypot(expected.x - track.x, expected.y - track.y) < inlier_px;
+    cv::line(canvas, fine(x, y), fine(track.x, track.y), follows ? green : orange, 1, cv::LINE_AA, fraction_bits);
+    dot(canvas, track.x, track.y, 1, follows ? green : orange);
+  }
+}
+
+void draw_objects(ImageView<Bgr> image, GreyImage::ConstView mask, MovingObjects::ConstView objects) {
+  for (int y = 0; y < image.size.height; ++y) {
+    for (int x = 0; x < image.size.width; ++x) {
+      if (mask(x, y) == 0) continue;
+      Bgr& pixel = image(x, y);
+      pixel = {static_cast<uchar>(pixel.blue * 2 / 3), static_cast<uchar>(pixel.green * 2 / 3),
+               static_cast<uchar>((pixel.red + 255) / 2)};
+    }
+  }
+  cv::Mat canvas = as_mat(image);
+  const int width = line_width(image.size);
+  for (const MovingObject& object : objects) {
+    if (object.frames_missing > 0) continue;
+    const Region& box = object.region;
+    cv::rectangle(canvas, {box.x, box.y, box.width, box.height}, colour_of(object.id), width);
+    cv::putText(canvas, std::to_string(object.id), {box.x, std::max(box.y - 4 * width, 12 * width)},
+                cv::FONT_HERSHEY_SIMPLEX, 0.45 * width, colour_of(object.id), width, cv::LINE_AA);
+  }
+}
+
+}  // namespace marey

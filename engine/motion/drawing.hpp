@@ -1,0 +1,28 @@
+// What `--overlay` draws for corners, tracks and motion.
+#pragma once
+
+#include <map>
+
+#include "engine/io/frame_source.hpp"
+#include "engine/ops/objects.hpp"
+#include "engine/ops/tracks.hpp"
+
+namespace marey {
+
+void draw_corners(ImageView<Bgr> image, Corners::ConstView corners);
+
+/// Draws each live track with the last stretch of its path.
+class Trails {
+ public:
+  void draw(ImageView<Bgr> image, Tracks::ConstView alive);
+
+ private:
+  std::map<int, std::vector<std::pair<float, float>>> paths_;
+};
+
+/// Flow vectors: green where they follow the camera, orange where they do not.
+void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotion& camera, float inlier_px);
+
+void draw_objects(ImageView<Bgr> image, GreyImage::ConstView mask, MovingObjects::ConstView objects);
+
+}  // namespace marey

@@ -1,0 +1,26 @@
+#include "engine/ops/binding.hpp"
+
+#include <fmt/core.h>
+
+#include "cl_kernels/sources.hpp"
+
+namespace marey {
+
+Program kernel_file(const std::string& name, std::initializer_list<std::pair<const char*, int>> macros) {
+  Program program{name, kernel_source(name), ""};
+  for (const auto& [macro, value] : macros) program.options += fmt::format(" -D{}={}", macro, value);
+  return program;
+}
+
+void require_range(const char* task, const char* what, double value, double least, double most) {
+  if (value >= least && value <= most) return;
+  throw Error(fmt::format("{}: {} is {}, but must be from {} to {}", task, what, value, least, most));
+}
+
+void require_same_size(const char* task, Size a, Size b) {
+  if (a == b) return;
+  throw Error(fmt::format("{}: its images are {}x{} and {}x{}, but must be of one size", task, a.width, a.height,
+                          b.width, b.height));
+}
+
+}  // namespace marey

@@ -1,0 +1,18 @@
+// What the built-in operations share when they bind their bodies.
+#pragma once
+
+#include <initializer_list>
+
+#include "scheduler/operation.hpp"
+
+namespace marey {
+
+/// A file of cl_kernels/, with macros defined.
+Program kernel_file(const std::string& name, std::initializer_list<std::pair<const char*, int>> macros = {});
+
+/// Throws unless `least <= value <= most`.
+void require_range(const char* task, const char* what, double value, double least, double most);
+
+void require_same_size(const char* task, Size a, Size b);
+
+}  // namespace marey

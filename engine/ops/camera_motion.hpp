@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/ops/tracks.hpp"
+
+namespace marey {
+
+enum class CameraModel {
+  homography,  ///< Robust: pans, zooms, rolls and tilts.
+  dominant,    ///< The one flow vector that most tracks share.
+  fixed,       ///< No motion, and so no tracks to measure it.
+};
+
+/// The camera's motion between two frames, as the model that most of the tracks agree with.
+struct FitCameraMotion {
+  static constexpr auto name = "camera";
+  static constexpr auto agreement = Agreement::bounded(0.01);
+
+  Size frame;
+  CameraModel model = CameraModel::homography;
+  float inlier_px = 1.5F;
+  std::uint32_t seed = 0;
+
+  [[nodiscard]] Plan<Record<CameraMotion>> plan(Capacity tracks) const;
+  void on_host(HostContext& host, Tracks::ConstView tracks, CameraMotion& camera) const;
+  void on_device(DeviceContext& device, OnDevice<Tracks> tracks, OnDevice<Record<CameraMotion>> camera) const;
+};
+
+/// The motion of a fixed camera: none, and unknown in the first frame, which has nothing before it.
+/// It takes its own previous result to tell the two apart.
+struct HoldCameraStill {
+  static constexpr auto name = "camera";
+
+  [[nodiscard]] static Plan<Record<CameraMotion>> plan(NoShape /*previous*/) { return {1, {}}; }
+  static void on_host(HostContext& host, const CameraMotion& previous, CameraMotion& camera);
+};
+
+}  // namespace marey

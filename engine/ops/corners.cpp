@@ -1,0 +1,95 @@
+#include "engine/ops/corners.hpp"
+
+#include <cmath>
+
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+#include "host_tasks/motion.hpp"
+
+namespace marey {
+namespace {
+
+void launch_detection(DeviceContext& device, const CornerOptions& options, OnDevice<GreyImage> image,
+                      const DeviceMemory* mask, OnDevice<Corners> corners) {
+  constexpr int group = 256;
+  const Size blocks{pieces(image.shape.width, 2), pieces(image.shape.height, 2)};
+  const float distance = options.least_distance_px;
+  const CornerSelection selection{blocks.width, blocks.height, static_cast<int>(std::ceil(distance / 2)),
+                                  distance * distance, options.quality};
+
+  const auto tally = device.scratch<CornerTally>(1);
+  const auto peaks = device.scratch<uint>(blocks.area());
+  const auto verdicts = device.scratch<uint>(blocks.area());
+  const auto queue = device.scratch<uint>(blocks.area());
+  const auto other_queue = device.scratch<uint>(blocks.area());
+  const auto winners = device.scratch<std::uint64_t>(blocks.area());
+  const auto binned = device.scratch<std::uint64_t>(blocks.area());
+
+  // The lists' lengths are known only on the device. In real images a quarter of the blocks hold a peak,
+  // and the kernels loop when there are more.
+  const Grid one_group = Grid::of_groups(1, group);
+  const Grid per_peak = Grid::covering(static_cast<int>(blocks.area() / 4 + 1), group);
+  const Grid per_winner = Grid::covering(static_cast<int>(blocks.area() / 16 + 1), group);
+  const int harris = options.score == CornerScore::harris ? 1 : 0;
+
+  const Program program = kernel_file("corners.cl");
+  device.launch(program, "reset", one_group, tally);
+  device.launch(program, "find_peaks", Grid::covering(blocks, {32, 8}), image, mask != nullptr ? *mask : image,
+                image.shape, mask != nullptr ? 1 : 0, harris, peaks, verdicts, queue, tally);
+  device.launch(program, "select_round", per_peak, peaks, verdicts, queue, other_queue, winners, tally, selection, 0);
+  device.launch(program, "select_round", per_winner, peaks, verdicts, other_queue, queue, winners, tally, selection, 1);
+  device.launch(program, "select_rest", one_group, peaks, verdicts, queue, winners, tally, selection, corners,
+                options.most);
+  device.launch(program, "gather_bins", per_winner, peaks, winners, tally, selection, binned);
+  device.launch(program, "rank_in_bins", per_winner, binned, tally, corners);
+}
+
+}  // namespace
+
+Plan<Corners> DetectCorners::plan(Size image) const {
+  require_range(name, "the width", image.width, 1, most_image_side);
+  require_range(name, "the height", image.height, 1, most_image_side);
+  require_range(name, "the number of corners", options.most, 1, most_points);
+  require_range(name, "the quality", options.quality, 0, 1);
+  require_range(name, "the minimum distance", options.least_distance_px, 0, 256);
+  return {image.area(), {{options.most}}};
+}
+
+void DetectCorners::on_host(HostContext& host, GreyImage::ConstView image, Corners::View corners) const {
+  DetectMaskedCorners{options}.on_host(host, image, {}, corners);
+}
+
+void DetectCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Corners> corners) const {
+  launch_detection(device, options, image, nullptr, corners);
+}
+
+Plan<Corners> DetectMaskedCorners::plan(Size image, Size mask) const {
+  require_same_size(name, image, mask);
+  return DetectCorners{options}.plan(image);
+}
+
+void DetectMaskedCorners::on_host(HostContext& host, GreyImage::ConstView image, GreyImage::ConstView mask,
+                                  Corners::View corners) const {
+  BEST_BODY(host::detect_corners)
+  (host, image, mask, options.score == CornerScore::harris, options.quality, options.least_distance_px, corners);
+}
+
+void DetectMaskedCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<GreyImage> mask,
+                                    OnDevice<Corners> corners) const {
+  launch_detection(device, options, image, &mask, corners);
+}
+
+Plan<Corners> RefineCorners::plan(Size /*image*/, Capacity corners) { return {corners.capacity, {corners}}; }
+
+void RefineCorners::on_host(HostContext& /*host*/, GreyImage::ConstView image, Corners::ConstView corners,
+                            Corners::View refined) {
+  BEST_BODY(host::refine_corners)(image, corners, refined);
+}
+
+void RefineCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Corners> corners,
+                              OnDevice<Corners> refined) {
+  device.launch(kernel_file("refine_corners.cl"), "refine_corners",
+                Grid::covering(std::max(corners.shape.capacity, 1), 64), image, image.shape, corners, refined);
+}
+
+}  // namespace marey

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cl_kernels/records/motion.h"
+#include "engine/ops/pyramid.hpp"
+
+namespace marey {
+
+/// Evidence of motion at one pyramid level, in quarters of a grey level: the difference from the previous
+/// frame, warped and scaled by the camera's motion, less what a slight misalignment would explain.
+/// It is zero where the previous frame did not see the scene, and wherever the camera's motion is unknown.
+struct CompensatedDifference {
+  static constexpr auto name = "difference";
+  static constexpr auto agreement = Agreement::statistical(1, 0.999);
+
+  int level = 0;
+  float slack_px = 1.25F;  ///< In pixels of that level, for a camera that moves.
+
+  [[nodiscard]] Plan<GreyImage> plan(PyramidShape previous, PyramidShape current, NoShape camera) const;
+  void on_host(HostContext& host, Pyramid::ConstView previous, Pyramid::ConstView current, const CameraMotion& camera,
+               GreyImage::View evidence) const;
+  void on_device(DeviceContext& device, OnDevice<Pyramid> previous, OnDevice<Pyramid> current,
+                 OnDevice<Record<CameraMotion>> camera, OnDevice<GreyImage> evidence) const;
+};
+
+}  // namespace marey

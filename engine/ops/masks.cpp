@@ -1,0 +1,136 @@
+#include "engine/ops/masks.hpp"
+
+#include "cl_kernels/math/difference.h"
+#include "engine/ops/binding.hpp"
+#include "host_tasks/motion.hpp"
+
+namespace marey {
+namespace {
+
+constexpr uint dilate = 0;
+constexpr uint erode = ~0U;
+
+MaskSize mask_size(Size size) { return {size.width, size.height, pieces(size.width, 32)}; }
+
+Grid per_word(Size size) { return Grid::covering(BitMask::word_count(size), 64); }
+
+int least_evidence(float grey) { return static_cast<int>(grey * static_cast<float>(math::evidence_per_grey)); }
+
+RegionRules rules_of(const FindRegions& op) { return {op.level, op.frame.width, op.frame.height, op.least_area_px}; }
+
+/// Labels the runs of a mask, or with `flip` all ones those of its background.
+struct DeviceLabels {
+  DeviceLabels(DeviceContext& device, OnDevice<BitMask> mask, uint flip)
+      : parents(device.scratch<int>(std::int64_t{32} * BitMask::word_count(mask.shape))),
+        sums(device.scratch<RegionSums>(std::int64_t{16} * BitMask::word_count(mask.shape))) {
+    device.launch(program, "start_runs", per_word(mask.shape), mask, mask_size(mask.shape), flip, parents, sums);
+    device.launch(program, "unite_runs", per_word(mask.shape), mask, mask_size(mask.shape), flip, parents);
+  }
+
+  Program program = kernel_file("regions.cl");
+  DeviceMemory parents;
+  DeviceMemory sums;
+};
+
+}  // namespace
+
+Plan<BitMask, BitMask> ThresholdEvidence::plan(Size evidence) const {
+  require_range(name, "the threshold", least_grey, 0, 63);
+  require_range(name, "the number of cells", static_cast<double>(evidence.area()), 1, 1 << 24);
+  return {evidence.area(), {evidence, evidence}};
+}
+
+void ThresholdEvidence::on_host(HostContext& /*host*/, GreyImage::ConstView evidence, BitMask::View weak,
+                                BitMask::View strong) const {
+  BEST_BODY(host::threshold)(evidence, mask_size(evidence.size), least_evidence(least_grey), weak.words, strong.words);
+}
+
+void ThresholdEvidence::on_device(DeviceContext& device, OnDevice<GreyImage> evidence, OnDevice<BitMask> weak,
+                                  OnDevice<BitMask> strong) const {
+  constexpr int group = 256;
+  const int cells = static_cast<int>(evidence.shape.area());
+  const int groups = std::min(pieces(cells, 4 * group), group);
+  const Program program = kernel_file("threshold.cl");
+  const auto partial_sums = device.scratch<int>(groups);
+  device.launch(program, "sum_evidence", Grid::of_groups(groups, group), evidence, cells, partial_sums);
+  device.launch(program, "pack_bits", Grid::covering(BitMask::word_count(weak.shape), group), evidence,
+                mask_size(weak.shape), partial_sums, groups, least_evidence(least_grey), weak, strong);
+}
+
+template <bool Closes>
+Plan<BitMask> Morphology<Closes>::plan(Size mask) const {
+  require_range(name, "the radius", radius, 0, 31);
+  return {BitMask::word_count(mask), {mask}};
+}
+
+template <bool Closes>
+void Morphology<Closes>::on_host(HostContext& host, BitMask::ConstView mask, BitMask::View result) const {
+  uint* halfway = host.scratch<uint>(BitMask::word_count(mask.size)).data();
+  BEST_BODY(host::morph)(mask.words, mask_size(mask.size), radius, Closes ? dilate : erode, halfway);
+  BEST_BODY(host::morph)(halfway, mask_size(mask.size), radius, Closes ? erode : dilate, result.words);
+}
+
+template <bool Closes>
+void Morphology<Closes>::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> result) const {
+  const Program program = kernel_file("morphology.cl");
+  const auto halfway = device.scratch<uint>(BitMask::word_count(mask.shape));
+  const MaskSize size = mask_size(mask.shape);
+  device.launch(program, "morph", per_word(mask.shape), mask, size, radius, Closes ? dilate : erode, halfway);
+  device.launch(program, "morph", per_word(mask.shape), halfway, size, radius, Closes ? erode : dilate, result);
+}
+
+template struct Morphology<true>;
+template struct Morphology<false>;
+
+Plan<BitMask> FillHoles::plan(Size mask) { return {BitMask::word_count(mask), {mask}}; }
+
+void FillHoles::on_host(HostContext& host, BitMask::ConstView mask, BitMask::View filled) {
+  BEST_BODY(host::fill_holes)(host, mask.words, mask_size(mask.size), filled.words);
+}
+
+void FillHoles::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> filled) {
+  const auto [program, parents, sums] = DeviceLabels(device, mask, ~0U);
+  const MaskSize size = mask_size(mask.shape);
+  device.launch(program, "mark_open_background", per_word(mask.shape), mask, size, parents, sums);
+  device.launch(program, "fill_enclosed", per_word(mask.shape), mask, size, parents, sums, filled);
+}
+
+Plan<BitMask, List<Region>> FindRegions::plan(Size mask, Size strong) const {
+  require_same_size(name, mask, strong);
+  require_same_size(name, mask, PyramidShape{frame}.size_at(level));
+  require_range(name, "the number of regions", most, 1, 65536);
+  return {BitMask::word_count(mask), {mask, {most}}};
+}
+
+void FindRegions::on_host(HostContext& host, BitMask::ConstView mask, BitMask::ConstView strong, BitMask::View kept,
+                          ListView<Region> regions) const {
+  BEST_BODY(host::find_regions)(host, mask.words, strong.words, mask_size(mask.size), rules_of(*this), kept.words, regions);
+}
+
+void FindRegions::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> strong,
+                            OnDevice<BitMask> kept, OnDevice<List<Region>> regions) const {
+  const auto [program, parents, sums] = DeviceLabels(device, mask, 0);
+  const MaskSize size = mask_size(mask.shape);
+  const int words = BitMask::word_count(mask.shape);
+  const auto roots = device.scratch<uint>(words);
+  device.launch(program, "measure_regions", per_word(mask.shape), mask, strong, size, rules_of(*this), parents, sums);
+  device.launch(program, "keep_regions", per_word(mask.shape), mask, size, rules_of(*this), parents, sums, kept, roots);
+  device.launch(program, "list_regions", Grid::of_groups(1, 256), roots, words, sums, regions, most);
+}
+
+Plan<GreyImage> ExpandMask::plan(Size mask) const {
+  require_same_size(name, mask, PyramidShape{frame}.size_at(level));
+  return {frame.area(), {frame}};
+}
+
+void ExpandMask::on_host(HostContext& /*host*/, BitMask::ConstView mask, GreyImage::View image) const {
+  BEST_BODY(host::expand_mask)(mask.words, mask_size(mask.size), level, image);
+}
+
+void ExpandMask::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<GreyImage> image) const {
+  device.launch(kernel_file("expand_mask.cl"), "expand_mask",
+                Grid::covering(pieces(static_cast<int>(frame.area()), 16), 256), mask, mask_size(mask.shape), level,
+                frame, image);
+}
+
+}  // namespace marey

@@ -1,0 +1,40 @@
+#include "engine/ops/pyramid.hpp"
+
+#include "cl_kernels/math/pyramid.h"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+#include "host_tasks/motion.hpp"
+
+namespace marey {
+
+Size PyramidShape::size_at(int level) const {
+  const auto at = math::pyramid_level(size.width, size.height, level);
+  return {at.width, at.height};
+}
+
+int PyramidShape::offset_of(int level) const { return math::pyramid_level(size.width, size.height, level).offset; }
+
+Plan<Pyramid> BuildPyramid::plan(Size size) const {
+  require_range(name, "the width", size.width, 1, most_image_side);
+  require_range(name, "the height", size.height, 1, most_image_side);
+  require_range(name, "levels", levels, 0, most_levels);
+  return {size.area() / 4, {{size, std::max(levels, 1)}}};
+}
+
+void BuildPyramid::on_host(HostContext& /*host*/, GreyImage::ConstView image, Pyramid::View pyramid) {
+  GreyImage::copy(image, pyramid[0]);
+  for (int level = 1; level <= pyramid.shape.levels; ++level) BEST_BODY(host::halve)(pyramid[level - 1], pyramid[level]);
+}
+
+void BuildPyramid::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Pyramid> pyramid) {
+  const Program program = kernel_file("pyramid.cl");
+  const auto [width, height] = image.shape;
+  for (int level = 1; level <= pyramid.shape.levels; ++level) {
+    const auto to = math::pyramid_level(width, height, level);
+    const DeviceMemory source = level == 1 ? DeviceMemory(image) : DeviceMemory(pyramid);
+    device.launch(program, "halve", Grid::covering({to.width, pieces(to.height, 2)}, {32, 8}), source,
+                  math::pyramid_level(width, height, level - 1), pyramid, to, level == 1 ? 1 : 0);
+  }
+}
+
+}  // namespace marey

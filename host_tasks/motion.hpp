@@ -1,0 +1,56 @@
+// The host bodies of the motion operations. Each stands in the file named like its kernel.
+#pragma once
+
+#include "cl_kernels/records/motion_settings.h"
+#include "host_tasks/isa.hpp"
+#include "scheduler/operation.hpp"
+
+namespace marey::host {
+
+using Grey = ImageView<const uchar>;
+
+template <Isa>
+void halve(Grey from, ImageView<uchar> to);
+
+/// `mask` may have no data.
+template <Isa>
+void detect_corners(HostContext& host, Grey image, Grey mask, bool harris, float quality, float least_distance,
+                    ListView<Corner> corners);
+
+template <Isa>
+void refine_corners(Grey image, ListView<const Corner> corners, ListView<Corner> refined);
+
+/// `previous` and `current` are the first levels of two pyramids.
+template <Isa>
+void track_points(Grey previous, Grey current, int window, LkSettings settings, ListView<const Track> tracks,
+                  ListView<Track> moved);
+
+/// Returns the next unused id.
+template <Isa>
+int refill_tracks(HostContext& host, ListView<const Track> tracks, ListView<const Corner> corners,
+                  float least_distance, int next_id, ListView<Track> merged);
+
+template <Isa>
+CameraMotion fit_camera_motion(HostContext& host, ListView<const Track> tracks, CameraFit fit);
+
+template <Isa>
+void difference(Grey previous, Grey current, int level, const CameraMotion& camera, float most_slack,
+                ImageView<uchar> evidence);
+
+template <Isa>
+void threshold(Grey evidence, MaskSize size, int least, uint* weak, uint* strong);
+
+template <Isa>
+void morph(const uint* mask, MaskSize size, int radius, uint flip, uint* result);
+
+template <Isa>
+void fill_holes(HostContext& host, const uint* mask, MaskSize size, uint* filled);
+
+template <Isa>
+void find_regions(HostContext& host, const uint* mask, const uint* strong, MaskSize size, RegionRules rules,
+                  uint* kept, ListView<Region> regions);
+
+template <Isa>
+void expand_mask(const uint* mask, MaskSize size, int level, ImageView<uchar> image);
+
+}  // namespace marey::host
