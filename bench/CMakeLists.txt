@@ -1,0 +1,4 @@
+marey_sources(sources)
+add_executable(marey-bench ${sources})
+target_link_libraries(marey-bench PRIVATE marey_engine opencv_core opencv_imgproc opencv_imgcodecs opencv_calib3d
+                      opencv_video CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

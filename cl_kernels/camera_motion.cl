@@ -4,11 +4,12 @@
 #include "cl_kernels/math/camera_motion.h"
 
 // One group for each hypothesis.
-kernel_of(GROUP, 1) void score_hypotheses(global const List* tracks, CameraFit fit, global Homography* hypotheses,
-                                          global int* votes) {
+kernel_of(GROUP, 1) void score_hypotheses(global const List* tracks, CameraFit fit,
+                                          global Homography* hypotheses, global int* votes) {
   local Homography shared;
   local int scratch[SCAN_SCRATCH];
-  if (get_local_id(0) == 0) shared = camera_hypothesis(ITEMS(const Track, tracks), tracks->count, fit, get_group_id(0));
+  if (get_local_id(0) == 0)
+    shared = camera_hypothesis(ITEMS(const Track, tracks), tracks->count, fit, get_group_id(0));
   SYNC();
   const Homography m = shared;
   int sum = 0;
@@ -26,8 +27,9 @@ kernel_of(GROUP, 1) void score_hypotheses(global const List* tracks, CameraFit f
 
 #define BATCH (camera_sum_count / 2)
 
-kernel_of(GROUP, 1) void refine_winner(global const List* tracks, CameraFit fit, global const Homography* hypotheses,
-                                       global const int* votes, global CameraMotion* camera) {
+kernel_of(GROUP, 1) void refine_winner(global const List* tracks, CameraFit fit,
+                                       global const Homography* hypotheses, global const int* votes,
+                                       global CameraMotion* camera) {
   local float scratch[SUM_SCRATCH(BATCH)] __attribute__((aligned(16)));
   local int most, winner;
   const int item = get_local_id(0);

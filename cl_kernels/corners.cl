@@ -63,7 +63,8 @@ kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* 
   UNROLL for (int sub = 0; sub < 4; ++sub) {
     const int tx = 2 * get_local_id(0) + sub % 2, ty = 2 * get_local_id(1) + sub / 2;
     const int x = x0 + tx, y = y0 + ty;
-    const float before = fmax(fmax(scores[ty][tx], scores[ty][tx + 1]), fmax(scores[ty][tx + 2], scores[ty + 1][tx]));
+    const float before =
+        fmax(fmax(scores[ty][tx], scores[ty][tx + 1]), fmax(scores[ty][tx + 2], scores[ty + 1][tx]));
     const float after = fmax(fmax(scores[ty + 1][tx + 2], scores[ty + 2][tx]),
                              fmax(scores[ty + 2][tx + 1], scores[ty + 2][tx + 2]));
     const float score = scores[ty + 1][tx + 1];
@@ -111,7 +112,8 @@ MATH uint judge(int block, global const uint* peaks, global uint* verdicts, Corn
       const uint other = peaks[y * s.blocks_x + x];
       if (other < (peak & ~3U)) continue;
       const int2 other_at = position_of(other, x, y), apart = other_at - at;
-      if (apart.x * apart.x + apart.y * apart.y >= s.distance2 || !is_stronger(other, other_at, peak, at)) continue;
+      if (apart.x * apart.x + apart.y * apart.y >= s.distance2 || !is_stronger(other, other_at, peak, at))
+        continue;
       const uint theirs = atomic_or(&verdicts[y * s.blocks_x + x], 0U);
       if (theirs == accepted) verdict = rejected;
       if (theirs == undecided && verdict == accepted) verdict = undecided;
@@ -121,7 +123,9 @@ MATH uint judge(int block, global const uint* peaks, global uint* verdicts, Corn
 }
 
 /// 128 bins to an octave below the best score.
-MATH uint bin_of(uint peak, uint best_score) { return min((best_score - (peak & ~3U)) >> 16, (uint)corner_bins - 1); }
+MATH uint bin_of(uint peak, uint best_score) {
+  return min((best_score - (peak & ~3U)) >> 16, (uint)corner_bins - 1);
+}
 
 /// Judges a peak and publishes the verdict. An accepted one is listed with its place in its bin.
 MATH uint decide(int block, global const uint* peaks, global uint* verdicts, global uint2* winners,
@@ -136,9 +140,10 @@ MATH uint decide(int block, global const uint* peaks, global uint* verdicts, glo
 }
 
 // A round never waits for another item: it looks a few times, and leaves the rest to the next round.
-kernel_of(GROUP, 1) void select_round(global const uint* peaks, global uint* verdicts, global const uint* queue,
-                                      global uint* next_queue, global uint2* winners, global CornerTally* tally,
-                                      CornerSelection s, int round) {
+kernel_of(GROUP, 1) void select_round(global const uint* peaks, global uint* verdicts,
+                                      global const uint* queue, global uint* next_queue,
+                                      global uint2* winners, global CornerTally* tally, CornerSelection s,
+                                      int round) {
   const float least = as_float(tally->best_score) * s.quality;
   for (uint i = get_global_id(0); i < tally->queued[round]; i += get_global_size(0)) {
     const int block = queue[i];
@@ -151,8 +156,9 @@ kernel_of(GROUP, 1) void select_round(global const uint* peaks, global uint* ver
 }
 
 // One group settles what is left, however long the chains are, and then lays out the bins.
-kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* verdicts, global const uint* queue,
-                                     global uint2* winners, global CornerTally* tally, CornerSelection s, global List* corners,
+kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* verdicts,
+                                     global const uint* queue, global uint2* winners,
+                                     global CornerTally* tally, CornerSelection s, global List* corners,
                                      uint capacity) {
   local int scratch[SCAN_SCRATCH];
   const uint queued = tally->queued[2];
@@ -186,8 +192,9 @@ kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* verd
   }
 }
 
-kernel_of(GROUP, 1) void gather_bins(global const uint* peaks, global const uint2* winners, global const CornerTally* tally,
-                                     CornerSelection s, global uint2* binned) {
+kernel_of(GROUP, 1) void gather_bins(global const uint* peaks, global const uint2* winners,
+                                     global const CornerTally* tally, CornerSelection s,
+                                     global uint2* binned) {
   for (uint i = get_global_id(0); i < tally->accepted; i += get_global_size(0)) {
     const uint block = winners[i].x, peak = peaks[block];
     const uint place = tally->bins[bin_of(peak, tally->best_score)] + winners[i].y;
@@ -197,12 +204,14 @@ kernel_of(GROUP, 1) void gather_bins(global const uint* peaks, global const uint
 }
 
 // A corner's rank is its bin's start plus the number of stronger ones in the bin.
-kernel_of(GROUP, 1) void rank_in_bins(global const uint2* binned, global const CornerTally* tally, global List* corners) {
+kernel_of(GROUP, 1) void rank_in_bins(global const uint2* binned, global const CornerTally* tally,
+                                      global List* corners) {
   for (uint i = get_global_id(0); i < tally->ranked; i += get_global_size(0)) {
     const uint2 mine = binned[i];
     const uint bin = bin_of(mine.x, tally->best_score), end = tally->bins[bin + 1];
     uint rank = tally->bins[bin];
-    for (uint j = rank; j < end; ++j) rank += binned[j].x > mine.x || (binned[j].x == mine.x && binned[j].y < mine.y);
+    for (uint j = rank; j < end; ++j)
+      rank += binned[j].x > mine.x || (binned[j].x == mine.x && binned[j].y < mine.y);
     const Corner corner = {mine.y & 0xffff, mine.y >> 16, as_float(mine.x)};
     if (rank < corners->count) ITEMS(Corner, corners)[rank] = corner;
   }

@@ -1,21 +1,14 @@
 #include "cl_kernels/math/difference.h"
+#include "cl_kernels/math/memory.h"
 #include "cl_kernels/math/pyramid.h"
 
 #define TILE_X 32
 #define TILE_Y 8
 
-MATH float sample(global const uchar* image, PyramidLevel level, SamplePoint at) {
-  const int x = (int)at.x, y = (int)at.y;
-  const int right = min(x + 1, level.width - 1);
-  global const uchar* upper = image + level.offset + y * level.width;
-  global const uchar* lower = image + level.offset + min(y + 1, level.height - 1) * level.width;
-  return mix(mix((float)upper[x], (float)upper[right], at.x - x), mix((float)lower[x], (float)lower[right], at.x - x),
-             at.y - y);
-}
-
 // Warp, difference and 3x3 mean in one pass over a tile.
-kernel_of(TILE_X, TILE_Y) void difference(global const uchar* previous, global const uchar* current, PyramidLevel level,
-                                          int level_index, global const CameraMotion* camera, float most_slack,
+kernel_of(TILE_X, TILE_Y) void difference(global const uchar* previous, global const uchar* current,
+                                          PyramidLevel level, int level_index,
+                                          global const CameraMotion* camera, float most_slack,
                                           global uchar* evidence) {
   local float now[TILE_Y + 4][TILE_X + 4], before[TILE_Y + 4][TILE_X + 4], slack[TILE_Y + 4][TILE_X + 4];
   local float change[TILE_Y + 2][TILE_X + 2];
@@ -29,7 +22,10 @@ kernel_of(TILE_X, TILE_Y) void difference(global const uchar* previous, global c
     const SamplePoint at = warp_point(m, x, y);
     const int seen = camera->status != camera_unknown && was_seen(at, level.width, level.height);
     now[ty][tx] = current[level.offset + y * level.width + x];
-    before[ty][tx] = seen ? fmin(camera->gain * sample(previous, level, at), 255.0f) : UNSEEN;
+    before[ty][tx] =
+        seen ? fmin(camera->gain * sample(previous + level.offset, level.width, level.height, at.x, at.y),
+                    255.0f)
+             : UNSEEN;
     slack[ty][tx] = alignment_slack(at, x, y, most_slack);
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,7 +1,8 @@
 #include "cl_kernels/math/bit_mask.h"
 
 // Dilation by a square, or with `flip` all ones erosion. An item makes one word.
-kernel_of(64, 1) void morph(global const uint* mask, MaskSize size, int radius, uint flip, global uint* result) {
+kernel_of(64, 1) void morph(global const uint* mask, MaskSize size, int radius, uint flip,
+                            global uint* result) {
   const int index = get_global_id(0), column = index % size.words, row = index / size.words;
   if (row >= size.height) return;
   // Clamped, unconditional loads can all be in flight together.
@@ -12,7 +13,8 @@ kernel_of(64, 1) void morph(global const uint* mask, MaskSize size, int radius, 
     centre |= mask[y * size.words + column] ^ flip;
     right |= mask[y * size.words + after] ^ flip;
   }
-  const uint spread = spread_along_row(left & inside_bits(size, column - 1), centre & inside_bits(size, column),
-                                       right & inside_bits(size, column + 1), radius);
+  const uint spread =
+      spread_along_row(left & inside_bits(size, column - 1), centre & inside_bits(size, column),
+                       right & inside_bits(size, column + 1), radius);
   result[index] = (spread ^ flip) & inside_bits(size, column);
 }

@@ -6,8 +6,8 @@
 #define SOURCE_Y (2 * TILE_Y + 3)
 
 // Blurs and halves one level into the next. The first call also copies its source into the pyramid.
-kernel_of(32, 8) void halve(global const uchar* source, PyramidLevel from, global uchar* pyramid, PyramidLevel to,
-                            int keeps_source) {
+kernel_of(32, 8) void halve(global const uchar* source, PyramidLevel from, global uchar* pyramid,
+                            PyramidLevel to, int keeps_source) {
   local uchar pixels[SOURCE_Y][SOURCE_X + 1];
   local ushort across[SOURCE_Y][TILE_X];
   const int lx = get_local_id(0), ly = get_local_id(1);

@@ -14,7 +14,8 @@ kernel_of(GROUP, 1) void mark_taken(global const List* tracks, global const List
   local uint hits;
   const uint item = get_local_id(0), mine = get_group_id(0) * CORNERS_PER_GROUP + item;
   const int owns_corner = item < CORNERS_PER_GROUP && mine < corners->count;
-  if (item < CORNERS_PER_GROUP) places[item] = owns_corner ? vload2(0, &ITEMS(const Corner, corners)[mine].x) : 0.0f;
+  if (item < CORNERS_PER_GROUP)
+    places[item] = owns_corner ? vload2(0, &ITEMS(const Corner, corners)[mine].x) : 0.0f;
   if (item == 0) hits = 0;
   SYNC();
 
@@ -33,8 +34,9 @@ kernel_of(GROUP, 1) void mark_taken(global const List* tracks, global const List
 
 // Keeps the live tracks in order and appends the strongest free corners. Each group counts the whole of
 // both lists for itself, and then moves its own 256 entries of each.
-kernel_of(GROUP, 1) void merge(global const List* tracks, global const List* corners, global const uchar* taken,
-                               global const int* next_id, int capacity, global List* merged, global int* later_id) {
+kernel_of(GROUP, 1) void merge(global const List* tracks, global const List* corners,
+                               global const uchar* taken, global const int* next_id, int capacity,
+                               global List* merged, global int* later_id) {
   local int scratch[SCAN_SCRATCH];
   const uint first = get_group_id(0) * GROUP, mine = get_global_id(0);
   int live = 0, live_before = 0, free = 0, free_before = 0;
@@ -59,7 +61,8 @@ kernel_of(GROUP, 1) void merge(global const List* tracks, global const List* cor
   const int rank = free_before + group_scan(starts, &unused, scratch);
   if (keeps) ITEMS(Track, merged)[place] = ITEMS(const Track, tracks)[mine];
   if (starts && live + rank < capacity) {
-    ITEMS(Track, merged)[live + rank] = new_track(ITEMS(const Corner, corners)[mine], (*next_id + (uint)rank) & INT_MAX);
+    ITEMS(Track, merged)
+    [live + rank] = new_track(ITEMS(const Corner, corners)[mine], (*next_id + (uint)rank) & INT_MAX);
   }
   if (mine == 0) {
     const int added = min(free, capacity - live);

@@ -5,5 +5,6 @@ kernel_of(64, 1) void refine_corners(global const uchar* image, int2 size, globa
                                      global List* refined) {
   const uint i = get_global_id(0);
   if (i == 0) *refined = *corners;
-  if (i < corners->count) ITEMS(Corner, refined)[i] = refined_corner(ITEMS(const Corner, corners)[i], image, size.x, size.y);
+  if (i < corners->count)
+    ITEMS(Corner, refined)[i] = refined_corner(ITEMS(const Corner, corners)[i], image, size.x, size.y);
 }

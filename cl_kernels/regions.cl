@@ -4,7 +4,7 @@
 #include "cl_kernels/group/list.h"
 #include "cl_kernels/math/regions.h"
 
-#define THIS_WORD                                                                         \
+#define THIS_WORD                                                                            \
   const int index = get_global_id(0), column = index % size.words, row = index / size.words; \
   if (row >= size.height) return
 
@@ -37,7 +37,7 @@ kernel_of(64, 1) void start_runs(global const uint* mask, MaskSize size, uint fl
                                  global RegionSums* sums) {
   THIS_WORD;
   const RegionSums nothing = {INT_MAX, INT_MAX, 0, 0, 0, 0, 0};
-  FOR_EACH_RUN(run, mask_word(mask, size, column, row, flip)) {
+  FOR_EACH_RUN (run, mask_word(mask, size, column, row, flip)) {
     parents[run_label(index, run)] = run_label(index, run);
     sums[run_label(index, run) / 2] = nothing;
   }
@@ -52,7 +52,7 @@ kernel_of(64, 1) void unite_runs(global const uint* mask, MaskSize size, uint fl
 kernel_of(64, 1) void mark_open_background(global const uint* mask, MaskSize size, global int* parents,
                                            global RegionSums* sums) {
   THIS_WORD;
-  FOR_EACH_RUN(run, mask_word(mask, size, column, row, ~0U)) {
+  FOR_EACH_RUN (run, mask_word(mask, size, column, row, ~0U)) {
     const int root = find_root(parents, run_label(index, run));
     if (touches_border(run, size, column, row)) atomic_inc(&sums[root / 2].cells);
   }
@@ -62,7 +62,7 @@ kernel_of(64, 1) void fill_enclosed(global const uint* mask, MaskSize size, glob
                                     global const RegionSums* sums, global uint* filled) {
   THIS_WORD;
   uint bits = mask[index];
-  FOR_EACH_RUN(run, mask_word(mask, size, column, row, ~0U)) {
+  FOR_EACH_RUN (run, mask_word(mask, size, column, row, ~0U)) {
     if (sums[find_root(parents, run_label(index, run)) / 2].cells == 0) bits |= run;
   }
   filled[index] = bits;
@@ -71,7 +71,7 @@ kernel_of(64, 1) void fill_enclosed(global const uint* mask, MaskSize size, glob
 kernel_of(64, 1) void measure_regions(global const uint* mask, global const uint* strong, MaskSize size,
                                       RegionRules rules, global int* parents, global RegionSums* sums) {
   THIS_WORD;
-  FOR_EACH_RUN(run, mask[index]) {
+  FOR_EACH_RUN (run, mask[index]) {
     const RegionSums part = run_sums(run, strong[index], size, column, row, rules);
     global RegionSums* whole_region = sums + find_root(parents, run_label(index, run)) / 2;
     atomic_min(&whole_region->left, part.left);
@@ -85,11 +85,12 @@ kernel_of(64, 1) void measure_regions(global const uint* mask, global const uint
 }
 
 // Clears the runs of dropped regions, and marks the first bit of each kept one.
-kernel_of(64, 1) void keep_regions(global const uint* mask, MaskSize size, RegionRules rules, global int* parents,
-                                   global const RegionSums* sums, global uint* kept, global uint* roots) {
+kernel_of(64, 1) void keep_regions(global const uint* mask, MaskSize size, RegionRules rules,
+                                   global int* parents, global const RegionSums* sums, global uint* kept,
+                                   global uint* roots) {
   THIS_WORD;
   uint kept_bits = 0, root_bits = 0;
-  FOR_EACH_RUN(run, mask[index]) {
+  FOR_EACH_RUN (run, mask[index]) {
     const int root = find_root(parents, run_label(index, run));
     if (!region_is_kept(sums[root / 2], rules)) continue;
     kept_bits |= run;
@@ -107,7 +108,7 @@ kernel_of(GROUP, 1) void list_regions(global const uint* roots, int word_count, 
   for (int index = mine.x; index < mine.y; ++index) count += popcount(roots[index]);
   int place = group_scan(count, &total, scratch);
   for (int index = mine.x; count > 0 && index < mine.y; ++index) {
-    FOR_EACH_RUN(root, roots[index]) {
+    FOR_EACH_RUN (root, roots[index]) {
       if (place < capacity) ITEMS(Region, regions)[place] = region_of(sums[run_label(index, root) / 2]);
       ++place;
     }

@@ -6,14 +6,16 @@
 kernel_of(GROUP, 1) void sum_evidence(global const uchar* evidence, int count, global int* partial_sums) {
   local int scratch[SCAN_SCRATCH];
   int sum = 0;
-  for (int i = get_global_id(0); i < count; i += get_global_size(0)) sum += min((int)evidence[i], (int)evidence_cap);
+  for (int i = get_global_id(0); i < count; i += get_global_size(0))
+    sum += min((int)evidence[i], (int)evidence_cap);
   group_scan(sum, &sum, scratch);
   if (get_local_id(0) == 0) partial_sums[get_group_id(0)] = sum;
 }
 
 // Each group adds up the partial sums for itself; each item then packs one word.
-kernel_of(GROUP, 1) void pack_bits(global const uchar* evidence, MaskSize size, global const int* partial_sums,
-                                   int partial_count, int least, global uint* weak, global uint* strong) {
+kernel_of(GROUP, 1) void pack_bits(global const uchar* evidence, MaskSize size,
+                                   global const int* partial_sums, int partial_count, int least,
+                                   global uint* weak, global uint* strong) {
   local int scratch[SCAN_SCRATCH];
   int sum;
   group_scan(get_local_id(0) < partial_count ? partial_sums[get_local_id(0)] : 0, &sum, scratch);

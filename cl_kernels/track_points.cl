@@ -11,6 +11,14 @@
 #define STRIPS (GROUP / WINDOW)
 #define ROWS ((WINDOW + STRIPS - 1) / STRIPS)
 
+/// Reads `count` pixels down a column, repeating the border.
+MATH void read_column(float* pixels, int count, global const uchar* pyramid, PyramidLevel level, int2 first,
+                      float bias) {
+  const int column = level.offset + clamp(first.x, 0, level.width - 1);
+  UNROLL for (int i = 0; i < count; ++i) pixels[i] =
+      pyramid[column + clamp(first.y + i, 0, level.height - 1) * level.width] - bias;
+}
+
 /// Samples `count` points down a column that begins at `at`, repeating the border.
 MATH void sample_column(float* samples, int count, global const uchar* pyramid, PyramidLevel level, float2 at,
                         int2 offset, float bias) {
@@ -47,14 +55,15 @@ kernel_of(GROUP, 1) void track_points(global const uchar* previous, global const
 
     for (int l = settings.levels; l >= 0; --l) {
       const PyramidLevel level = pyramid_level(size.x, size.y, l);
-      const float2 at = start * (1.0f / (1 << l));
-      const float bias = from[level.offset + (int)at.y * level.width + (int)at.x];
+      const int2 anchor = (int2)(lk_anchor(start.x, l, level.width), lk_anchor(start.y, l, level.height));
+      const float2 at = convert_float2(anchor);
+      const float bias = from[level.offset + anchor.y * level.width + anchor.x];
 
       // Take the template and its gradient. Samples beyond the image carry no weight.
       float left[ROWS], right[ROWS], t[ROWS + 2], w[ROWS], gx[ROWS], gy[ROWS];
-      sample_column(left, ROWS, from, level, at, offset - (int2)(1, 0), bias);
-      sample_column(right, ROWS, from, level, at, offset + (int2)(1, 0), bias);
-      sample_column(t, ROWS + 2, from, level, at, offset - (int2)(0, 1), bias);
+      read_column(left, ROWS, from, level, anchor + offset - (int2)(1, 0), bias);
+      read_column(right, ROWS, from, level, anchor + offset + (int2)(1, 0), bias);
+      read_column(t, ROWS + 2, from, level, anchor + offset - (int2)(0, 1), bias);
       float sums[template_sum_count] = {0};
       UNROLL for (int i = 0; i < ROWS; ++i) {
         const int inside = lk_inside(at.x + offset.x, at.y + (offset.y + i), level.width, level.height);

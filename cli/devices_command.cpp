@@ -37,8 +37,9 @@ bool print_devices(bool as_json, bool check) {
                {"driver", device.driver},
                {"compute_units", device.compute_units},
                {"memory_bytes", device.memory_bytes}};
-    text += fmt::format("{}  {} ({}, {} compute units, {:.1f} GB)\n   {}, driver {}\n", device.index, device.name, type,
-                        device.compute_units, static_cast<double>(device.memory_bytes) / 1e9, device.platform, device.driver);
+    text += fmt::format("{}  {} ({}, {} compute units, {:.1f} GB)\n   {}, driver {}\n", device.index,
+                        device.name, type, device.compute_units,
+                        static_cast<double>(device.memory_bytes) / 1e9, device.platform, device.driver);
     if (check) {
       const std::string verdict = verdict_on(device);
       all_pass = all_pass && verdict == "ok";

@@ -5,6 +5,7 @@
 
 #include "cli/devices_command.hpp"
 #include "cli/terminal.hpp"
+#include "engine/jobs/score.hpp"
 
 namespace marey::cli {
 namespace {
@@ -40,7 +41,9 @@ class JobCommand {
       option = command_->add_flag(name)->description(help)->take_last();
     } else {
       option = command_->add_option(name, help);
-      option->type_name(parameter.role != Role::setting ? parameter.unit : parameter.choices.empty() ? "N" : "NAME");
+      option->type_name(parameter.role != Role::setting ? parameter.unit
+                        : parameter.choices.empty()     ? "N"
+                                                        : "NAME");
       if (!std::holds_alternative<std::vector<std::string>>(value)) {
         option->take_last();
       } else if (parameter.unit.ends_with("...")) {
@@ -78,7 +81,8 @@ int run_program(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   std::list<JobCommand> jobs;
-  for (const auto make : {make_corners_job, make_track_job, make_motion_job}) jobs.emplace_back(app, make());
+  for (const auto make : {make_corners_job, make_track_job, make_motion_job, make_body_job, make_demo_job})
+    jobs.emplace_back(app, make());
 
   int status = done;
   bool as_json = false;
@@ -87,6 +91,14 @@ int run_program(int argc, char** argv) {
   devices->add_flag("--json", as_json, "print JSON");
   devices->add_flag("--check", check, "run a known-answer test on each");
   devices->callback([&] { status = print_devices(as_json, check) ? done : failed; });
+
+  std::string result;
+  std::string truth;
+  CLI::App* score = app.add_subcommand("score", "Compare joints or masks with their truth");
+  score->add_option("result", result, "a CSV file of joints, or masks as a folder or a video")->required();
+  score->add_option("--truth", truth, "the same, as it should be")->required();
+  score->footer("Example:\n  marey score demo/joints.csv --truth demo/scene/truth.csv");
+  score->callback([&] { fmt::print("{}\n", describe_score(result, truth)); });
 
   try {
     app.parse(argc, argv);

@@ -22,7 +22,9 @@ void catch_signals() {
 
 }  // namespace
 
-Terminal::Terminal(bool quiet) : quiet_(quiet), shows_progress_(!quiet && isatty(STDERR_FILENO) != 0) { catch_signals(); }
+Terminal::Terminal(bool quiet) : quiet_(quiet), shows_progress_(!quiet && isatty(STDERR_FILENO) != 0) {
+  catch_signals();
+}
 
 Terminal::~Terminal() { clear_progress(); }
 

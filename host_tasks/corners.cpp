@@ -83,7 +83,9 @@ class BandScanner {
     float* out = scores(y);
     const int harris = harris_;
     for (int x = 2; x < width - 2; x += lanes) {
-      const auto box = [x](const float* sums) { return load(sums + x - 1) + load(sums + x) + load(sums + x + 1); };
+      const auto box = [x](const float* sums) {
+        return load(sums + x - 1) + load(sums + x) + load(sums + x + 1);
+      };
       store(out + x, corner_score(box(columns[0]), box(columns[1]), box(columns[2]), harris));
     }
   }
@@ -95,7 +97,9 @@ class BandScanner {
     const int end = image_.size.width - corner_margin;
     const float least = band.best * quality;  // The frame's threshold can only be higher.
     for (int x = corner_margin; x < end; x += lanes) {
-      const auto best_of_three = [x](const float* p) { return fmax(fmax(load(p + x - 1), load(p + x)), load(p + x + 1)); };
+      const auto best_of_three = [x](const float* p) {
+        return fmax(fmax(load(p + x - 1), load(p + x)), load(p + x + 1));
+      };
       const real before = fmax(fmax(best_of_three(above), load(level + x - 1)), splat(least));
       const real after = fmax(best_of_three(below), load(level + x + 1));
       for (uint hits = true_lanes(is_peak(load(level + x), before, after)); hits != 0; hits &= hits - 1) {

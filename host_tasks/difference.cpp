@@ -31,7 +31,9 @@ class BandDifference {
 
  private:
   enum Stage { now, before, slack, change };
-  [[nodiscard]] float* row(Stage stage, int y) const { return memory_ + std::ptrdiff_t{3 * stage + (y + 3) % 3} * pitch_ + 2; }
+  [[nodiscard]] float* row(Stage stage, int y) const {
+    return memory_ + std::ptrdiff_t{3 * stage + (y + 3) % 3} * pitch_ + 2;
+  }
 
   void take_samples(int y) const {
     const auto [width, height] = current_.size;
@@ -54,11 +56,13 @@ class BandDifference {
   }
 
   void take_changes(int y) const {
-    const float* const a[5] = {row(now, y), row(now, y) - 1, row(now, y) + 1, row(now, y - 1), row(now, y + 1)};
+    const float* const a[5] = {row(now, y), row(now, y) - 1, row(now, y) + 1, row(now, y - 1),
+                               row(now, y + 1)};
     const std::ptrdiff_t to_before = row(before, y) - row(now, y);
     for (int x = -1; x <= current_.size.width; x += lanes) {
       real current[5], previous[5];
-      UNROLL for (int i = 0; i < 5; ++i) current[i] = load(a[i] + x), previous[i] = load(a[i] + to_before + x);
+      UNROLL for (int i = 0; i < 5; ++i) current[i] = load(a[i] + x),
+                                         previous[i] = load(a[i] + to_before + x);
       store(row(change, y) + x, unexplained_change(current, previous, load(row(slack, y) + x)));
     }
   }
@@ -83,8 +87,8 @@ class BandDifference {
 }  // namespace
 
 template <>
-void difference<this_isa>(Grey previous, Grey current, int level, const CameraMotion& camera, float most_slack,
-                          ImageView<uchar> evidence) {
+void difference<this_isa>(Grey previous, Grey current, int level, const CameraMotion& camera,
+                          float most_slack, ImageView<uchar> evidence) {
   if (camera.status == camera_unknown) {
     std::memset(evidence.data, 0, evidence.size.area());
     return;

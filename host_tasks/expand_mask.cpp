@@ -15,9 +15,10 @@ void expand_mask<this_isa>(const uint* mask, MaskSize size, int level, ImageView
       const int row = cell_of_pixel(y, level, size.height);
       std::memset(image.row(y), 0, width);
       for (int column = 0; column < size.words; ++column) {
-        FOR_EACH_RUN(run, mask[row * size.words + column]) {
+        FOR_EACH_RUN (run, mask[row * size.words + column]) {
           const int first = 32 * column + lowest_bit(run);
-          std::memset(&image(first_pixel(first), y), 255, first_pixel(first + popcount(run)) - first_pixel(first));
+          std::memset(&image(first_pixel(first), y), 255,
+                      first_pixel(first + popcount(run)) - first_pixel(first));
         }
       }
     }

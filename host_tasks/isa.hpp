@@ -17,11 +17,12 @@ inline constexpr Isa this_isa = Isa::MAREY_ISA;
 
 }  // namespace marey::host
 
+/// Calls a host body with the arguments that follow it.
 #ifdef __x86_64__
-#define BEST_BODY(body)                                                              \
+#define ON_BEST_ISA(body, ...)                                                          \
   (marey::host::best_isa() == marey::host::Isa::avx512 ? body<marey::host::Isa::avx512> \
    : marey::host::best_isa() == marey::host::Isa::avx2 ? body<marey::host::Isa::avx2>   \
-                                                       : body<marey::host::Isa::baseline>)
+                                                       : body<marey::host::Isa::baseline>)(__VA_ARGS__)
 #else
-#define BEST_BODY(body) body<marey::host::Isa::baseline>
+#define ON_BEST_ISA(body, ...) body<marey::host::Isa::baseline>(__VA_ARGS__)
 #endif

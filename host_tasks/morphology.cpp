@@ -14,7 +14,8 @@ void morph<this_isa>(const uint* mask, MaskSize size, int radius, uint flip, uin
     for (int row = begin; row < end; ++row) {
       std::fill_n(down - 1, size.words + 2, 0U);
       for (int y = max(row - radius, 0); y <= min(row + radius, size.height - 1); ++y) {
-        for (int column = 0; column < size.words; ++column) down[column] |= mask[y * size.words + column] ^ flip;
+        for (int column = 0; column < size.words; ++column)
+          down[column] |= mask[y * size.words + column] ^ flip;
       }
       down[size.words - 1] &= inside_bits(size, size.words - 1);
       for (int column = 0; column < size.words; ++column) {

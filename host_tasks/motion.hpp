@@ -14,8 +14,8 @@ void halve(Grey from, ImageView<uchar> to);
 
 /// `mask` may have no data.
 template <Isa>
-void detect_corners(HostContext& host, Grey image, Grey mask, bool harris, float quality, float least_distance,
-                    ListView<Corner> corners);
+void detect_corners(HostContext& host, Grey image, Grey mask, bool harris, float quality,
+                    float least_distance, ListView<Corner> corners);
 
 template <Isa>
 void refine_corners(Grey image, ListView<const Corner> corners, ListView<Corner> refined);

@@ -44,7 +44,9 @@ class PointGrid {
   static constexpr int side = 128;
 
   [[nodiscard]] int cell(float coordinate) const { return to_whole(coordinate * per_cell_ + 1.0f); }
-  [[nodiscard]] int& head(int column, int row) const { return heads_[(row & (side - 1)) * side + (column & (side - 1))]; }
+  [[nodiscard]] int& head(int column, int row) const {
+    return heads_[(row & (side - 1)) * side + (column & (side - 1))];
+  }
 
   float per_cell_;
   float distance2_;

@@ -18,7 +18,8 @@ void halve<this_isa>(Grey from, ImageView<uchar> to) {
       const uchar* rows[5];
       for (int i = 0; i < 5; ++i) rows[i] = from.row(mirror(2 * y - 2 + i, from.size.height));
       for (int x = 0; x < width; ++x) {
-        down[x] = static_cast<std::uint16_t>(binomial5(rows[0][x], rows[1][x], rows[2][x], rows[3][x], rows[4][x]));
+        down[x] =
+            static_cast<std::uint16_t>(binomial5(rows[0][x], rows[1][x], rows[2][x], rows[3][x], rows[4][x]));
       }
       for (const int x : {-2, -1, width, width + 1}) down[x] = down[mirror(x, width)];
 

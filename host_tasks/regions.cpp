@@ -40,7 +40,7 @@ std::span<const Run> label_runs(HostContext& host, const uint* mask, MaskSize si
   std::size_t count = 0;
   for (int row = 0, index = 0; row < size.height; ++row) {
     for (int column = 0; column < size.words; ++column, ++index) {
-      FOR_EACH_RUN(run, mask_word(mask, size, column, row, flip)) {
+      FOR_EACH_RUN (run, mask_word(mask, size, column, row, flip)) {
         parents[run_label(index, run)] = run_label(index, run);
         runs[count++] = {run, column, row, index, 0};
       }
@@ -76,8 +76,12 @@ void find_regions<this_isa>(HostContext& host, const uint* mask, const uint* str
     const RegionSums part = run_sums(run.bits, strong[run.index], size, run.column, run.row, rules);
     RegionSums& all = sums[run.root / 2];
     all = run.is_root() ? part
-                        : RegionSums{min(all.left, part.left), all.top, max(all.right, part.right), part.bottom,
-                                     all.area + part.area, all.cells + part.cells,
+                        : RegionSums{min(all.left, part.left),
+                                     all.top,
+                                     max(all.right, part.right),
+                                     part.bottom,
+                                     all.area + part.area,
+                                     all.cells + part.cells,
                                      all.strong_cells + part.strong_cells};
   }
   std::fill_n(kept, size.words * size.height, 0U);

@@ -1,22 +1,14 @@
-// Moving `real` vectors to and from memory, and across their lanes. For host bodies only.
+// Working across the lanes of `real` vectors. For host bodies only.
 #pragma once
 
 #include <cstring>
+#include <utility>
 #include <vector>
 
-#include "cl_kernels/math/real.h"
+#include "cl_kernels/math/memory.h"
 #include "scheduler/parallel.hpp"
 
 MATH_BEGIN
-
-template <class Vector>
-MATH Vector load_as(const void* from) {
-  Vector vector;
-  std::memcpy(&vector, from, sizeof vector);
-  return vector;
-}
-
-MATH real load(const float* from) { return load_as<real>(from); }
 
 MATH real load(const uchar* from) {
 #if MAREY_LANES == 16
@@ -28,8 +20,6 @@ MATH real load(const uchar* from) {
 #endif
 }
 
-MATH void store(float* to, real values) { std::memcpy(to, &values, sizeof values); }
-
 /// Stores the lowest byte of each of the first `count` lanes.
 MATH void store_bytes(uchar* to, whole values, int count) {
   using Bytes = uchar __attribute__((vector_size(lanes)));
@@ -39,37 +29,6 @@ MATH void store_bytes(uchar* to, whole values, int count) {
   } else {
     for (int lane = 0; lane < count; ++lane) to[lane] = bytes[lane];
   }
-}
-
-/// The four bytes at each offset. Blocks have slack at their end, so a pixel's offset is always safe.
-template <int Scale>
-MATH whole gather_words(const void* base, whole offsets) {
-#if MAREY_LANES == 16
-  return whole(_mm512_mask_i32gather_epi32(__m512i{}, 0xffff, __m512i(offsets), base, Scale));
-#else
-  // AVX2's gather is no faster than separate loads on most of the CPUs that have it.
-  whole words;
-  UNROLL for (int lane = 0; lane < lanes; ++lane) {
-    words[lane] = load_as<int>(static_cast<const char*>(base) + std::ptrdiff_t{Scale} * offsets[lane]);
-  }
-  return words;
-#endif
-}
-
-MATH real gather(const float* base, whole indices) { return reinterpret_cast<real>(gather_words<4>(base, indices)); }
-
-/// Bilinear samples at points inside the image.
-MATH real sample(const uchar* image, int width, int height, real x, real y) {
-  const whole column = to_whole(x);
-  const whole row = to_whole(y);
-  const whole at = row * width + column;
-  const auto across = [&](whole pair) {
-    const real left = to_real(pair & 255);
-    return left + (x - to_real(column)) * (to_real(pair >> 8 & 255) - left);
-  };
-  const real upper = across(gather_words<1>(image, at));
-  const real lower = across(gather_words<1>(image, row + 1 < height ? at + width : at));
-  return upper + (y - to_real(row)) * (lower - upper);
 }
 
 /// `first`, `first + 1`, and so on.
@@ -99,6 +58,12 @@ MATH auto sum_of_lanes(Vector values) {
     sum += Four{values[lane], values[lane + 1], values[lane + 2], values[lane + 3]};
   }
   return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+MATH float least_of_lanes(real values) {
+  float least = values[0];
+  UNROLL for (int lane = 1; lane < lanes; ++lane) least = fmin(least, values[lane]);
+  return least;
 }
 
 constexpr int padded(int count) { return (count + lanes - 1) / lanes * lanes; }

@@ -35,7 +35,8 @@ class PointTracker {
     const LkSearch found = search(previous, current, track.x, track.y);
     track = lk_judge_forward(track, found, model_.usable, settings_, width, height);
     if (track.status == track_ok && settings_.most_return_px > 0.0f) {
-      track = lk_judge_backward(track, search(current, previous, track.x + track.dx, track.y + track.dy), settings_);
+      track = lk_judge_backward(track, search(current, previous, track.x + track.dx, track.y + track.dy),
+                                settings_);
     }
     return lk_finish(track);
   }
@@ -50,8 +51,8 @@ class PointTracker {
     for (int l = settings_.levels; l >= 0; --l) {
       const Grey source = level_of(from, l);
       const Grey target = level_of(to, l);
-      const float x = start_x / to_real(1 << l);
-      const float y = start_y / to_real(1 << l);
+      const float x = to_real(lk_anchor(start_x, l, source.size.width));
+      const float y = to_real(lk_anchor(start_y, l, source.size.height));
       const float bias = source(to_whole(x), to_whole(y));
       take_template(source, x, y, bias);
       found = lk_enter_level(found, model_.usable);
@@ -71,8 +72,10 @@ class PointTracker {
     const float fy = centre_y - floor(centre_y);
     const int left = to_whole(floor(centre_x)) - side / 2;
     const int top = to_whole(floor(centre_y)) - side / 2;
-    const bool inside = left >= 0 && top >= 0 && left + side < image.size.width && top + side < image.size.height;
-    const Grey pixels = inside ? Grey{&image(left, top), {}, image.stride} : with_border(image, left, top, side + 1);
+    const bool inside =
+        left >= 0 && top >= 0 && left + side < image.size.width && top + side < image.size.height;
+    const Grey pixels =
+        inside ? Grey{&image(left, top), {}, image.stride} : with_border(image, left, top, side + 1);
 
     for (int x = 0; x < side; x += lanes) {
       const uchar* row = pixels.data + x;
@@ -113,11 +116,13 @@ class PointTracker {
     const int window = window_;
     for (int x = 0; x < window; x += lanes) {
       const real offset = to_real(counting_from(x - window / 2));
-      const whole inside = (centre_x + offset >= -0.5f) & (centre_x + offset <= to_real(image.size.width) - 0.5f);
+      const whole inside =
+          (centre_x + offset >= -0.5f) & (centre_x + offset <= to_real(image.size.width) - 0.5f);
       const real column_weights = inside ? lk_weight(offset, window) : real{};
       for (int y = 0; y < window; ++y) {
         const float* at = patch + (y + 1) * pitch + x + 1;
-        const bool row_inside = lk_inside(0.0f, centre_y + to_real(y - window / 2), 1, image.size.height) != 0;
+        const bool row_inside =
+            lk_inside(0.0f, centre_y + to_real(y - window / 2), 1, image.size.height) != 0;
         const Sample s{column_weights * (row_inside ? row_weights_[y] : 0.0f), load(at),
                        0.5f * (load(at + 1) - load(at - 1)), 0.5f * (load(at + pitch) - load(at - pitch))};
         lk_add_template(sums, s.w, s.t, s.gx, s.gy);

@@ -38,7 +38,8 @@ struct Array {
     return {reinterpret_cast<T*>(memory), static_cast<std::size_t>(count)};
   }
   static void copy(ConstView from, View to) {
-    if (from.size() != to.size()) throw Error("an array's length differs from the one its graph was built for");
+    if (from.size() != to.size())
+      throw Error("an array's length differs from the one its graph was built for");
     std::copy(from.begin(), from.end(), to.begin());
   }
 };

@@ -30,7 +30,8 @@ struct SumWords {
         atomic_add(&sum, words[get_global_id(0)]);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (get_local_id(0) == 0) sums[get_group_id(0)] = sum;
-      })", ""};
+      })",
+                          ""};
     device.launch(program, "sum_words", Grid::covering(words.shape, group), words, sums);
   }
 };

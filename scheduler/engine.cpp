@@ -10,7 +10,8 @@ namespace marey {
 
 namespace detail {
 
-Machine::Machine(EngineOptions engine_options) : options(std::move(engine_options)), threads(options.threads) {
+Machine::Machine(EngineOptions engine_options)
+    : options(std::move(engine_options)), threads(options.threads) {
   const DeviceChoice choice = choose_device(options);
   const std::string host = fmt::format("{} host thread{}", threads.size(), threads.size() == 1 ? "" : "s");
   if (choice.device) {

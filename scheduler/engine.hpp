@@ -24,12 +24,17 @@ enum class Placement {
 struct EngineOptions {
   std::string device = "auto";  ///< "auto", "none", an index of `list_devices`, or part of a name.
   Placement placement = Placement::automatic;
-  std::map<std::string, Place> pins{};  ///< By task name; these override the placement.
-  bool overlap = true;                  ///< Without it: one frame at a time, on one queue.
-  int threads = 0;                      ///< 0: one for each core.
-  std::filesystem::path cache{};        ///< For program binaries. Empty: the user's cache folder.
-  std::shared_ptr<Observer> observer{};  ///< With one, every frame is timed; without, a sample of them.
+  std::map<std::string, Place> pins{};   ///< By task name; these override the placement.
+  bool overlap = true;                   ///< Without it: one frame at a time, on one queue.
+  int threads = 0;                       ///< 0: one for each core.
+  std::filesystem::path cache{};         ///< For program binaries. Empty: the user's cache folder.
+  std::shared_ptr<Observer> observer{};  ///< Is told of the work of every frame.
 };
+
+/// A pin names a task in full, or without the loops that it is in.
+inline bool pin_names_task(const std::string& pin, const std::string& task) {
+  return task == pin || task.ends_with("/" + pin);
+}
 
 class Engine {
  public:

@@ -25,7 +25,7 @@ struct ValueNode {
   std::string name;
   Origin origin;
   std::size_t bytes;
-  int source = -1;                   ///< The task that writes it; for state, the value carried into it.
+  int source = -1;                    ///< The task that writes it; for state, the value carried into it.
   std::vector<std::byte> contents{};  ///< Of a constant.
 };
 
@@ -134,7 +134,8 @@ class Graph {
     const std::tuple<typename Kinds::Shape...> shapes{ports.shape...};
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       task.on_host = [operation, shapes](HostContext& host, std::byte* const* memory) {
-        operation.on_host(host, Port<Kinds, (I < InputCount)>(Kinds::view(memory[I], std::get<I>(shapes)))...);
+        operation.on_host(host,
+                          Port<Kinds, (I < InputCount)>(Kinds::view(memory[I], std::get<I>(shapes)))...);
       };
       if constexpr (requires { &Operation::on_device; }) {
         task.on_device = [operation, shapes](DeviceContext& device, const DeviceMemory* memory) {

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "scheduler/parallel.hpp"
 #include "scheduler/runtime/executor.hpp"
 
 namespace marey {
 
-bool Pending::ready() const { return results_.wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
+bool Pending::ready() const {
+  return results_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
 
 std::byte* Pending::memory_of(ValueId output) const {
   for (const auto& [value, block] : results_.get()) {
@@ -36,8 +39,20 @@ void Pipeline::check_input(std::size_t input, std::size_t bytes) const {
   }
 }
 
-Block Pipeline::input_block(std::size_t input) {
-  return executor_->storage().fresh_block(executor_->schedule().inputs[input]);
+Block Pipeline::stage_rows(std::size_t input, ImageView<const std::byte> rows) {
+  check_input(input, rows.size.area());
+  Block block = executor_->storage().fresh_block(executor_->schedule().inputs[input]);
+  const ImageView<std::byte> staged{block.get(), rows.size};
+
+  // One core copies a large frame more slowly than a GPU processes it.
+  constexpr int bytes_per_thread = 1 << 18;
+  executor_->machine().threads.execute([&] {
+    parallel_for(rows.size.height, pieces(bytes_per_thread, std::max(rows.size.width, 1)),
+                 [&](int begin, int end) {
+                   for (int y = begin; y < end; ++y) std::copy_n(rows.row(y), rows.size.width, staged.row(y));
+                 });
+  });
+  return block;
 }
 
 Pending Pipeline::submit_blocks(std::vector<Block> blocks) {

@@ -103,15 +103,14 @@ class Pipeline {
   }
   template <class T>
   Block stage(std::size_t input, ImageView<T> image) {
-    using Kind = Image<std::remove_const_t<T>>;
-    check_input(input, Kind::bytes(image.size));
-    Block block = input_block(input);
-    Kind::copy(image, Kind::view(block.get(), image.size));
-    return block;
+    constexpr int bytes = sizeof(T);
+    return stage_rows(input, {reinterpret_cast<const std::byte*>(image.data),
+                              {image.size.width * bytes, image.size.height},
+                              image.stride * bytes});
   }
 
   void check_input(std::size_t input, std::size_t bytes) const;
-  Block input_block(std::size_t input);
+  Block stage_rows(std::size_t input, ImageView<const std::byte> rows);
   Pending submit_blocks(std::vector<Block> blocks);
   void set_bytes(ValueId state, std::span<const std::byte> bytes);
 

@@ -22,7 +22,8 @@ struct Span {
 
 double trace_clock_us();
 
-/// Is told of every task and transfer, from several threads at once.
+/// Is told of every host task, transfer and run of device tasks, from several threads at once. Single
+/// device tasks come only from a sample of the frames, since timing them slows the device's queue.
 class Observer {
  public:
   virtual ~Observer() = default;

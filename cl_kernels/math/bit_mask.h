@@ -22,7 +22,8 @@ MATH uint mask_word(GLOBAL const uint* mask, MaskSize size, int column, int row,
 /// The centre word, dilated along its row by a radius under 32.
 MATH uint spread_along_row(uint left, uint centre, uint right, int radius) {
   uint spread = centre;
-  for (int i = 1; i <= radius; ++i) spread |= centre << i | centre >> i | left >> (32 - i) | right << (32 - i);
+  for (int i = 1; i <= radius; ++i)
+    spread |= centre << i | centre >> i | left >> (32 - i) | right << (32 - i);
   return spread;
 }
 
@@ -38,7 +39,9 @@ MATH uint lowest_run(uint bits) { return bits & ~(bits + (bits & (0U - bits))); 
 MATH int run_start(uint bits, int bit) { return 32 - clz(~bits & ((1U << bit) - 1U)); }
 
 // A mask made at a pyramid level has a cell for each of that level's pixels, centred on it.
-MATH int cell_of_pixel(int pixel, int level, int cells) { return min((pixel + (1 << level) / 2) >> level, cells - 1); }
+MATH int cell_of_pixel(int pixel, int level, int cells) {
+  return min((pixel + (1 << level) / 2) >> level, cells - 1);
+}
 MATH int first_pixel_of_cell(int cell, int level, int cells, int pixels) {
   return cell == 0 ? 0 : cell == cells ? pixels : (cell << level) - (1 << level) / 2;
 }

@@ -31,7 +31,8 @@ MATH Homography shift_by(float x, float y) {
 MATH Homography compose(Homography a, Homography b) {
   Homography c;
   UNROLL for (int i = 0; i < 9; ++i) {
-    c.h[i] = a.h[i / 3 * 3] * b.h[i % 3] + a.h[i / 3 * 3 + 1] * b.h[3 + i % 3] + a.h[i / 3 * 3 + 2] * b.h[6 + i % 3];
+    c.h[i] = a.h[i / 3 * 3] * b.h[i % 3] + a.h[i / 3 * 3 + 1] * b.h[3 + i % 3] +
+             a.h[i / 3 * 3 + 2] * b.h[6 + i % 3];
   }
   const float scale = 1.0f / c.h[8];
   UNROLL for (int i = 0; i < 8; ++i) c.h[i] *= scale;
@@ -52,7 +53,8 @@ MATH Homography adjugate(Homography m) {
 MATH Homography from_basis(const float* x, const float* y) {
   Homography m = {{x[0], x[1], x[2], y[0], y[1], y[2], 1.0f, 1.0f, 1.0f}};
   const Homography a = adjugate(m);
-  UNROLL for (int i = 0; i < 9; ++i) m.h[i] *= a.h[i % 3 * 3] * x[3] + a.h[i % 3 * 3 + 1] * y[3] + a.h[i % 3 * 3 + 2];
+  UNROLL for (int i = 0; i < 9; ++i) m.h[i] *=
+      a.h[i % 3 * 3] * x[3] + a.h[i % 3 * 3 + 1] * y[3] + a.h[i % 3 * 3 + 2];
   return m;
 }
 
@@ -93,7 +95,16 @@ MATH Transfer transfer(Homography m, real x, real y, real u, real v, CameraFit f
 MATH whole consensus_votes(Transfer t) { return to_whole(t.support * 256.0f); }
 
 // The normal equations have few distinct entries: six moments (xx, xy, x, yy, y, 1) under four weights.
-enum { by_one = 0, by_u = 6, by_v = 12, by_uuvv = 18, right_side = 24, inlier_gain = 32, inlier_count, camera_sum_count };
+enum {
+  by_one = 0,
+  by_u = 6,
+  by_v = 12,
+  by_uuvv = 18,
+  right_side = 24,
+  inlier_gain = 32,
+  inlier_count,
+  camera_sum_count
+};
 
 MATH void add_to_normal_equations(real* sums, Homography m, real x, real y, real u, real v, real gain,
                                   CameraFit fit) {
@@ -131,7 +142,8 @@ MATH float normal_entry(const float* sums, int row, int column) {
 MATH Homography refined_camera(Homography m, const float* sums, CameraFit fit) {
   const float weight = sums[by_one + 5];
   if (!(weight > 0.0f)) return m;
-  if (!fit.projective) return shift_by(m.h[2] + sums[right_side + 2] / weight, m.h[5] + sums[right_side + 5] / weight);
+  if (!fit.projective)
+    return shift_by(m.h[2] + sums[right_side + 2] / weight, m.h[5] + sums[right_side + 5] / weight);
 
   // Cholesky, damped so that directions the tracks say nothing about stay as they are.
   float lower[8][8];

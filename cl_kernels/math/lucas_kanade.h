@@ -8,7 +8,19 @@
 
 MATH_BEGIN
 
-enum { sum_w, sum_t, sum_tt, sum_gx, sum_gy, sum_gxt, sum_gyt, sum_gxx, sum_gxy, sum_gyy, template_sum_count };
+enum {
+  sum_w,
+  sum_t,
+  sum_tt,
+  sum_gx,
+  sum_gy,
+  sum_gxt,
+  sum_gyt,
+  sum_gxx,
+  sum_gxy,
+  sum_gyy,
+  template_sum_count
+};
 enum { sum_j, sum_jj, sum_jt, sum_jgx, sum_jgy, match_sum_count };
 
 /// The weight along one axis. It favours the centre, which keeps a point with its own surface where two
@@ -115,6 +127,12 @@ MATH LkSearch lk_step(LkSearch search, LkTemplate t, const float* sums, float bi
   return next;
 }
 
+/// The pixel of a level that a point's template is centred on. Taking the template as it is, with no
+/// interpolation, is cheaper and lessens the bias that interpolation has on fine texture.
+MATH int lk_anchor(float coordinate, int level, int length) {
+  return min(to_whole(coordinate / to_real(1 << level) + 0.5f), length - 1);
+}
+
 /// False for NaN too.
 MATH int lk_inside(float x, float y, int width, int height) {
   return x >= -0.5f && y >= -0.5f && x <= to_real(width) - 0.5f && y <= to_real(height) - 0.5f;
@@ -129,7 +147,8 @@ MATH Track lk_begin(Track track, int width, int height) {
   return track;
 }
 
-MATH Track lk_judge_forward(Track track, LkSearch found, int usable, LkSettings settings, int width, int height) {
+MATH Track lk_judge_forward(Track track, LkSearch found, int usable, LkSettings settings, int width,
+                            int height) {
   track.dx = found.dx;
   track.dy = found.dy;
   track.gain = found.gain;
@@ -146,7 +165,8 @@ MATH Track lk_judge_forward(Track track, LkSearch found, int usable, LkSettings 
 MATH Track lk_judge_backward(Track track, LkSearch back, LkSettings settings) {
   const float x = track.dx + back.dx;
   const float y = track.dy + back.dy;
-  if (!(x * x + y * y <= settings.most_return_px * settings.most_return_px)) track.status = track_inconsistent;
+  if (!(x * x + y * y <= settings.most_return_px * settings.most_return_px))
+    track.status = track_inconsistent;
   return track;
 }
 

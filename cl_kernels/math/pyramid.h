@@ -21,9 +21,7 @@ MATH PyramidLevel pyramid_level(int width, int height, int level) {
 }
 
 /// The border rule: mirrored about the outermost pixel.
-MATH int mirror(int i, int length) {
-  return clamp(i < 0 ? -i : i >= length ? 2 * length - 2 - i : i, 0, length - 1);
-}
+MATH int mirror(int i, int length) { return max(min(max(i, -i), 2 * length - 2 - max(i, -i)), 0); }
 
 MATH int binomial5(int a, int b, int c, int d, int e) { return a + e + 4 * (b + d) + 6 * c; }
 

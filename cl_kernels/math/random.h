@@ -6,7 +6,8 @@
 MATH_BEGIN
 
 // Two rounds of multiply and xor-shift, with the low-bias constants that Chris Wellons published.
-#define SCRAMBLE(x) ((x) ^= (x) >> 16, (x) *= 0x7feb352dU, (x) ^= (x) >> 15, (x) *= 0x846ca68bU, (x) ^ (x) >> 16)
+#define SCRAMBLE(x) \
+  ((x) ^= (x) >> 16, (x) *= 0x7feb352dU, (x) ^= (x) >> 15, (x) *= 0x846ca68bU, (x) ^ (x) >> 16)
 
 /// A new key from a key and a counter. Nest calls to count in several dimensions.
 MATH uint random_key(uint key, uint counter) {
@@ -14,7 +15,7 @@ MATH uint random_key(uint key, uint counter) {
   return SCRAMBLE(x);
 }
 
-MATH word random_keys(word key, word counter) {
+MATH word random_keys(word key, uint counter) {
   word x = key + (counter + 1) * 0x9e3779b9U;
   return SCRAMBLE(x);
 }

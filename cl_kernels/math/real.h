@@ -25,3 +25,10 @@ typedef uint word;
 #else
 #include "cl_kernels/math/real.hpp"
 #endif
+
+/// For a `real` whose lanes are all the same.
+#ifdef MAREY_LANES
+#define FIRST_LANE(value) ((value)[0])
+#else
+#define FIRST_LANE(value) (value)
+#endif

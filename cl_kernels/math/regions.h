@@ -16,13 +16,14 @@ MATH void unite(GLOBAL int* parents, int a, int b);
 MATH int run_label(int word_index, uint run) { return 32 * word_index + lowest_bit(run); }
 
 /// Unites one word's runs with those that they touch to the left and above.
-MATH void unite_word(GLOBAL int* parents, GLOBAL const uint* mask, MaskSize size, int column, int row, uint flip) {
+MATH void unite_word(GLOBAL int* parents, GLOBAL const uint* mask, MaskSize size, int column, int row,
+                     uint flip) {
   const int index = row * size.words + column;
   const uint bits = mask_word(mask, size, column, row, flip);
   const uint left = mask_word(mask, size, column - 1, row, flip);
   const uint above = mask_word(mask, size, column, row - 1, flip);
   if (bits & left >> 31) unite(parents, 32 * index, 32 * (index - 1) + run_start(left, 31));
-  FOR_EACH_RUN(contact, bits & above) {
+  FOR_EACH_RUN (contact, bits & above) {
     const int bit = lowest_bit(contact);
     unite(parents, 32 * index + run_start(bits, bit), 32 * (index - size.words) + run_start(above, bit));
   }

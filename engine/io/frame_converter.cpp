@@ -35,23 +35,30 @@ bool FrameConverter<Pixel>::scale(const AVFrame& frame, ImageView<Pixel> out) {
     scaler_input_ = input;
     scaler_.reset(sws_alloc_context());
     const std::initializer_list<std::pair<const char*, int>> settings{
-        {"srcw", frame.width},        {"srch", frame.height},
-        {"dstw", frame.width},        {"dsth", frame.height},
-        {"src_format", frame.format}, {"dst_format", sizeof(Pixel) == 1 ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_BGR24},
-        {"src_range", full_range},    {"sws_flags", SWS_BICUBIC}};
+        {"srcw", frame.width},
+        {"srch", frame.height},
+        {"dstw", frame.width},
+        {"dsth", frame.height},
+        {"src_format", frame.format},
+        {"dst_format", sizeof(Pixel) == 1 ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_BGR24},
+        {"src_range", full_range},
+        {"sws_flags", SWS_BICUBIC}};
     for (const auto& [name, value] : settings) av_opt_set_int(scaler_.get(), name, value, 0);
     if (sws_init_context(scaler_.get(), nullptr, nullptr) < 0) {
       scaler_.reset();
       return false;
     }
-    if (std::int64_t range = 0; sizeof(Pixel) > 1 && av_opt_get_int(scaler_.get(), "src_range", 0, &range) >= 0) {
+    if (std::int64_t range = 0;
+        sizeof(Pixel) > 1 && av_opt_get_int(scaler_.get(), "src_range", 0, &range) >= 0) {
       const int* matrix = sws_getCoefficients(frame.colorspace);
-      sws_setColorspaceDetails(scaler_.get(), matrix, static_cast<int>(range), matrix, 1, 0, 1 << 16, 1 << 16);
+      sws_setColorspaceDetails(scaler_.get(), matrix, static_cast<int>(range), matrix, 1, 0, 1 << 16,
+                               1 << 16);
     }
   }
   const std::array<std::uint8_t*, 4> planes{reinterpret_cast<std::uint8_t*>(out.data)};
   const std::array<int, 4> strides{static_cast<int>(out.stride * sizeof(Pixel))};
-  return sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, planes.data(), strides.data()) > 0;
+  return sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, planes.data(),
+                   strides.data()) > 0;
 }
 
 template <class Pixel>

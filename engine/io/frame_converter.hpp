@@ -14,7 +14,9 @@ struct Orientation {
   bool flip_y = false;
 
   static Orientation of(const AVStream& stream);
-  [[nodiscard]] Size apply(Size stored) const { return transpose ? Size{stored.height, stored.width} : stored; }
+  [[nodiscard]] Size apply(Size stored) const {
+    return transpose ? Size{stored.height, stored.width} : stored;
+  }
 };
 
 /// Turns decoded frames into upright, full-range pixels of one type.

@@ -47,7 +47,8 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
   for (std::int64_t index = range_.begin; index < range_.end; ++index) {
     changed_.wait(lock, stop, [&] { return index < allowed_end_; });
     if (stop.stop_requested()) return;
-    if (index - next_ == std::ssize(slots_)) slots_.push_back({{.index = index}, static_cast<int>(sources_.size())});
+    if (index - next_ == std::ssize(slots_))
+      slots_.push_back({{.index = index}, static_cast<int>(sources_.size())});
     Slot& slot = slots_[index - next_];  // A deque's elements stay put as its ends change.
 
     bool has_frame = false;
@@ -74,13 +75,13 @@ bool FrameFeed::read(int source, Frames& frames) {
   const double begin_us = trace_clock_us();
   if (frames.index == range_.begin) sources_[source]->seek(frames.index);
   const int colour = source - (grey_shape_.count() - colour_shape_.count());
-  const auto time_s =
-      sources_[source]->read(frames.grey.view()[source], colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
+  const auto time_s = sources_[source]->read(frames.grey.view()[source],
+                                             colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
   if (!time_s) return false;
   if (source == 0) frames.time_s = *time_s;
   if (const auto& observer = engine_.options().observer) {
-    observer->record({"decode", Activity::host, "reader " + std::to_string(source), frames.index - range_.begin,
-                      begin_us, trace_clock_us()});
+    observer->record({"decode", Activity::host, "reader " + std::to_string(source),
+                      frames.index - range_.begin, begin_us, trace_clock_us()});
   }
   return true;
 }

@@ -15,7 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 bool has_image_ending(const Path& path) {
-  constexpr std::array endings{".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm", ".pnm"};
+  constexpr std::array endings{".png",  ".jpg", ".jpeg", ".bmp", ".tif", ".tiff",
+                               ".webp", ".pgm", ".ppm",  ".pbm", ".pnm"};
   return std::ranges::count(endings, ending_of(path)) > 0;
 }
 
@@ -44,7 +45,8 @@ std::vector<Path> expand_glob(const Path& pattern) {
 /// The decoders paint the missing part of such a file grey, or complain on standard error.
 bool is_cut_short(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return bytes.rfind("IEND") == std::string_view::npos;
-  if (bytes.starts_with("\xFF\xD8")) return bytes.find("\xFF\xD9", bytes.find("\xFF\xDA")) == std::string_view::npos;
+  if (bytes.starts_with("\xFF\xD8"))
+    return bytes.find("\xFF\xD9", bytes.find("\xFF\xDA")) == std::string_view::npos;
   return false;
 }
 
@@ -81,8 +83,8 @@ class ImageSeries final : public FrameSource {
     const Path& path = images_[next_];
     const cv::Mat image = next_ == 0 ? first_ : decode(path, cv::IMREAD_GRAYSCALE);
     if (image.size() != first_.size()) {
-      throw file_error(path, fmt::format("frame {} is {}x{}, but the frames before it are {}x{}", next_, image.cols,
-                                         image.rows, first_.cols, first_.rows));
+      throw file_error(path, fmt::format("frame {} is {}x{}, but the frames before it are {}x{}", next_,
+                                         image.cols, image.rows, first_.cols, first_.rows));
     }
     image.copyTo(as_mat(grey));
     if (colour.data != nullptr) decode(path, cv::IMREAD_COLOR).copyTo(as_mat(colour));
@@ -114,9 +116,11 @@ std::vector<Path> find_images(const Path& input) {
 
   std::vector<std::pair<std::string, Path>> keyed;
   for (const Path& path : candidates) {
-    if (has_image_ending(path) && !path.filename().string().starts_with('.')) keyed.emplace_back(natural_key(path), path);
+    if (has_image_ending(path) && !path.filename().string().starts_with('.'))
+      keyed.emplace_back(natural_key(path), path);
   }
-  if (keyed.empty()) throw file_error(input, is_folder ? "the folder holds no images" : "no image matches this pattern");
+  if (keyed.empty())
+    throw file_error(input, is_folder ? "the folder holds no images" : "no image matches this pattern");
   std::ranges::sort(keyed);
   candidates.clear();
   for (auto& [key, path] : keyed) candidates.push_back(std::move(path));
@@ -135,8 +139,8 @@ std::vector<std::uint8_t> encode_png(ImageView<const std::uint8_t> image) {
 
 void require_size_within_limit(const Path& path, Size size) {
   if (std::max(size.width, size.height) <= most_image_side) return;
-  throw file_error(path, fmt::format("frames of {}x{} are past the limit of {} pixels a side", size.width, size.height,
-                                     most_image_side));
+  throw file_error(path, fmt::format("frames of {}x{} are past the limit of {} pixels a side", size.width,
+                                     size.height, most_image_side));
 }
 
 }  // namespace marey

@@ -49,7 +49,12 @@ struct ImageSet {
   using ConstView = Images<const Pixel>;
 
   static std::size_t bytes(const Shape& shape) { return shape.pixels() * sizeof(Pixel); }
-  static View view(std::byte* memory, const Shape& shape) { return {reinterpret_cast<Pixel*>(memory), shape}; }
+  static View view(std::byte* memory, const Shape& shape) {
+    return {reinterpret_cast<Pixel*>(memory), shape};
+  }
+  static void copy(const ConstView& from, const View& to) {
+    std::copy_n(from.data, to.shape.pixels(), to.data);
+  }
 };
 
 using GreySet = ImageSet<std::uint8_t>;

@@ -76,8 +76,9 @@ std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     if (cells.empty() || line.starts_with('#')) continue;
     if (cells.size() > header->width) {
-      throw file_error(path, fmt::format("line {} has {} cells, but the header has {}; are commas used in its numbers?",
-                                         number, cells.size(), header->width));
+      throw file_error(
+          path, fmt::format("line {} has {} cells, but the header has {}; are commas used in its numbers?",
+                            number, cells.size(), header->width));
     }
     cells.resize(header->width);
     NumberRow& row = rows.emplace_back(NumberRow{number, {}});
@@ -85,7 +86,8 @@ std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std
       const std::string& cell = cells[header->places[column]];
       row.cells.push_back(parse_number(cell, header->separator));
       if (!cell.empty() && !row.cells.back()) {
-        throw file_error(path, fmt::format("line {}: {} is '{}', which is not a number", number, columns[column], cell));
+        throw file_error(
+            path, fmt::format("line {}: {} is '{}', which is not a number", number, columns[column], cell));
       }
     }
   }

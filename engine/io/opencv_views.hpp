@@ -15,7 +15,9 @@ cv::Mat as_mat(ImageView<Pixel> view) {
 
 template <class Pixel = std::uint8_t>
 ImageView<Pixel> as_view(const cv::Mat& mat) {
-  return {reinterpret_cast<Pixel*>(mat.data), {mat.cols, mat.rows}, static_cast<std::ptrdiff_t>(mat.step / sizeof(Pixel))};
+  return {reinterpret_cast<Pixel*>(mat.data),
+          {mat.cols, mat.rows},
+          static_cast<std::ptrdiff_t>(mat.step / sizeof(Pixel))};
 }
 
 }  // namespace marey

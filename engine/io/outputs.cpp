@@ -32,7 +32,9 @@ void Output::publish() {
   if (error) throw file_error(path_, "cannot write: " + error.message());
 }
 
-Error Output::write_error() const { return file_error(path_, fmt::format("cannot write: {}", std::strerror(errno))); }
+Error Output::write_error() const {
+  return file_error(path_, fmt::format("cannot write: {}", std::strerror(errno)));
+}
 
 TextOutput::TextOutput(const Path& path, std::string_view first_text) : Output(path) {
   if (fs::is_directory(target())) throw file_error(path, "this is a folder, but a file is to be written");
@@ -50,7 +52,8 @@ void TextOutput::close() {
 }
 
 ImageFolderOutput::ImageFolderOutput(const Path& path) : Output(path) {
-  if (fs::exists(target()) && !fs::is_directory(target())) throw file_error(path, "this is a file, but a folder is to be written");
+  if (fs::exists(target()) && !fs::is_directory(target()))
+    throw file_error(path, "this is a file, but a folder is to be written");
   std::error_code error;
   fs::create_directory(draft(), error);
   if (error) throw file_error(path, "cannot write: " + error.message());
@@ -70,7 +73,9 @@ void ImageFolderOutput::close() {
 }
 
 void ImageFolderOutput::publish() {
-  const auto files_in = [](const Path& folder) { return std::vector<Path>(fs::directory_iterator(folder), {}); };
+  const auto files_in = [](const Path& folder) {
+    return std::vector<Path>(fs::directory_iterator(folder), {});
+  };
   fs::create_directory(target());
   for (const Path& old : files_in(target())) {
     const std::string stem = old.stem().string();

@@ -40,7 +40,8 @@ VideoOutput::VideoOutput(const Path& path, Size size, double frame_rate, int qua
   if (ending != ".mp4" && ending != ".mov" && ending != ".mkv") {
     throw UsageError(path.string() + ": a video's name must end in .mp4, .mov or .mkv");
   }
-  if (std::min(size.width, size.height) < 2) throw file_error(path, "a video needs frames of at least 2x2 pixels");
+  if (std::min(size.width, size.height) < 2)
+    throw file_error(path, "a video needs frames of at least 2x2 pixels");
   const AVCodec* h264 = avcodec_find_encoder(AV_CODEC_ID_H264);
   if (h264 == nullptr) throw file_error(path, "this build of FFmpeg has no H.264 encoder");
 
@@ -74,8 +75,9 @@ VideoOutput::VideoOutput(const Path& path, Size size, double frame_rate, int qua
   e.check(avformat_write_header(format, nullptr));
   e.check(av_frame_get_buffer(e.frame.get(), 0));
   e.frame->pts = -1;
-  e.scaler.reset(sws_getContext(e.frame->width, e.frame->height, AV_PIX_FMT_BGR24, e.frame->width, e.frame->height,
-                                AV_PIX_FMT_YUV420P, SWS_BILINEAR, nullptr, nullptr, nullptr));
+  e.scaler.reset(sws_getContext(e.frame->width, e.frame->height, AV_PIX_FMT_BGR24, e.frame->width,
+                                e.frame->height, AV_PIX_FMT_YUV420P, SWS_BILINEAR, nullptr, nullptr,
+                                nullptr));
 }
 
 VideoOutput::~VideoOutput() = default;
@@ -85,9 +87,11 @@ void VideoOutput::write(ImageView<const Bgr> image, double time_s) {
   e.check(av_frame_make_writable(e.frame.get()));
   const std::array<const std::uint8_t*, 4> planes{reinterpret_cast<const std::uint8_t*>(image.data)};
   const std::array<int, 4> strides{static_cast<int>(image.stride * sizeof(Bgr))};
-  e.check(sws_scale(e.scaler.get(), planes.data(), strides.data(), 0, e.frame->height, e.frame->data, e.frame->linesize));
+  e.check(sws_scale(e.scaler.get(), planes.data(), strides.data(), 0, e.frame->height, e.frame->data,
+                    e.frame->linesize));
   if (!e.start_s) e.start_s = time_s;
-  e.frame->pts = std::max<std::int64_t>(std::llround((time_s - *e.start_s) * e.codec->time_base.den), e.frame->pts + 1);
+  e.frame->pts =
+      std::max<std::int64_t>(std::llround((time_s - *e.start_s) * e.codec->time_base.den), e.frame->pts + 1);
   e.encode(e.frame.get());
 }
 

@@ -35,7 +35,8 @@ double VideoPackets::frame_rate() const {
 
 std::optional<std::int64_t> VideoPackets::expected_frames() const {
   if (stream_->nb_frames > 0) return stream_->nb_frames;
-  if (format_->duration > 0) return std::llround(static_cast<double>(format_->duration) / AV_TIME_BASE * frame_rate());
+  if (format_->duration > 0)
+    return std::llround(static_cast<double>(format_->duration) / AV_TIME_BASE * frame_rate());
   return std::nullopt;
 }
 
@@ -54,7 +55,8 @@ AVPacket* VideoPackets::next() {
       reached_s_ = std::max(reached_s_.value_or(end_s), end_s);
     }
     // A packet that the end of the file cuts in two comes flagged as corrupt.
-    broke_off_ = (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && format_->pb != nullptr && avio_feof(format_->pb) != 0;
+    broke_off_ =
+        (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && format_->pb != nullptr && avio_feof(format_->pb) != 0;
     if (!broke_off_ && packet_->stream_index == stream_->index) return packet_.get();
   }
   return nullptr;
@@ -73,9 +75,11 @@ bool VideoPackets::is_cut_short() const {
   const std::string_view container = format_->iformat->name;
   const double slack_s = 2.5 / frame_rate();
   if (container == "avi") {
-    return reached_s_.value_or(0) + slack_s < static_cast<double>(stream_->nb_frames) * av_q2d(stream_->time_base);
+    return reached_s_.value_or(0) + slack_s <
+           static_cast<double>(stream_->nb_frames) * av_q2d(stream_->time_base);
   }
-  return container.starts_with("matroska") && format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM &&
+  return container.starts_with("matroska") &&
+         format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM &&
          reached_s_.value_or(0) + slack_s < static_cast<double>(format_->duration) / AV_TIME_BASE;
 }
 

@@ -26,7 +26,8 @@ class VideoReader final : public FrameSource {
     // Only the decoder can tell that a raw stream is cut short, and by default it would paint over the gap.
     if (!packets_.has_timestamps()) decoder_->err_recognition |= AV_EF_EXPLODE;
     if (codec == nullptr || avcodec_open2(decoder_.get(), codec, nullptr) < 0) {
-      throw file_error(path_, fmt::format("FFmpeg cannot decode its {} video", avcodec_get_name(stream.codecpar->codec_id)));
+      throw file_error(path_, fmt::format("FFmpeg cannot decode its {} video",
+                                          avcodec_get_name(stream.codecpar->codec_id)));
     }
 
     if (!decode()) throw file_error(path_, "this is not a video, or it is cut short before its first frame");
@@ -37,7 +38,9 @@ class VideoReader final : public FrameSource {
   [[nodiscard]] const Path& name() const override { return path_; }
   [[nodiscard]] Size size() const override { return orientation_.apply(stored_size_); }
   [[nodiscard]] double frame_rate() const override { return packets_.frame_rate(); }
-  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override { return packets_.expected_frames(); }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return packets_.expected_frames();
+  }
 
   void seek(std::int64_t frame) override {
     constexpr int cheaper_to_decode = 16;
@@ -53,8 +56,9 @@ class VideoReader final : public FrameSource {
       return std::nullopt;
     }
     if (Size{frame_->width, frame_->height} != stored_size_) {
-      throw file_error(path_, fmt::format("the size changes from {}x{} to {}x{} at frame {}", stored_size_.width,
-                                          stored_size_.height, frame_->width, frame_->height, next_));
+      throw file_error(path_,
+                       fmt::format("the size changes from {}x{} to {}x{} at frame {}", stored_size_.width,
+                                   stored_size_.height, frame_->width, frame_->height, next_));
     }
     if (!to_grey_.convert(*frame_, orientation_, grey) ||
         (colour.data != nullptr && !to_colour_.convert(*frame_, orientation_, colour))) {

@@ -9,11 +9,13 @@ namespace {
 class CornersJob final : public Job {
  public:
   [[nodiscard]] About about() const override {
-    return {"corners", "Find the corners of an image", "marey corners photo.jpg --max-corners 500 --out corners.csv"};
+    return {"corners", "Find the corners of an image",
+            "marey corners photo.jpg --max-corners 500 --out corners.csv"};
   }
 
   Parameters parameters() override {
-    Parameters table{file("image", input_, Parameter::Role::operand, "IMAGE", "an image, or a video for one of its frames"),
+    Parameters table{file("image", input_, Parameter::Role::operand, "IMAGE",
+                          "an image, or a video for one of its frames"),
                      file("out", out_, Parameter::Role::required_file, "F.csv", "x,y,score, strongest first"),
                      mask_option(mask_)};
     append(table, detector_);
@@ -32,9 +34,11 @@ class CornersJob final : public Job {
     Pipeline& pipeline = run.compile(graph, {corners});
     run.limit_to_one_frame();
     run.stream(
-        sources, overlay != nullptr ? 1 : 0, [&](const Frames& frames) { return pipeline.submit(frames.first()); },
+        sources, overlay != nullptr ? 1 : 0,
+        [&](const Frames& frames) { return pipeline.submit(frames.first()); },
         [&](const Frames& frames, const Pending& result) {
-          for (const Corner& corner : result.get(corners)) csv.write(fmt::format("{},{},{}\n", corner.x, corner.y, corner.score));
+          for (const Corner& corner : result.get(corners))
+            csv.write(fmt::format("{},{},{}\n", corner.x, corner.y, corner.score));
           if (overlay == nullptr) return;
           draw_corners(frames.colour.view()[0], result.get(corners));
           overlay->write(frames.colour.view()[0], frames.time_s);

@@ -1,6 +1,6 @@
 #include "engine/jobs/job_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 
@@ -27,7 +27,8 @@ FrameRange parse_range(const std::string& text) {
 }
 
 EngineOptions engine_options_of(const RunOptions& options) {
-  EngineOptions engine{.placement = options.placement, .overlap = !options.no_overlap, .threads = options.threads};
+  EngineOptions engine{
+      .placement = options.placement, .overlap = !options.no_overlap, .threads = options.threads};
   if (!options.devices.empty()) engine.device = options.devices.front();
   for (const std::string& pin : options.pins) {
     const std::size_t equals = pin.rfind('=');
@@ -94,7 +95,8 @@ const Engine& JobRun::engine() {
 
 Sources JobRun::open(const std::vector<std::string>& inputs) {
   // Each source has a thread of its own, so many cameras need few decoder threads each.
-  const int cores = options_.threads > 0 ? options_.threads : static_cast<int>(std::thread::hardware_concurrency());
+  const int cores =
+      options_.threads > 0 ? options_.threads : static_cast<int>(std::thread::hardware_concurrency());
   const int decoder_threads = std::clamp(cores / static_cast<int>(inputs.size()), 1, 16);
   Sources sources;
   for (const std::string& input : inputs) {
@@ -110,12 +112,22 @@ void JobRun::claim(const Path& output) {
   std::error_code ignored;
   if (std::filesystem::is_other(output, ignored)) return;
   const Path identity = identity_of(output);
-  if (inputs_.contains(identity)) throw UsageError(output.string() + " is an input, and would be overwritten");
+  if (inputs_.contains(identity))
+    throw UsageError(output.string() + " is an input, and would be overwritten");
   if (!claimed_.insert(identity).second) throw UsageError(output.string() + " is named for two outputs");
 }
 
 Pipeline& JobRun::compile(const Graph& graph, const std::vector<ValueId>& outputs) {
-  return pipeline_.emplace(engine().compile(graph, outputs));
+  pipeline_.emplace(engine().compile(graph, outputs));
+  std::set<std::string> tasks;
+  for (const TaskReport& task : pipeline_->report().tasks) tasks.insert(task.name);
+  for (const auto& pin : engine_options_.pins) {
+    if (std::ranges::none_of(tasks,
+                             [&](const std::string& task) { return pin_names_task(pin.first, task); })) {
+      throw UsageError(fmt::format("cannot pin '{}': the tasks are {}", pin.first, fmt::join(tasks, ", ")));
+    }
+  }
+  return *pipeline_;
 }
 
 void JobRun::stream(const Sources& sources, int colour_sources, const Submit& submit, const Use& use) {
@@ -152,8 +164,8 @@ void JobRun::stream(const Sources& sources, int colour_sources, const Submit& su
                      fmt::format("it ends before frame {}", range_.begin));
   }
   if (shortest != nullptr) {
-    note(fmt::format("{} ends first, so the other views' frames from {} on are not used", shortest->name().string(),
-                     range_.begin + frames_done_));
+    note(fmt::format("{} ends first, so the other views' frames from {} on are not used",
+                     shortest->name().string(), range_.begin + frames_done_));
   }
 }
 

@@ -53,6 +53,7 @@ class JobRun {
   static void execute(Job& job, RunOptions options, JobListener& listener);
 
   [[nodiscard]] const RunOptions& options() const { return options_; }
+  RunOptions& options() { return options_; }
   [[nodiscard]] FrameRange range() const { return range_; }
   void note(const std::string& text) const { listener_.note(text); }
   void stop_if_asked() const;

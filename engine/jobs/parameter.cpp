@@ -15,11 +15,13 @@ template <class Number>
 Number parse_in_range(const Parameter& parameter, const std::string& word) {
   Number number{};
   const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc{} && stop == word.data() + word.size() && number >= parameter.least && number <= parameter.most) {
+  if (error == std::errc{} && stop == word.data() + word.size() && number >= parameter.least &&
+      number <= parameter.most) {
     return number;
   }
   throw UsageError(fmt::format("{} is '{}', but must be a {} from {} to {}", parameter.name, word,
-                               std::is_integral_v<Number> ? "whole number" : "number", parameter.least, parameter.most));
+                               std::is_integral_v<Number> ? "whole number" : "number", parameter.least,
+                               parameter.most));
 }
 
 std::string word_of(const toml::node& node) {
@@ -49,17 +51,17 @@ void Parameter::assign(const std::vector<std::string>& words) const {
 
 std::string Parameter::describe_values() const {
   const Value present = get();
-  if (!choices.empty()) return fmt::format("{}; default {}", fmt::join(choices, ", "), std::get<std::string>(present));
+  if (!choices.empty())
+    return fmt::format("{}; default {}", fmt::join(choices, ", "), std::get<std::string>(present));
   if (least == most) return "";
-  const double value = std::holds_alternative<int>(present) ? std::get<int>(present) : std::get<double>(present);
+  const double value =
+      std::holds_alternative<int>(present) ? std::get<int>(present) : std::get<double>(present);
   return fmt::format("{} to {}{}{}; default {:g}", least, most, unit.empty() ? "" : " ", unit, value);
 }
 
 void read_settings(const Path& path, const Parameters& parameters) {
   const toml::table table = read_toml(path);
-  if (table.contains("version") && table["version"].value<int>() != settings_version) {
-    throw file_error(path, fmt::format("its version is not {}, the one that this Marey reads", settings_version));
-  }
+  require_version(path, table, settings_version);
   for (const auto& [key, node] : table) {
     std::string name = lower_case(std::string(key.str()));
     std::ranges::replace(name, '_', '-');
@@ -71,7 +73,8 @@ void read_settings(const Path& path, const Parameters& parameters) {
         for (const Parameter& other : parameters) {
           if (other.role == Parameter::Role::setting) known.push_back(other.name);
         }
-        throw UsageError(fmt::format("'{}' is not among this job's settings: {}", key.str(), fmt::join(known, ", ")));
+        throw UsageError(
+            fmt::format("'{}' is not among this job's settings: {}", key.str(), fmt::join(known, ", ")));
       }
       parameter->assign({word_of(node)});
     } catch (const UsageError& error) {

@@ -44,10 +44,11 @@ using Parameters = std::vector<Parameter>;
 template <class T>
 Parameter bound(std::string name, T& target, std::string help) {
   using Stored = std::conditional_t<std::is_floating_point_v<T>, double, T>;
-  return {.name = std::move(name),
-          .help = std::move(help),
-          .get = [&target] { return Parameter::Value(static_cast<Stored>(target)); },
-          .set = [&target](const Parameter::Value& value) { target = static_cast<T>(std::get<Stored>(value)); }};
+  return {
+      .name = std::move(name),
+      .help = std::move(help),
+      .get = [&target] { return Parameter::Value(static_cast<Stored>(target)); },
+      .set = [&target](const Parameter::Value& value) { target = static_cast<T>(std::get<Stored>(value)); }};
 }
 
 template <class T>
@@ -70,14 +71,16 @@ Parameter file(std::string name, T& target, Parameter::Role role, std::string pl
 /// `choices` name the enumerators in their order.
 template <class Enum>
 Parameter choice(std::string name, Enum& target, const std::vector<std::string>& choices, std::string help) {
-  return {.name = std::move(name),
-          .help = std::move(help),
-          .choices = choices,
-          .get = [&target, choices] { return Parameter::Value(choices.at(static_cast<std::size_t>(target))); },
-          .set =
-              [&target, choices](const Parameter::Value& value) {
-                target = static_cast<Enum>(std::ranges::find(choices, std::get<std::string>(value)) - choices.begin());
-              }};
+  return {
+      .name = std::move(name),
+      .help = std::move(help),
+      .choices = choices,
+      .get = [&target, choices] { return Parameter::Value(choices.at(static_cast<std::size_t>(target))); },
+      .set =
+          [&target, choices](const Parameter::Value& value) {
+            target =
+                static_cast<Enum>(std::ranges::find(choices, std::get<std::string>(value)) - choices.begin());
+          }};
 }
 
 /// Sets parameters from a TOML file of `name = value` lines.

@@ -7,7 +7,8 @@ namespace marey {
 Parameters RunOptions::parameters() {
   constexpr auto optional = Parameter::Role::optional_file;
   return {
-      file("device", devices, optional, "DEVICE", "auto, none, or an index or part of a name from `marey devices`"),
+      file("device", devices, optional, "DEVICE",
+           "auto, none, or an index or part of a name from `marey devices`"),
       choice("placement", placement, {"auto", "dop", "host", "device"}, "where tasks run"),
       file("pin", pins, optional, "TASK=host|device", "put one task there, whatever the placement"),
       bound("no-overlap", no_overlap, "read, transfer and compute one frame at a time, to compare"),

@@ -16,10 +16,12 @@ std::vector<Track> read_points(const Path& path) {
   for (const auto& [line, cells] : read_number_table(path, {"x", "y"})) {
     if (!cells[0] || !cells[1]) throw file_error(path, fmt::format("line {} lacks its x or y", line));
     const auto coordinate = [](double value) { return static_cast<float>(std::clamp(value, -3e38, 3e38)); };
-    points.push_back({coordinate(*cells[0]), coordinate(*cells[1]), 0, 0, 1, static_cast<int>(points.size()), track_ok, -1});
+    points.push_back({coordinate(*cells[0]), coordinate(*cells[1]), 0, 0, 1, static_cast<int>(points.size()),
+                      track_ok, -1});
   }
   if (points.empty() || points.size() > most_points) {
-    throw file_error(path, fmt::format("it lists {} points, but must list 1 to {}", points.size(), most_points));
+    throw file_error(path,
+                     fmt::format("it lists {} points, but must list 1 to {}", points.size(), most_points));
   }
   return points;
 }
@@ -28,23 +30,26 @@ void append_row(std::string& rows, std::string_view frame_and_time, const Track&
   constexpr std::array statuses{"ok", "outside", "flat", "mismatch", "inconsistent"};
   const float speed = std::hypot(track.dx, track.dy);
   // A step too short to print has no direction worth printing.
-  const float direction = speed < 0.0005F ? 0 : std::atan2(track.dy, track.dx) * 180 / std::numbers::pi_v<float>;
-  fmt::format_to(std::back_inserter(rows), FMT_COMPILE("{}{},{:.3f},{:.3f},{:.3f},{:.1f},{}\n"), frame_and_time, track.id,
-                 track.x, track.y, speed, direction, statuses.at(track.status));
+  const float direction =
+      speed < 0.0005F ? 0 : std::atan2(track.dy, track.dx) * 180 / std::numbers::pi_v<float>;
+  fmt::format_to(std::back_inserter(rows), FMT_COMPILE("{}{},{:.3f},{:.3f},{:.3f},{:.1f},{}\n"),
+                 frame_and_time, track.id, track.x, track.y, speed, direction, statuses.at(track.status));
 }
 
 class TrackJob final : public Job {
  public:
   [[nodiscard]] About about() const override {
-    return {"track", "Follow points through a clip", "marey track clip.mp4 --out tracks.csv --overlay tracks.mp4"};
+    return {"track", "Follow points through a clip",
+            "marey track clip.mp4 --out tracks.csv --overlay tracks.mp4"};
   }
 
   Parameters parameters() override {
-    Parameters table{input_operand(input_),
-                     file("out", out_, Parameter::Role::required_file, "F.csv", "a row for each track in each frame"),
-                     file("points", points_, Parameter::Role::optional_file, "P.csv",
-                          "track these points (columns x,y) from the first frame, and no others"),
-                     mask_option(mask_)};
+    Parameters table{
+        input_operand(input_),
+        file("out", out_, Parameter::Role::required_file, "F.csv", "a row for each track in each frame"),
+        file("points", points_, Parameter::Role::optional_file, "P.csv",
+             "track these points (columns x,y) from the first frame, and no others"),
+        mask_option(mask_)};
     append(table, detector_);
     append(table, tracking_);
     return table;
@@ -59,12 +64,15 @@ class TrackJob final : public Job {
     Graph graph;
     const auto frame = graph.input<GreyImage>("frame", size);
     const auto pyramid = graph.add(BuildPyramid{tracking_.levels}, frame);
-    const auto corners = given.empty() ? add_corners(graph, frame, detector_, add_mask(run, graph, mask_, size))
-                                       : graph.constant<Corners>("no corners", {0}, std::vector<Corner>{});
+    const auto corners = given.empty()
+                             ? add_corners(graph, frame, detector_, add_mask(run, graph, mask_, size))
+                             : graph.constant<Corners>("no corners", {0}, std::vector<Corner>{});
     const int capacity = given.empty() ? detector_.corners.most : static_cast<int>(given.size());
-    const TrackValues tracks = add_tracks(graph, pyramid, corners, capacity, tracking_, detector_.corners.least_distance_px);
+    const TrackValues tracks =
+        add_tracks(graph, pyramid, corners, capacity, tracking_, detector_.corners.least_distance_px);
 
-    auto& csv = run.create<TextOutput>(csv_path(out_, "tracks.csv"), "frame,time_s,id,x,y,speed,direction,status\n");
+    auto& csv =
+        run.create<TextOutput>(csv_path(out_, "tracks.csv"), "frame,time_s,id,x,y,speed,direction,status\n");
     VideoOutput* overlay = run.create_overlay(size, sources[0]->frame_rate());
     Pipeline& pipeline = run.compile(graph, {tracks.moved, tracks.alive});
     pipeline.set(tracks.state, given);
@@ -72,7 +80,8 @@ class TrackJob final : public Job {
     Trails trails;
     std::string rows;
     run.stream(
-        sources, overlay != nullptr ? 1 : 0, [&](const Frames& frames) { return pipeline.submit(frames.first()); },
+        sources, overlay != nullptr ? 1 : 0,
+        [&](const Frames& frames) { return pipeline.submit(frames.first()); },
         [&](const Frames& frames, const Pending& result) {
           const std::string frame_and_time = fmt::format("{},{:.6f},", frames.index, frames.time_s);
           int going_on = 0;

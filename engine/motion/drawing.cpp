@@ -10,7 +10,9 @@ namespace {
 
 constexpr int fraction_bits = 4;
 
-cv::Point fine(float x, float y) { return {cvRound(x * (1 << fraction_bits)), cvRound(y * (1 << fraction_bits))}; }
+cv::Point fine(float x, float y) {
+  return {cvRound(x * (1 << fraction_bits)), cvRound(y * (1 << fraction_bits))};
+}
 
 int line_width(Size image) { return std::max(1, std::min(image.width, image.height) / 500); }
 
@@ -56,8 +58,10 @@ void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotio
     const float x = track.x - track.dx;
     const float y = track.y - track.dy;
     const auto expected = math::warp_point(camera.current_from_previous, x, y);
-    const bool follows = camera.status == camera_ok && std::hypot(expected.x - track.x, expected.y - track.y) < inlier_px;
-    cv::line(canvas, fine(x, y), fine(track.x, track.y), follows ? green : orange, 1, cv::LINE_AA, fraction_bits);
+    const bool follows =
+        camera.status == camera_ok && std::hypot(expected.x - track.x, expected.y - track.y) < inlier_px;
+    cv::line(canvas, fine(x, y), fine(track.x, track.y), follows ? green : orange, 1, cv::LINE_AA,
+             fraction_bits);
     dot(canvas, track.x, track.y, 1, follows ? green : orange);
   }
 }

@@ -32,8 +32,8 @@ MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const Motio
     values.tracks = add_tracks(graph, pyramid, add_corners(graph, frame, options.detector), corners.most,
                                options.tracking, corners.least_distance_px)
                         .moved;
-    values.camera =
-        graph.add(FitCameraMotion{frame.shape, options.camera, options.inlier_px, options.seed}, *values.tracks);
+    values.camera = graph.add(FitCameraMotion{frame.shape, options.camera, options.inlier_px, options.seed},
+                              *values.tracks);
   }
 
   // Find what it does not explain.

@@ -9,8 +9,8 @@ Value<Corners> add_corners(Graph& graph, const Value<GreyImage>& frame, const De
   return options.subpixel ? graph.add(RefineCorners{}, frame, corners) : corners;
 }
 
-TrackValues add_tracks(Graph& graph, const Value<Pyramid>& pyramid, const Value<Corners>& corners, int capacity,
-                       const TrackingOptions& options, float least_distance_px) {
+TrackValues add_tracks(Graph& graph, const Value<Pyramid>& pyramid, const Value<Corners>& corners,
+                       int capacity, const TrackingOptions& options, float least_distance_px) {
   const auto state = graph.state<Tracks>("tracks", {capacity});
   const auto next_id = graph.state<Record<int>>("next track id");
   const auto moved = graph.add(TrackPoints{options}, graph.previous(pyramid), pyramid, state);

@@ -23,7 +23,7 @@ struct TrackValues {
 };
 
 /// Tracks with lasting ids, refilled from `corners` up to `capacity`.
-TrackValues add_tracks(Graph& graph, const Value<Pyramid>& pyramid, const Value<Corners>& corners, int capacity,
-                       const TrackingOptions& options, float least_distance_px);
+TrackValues add_tracks(Graph& graph, const Value<Pyramid>& pyramid, const Value<Corners>& corners,
+                       int capacity, const TrackingOptions& options, float least_distance_px);
 
 }  // namespace marey

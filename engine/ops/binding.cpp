@@ -19,8 +19,8 @@ void require_range(const char* task, const char* what, double value, double leas
 
 void require_same_size(const char* task, Size a, Size b) {
   if (a == b) return;
-  throw Error(fmt::format("{}: its images are {}x{} and {}x{}, but must be of one size", task, a.width, a.height,
-                          b.width, b.height));
+  throw Error(fmt::format("{}: its images are {}x{} and {}x{}, but must be of one size", task, a.width,
+                          a.height, b.width, b.height));
 }
 
 }  // namespace marey

@@ -13,7 +13,9 @@ CameraFit fit_of(const FitCameraMotion& op) {
   const auto height = static_cast<float>(op.frame.height);
   const float per_pixel = 2 / std::max(width, height);
   const float tolerance = op.inlier_px * per_pixel;
-  return {width / 2, height / 2, per_pixel, tolerance * tolerance, op.model == CameraModel::homography ? 1 : 0, op.seed};
+  return {
+      width / 2, height / 2, per_pixel, tolerance * tolerance, op.model == CameraModel::homography ? 1 : 0,
+      op.seed};
 }
 
 }  // namespace
@@ -26,7 +28,7 @@ Plan<Record<CameraMotion>> FitCameraMotion::plan(Capacity tracks) const {
 }
 
 void FitCameraMotion::on_host(HostContext& host, Tracks::ConstView tracks, CameraMotion& camera) const {
-  camera = BEST_BODY(host::fit_camera_motion)(host, tracks, fit_of(*this));
+  camera = ON_BEST_ISA(host::fit_camera_motion, host, tracks, fit_of(*this));
 }
 
 void FitCameraMotion::on_device(DeviceContext& device, OnDevice<Tracks> tracks,
@@ -34,9 +36,10 @@ void FitCameraMotion::on_device(DeviceContext& device, OnDevice<Tracks> tracks,
   const Program program = kernel_file("camera_motion.cl");
   const auto hypotheses = device.scratch<Homography>(math::camera_hypotheses);
   const auto votes = device.scratch<int>(math::camera_hypotheses);
-  device.launch(program, "score_hypotheses", Grid::of_groups(math::camera_hypotheses, 256), tracks, fit_of(*this),
-                hypotheses, votes);
-  device.launch(program, "refine_winner", Grid::of_groups(1, 256), tracks, fit_of(*this), hypotheses, votes, camera);
+  device.launch(program, "score_hypotheses", Grid::of_groups(math::camera_hypotheses, 256), tracks,
+                fit_of(*this), hypotheses, votes);
+  device.launch(program, "refine_winner", Grid::of_groups(1, 256), tracks, fit_of(*this), hypotheses, votes,
+                camera);
 }
 
 void HoldCameraStill::on_host(HostContext& /*host*/, const CameraMotion& previous, CameraMotion& camera) {

@@ -34,10 +34,13 @@ void launch_detection(DeviceContext& device, const CornerOptions& options, OnDev
 
   const Program program = kernel_file("corners.cl");
   device.launch(program, "reset", one_group, tally);
-  device.launch(program, "find_peaks", Grid::covering(blocks, {32, 8}), image, mask != nullptr ? *mask : image,
-                image.shape, mask != nullptr ? 1 : 0, harris, peaks, verdicts, queue, tally);
-  device.launch(program, "select_round", per_peak, peaks, verdicts, queue, other_queue, winners, tally, selection, 0);
-  device.launch(program, "select_round", per_winner, peaks, verdicts, other_queue, queue, winners, tally, selection, 1);
+  device.launch(program, "find_peaks", Grid::covering(blocks, {32, 8}), image,
+                mask != nullptr ? *mask : image, image.shape, mask != nullptr ? 1 : 0, harris, peaks,
+                verdicts, queue, tally);
+  device.launch(program, "select_round", per_peak, peaks, verdicts, queue, other_queue, winners, tally,
+                selection, 0);
+  device.launch(program, "select_round", per_winner, peaks, verdicts, other_queue, queue, winners, tally,
+                selection, 1);
   device.launch(program, "select_rest", one_group, peaks, verdicts, queue, winners, tally, selection, corners,
                 options.most);
   device.launch(program, "gather_bins", per_winner, peaks, winners, tally, selection, binned);
@@ -59,7 +62,8 @@ void DetectCorners::on_host(HostContext& host, GreyImage::ConstView image, Corne
   DetectMaskedCorners{options}.on_host(host, image, {}, corners);
 }
 
-void DetectCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Corners> corners) const {
+void DetectCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image,
+                              OnDevice<Corners> corners) const {
   launch_detection(device, options, image, nullptr, corners);
 }
 
@@ -70,12 +74,12 @@ Plan<Corners> DetectMaskedCorners::plan(Size image, Size mask) const {
 
 void DetectMaskedCorners::on_host(HostContext& host, GreyImage::ConstView image, GreyImage::ConstView mask,
                                   Corners::View corners) const {
-  BEST_BODY(host::detect_corners)
-  (host, image, mask, options.score == CornerScore::harris, options.quality, options.least_distance_px, corners);
+  ON_BEST_ISA(host::detect_corners, host, image, mask, options.score == CornerScore::harris, options.quality,
+              options.least_distance_px, corners);
 }
 
-void DetectMaskedCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<GreyImage> mask,
-                                    OnDevice<Corners> corners) const {
+void DetectMaskedCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image,
+                                    OnDevice<GreyImage> mask, OnDevice<Corners> corners) const {
   launch_detection(device, options, image, &mask, corners);
 }
 
@@ -83,13 +87,14 @@ Plan<Corners> RefineCorners::plan(Size /*image*/, Capacity corners) { return {co
 
 void RefineCorners::on_host(HostContext& /*host*/, GreyImage::ConstView image, Corners::ConstView corners,
                             Corners::View refined) {
-  BEST_BODY(host::refine_corners)(image, corners, refined);
+  ON_BEST_ISA(host::refine_corners, image, corners, refined);
 }
 
 void RefineCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Corners> corners,
                               OnDevice<Corners> refined) {
   device.launch(kernel_file("refine_corners.cl"), "refine_corners",
-                Grid::covering(std::max(corners.shape.capacity, 1), 64), image, image.shape, corners, refined);
+                Grid::covering(std::max(corners.shape.capacity, 1), 64), image, image.shape, corners,
+                refined);
 }
 
 }  // namespace marey

@@ -37,7 +37,8 @@ struct DetectMaskedCorners {
   CornerOptions options;
 
   [[nodiscard]] Plan<Corners> plan(Size image, Size mask) const;
-  void on_host(HostContext& host, GreyImage::ConstView image, GreyImage::ConstView mask, Corners::View corners) const;
+  void on_host(HostContext& host, GreyImage::ConstView image, GreyImage::ConstView mask,
+               Corners::View corners) const;
   void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<GreyImage> mask,
                  OnDevice<Corners> corners) const;
 };
@@ -48,7 +49,8 @@ struct RefineCorners {
   static constexpr auto agreement = Agreement::statistical(0.01, 0.99);
 
   [[nodiscard]] static Plan<Corners> plan(Size image, Capacity corners);
-  static void on_host(HostContext& host, GreyImage::ConstView image, Corners::ConstView corners, Corners::View refined);
+  static void on_host(HostContext& host, GreyImage::ConstView image, Corners::ConstView corners,
+                      Corners::View refined);
   static void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Corners> corners,
                         OnDevice<Corners> refined);
 };

@@ -16,8 +16,8 @@ struct CompensatedDifference {
   float slack_px = 1.25F;  ///< In pixels of that level, for a camera that moves.
 
   [[nodiscard]] Plan<GreyImage> plan(PyramidShape previous, PyramidShape current, NoShape camera) const;
-  void on_host(HostContext& host, Pyramid::ConstView previous, Pyramid::ConstView current, const CameraMotion& camera,
-               GreyImage::View evidence) const;
+  void on_host(HostContext& host, Pyramid::ConstView previous, Pyramid::ConstView current,
+               const CameraMotion& camera, GreyImage::View evidence) const;
   void on_device(DeviceContext& device, OnDevice<Pyramid> previous, OnDevice<Pyramid> current,
                  OnDevice<Record<CameraMotion>> camera, OnDevice<GreyImage> evidence) const;
 };

@@ -14,16 +14,21 @@ MaskSize mask_size(Size size) { return {size.width, size.height, pieces(size.wid
 
 Grid per_word(Size size) { return Grid::covering(BitMask::word_count(size), 64); }
 
-int least_evidence(float grey) { return static_cast<int>(grey * static_cast<float>(math::evidence_per_grey)); }
+int least_evidence(float grey) {
+  return static_cast<int>(grey * static_cast<float>(math::evidence_per_grey));
+}
 
-RegionRules rules_of(const FindRegions& op) { return {op.level, op.frame.width, op.frame.height, op.least_area_px}; }
+RegionRules rules_of(const FindRegions& op) {
+  return {op.level, op.frame.width, op.frame.height, op.least_area_px};
+}
 
 /// Labels the runs of a mask, or with `flip` all ones those of its background.
 struct DeviceLabels {
   DeviceLabels(DeviceContext& device, OnDevice<BitMask> mask, uint flip)
       : parents(device.scratch<int>(std::int64_t{32} * BitMask::word_count(mask.shape))),
         sums(device.scratch<RegionSums>(std::int64_t{16} * BitMask::word_count(mask.shape))) {
-    device.launch(program, "start_runs", per_word(mask.shape), mask, mask_size(mask.shape), flip, parents, sums);
+    device.launch(program, "start_runs", per_word(mask.shape), mask, mask_size(mask.shape), flip, parents,
+                  sums);
     device.launch(program, "unite_runs", per_word(mask.shape), mask, mask_size(mask.shape), flip, parents);
   }
 
@@ -42,7 +47,8 @@ Plan<BitMask, BitMask> ThresholdEvidence::plan(Size evidence) const {
 
 void ThresholdEvidence::on_host(HostContext& /*host*/, GreyImage::ConstView evidence, BitMask::View weak,
                                 BitMask::View strong) const {
-  BEST_BODY(host::threshold)(evidence, mask_size(evidence.size), least_evidence(least_grey), weak.words, strong.words);
+  ON_BEST_ISA(host::threshold, evidence, mask_size(evidence.size), least_evidence(least_grey), weak.words,
+              strong.words);
 }
 
 void ThresholdEvidence::on_device(DeviceContext& device, OnDevice<GreyImage> evidence, OnDevice<BitMask> weak,
@@ -66,17 +72,19 @@ Plan<BitMask> Morphology<Closes>::plan(Size mask) const {
 template <bool Closes>
 void Morphology<Closes>::on_host(HostContext& host, BitMask::ConstView mask, BitMask::View result) const {
   uint* halfway = host.scratch<uint>(BitMask::word_count(mask.size)).data();
-  BEST_BODY(host::morph)(mask.words, mask_size(mask.size), radius, Closes ? dilate : erode, halfway);
-  BEST_BODY(host::morph)(halfway, mask_size(mask.size), radius, Closes ? erode : dilate, result.words);
+  ON_BEST_ISA(host::morph, mask.words, mask_size(mask.size), radius, Closes ? dilate : erode, halfway);
+  ON_BEST_ISA(host::morph, halfway, mask_size(mask.size), radius, Closes ? erode : dilate, result.words);
 }
 
 template <bool Closes>
-void Morphology<Closes>::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> result) const {
+void Morphology<Closes>::on_device(DeviceContext& device, OnDevice<BitMask> mask,
+                                   OnDevice<BitMask> result) const {
   const Program program = kernel_file("morphology.cl");
   const auto halfway = device.scratch<uint>(BitMask::word_count(mask.shape));
   const MaskSize size = mask_size(mask.shape);
   device.launch(program, "morph", per_word(mask.shape), mask, size, radius, Closes ? dilate : erode, halfway);
-  device.launch(program, "morph", per_word(mask.shape), halfway, size, radius, Closes ? erode : dilate, result);
+  device.launch(program, "morph", per_word(mask.shape), halfway, size, radius, Closes ? erode : dilate,
+                result);
 }
 
 template struct Morphology<true>;
@@ -85,7 +93,7 @@ template struct Morphology<false>;
 Plan<BitMask> FillHoles::plan(Size mask) { return {BitMask::word_count(mask), {mask}}; }
 
 void FillHoles::on_host(HostContext& host, BitMask::ConstView mask, BitMask::View filled) {
-  BEST_BODY(host::fill_holes)(host, mask.words, mask_size(mask.size), filled.words);
+  ON_BEST_ISA(host::fill_holes, host, mask.words, mask_size(mask.size), filled.words);
 }
 
 void FillHoles::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> filled) {
@@ -102,9 +110,10 @@ Plan<BitMask, List<Region>> FindRegions::plan(Size mask, Size strong) const {
   return {BitMask::word_count(mask), {mask, {most}}};
 }
 
-void FindRegions::on_host(HostContext& host, BitMask::ConstView mask, BitMask::ConstView strong, BitMask::View kept,
-                          ListView<Region> regions) const {
-  BEST_BODY(host::find_regions)(host, mask.words, strong.words, mask_size(mask.size), rules_of(*this), kept.words, regions);
+void FindRegions::on_host(HostContext& host, BitMask::ConstView mask, BitMask::ConstView strong,
+                          BitMask::View kept, ListView<Region> regions) const {
+  ON_BEST_ISA(host::find_regions, host, mask.words, strong.words, mask_size(mask.size), rules_of(*this),
+              kept.words, regions);
 }
 
 void FindRegions::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> strong,
@@ -113,8 +122,10 @@ void FindRegions::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDev
   const MaskSize size = mask_size(mask.shape);
   const int words = BitMask::word_count(mask.shape);
   const auto roots = device.scratch<uint>(words);
-  device.launch(program, "measure_regions", per_word(mask.shape), mask, strong, size, rules_of(*this), parents, sums);
-  device.launch(program, "keep_regions", per_word(mask.shape), mask, size, rules_of(*this), parents, sums, kept, roots);
+  device.launch(program, "measure_regions", per_word(mask.shape), mask, strong, size, rules_of(*this),
+                parents, sums);
+  device.launch(program, "keep_regions", per_word(mask.shape), mask, size, rules_of(*this), parents, sums,
+                kept, roots);
   device.launch(program, "list_regions", Grid::of_groups(1, 256), roots, words, sums, regions, most);
 }
 
@@ -124,13 +135,13 @@ Plan<GreyImage> ExpandMask::plan(Size mask) const {
 }
 
 void ExpandMask::on_host(HostContext& /*host*/, BitMask::ConstView mask, GreyImage::View image) const {
-  BEST_BODY(host::expand_mask)(mask.words, mask_size(mask.size), level, image);
+  ON_BEST_ISA(host::expand_mask, mask.words, mask_size(mask.size), level, image);
 }
 
 void ExpandMask::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<GreyImage> image) const {
   device.launch(kernel_file("expand_mask.cl"), "expand_mask",
-                Grid::covering(pieces(static_cast<int>(frame.area()), 16), 256), mask, mask_size(mask.shape), level,
-                frame, image);
+                Grid::covering(pieces(static_cast<int>(frame.area()), 16), 256), mask, mask_size(mask.shape),
+                level, frame, image);
 }
 
 }  // namespace marey

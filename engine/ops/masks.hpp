@@ -13,7 +13,9 @@ struct BitMask {
     Word* words;
     Size size;
 
-    bool operator()(int x, int y) const { return (words[y * pieces(size.width, 32) + x / 32] >> x % 32 & 1) != 0; }
+    bool operator()(int x, int y) const {
+      return (words[y * pieces(size.width, 32) + x / 32] >> x % 32 & 1) != 0;
+    }
     operator Bits<const Word>() const { return {words, size}; }
   };
   using Shape = Size;
@@ -34,7 +36,8 @@ struct ThresholdEvidence {
   float least_grey = 4;
 
   [[nodiscard]] Plan<BitMask, BitMask> plan(Size evidence) const;
-  void on_host(HostContext& host, GreyImage::ConstView evidence, BitMask::View weak, BitMask::View strong) const;
+  void on_host(HostContext& host, GreyImage::ConstView evidence, BitMask::View weak,
+               BitMask::View strong) const;
   void on_device(DeviceContext& device, OnDevice<GreyImage> evidence, OnDevice<BitMask> weak,
                  OnDevice<BitMask> strong) const;
 };
@@ -78,8 +81,8 @@ struct FindRegions {
   [[nodiscard]] Plan<BitMask, List<Region>> plan(Size mask, Size strong) const;
   void on_host(HostContext& host, BitMask::ConstView mask, BitMask::ConstView strong, BitMask::View kept,
                ListView<Region> regions) const;
-  void on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> strong, OnDevice<BitMask> kept,
-                 OnDevice<List<Region>> regions) const;
+  void on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> strong,
+                 OnDevice<BitMask> kept, OnDevice<List<Region>> regions) const;
 };
 
 /// Such a mask at the size of the frame, as 0 and 255.

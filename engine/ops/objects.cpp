@@ -24,7 +24,8 @@ float affinity(const MovingObject& object, const Region& region) {
   const Box b(region);
   const auto steps = static_cast<float>(object.frames_missing + 1);
   const auto shared = [](float centre_a, float reach_a, float centre_b, float reach_b) {
-    return std::max(0.0F, std::min(centre_a + reach_a, centre_b + reach_b) - std::max(centre_a - reach_a, centre_b - reach_b));
+    return std::max(0.0F, std::min(centre_a + reach_a, centre_b + reach_b) -
+                              std::max(centre_a - reach_a, centre_b - reach_b));
   };
   const float both = shared(a.x + steps * object.dx, a.width, b.x, b.width) *
                      shared(a.y + steps * object.dy, a.height, b.y, b.height);
@@ -41,13 +42,15 @@ MovingObject continued(const MovingObject& object, const Region& region) {
 
 }  // namespace
 
-Plan<MovingObjects, Record<int>> IdentifyObjects::plan(Capacity regions, Capacity known, NoShape /*next_id*/) {
+Plan<MovingObjects, Record<int>> IdentifyObjects::plan(Capacity regions, Capacity known,
+                                                       NoShape /*next_id*/) {
   require_range(name, "the room for objects", known.capacity, regions.capacity, 4096);
   return {1, {known, {}}};
 }
 
-void IdentifyObjects::on_host(HostContext& host, ListView<const Region> regions, MovingObjects::ConstView known,
-                              const int& next_id, MovingObjects::View objects, int& later_id) const {
+void IdentifyObjects::on_host(HostContext& host, ListView<const Region> regions,
+                              MovingObjects::ConstView known, const int& next_id, MovingObjects::View objects,
+                              int& later_id) const {
   struct Pair {
     float remoteness;
     int object, region;
@@ -57,7 +60,8 @@ void IdentifyObjects::on_host(HostContext& host, ListView<const Region> regions,
   std::size_t count = 0;
   for (int object = 0; object < known.size(); ++object) {
     for (int region = 0; region < regions.size(); ++region) {
-      if (const float a = affinity(known[object], regions[region]); a > 0.05F) pairs[count++] = {-a, object, region};
+      if (const float a = affinity(known[object], regions[region]); a > 0.05F)
+        pairs[count++] = {-a, object, region};
     }
   }
   std::ranges::sort(pairs.first(count));

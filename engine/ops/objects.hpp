@@ -21,9 +21,10 @@ struct IdentifyObjects {
 
   int memory_frames = 10;  ///< How long an object that has stopped or is hidden keeps its id.
 
-  [[nodiscard]] static Plan<MovingObjects, Record<int>> plan(Capacity regions, Capacity known, NoShape next_id);
-  void on_host(HostContext& host, ListView<const Region> regions, MovingObjects::ConstView known, const int& next_id,
-               MovingObjects::View objects, int& later_id) const;
+  [[nodiscard]] static Plan<MovingObjects, Record<int>> plan(Capacity regions, Capacity known,
+                                                             NoShape next_id);
+  void on_host(HostContext& host, ListView<const Region> regions, MovingObjects::ConstView known,
+               const int& next_id, MovingObjects::View objects, int& later_id) const;
 };
 
 }  // namespace marey

@@ -12,7 +12,9 @@ Size PyramidShape::size_at(int level) const {
   return {at.width, at.height};
 }
 
-int PyramidShape::offset_of(int level) const { return math::pyramid_level(size.width, size.height, level).offset; }
+int PyramidShape::offset_of(int level) const {
+  return math::pyramid_level(size.width, size.height, level).offset;
+}
 
 Plan<Pyramid> BuildPyramid::plan(Size size) const {
   require_range(name, "the width", size.width, 1, most_image_side);
@@ -23,7 +25,8 @@ Plan<Pyramid> BuildPyramid::plan(Size size) const {
 
 void BuildPyramid::on_host(HostContext& /*host*/, GreyImage::ConstView image, Pyramid::View pyramid) {
   GreyImage::copy(image, pyramid[0]);
-  for (int level = 1; level <= pyramid.shape.levels; ++level) BEST_BODY(host::halve)(pyramid[level - 1], pyramid[level]);
+  for (int level = 1; level <= pyramid.shape.levels; ++level)
+    ON_BEST_ISA(host::halve, pyramid[level - 1], pyramid[level]);
 }
 
 void BuildPyramid::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Pyramid> pyramid) {

@@ -20,7 +20,9 @@ struct PyramidView {
   Pixel* data;
   PyramidShape shape;
 
-  ImageView<Pixel> operator[](int level) const { return {data + shape.offset_of(level), shape.size_at(level)}; }
+  ImageView<Pixel> operator[](int level) const {
+    return {data + shape.offset_of(level), shape.size_at(level)};
+  }
   operator PyramidView<const Pixel>() const { return {data, shape}; }
 };
 
@@ -30,8 +32,12 @@ struct Pyramid {
   using View = PyramidView<std::uint8_t>;
   using ConstView = PyramidView<const std::uint8_t>;
 
-  static std::size_t bytes(Shape shape) { return static_cast<std::size_t>(shape.offset_of(shape.levels + 1)); }
-  static View view(std::byte* memory, Shape shape) { return {reinterpret_cast<std::uint8_t*>(memory), shape}; }
+  static std::size_t bytes(Shape shape) {
+    return static_cast<std::size_t>(shape.offset_of(shape.levels + 1));
+  }
+  static View view(std::byte* memory, Shape shape) {
+    return {reinterpret_cast<std::uint8_t*>(memory), shape};
+  }
 };
 
 /// Blurs with the 5x5 binomial filter and halves, as OpenCV's pyrDown does. It always makes at least one

@@ -12,7 +12,8 @@ namespace {
 LkSettings settings_for(const TrackingOptions& options, PyramidShape pyramid) {
   int levels = std::min(options.levels, pyramid.levels);
   while (levels > 0 && std::min(pyramid.size_at(levels).width, pyramid.size_at(levels).height) < 16) --levels;
-  return {levels, options.iterations, options.least_texture, options.least_correlation, options.most_return_px};
+  return {levels, options.iterations, options.least_texture, options.least_correlation,
+          options.most_return_px};
 }
 
 }  // namespace
@@ -32,17 +33,17 @@ Plan<Tracks> TrackPoints::plan(PyramidShape previous, PyramidShape current, Capa
 
 void TrackPoints::on_host(HostContext& /*host*/, Pyramid::ConstView previous, Pyramid::ConstView current,
                           Tracks::ConstView tracks, Tracks::View moved) const {
-  BEST_BODY(host::track_points)
-  (previous[0], current[0], options.window_px, settings_for(options, current.shape), tracks, moved);
+  ON_BEST_ISA(host::track_points, previous[0], current[0], options.window_px,
+              settings_for(options, current.shape), tracks, moved);
 }
 
 void TrackPoints::on_device(DeviceContext& device, OnDevice<Pyramid> previous, OnDevice<Pyramid> current,
                             OnDevice<Tracks> tracks, OnDevice<Tracks> moved) const {
   // Enough items that each one's column of the window fits in registers.
   const int group = options.window_px <= 21 ? 64 : options.window_px <= 31 ? 128 : 256;
-  device.launch(kernel_file("track_points.cl", {{"WINDOW", options.window_px}, {"GROUP", group}}), "track_points",
-                Grid::of_groups(tracks.shape.capacity, group), previous, current, current.shape.size, tracks,
-                settings_for(options, current.shape), moved);
+  device.launch(kernel_file("track_points.cl", {{"WINDOW", options.window_px}, {"GROUP", group}}),
+                "track_points", Grid::of_groups(tracks.shape.capacity, group), previous, current,
+                current.shape.size, tracks, settings_for(options, current.shape), moved);
 }
 
 Plan<Tracks, Record<int>> RefillTracks::plan(Capacity tracks, Capacity corners, NoShape /*next_id*/) {
@@ -52,7 +53,7 @@ Plan<Tracks, Record<int>> RefillTracks::plan(Capacity tracks, Capacity corners, 
 
 void RefillTracks::on_host(HostContext& host, Tracks::ConstView tracks, Corners::ConstView corners,
                            const int& next_id, Tracks::View merged, int& later_id) const {
-  later_id = BEST_BODY(host::refill_tracks)(host, tracks, corners, least_distance_px, next_id, merged);
+  later_id = ON_BEST_ISA(host::refill_tracks, host, tracks, corners, least_distance_px, next_id, merged);
 }
 
 void RefillTracks::on_device(DeviceContext& device, OnDevice<Tracks> tracks, OnDevice<Corners> corners,
@@ -60,10 +61,11 @@ void RefillTracks::on_device(DeviceContext& device, OnDevice<Tracks> tracks, OnD
                              OnDevice<Record<int>> later_id) const {
   const Program program = kernel_file("refill_tracks.cl");
   const auto taken = device.scratch<uchar>(corners.shape.capacity);
-  device.launch(program, "mark_taken", Grid::of_groups(pieces(corners.shape.capacity, 16), 256), tracks, corners,
-                least_distance_px * least_distance_px, taken);
-  device.launch(program, "merge", Grid::covering(std::max(tracks.shape.capacity, corners.shape.capacity), 256), tracks,
-                corners, taken, next_id, tracks.shape.capacity, merged, later_id);
+  device.launch(program, "mark_taken", Grid::of_groups(pieces(corners.shape.capacity, 16), 256), tracks,
+                corners, least_distance_px * least_distance_px, taken);
+  device.launch(program, "merge",
+                Grid::covering(std::max(tracks.shape.capacity, corners.shape.capacity), 256), tracks, corners,
+                taken, next_id, tracks.shape.capacity, merged, later_id);
 }
 
 }  // namespace marey

@@ -11,7 +11,7 @@ struct TrackingOptions {
   int levels = 4;      ///< Above the image itself. Levels smaller than 16 pixels are not used.
   int iterations = 20;
   float least_texture = 0.02F;  ///< Of the gradient's weaker direction, in squared grey levels per pixel.
-  float least_correlation = 0.5F;
+  float least_correlation = 0.75F;
   float most_return_px = 1.5F;  ///< How far tracking back may miss the start; 0 skips that check.
 };
 
@@ -24,8 +24,8 @@ struct TrackPoints {
   TrackingOptions options;
 
   [[nodiscard]] Plan<Tracks> plan(PyramidShape previous, PyramidShape current, Capacity tracks) const;
-  void on_host(HostContext& host, Pyramid::ConstView previous, Pyramid::ConstView current, Tracks::ConstView tracks,
-               Tracks::View moved) const;
+  void on_host(HostContext& host, Pyramid::ConstView previous, Pyramid::ConstView current,
+               Tracks::ConstView tracks, Tracks::View moved) const;
   void on_device(DeviceContext& device, OnDevice<Pyramid> previous, OnDevice<Pyramid> current,
                  OnDevice<Tracks> tracks, OnDevice<Tracks> moved) const;
 };
@@ -42,7 +42,8 @@ struct RefillTracks {
   void on_host(HostContext& host, Tracks::ConstView tracks, Corners::ConstView corners, const int& next_id,
                Tracks::View merged, int& later_id) const;
   void on_device(DeviceContext& device, OnDevice<Tracks> tracks, OnDevice<Corners> corners,
-                 OnDevice<Record<int>> next_id, OnDevice<Tracks> merged, OnDevice<Record<int>> later_id) const;
+                 OnDevice<Record<int>> next_id, OnDevice<Tracks> merged,
+                 OnDevice<Record<int>> later_id) const;
 };
 
 }  // namespace marey

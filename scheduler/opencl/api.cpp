@@ -78,7 +78,8 @@ std::vector<cl::Device> detail::all_devices(std::vector<std::string>& notes) {
       continue;
     }
     if (found.empty()) {
-      const char* hint = name == "rusticl" ? "; set RUSTICL_ENABLE to your driver, such as radeonsi or iris" : "";
+      const char* hint =
+          name == "rusticl" ? "; set RUSTICL_ENABLE to your driver, such as radeonsi or iris" : "";
       notes.push_back(fmt::format("the platform {} offers no device{}", name, hint));
     }
     devices.insert(devices.end(), found.begin(), found.end());

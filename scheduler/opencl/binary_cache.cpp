@@ -30,7 +30,8 @@ fs::path user_cache_folder() {
 
 }  // namespace
 
-BinaryCache::BinaryCache(fs::path folder) : folder_(folder.empty() ? user_cache_folder() : std::move(folder)) {}
+BinaryCache::BinaryCache(fs::path folder)
+    : folder_(folder.empty() ? user_cache_folder() : std::move(folder)) {}
 
 fs::path BinaryCache::entry(const std::string& name, const std::string& identity) const {
   return folder_ / fmt::format("{}-{:016x}.bin", fs::path(name).stem().string(), digest(identity));

@@ -17,7 +17,8 @@ DeviceInfo named_device(const std::string& wanted, const DeviceList& list) {
   std::vector<std::string> offered;
   for (const DeviceInfo& device : list.devices) {
     const std::string names = lower_case(device.name + " " + device.vendor + " " + device.platform);
-    if (is_index ? wanted == std::to_string(device.index) : names.find(lower_case(wanted)) != std::string::npos) {
+    if (is_index ? wanted == std::to_string(device.index)
+                 : names.find(lower_case(wanted)) != std::string::npos) {
       return device;
     }
     offered.push_back(fmt::format("{} is {}", device.index, device.name));
@@ -43,7 +44,8 @@ DeviceChoice choose_device(const EngineOptions& options, const std::function<Dev
   });
   if (best.type == DeviceType::cpu && options.placement == Placement::automatic && !pinned_to_device) {
     auto causes = found.notes;
-    causes.insert(causes.begin(), "no GPU was found, and an OpenCL CPU device would compete for the same cores");
+    causes.insert(causes.begin(),
+                  "no GPU was found, and an OpenCL CPU device would compete for the same cores");
     return {std::nullopt, fmt::format("{}", fmt::join(causes, "; "))};
   }
   return {best, ""};

@@ -9,6 +9,7 @@ struct DeviceChoice {
   std::string why_none;
 };
 
-DeviceChoice choose_device(const EngineOptions& options, const std::function<DeviceList()>& list = list_devices);
+DeviceChoice choose_device(const EngineOptions& options,
+                           const std::function<DeviceList()>& list = list_devices);
 
 }  // namespace marey::detail

@@ -107,7 +107,8 @@ double OpenClDevice::measure_clock_offset_us() const {
     service_queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof word, &word, nullptr, &event);
     event.wait();
     const double now = trace_clock_us();
-    offset = std::min(offset, now - static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>()) / 1e3);
+    offset =
+        std::min(offset, now - static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>()) / 1e3);
   }
   return offset;
 }

@@ -12,7 +12,7 @@ class DeviceQueues {
   struct Issued {
     cl::Event end;
     struct Timed {
-      int task;  ///< -1 for a transfer.
+      int task;  ///< -1 for the step as a whole.
       cl::Event first;
       cl::Event last;
     };
@@ -22,7 +22,7 @@ class DeviceQueues {
   DeviceQueues(const Machine& machine, const Schedule& schedule, const Storage& storage);
 
   /// Enqueues a step behind `after`. Timing its tasks costs events, which double the cost of a launch.
-  Issued enqueue(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after, bool timed);
+  Issued enqueue(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after, bool times_tasks);
 
   [[nodiscard]] bool share_queue(const Step& a, const Step& b) const;
 
@@ -48,8 +48,9 @@ class DeviceQueues {
 
   void record(int task);
   [[nodiscard]] const cl::CommandQueue& queue_of(const Step& step) const;
-  Issued enqueue_transfer(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after, bool timed);
-  Issued enqueue_tasks(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after, bool timed);
+  Issued enqueue_transfer(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after);
+  Issued enqueue_tasks(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after,
+                       bool times_tasks);
 
   OpenClDevice& device_;
   const Schedule& schedule_;
@@ -59,6 +60,7 @@ class DeviceQueues {
   cl::CommandQueue download_;
   std::vector<Recording> recordings_;  ///< By task.
   std::size_t scratch_bytes_ = 0;
+  bool times_steps_;
   double clock_offset_us_ = 0;
 };
 

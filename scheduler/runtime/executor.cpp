@@ -18,7 +18,8 @@ Executor::Executor(std::shared_ptr<Machine> machine, Schedule schedule) try
       frames_(storage_.ring_size()) {
   for (Frame& frame : frames_) frame.steps.resize(schedule_.steps.size());
   for (const int state : schedule_.states) carries_state_ |= schedule_.source_of(state).lag > 0;
-  if (std::ranges::any_of(schedule_.steps, [](const Step& step) { return step.activity != Activity::host; })) {
+  if (std::ranges::any_of(schedule_.steps,
+                          [](const Step& step) { return step.activity != Activity::host; })) {
     queues_.emplace(*machine_, schedule_, storage_);
     enqueuer_ = std::jthread([this](const std::stop_token& stop) { enqueue_device_steps(stop); });
     awaiter_ = std::jthread([this](const std::stop_token& stop) { await_device_steps(stop); });
@@ -84,8 +85,8 @@ PipelineReport Executor::report() const {
 }
 
 void Executor::start(Ticket ticket, std::optional<Ticket>* next) {
-  if (schedule_.steps[ticket.step].activity != Activity::host) {
-    to_enqueue_.push(ticket);
+  if (const Activity activity = schedule_.steps[ticket.step].activity; activity != Activity::host) {
+    to_enqueue_.emplace(activity != Activity::upload, ticket);
     enqueue_wanted_.notify_one();
   } else if (next != nullptr && !*next) {
     *next = ticket;
@@ -111,9 +112,9 @@ void Executor::retire_finished_frames() {
       frame.results.set_exception(frame.error);
       continue;
     }
-    if (queues_ && timings_.samples(retired_)) collect_device_times(retired_);
     Results results;
-    for (const int output : schedule_.outputs) results.emplace_back(output, storage_.on_host(output, retired_));
+    for (const int output : schedule_.outputs)
+      results.emplace_back(output, storage_.on_host(output, retired_));
     // The frame keeps no share in its results, or their memory could not be recycled.
     std::exchange(frame.results, {}).set_value(std::move(results));
   }
@@ -170,7 +171,7 @@ void Executor::enqueue_device_steps(const std::stop_token& stop) {
   std::vector<cl::Event> after;
   std::unique_lock lock(mutex_);
   while (enqueue_wanted_.wait(lock, stop, [&] { return !to_enqueue_.empty(); })) {
-    const Ticket ticket = to_enqueue_.top();
+    const Ticket ticket = to_enqueue_.top().second;
     to_enqueue_.pop();
     const Step& step = schedule_.steps[ticket.step];
 
@@ -184,8 +185,9 @@ void Executor::enqueue_device_steps(const std::stop_token& stop) {
 
     DeviceQueues::Issued issued;
     if (!frame_of(ticket.frame).error) {
-      run_unlocked(lock, ticket.frame,
-                   [&] { issued = queues_->enqueue(step, ticket.frame, after, timings_.samples(ticket.frame)); });
+      run_unlocked(lock, ticket.frame, [&] {
+        issued = queues_->enqueue(step, ticket.frame, after, Timings::samples(ticket.frame));
+      });
     }
     const bool must_wait = step.awaited && issued.end() != nullptr;
     progress_of(ticket).issued = std::move(issued);
@@ -203,26 +205,37 @@ void Executor::await_device_steps(const std::stop_token& stop) {
   while (await_wanted_.wait(lock, stop, [&] { return !to_await_.empty(); })) {
     const Ticket ticket = to_await_.front();
     to_await_.pop_front();
-    run_unlocked(lock, ticket.frame, [this, &ticket] {
+    Intervals intervals;
+    take_intervals(ticket, intervals);
+    run_unlocked(lock, ticket.frame, [&] {
       try {
         progress_of(ticket).issued.end.wait();
       } catch (const cl::Error& error) {
         throw machine_->device->failure(fmt::format("frame {}", ticket.frame), error);
       }
+      record_intervals(ticket.frame, std::exchange(intervals, {}));
     });
     release(ticket);
   }
 }
 
-void Executor::collect_device_times(std::int64_t frame) try {
-  for (int step = 0; step < std::ssize(schedule_.steps); ++step) {
-    for (const auto& timed : progress_of({frame, step}).issued.timed) {
-      const auto [begin_us, end_us] = queues_->interval_us(timed);
-      if (timed.task >= 0) {
-        timings_.add_task(timed.task, frame, begin_us, end_us);
-      } else {
-        timings_.add_transfer(schedule_.steps[step], frame, begin_us, end_us);
-      }
+/// When a command has ended, so have those that it waited for.
+void Executor::take_intervals(Ticket ticket, Intervals& intervals) {
+  for (auto& timed : std::exchange(progress_of(ticket).issued.timed, {}))
+    intervals.emplace_back(ticket.step, std::move(timed));
+  for (const auto [needed, lag] : schedule_.steps[ticket.step].needs) {
+    if (lag == 0 && schedule_.steps[needed].activity != Activity::host)
+      take_intervals({ticket.frame, needed}, intervals);
+  }
+}
+
+void Executor::record_intervals(std::int64_t frame, const Intervals& intervals) try {
+  for (const auto& [step, timed] : intervals) {
+    const auto [begin_us, end_us] = queues_->interval_us(timed);
+    if (timed.task >= 0) {
+      timings_.add_task(timed.task, frame, begin_us, end_us);
+    } else {
+      timings_.add_step(schedule_.steps[step], frame, begin_us, end_us);
     }
   }
 } catch (const cl::Error&) {

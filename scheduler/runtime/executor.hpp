@@ -22,6 +22,7 @@ class Executor {
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
   [[nodiscard]] int depth() const { return storage_.ring_size() - 1; }
+  Machine& machine() { return *machine_; }
   Storage& storage() { return storage_; }
 
   std::shared_future<Results> submit(std::vector<Block> inputs);
@@ -61,13 +62,18 @@ class Executor {
   void start(Ticket ticket, std::optional<Ticket>* next);
   void release(Ticket ticket, std::optional<Ticket>* next = nullptr);
   void retire_finished_frames();
-  void run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t frame, const std::function<void()>& work);
+  void run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t frame,
+                    const std::function<void()>& work);
 
   void run_host_steps(Ticket first);
   void run_host_task(Ticket ticket);
   void enqueue_device_steps(const std::stop_token& stop);
   void await_device_steps(const std::stop_token& stop);
-  void collect_device_times(std::int64_t frame);
+
+  // Reading timestamps is slow, so it happens outside the lock.
+  using Intervals = std::vector<std::pair<int, DeviceQueues::Issued::Timed>>;
+  void take_intervals(Ticket ticket, Intervals& intervals);
+  void record_intervals(std::int64_t frame, const Intervals& intervals);
 
   std::shared_ptr<Machine> machine_;
   Schedule schedule_;
@@ -81,7 +87,9 @@ class Executor {
   std::int64_t submitted_ = 0;
   std::int64_t retired_ = 0;
   std::exception_ptr broken_state_;
-  std::priority_queue<Ticket, std::vector<Ticket>, std::greater<>> to_enqueue_;
+  /// Uploads go first, so that they run while this thread is busy launching an earlier frame's kernels.
+  using Waiting = std::pair<bool, Ticket>;
+  std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> to_enqueue_;
   std::deque<Ticket> to_await_;
   std::condition_variable frame_retired_;
   std::condition_variable_any enqueue_wanted_;

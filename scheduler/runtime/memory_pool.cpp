@@ -24,7 +24,8 @@ Block MemoryPool::take(std::size_t bytes) {
   if (!owner) owner = device_ ? device_->make_pinned_block(bytes + block_slack) : make_block(bytes);
 
   std::byte* memory = owner.get();
-  return {memory, [pool = shared_from_this(), owner = std::move(owner), bytes](std::byte* /*memory*/) mutable {
+  return {memory,
+          [pool = shared_from_this(), owner = std::move(owner), bytes](std::byte* /*memory*/) mutable {
             const std::lock_guard lock(pool->mutex_);
             pool->free_[bytes].push_back(std::move(owner));
           }};

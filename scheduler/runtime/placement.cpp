@@ -1,47 +1,28 @@
 #include "scheduler/runtime/placement.hpp"
 
-#include <fmt/format.h>
-
-#include <set>
+#include <fmt/core.h>
 
 namespace marey::detail {
 namespace {
 
-/// A pin names a task in full, or without the loops that it is in.
-bool names_task(const std::string& pin, const TaskNode& task) {
-  return task.name == pin || task.name.ends_with("/" + pin);
-}
-
 std::optional<Place> pin_of(const TaskNode& task, const EngineOptions& options) {
   for (const auto& [name, place] : options.pins) {
-    if (names_task(name, task)) return place;
+    if (pin_names_task(name, task.name)) return place;
   }
   return std::nullopt;
 }
 
-void check_pins(const GraphNodes& graph, const EngineOptions& options, bool has_device) {
-  for (const auto& [name, place] : options.pins) {
-    std::set<std::string> others;
-    bool found = false;
-    for (const TaskNode& task : graph.tasks) {
-      others.insert(task.name);
-      if (!names_task(name, task)) continue;
-      found = true;
-      if (place == Place::device && !task.on_device) {
-        throw UsageError(fmt::format("cannot pin '{}' to the device: it is serial, and has no device body", name));
-      }
-    }
-    if (!found) {
-      throw UsageError(fmt::format("cannot pin '{}': the tasks are {}", name, fmt::join(others, ", ")));
-    }
-    if (place == Place::device && !has_device) {
-      throw Error(fmt::format("cannot pin '{}' to the device: no OpenCL device is in use", name));
-    }
-  }
-}
-
 Decision decide(const TaskNode& task, const EngineOptions& options, bool has_device) {
-  if (const auto pin = pin_of(task, options)) return {*pin, "pinned"};
+  if (const auto pin = pin_of(task, options)) {
+    if (pin == Place::device && !task.on_device) {
+      throw UsageError(
+          fmt::format("cannot pin '{}' to the device: it is serial, and has no device body", task.name));
+    }
+    if (pin == Place::device && !has_device) {
+      throw Error(fmt::format("cannot pin '{}' to the device: no OpenCL device is in use", task.name));
+    }
+    return {*pin, "pinned"};
+  }
   if (options.placement == Placement::host) return {Place::host, "placement is host"};
   if (!has_device) return {Place::host, "no device is in use"};
   if (!task.on_device) return {Place::host, "serial: it has no device body"};
@@ -93,7 +74,6 @@ void avoid_round_trips(const GraphNodes& graph, const std::vector<bool>& live, c
 
 std::vector<Decision> place_tasks(const GraphNodes& graph, const std::vector<bool>& live,
                                   const EngineOptions& options, bool has_device) {
-  check_pins(graph, options, has_device);
   std::vector<Decision> decisions;
   decisions.reserve(graph.tasks.size());
   for (const TaskNode& task : graph.tasks) decisions.push_back(decide(task, options, has_device));

@@ -73,7 +73,8 @@ class StepBuilder {
       for (const int input : graph_.tasks[task].inputs()) {
         if (graph_.values[input].origin != Origin::task) continue;
         const int writer = graph_.values[input].source;
-        crossings[task] = std::max(crossings[task], crossings[writer] + (place(writer) != place(task) ? 1 : 0));
+        crossings[task] =
+            std::max(crossings[task], crossings[writer] + (place(writer) != place(task) ? 1 : 0));
       }
       if (place(task) == Place::host) {
         step_of_task_[task] = add_step({.activity = Activity::host});
@@ -136,8 +137,8 @@ bool Schedule::written_on_device(int value) const {
   return node.origin == Origin::task && decisions[node.source].place == Place::device;
 }
 
-Schedule make_schedule(const GraphNodes& graph, const std::vector<ValueId>& outputs, const EngineOptions& options,
-                       bool has_device) {
+Schedule make_schedule(const GraphNodes& graph, const std::vector<ValueId>& outputs,
+                       const EngineOptions& options, bool has_device) {
   Schedule schedule;
   schedule.graph = graph;
   schedule.residences.resize(graph.values.size());

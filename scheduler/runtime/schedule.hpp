@@ -26,7 +26,7 @@ struct Step {
 struct Residence {
   bool host = false;
   bool device = false;
-  bool escapes = false;         ///< Its host memory is shared with the caller.
+  bool escapes = false;          ///< Its host memory is shared with the caller.
   bool leaves_its_step = false;  ///< Otherwise one device buffer serves all frames in flight.
 };
 
@@ -49,7 +49,7 @@ struct Schedule {
   [[nodiscard]] bool written_on_device(int value) const;
 };
 
-Schedule make_schedule(const GraphNodes& graph, const std::vector<ValueId>& outputs, const EngineOptions& options,
-                       bool has_device);
+Schedule make_schedule(const GraphNodes& graph, const std::vector<ValueId>& outputs,
+                       const EngineOptions& options, bool has_device);
 
 }  // namespace marey::detail

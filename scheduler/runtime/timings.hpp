@@ -11,11 +11,11 @@ class Timings {
  public:
   Timings(const Schedule& schedule, std::shared_ptr<Observer> observer);
 
-  /// Whether the device's work in this frame is worth the cost of timing.
-  [[nodiscard]] bool samples(std::int64_t frame) const;
+  /// Whether this frame's device tasks are timed one by one.
+  [[nodiscard]] static bool samples(std::int64_t frame);
 
   void add_task(int task, std::int64_t frame, double begin_us, double end_us);
-  void add_transfer(const Step& step, std::int64_t frame, double begin_us, double end_us);
+  void add_step(const Step& step, std::int64_t frame, double begin_us, double end_us);
 
   [[nodiscard]] PipelineReport report() const;
 

@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "bench/overlap.hpp"
+#include "engine/motion/motion.hpp"
+
+namespace marey::bench {
+namespace {
+
+std::vector<Frames> drive_clip(const Bench& bench, const Engine& engine) {
+  Sources sources;
+  sources.push_back(open_source(bench.data / "video/fullhd/drive_1080p.264"));
+  return decode_all(engine, sources);
+}
+
+Workload streaming(const Engine& engine, const std::vector<Frames>& clip, const Graph& graph, const std::vector<ValueId>& outputs) {
+  const auto pipeline = std::make_shared<Pipeline>(engine.compile(graph, outputs));
+  return {pipeline, [pipeline, clip](std::int64_t step) { return pipeline->submit(clip[back_and_forth(step, clip.size())].first()); }};
+}
+
+Workload whole_motion(const Engine& engine, const std::vector<Frames>& clip) {
+  Graph graph;
+  const MotionValues motion = add_motion(graph, graph.input<GreyImage>("frame", clip[0].first().shape), {});
+  return streaming(engine, clip, graph, {motion.camera, motion.objects, motion.mask});
+}
+
+double resident_mb() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
+}
+
+void time_parts(Bench& bench, const Engine& engine, const std::vector<Frames>& clip) {
+  Graph graph;
+  const auto frame = graph.input<GreyImage>("frame", clip[0].first().shape);
+  const auto corners = add_corners(graph, frame, {});
+  const Workload detection = streaming(engine, clip, graph, {corners});
+  bench.add(timing_row("4000 corners", engine, time_pipeline(*detection.pipeline, detection.submit, bench.seconds)));
+
+  // The first frame's corners are tracked from every frame into the next.
+  std::vector<Track> points;
+  const Pending first = detection.submit(0);
+  for (const Corner& corner : first.get(corners)) points.push_back({corner.x, corner.y});
+  const auto pyramid = graph.add(BuildPyramid{}, frame);
+  const auto moved = graph.add(TrackPoints{{.most_return_px = 0}}, graph.previous(pyramid), pyramid,
+                               graph.constant<Tracks>("points", corners.shape, points));
+  const Workload tracking = streaming(engine, clip, graph, {moved});
+  bench.add(timing_row("LK, 4000 points, one way", engine, time_pipeline(*tracking.pipeline, tracking.submit, bench.seconds)));
+}
+
+void measure_memory(Bench& bench, const Engine& engine, const Workload& motion) {
+  const double device_mb = static_cast<double>(motion.pipeline->report().device_memory_bytes) / 1e6;
+  const int frames = engine.device()->type == DeviceType::gpu ? 10000 : 20;
+  const double before_mb = resident_mb();
+  run_steps(*motion.pipeline, motion.submit, 0, frames);
+  bench.add({"motion 1080p, device memory", runner_name(engine), device_mb, "MB", "<= 300",
+             fmt::format("the process grew by {:.1f} MB over {} frames", resident_mb() - before_mb, frames)});
+}
+
+}  // namespace
+
+void motion_speed(Bench& bench) {
+  for (const EngineOptions& options : bench.runners()) {
+    const Engine engine(options);
+    const auto clip = drive_clip(bench, engine);
+    const Workload motion = whole_motion(engine, clip);
+    bench.add(timing_row("motion 1080p", engine, time_pipeline(*motion.pipeline, motion.submit, bench.seconds), "<= 1.0"));
+    fmt::print("  ({})\n", describe_tasks(motion.pipeline->report()));
+    time_parts(bench, engine, clip);
+    if (!engine.device()) continue;
+
+    const auto copied = [&](std::int64_t step) { return motion.pipeline->submit(clip[back_and_forth(step, clip.size())].first().view()); };
+    bench.add(timing_row("motion 1080p, copied from caller's memory", engine, time_pipeline(*motion.pipeline, copied, bench.seconds)));
+    measure_memory(bench, engine, motion);
+    measure_overlap(bench, "motion 1080p", [&](const Engine& other) { return whole_motion(other, drive_clip(bench, other)); });
+  }
+}
+
+}  // namespace marey::bench

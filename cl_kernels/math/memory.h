@@ -1,0 +1,74 @@
+// How formulas reach memory: one number in a kernel, and one for each lane on the host.
+#pragma once
+
+#include "cl_kernels/math/real.h"
+
+#ifdef MAREY_LANES
+#include <cstring>
+#endif
+
+MATH_BEGIN
+
+#ifdef MAREY_LANES
+template <class Vector>
+MATH Vector load_as(const void* from) {
+  Vector vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+MATH real load(const float* from) { return load_as<real>(from); }
+
+MATH void store(float* to, real values) { std::memcpy(to, &values, sizeof values); }
+
+/// The four bytes at each offset. Blocks have slack at their end, so a pixel's offset is always safe.
+template <int Scale>
+MATH whole gather_words(const void* base, whole offsets) {
+#if MAREY_LANES == 16
+  return whole(_mm512_mask_i32gather_epi32(__m512i{}, 0xffff, __m512i(offsets), base, Scale));
+#else
+  // AVX2's gather is no faster than separate loads on most of the CPUs that have it.
+  whole words;
+  UNROLL for (int lane = 0; lane < lanes; ++lane) {
+    words[lane] = load_as<int>(static_cast<const char*>(base) + std::ptrdiff_t{Scale} * offsets[lane]);
+  }
+  return words;
+#endif
+}
+
+MATH real gather(const float* base, whole indices) {
+  return reinterpret_cast<real>(gather_words<4>(base, indices));
+}
+
+MATH whole gather_whole(const int* base, whole indices) { return gather_words<4>(base, indices); }
+MATH whole gather_byte(const uchar* base, whole offsets) { return gather_words<1>(base, offsets) & 255; }
+MATH whole gather_byte_pair(const uchar* base, whole offsets) {
+  return gather_words<1>(base, offsets) & 0xffff;
+}
+#else
+MATH real load(GLOBAL const float* from) { return *from; }
+MATH void store(GLOBAL float* to, real value) { *to = value; }
+MATH real gather(GLOBAL const float* base, whole index) { return base[index]; }
+MATH whole gather_whole(GLOBAL const int* base, whole index) { return base[index]; }
+MATH whole gather_byte(GLOBAL const uchar* base, whole offset) { return base[offset]; }
+MATH whole gather_byte_pair(GLOBAL const uchar* base, whole offset) {
+  return base[offset] | base[offset + 1] << 8;
+}
+#endif
+
+MATH real between_pair(whole pair, real fraction) {
+  return to_real(pair & 255) + fraction * to_real((pair >> 8) - (pair & 255));
+}
+
+/// Bilinear, at a point inside the image.
+MATH real sample(GLOBAL const uchar* image, int width, int height, real x, real y) {
+  const whole column = to_whole(x);
+  const whole row = to_whole(y);
+  const whole at = row * width + column;
+  const real upper = between_pair(gather_byte_pair(image, at), x - to_real(column));
+  const real lower =
+      between_pair(gather_byte_pair(image, row + 1 < height ? at + width : at), x - to_real(column));
+  return upper + (y - to_real(row)) * (lower - upper);
+}
+
+MATH_END

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cl_kernels/math/kinematics.h"
+
+MATH_BEGIN
+
+/// One part of the estimated body in one real view.
+MATH DrawnPart drawn_part(GLOBAL const Camera* camera, GLOBAL const float* spheres, int part) {
+  DrawnPart drawn;
+  int valid = 1;
+  for (int end = 0; end < 2; ++end) {
+    const Sphere sphere = load_sphere(spheres, particle_stride(1), 2 * part + end);
+    const Vec3 centre = camera_point(camera, sphere.centre);
+    const Pixel middle = pixel_of(camera, centre);
+
+    // Perspective and the lens stretch the disc; take the radius of one with the same area.
+    const Vec3 across = unit3(vec3(centre.z, splat(0.0f), -centre.x));
+    const Pixel a = pixel_of(camera, plus(centre, times(across, sphere.radius)));
+    const Pixel b = pixel_of(camera, plus(centre, times(cross3(unit3(centre), across), sphere.radius)));
+    const real area = fabs((a.x - middle.x) * (b.y - middle.y) - (a.y - middle.y) * (b.x - middle.x));
+    drawn.x[end] = FIRST_LANE(middle.x), drawn.y[end] = FIRST_LANE(middle.y);
+    drawn.radius[end] = sqrt(FIRST_LANE(area));
+    valid = valid && FIRST_LANE(middle.valid & a.valid & b.valid);
+  }
+  const DrawnPart nothing = {{0.0f, 0.0f}, {0.0f, 0.0f}, {0.0f, 0.0f}};
+  return valid ? drawn : nothing;
+}
+
+MATH_END

@@ -1,0 +1,124 @@
+// A body as data: one tracker reads any description made of these.
+#pragma once
+
+#include "cl_kernels/records/camera.h"
+
+RECORDS_BEGIN
+
+// A body's values are its pose (metres and radians), then its shape (metres).
+enum { pose_slots = 36, shape_slots = 48, value_slots = pose_slots + shape_slots };
+enum { most_joints = 16, most_parts = 24, most_contacts = 12 };
+
+/// The first six degrees of freedom are the root's, and the first measure is the stature.
+enum { root_position = 0, root_turn = 3, root_dofs = 6, stature_value = pose_slots };
+
+enum Limb { limb_trunk, limb_head, limb_left_arm, limb_right_arm, limb_left_leg, limb_right_leg, limb_count };
+
+/// What a degree of freedom does to its limb.
+enum DofRole {
+  adjusts,
+  aims_limb,      ///< It swings the upper arm or the thigh.
+  aims_far_half,  ///< It moves the forearm or the shank, and leaves the elbow or the knee in place.
+};
+
+/// `factor` times one of the body's values.
+typedef struct {
+  int value;
+  float factor;
+} Term;
+
+typedef struct {
+  float least, most;
+  float neutral;
+  float spread;     ///< How far it is searched around its prediction.
+  float inertia;    ///< The share of its last step that is predicted to repeat.
+  float stiffness;  ///< The cost of each squared radian away from neutral.
+  int limb;
+  int role;
+} Dof;
+
+/// Bones run along z. A joint turns by its rest rotation, then a swing about x and y, then a twist.
+typedef struct {
+  int parent;  ///< Comes earlier. The root is joint 0, and its rest rotation is in the state.
+  Term offset[3];
+  Term angles[3];
+  float rest[4];  ///< w, x, y, z.
+} Joint;
+
+/// A sphere that moves with a joint. A part is the convex hull of two.
+typedef struct {
+  int joint;
+  Term centre[3];
+  Term radius;
+} Ball;
+
+typedef struct {
+  int dof_count, joint_count, part_count, contact_count;
+  Dof dofs[pose_slots];
+  Joint joints[most_joints];
+  Ball balls[2 * most_parts];
+  int contacts[most_contacts][2];  ///< Pairs of parts that must not pass through each other.
+} BodyModel;
+
+/// All that the tracker carries from one frame to the next.
+typedef struct {
+  float root[4];  ///< The root's turn is relative to this, so that no orientation is singular.
+  float values[value_slots];
+  float step[pose_slots];
+  float boldness;  ///< Above 0 while starting: it widens the search, and stops all prediction.
+  uint key;        ///< Of the next frame's random draws.
+} BodyState;
+
+/// The cue images show each view through an upright, undistorted camera aimed at the subject.
+enum { aimed_side = 320 };
+
+typedef struct {
+  float rows[3][4];  ///< That camera from world.
+  float focal;
+} Aim;
+
+/// In an aimed image, what the real camera does not see.
+enum { unseen_pixel = 255 };
+
+/// Body outside the silhouette costs less than silhouette outside the body. At equal weights a forearm
+/// would gain nothing from a match of under a half, and would rather hide in the trunk.
+enum { spill_tenths = 6 };
+
+/// Edge distances are cut off here, in aimed pixels.
+enum { edge_reach = 8 };
+
+enum ProposalKind {
+  around_prediction,
+  around_survivors,
+  around_best,
+  around_mean,
+  probe_steps,   ///< The best, then each degree of freedom a step up and a step down.
+  newton_steps,  ///< After `probe_steps`: ever longer steps down the slope that they found.
+};
+
+/// How one batch of particles is drawn from the batch before it.
+typedef struct {
+  int kind;
+  int count;
+  uint limbs;        ///< A bit for each limb that moves.
+  float noise;       ///< In units of each degree of freedom's spread.
+  float difference;  ///< The weight of the difference between two survivors, which is added as noise too.
+  int crosses;       ///< Half of the particles take whole limbs from other survivors.
+  float reseeding;   ///< The share of particles that try one limb somewhere else, to win back a lost one.
+  int clamps;        ///< Keeps values within their limits; otherwise `check_poses` rejects those outside.
+  uint salt;         ///< Different for each batch of a frame.
+} Proposal;
+
+/// What is known against a pose before any image is looked at.
+typedef struct {
+  float per_contact;  ///< For each squared metre by which two parts sink into each other.
+  float per_jump;     ///< For each squared spread away from the prediction.
+  float per_strain;   ///< Times each degree of freedom's stiffness.
+} PosePrior;
+
+/// A part as a real camera shows it: the hull of two discs. It has no radius when it is out of view.
+typedef struct {
+  float x[2], y[2], radius[2];
+} DrawnPart;
+
+RECORDS_END

@@ -1,0 +1,235 @@
+// The built-in bodies. A body faces along x, with y to its left and z up. Lengths are shares of the
+// stature, in the proportions of an average adult; limits are generous ranges of motion.
+#include <algorithm>
+
+#include "engine/body/body.hpp"
+#include "engine/geometry/vectors.hpp"
+
+namespace marey {
+namespace {
+
+constexpr Term none{stature_value, 0};
+
+Term operator*(float factor, Term term) { return {term.value, factor * term.factor}; }
+
+/// Values are numbered as they are made, so make several at once only within braces, whose order is fixed.
+class BodyBuilder {
+ public:
+  using Terms = std::array<Term, 3>;
+
+  explicit BodyBuilder(BodyKind kind) : body{.kind = kind, .model = {}, .measures = {{1, 1}}} {}
+
+  Term measure(float mean, float deviation) {
+    body.measures.push_back({mean, deviation});
+    return {pose_slots + static_cast<int>(body.measures.size()) - 1, 1};
+  }
+  Term radius(float mean) { return measure(mean, 0.2F * mean); }
+
+  Term dof(Dof dof) {
+    body.model.dofs[body.model.dof_count] = dof;
+    return {body.model.dof_count++, 1};
+  }
+  Term angle(int limb, float least, float neutral, float most, float spread, float stiffness) {
+    return dof({least, most, neutral, spread, 0.6F, stiffness, limb});
+  }
+
+  Term with_role(DofRole role, Term angle) {
+    body.model.dofs[angle.value].role = role;
+    return angle;
+  }
+
+  int joint(int parent, Terms offset, Terms angles, float rest_about_x = 0) {
+    const math::Quaternion rest = math::turn_about({rest_about_x, 0, 0});
+    body.model.joints[body.model.joint_count] = {parent,
+                                                 {offset[0], offset[1], offset[2]},
+                                                 {angles[0], angles[1], angles[2]},
+                                                 {rest.w, rest.v.x, 0, 0}};
+    return body.model.joint_count++;
+  }
+
+  int part(const Ball& from, const Ball& to) {
+    const std::ptrdiff_t index = body.model.part_count++;
+    body.model.balls[2 * index] = from;
+    body.model.balls[2 * index + 1] = to;
+    return static_cast<int>(index);
+  }
+
+  void keep_apart(int a, int b) {
+    int* pair = body.model.contacts[body.model.contact_count++];
+    pair[0] = a, pair[1] = b;
+  }
+
+  Body body;
+};
+
+Ball ball(int joint, Term radius, Term x = none, Term y = none, Term z = none) {
+  return {joint, {x, y, z}, radius};
+}
+
+/// The joints that both bodies have, and the lengths between them.
+struct Skeleton {
+  struct Side {
+    float sign;  ///< 1 on the left.
+    int clavicle, shoulder, elbow, hip, knee, ankle;
+  };
+
+  Skeleton(BodyBuilder& b, bool is_full)
+      : back(b.measure(0.205F, 0.008F)),
+        upper_arm(b.measure(0.170F, 0.008F)),
+        forearm(b.measure(0.148F, 0.003F)),
+        thigh(b.measure(0.250F, 0.006F)),
+        shank(b.measure(0.248F, 0.008F)) {
+    const auto position = [&] { return b.dof({-1e6F, 1e6F, 0, 0.016F, 0.78F, 0, limb_trunk}); };
+    const auto turn = [&](float spread) { return b.dof({-2.5F, 2.5F, 0, spread, 0.6F, 0, limb_trunk}); };
+    const std::array place{position(), position(), position()};
+    pelvis = b.joint(-1, place, {turn(0.04F), turn(0.04F), turn(0.06F)});
+    chest = b.joint(pelvis, {none, none, {stature_value, 0.08F}},
+                    {b.angle(limb_trunk, -0.7F, 0, 0.7F, 0.04F, 4),
+                     is_full ? b.angle(limb_trunk, -0.7F, 0, 1.2F, 0.05F, 4) : none,
+                     b.angle(limb_trunk, -0.9F, 0, 0.9F, 0.06F, 2)});
+    head = b.joint(
+        chest, {none, none, 1.15F * back},
+        {b.angle(limb_head, -0.7F, 0, 0.7F, 0.06F, 0.5F), b.angle(limb_head, -0.8F, 0, 1, 0.06F, 0.5F),
+         is_full ? none : b.angle(limb_head, -1.2F, 0, 1.2F, 0.06F, 0.5F)});
+
+    const Term half_shoulders = b.measure(0.105F, 0.007F);
+    const Term half_hips = b.measure(0.053F, 0.002F);
+    for (const int right : {0, 1}) {
+      const float s = right == 1 ? -1 : 1;
+      const int arm = limb_left_arm + right;
+      const int leg = limb_left_leg + right;
+      Side& side = sides.at(right);
+      side.sign = s;
+      side.clavicle = b.joint(
+          chest, {none, none, back},
+          {s * b.angle(arm, -0.25F, 0, 0.6F, 0.04F, 4), none, -s * b.angle(arm, -0.4F, 0, 0.5F, 0.04F, 4)});
+      // At rest the arm is half raised, which keeps both hanging and overhead far from the swing's pole.
+      side.shoulder =
+          b.joint(side.clavicle, {none, s * half_shoulders, none},
+                  {s * b.with_role(aims_limb, b.angle(arm, -1.6F, -0.8F, 2.3F, 0.11F, 0)),
+                   -1 * b.with_role(aims_limb, b.angle(arm, -1.3F, 0, 2.4F, 0.13F, 0)),
+                   s * b.with_role(aims_far_half, b.angle(arm, -1.9F, -0.2F, 1.7F, 0.18F, 0.05F))},
+                  s);
+      side.elbow =
+          b.joint(side.shoulder, {none, none, -1 * upper_arm},
+                  {none, -1 * b.with_role(aims_far_half, b.angle(arm, 0, 0.35F, 2.7F, 0.17F, 0)), none});
+      side.hip = b.joint(pelvis, {none, s * half_hips, none},
+                         {s * b.with_role(aims_limb, b.angle(leg, -0.7F, 0, 1.6F, 0.06F, 0.05F)),
+                          -1 * b.with_role(aims_limb, b.angle(leg, -0.9F, 0, 2.5F, 0.09F, 0)),
+                          s * b.with_role(aims_far_half, b.angle(leg, -0.9F, 0.1F, 1.1F, 0.1F, 0.3F))});
+      side.knee =
+          b.joint(side.hip, {none, none, -1 * thigh},
+                  {none, b.with_role(aims_far_half, b.angle(leg, -0.05F, 0.1F, 2.7F, 0.12F, 0)), none});
+      side.ankle = b.joint(side.knee, {none, none, -1 * shank},
+                           {none, is_full ? b.angle(leg, -0.6F, 0, 1.1F, 0.12F, 0.1F) : none, none});
+
+      const auto arm_joints = b.body.landmarks.begin() + (right == 1 ? right_arm : left_arm);
+      const auto leg_joints = b.body.landmarks.begin() + (right == 1 ? right_leg : left_leg);
+      std::ranges::copy(std::array{ball(side.shoulder, none), ball(side.elbow, none), wrist(side, none)},
+                        arm_joints);
+      std::ranges::copy(std::array{ball(side.hip, none), ball(side.knee, none), ball(side.ankle, none)},
+                        leg_joints);
+    }
+  }
+
+  [[nodiscard]] Ball wrist(const Side& side, Term radius) const {
+    return ball(side.elbow, radius, none, none, -1 * forearm);
+  }
+
+  Term back, upper_arm, forearm, thigh, shank;
+  int pelvis, chest, head;
+  std::array<Side, 2> sides{};
+};
+
+void add_head(BodyBuilder& b, const Skeleton& skeleton) {
+  const Ball skull{
+      skeleton.head, {b.measure(0.005F, 0.008F), none, b.measure(0.11F, 0.01F)}, b.measure(0.05F, 0.005F)};
+  b.part({skeleton.head, {b.measure(0.02F, 0.008F), none, b.measure(0.065F, 0.01F)}, b.radius(0.04F)}, skull);
+  b.body.landmarks[head_top_joint] = skull;
+}
+
+/// The trunk is wider than it is deep, so it is two columns of capsules side by side.
+Body capsule_body() {
+  BodyBuilder b(BodyKind::capsules);
+  const Skeleton skeleton(b, true);
+  add_head(b, skeleton);
+  const Term neck = b.radius(0.032F);
+  b.part(ball(skeleton.chest, neck, none, none, skeleton.back),
+         ball(skeleton.head, neck, none, none, {stature_value, 0.05F}));
+
+  const auto trunk_level = [&](int joint, float radius, float side, Term height) {
+    return Ball{joint, {b.measure(0, 0.006F), b.measure(side, 0.01F), height}, b.radius(radius)};
+  };
+  const Ball seat = trunk_level(skeleton.pelvis, 0.062F, 0.035F, b.measure(0.01F, 0.008F));
+  const Ball waist = trunk_level(skeleton.chest, 0.055F, 0.025F, b.measure(0.02F, 0.02F));
+  const Ball ribs = trunk_level(skeleton.chest, 0.062F, 0.035F, b.measure(0.15F, 0.015F));
+  const Ball collar{
+      skeleton.chest, {none, {stature_value, 0.02F}, b.measure(0.21F, 0.012F)}, b.radius(0.035F)};
+  const Term deltoid = b.radius(0.03F);
+  const Term elbow = b.radius(0.024F);
+  const Term wrist = b.radius(0.016F);
+  const Term hand = b.radius(0.017F);
+  const Term reach = b.measure(0.225F, 0.012F);
+  const Term groin = b.radius(0.05F);
+  const Term knee = b.radius(0.032F);
+  const Term calf = b.radius(0.034F);
+  const Term ankle = b.radius(0.021F);
+  const Ball heel{0, {b.measure(-0.01F, 0.008F), none, b.measure(-0.02F, 0.005F)}, b.radius(0.022F)};
+  const Ball toe{0, {b.measure(0.1F, 0.012F), none, 1.2F * heel.centre[2]}, b.radius(0.017F)};
+
+  struct Parts {
+    int belly, ribs, forearm, thigh, calf;
+  };
+  std::array<Parts, 2> parts{};
+  for (const int right : {0, 1}) {
+    const Skeleton::Side& side = skeleton.sides.at(right);
+    const auto mirrored = [&](Ball left) { return left.centre[1].factor *= side.sign, left; };
+    const auto on_foot = [&](Ball loose) { return loose.joint = side.ankle, loose; };
+    Parts& own = parts.at(right);
+    own.belly = b.part(mirrored(seat), mirrored(waist));
+    own.ribs = b.part(mirrored(waist), mirrored(ribs));
+    b.part(mirrored(collar), ball(side.shoulder, deltoid));
+    b.part(ball(side.shoulder, deltoid), ball(side.elbow, elbow));
+    own.forearm = b.part(ball(side.elbow, elbow), skeleton.wrist(side, wrist));
+    b.part(skeleton.wrist(side, wrist), ball(side.elbow, hand, none, none, -1 * reach));
+    own.thigh = b.part(ball(side.hip, groin, none, none, -0.1F * skeleton.thigh), ball(side.knee, knee));
+    own.calf = b.part(ball(side.knee, calf, none, none, -0.2F * skeleton.shank), ball(side.ankle, ankle));
+    b.part(on_foot(heel), on_foot(toe));
+  }
+  for (const Parts& arm : parts) {
+    for (const Parts& trunk : parts)
+      b.keep_apart(arm.forearm, trunk.belly), b.keep_apart(arm.forearm, trunk.ribs);
+  }
+  b.keep_apart(parts[0].thigh, parts[1].thigh);
+  b.keep_apart(parts[0].calf, parts[1].calf);
+  b.keep_apart(parts[0].forearm, parts[1].forearm);
+  return b.body;
+}
+
+Body cone_body() {
+  BodyBuilder b(BodyKind::cones);
+  const Skeleton skeleton(b, false);
+  add_head(b, skeleton);
+  const Ball hips{skeleton.pelvis, {none, none, b.measure(0.02F, 0.01F)}, b.radius(0.075F)};
+  const int torso = b.part(hips, {skeleton.chest, {none, none, b.measure(0.15F, 0.015F)}, b.radius(0.078F)});
+  const std::array radii{b.radius(0.03F), b.radius(0.024F), b.radius(0.018F),
+                         b.radius(0.05F), b.radius(0.033F), b.radius(0.025F)};
+  const Term reach = b.measure(0.215F, 0.012F);
+  std::vector<int> calves;
+  for (const Skeleton::Side& side : skeleton.sides) {
+    b.part(ball(side.shoulder, radii[0]), ball(side.elbow, radii[1]));
+    b.keep_apart(torso,
+                 b.part(ball(side.elbow, radii[1]), ball(side.elbow, radii[2], none, none, -1 * reach)));
+    b.part(ball(side.hip, radii[3]), ball(side.knee, radii[4]));
+    calves.push_back(
+        b.part(ball(side.knee, radii[4]), ball(side.knee, radii[5], none, none, -1.08F * skeleton.shank)));
+  }
+  b.keep_apart(calves[0], calves[1]);
+  return b.body;
+}
+
+}  // namespace
+
+Body make_body(BodyKind kind) { return kind == BodyKind::capsules ? capsule_body() : cone_body(); }
+
+}  // namespace marey

@@ -1,0 +1,46 @@
+#include "engine/demo/scene_files.hpp"
+
+#include "engine/io/video_output.hpp"
+#include "scheduler/data.hpp"
+
+namespace marey {
+namespace {
+
+void finish(Output& output) {
+  output.close();
+  output.publish();
+}
+
+}  // namespace
+
+SceneFiles write_scene(const Path& folder, const Stage& stage, int frames) {
+  SceneFiles files{folder / "calibration.toml", folder / "truth.csv", {}, {}};
+  TextOutput rig(files.rig, stage.rig_text());
+  finish(rig);
+
+  std::vector<Figure> figures;
+  TextOutput truth(files.truth, joints_csv_header());
+  for (int frame = 0; frame < frames; ++frame) {
+    figures.push_back(walker_at(frame / scene_frame_rate));
+    truth.write(joints_csv_row({frame, frame / scene_frame_rate, figures.back().joints, 1}));
+  }
+  finish(truth);
+
+  for (int view = 0; view < std::ssize(stage.rig().cameras); ++view) {
+    const Size size{stage.rig().cameras[view].width, stage.rig().cameras[view].height};
+    std::vector<std::uint8_t> silhouette(size.area());
+    std::vector<Bgr> colour(size.area() + block_slack);
+    ImageFolderOutput masks(files.silhouettes.emplace_back(folder / stage.rig().names[view]));
+    VideoOutput video(files.views.emplace_back(files.silhouettes.back() + ".mp4"), size, scene_frame_rate);
+    for (int frame = 0; frame < frames; ++frame) {
+      stage.render(figures[frame], view, {silhouette.data(), size}, {colour.data(), size});
+      masks.write(frame, {silhouette.data(), size});
+      video.write({colour.data(), size}, frame / scene_frame_rate);
+    }
+    finish(masks);
+    finish(video);
+  }
+  return files;
+}
+
+}  // namespace marey

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/demo/stage.hpp"
+
+namespace marey {
+
+/// The generated scene as a user would have it on disk.
+struct SceneFiles {
+  Path rig;
+  Path truth;
+  std::vector<std::string> silhouettes;  ///< Folders of images.
+  std::vector<std::string> views;        ///< Videos.
+};
+
+inline constexpr double scene_frame_rate = 50;
+
+SceneFiles write_scene(const Path& folder, const Stage& stage, int frames);
+
+}  // namespace marey

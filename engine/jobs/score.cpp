@@ -1,0 +1,58 @@
+#include "engine/jobs/score.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/body/joints.hpp"
+#include "scheduler/data.hpp"
+
+namespace marey {
+namespace {
+
+std::string describe_masks(const Path& result, const Path& truth) {
+  const auto found = open_source(result);
+  const auto wanted = open_source(truth);
+  const Size size = wanted->size();
+  if (found->size() != size) {
+    throw file_error(result, fmt::format("its masks are {}x{}, but the truth's are {}x{}",
+                                         found->size().width, found->size().height, size.width, size.height));
+  }
+  std::vector<std::uint8_t> a(size.area() + block_slack);
+  std::vector<std::uint8_t> b(a.size());
+  double sum = 0;
+  int frames = 0;
+  for (;; ++frames) {
+    const bool has_found = found->read({a.data(), size}, {}).has_value();
+    if (has_found != wanted->read({b.data(), size}, {}).has_value()) {
+      throw file_error(has_found ? truth : result,
+                       fmt::format("it has only {} masks, fewer than the other", frames));
+    }
+    if (!has_found) break;
+    if (frames > 0)
+      sum += jaccard_index({a.data(), size}, {b.data(), size});  // Motion shows from the second on.
+  }
+  if (frames < 2) throw file_error(result, "masks are scored from the second on, and it has only one");
+  return fmt::format("mean Jaccard index {:.3f} over {} frames", sum / (frames - 1), frames - 1);
+}
+
+}  // namespace
+
+double jaccard_index(ImageView<const std::uint8_t> a, ImageView<const std::uint8_t> b) {
+  double both = 0;
+  double either = 0;
+  for (int y = 0; y < a.size.height; ++y) {
+    for (int x = 0; x < a.size.width; ++x) {
+      both += a(x, y) != 0 && b(x, y) != 0 ? 1 : 0;
+      either += a(x, y) != 0 || b(x, y) != 0 ? 1 : 0;
+    }
+  }
+  return either > 0 ? both / either : 1;
+}
+
+std::string describe_score(const Path& result, const Path& truth) {
+  if (ending_of(result) != ".csv") return describe_masks(result, truth);
+  const JointError error = joint_error(read_joints_csv(result), read_joints_csv(truth));
+  if (error.frames == 0) throw file_error(truth, "it has no frame with joints");
+  return error.describe();
+}
+
+}  // namespace marey

@@ -1,0 +1,89 @@
+#include "engine/ops/body_costs.hpp"
+
+#include "cl_kernels/math/cones.h"
+#include "engine/ops/binding.hpp"
+#include "host_tasks/body.hpp"
+
+namespace marey {
+namespace {
+
+struct ConeCounts {
+  int views;
+  int parts;
+  float weight;  ///< Turns the sum of whole-number errors into a mean.
+
+  ConeCounts(BatchShape cones, Size cues, int sides)
+      : views(cues.height / aimed_side),
+        parts(cones.fields / floats_per_part / views),
+        weight(1 / static_cast<float>(math::cone_error_unit * views * parts * sides)) {}
+};
+
+}  // namespace
+
+Plan<Batch> CheckPoses::plan(NoShape /*model*/, NoShape /*state*/, BatchShape poses,
+                             BatchShape spheres) const {
+  require_range(name, "the number of particles", spheres.count, poses.count, poses.count);
+  return {std::int64_t{poses.count} * std::max(contacts, 1), {{poses.count, 1}}};
+}
+
+void CheckPoses::on_host(HostContext& /*host*/, const BodyModel& model, const BodyState& state,
+                         Batch::ConstView poses, Batch::ConstView spheres, Batch::View costs) const {
+  ON_BEST_ISA(host::check_poses, model, state, prior, poses.data, spheres.data, poses.count, costs.data);
+}
+
+void CheckPoses::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> model,
+                           OnDevice<Record<BodyState>> state, OnDevice<Batch> poses, OnDevice<Batch> spheres,
+                           OnDevice<Batch> costs) const {
+  device.launch(kernel_file("check_poses.cl"), "check_poses",
+                Grid::covering({poses.shape.count, 16}, {16, 16}), model, state, prior, poses, spheres,
+                poses.shape.stride(), costs);
+}
+
+Plan<Batch> ScoreSpans::plan(BatchShape spheres, int aims, Size tables, BatchShape earlier) {
+  require_range(name, "the number of particles", earlier.count, spheres.count, spheres.count);
+  require_range(name, "the rows of a view", static_cast<double>(tables.height) / aims, 1, aimed_side);
+  return {std::int64_t{spheres.count} * tables.height, {earlier}};
+}
+
+void ScoreSpans::on_host(HostContext& host, Batch::ConstView spheres, std::span<const Aim> aims,
+                         ImageView<const int> tables, Batch::ConstView earlier, Batch::View costs) {
+  const int rows = tables.size.height / static_cast<int>(aims.size());
+  ON_BEST_ISA(host::score_spans, host, spheres.data, spheres.count, spheres.fields / floats_per_part, aims,
+              tables.data, rows, earlier.data, costs.data);
+}
+
+void ScoreSpans::on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
+                           OnDevice<Image<int>> tables, OnDevice<Batch> earlier, OnDevice<Batch> costs) {
+  device.launch(kernel_file("score_spans.cl", {{"PARTS", spheres.shape.fields / floats_per_part}}),
+                "score_spans", Grid::of_groups(spheres.shape.count, 128), spheres, spheres.shape.stride(),
+                aims, aims.shape, tables, tables.shape.height / aims.shape, earlier, costs);
+}
+
+template <int Sides>
+Plan<Batch> ScoreCones<Sides>::plan(BatchShape cones, Size cues, BatchShape earlier) {
+  require_range(name, "the number of particles", earlier.count, cones.count, cones.count);
+  require_same_size(name, cues, {aimed_side, pieces(cues.height, aimed_side) * aimed_side});
+  return {std::int64_t{cones.count} * (cones.fields / floats_per_part) * Sides, {earlier}};
+}
+
+template <int Sides>
+void ScoreCones<Sides>::on_host(HostContext& /*host*/, Batch::ConstView cones, GreyImage::ConstView cues,
+                                Batch::ConstView earlier, Batch::View costs) {
+  const auto [views, parts, weight] = ConeCounts(cones, cues.size, Sides);
+  ON_BEST_ISA(host::score_cones, cones.data, cones.count, parts, views, cues.data, Sides, weight,
+              earlier.data, costs.data);
+}
+
+template <int Sides>
+void ScoreCones<Sides>::on_device(DeviceContext& device, OnDevice<Batch> cones, OnDevice<GreyImage> cues,
+                                  OnDevice<Batch> earlier, OnDevice<Batch> costs) {
+  const auto [views, parts, weight] = ConeCounts(cones.shape, cues.shape, Sides);
+  device.launch(kernel_file("score_cones.cl", {{"SIDES", Sides}}), "score_cones",
+                Grid::of_groups(cones.shape.count, 128), cones, cones.shape.stride(), parts, views, cues,
+                weight, earlier, costs);
+}
+
+template struct ScoreCones<1>;
+template struct ScoreCones<2>;
+
+}  // namespace marey

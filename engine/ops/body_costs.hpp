@@ -1,0 +1,52 @@
+// What a particle costs. `CheckPoses` begins the sum, and each likelihood adds its term to it.
+#pragma once
+
+#include "engine/ops/body_parts.hpp"
+#include "engine/ops/pyramid.hpp"
+
+namespace marey {
+
+/// Joint limits, limbs that pass through each other, and weak priors. The paper's "particle selection".
+struct CheckPoses {
+  static constexpr auto name = "check_poses";
+  static constexpr auto agreement = Agreement::bounded(1e-3);
+
+  PosePrior prior{};
+  int contacts = 0;  ///< As many as the model has.
+
+  [[nodiscard]] Plan<Batch> plan(NoShape model, NoShape state, BatchShape poses, BatchShape spheres) const;
+  void on_host(HostContext& host, const BodyModel& model, const BodyState& state, Batch::ConstView poses,
+               Batch::ConstView spheres, Batch::View costs) const;
+  void on_device(DeviceContext& device, OnDevice<Record<BodyModel>> model, OnDevice<Record<BodyState>> state,
+                 OnDevice<Batch> poses, OnDevice<Batch> spheres, OnDevice<Batch> costs) const;
+};
+
+/// Adds the weighted area where body and silhouettes differ, over the silhouettes' area.
+struct ScoreSpans {
+  static constexpr auto name = "score_spans";
+  static constexpr auto agreement = Agreement::bounded(1e-3);
+
+  [[nodiscard]] static Plan<Batch> plan(BatchShape spheres, int aims, Size tables, BatchShape earlier);
+  static void on_host(HostContext& host, Batch::ConstView spheres, std::span<const Aim> aims,
+                      ImageView<const int> tables, Batch::ConstView earlier, Batch::View costs);
+  static void on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
+                        OnDevice<Image<int>> tables, OnDevice<Batch> earlier, OnDevice<Batch> costs);
+};
+
+/// Adds the mean squared error of points sampled on the cones: with one "side", of points inside them
+/// against the aimed silhouettes; with two, of points along their sides against the edge distances.
+template <int Sides>
+struct ScoreCones {
+  static constexpr auto name = Sides == 1 ? "score_silhouettes" : "score_edges";
+  static constexpr auto agreement = Agreement::bounded(5e-3);
+
+  [[nodiscard]] static Plan<Batch> plan(BatchShape cones, Size cues, BatchShape earlier);
+  static void on_host(HostContext& host, Batch::ConstView cones, GreyImage::ConstView cues,
+                      Batch::ConstView earlier, Batch::View costs);
+  static void on_device(DeviceContext& device, OnDevice<Batch> cones, OnDevice<GreyImage> cues,
+                        OnDevice<Batch> earlier, OnDevice<Batch> costs);
+};
+using ScoreSilhouettes = ScoreCones<1>;
+using ScoreEdges = ScoreCones<2>;
+
+}  // namespace marey

@@ -1,0 +1,58 @@
+// The host bodies of the body tracker's operations. Lanes run across particles, or along rows of pixels.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "cl_kernels/records/body.h"
+#include "host_tasks/isa.hpp"
+#include "scheduler/operation.hpp"
+
+namespace marey::host {
+
+template <Isa>
+void aim_views(const uchar* images, std::span<const Camera> cameras, const BodyState& state,
+               std::array<float, 3> up, ImageView<uchar> aimed, Aim* aims);
+
+template <Isa>
+void span_tables(ImageView<const uchar> aimed, int* tables);
+
+template <Isa>
+void edge_distances(ImageView<const uchar> silhouettes, ImageView<const uchar> greys,
+                    ImageView<uchar> distances);
+
+template <Isa>
+void propose(const BodyModel& model, const BodyState& state, Proposal how, const float* old_particles,
+             const float* old_costs, const int* survivors, int old_count, float* particles);
+
+template <Isa>
+void place_parts(const BodyModel& model, const BodyState& state, const float* particles, int count,
+                 float* spheres);
+
+template <Isa>
+void check_poses(const BodyModel& model, const BodyState& state, PosePrior prior, const float* particles,
+                 const float* spheres, int count, float* costs);
+
+template <Isa>
+void score_spans(HostContext& host, const float* spheres, int count, int parts, std::span<const Aim> aims,
+                 const int* tables, int rows, const float* earlier_costs, float* costs);
+
+template <Isa>
+void project_cones(const float* spheres, int count, int parts, std::span<const Aim> aims, float* cones);
+
+/// `sides` is 1 for the silhouette's likelihood, and 2 for the edges'.
+template <Isa>
+void score_cones(const float* cones, int count, int parts, int views, const uchar* cues, int sides,
+                 float weight, const float* earlier_costs, float* costs);
+
+template <Isa>
+void resample(HostContext& host, const float* costs, int count, float survival, int* survivors);
+
+template <Isa>
+void estimate_pose(const BodyState& state, const float* particles, const int* survivors, int count, int dofs,
+                   bool averages, BodyState& next, float* estimate);
+
+template <Isa>
+void project_skeleton(const float* spheres, int parts, std::span<const Camera> cameras, DrawnPart* drawn);
+
+}  // namespace marey::host
