@@ -5,7 +5,8 @@
 namespace marey::bench {
 
 void Bench::add(Row row) {
-  fmt::print("{:<44} {:<24} {:>8.4g} {:<3} {:<9} {}\n", row.name, row.runner, row.value, row.unit, row.target, row.detail);
+  fmt::print("{:<44} {:<24} {:>8.4g} {:<3} {:<9} {}\n", row.name, row.runner, row.value, row.unit, row.target,
+             row.detail);
   std::fflush(stdout);
   rows.push_back(std::move(row));
 }
@@ -49,7 +50,8 @@ Timing time_pipeline(const Pipeline& pipeline, const SubmitStep& submit, double 
 
   std::vector<double> latencies_us;
   std::int64_t step = warm_up;
-  for (const double end_us = trace_clock_us() + seconds * 3e5; latencies_us.size() < 5 || trace_clock_us() < end_us; ++step) {
+  for (const double end_us = trace_clock_us() + seconds * 3e5;
+       latencies_us.size() < 5 || trace_clock_us() < end_us; ++step) {
     const double begin_us = trace_clock_us();
     submit(step).wait();
     latencies_us.push_back(trace_clock_us() - begin_us);
@@ -73,7 +75,11 @@ double time_calls_ms(const std::function<void(std::int64_t step)>& call, double 
 }
 
 Row timing_row(std::string name, const Engine& engine, Timing timing, std::string target) {
-  return {std::move(name), runner_name(engine), timing.ms, "ms", engine.device() ? std::move(target) : "",
+  return {std::move(name),
+          runner_name(engine),
+          timing.ms,
+          "ms",
+          engine.device() ? std::move(target) : "",
           fmt::format("latency {:.3g} ms", timing.latency_ms)};
 }
 
@@ -81,7 +87,8 @@ std::string describe_tasks(const PipelineReport& report) {
   auto tasks = report.tasks;
   std::ranges::sort(tasks, std::greater{}, &TaskReport::ms);
   std::string text;
-  for (const TaskReport& task : tasks) text += fmt::format("{}{} {:.3f}", text.empty() ? "" : ", ", task.name, task.ms);
+  for (const TaskReport& task : tasks)
+    text += fmt::format("{}{} {:.3f}", text.empty() ? "" : ", ", task.name, task.ms);
   return text;
 }
 

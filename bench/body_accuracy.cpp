@@ -16,7 +16,8 @@ struct Tracked {
 Tracked track(const Engine& engine, const BodyClip& clip, const TrackerOptions& options, bool draws) {
   Graph graph;
   const Studio& studio = clip.start.studio;
-  const TrackerValues tracker = add_body_tracker(graph, graph.input<GreySet>("images", studio.images), studio, clip.body, options);
+  const TrackerValues tracker =
+      add_body_tracker(graph, graph.input<GreySet>("images", studio.images), studio, clip.body, options);
   Pipeline pipeline = engine.compile(graph, {tracker.found, tracker.drawn});
   pipeline.set(tracker.state, clip.start.state);
 
@@ -27,7 +28,8 @@ Tracked track(const Engine& engine, const BodyClip& clip, const TrackerOptions& 
     const Pending result = pipeline.submit(frames->grey);
     tracked.rows.push_back({frames->index, frames->time_s, clip.body.joints(result.get(tracker.found))});
     for (int view = 0; draws && view < std::ssize(studio.cameras); ++view) {
-      tracked.overlap.add(clip.body.kind, result.get(tracker.drawn).subspan(view * parts, parts), frames->grey.view()[view]);
+      tracked.overlap.add(clip.body.kind, result.get(tracker.drawn).subspan(view * parts, parts),
+                          frames->grey.view()[view]);
     }
   }
   return tracked;
@@ -36,7 +38,8 @@ Tracked track(const Engine& engine, const BodyClip& clip, const TrackerOptions& 
 void score_clip(Bench& bench, const Engine& engine, const std::string& name, bool as_paper) {
   const Path folder = bench.data / "body" / name;
   const auto truth = read_joints_csv(folder / "truth.csv");
-  const TrackerOptions options = as_paper ? TrackerOptions{Likelihood::paper, Search::annealed} : TrackerOptions{.search = default_search(engine)};
+  const TrackerOptions options = as_paper ? TrackerOptions{Likelihood::paper, Search::annealed}
+                                          : TrackerOptions{.search = default_search(engine)};
   const int seeds = as_paper ? 1 : bench.seeds;
   JointError mean;
   JointError worst;
@@ -44,11 +47,13 @@ void score_clip(Bench& bench, const Engine& engine, const std::string& name, boo
     const BodyClip clip(engine, folder, as_paper ? BodyKind::cones : BodyKind::capsules, as_paper, seed);
     const JointError error = joint_error(track(engine, clip, options, false).rows, truth);
     mean.limbs_mm += error.limbs_mm / seeds, mean.all_mm += error.all_mm / seeds;
-    worst.limbs_mm = std::max(worst.limbs_mm, error.limbs_mm), worst.lost_share = std::max(worst.lost_share, error.lost_share);
+    worst.limbs_mm = std::max(worst.limbs_mm, error.limbs_mm),
+    worst.lost_share = std::max(worst.lost_share, error.lost_share);
   }
-  bench.add({fmt::format("{}, joint error{}", name, as_paper ? ", paper's APF" : ""), runner_name(engine), mean.limbs_mm, "mm",
-             as_paper ? "" : "<= 25",
-             fmt::format("15 joints {:.1f} mm; worst of {} seeds {:.1f} mm and {:.1f}% lost", mean.all_mm, seeds, worst.limbs_mm, 100 * worst.lost_share)});
+  bench.add({fmt::format("{}, joint error{}", name, as_paper ? ", paper's APF" : ""), runner_name(engine),
+             mean.limbs_mm, "mm", as_paper ? "" : "<= 25",
+             fmt::format("15 joints {:.1f} mm; worst of {} seeds {:.1f} mm and {:.1f}% lost", mean.all_mm,
+                         seeds, worst.limbs_mm, 100 * worst.lost_share)});
 }
 
 }  // namespace
@@ -60,8 +65,10 @@ void body_accuracy(Bench& bench) {
       for (const char* name : {"walk", "run", "kick", "punch"}) score_clip(bench, engine, name, as_paper);
     }
     const BodyClip crane(engine, bench.data / "body/crane", BodyKind::capsules, false);
-    bench.add({"crane, IoU of the drawn body", runner_name(engine),
-               track(engine, crane, {.search = default_search(engine)}, true).overlap.intersection_over_union(), "", ">= 0.89"});
+    bench.add(
+        {"crane, IoU of the drawn body", runner_name(engine),
+         track(engine, crane, {.search = default_search(engine)}, true).overlap.intersection_over_union(), "",
+         ">= 0.89"});
   }
 }
 

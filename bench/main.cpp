@@ -12,8 +12,12 @@ namespace {
 void write_json(const Path& path, const Bench& bench, const std::string& runs_on) {
   nlohmann::ordered_json json{{"version", 1}, {"runs_on", runs_on}, {"rows", nlohmann::json::array()}};
   for (const Row& row : bench.rows) {
-    json["rows"].push_back({{"name", row.name}, {"runner", row.runner}, {"value", row.value}, {"unit", row.unit},
-                            {"target", row.target}, {"detail", row.detail}});
+    json["rows"].push_back({{"name", row.name},
+                            {"runner", row.runner},
+                            {"value", row.value},
+                            {"unit", row.unit},
+                            {"target", row.target},
+                            {"detail", row.detail}});
   }
   TextOutput file(path, json.dump(2) + "\n");
   file.close();
@@ -22,18 +26,29 @@ void write_json(const Path& path, const Bench& bench, const std::string& runs_on
 
 int run(int argc, char** argv) {
   using Suite = std::pair<std::string, void (*)(Bench&)>;
-  const std::vector<Suite> suites{{"motion-speed", motion_speed},       {"opencv-speed", opencv_speed}, {"body-speed", body_speed},
-                                  {"motion-accuracy", motion_accuracy}, {"body-accuracy", body_accuracy}};
+  const std::vector<Suite> suites{{"motion-speed", motion_speed},
+                                  {"opencv-speed", opencv_speed},
+                                  {"body-speed", body_speed},
+                                  {"motion-accuracy", motion_accuracy},
+                                  {"body-accuracy", body_accuracy}};
   Bench bench;
   std::vector<std::string> chosen;
   std::string data;
   std::string json = "bench.json";
   CLI::App app("Measures Marey's speed and accuracy, beside OpenCV's", "marey-bench");
   app.add_option("suites", chosen, "which to run; default all")->check(CLI::IsMember(suites));
-  app.add_option("--data", data, "the folder of test data")->envname("MAREY_DATA")->required()->check(CLI::ExistingDirectory);
-  app.add_option("--device", bench.device, "as for marey; the host alone is measured too")->capture_default_str();
-  app.add_option("--seconds", bench.seconds, "for each timing")->check(CLI::Range(0.01, 600.0))->capture_default_str();
-  app.add_option("--seeds", bench.seeds, "for the body tracker's accuracy")->check(CLI::Range(1, 100))->capture_default_str();
+  app.add_option("--data", data, "the folder of test data")
+      ->envname("MAREY_DATA")
+      ->required()
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--device", bench.device, "as for marey; the host alone is measured too")
+      ->capture_default_str();
+  app.add_option("--seconds", bench.seconds, "for each timing")
+      ->check(CLI::Range(0.01, 600.0))
+      ->capture_default_str();
+  app.add_option("--seeds", bench.seeds, "for the body tracker's accuracy")
+      ->check(CLI::Range(1, 100))
+      ->capture_default_str();
   app.add_option("--json", json, "where to write the table")->capture_default_str();
   try {
     app.parse(argc, argv);

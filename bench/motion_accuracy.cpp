@@ -36,10 +36,12 @@ Points track_with_marey(const Engine& engine, const cv::Mat& a, const cv::Mat& b
   Graph graph;
   const auto first = graph.add(BuildPyramid{levels}, graph.input<GreyImage>("a", as_view(a).size));
   const auto second = graph.add(BuildPyramid{levels}, graph.input<GreyImage>("b", as_view(b).size));
-  const auto moved = graph.add(TrackPoints{}, first, second, graph.constant<Tracks>("points", {static_cast<int>(tracks.size())}, tracks));
+  const auto moved = graph.add(TrackPoints{}, first, second,
+                               graph.constant<Tracks>("points", {static_cast<int>(tracks.size())}, tracks));
   const Pending result = engine.compile(graph, {moved}).submit(as_view(a), as_view(b));
   Points found;
-  for (const Track& track : result.get(moved)) found.push_back(track.status == track_ok ? cv::Point2f{track.x, track.y} : lost);
+  for (const Track& track : result.get(moved))
+    found.push_back(track.status == track_ok ? cv::Point2f{track.x, track.y} : lost);
   return found;
 }
 
@@ -56,17 +58,19 @@ double share_within_a_pixel(const Path& pair, double gain, const Tracker& tracke
   std::erase_if(points, [&](cv::Point2f point) { return cv::norm(truth(point)) > 1e9; });
   const Points moved = tracker(a, b, points);
   double right = 0;
-  for (std::size_t i = 0; i < points.size(); ++i) right += cv::norm(moved[i] - points[i] - truth(points[i])) < 1 ? 1 : 0;
+  for (std::size_t i = 0; i < points.size(); ++i)
+    right += cv::norm(moved[i] - points[i] - truth(points[i])) < 1 ? 1 : 0;
   return 100 * right / static_cast<double>(points.size());
 }
 
-double score_tracker(Bench& bench, const std::string& runner, double gain, const Tracker& tracker, const std::string& target) {
+double score_tracker(Bench& bench, const std::string& runner, double gain, const Tracker& tracker,
+                     const std::string& target) {
   std::vector<double> shares;
   for (const char* pair : {"Dimetrodon", "Grove2", "RubberWhale", "Urban2", "cave_2"}) {
     shares.push_back(share_within_a_pixel(bench.data / "flow" / pair, gain, tracker));
   }
-  bench.add({gain == 1 ? "sparse LK within 1 px" : "sparse LK within 1 px, b dimmed to 0.6", runner, mean_of(shares), "%", target,
-             fmt::format("{:.1f}", fmt::join(shares, " "))});
+  bench.add({gain == 1 ? "sparse LK within 1 px" : "sparse LK within 1 px, b dimmed to 0.6", runner,
+             mean_of(shares), "%", target, fmt::format("{:.1f}", fmt::join(shares, " "))});
   return mean_of(shares);
 }
 
@@ -97,8 +101,10 @@ void motion_accuracy(Bench& bench) {
     score_tracker(bench, runner_name(engine), 0.6, ours, fmt::format(">= {:.1f}", share - 3));
 
     std::vector<double> scores;
-    for (const char* clip : {"blackswan", "car-shadow", "dog"}) scores.push_back(mean_jaccard(engine, bench.data / "motion" / clip));
-    bench.add({"motion masks, mean Jaccard", runner_name(engine), mean_of(scores), "", ">= 0.55", fmt::format("{:.3f}", fmt::join(scores, " "))});
+    for (const char* clip : {"blackswan", "car-shadow", "dog"})
+      scores.push_back(mean_jaccard(engine, bench.data / "motion" / clip));
+    bench.add({"motion masks, mean Jaccard", runner_name(engine), mean_of(scores), "", ">= 0.55",
+               fmt::format("{:.3f}", fmt::join(scores, " "))});
   }
 }
 

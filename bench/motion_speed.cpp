@@ -15,9 +15,12 @@ std::vector<Frames> drive_clip(const Bench& bench, const Engine& engine) {
   return decode_all(engine, sources);
 }
 
-Workload streaming(const Engine& engine, const std::vector<Frames>& clip, const Graph& graph, const std::vector<ValueId>& outputs) {
+Workload streaming(const Engine& engine, const std::vector<Frames>& clip, const Graph& graph,
+                   const std::vector<ValueId>& outputs) {
   const auto pipeline = std::make_shared<Pipeline>(engine.compile(graph, outputs));
-  return {pipeline, [pipeline, clip](std::int64_t step) { return pipeline->submit(clip[back_and_forth(step, clip.size())].first()); }};
+  return {pipeline, [pipeline, clip](std::int64_t step) {
+            return pipeline->submit(clip[back_and_forth(step, clip.size())].first());
+          }};
 }
 
 Workload whole_motion(const Engine& engine, const std::vector<Frames>& clip) {
@@ -37,7 +40,8 @@ void time_parts(Bench& bench, const Engine& engine, const std::vector<Frames>& c
   const auto frame = graph.input<GreyImage>("frame", clip[0].first().shape);
   const auto corners = add_corners(graph, frame, {});
   const Workload detection = streaming(engine, clip, graph, {corners});
-  bench.add(timing_row("4000 corners", engine, time_pipeline(*detection.pipeline, detection.submit, bench.seconds)));
+  bench.add(timing_row("4000 corners", engine,
+                       time_pipeline(*detection.pipeline, detection.submit, bench.seconds)));
 
   // The first frame's corners are tracked from every frame into the next.
   std::vector<Track> points;
@@ -47,7 +51,8 @@ void time_parts(Bench& bench, const Engine& engine, const std::vector<Frames>& c
   const auto moved = graph.add(TrackPoints{{.most_return_px = 0}}, graph.previous(pyramid), pyramid,
                                graph.constant<Tracks>("points", corners.shape, points));
   const Workload tracking = streaming(engine, clip, graph, {moved});
-  bench.add(timing_row("LK, 4000 points, one way", engine, time_pipeline(*tracking.pipeline, tracking.submit, bench.seconds)));
+  bench.add(timing_row("LK, 4000 points, one way", engine,
+                       time_pipeline(*tracking.pipeline, tracking.submit, bench.seconds)));
 }
 
 void measure_memory(Bench& bench, const Engine& engine, const Workload& motion) {
@@ -66,15 +71,20 @@ void motion_speed(Bench& bench) {
     const Engine engine(options);
     const auto clip = drive_clip(bench, engine);
     const Workload motion = whole_motion(engine, clip);
-    bench.add(timing_row("motion 1080p", engine, time_pipeline(*motion.pipeline, motion.submit, bench.seconds), "<= 1.0"));
+    bench.add(timing_row("motion 1080p", engine,
+                         time_pipeline(*motion.pipeline, motion.submit, bench.seconds), "<= 1.0"));
     fmt::print("  ({})\n", describe_tasks(motion.pipeline->report()));
     time_parts(bench, engine, clip);
     if (!engine.device()) continue;
 
-    const auto copied = [&](std::int64_t step) { return motion.pipeline->submit(clip[back_and_forth(step, clip.size())].first().view()); };
-    bench.add(timing_row("motion 1080p, copied from caller's memory", engine, time_pipeline(*motion.pipeline, copied, bench.seconds)));
+    const auto copied = [&](std::int64_t step) {
+      return motion.pipeline->submit(clip[back_and_forth(step, clip.size())].first().view());
+    };
+    bench.add(timing_row("motion 1080p, copied from caller's memory", engine,
+                         time_pipeline(*motion.pipeline, copied, bench.seconds)));
     measure_memory(bench, engine, motion);
-    measure_overlap(bench, "motion 1080p", [&](const Engine& other) { return whole_motion(other, drive_clip(bench, other)); });
+    measure_overlap(bench, "motion 1080p",
+                    [&](const Engine& other) { return whole_motion(other, drive_clip(bench, other)); });
   }
 }
 

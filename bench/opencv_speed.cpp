@@ -37,8 +37,8 @@ class OpenCvMotion {
     Picture start, end, status, error;
     cv::Mat(from).reshape(2, 1).copyTo(start);
     const TrackingOptions& o = options_.tracking;
-    cv::calcOpticalFlowPyrLK(previous_, current_, start, end, status, error, {o.window_px, o.window_px}, o.levels,
-                             {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, o.iterations, 0.01});
+    cv::calcOpticalFlowPyrLK(previous_, current_, start, end, status, error, {o.window_px, o.window_px},
+                             o.levels, {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, o.iterations, 0.01});
     Points to;
     std::vector<std::uint8_t> found;
     end.copyTo(to);
@@ -54,7 +54,8 @@ class OpenCvMotion {
     Points from = std::exchange(corners_, corners());
     if (from.empty()) return;
     const Points to = track(from);
-    cv::warpPerspective(previous_, warped_, cv::findHomography(from, to, cv::RANSAC, options_.inlier_px), current_.size());
+    cv::warpPerspective(previous_, warped_, cv::findHomography(from, to, cv::RANSAC, options_.inlier_px),
+                        current_.size());
     cv::absdiff(current_, warped_, warped_);
     cv::threshold(warped_, warped_, 25, 255, cv::THRESH_BINARY);
     warped_.copyTo(mask_);
@@ -69,7 +70,8 @@ class OpenCvMotion {
 };
 
 template <class Picture>
-void time_stages(Bench& bench, const std::vector<Frames>& clip, const std::string& runner, const std::string& detail) {
+void time_stages(Bench& bench, const std::vector<Frames>& clip, const std::string& runner,
+                 const std::string& detail) {
   OpenCvMotion<Picture> peer(clip);
   const auto add = [&](const char* name, const std::function<void(std::int64_t)>& call) {
     bench.add({name, runner, time_calls_ms(call, bench.seconds), "ms", "", detail});
@@ -78,7 +80,8 @@ void time_stages(Bench& bench, const std::vector<Frames>& clip, const std::strin
   add("motion 1080p", [&](std::int64_t step) { peer.find_motion(step); });
   Points points;
   add("4000 corners", [&](std::int64_t step) { peer.advance(step), points = peer.corners(); });
-  add("LK, 4000 points, one way", [&](std::int64_t step) { peer.advance(step + 1), peer.track(points = first); });
+  add("LK, 4000 points, one way",
+      [&](std::int64_t step) { peer.advance(step + 1), peer.track(points = first); });
 }
 
 }  // namespace
@@ -88,13 +91,16 @@ void opencv_speed(Bench& bench) {
   Sources sources;
   sources.push_back(open_source(bench.data / "video/fullhd/drive_1080p.264"));
   const auto clip = decode_all(host, sources);
-  time_stages<cv::Mat>(bench, clip, "OpenCV " CV_VERSION " CPU", std::to_string(cv::getNumThreads()) + " threads");
+  time_stages<cv::Mat>(bench, clip, "OpenCV " CV_VERSION " CPU",
+                       std::to_string(cv::getNumThreads()) + " threads");
 
   // OpenCV chooses its device through the environment; give it ours.
   const auto device = Engine(bench.engine_options()).device();
   if (!device) return;
-  setenv("OPENCV_OPENCL_DEVICE", (device->platform + (device->type == DeviceType::cpu ? ":CPU:" : ":GPU:")).c_str(), 1);
-  if (cv::ocl::useOpenCL()) time_stages<cv::UMat>(bench, clip, "OpenCV " CV_VERSION " OpenCL", cv::ocl::Device::getDefault().name());
+  setenv("OPENCV_OPENCL_DEVICE",
+         (device->platform + (device->type == DeviceType::cpu ? ":CPU:" : ":GPU:")).c_str(), 1);
+  if (cv::ocl::useOpenCL())
+    time_stages<cv::UMat>(bench, clip, "OpenCV " CV_VERSION " OpenCL", cv::ocl::Device::getDefault().name());
 }
 
 }  // namespace marey::bench

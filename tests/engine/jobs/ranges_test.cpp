@@ -1,0 +1,68 @@
+// Most telling under the asan preset.
+#include <fmt/format.h>
+
+#include <opencv2/imgcodecs.hpp>
+
+#include "engine/demo/scene_files.hpp"
+#include "engine/jobs/job_run.hpp"
+#include "tests/support/moving_scene.hpp"
+
+namespace marey::test {
+namespace {
+
+using Words = std::map<std::string, std::vector<std::string>>;
+
+/// Runs the job once for each end of each setting's range and for each choice, but for those in `except`.
+void run_at_both_ends(std::unique_ptr<Job> (*make)(), const Words& files, const Path& result,
+                      const std::set<std::string>& except = {}) {
+  const auto listed = make();
+  for (const Parameter& varied : listed->parameters()) {
+    if (varied.role != Parameter::Role::setting || except.contains(varied.name)) continue;
+    const auto ends = varied.least < varied.most
+                          ? std::vector{fmt::format("{}", varied.least), fmt::format("{}", varied.most)}
+                      : varied.choices.empty() ? std::vector<std::string>{"true"}
+                                               : varied.choices;
+    for (const std::string& end : ends) {
+      INFO(listed->about().name, " with ", varied.name, " ", end);
+      const auto job = make();
+      for (const Parameter& parameter : job->parameters()) {
+        if (files.contains(parameter.name)) parameter.assign(files.at(parameter.name));
+        if (parameter.name == varied.name) parameter.assign({end});
+      }
+      std::filesystem::remove(result);
+      JobListener silent;
+      CHECK(error_of([&] { JobRun::execute(*job, {.devices = {"none"}}, silent); }) == "");
+      const std::string written = contents(result);
+      CHECK(written.ends_with('\n'));
+      CHECK(written.find("nan") == std::string::npos);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_SUITE("cli") {
+  TEST_CASE("every setting of the motion jobs runs at both ends of its range") {
+    const Folder folder;
+    const MovingScene scene;
+    for (int frame = 0; frame < 3; ++frame)
+      cv::imwrite(folder / fmt::format("{}.png", frame), scene.frame_at(frame));
+    run_at_both_ends(make_corners_job, {{"image", {folder / "0.png"}}, {"out", {folder / "c.csv"}}},
+                     folder / "c.csv");
+    run_at_both_ends(make_track_job, {{"input", {folder.path()}}, {"out", {folder / "t.csv"}}},
+                     folder / "t.csv");
+    run_at_both_ends(make_motion_job, {{"input", {folder.path()}}, {"out", {folder / "m"}}},
+                     folder / "m/camera.csv");
+  }
+
+  TEST_CASE("every setting of the body job runs at both ends of its range") {
+    const Folder folder;
+    const SceneFiles scene = write_scene(folder.path(), Stage(3, {160, 120}), 1);
+    // A wrong unit or up direction is rightly refused.
+    run_at_both_ends(make_body_job,
+                     {{"rig", {scene.rig}}, {"silhouettes", scene.silhouettes}, {"out", {folder / "b.csv"}}},
+                     folder / "b.csv", {"unit", "up"});
+  }
+}
+
+}  // namespace marey::test

@@ -1,0 +1,106 @@
+#include "tests/support/agreement.hpp"
+
+#include <cmath>
+
+#include "host_tasks/isa.hpp"
+
+namespace marey::test {
+namespace {
+
+template <class... Values>
+void append_all(Numbers& numbers, const Values&... values) {
+  (append(numbers, values), ...);
+}
+
+void compare(const Numbers& expected, const Numbers& found, Agreement agreement) {
+  REQUIRE(found.size() == expected.size());
+  std::size_t agreeing = 0;
+  double worst = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double difference = std::abs(found[i] - expected[i]);
+    agreeing += difference <= agreement.tolerance ? 1 : 0;
+    worst = std::max(worst, difference);
+  }
+  CAPTURE(worst);
+  CHECK(static_cast<double>(agreeing) >= agreement.share * static_cast<double>(found.size()));
+}
+
+/// A device runs this task alone. Opening one is slow, so the last is kept.
+const Engine& engine_for(const std::string& task) {
+  static std::optional<Engine> engine;
+  if (!engine || !engine->options().pins.contains(task)) {
+    engine.emplace(EngineOptions{
+        .device = device_name(), .placement = Placement::host, .pins = {{task, Place::device}}});
+  }
+  return *engine;
+}
+
+}  // namespace
+
+void append(Numbers& numbers, const Corner& corner) { append_all(numbers, corner.x, corner.y, corner.score); }
+
+void append(Numbers& numbers, const Track& track) {
+  append_all(numbers, track.x, track.y, track.dx, track.dy, track.gain, track.id, track.status, track.age);
+}
+
+void append(Numbers& numbers, const CameraMotion& camera) {
+  append_all(numbers, std::span<const float>(camera.current_from_previous.h), camera.gain, camera.inliers,
+             camera.status);
+}
+
+void append(Numbers& numbers, const Region& region) {
+  append_all(numbers, region.x, region.y, region.width, region.height, region.area);
+}
+
+void append(Numbers& numbers, const Aim& aim) {
+  for (const auto& row : aim.rows) append(numbers, std::span<const float>(row));
+  append(numbers, aim.focal);
+}
+
+void append(Numbers& numbers, const BodyState& state) {
+  using Floats = std::span<const float>;
+  append_all(numbers, Floats(state.root), Floats(state.values), Floats(state.step), state.boldness,
+             state.key);
+}
+
+void append(Numbers& numbers, const DrawnPart& part) {
+  using Floats = std::span<const float>;
+  append_all(numbers, Floats(part.x), Floats(part.y), Floats(part.radius));
+}
+
+void append(Numbers& numbers, Pyramid::ConstView pyramid) {
+  for (int level = 0; level <= pyramid.shape.levels; ++level) append(numbers, pyramid[level]);
+}
+
+void append(Numbers& numbers, BitMask::ConstView mask) {
+  append(numbers, std::span(mask.words, BitMask::word_count(mask.size)));
+}
+
+void append(Numbers& numbers, Batch::ConstView batch) {
+  for (int field = 0; field < batch.fields; ++field)
+    append(numbers, std::span(&batch(0, field), batch.count));
+}
+
+void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, const std::string& task,
+                     Agreement agreement, const std::function<Numbers(const Pending&)>& numbers_of) {
+  CAPTURE(task);
+  const auto run_on = [&](const Engine& engine) {
+    return numbers_of(engine.compile(graph, outputs).submit());
+  };
+  const Numbers expected = run_on(host_engine());
+  {
+    INFO("on the device");
+    compare(expected, run_on(engine_for(task)), agreement);
+  }
+  const host::Isa widest = host::best_isa();
+  for (const host::Isa isa : {host::Isa::baseline, host::Isa::avx2}) {
+    if (isa >= widest) continue;
+    INFO("with instruction set ", static_cast<int>(isa));
+    host::limit_isa(isa);
+    const Numbers found = run_on(host_engine());
+    host::limit_isa(widest);
+    compare(expected, found, agreement);
+  }
+}
+
+}  // namespace marey::test

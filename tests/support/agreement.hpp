@@ -1,0 +1,66 @@
+// The one test that every operation with two bodies passes: on the same inputs, the device and each of
+// the host's instruction sets agree as closely as the operation declares.
+#pragma once
+
+#include "cl_kernels/records/body.h"
+#include "engine/ops/batch.hpp"
+#include "engine/ops/masks.hpp"
+#include "tests/support/support.hpp"
+
+namespace marey::test {
+
+using Numbers = std::vector<double>;
+
+template <class Number>
+  requires std::is_arithmetic_v<Number>
+void append(Numbers& numbers, Number value) {
+  numbers.push_back(value);
+}
+void append(Numbers& numbers, const Corner& corner);
+void append(Numbers& numbers, const Track& track);
+void append(Numbers& numbers, const CameraMotion& camera);
+void append(Numbers& numbers, const Region& region);
+void append(Numbers& numbers, const Aim& aim);
+void append(Numbers& numbers, const BodyState& state);
+void append(Numbers& numbers, const DrawnPart& part);
+void append(Numbers& numbers, Pyramid::ConstView pyramid);
+void append(Numbers& numbers, BitMask::ConstView mask);
+void append(Numbers& numbers, Batch::ConstView batch);
+
+template <class T>
+void append(Numbers& numbers, std::span<const T> items) {
+  for (const T& item : items) append(numbers, item);
+}
+template <class T>
+void append(Numbers& numbers, ImageView<const T> image) {
+  append(numbers, std::span(image.data, image.size.area()));
+}
+template <class T>
+void append(Numbers& numbers, ListView<const T> list) {
+  append(numbers, list.overflowed());
+  append(numbers, std::span(list.begin(), list.end()));
+}
+
+void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, const std::string& task,
+                     Agreement agreement, const std::function<Numbers(const Pending&)>& numbers_of);
+
+/// Adds the operation to a graph with no inputs, and checks it. The tasks before it run on the host.
+template <class Operation, class... Inputs>
+auto add_and_check(Graph& graph, const Operation& operation, const Inputs&... inputs) {
+  const auto added = graph.add(operation, inputs...);
+  const auto check = [&](const auto&... outputs) {
+    check_agreement(graph, {outputs...}, Operation::name, Operation::agreement, [&](const Pending& result) {
+      Numbers numbers;
+      (append(numbers, result.get(outputs)), ...);
+      return numbers;
+    });
+  };
+  if constexpr (std::is_base_of_v<ValueId, decltype(added)>) {
+    check(added);
+  } else {
+    std::apply(check, added);
+  }
+  return added;
+}
+
+}  // namespace marey::test

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/body/tracker.hpp"
+#include "engine/demo/stage.hpp"
+#include "tests/support/support.hpp"
+
+namespace marey::test {
+
+/// The generated walker's silhouettes at one moment, and an average body standing where it is.
+struct WalkerViews {
+  explicit WalkerViews(int views, BodyKind kind = BodyKind::capsules)
+      : body(make_body(kind)), state(body.standing(1.75F)) {
+    const Stage stage(views, {200, 150});
+    const Figure figure = walker_at(0.3);
+    studio.cameras = stage.rig().cameras;
+    studio.lay_out(ImageSetShape(std::vector<Size>(views, {200, 150})));
+    images = host_engine().allocate<GreySet>(studio.images);
+    std::fill_n(images.view().data, studio.images.pixels(), 0);
+    for (int view = 0; view < views; ++view) stage.render(figure, view, images.view()[view]);
+    std::ranges::copy(figure.joints[pelvis_joint], state.values + root_position);
+    std::ranges::copy(std::array{0.6F, 0.0F, 0.0F, 0.8F}, state.root);
+    std::fill_n(state.step, body.model.dof_count, 0.01F);
+  }
+
+  Body body;
+  BodyState state;
+  Studio studio;
+  Buffer<GreySet> images;
+};
+
+}  // namespace marey::test
