@@ -70,7 +70,8 @@ kernel_of(GROUP, 1) void track_points(global const uchar* previous, global const
         w[i] = inside ? lk_weight(offset.x, WINDOW) * lk_weight(offset.y + i, WINDOW) : 0.0f;
         gx[i] = 0.5f * (right[i] - left[i]);
         gy[i] = 0.5f * (t[i + 2] - t[i]);
-        lk_add_template(sums, w[i], t[i + 1], gx[i], gy[i]);
+        lk_add_template(sums, w[i], t[i + 1], gx[i], gy[i], left[i] + right[i] - 2.0f * t[i + 1],
+                        t[i] + t[i + 2] - 2.0f * t[i + 1]);
       }
       group_sums(sums, template_sum_count, scratch, template_sum_count);
       model = lk_template(sums, settings.least_texture);
@@ -84,7 +85,7 @@ kernel_of(GROUP, 1) void track_points(global const uchar* previous, global const
         search = lk_step(search, model, match, bias, l);
       }
     }
-    track = pass == 0 ? lk_judge_forward(track, search, model.usable, settings, size.x, size.y)
+    track = pass == 0 ? lk_judge_forward(track, search, model, settings, size.x, size.y)
                       : lk_judge_backward(track, search, settings);
   }
   if (exists && item == 0) ITEMS(Track, moved)[index] = lk_finish(track);

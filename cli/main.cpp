@@ -21,7 +21,7 @@ class JobCommand {
     command_->footer("Example:\n  " + about.example);
     for (Parameter& parameter : job_->parameters()) add(std::move(parameter), "Options");
     for (Parameter& parameter : options_.parameters()) add(std::move(parameter), "Around any job");
-    command_->add_option("--config", config_, "read settings from this file; options override it")
+    command_->add_option("--config", options_.config, "read settings from this file; options override it")
         ->type_name("F.toml")
         ->group("Around any job");
     command_->add_flag("--quiet", quiet_, "print nothing but errors")->group("Around any job");
@@ -45,7 +45,7 @@ class JobCommand {
                         : parameter.choices.empty()     ? "N"
                                                         : "NAME");
       if (!std::holds_alternative<std::vector<std::string>>(value)) {
-        option->take_last();
+        if (parameter.role == Role::setting) option->take_last();  // A second file is an error.
       } else if (parameter.unit.ends_with("...")) {
         option->expected(1, -1)->allow_extra_args()->take_all();
       } else {
@@ -58,7 +58,7 @@ class JobCommand {
   }
 
   void run() {
-    if (!config_.empty()) read_settings(config_, parameters_);
+    if (!options_.config.empty()) read_settings(options_.config, parameters_);
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       if (given_[i]->count() > 0) parameters_[i].assign(given_[i]->reduced_results());
     }
@@ -71,7 +71,6 @@ class JobCommand {
   CLI::App* command_ = nullptr;
   Parameters parameters_;
   std::vector<CLI::Option*> given_;
-  std::string config_;
   bool quiet_ = false;
 };
 

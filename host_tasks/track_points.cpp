@@ -33,7 +33,7 @@ class PointTracker {
     track = lk_begin(track, width, height);
     if (track.status != track_ok || track.age <= 0) return track;
     const LkSearch found = search(previous, current, track.x, track.y);
-    track = lk_judge_forward(track, found, model_.usable, settings_, width, height);
+    track = lk_judge_forward(track, found, model_, settings_, width, height);
     if (track.status == track_ok && settings_.most_return_px > 0.0f) {
       track = lk_judge_backward(track, search(current, previous, track.x + track.dx, track.y + track.dy),
                                 settings_);
@@ -125,7 +125,8 @@ class PointTracker {
             lk_inside(0.0f, centre_y + to_real(y - window / 2), 1, image.size.height) != 0;
         const Sample s{column_weights * (row_inside ? row_weights_[y] : 0.0f), load(at),
                        0.5f * (load(at + 1) - load(at - 1)), 0.5f * (load(at + pitch) - load(at - pitch))};
-        lk_add_template(sums, s.w, s.t, s.gx, s.gy);
+        lk_add_template(sums, s.w, s.t, s.gx, s.gy, load(at - 1) + load(at + 1) - 2.0f * s.t,
+                        load(at - pitch) + load(at + pitch) - 2.0f * s.t);
         *sample++ = s;
       }
     }

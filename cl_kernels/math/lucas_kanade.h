@@ -19,6 +19,8 @@ enum {
   sum_gxx,
   sum_gxy,
   sum_gyy,
+  sum_bend_x,
+  sum_bend_y,
   template_sum_count
 };
 enum { sum_j, sum_jj, sum_jt, sum_jgx, sum_jgy, match_sum_count };
@@ -32,7 +34,10 @@ MATH real lk_weight(real offset, int window) {
 }
 
 /// Values come in less a bias near the patch's own level, which keeps the sums of squares precise.
-MATH void lk_add_template(real* sums, real w, real t, real gx, real gy) {
+/// A bend is a second difference.
+MATH void lk_add_template(real* sums, real w, real t, real gx, real gy, real bend_x, real bend_y) {
+  sums[sum_bend_x] += w * bend_x * bend_x;
+  sums[sum_bend_y] += w * bend_y * bend_y;
   sums[sum_w] += w;
   sums[sum_t] += w * t;
   sums[sum_tt] += w * t * t;
@@ -60,6 +65,7 @@ typedef struct {
   float mean_gx, mean_gy;
   float gx_per_t, gy_per_t;
   float inverse_xx, inverse_xy, inverse_yy;
+  float fineness_x, fineness_y;  ///< The mean squared frequency of the gradient.
   int usable;
 } LkTemplate;
 
@@ -84,6 +90,8 @@ MATH LkTemplate lk_template(const float* sums, float least_texture) {
   t.inverse_xx = yy * per_determinant;
   t.inverse_xy = -xy * per_determinant;
   t.inverse_yy = xx * per_determinant;
+  t.fineness_x = sums[sum_bend_x] / (sums[sum_gxx] + sums[sum_bend_x] / 6.0f + 1e-6f);
+  t.fineness_y = sums[sum_bend_y] / (sums[sum_gyy] + sums[sum_bend_y] / 6.0f + 1e-6f);
   return t;
 }
 
@@ -127,8 +135,14 @@ MATH LkSearch lk_step(LkSearch search, LkTemplate t, const float* sums, float bi
   return next;
 }
 
-/// The pixel of a level that a point's template is centred on. Taking the template as it is, with no
-/// interpolation, is cheaper and lessens the bias that interpolation has on fine texture.
+/// Linear interpolation at fraction f shifts a wave of frequency w by w^2 f (1 - f) (1 - 2f) / 6 too
+/// little, which pushes steps towards half pixels. This takes that out.
+MATH float lk_unbiased(float step, float fineness) {
+  const float f = step - floor(step);
+  return step - fmin(fineness, 3.0f) * f * (1.0f - f) * (1.0f - 2.0f * f) / 6.0f;
+}
+
+/// The pixel of a level that a point's template is centred on, so that the template needs no interpolation.
 MATH int lk_anchor(float coordinate, int level, int length) {
   return min(to_whole(coordinate / to_real(1 << level) + 0.5f), length - 1);
 }
@@ -147,14 +161,14 @@ MATH Track lk_begin(Track track, int width, int height) {
   return track;
 }
 
-MATH Track lk_judge_forward(Track track, LkSearch found, int usable, LkSettings settings, int width,
+MATH Track lk_judge_forward(Track track, LkSearch found, LkTemplate model, LkSettings settings, int width,
                             int height) {
-  track.dx = found.dx;
-  track.dy = found.dy;
+  track.dx = lk_unbiased(found.dx, model.fineness_x);
+  track.dy = lk_unbiased(found.dy, model.fineness_y);
   track.gain = found.gain;
-  if (!usable) {
+  if (!model.usable) {
     track.status = track_flat;
-  } else if (!lk_inside(track.x + found.dx, track.y + found.dy, width, height)) {
+  } else if (!lk_inside(track.x + track.dx, track.y + track.dy, width, height)) {
     track.status = track_outside;
   } else if (!(found.correlation >= settings.least_correlation)) {
     track.status = track_mismatch;

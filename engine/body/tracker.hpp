@@ -29,6 +29,11 @@ struct Studio {
   std::vector<Camera> grey_cameras;
   Point3 up{0, 0, 1};
 
+  /// Those that results are drawn in.
+  [[nodiscard]] const std::vector<Camera>& shown_cameras() const {
+    return grey_cameras.empty() ? cameras : grey_cameras;
+  }
+
   /// Tells each camera where its image lies.
   void lay_out(const ImageSetShape& shape);
 };

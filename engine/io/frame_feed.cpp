@@ -48,7 +48,8 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
     changed_.wait(lock, stop, [&] { return index < allowed_end_; });
     if (stop.stop_requested()) return;
     if (index - next_ == std::ssize(slots_))
-      slots_.push_back({{.index = index}, static_cast<int>(sources_.size())});
+      slots_.push_back({{.index = index, .times_s = std::vector<double>(sources_.size())},
+                        static_cast<int>(sources_.size())});
     Slot& slot = slots_[index - next_];  // A deque's elements stay put as its ends change.
 
     bool has_frame = false;
@@ -78,6 +79,7 @@ bool FrameFeed::read(int source, Frames& frames) {
   const auto time_s = sources_[source]->read(frames.grey.view()[source],
                                              colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
   if (!time_s) return false;
+  frames.times_s[source] = *time_s;
   if (source == 0) frames.time_s = *time_s;
   if (const auto& observer = engine_.options().observer) {
     observer->record({"decode", Activity::host, "reader " + std::to_string(source),

@@ -23,6 +23,8 @@ struct Frames {
   Buffer<GreySet> grey;
   Buffer<ImageSet<Bgr>> colour;  ///< Of the sources that were asked for it.
 
+  std::vector<double> times_s;  ///< Of each source.
+
   /// The first source's frame, in the same memory.
   [[nodiscard]] Buffer<Image<std::uint8_t>> first() const { return {grey.shape.size_of(0), grey.block}; }
 };

@@ -21,6 +21,9 @@ class FrameSource {
   [[nodiscard]] virtual Size size() const = 0;
   [[nodiscard]] virtual double frame_rate() const = 0;
 
+  /// False for images, whose times come from a frame rate that the caller gave.
+  [[nodiscard]] virtual bool has_own_times() const = 0;
+
   /// What the file declares, for showing progress. It can be missing or wrong.
   [[nodiscard]] virtual std::optional<std::int64_t> expected_frames() const = 0;
 

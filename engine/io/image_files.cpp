@@ -76,6 +76,7 @@ class ImageSeries final : public FrameSource {
   [[nodiscard]] Size size() const override { return {first_.cols, first_.rows}; }
   [[nodiscard]] double frame_rate() const override { return frame_rate_; }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override { return std::ssize(images_); }
+  [[nodiscard]] bool has_own_times() const override { return false; }
   void seek(std::int64_t frame) override { next_ = frame; }
 
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {

@@ -32,12 +32,16 @@ void Output::publish() {
   if (error) throw file_error(path_, "cannot write: " + error.message());
 }
 
+void Output::require_not_folder() const {
+  if (fs::is_directory(target_)) throw file_error(path_, "this is a folder, but a file is to be written");
+}
+
 Error Output::write_error() const {
   return file_error(path_, fmt::format("cannot write: {}", std::strerror(errno)));
 }
 
 TextOutput::TextOutput(const Path& path, std::string_view first_text) : Output(path) {
-  if (fs::is_directory(target())) throw file_error(path, "this is a folder, but a file is to be written");
+  require_not_folder();
   file_.open(draft(), std::ios::binary);
   write(first_text);
 }

@@ -29,6 +29,8 @@ class Output {
   [[nodiscard]] const Path& draft() const { return draft_; }
   [[nodiscard]] const Path& target() const { return target_; }
 
+  void require_not_folder() const;
+
   /// From `errno`.
   [[nodiscard]] Error write_error() const;
 

@@ -36,6 +36,7 @@ struct VideoOutput::Encoder {
 VideoOutput::VideoOutput(const Path& path, Size size, double frame_rate, int quality_crf)
     : Output(path), encoder_(std::make_unique<Encoder>()) {
   ffmpeg::silence();
+  require_not_folder();
   const std::string ending = ending_of(path);
   if (ending != ".mp4" && ending != ".mov" && ending != ".mkv") {
     throw UsageError(path.string() + ": a video's name must end in .mp4, .mov or .mkv");

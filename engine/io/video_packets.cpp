@@ -40,7 +40,9 @@ std::optional<std::int64_t> VideoPackets::expected_frames() const {
   return std::nullopt;
 }
 
-bool VideoPackets::has_timestamps() const { return (format_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0; }
+bool VideoPackets::has_timestamps() const {
+  return (format_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0 && stream_->start_time != AV_NOPTS_VALUE;
+}
 
 AVPacket* VideoPackets::next() {
   while (!broke_off_) {

@@ -37,6 +37,7 @@ class VideoReader final : public FrameSource {
 
   [[nodiscard]] const Path& name() const override { return path_; }
   [[nodiscard]] Size size() const override { return orientation_.apply(stored_size_); }
+  [[nodiscard]] bool has_own_times() const override { return true; }
   [[nodiscard]] double frame_rate() const override { return packets_.frame_rate(); }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
     return packets_.expected_frames();
@@ -82,6 +83,7 @@ class VideoReader final : public FrameSource {
       if (sent < 0 && sent != AVERROR_EOF && sent != AVERROR(EAGAIN)) damaged_ = true;
     }
     if (!packets_.has_timestamps()) {
+      if (frame_->decode_error_flags != 0) return damaged_ = true, decoded_ = false;
       time_s_ = static_cast<double>(next_) / frame_rate();
     } else if (frame_->best_effort_timestamp != AV_NOPTS_VALUE) {
       time_s_ = static_cast<double>(frame_->best_effort_timestamp) * av_q2d(packets_.stream().time_base);

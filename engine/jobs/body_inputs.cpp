@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "engine/io/rig_file.hpp"
 
 namespace marey {
@@ -44,6 +46,22 @@ Camera camera_for(const JobRun& run, const BodyFiles& files, const std::string& 
 }
 
 }  // namespace
+
+void require_in_step(const BodyInputs& inputs, const std::vector<double>& first_times_s,
+                     const Frames& frames) {
+  const FrameSource& reference = *inputs.sources.front();
+  for (std::size_t view = 1; view < inputs.names.size() && reference.has_own_times(); ++view) {
+    const FrameSource& source = *inputs.sources[view];
+    const double drift_s =
+        frames.times_s[view] - first_times_s[view] - (frames.times_s[0] - first_times_s[0]);
+    if (source.has_own_times() && std::abs(drift_s) * reference.frame_rate() > 1.5) {
+      throw file_error(source.name(),
+                       fmt::format("its frame {} is {:.3f} s away from that of {}; their frame rates differ, "
+                                   "or one has lost frames",
+                                   frames.index, std::abs(drift_s), reference.name().string()));
+    }
+  }
+}
 
 BodyInputs open_body_inputs(JobRun& run, const BodyFiles& files, bool needs_views) {
   run.protect(files.rig);

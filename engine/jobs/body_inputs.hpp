@@ -19,6 +19,11 @@ struct BodyInputs {
   Studio studio;                   ///< In the rig's own unit.
 };
 
+/// Frames are paired by their number. This throws once the silhouette videos' own times show that, since
+/// the first frame, they have drifted apart by more than a frame and a half.
+void require_in_step(const BodyInputs& inputs, const std::vector<double>& first_times_s,
+                     const Frames& frames);
+
 /// Opens the footage, and checks its number and sizes against the rig. Without `needs_views` the views
 /// are only checked.
 BodyInputs open_body_inputs(JobRun& run, const BodyFiles& files, bool needs_views);

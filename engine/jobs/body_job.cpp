@@ -7,6 +7,9 @@
 namespace marey {
 namespace {
 
+/// Good fits have 0.85 and more; a body that is upside down still reaches 0.65.
+constexpr float doubtful_overlap = 0.7F;
+
 Start start_or_explain(JobRun& run, const BodyFiles& files, const BodyInputs& inputs, const Body& body,
                        const StartOptions& options) {
   try {
@@ -97,6 +100,9 @@ std::vector<JointsRow> track_body(JobRun& run, const BodyFiles& files, BodySetti
   for (const std::string& out : outs)
     csv_files.push_back(&run.create<TextOutput>(csv_path(out, "joints.csv"), joints_csv_header()));
 
+  VideoOutput* overlay = run.create_overlay(BodyOverlay(inputs.studio.shown_cameras(), {}).size(),
+                                            inputs.sources.front()->frame_rate());
+
   // The first pass finds the subject and their shape.
   settings.resolve(suits_large_batches(run.engine()));
   const Body body = make_body(settings.body_kind());
@@ -109,8 +115,7 @@ std::vector<JointsRow> track_body(JobRun& run, const BodyFiles& files, BodySetti
 
   // The second tracks them.
   const Studio& studio = start.studio;
-  BodyOverlay picture(studio.grey_cameras.empty() ? studio.cameras : studio.grey_cameras, body.kind);
-  VideoOutput* overlay = run.create_overlay(picture.size(), inputs.sources.front()->frame_rate());
+  BodyOverlay picture(studio.shown_cameras(), body.kind);
   Graph graph;
   const TrackerValues tracker = add_body_tracker(graph, graph.input<GreySet>("images", studio.images), studio,
                                                  body, settings.tracker_options());
@@ -123,8 +128,12 @@ std::vector<JointsRow> track_body(JobRun& run, const BodyFiles& files, BodySetti
   };
   Recovery recovery(run.engine(), start, body, start_options);
   bool is_lost = false;
+  bool has_warned = false;
+  std::vector<double> first_times_s;
   std::vector<JointsRow> rows;
   const auto use = [&](const Frames& frames, Pending result) {
+    if (first_times_s.empty()) first_times_s = frames.times_s;
+    require_in_step(inputs, first_times_s, frames);
     const auto overlap = [&] { return overlap_of(result.get(tracker.mismatch)(0)); };
     is_lost = frames.index >= start.frame && (is_lost || overlap() < least_overlap);
     if (const auto state = is_lost ? recovery.find(frames) : std::nullopt) {
@@ -137,6 +146,11 @@ std::vector<JointsRow> track_body(JobRun& run, const BodyFiles& files, BodySetti
     JointsRow row{frames.index, frames.time_s};
     if (frames.index >= start.frame && !is_lost)
       row = {frames.index, frames.time_s, body.joints(result.get(tracker.found)), overlap()};
+    if (row.joints && row.confidence < doubtful_overlap && !std::exchange(has_warned, true)) {
+      run.note(fmt::format(
+          "the body fits frame {} poorly (confidence {:.2f}); check the overlay, the silhouettes and --up",
+          row.frame, row.confidence));
+    }
     for (TextOutput* csv : csv_files) csv->write(joints_csv_row(row));
     if (overlay != nullptr)
       overlay->write(picture.draw(frames.colour.view(), result.get(tracker.drawn), row), frames.time_s);

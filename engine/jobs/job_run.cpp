@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "engine/io/image_files.hpp"
 #include "engine/jobs/report.hpp"
 
 namespace marey {
@@ -64,6 +65,7 @@ JobRun::JobRun(RunOptions options, JobListener& listener)
       listener_(listener),
       range_(parse_range(options_.frames)),
       engine_options_(engine_options_of(options_)) {
+  if (!options_.config.empty()) protect(options_.config);
   if (!options_.trace.empty()) engine_options_.observer = trace_ = std::make_shared<Trace>();
 }
 
@@ -101,6 +103,7 @@ Sources JobRun::open(const std::vector<std::string>& inputs) {
   Sources sources;
   for (const std::string& input : inputs) {
     protect(input);
+    for (const Path& image : find_images(input)) protect(image);
     sources.push_back(open_source(input, {options_.fps, decoder_threads}));
   }
   return sources;
@@ -112,8 +115,12 @@ void JobRun::claim(const Path& output) {
   std::error_code ignored;
   if (std::filesystem::is_other(output, ignored)) return;
   const Path identity = identity_of(output);
-  if (inputs_.contains(identity))
-    throw UsageError(output.string() + " is an input, and would be overwritten");
+  // Paths sort by their parts, so all that lies in a folder follows it directly.
+  if (const auto input = inputs_.lower_bound(identity);
+      input != inputs_.end() && (*input == identity || input->parent_path() == identity)) {
+    throw UsageError(fmt::format("{} is an input, and would be overwritten",
+                                 *input == identity ? output.string() : input->string()));
+  }
   if (!claimed_.insert(identity).second) throw UsageError(output.string() + " is named for two outputs");
 }
 

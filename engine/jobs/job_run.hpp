@@ -30,6 +30,7 @@ struct RunOptions {
   std::string frames;
   double fps = SourceOptions{}.image_fps;
   int seed = 0;
+  std::string config;  ///< The settings file that the caller has applied.
   std::string overlay;
   std::string trace;
   std::string report;

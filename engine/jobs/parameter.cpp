@@ -33,6 +33,7 @@ std::string word_of(const toml::node& node) {
 }  // namespace
 
 void Parameter::assign(const std::vector<std::string>& words) const {
+  if (std::ranges::count(words, "") > 0) throw UsageError(name + " is empty");
   const Value present = get();
   if (std::holds_alternative<std::vector<std::string>>(present)) return set(words);
   const std::string& word = words.at(0);

@@ -11,7 +11,7 @@ struct TrackingOptions {
   int levels = 4;      ///< Above the image itself. Levels smaller than 16 pixels are not used.
   int iterations = 20;
   float least_texture = 0.02F;  ///< Of the gradient's weaker direction, in squared grey levels per pixel.
-  float least_correlation = 0.75F;
+  float least_correlation = 0.65F;
   float most_return_px = 1.5F;  ///< How far tracking back may miss the start; 0 skips that check.
 };
 

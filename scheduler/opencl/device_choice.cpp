@@ -43,10 +43,7 @@ DeviceChoice choose_device(const EngineOptions& options, const std::function<Dev
     return std::tuple(device.type == DeviceType::gpu, !device.shares_host_memory, device.compute_units);
   });
   if (best.type == DeviceType::cpu && options.placement == Placement::automatic && !pinned_to_device) {
-    auto causes = found.notes;
-    causes.insert(causes.begin(),
-                  "no GPU was found, and an OpenCL CPU device would compete for the same cores");
-    return {std::nullopt, fmt::format("{}", fmt::join(causes, "; "))};
+    return {std::nullopt, "no GPU was found, and an OpenCL CPU device would compete for the same cores"};
   }
   return {best, ""};
 }

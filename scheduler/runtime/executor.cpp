@@ -21,7 +21,10 @@ Executor::Executor(std::shared_ptr<Machine> machine, Schedule schedule) try
   if (std::ranges::any_of(schedule_.steps,
                           [](const Step& step) { return step.activity != Activity::host; })) {
     queues_.emplace(*machine_, schedule_, storage_);
-    enqueuer_ = std::jthread([this](const std::stop_token& stop) { enqueue_device_steps(stop); });
+    for (Enqueuer& enqueuer : enqueuers_) {
+      enqueuer.thread = std::jthread(
+          [this, &enqueuer](const std::stop_token& stop) { enqueue_device_steps(enqueuer, stop); });
+    }
     awaiter_ = std::jthread([this](const std::stop_token& stop) { await_device_steps(stop); });
   }
 } catch (const cl::Error& error) {
@@ -86,8 +89,9 @@ PipelineReport Executor::report() const {
 
 void Executor::start(Ticket ticket, std::optional<Ticket>* next) {
   if (const Activity activity = schedule_.steps[ticket.step].activity; activity != Activity::host) {
-    to_enqueue_.emplace(activity != Activity::upload, ticket);
-    enqueue_wanted_.notify_one();
+    Enqueuer& enqueuer = enqueuers_.at(static_cast<int>(activity) - static_cast<int>(Activity::upload));
+    enqueuer.waiting.push(ticket);
+    enqueuer.wanted.notify_one();
   } else if (next != nullptr && !*next) {
     *next = ticket;
   } else {
@@ -167,12 +171,12 @@ void Executor::run_host_task(Ticket ticket) {
   timings_.add_task(task, ticket.frame, begin_us, trace_clock_us());
 }
 
-void Executor::enqueue_device_steps(const std::stop_token& stop) {
+void Executor::enqueue_device_steps(Enqueuer& enqueuer, const std::stop_token& stop) {
   std::vector<cl::Event> after;
   std::unique_lock lock(mutex_);
-  while (enqueue_wanted_.wait(lock, stop, [&] { return !to_enqueue_.empty(); })) {
-    const Ticket ticket = to_enqueue_.top().second;
-    to_enqueue_.pop();
+  while (enqueuer.wanted.wait(lock, stop, [&] { return !enqueuer.waiting.empty(); })) {
+    const Ticket ticket = enqueuer.waiting.top();
+    enqueuer.waiting.pop();
     const Step& step = schedule_.steps[ticket.step];
 
     // A queue keeps its own order; only commands on the other queues need events.

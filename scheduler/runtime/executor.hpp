@@ -12,9 +12,10 @@ namespace marey::detail {
 
 /// Runs the steps of several frames at once, each as soon as the steps that it needs are released.
 ///
-/// Host steps run on the engine's threads. One thread enqueues device steps and releases each at once,
-/// since the device keeps their order through events. Another waits for the commands whose end the host
-/// must see. Neither is a TBB worker, so no worker ever blocks on the device.
+/// Host steps run on the engine's threads. Each device queue has a thread that enqueues its steps and
+/// releases each at once, since the device keeps their order through events; so a frame of many launches
+/// holds up no transfer. Another waits for the commands whose end the host must see. None is a TBB
+/// worker, so no worker ever blocks on the device.
 class Executor {
  public:
   Executor(std::shared_ptr<Machine> machine, Schedule schedule);
@@ -55,6 +56,12 @@ class Executor {
     std::exception_ptr error;
   };
 
+  struct Enqueuer {
+    std::priority_queue<Ticket, std::vector<Ticket>, std::greater<>> waiting;
+    std::condition_variable_any wanted;
+    std::jthread thread;
+  };
+
   Frame& frame_of(std::int64_t frame) { return frames_[frame % std::ssize(frames_)]; }
   Progress& progress_of(Ticket ticket) { return frame_of(ticket.frame).steps[ticket.step]; }
 
@@ -67,7 +74,7 @@ class Executor {
 
   void run_host_steps(Ticket first);
   void run_host_task(Ticket ticket);
-  void enqueue_device_steps(const std::stop_token& stop);
+  void enqueue_device_steps(Enqueuer& enqueuer, const std::stop_token& stop);
   void await_device_steps(const std::stop_token& stop);
 
   // Reading timestamps is slow, so it happens outside the lock.
@@ -87,14 +94,10 @@ class Executor {
   std::int64_t submitted_ = 0;
   std::int64_t retired_ = 0;
   std::exception_ptr broken_state_;
-  /// Uploads go first, so that they run while this thread is busy launching an earlier frame's kernels.
-  using Waiting = std::pair<bool, Ticket>;
-  std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> to_enqueue_;
   std::deque<Ticket> to_await_;
   std::condition_variable frame_retired_;
-  std::condition_variable_any enqueue_wanted_;
   std::condition_variable_any await_wanted_;
-  std::jthread enqueuer_;
+  std::array<Enqueuer, 3> enqueuers_;  ///< Upload, compute and download.
   std::jthread awaiter_;
 };
 

@@ -149,6 +149,8 @@ TEST_SUITE("cli") {
         {"in --report t.csv", 2, "two outputs"},
         {"in --points t.csv", 1, "t.csv: no line names"},
         {"in/0.png --trace in/0.png", 2, "would be overwritten"},
+        {"in --report in/1.png", 2, "would be overwritten"},
+        {"in --points ''", 2, "points is empty"},
         {"missing.mp4", 1, "missing.mp4: no such file"},
         {"empty.mp4", 1, "empty.mp4: the file is empty"},
         {"in --frames 50:", 1, "in: it ends before frame 50"},
@@ -163,6 +165,16 @@ TEST_SUITE("cli") {
     CHECK(shell(w, "marey").status == 2);
     CHECK(contents(w / "t.csv") == "earlier");
     CHECK(shell(w, "ls -A").output == "empty.mp4\nin\nt.csv\n");
+  }
+
+  TEST_CASE(
+      "masks never replace their own input, and a folder in the overlay's place stops the run at once") {
+    const Workspace w;
+    w.run("mkdir m o.mp4 && mv in m/masks && mv m/masks/0.png m/masks/000000.png");
+    CHECK_SAYS(shell(w, "marey motion 'm/masks/*.png' --out m --save-masks").output, "is an input");
+    CHECK_SAYS(shell(w, "marey motion m/masks --out m --overlay o.mp4").output, "o.mp4: this is a folder");
+    CHECK(shell(w, "marey track m/masks --out a.csv --out b.csv").status == 2);
+    CHECK(shell(w, "ls m; ls m/masks | wc -l").output == "masks\n8\n");
   }
 
   TEST_CASE("input that breaks off leaves the finished frames in valid files") {

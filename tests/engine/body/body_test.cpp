@@ -166,6 +166,19 @@ TEST_SUITE("body") {
     CHECK(joint_error(scene.rows(), {truth.begin() + 10, truth.begin() + 28}).limbs_mm < 45);
   }
 
+  TEST_CASE("videos that drift apart stop the run where they do, and a poor fit is pointed out") {
+    const Scene scene;
+    REQUIRE(shell(scene,
+                  "ffmpeg -v error -r 50 -i cam1/%06d.png -c:v ffv1 a.mkv && ffmpeg -v error -r 30 -i "
+                  "cam2/%06d.png -c:v ffv1 b.mkv")
+                .status == 0);
+    const Outcome outcome = scene.track("--device none", "a.mkv b.mkv cam3 cam4");
+    CHECK(outcome.status == 1);
+    CHECK_SAYS(outcome.output, "b.mkv: its frame 3 is 0.040 s away");
+    CHECK(scene.rows().size() == 3);
+    CHECK_SAYS(scene.track("--device none --up -z --frames :3").output, "--up");
+  }
+
   TEST_CASE("a rig that does not fit its views is named, and earlier output stays") {
     const Scene scene;
     scene.write("out.csv", "earlier");

@@ -128,7 +128,7 @@ TEST_SUITE("motion-ops") {
     cv::Mat first = texture(frame);
     first({20, 160, 60, 60}) = 99;
     const cv::Mat second = first.clone();
-    texture({50, 50}, 9).copyTo(second({135, 95, 50, 50}));
+    texture({50, 50}, 9, 0.8).copyTo(second({135, 95, 50, 50}));
     for (const Engine* engine : both_engines()) {
       const auto tracks = track(*engine, first, second,
                                 {{.x = 60, .y = 60, .id = 4},
