@@ -39,12 +39,14 @@ class OpenCvMotion {
     const TrackingOptions& o = options_.tracking;
     cv::calcOpticalFlowPyrLK(previous_, current_, start, end, status, error, {o.window_px, o.window_px},
                              o.levels, {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, o.iterations, 0.01});
-    Points to;
-    std::vector<std::uint8_t> found;
-    end.copyTo(to);
+    // Through matrices: OpenCV 4.6 overruns a vector that it downloads a column into.
+    cv::Mat ends, found;
+    end.copyTo(ends);
     status.copyTo(found);
+    Points to(ends.begin<cv::Point2f>(), ends.end<cv::Point2f>());
     for (Points* points : {&from, &to}) {
-      std::erase_if(*points, [&](const cv::Point2f& point) { return found[&point - points->data()] == 0; });
+      std::erase_if(*points,
+                    [&](const cv::Point2f& point) { return found.data[&point - points->data()] == 0; });
     }
     return to;
   }

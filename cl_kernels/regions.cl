@@ -88,7 +88,8 @@ kernel_of(64, 1) void measure_regions(global const uint* mask, global const uint
 kernel_of(64, 1) void keep_regions(global const uint* mask, MaskSize size, RegionRules rules,
                                    global int* parents, global const RegionSums* sums, global uint* kept,
                                    global uint* roots) {
-  THIS_WORD;
+  const int index = get_global_id(0);
+  if (index >= size.words * size.height) return;
   uint kept_bits = 0, root_bits = 0;
   FOR_EACH_RUN (run, mask[index]) {
     const int root = find_root(parents, run_label(index, run));

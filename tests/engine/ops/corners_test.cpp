@@ -18,6 +18,13 @@ std::vector<Corner> detect(const Engine& engine, const cv::Mat& image, CornerOpt
   return {result.get(corners).begin(), result.get(corners).end()};
 }
 
+template <class Sequence>
+Numbers numbers_of(const Sequence& corners) {
+  Numbers numbers;
+  for (const Corner& corner : corners) append(numbers, corner);
+  return numbers;
+}
+
 }  // namespace
 
 TEST_SUITE("motion-ops") {
@@ -89,7 +96,7 @@ TEST_SUITE("motion-ops") {
     CHECK(first.get(corners).overflowed());
     for (int run = 0; run < 100; ++run) {
       const Pending again = pipeline.submit(as_view(board));
-      CHECK(std::memcmp(again.get(corners).begin(), first.get(corners).begin(), 50 * sizeof(Corner)) == 0);
+      CHECK((numbers_of(again.get(corners)) == numbers_of(first.get(corners))));
     }
   }
 
@@ -111,7 +118,7 @@ TEST_SUITE("motion-ops") {
     const Pending result = device_engine().compile(graph, {corners}).submit(as_view(window));
     const auto expected = detect(host_engine(), window.clone(), {});
     REQUIRE(result.get(corners).size() == std::ssize(expected));
-    CHECK(std::memcmp(result.get(corners).begin(), expected.data(), expected.size() * sizeof(Corner)) == 0);
+    CHECK((numbers_of(result.get(corners)) == numbers_of(expected)));
   }
 }
 
