@@ -40,7 +40,7 @@ std::vector<JointsRow> read_joints_csv(const Path& path) {
     if (!(std::abs(cells.back().value_or(NAN)) < 1e15))
       throw file_error(path, fmt::format("line {} has no frame number", line));
     JointsRow& row = rows.emplace_back(JointsRow{.frame = std::llround(*cells.back())});
-    if (std::ranges::count(cells, std::optional<double>()) > 0) continue;
+    if (!std::ranges::all_of(cells, [](const auto& cell) { return cell.has_value(); })) continue;
     row.joints.emplace();
     for (std::size_t i = 0; i + 1 < cells.size(); ++i)
       (*row.joints)[i / 3][i % 3] = static_cast<float>(*cells[i]);

@@ -73,7 +73,9 @@ SearchPlan limb_by_limb(int particles, int layers, int dofs) {
        {"head", crossover_layers({around_mean, 1U << limb_head, few, 2, 0.7F}), survival}},
       false};
   for (const int limb : {limb_left_leg, limb_right_leg, limb_left_arm, limb_right_arm}) {
-    const auto annealing = crossover_layers({around_best, 1U << limb, 2 * few, half + 2, 1});
+    // An arm has more places to be than a leg.
+    const int count = (limb < limb_left_leg ? 4 : 2) * few;
+    const auto annealing = crossover_layers({around_best, 1U << limb, count, half + 2, 1});
     plan.stages.push_back({"limb", with_reseeding(annealing, 0.7F, 0, 3), survival});
   }
   for (const float step : {0.2F, 0.14F}) {
