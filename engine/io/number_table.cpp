@@ -74,7 +74,7 @@ std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std
 
     auto cells = split_cells(line, header->separator);
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (cells.empty() || line.starts_with('#')) continue;
+    if (cells.empty()) continue;
     if (cells.size() > header->width) {
       throw file_error(
           path, fmt::format("line {} has {} cells, but the header has {}; are commas used in its numbers?",

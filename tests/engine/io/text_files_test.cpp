@@ -26,6 +26,7 @@ TEST_SUITE("io") {
     };
     CHECK_SAYS(fault("1,2\n"), "no line names the columns x,y");
     CHECK_SAYS(fault("x,y\n1,2\n1,5,2,5\n"), "line 3 has 4 cells");
+    CHECK_SAYS(fault("x,y\n#N/A,2\n"), "line 2: x is '#N/A'");
     CHECK_SAYS(fault("x,y\n1,2px\n"), "line 2: y is '2px'");
     CHECK_SAYS(fault({"\xFF\xFEx\0,\0y\0", 8}), "UTF-16");
   }
