@@ -7,8 +7,8 @@
 namespace marey {
 namespace {
 
-/// Good fits have 0.85 and more; a body that is upside down still reaches 0.65.
-constexpr float doubtful_overlap = 0.7F;
+/// Good fits have 0.85 and more; a body that is upside down can still pass 0.7.
+constexpr float doubtful_overlap = 0.8F;
 
 Start start_or_explain(JobRun& run, const BodyFiles& files, const BodyInputs& inputs, const Body& body,
                        const StartOptions& options) {
