@@ -5,9 +5,6 @@
 
 MATH_BEGIN
 
-/// Evidence is stored in quarters of a grey level.
-enum { evidence_per_grey = 4 };
-
 /// From a pixel of the current frame's pyramid level to the same level of the previous frame.
 MATH Homography previous_from_current(CameraMotion camera, int level) {
   const float s = to_real(1 << level);

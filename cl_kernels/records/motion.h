@@ -46,4 +46,7 @@ typedef struct {
   int area;
 } Region;
 
+/// Evidence is stored in quarters of a grey level.
+enum { evidence_per_grey = 4 };
+
 RECORDS_END

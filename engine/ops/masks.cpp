@@ -1,6 +1,6 @@
 #include "engine/ops/masks.hpp"
 
-#include "cl_kernels/math/difference.h"
+#include "cl_kernels/records/motion.h"
 #include "engine/ops/binding.hpp"
 #include "host_tasks/motion.hpp"
 
@@ -15,7 +15,7 @@ MaskSize mask_size(Size size) { return {size.width, size.height, pieces(size.wid
 Grid per_word(Size size) { return Grid::covering(BitMask::word_count(size), 64); }
 
 int least_evidence(float grey) {
-  return static_cast<int>(grey * static_cast<float>(math::evidence_per_grey));
+  return static_cast<int>(grey * static_cast<float>(evidence_per_grey));
 }
 
 RegionRules rules_of(const FindRegions& op) {
