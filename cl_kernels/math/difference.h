@@ -29,7 +29,8 @@ MATH SamplePoint warp_point(Homography m, real x, real y) {
 #define UNSEEN (-1.0f)
 
 MATH whole was_seen(SamplePoint at, int width, int height) {
-  return (at.x >= 0.0f) & (at.y >= 0.0f) & (at.x <= to_real(width - 1)) & (at.y <= to_real(height - 1));
+  const float last_x = to_real(width - 1), last_y = to_real(height - 1);
+  return (at.x >= 0.0f) & (at.y >= 0.0f) & (at.x <= last_x) & (at.y <= last_y);
 }
 
 /// How far the alignment may be off. Parallax grows with the camera's motion, and a still camera has none.

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "cl_kernels/records/motion.h"
+#include "cl_kernels/math/difference.h"
 #include "engine/io/opencv_views.hpp"
 
 namespace marey {
