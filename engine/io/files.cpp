@@ -6,8 +6,6 @@
 #include <cstring>
 #include <fstream>
 
-#include "engine/limits.hpp"
-
 namespace marey {
 
 namespace fs = std::filesystem;
@@ -37,8 +35,8 @@ std::string read_file(const Path& path, std::uintmax_t most_bytes) {
   return bytes;
 }
 
-std::string read_text_file(const Path& path) {
-  std::string text = read_file(path, most_text_file_bytes);
+std::string read_text_file(const Path& path, std::uintmax_t most_bytes) {
+  std::string text = read_file(path, most_bytes);
   if (text.find('\0') != std::string::npos)
     throw file_error(path, "this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);

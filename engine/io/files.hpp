@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "engine/limits.hpp"
 #include "scheduler/error.hpp"
 
 namespace marey {
@@ -18,7 +19,7 @@ void require_readable(const Path& path);
 std::string read_file(const Path& path, std::uintmax_t most_bytes);
 
 /// A text file without its byte-order mark.
-std::string read_text_file(const Path& path);
+std::string read_text_file(const Path& path, std::uintmax_t most_bytes = most_text_file_bytes);
 
 /// With its dot, in lower case.
 std::string ending_of(const Path& path);

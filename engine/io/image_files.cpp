@@ -7,6 +7,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/io/opencv_views.hpp"
+#include "engine/io/text.hpp"
 #include "engine/limits.hpp"
 
 namespace marey {
@@ -18,20 +19,6 @@ bool has_image_ending(const Path& path) {
   constexpr std::array endings{".png",  ".jpg", ".jpeg", ".bmp", ".tif", ".tiff",
                                ".webp", ".pgm", ".ppm",  ".pbm", ".pnm"};
   return std::ranges::count(endings, ending_of(path)) > 0;
-}
-
-/// Sorts as people count: every number is padded to one width, and letter case is set aside.
-std::string natural_key(const Path& path) {
-  constexpr std::size_t width = 24;
-  const std::string name = lower_case(path.string());
-  std::string key;
-  for (std::size_t at = 0; at < name.size();) {
-    const std::size_t digits = std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
-    if (digits > 0) key.append(width - std::min(digits, width), '0');
-    key.append(name, at, std::max<std::size_t>(digits, 1));
-    at += std::max<std::size_t>(digits, 1);
-  }
-  return key;
 }
 
 std::vector<Path> expand_glob(const Path& pattern) {
@@ -118,7 +105,7 @@ std::vector<Path> find_images(const Path& input) {
   std::vector<std::pair<std::string, Path>> keyed;
   for (const Path& path : candidates) {
     if (has_image_ending(path) && !path.filename().string().starts_with('.'))
-      keyed.emplace_back(natural_key(path), path);
+      keyed.emplace_back(natural_key(path.string()), path);
   }
   if (keyed.empty())
     throw file_error(input, is_folder ? "the folder holds no images" : "no image matches this pattern");

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include "engine/io/text.hpp"
 
 namespace marey {
 namespace {
@@ -47,14 +48,6 @@ std::optional<Header> as_header(std::string_view line, const std::vector<std::st
   return std::nullopt;
 }
 
-std::optional<double> parse_number(std::string text, char separator) {
-  if (separator != ',') std::ranges::replace(text, ',', '.');
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
-  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
-}
-
 }  // namespace
 
 std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std::string>& columns) {
@@ -62,10 +55,8 @@ std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std
   std::optional<Header> header;
   std::vector<NumberRow> rows;
   int number = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t end = std::min(text.find_first_of("\r\n", at), text.size());
-    const std::string_view line = std::string_view(text).substr(at, end - at);
-    at = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = take_line(rest);
     ++number;
     if (!header) {
       header = as_header(line, columns);
@@ -84,7 +75,7 @@ std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std
     NumberRow& row = rows.emplace_back(NumberRow{number, {}});
     for (std::size_t column = 0; column < columns.size(); ++column) {
       const std::string& cell = cells[header->places[column]];
-      row.cells.push_back(parse_number(cell, header->separator));
+      row.cells.push_back(parse_number(cell, header->separator != ','));
       if (!cell.empty() && !row.cells.back()) {
         throw file_error(
             path, fmt::format("line {}: {} is '{}', which is not a number", number, columns[column], cell));
