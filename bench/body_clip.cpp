@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/io/rig_file.hpp"
+#include "engine/io/rigs/rig_file.hpp"
 
 namespace marey::bench {
 

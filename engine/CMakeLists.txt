@@ -4,4 +4,4 @@ target_compile_definitions(marey_engine PRIVATE MAREY_VERSION="${PROJECT_VERSION
 target_link_libraries(marey_engine
   PUBLIC marey_scheduler
   PRIVATE marey_cl_kernels marey_host_tasks PkgConfig::FFmpeg opencv_core opencv_imgproc opencv_imgcodecs
-          fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+          fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus pugixml::pugixml)

@@ -15,7 +15,8 @@ using Point3 = std::array<float, 3>;
 /// Calibrated cameras, in the order of their file.
 struct Rig {
   std::vector<std::string> names;
-  std::vector<Camera> cameras;
+  std::vector<Camera> cameras;  ///< Width and height are 0 where the file stores no image size.
+  std::string format;           ///< Of the file, such as "COLMAP text".
 };
 
 struct Lens {

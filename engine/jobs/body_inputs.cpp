@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "engine/io/rig_file.hpp"
+#include "engine/io/rigs/rig_file.hpp"
 
 namespace marey {
 namespace {

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "engine/io/rigs/entries.hpp"
+
+namespace marey {
+
+/// Values under keys of any letter case. A value is flattened to its words, whatever syntax it came from.
+class Fields {
+ public:
+  using Words = std::vector<std::string>;
+
+  /// Spellings of one key, the preferred first. Each also stands for itself without underscores.
+  using Spellings = std::vector<std::string>;
+
+  void add(std::string_view key, Words words);
+
+  /// Null if there is none.
+  [[nodiscard]] const Words* find(const Place& place, const Spellings& key) const;
+
+  /// Empty if there is none.
+  [[nodiscard]] std::string text(const Place& place, const Spellings& key) const;
+  [[nodiscard]] std::vector<double> numbers(const Place& place, const Spellings& key) const;
+
+  [[nodiscard]] std::vector<double> required_numbers(const Place& place, const Spellings& key) const;
+  [[nodiscard]] double required_number(const Place& place, const Spellings& key) const;
+
+  [[nodiscard]] bool flag(const Place& place, const Spellings& key, bool otherwise = false) const;
+
+ private:
+  std::multimap<std::string, Words> values_;
+};
+
+}  // namespace marey

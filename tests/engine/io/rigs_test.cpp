@@ -1,0 +1,588 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+#include <opencv2/calib3d.hpp>
+#include <sstream>
+
+#include "engine/geometry/vectors.hpp"
+#include "engine/io/rigs/rig_file.hpp"
+#include "tests/support/support.hpp"
+
+namespace marey::test {
+namespace {
+
+using Names = std::vector<std::string>;
+using Paths = std::vector<Path>;
+
+/// A camera's numbers as OpenCV takes them.
+struct Reference {
+  cv::Matx33d matrix{500, 0, 320, 0, 510, 240, 0, 0, 1};
+  std::vector<double> distortion{-0.1, 0.01, 0.002, -0.001, 0.03};
+  cv::Vec3d rotation{0.1, 0.2, 0.3};
+  cv::Vec3d translation{1, 2, 3};
+  bool fisheye = false;
+
+  [[nodiscard]] cv::Matx33d turn() const {
+    cv::Matx33d turn;
+    cv::Rodrigues(rotation, turn);
+    return turn;
+  }
+};
+
+/// In pixels, between our projection and OpenCV's.
+double gap(const Camera& camera, const Reference& reference) {
+  const auto& [matrix, distortion, rotation, translation, fisheye] = reference;
+  std::vector<cv::Point3d> points;
+  for (const cv::Vec3d& ray : {cv::Vec3d{0, 0, 1}, {0.3, 0.2, 1}, {-0.25, 0.35, 1.2}}) {
+    points.emplace_back(reference.turn().t() * (ray * (1 + cv::norm(translation)) - translation));
+  }
+  std::vector<cv::Point2d> expected;
+  fisheye ? cv::fisheye::projectPoints(points, expected, rotation, translation, matrix, distortion)
+          : cv::projectPoints(points, rotation, translation, matrix, distortion, expected);
+  double sum = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const cv::Point3f p = points[i];
+    const math::Pixel pixel = math::pixel_of(&camera, math::camera_point(&camera, {p.x, p.y, p.z}));
+    sum += cv::norm(cv::Point2d(pixel.x, pixel.y) - expected[i]);
+  }
+  return sum / 3;
+}
+
+constexpr double rounding_px = 0.002;
+
+void check_same(const Rig& rig, const Rig& expected, double length_factor = 1,
+                double rotation_tolerance = 3e-7) {
+  REQUIRE(rig.cameras.size() == expected.cameras.size());
+  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
+    const Camera& a = rig.cameras[i];
+    const Camera& b = expected.cameras[i];
+    using Lens = cv::Vec<float, 5>;
+    using Distortion = cv::Vec<float, 8>;
+    CHECK((Lens(a.fx, a.fy, a.cx, a.cy, a.skew) == Lens(b.fx, b.fy, b.cx, b.cy, b.skew)));
+    CHECK((Distortion(a.distortion) == Distortion(b.distortion)));
+    CHECK(a.fisheye == b.fisheye);
+    CHECK(cv::norm(cv::Matx33f(a.rotation) - cv::Matx33f(b.rotation), cv::NORM_INF) < rotation_tolerance);
+    const cv::Vec3f translation(b.translation);
+    CHECK(cv::norm(cv::Vec3f(a.translation) * length_factor - translation) <= 2e-7 * cv::norm(translation));
+  }
+}
+
+std::string with(std::string text, const std::string& old, const std::string& replacement) {
+  return text.replace(text.find(old), old.size(), replacement);
+}
+
+std::string with_all(const std::string& text, char old, const std::string& replacement) {
+  std::string result;
+  for (const char c : text) result += c == old ? replacement : std::string(1, c);
+  return result;
+}
+
+std::string as_people_save(const std::string& text) {
+  return "\xEF\xBB\xBF\r\n" + with_all(text, '\n', "  \r\n\r\n");
+}
+
+std::string fault_in(const std::string& name, const std::string& text) {
+  const Folder folder;
+  return error_of([&] { read_rig(folder.write(name, text)); });
+}
+
+Rig rig_in(const std::string& name, const std::string& text) { return read_rig(Folder().write(name, text)); }
+
+std::string turn_text(const char* separator) {
+  return fmt::to_string(fmt::join(Reference().turn().val, separator));
+}
+
+using Matrices = std::vector<std::pair<std::string, cv::Mat>>;
+
+std::string storage_text(const std::string& ending, const Matrices& matrices) {
+  cv::FileStorage storage(ending, cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
+  for (const auto& [key, matrix] : matrices) storage << key << matrix;
+  return storage.releaseAndGetString();
+}
+
+Matrices camera_matrices(const Names& keys) {
+  const Reference camera;
+  Matrices all{{"", cv::Mat(camera.matrix)},
+               {"", cv::Mat(camera.distortion, true)},
+               {"", cv::Mat(camera.rotation)},
+               {"", cv::Mat(camera.translation)}};
+  all.resize(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) all[i].first = keys[i];
+  return all;
+}
+
+std::string opencv_text(const std::string& ending) {
+  return storage_text(ending, camera_matrices({"K", "D", "R", "T"}));
+}
+
+std::string brown_text() {
+  return "500\n510\n320\n240\n0\n-0.1\n0.01\n0.002\n-0.001\n0.03\n" + turn_text("\n") + "\n1\n2\n3\n";
+}
+
+std::string middlebury_text() {
+  return "1\nview1.png 500 0 320 0 510 240 0 0 1 " + turn_text(" ") + " 1 2 3\n";
+}
+
+std::string colmap_image(const std::string& name) {
+  const cv::Vec3d rotation = Reference().rotation;
+  const double angle = cv::norm(rotation);
+  const cv::Vec3d axis = rotation * (std::sin(angle / 2) / angle);
+  return fmt::format("1 {} {} 1 2 3 7 {}\n", std::cos(angle / 2), fmt::join(axis.val, " "), name);
+}
+
+Rig colmap_rig(const std::string& cameras, const std::string& images) {
+  const Folder folder;
+  folder.write("cameras.txt", cameras);
+  return read_rig(folder.write("images.txt", images));
+}
+
+const std::string camera_table = R"(size = [640.0, 480]
+matrix = [[500, 0, 320], [0, 510, 240], [0, 0, 1]]
+distortions = [-0.1, 0.01, 0.002, -0.001, 0.03]
+rotation = [0.1, 0.2, 0.3]
+translation = [1, 2, 3]
+)";
+
+const std::string qualisys_camera = R"(<camera active="1" model="Miqus Video" serial="21">
+<fov_video left="8" top="4" right="647" bottom="483"/>
+<transform x="1000" y="-3000" z="2000" r11="1" r12="0" r13="0" r21="0" r22="0" r23="1" r31="0" r32="-1" r33="0"/>
+<intrinsic focalLengthU="32000" focalLengthV="32640" centerPointU="20992" centerPointV="15616" skew="0.0"
+ radialDistortion1="-6.4" radialDistortion2="0.64" radialDistortion3="1.92"
+ tangentalDistortion1="0.128" tangentalDistortion2="-0.064"/>
+</camera>
+)";
+
+std::string qualisys_text(const std::string& cameras) {
+  return "<calibration>\n<cameras>\n" + cameras + "</cameras>\n</calibration>\n";
+}
+
+/// The numbers from the first `start` in `text` to the end of that line.
+std::vector<double> numbers_after(const std::string& text, const std::string& start) {
+  const std::size_t at = text.find(start) + start.size();
+  std::string line = text.substr(at, text.find('\n', at) - at);
+  std::ranges::replace_if(
+      line, [](char c) { return c == '[' || c == ']' || c == ','; }, ' ');
+  std::istringstream stream(line);
+  return {std::istream_iterator<double>(stream), {}};
+}
+
+cv::Vec3d rodrigues(const double* matrix) {
+  cv::Vec3d vector;
+  cv::Rodrigues(cv::Matx33d(matrix), vector);
+  return vector;
+}
+
+Reference stored(const cv::FileNode& matrix, const cv::FileNode& distortion, const cv::Mat& rotation,
+                 const cv::Mat& translation) {
+  return {matrix.mat(), distortion.mat(), rotation, translation};
+}
+
+}  // namespace
+
+TEST_SUITE("io") {
+  TEST_CASE("a TOML rig keeps the order of its file") {
+    const Rig rig =
+        rig_in("r.toml", "version = 1\n[cam_2]\nNAME = 'left'\n" + camera_table + "[cam_10]\n" +
+                             with(camera_table, "size = [640.0, 480]", "") + "[metadata]\nerror = 0.0\n");
+    CHECK(rig.format == "TOML");
+    REQUIRE((rig.names == Names{"left", "cam_10"}));
+    CHECK(rig.cameras[0].width == 640);
+    CHECK(rig.cameras[1].width == 0);
+    CHECK(gap(rig.cameras[1], {}) < rounding_px);
+  }
+
+  TEST_CASE("both of Caliscope's layouts are read, without ignored cameras and other tables") {
+    const std::string posed = with(camera_table, "0.1, 0.2, 0.3", turn_text(", "));
+    const std::string others =
+        "[charuco]\nrows = 5\n[stereo_0_2]\nrotation = [0, 0, 0]\ntranslation = [1, 0, 0]\n";
+    for (const std::string prefix : {"cameras.", "cam_"}) {
+      const Rig rig = rig_in(
+          "r.toml",
+          fmt::format("fps = 6\n[{0}0]\n{1}[{0}1]\nignore = true\n[{0}2]\n{1}{2}", prefix, posed, others));
+      REQUIRE((rig.names == Names{"cam_0", "cam_2"}));
+      CHECK(gap(rig.cameras[1], {}) < rounding_px);
+    }
+    CHECK_SAYS(fault_in("r.toml", "[cameras.0]\n" + with(camera_table, "[1, 2, 3]", "'null'")),
+               "camera 'cam_0' (line 1): it has no translation, so its extrinsics are missing");
+  }
+
+  TEST_CASE("a faulty rig is named with its camera and the cause") {
+    const auto fault = [](const std::string& text) { return fault_in("r.toml", text); };
+    const std::string good = "[a]\n" + camera_table;
+    CHECK_SAYS(fault(""), "r.toml: the file is empty");
+    CHECK_SAYS(fault("[a\n"), "line 1 is not valid TOML");
+    CHECK_SAYS(fault("x = 1"), "0 cameras");
+    CHECK_SAYS(fault("version = 2\n" + good), "version");
+    CHECK_SAYS(fault(good + "[metadata]\nversion = 2\n"), "version");
+    CHECK_SAYS(fault(with(good, "rotation", "turn")), "camera 'a' (line 1): it has no rotation");
+    CHECK_SAYS(fault(with(good, "matrix", "matrx")), "it has no matrix");
+    CHECK_SAYS(fault(good + "Matrix = 1\n"), "matrix is given twice");
+    CHECK_SAYS(fault(with(good, "[1, 2, 3]", "[1, 2]")), "translation has 2 numbers");
+    CHECK_SAYS(fault(with(good, "500", "nan")), "not a finite number");
+    CHECK_SAYS(fault(with(good, "500", "1e300")), "too large");
+    CHECK_SAYS(fault(with(good, "500", "0")), "matrix must be");
+    CHECK_SAYS(fault(with(good, "640.0", "1e9")), "size must be");
+    CHECK_SAYS(fault(with(good, "0.1, 0.2, 0.3", "90, 0, 0")), "in radians");
+    CHECK_SAYS(fault(with(good, "0.1, 0.2, 0.3", "1, 0, 0, 0, 1, 0, 0, 0, 1.1")), "not a rotation");
+    CHECK_SAYS(fault(with(good, "0.1, 0.2, 0.3", "1, 0, 0, 0, 1, 0, 0, 0, -1")), "a reflection");
+    CHECK_SAYS(fault(good + "[b]\nname = 'a'\n" + camera_table), "(line 7): two cameras are named 'a'");
+    CHECK_SAYS(fault(good + "fisheye = 'maybe'\n"), "true or false");
+    CHECK_SAYS(fault(good + "fisheye = true\n"), "coefficient 5 is not 0");
+    CHECK_SAYS(fault(with(good, "0.03", "0, 0, 0, 0, 0.1, 0")), "coefficient 9 is not 0");
+    CHECK(fault(with(good, "0.03", "0, 0, 0, 0.1, 0, 0, 0, 0, 0, 0")).empty());
+  }
+
+  TEST_CASE("a rig may hold 4096 cameras") {
+    std::string text;
+    for (int i = 0; i < most_rig_cameras; ++i) text += fmt::format("[c{}]\n{}", i, camera_table);
+    CHECK(rig_in("r.toml", text).cameras.size() == 4096);
+    CHECK_SAYS(fault_in("r.toml", text + "[more]\n" + camera_table), "it has 4097 cameras");
+  }
+
+  TEST_CASE("written TOML reads back the same, with any name and rotation, and its keys sort in order") {
+    Rig rig;
+    cv::RNG random;
+    const std::array angles{0.0, 1e-7, 1.0, 2.5, std::numbers::pi - 5e-6, std::numbers::pi, 4.0};
+    for (int i = 0; i < 120; ++i) {
+      const cv::Vec3d axis = normalize(cv::Vec3d{random.gaussian(1), random.gaussian(1), random.gaussian(1)});
+      std::vector<double> distortion(i % 9);
+      for (double& k : distortion) k = random.gaussian(1e-4);
+      rig.names.push_back(fmt::format("{} \"é\" 'a'\\\n", 200 - i));
+      rig.cameras.push_back(make_camera(
+          i % 2 == 0 ? Size{640, 480} : Size{0, 0}, {500.1, 510, 320, 240, 0.25, distortion, i % 9 == 4},
+          std::to_array((axis * angles[i % angles.size()]).val), {random.gaussian(1e3), 0, 3}));
+    }
+    const std::string text = rig_as_toml(rig);
+    const Rig back = rig_in("r.toml", text);
+    check_same(back, rig);
+    CHECK((back.names == rig.names));
+    CHECK(back.cameras[0].height == 480);
+    CHECK(back.cameras[1].height == 0);
+    CHECK(text.starts_with("[cam_001]\n"));
+    CHECK(text.ends_with("\n[metadata]\nversion = 1\n"));
+    CHECK_SAYS(text,
+               "matrix = [[500.1, 0.25, 320.0], [0.0, 510.0, 240.0], [0.0, 0.0, 1.0]]\ndistortions = [0.0, "
+               "0.0, 0.0, 0.0]\n");
+  }
+
+  TEST_CASE("a name that is not UTF-8 is written as valid TOML") {
+    Rig rig = rig_in("a.cal", brown_text());
+    rig.names = {"cam\xE9ra"};
+    CHECK(rig_in("r.toml", rig_as_toml(rig)).names[0] == "caméra");
+  }
+
+  TEST_CASE("OpenCV's files are read in the usual spellings") {
+    for (const std::string ending : {".yml", ".xml"}) {
+      for (const Names& keys :
+           {Names{"K", "D", "R", "T"},
+            {"cameraMatrix", "distCoeffs", "rvec", "tvec"},
+            {"CAMERA_MATRIX", "Distortion_Coefficients", "RotationVector", "translation"}}) {
+        const Rig rig = rig_in("side" + ending, storage_text(ending, camera_matrices(keys)));
+        CHECK(rig.format == (ending == ".xml" ? "OpenCV XML" : "OpenCV YAML"));
+        CHECK((rig.names == Names{"side"}));
+        CHECK(rig.cameras[0].width == 0);
+        CHECK(gap(rig.cameras[0], {}) < rounding_px);
+      }
+    }
+  }
+
+  TEST_CASE("a ROS fisheye with intrinsics only stands at the origin, unless it has company") {
+    const std::string text =
+        "image_width: 640\nimage_height: 480\ndistortion_model: equidistant\n"
+        "camera_matrix:\n  rows: 3\n  cols: 3\n  data: [500, 0, 320, 0, 510, 240, 0, 0, 1]\n"
+        "distortion_coefficients:\n  rows: 1\n  cols: 4\n  data: [0.05, -0.02, 0.01, 0.003]\n";
+    const Folder folder;
+    const Camera camera = read_rig(folder.write("a.yaml", text)).cameras[0];
+    CHECK(camera.height == 480);
+    CHECK(
+        gap(camera,
+            {.distortion = {0.05, -0.02, 0.01, 0.003}, .rotation = {}, .translation = {}, .fisheye = true}) <
+        rounding_px);
+    folder.write("b.yaml", text);
+    CHECK_SAYS(error_of([&] { read_rig(folder.path()); }), "a.yaml: it has no rotation");
+    CHECK_SAYS(fault_in("a.yaml", with(text, "equidistant", "fov")), "'fov' is not supported");
+  }
+
+  TEST_CASE("a stereo calibration has its left camera at the origin") {
+    for (const std::string letter : {"M", "K"}) {
+      Matrices matrices = camera_matrices({letter + "2", "D2", "R", "T"});
+      matrices[2].second = cv::Mat(Reference().turn());
+      const Reference left{{400, 0, 300, 0, 400, 200, 0, 0, 1}, {0.1, 0, 0, 0}, {}, {}};
+      matrices.emplace_back(letter + "1", cv::Mat(left.matrix));
+      matrices.emplace_back("D1", cv::Mat(left.distortion));
+      const Rig rig = rig_in("stereo.yml", storage_text(".yml", matrices));
+      REQUIRE((rig.names == Names{"left", "right"}));
+      CHECK(gap(rig.cameras[0], left) < rounding_px);
+      CHECK(gap(rig.cameras[1], {}) < rounding_px);
+    }
+  }
+
+  TEST_CASE("damaged OpenCV files give a message") {
+    CHECK_SAYS(fault_in("a.yml", "%YAML:1.0\n---\nK: [1, 2\nD: 3\n"),
+               "a.yml: line 4 is not valid OpenCV YAML");
+    CHECK_SAYS(fault_in("a.yml", with(opencv_text(".yml"), "500.", "500,5")), "K is 3x3, but has 10 numbers");
+    CHECK_SAYS(fault_in("a.yml", with(opencv_text(".yml"), "500.", ".Nan")), "not a finite number");
+    CHECK_SAYS(fault_in("a.yml", with(opencv_text(".yml"), "D:", "bend:")), "no distortion_coefficients or");
+    CHECK_SAYS(fault_in("a.yml", "K: " + std::string(200000, '[')), "line 1: it is nested too deeply");
+    CHECK_SAYS(fault_in("a.yml", "K: " + std::string(200000, '-')), "line 1: it is nested too deeply");
+    CHECK_SAYS(fault_in("a.yml", "K: !!binary |\n  AAAA\n"), "base64");
+    CHECK_SAYS(fault_in("a.yml", "K: 1\n: 2\n"), "not valid OpenCV YAML");
+    CHECK_SAYS(fault_in("a.xml", "<?xml version=\"1.0\"?>\n<opencv_storage>\n<K type_id="),
+               "line 3 is not valid XML");
+    CHECK_SAYS(fault_in("a.yml", "K: 1\n...\n- b\nD: 1\n"), "line 3 is not valid OpenCV YAML");
+    CHECK_SAYS(fault_in("a.yml", " K: 1\nabc- b\nD: 1\n"), "line 1 is not valid OpenCV YAML");
+    CHECK_SAYS(fault_in("a.xml", "<clip/>"), "no <opencv_storage>");
+    for (const std::string ending : {".yml", ".xml"}) {
+      const std::string text = opencv_text(ending);
+      for (std::size_t size = 0; size < text.find("data", text.find('D')); ++size) {
+        CHECK_SAYS(fault_in("a" + ending, text.substr(0, size)), "a" + ending + ": ");
+      }
+    }
+  }
+
+  TEST_CASE("EasyMocap's cameras are those of extri.yml, however the pair is named") {
+    const Folder folder;
+    const Path intri =
+        folder.write("intri.yml", storage_text(".yml", camera_matrices({"K_02", "dist_02"})) +
+                                      "W_02: 640\nH_02: 480\nnames:\n  - \"01\"\n  - \"02\"\n");
+    CHECK_SAYS(error_of([&] { read_rig(folder.path()); }), "no extri.yml beside it");
+    const std::string poses =
+        storage_text(".yml", camera_matrices({"a", "b", "R_02", "T_02"})) + "names:\n  - \"02\"\n";
+    const Path extri = folder.write("EXTRI.YML", poses);
+    for (const Paths& paths : {Paths{intri}, Paths{extri}, Paths{extri, intri}, Paths{folder.path()}}) {
+      CHECK((rig_files(paths) == Paths{intri, extri}));
+      const Rig rig = read_rig(paths);
+      REQUIRE((rig.names == Names{"02"}));
+      CHECK(rig.cameras[0].width == 640);
+      CHECK(gap(rig.cameras[0], {}) < rounding_px);
+    }
+    folder.write("EXTRI.YML", poses + "  - \"03\"\n");
+    CHECK_SAYS(error_of([&] { read_rig(extri); }), "intri.yml: camera '03': it has no K_03");
+  }
+
+  TEST_CASE("Qualisys's active video cameras are read, in metres and within their cropped view") {
+    const std::string marker = with(with(qualisys_camera, "Video", "M3"), "\"21\"", "\"22\"");
+    const std::string off = with(qualisys_camera, "active=\"1\"", "active=\"0\"");
+    const Rig rig = rig_in("a.qca.txt", qualisys_text(marker + off + qualisys_camera));
+    REQUIRE((rig.names == Names{"21"}));
+    CHECK(rig.cameras[0].width == 640);
+    CHECK(gap(rig.cameras[0], {.rotation = {std::numbers::pi / 2, 0, 0}, .translation = {-1, 2, 3}}) <
+          rounding_px);
+    CHECK((rig_in("a.qca.txt", qualisys_text(marker)).names == Names{"22"}));
+    CHECK_SAYS(fault_in("a.qca.txt", qualisys_text(with(marker, "r23", "q"))), "camera '22': it has no r23");
+    CHECK_SAYS(fault_in("a.qca.txt", "<clip/>"), "not a Qualisys calibration");
+  }
+
+  TEST_CASE("each COLMAP model projects as OpenCV does, half a pixel apart") {
+    const cv::Matx33d square{500, 0, 320, 0, 500, 240, 0, 0, 1};
+    const std::vector<std::pair<std::string, Reference>> cases{
+        {"SIMPLE_PINHOLE 640 480 500 320.5 240.5", {square, {}}},
+        {"PINHOLE 640 480 500 510 320.5 240.5", {.distortion = {}}},
+        {"SIMPLE_RADIAL 640 480 500 320.5 240.5 0.1", {square, {0.1, 0, 0, 0}}},
+        {"RADIAL 640 480 500 320.5 240.5 0.1 0.2", {square, {0.1, 0.2, 0, 0}}},
+        {"OPENCV 640 480 500 510 320.5 240.5 0.1 0.2 0.03 0.04", {.distortion = {0.1, 0.2, 0.03, 0.04}}},
+        {"FULL_OPENCV 640 480 500 510 320.5 240.5 0.1 0.2 0.03 0.04 0.5 0.6 0.7 0.8",
+         {.distortion = {0.1, 0.2, 0.03, 0.04, 0.5, 0.6, 0.7, 0.8}}},
+        {"SIMPLE_FISHEYE 640 480 500 320.5 240.5",
+         {.matrix = square, .distortion = {0, 0, 0, 0}, .fisheye = true}},
+        {"FISHEYE 640 480 500 510 320.5 240.5", {.distortion = {0, 0, 0, 0}, .fisheye = true}},
+        {"SIMPLE_RADIAL_FISHEYE 640 480 500 320.5 240.5 0.1",
+         {.matrix = square, .distortion = {0.1, 0, 0, 0}, .fisheye = true}},
+        {"RADIAL_FISHEYE 640 480 500 320.5 240.5 0.1 0.2",
+         {.matrix = square, .distortion = {0.1, 0.2, 0, 0}, .fisheye = true}},
+        {"OPENCV_FISHEYE 640 480 500 510 320.5 240.5 0.1 0.2 0.3 0.4",
+         {.distortion = {0.1, 0.2, 0.3, 0.4}, .fisheye = true}}};
+    for (const auto& one : cases) {
+      INFO(one.first);
+      CHECK(gap(colmap_rig("7 " + one.first, colmap_image("a.jpg")).cameras[0], one.second) < rounding_px);
+    }
+  }
+
+  TEST_CASE("COLMAP's images come in natural order, whatever their lines of points") {
+    std::string many_points;
+    while (many_points.size() <= most_text_file_bytes) many_points += "1.5 2.5 -1 ";
+    const Rig rig =
+        colmap_rig("# cameras\n7 PINHOLE 640 480 500 510 320 240\n8 FOV 640 480 1 1 1 1 1\n",
+                   "# images\n" + colmap_image("v10.jpg") + "\n" + colmap_image("v9 of 12.jpg") +
+                       colmap_image("v2.jpg") + "1.5 2.5 4\n" + colmap_image("v1.jpg") + many_points);
+    CHECK(rig.format == "COLMAP text");
+    CHECK((rig.names == Names{"v1.jpg", "v2.jpg", "v9 of 12.jpg", "v10.jpg"}));
+  }
+
+  TEST_CASE("a faulty COLMAP model is named with its line and the cause") {
+    const auto fault = [](const std::string& cameras, const std::string& images) {
+      return error_of([&] { colmap_rig(cameras, images); });
+    };
+    const std::string lens = "7 PINHOLE 640 480 500 510 320 240\n";
+    const std::string image = colmap_image("a.jpg");
+    CHECK_SAYS(fault(with(lens, "PINHOLE", "FOV"), image),
+               "cameras.txt: line 1: the camera model FOV is not");
+    CHECK_SAYS(fault(with(lens, " 240", ""), image), "PINHOLE has 3 parameters, but must have 4");
+    CHECK_SAYS(fault(lens + lens, image), "line 2: CAMERA_ID 7 is given twice");
+    CHECK_SAYS(fault(with(lens, "7", "6"), image),
+               "images.txt: camera 'a.jpg' (line 1): CAMERA_ID 7 is not in");
+    CHECK_SAYS(fault(lens, "1 0 0 0 0 1 2 3 7 a.jpg"), "not a rotation");
+    CHECK_SAYS(fault(lens, image + "\n" + colmap_image("")), "line 3: it must be IMAGE_ID");
+    const Folder folder;
+    const Path binary = folder.write("0/cameras.bin", "x");
+    CHECK_SAYS(error_of([&] { read_rig(binary); }), "colmap model_converter --input_path");
+    CHECK_SAYS(error_of([&] { read_rig(folder.path()); }), "colmap model_converter --input_path");
+  }
+
+  TEST_CASE("Middlebury and Brown files are read, and their counts checked") {
+    const Rig rig = rig_in("a_par.txt", middlebury_text());
+    CHECK((rig.names == Names{"view1"}));
+    CHECK(gap(rig.cameras[0], {.distortion = {}}) < rounding_px);
+    CHECK_SAYS(fault_in("a_par.txt", with(middlebury_text(), "1", "2")), "announces 2 images, but lists 1");
+    CHECK_SAYS(fault_in("a_par.txt", with(middlebury_text(), " 500", "")), "line 2: it has 21 words");
+    CHECK(gap(rig_in("a.cal", brown_text()).cameras[0], {}) < rounding_px);
+    CHECK(rig_in("a.cal", with(brown_text(), "240\n0", "240\n0.01")).cameras[0].skew == 5);
+    CHECK_SAYS(fault_in("a.cal", brown_text() + "4\n"), "it has 23 numbers");
+    CHECK_SAYS(fault_in("a.cal", with(brown_text(), "320", "32O")), "line 3: it holds '32O'");
+  }
+
+  TEST_CASE("files as people save them give the clean file's rig") {
+    struct Sample {
+      std::string name, text;
+      bool takes_decimal_commas;
+    };
+    for (const Sample& sample : {Sample{"A.TOML", "[a]\n" + camera_table, false},
+                                 {"A.YML", opencv_text(".yml"), false},
+                                 {"A.XML", opencv_text(".xml"), true},
+                                 {"A.QCA.TXT", qualisys_text(qualisys_camera), true},
+                                 {"A_PAR.TXT", middlebury_text(), true},
+                                 {"A.CAL", brown_text(), true}}) {
+      INFO(sample.name);
+      const Rig clean = rig_in(lower_case(sample.name), sample.text);
+      check_same(rig_in(sample.name, as_people_save(sample.text)), clean);
+      const std::string commas = with_all(sample.text, '.', ",");
+      if (sample.takes_decimal_commas) {
+        check_same(rig_in(sample.name, commas), clean);
+      } else {
+        CHECK_SAYS(fault_in(sample.name, commas), sample.name + ": ");
+      }
+    }
+    const std::string lens = "7 PINHOLE 640 480 500.5 510 320 240\n";
+    const std::string images = colmap_image("a") + "1.5 2.5 -1\n" + colmap_image("b") + "\n";
+    const auto saved = [](const std::string& text) { return as_people_save(with_all(text, '.', ",")); };
+    check_same(colmap_rig(saved(lens), saved(images)), colmap_rig(lens, images));
+  }
+
+  TEST_CASE("a file for each camera is named by its stem, or by its folder where stems repeat") {
+    const Folder folder;
+    const Paths flat{folder.write("a/c2.cal", brown_text()), folder.write("a/c10.cal", brown_text())};
+    folder.write("a/._c2.cal", "hidden");
+    CHECK((rig_files({folder / "a"}) == flat));
+    CHECK((read_rig(folder.path()).names == Names{"c2", "c10"}));
+    CHECK((read_rig(Paths{flat[1], flat[0]}).names == Names{"c10", "c2"}));
+    for (const std::string name : {"cam10", "cam9"})
+      folder.write("b/" + name + "/config.xml", opencv_text(".xml"));
+    CHECK((read_rig(folder / "b").names == Names{"cam9", "cam10"}));
+  }
+
+  TEST_CASE("paths that are not one rig are refused, with the candidates") {
+    const Folder folder;
+    const auto fault = [](const Paths& paths) { return error_of([&] { read_rig(paths); }); };
+    CHECK_SAYS(fault({}), "no rig is given");
+    CHECK_SAYS(fault({folder / "absent"}), "no such file");
+    CHECK_SAYS(fault({folder.write("notes.txt", "x")}), "its name is not that of a calibration");
+    CHECK_SAYS(fault({folder.path()}), "the folder holds no calibration");
+    const Path toml = folder.write("r.toml", "[a]\n" + camera_table);
+    CHECK((rig_files({folder.path()}) == Paths{toml}));
+    for (const std::string name : {"1", "2", "3"}) folder.write(name + "/c.cal", brown_text());
+    CHECK_SAYS(fault({folder.path()}), "r.toml; 1/c.cal to 3/c.cal");
+    CHECK_SAYS(fault({toml, toml}), "does not make one rig");
+    CHECK_SAYS(fault({folder / "1/c.cal", toml}), "does not make one rig");
+    const Paths pair{folder.write("cameras.txt", "x"), folder.write("images.txt", "x")};
+    CHECK((rig_files({folder.path()}) == pair));
+  }
+}
+
+TEST_SUITE("rig-data" * doctest::skip(lacks_data())) {
+  TEST_CASE("the TOML of four programs projects as OpenCV does") {
+    for (const std::string name :
+         {"anipose_calibration", "caliscope_camera_array", "freemocap_calibration", "pose2sim_Calib_scene"}) {
+      INFO(name);
+      const Path path = data("rigs/" + name + ".toml");
+      const Rig rig = read_rig(path);
+      CHECK(rig.cameras.size() == (name.starts_with("free") ? 3 : 4));
+      std::string text = contents(path);
+      for (const Camera& camera : rig.cameras) {
+        text.erase(0, text.find("\nmatrix =", 1));
+        const auto rotation = numbers_after(text, "\nrotation =");
+        CHECK(gap(camera, {cv::Matx33d(numbers_after(text, "\nmatrix =").data()),
+                           numbers_after(text, "\ndistortions ="),
+                           rotation.size() == 9 ? rodrigues(rotation.data()) : cv::Vec3d(rotation.data()),
+                           cv::Vec3d(numbers_after(text, "\ntranslation =").data())}) < rounding_px);
+      }
+      check_same(rig_in("r.toml", rig_as_toml(rig)), rig);
+    }
+  }
+
+  TEST_CASE("Qualisys, Brown and Middlebury files agree with their conversions to TOML") {
+    const Rig qualisys = read_rig(data("rigs/Calib.qca.txt"));
+    check_same(qualisys, read_rig(data("rigs/pose2sim_Calib_qualisys.toml")));
+    CHECK(qualisys.cameras[3].width == 1088);
+    CHECK(qualisys.cameras[3].height == 1920);
+    check_same(read_rig(data("body/office/CALIB")), read_rig(data("body/office/calibration.toml")), 0.001);
+    const Rig dino = read_rig(data("multiview/dinoSparseRing/dinoSR_par.txt"));
+    const Rig converted = read_rig(data("multiview/dinoSparseRing/calibration.toml"));
+    check_same(dino, converted, 1, 2e-6);  // Its matrices are only that close to rotations.
+    CHECK((dino.names == converted.names));
+    CHECK(read_rig(data("multiview/templeRing")).cameras.size() == 47);
+  }
+
+  TEST_CASE("real OpenCV files project as OpenCV does") {
+    const Names names{"cam1", "cam2", "cam3", "cam4"};
+    Paths paths;
+    for (const std::string& name : names) paths.push_back(data("body/seated") / name / "config.xml");
+    const Rig rig = read_rig(paths);
+    REQUIRE((rig.names == names));
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      const cv::FileStorage file(paths[i], cv::FileStorage::READ);
+      CHECK(gap(rig.cameras[i], stored(file["CameraMatrix"], file["DistortionCoeffs"],
+                                       file["RotationVector"].mat(), file["TranslationVector"].mat())) <
+            rounding_px);
+    }
+    CHECK_SAYS(error_of([] { read_rig(data("body/seated")); }),
+               "calibration.toml; cam1/config.xml to cam4/config.xml");
+
+    const Path path = data("multiview/chessboard/left_intrinsics.yml");
+    const cv::FileStorage file(path, cv::FileStorage::READ);
+    const cv::Mat zero(cv::Vec3d{});
+    const Camera camera = read_rig(path).cameras[0];
+    CHECK(camera.width == 640);
+    CHECK(gap(camera, stored(file["camera_matrix"], file["distortion_coefficients"], zero, zero)) <
+          rounding_px);
+  }
+
+  TEST_CASE("a real EasyMocap rig projects as OpenCV does") {
+    const Rig rig = read_rig(data("rigs/easymocap"));
+    const cv::FileStorage intri(data("rigs/easymocap/intri.yml"), cv::FileStorage::READ);
+    const cv::FileStorage extri(data("rigs/easymocap/extri.yml"), cv::FileStorage::READ);
+    CHECK(rig.cameras.size() == 11);
+    for (std::size_t i = 0; i < rig.names.size(); ++i) {
+      const std::string& name = rig.names[i];
+      CHECK(gap(rig.cameras[i], stored(intri["K_" + name], intri["dist_" + name], extri["R_" + name].mat(),
+                                       extri["T_" + name].mat())) < rounding_px);
+    }
+  }
+
+  TEST_CASE("a real COLMAP model projects as OpenCV does") {
+    const Rig rig = read_rig(data("rigs/colmap"));
+    REQUIRE(rig.cameras.size() == 40);
+    const auto lens = numbers_after(contents(data("rigs/colmap/cameras.txt")), "SIMPLE_RADIAL 800 1200");
+    const std::string images = contents(data("rigs/colmap/images.txt"));
+    for (std::size_t i = 0; i < rig.names.size(); ++i) {
+      const auto n = numbers_after(images.substr(images.rfind('\n', images.find(rig.names[i]))), "\n");
+      const cv::Vec3d axis(&n[2]);
+      CHECK(gap(rig.cameras[i], {{lens[0], 0, lens[1] - 0.5, 0, lens[0], lens[2] - 0.5, 0, 0, 1},
+                                 {lens[3], 0, 0, 0},
+                                 normalize(axis) * 2 * std::atan2(cv::norm(axis), n[1]),
+                                 cv::Vec3d(&n[5])}) < rounding_px);
+    }
+  }
+}
+
+}  // namespace marey::test
