@@ -3,6 +3,8 @@
 #include "bench/bench.hpp"
 #include "bench/body_clip.hpp"
 #include "engine/body/drawing.hpp"
+#include "engine/body/joint_error.hpp"
+#include "engine/body/joints_reader.hpp"
 
 namespace marey::bench {
 namespace {
@@ -37,7 +39,7 @@ Tracked track(const Engine& engine, const BodyClip& clip, const TrackerOptions& 
 
 void score_clip(Bench& bench, const Engine& engine, const std::string& name, bool as_paper) {
   const Path folder = bench.data / "body" / name;
-  const auto truth = read_joints_csv(folder / "truth.csv");
+  const auto truth = read_joints(folder / "truth.csv");
   const TrackerOptions options = as_paper ? TrackerOptions{Likelihood::paper, Search::annealed}
                                           : TrackerOptions{.search = default_search(engine)};
   const int seeds = as_paper ? 1 : bench.seeds;

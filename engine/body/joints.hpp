@@ -1,6 +1,8 @@
 // The 15 joints that every body reports, and their CSV file.
 #pragma once
 
+#include <cmath>
+
 #include "engine/geometry/rig.hpp"
 #include "engine/io/files.hpp"
 
@@ -22,8 +24,10 @@ enum JointPlace {
   right_leg = 12
 };
 
-/// In metres, in the rig's world frame.
+/// In metres, in the rig's world frame. A joint that a file lacks is NaN.
 using Joints = std::array<Point3, joint_names.size()>;
+
+inline bool is_known(const Point3& joint) { return std::isfinite(joint[0] + joint[1] + joint[2]); }
 
 struct JointsRow {
   std::int64_t frame = 0;
@@ -32,22 +36,10 @@ struct JointsRow {
   float confidence = 0;
 };
 
+/// pelvis_x, pelvis_y and so on.
+std::vector<std::string> coordinate_columns();
+
 std::string joints_csv_header();
 std::string joints_csv_row(const JointsRow& row);
-
-/// Reads the frame numbers and the joints.
-std::vector<JointsRow> read_joints_csv(const Path& path);
-
-/// Over the frames that have truth, with no alignment. A frame without a pose counts as 1 m, and as lost.
-struct JointError {
-  double limbs_mm = 0;    ///< Mean over the 12 joints of the limbs.
-  double all_mm = 0;      ///< Mean over all 15.
-  double lost_share = 0;  ///< Of frames in which a limb's joint is over 200 mm off.
-  int frames = 0;
-
-  [[nodiscard]] std::string describe() const;
-};
-
-JointError joint_error(const std::vector<JointsRow>& result, const std::vector<JointsRow>& truth);
 
 }  // namespace marey

@@ -3,63 +3,43 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "engine/io/text.hpp"
 
 namespace marey {
 namespace {
 
-std::vector<std::string> split_cells(std::string_view line, char separator) {
-  std::vector<std::string> cells(1);
-  bool quoted = false;
-  for (const char c : line) {
-    if (c == '"') {
-      quoted = !quoted;
-    } else if (c == separator && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += c;
-    }
-  }
-  for (std::string& cell : cells) {
-    cell.erase(0, cell.find_first_not_of(" \t"));
-    cell.erase(cell.find_last_not_of(" \t") + 1);
-  }
-  return cells;
-}
-
 struct Header {
   char separator;
   std::size_t width;
-  std::vector<std::size_t> places;
+  std::vector<std::size_t> places;  ///< `width` for a column that the file lacks.
 };
 
-std::optional<Header> as_header(std::string_view line, const std::vector<std::string>& columns) {
+std::optional<Header> as_header(std::string_view line, const std::vector<std::string>& columns,
+                                std::size_t required) {
   for (const char separator : {',', ';', '\t'}) {
     const auto names = split_cells(lower_case(std::string(line)), separator);
     Header header{separator, names.size(), {}};
-    for (const std::string& column : columns) {
-      if (const auto found = std::ranges::find(names, column); found != names.end()) {
-        header.places.push_back(found - names.begin());
-      }
-    }
-    if (header.places.size() == columns.size()) return header;
+    for (const std::string& column : columns)
+      header.places.push_back(std::ranges::find(names, column) - names.begin());
+    if (std::ranges::count(std::span(header.places).first(required), header.width) == 0) return header;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std::string>& columns) {
+PartialTable read_partial_table(const Path& path, const std::vector<std::string>& columns,
+                                std::size_t required) {
   const std::string text = read_text_file(path);
   std::optional<Header> header;
   std::vector<NumberRow> rows;
   int number = 0;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::string_view line = take_line(rest);
+  for (const std::string_view line : split_lines(text)) {
     ++number;
     if (!header) {
-      header = as_header(line, columns);
+      header = as_header(line, columns, required);
       continue;
     }
 
@@ -71,7 +51,7 @@ std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std
           path, fmt::format("line {} has {} cells, but the header has {}; are commas used in its numbers?",
                             number, cells.size(), header->width));
     }
-    cells.resize(header->width);
+    cells.resize(header->width + 1);
     NumberRow& row = rows.emplace_back(NumberRow{number, {}});
     for (std::size_t column = 0; column < columns.size(); ++column) {
       const std::string& cell = cells[header->places[column]];
@@ -82,8 +62,16 @@ std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std
       }
     }
   }
-  if (!header) throw file_error(path, fmt::format("no line names the columns {}", fmt::join(columns, ",")));
-  return rows;
+  if (!header)
+    throw file_error(path, fmt::format("no line names the columns {}",
+                                       fmt::join(std::span(columns).first(required), ",")));
+  std::vector<bool> has_column;
+  for (const std::size_t place : header->places) has_column.push_back(place < header->width);
+  return {has_column, std::move(rows)};
+}
+
+std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std::string>& columns) {
+  return read_partial_table(path, columns, columns.size()).rows;
 }
 
 }  // namespace marey

@@ -17,4 +17,13 @@ struct NumberRow {
 /// semicolon or a tab. With the latter two, a decimal comma is understood.
 std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std::string>& columns);
 
+struct PartialTable {
+  std::vector<bool> has_column;
+  std::vector<NumberRow> rows;
+};
+
+/// The same, but only the first `required` columns must be there. A missing column's cells are empty.
+PartialTable read_partial_table(const Path& path, const std::vector<std::string>& columns,
+                                std::size_t required);
+
 }  // namespace marey

@@ -20,6 +20,12 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) lines.push_back(take_line(text));
+  return lines;
+}
+
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
@@ -31,6 +37,22 @@ std::vector<std::string_view> split_words(std::string_view text, std::size_t mos
     words.push_back(words.size() + 1 == most ? text : text.substr(0, text.find_first_of(blanks)));
   }
   return words;
+}
+
+std::vector<std::string> split_cells(std::string_view line, char separator) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (const char c : line) {
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (c == separator && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += c;
+    }
+  }
+  for (std::string& cell : cells) cell = std::string(trimmed(cell));
+  return cells;
 }
 
 std::optional<double> parse_number(std::string text, bool decimal_comma) {

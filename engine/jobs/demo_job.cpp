@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "engine/body/joint_error.hpp"
+#include "engine/body/joints_reader.hpp"
 #include "engine/demo/scene_files.hpp"
 #include "engine/jobs/body_job.hpp"
 #include "engine/limits.hpp"
@@ -33,7 +35,7 @@ class DemoJob final : public Job {
 
     const auto rows =
         track_body(run, {scene.rig, scene.silhouettes, scene.views, {}}, settings_, {joints}, true);
-    auto truth = read_joints_csv(scene.truth);
+    auto truth = read_joints(scene.truth);
     std::erase_if(truth, [&](const JointsRow& row) {
       return row.frame < run.range().begin || row.frame >= run.range().end;
     });

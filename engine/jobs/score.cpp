@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "engine/body/joints.hpp"
+#include <algorithm>
+
+#include "engine/body/joint_error.hpp"
+#include "engine/body/joints_reader.hpp"
 #include "scheduler/data.hpp"
 
 namespace marey {
@@ -34,6 +37,27 @@ std::string describe_masks(const Path& result, const Path& truth) {
   return fmt::format("mean Jaccard index {:.3f} over {} frames", sum / (frames - 1), frames - 1);
 }
 
+bool is_trc(const Path& path) { return ending_of(path) == ".trc"; }
+
+std::string describe_joints(const Path& result, const Path& truth) {
+  const bool by_time = is_trc(result) || is_trc(truth);
+  const auto read = [&](const Path& path) {
+    auto rows = read_joints(path);
+    if (by_time && !std::ranges::all_of(rows, [](const JointsRow& row) { return std::isfinite(row.time_s); }))
+      throw file_error(path, "every row needs a time_s to be compared with a TRC file");
+    return rows;
+  };
+  auto found = read(result);
+  auto wanted = read(truth);
+  if (by_time) pair_by_time(found, wanted);
+
+  const JointError error = joint_error(found, wanted);
+  if (error.frames == 0) throw file_error(truth, "it has no frame with joints");
+  if (is_trc(result) == is_trc(truth)) return error.describe();
+  const TurnedError best = error_under_best_turn(found, wanted);
+  return fmt::format("{}; with the result's (x, y, z) taken as {}", best.error.describe(), best.turn);
+}
+
 }  // namespace
 
 double jaccard_index(ImageView<const std::uint8_t> a, ImageView<const std::uint8_t> b) {
@@ -49,10 +73,8 @@ double jaccard_index(ImageView<const std::uint8_t> a, ImageView<const std::uint8
 }
 
 std::string describe_score(const Path& result, const Path& truth) {
-  if (ending_of(result) != ".csv") return describe_masks(result, truth);
-  const JointError error = joint_error(read_joints_csv(result), read_joints_csv(truth));
-  if (error.frames == 0) throw file_error(truth, "it has no frame with joints");
-  return error.describe();
+  const bool has_joints = ending_of(result) == ".csv" || is_trc(result);
+  return has_joints ? describe_joints(result, truth) : describe_masks(result, truth);
 }
 
 }  // namespace marey

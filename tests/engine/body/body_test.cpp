@@ -4,6 +4,8 @@
 #include <opencv2/core/affine.hpp>
 #include <opencv2/imgcodecs.hpp>
 
+#include "engine/body/joint_error.hpp"
+#include "engine/body/joints_reader.hpp"
 #include "engine/demo/scene_files.hpp"
 #include "tests/support/support.hpp"
 
@@ -29,7 +31,7 @@ struct Scene : Folder {
   }
 
   [[nodiscard]] std::vector<JointsRow> rows(const char* name = "out.csv") const {
-    return read_joints_csv(*this / name);
+    return read_joints(*this / name);
   }
 
   [[nodiscard]] JointError error_of_run(const std::string& options) const {
@@ -211,8 +213,7 @@ TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
                 fmt::format("marey body --rig '{0}/calibration.toml' --silhouettes '{0}'/mask* --out out.csv",
                             clip.string()))
               .status == 0);
-      const JointError error =
-          joint_error(read_joints_csv(folder / "out.csv"), read_joints_csv(clip / "truth.csv"));
+      const JointError error = joint_error(read_joints(folder / "out.csv"), read_joints(clip / "truth.csv"));
       CHECK(error.limbs_mm <= 25);
       CHECK(error.lost_share <= 0.02);
     }

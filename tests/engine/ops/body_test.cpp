@@ -1,6 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/spans.h"
+#include "engine/body/joint_error.hpp"
 #include "engine/ops/body_costs.hpp"
 #include "engine/ops/body_cues.hpp"
 #include "engine/ops/particles.hpp"

@@ -1,0 +1,109 @@
+#include "engine/body/joints_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/jobs/score.hpp"
+#include "tests/support/support.hpp"
+
+namespace marey::test {
+namespace {
+
+/// With the markers LHip, Nose, RHip and left_knee.
+std::string trc_text(const std::string& unit, const std::string& rows) {
+  return "PathFileType\t4\t(X/Y/Z)\ta.trc\r\nDataRate\tUnits\r\n50\t" + unit +
+         "\r\nFrame#\tTime\tLHip\t\t\tNose\t\t\tRHip\t\t\tleft_knee\t\t\t\r\n\t\tX1\tY1\tZ1\r\n\r\n" + rows;
+}
+
+/// A left hip that moves along x at 1 m/s, with frames numbered from 1 whatever their time.
+std::string moving_hip(double rate, double first_time_s, int count) {
+  std::string rows;
+  for (int i = 0; i < count; ++i)
+    rows += fmt::format("{0}\t{1:.3f}\t{1}\t1\t2\n", i + 1, first_time_s + i / rate);
+  return trc_text("m", rows);
+}
+
+}  // namespace
+
+TEST_SUITE("export") {
+  TEST_CASE("TRC is read in any unit, with others' names, and with blank, NaN or missing cells") {
+    const Folder folder;
+    const std::string rows =
+        "11\t0.2\t100\t200\t300\t9\t9\t9\t300\t200\t100\t1\t2\t3\t\r\n"
+        "12\t0.22\t\t\t\t9\t9\t9\tNaN\tnan\tNaN\t1\t2\t3\r\n"
+        "13\t0.24\r\n";
+    for (const auto& [unit, metres] : {std::pair{"m", 1.0}, {"cm", 0.01}, {"MM", 0.001}}) {
+      const auto read = read_joints(folder.write("a.TRC", trc_text(unit, rows)));
+      REQUIRE(read.size() == 3);
+      CHECK(read[0].frame == 10);
+      CHECK(read[0].time_s == 0.2);
+      CHECK((*read[0].joints)[right_leg][0] == doctest::Approx(300 * metres));
+      CHECK((*read[0].joints)[pelvis_joint][2] == doctest::Approx(200 * metres));
+      CHECK(std::ranges::count_if(*read[0].joints, is_known) == 4);
+      CHECK(std::ranges::count_if(*read[1].joints, is_known) == 1);
+      CHECK(!read[2].joints);
+    }
+  }
+
+  TEST_CASE("a file of joints that cannot be used is refused with its cause") {
+    const Folder folder;
+    const auto refusal = [&](const std::string& name, const std::string& text) {
+      return error_of([&] { read_joints(folder.write(name, text)); });
+    };
+    CHECK_SAYS(refusal("a.trc", "frame,x\n"), "not a TRC file");
+    CHECK_SAYS(refusal("a.trc", trc_text("in", "")), "'in', and must be m, cm or mm");
+    CHECK_SAYS(refusal("a.trc", trc_text("m", "1\t0\t1\tx\t3\n")), "line 7: 'x' is not a number");
+    CHECK_SAYS(refusal("a.trc", trc_text("m", "1\t\t1\t2\t3\n")), "line 7 has no frame number and time");
+    CHECK_SAYS(refusal("a.csv", "frame,x,y\n0,1,2\n"), "none of the joints");
+    CHECK_SAYS(error_of([&] {
+                 describe_score(folder.write("a.csv", "frame,neck_x,neck_y,neck_z\n0,1,2,3\n"),
+                                folder.write("a.trc", moving_hip(50, 0, 2)));
+               }),
+               "a.csv: every row needs a time_s");
+  }
+
+  TEST_CASE("only joints with truth are scored, and a result may lack only the top of the head") {
+    const Folder folder;
+    const std::string header = "frame,head_top_x,head_top_y,head_top_z,left_hip_x,left_hip_y,left_hip_z\n";
+    const Path both = folder.write("both.csv", header + "0,5,5,5,0,0,0.01\n");
+    const Path hip = folder.write("hip.csv", header + "0,,,,0,0,0\n");
+    const std::string hip_alone =
+        "mean error 10.0 mm over the 1 limb joints and 10.0 mm over all 1; 0.0% of 1 frames lost";
+    CHECK(describe_score(both, hip) == hip_alone);
+    CHECK(describe_score(hip, both) == hip_alone);
+    CHECK_SAYS(describe_score(folder.write("head.csv", header + "0,5,5,5\n"), both),
+               "500.0 mm over all 2; 100.0%");
+  }
+
+  TEST_CASE("rows of TRC files are paired by time, also at different rates") {
+    const Folder folder;
+    const auto score = [&](const std::string& result, const std::string& truth) {
+      return describe_score(folder.write("result.trc", result), folder.write("truth.trc", truth));
+    };
+    CHECK_SAYS(score(moving_hip(60, 0, 90), moving_hip(60, 1, 20)), " 0.0 mm over all 1; 0.0% of 20 frames");
+    CHECK_SAYS(score(moving_hip(100, 0, 90), moving_hip(25, 0, 20)), " 0.0 mm over all 1; 0.0% of 20 frames");
+    CHECK_SAYS(score(moving_hip(25, 0, 10), moving_hip(100, 0, 37)), " 0.0 mm over all 1; 0.0% of 10 frames");
+    CHECK_SAYS(score(moving_hip(50, 0, 10), moving_hip(50, 0, 20)), "50.0% of 20 frames lost");
+  }
+}
+
+TEST_SUITE("export-data" * doctest::skip(lacks_data())) {
+  TEST_CASE("Pose2Sim's TRC and a CSV of the limbs alone give all joints but the top of the head") {
+    for (const auto& [name, count] :
+         {std::pair{"exports/pose2sim_static.trc", 12}, {"body/balance/reference.csv", 99}}) {
+      const auto rows = read_joints(data(name));
+      REQUIRE(std::ssize(rows) == count);
+      CHECK(rows[0].time_s == doctest::Approx(1 / 60.0));
+      CHECK(!is_known((*rows[0].joints)[head_top_joint]));
+      CHECK_SAYS(describe_score(data(name), data(name)), "over the 12 limb joints and 0.0 mm over all 14");
+    }
+    CHECK((*read_joints(data("exports/pose2sim_static.trc"))[0].joints)[right_leg + 1][1] ==
+          doctest::Approx(0.502713));
+  }
+
+  TEST_CASE("a TRC of skin markers has none of the joints") {
+    CHECK_SAYS(error_of([] { read_joints(data("exports/Gait.trc")); }),
+               "Gait.trc: it has none of the joints");
+  }
+}
+
+}  // namespace marey::test
