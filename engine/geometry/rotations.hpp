@@ -1,22 +1,32 @@
+// Rotations for scalar code. Unlike the kernels' series, these are exact at any angle.
 #pragma once
 
-#include <array>
-#include <cmath>
-#include <opencv2/core/quaternion.hpp>
+#include <numbers>
+#include <string_view>
 
-namespace marey {
+#include "engine/geometry/vectors.hpp"
 
-/// The Rodrigues vector of a quaternion of any length. OpenCV's own conversions lose half of their digits
-/// near a half turn, which is how a level camera often stands.
-inline std::array<double, 3> rotation_vector(const cv::Quatd& q) {
-  const double sine = std::hypot(q.x, q.y, q.z);
-  if (sine == 0) return {};
-  const double scale = std::copysign(2 * std::atan2(sine, std::abs(q.w)) / sine, q.w);
-  return {q.x * scale, q.y * scale, q.z * scale};
-}
+MATH_BEGIN
 
-inline std::array<double, 3> rotation_vector(const cv::Matx33d& matrix) {
-  return rotation_vector(cv::Quatd::createFromRotMat(matrix));
-}
+inline constexpr float half_turn = std::numbers::pi_v<float>;
+inline constexpr float degree = half_turn / 180;
 
-}  // namespace marey
+inline Quaternion operator*(Quaternion a, Quaternion b) { return product(a, b); }
+inline Quaternion inverse(Quaternion q) { return {q.w, -1 * q.v}; }
+Quaternion normalised(Quaternion q);
+
+/// The turn about `vector` by its length.
+Quaternion turn_by(Vec3 vector);
+
+/// The inverse of `turn_by`, the shorter way round.
+Vec3 rotation_vector(Quaternion q);
+
+using EulerAngles = std::array<float, 3>;
+
+/// Radians about the moving axes, in an `order` such as "ZXY". The second is within a quarter turn.
+EulerAngles euler_angles(Quaternion q, std::string_view order);
+
+/// Of all the angles that make this rotation, the closest to `previous`.
+EulerAngles euler_angles_after(const EulerAngles& previous, Quaternion q, std::string_view order);
+
+MATH_END

@@ -44,7 +44,7 @@ MarkerTable read_trc(const Path& path) {
     if (std::ranges::all_of(cells, &std::string::empty)) continue;
     const auto number = [&](std::size_t column) -> double {
       if (column >= cells.size() || cells[column].empty()) return NAN;
-      if (const auto parsed = parse_number(cells[column], '\t')) return *parsed;
+      if (const auto parsed = parse_number(cells[column], true)) return *parsed;
       throw file_error(path, fmt::format("line {}: '{}' is not a number", line + 1, cells[column]));
     };
     if (!(std::abs(number(0)) < 1e15) || !std::isfinite(number(1)))

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/geometry/rotations.hpp"
+#include "engine/geometry/rodrigues.hpp"
 #include "engine/io/rigs/data_lines.hpp"
 #include "engine/io/rigs/formats.hpp"
 

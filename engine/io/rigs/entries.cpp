@@ -7,7 +7,7 @@
 #include <numbers>
 #include <set>
 
-#include "engine/geometry/rotations.hpp"
+#include "engine/geometry/rodrigues.hpp"
 #include "engine/io/text.hpp"
 #include "engine/limits.hpp"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "engine/geometry/rotations.hpp"
+#include "engine/geometry/rodrigues.hpp"
 #include "engine/io/rigs/formats.hpp"
 #include "engine/io/rigs/rig_file.hpp"
 

@@ -1,0 +1,26 @@
+// The rigid segments that every body has, each named after the joint that it hangs from.
+#pragma once
+
+#include "cl_kernels/math/kinematics.h"
+#include "engine/body/body.hpp"
+#include "engine/geometry/rotations.hpp"
+
+namespace marey {
+
+/// Places in a model's joints. A side's segments follow one another, as in `SideSegment`.
+enum Segment { pelvis_segment, chest_segment, head_segment, left_side = 3, right_side = 9 };
+enum SideSegment { at_clavicle, at_shoulder, at_elbow, at_hip, at_knee, at_ankle };
+
+constexpr int segment_of(Segment side, SideSegment place) { return int{side} + int{place}; }
+
+/// World from segment. Standing with hanging arms, each has x forward, y to the left and z up.
+using SegmentFrames = std::array<math::Rigid, most_joints>;
+
+inline SegmentFrames segment_frames(const Body& body, const BodyState& state) {
+  SegmentFrames frames{};
+  world_from_joints(&body.model, math::Posed{&state, state.values, 1}, frames.data());
+  for (int i = 0; i < body.model.joint_count; ++i) frames[i].turn = normalised(frames[i].turn);
+  return frames;
+}
+
+}  // namespace marey
