@@ -8,8 +8,14 @@ target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 add_dependencies(marey-tests marey)
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
-foreach(suite scheduler kernels motion-ops body-ops motion body io cli motion-data body-data video-data rig-data)
+foreach(suite scheduler kernels motion-ops body-ops studio motion body capture hull io export cli motion-data
+              body-data hull-data video-data rig-data export-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
+
+# Other projects' readers check the exports. `./run test` installs them.
+set_property(TEST export APPEND PROPERTY ENVIRONMENT
+             MAREY_READER_PYTHON=${PROJECT_SOURCE_DIR}/build/readers/bin/python
+             MAREY_READER_SCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/readers/read_back.py)

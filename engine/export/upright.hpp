@@ -1,0 +1,15 @@
+// From the rig's world to a file's, where the floor is level and at a height of zero.
+#pragma once
+
+#include "cl_kernels/math/kinematics.h"
+#include "engine/body/pose_row.hpp"
+
+namespace marey {
+
+/// By the shortest turn. Where z points down, that is taken to be about x.
+math::Rigid z_up_from_rig(const Ground& ground);
+
+/// The same, and then (x, y, z) becomes (x, z, -y).
+math::Rigid y_up_from_rig(const Ground& ground);
+
+}  // namespace marey
