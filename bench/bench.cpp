@@ -1,6 +1,9 @@
 #include "bench/bench.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
 
 namespace marey::bench {
 
@@ -21,11 +24,21 @@ std::string runner_name(const Engine& engine) {
   return engine.device() ? engine.device()->name : fmt::format("host, {} threads", engine.threads());
 }
 
-std::vector<Frames> decode_all(const Engine& engine, const Sources& sources) {
+std::vector<Frames> decode_all(FrameFeed& feed) {
   std::vector<Frames> clip;
-  FrameFeed feed(engine, sources, {});
   while (auto frames = feed.next()) clip.push_back(*frames);
   return clip;
+}
+
+std::vector<Frames> decode_all(const Engine& engine, const Sources& sources) {
+  FrameFeed feed(engine, sources, {});
+  return decode_all(feed);
+}
+
+double resident_mb() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
 std::size_t back_and_forth(std::int64_t step, std::size_t count) {

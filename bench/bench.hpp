@@ -20,7 +20,7 @@ struct Bench {
   Path data;
   std::string device = "auto";
   double seconds = 1;  ///< For each timing.
-  int seeds = 3;
+  int seeds = 5;
   std::vector<Row> rows;
 
   /// Prints the row too, since a whole run takes minutes.
@@ -36,6 +36,9 @@ std::string runner_name(const Engine& engine);
 
 /// Every frame, decoded into the memory that the product decodes into.
 std::vector<Frames> decode_all(const Engine& engine, const Sources& sources);
+std::vector<Frames> decode_all(FrameFeed& feed);
+
+double resident_mb();
 
 /// Frames 0, 1, ... n-1, n-2, ... 1, 0, 1, ...: a clip without end and without a cut.
 std::size_t back_and_forth(std::int64_t step, std::size_t count);
@@ -64,5 +67,9 @@ void opencv_speed(Bench& bench);
 void body_speed(Bench& bench);
 void motion_accuracy(Bench& bench);
 void body_accuracy(Bench& bench);
+void body_job_speed(Bench& bench);
+void silhouette_accuracy(Bench& bench);
+void tracker_comparison(Bench& bench);
+void hull(Bench& bench);
 
 }  // namespace marey::bench

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "bench/bench.hpp"
 #include "bench/body_clip.hpp"
 #include "engine/body/drawing.hpp"
 #include "engine/body/joint_error.hpp"
@@ -9,68 +8,208 @@
 namespace marey::bench {
 namespace {
 
-struct Tracked {
-  std::vector<JointsRow> rows;
-  Overlap overlap;
+struct Trial {
+  FootageFiles files;
+  BodyKind kind = BodyKind::capsules;
+  std::optional<TrackerOptions> tracker{};
+  StartOptions start{};
+  bool draws = false;
 };
 
-/// The job's second pass, but with no second start: a subject who is lost here stays lost.
-Tracked track(const Engine& engine, const BodyClip& clip, const TrackerOptions& options, bool draws) {
-  Graph graph;
-  const Studio& studio = clip.start.studio;
-  const TrackerValues tracker =
-      add_body_tracker(graph, graph.input<GreySet>("images", studio.images), studio, clip.body, options);
-  Pipeline pipeline = engine.compile(graph, {tracker.found, tracker.drawn});
-  pipeline.set(tracker.state, clip.start.state);
+struct Result {
+  std::vector<JointsRow> rows;
+  Overlap overlap;
+  std::vector<Overlap> first_overlaps;  ///< Of each view, in the first frame.
+};
 
-  Tracked tracked;
-  const std::size_t parts = clip.body.model.part_count;
-  FrameFeed feed(engine, clip.sources, {clip.start.frame});
-  while (const auto frames = feed.next()) {
-    const Pending result = pipeline.submit(frames->grey);
-    tracked.rows.push_back({frames->index, frames->time_s, clip.body.joints(result.get(tracker.found))});
-    for (int view = 0; draws && view < std::ssize(studio.cameras); ++view) {
-      tracked.overlap.add(clip.body.kind, result.get(tracker.drawn).subspan(view * parts, parts),
-                          frames->grey.view()[view]);
+class Recorder final : public CaptureListener {
+ public:
+  Recorder(JobRun& run, const Trial& trial, const Body& body, const Footage& footage)
+      : run_(run), body_(body), footage_(footage) {
+    if (trial.draws) masks_ = run.open(trial.files.silhouettes);
+  }
+
+  void between_frames() override {}
+  void found(const Subject& /*subject*/, std::int64_t /*frame*/) override {
+    masks_ = footage_.in_step(std::move(masks_));
+    if (!masks_.empty()) feed_.emplace(run_.engine(), masks_, FrameRange{footage_.first_frame()});
+  }
+  Pipeline& compile(const Graph& graph, const std::vector<ValueId>& outputs) override {
+    return run_.compile(graph, outputs);
+  }
+
+  void row(const PoseRow& row, std::span<const DrawnPart> parts) override {
+    result.rows.push_back(
+        {row.frame, row.time_s, row.state ? std::optional(body_.joints(*row.state)) : std::nullopt});
+    if (!feed_) return;
+    const Frames frames = feed_->next().value();
+    const std::size_t count = parts.size() / masks_.size();
+    for (int view = 0; view < std::ssize(masks_); ++view) {
+      const auto add_to = [&](Overlap& overlap) {
+        overlap.add(body_.kind, parts.subspan(view * count, count), frames.grey.view()[view]);
+      };
+      add_to(result.overlap);
+      if (result.rows.size() == 1) add_to(result.first_overlaps.emplace_back());
     }
   }
-  return tracked;
+
+  Result result;
+
+ private:
+  JobRun& run_;
+  const Body& body_;
+  const Footage& footage_;
+  Sources masks_;
+  std::optional<FrameFeed> feed_;
+};
+
+class Scorer {
+ public:
+  Scorer(Bench& bench, EngineOptions runner)
+      : bench_(bench), runner_(std::move(runner)), name_(runner_name(Engine(runner_))) {}
+
+  void add(std::string what, double value, std::string unit, std::string target, std::string detail = "") {
+    bench_.add({std::move(what), name_, value, std::move(unit), std::move(target), std::move(detail)});
+  }
+
+  [[nodiscard]] Result track(const Trial& trial, int seed = 0) const {
+    Result result;
+    as_job(runner_, [&](JobRun& run) {
+      CaptureOptions options{trial.tracker.value_or(default_tracker(run.engine())), trial.start};
+      options.start.seed = seed;
+      Footage footage =
+          open_footage(run, trial.files, {.greys = options.tracker.likelihood == Likelihood::paper});
+      const Body body = make_body(trial.kind);
+      Recorder recorder(run, trial, body, footage);
+      capture(run.engine(), footage, {}, body, options, recorder);
+      result = recorder.result;
+    });
+    return result;
+  }
+
+  /// The other trackers are only there to compare with, so they get one seed.
+  void score(const std::string& what, const Trial& trial, const std::vector<JointsRow>& truth,
+             std::string target = "") {
+    const int seeds = trial.tracker ? 1 : bench_.seeds;
+    JointError mean, worst;
+    for (int seed = 0; seed < seeds; ++seed) {
+      const JointError error = joint_error(track(trial, seed).rows, truth);
+      mean.limbs_mm += error.limbs_mm / seeds, mean.all_mm += error.all_mm / seeds;
+      worst.limbs_mm = std::max(worst.limbs_mm, error.limbs_mm);
+      worst.lost_share = std::max(worst.lost_share, error.lost_share);
+    }
+    add(what, mean.limbs_mm, "mm", std::move(target),
+        fmt::format("15 joints {:.1f} mm; worst of {} seeds {:.1f} mm and {:.1f}% lost", mean.all_mm, seeds,
+                    worst.limbs_mm, 100 * worst.lost_share));
+  }
+
+ private:
+  Bench& bench_;
+  EngineOptions runner_;
+  std::string name_;
+};
+
+constexpr std::array rendered{"walk", "run", "kick", "punch"};
+
+void score_half_rate(std::vector<Scorer>& scorers, const Path& folder) {
+  auto truth = read_joints(folder / "truth.csv");
+  std::erase_if(truth, [](const JointsRow& row) { return row.frame % 2 != 0; });
+  Cut cut;
+  for (JointsRow& row : truth) cut.emplace_back(std::exchange(row.frame, row.frame / 2));
+  const EditedClip clip(folder, cut, 0.5);
+  for (Scorer& scorer : scorers)
+    scorer.score(folder.filename().string() + ", half the frame rate", {clip.files()}, truth, "<= 28");
 }
 
-void score_clip(Bench& bench, const Engine& engine, const std::string& name, bool as_paper) {
-  const Path folder = bench.data / "body" / name;
+void score_gap(std::vector<Scorer>& scorers, const Path& folder, int seeds) {
+  constexpr int begin = 50, end = 110;
   const auto truth = read_joints(folder / "truth.csv");
-  const TrackerOptions options = as_paper ? TrackerOptions{Likelihood::paper, Search::annealed}
-                                          : TrackerOptions{.search = default_search(engine)};
-  const int seeds = as_paper ? 1 : bench.seeds;
-  JointError mean;
-  JointError worst;
-  for (int seed = 0; seed < seeds; ++seed) {
-    const BodyClip clip(engine, folder, as_paper ? BodyKind::cones : BodyKind::capsules, as_paper, seed);
-    const JointError error = joint_error(track(engine, clip, options, false).rows, truth);
-    mean.limbs_mm += error.limbs_mm / seeds, mean.all_mm += error.all_mm / seeds;
-    worst.limbs_mm = std::max(worst.limbs_mm, error.limbs_mm),
-    worst.lost_share = std::max(worst.lost_share, error.lost_share);
+  Cut cut;
+  for (int frame = 0; frame < std::ssize(truth); ++frame)
+    cut.push_back(frame >= begin && frame < end ? std::nullopt : std::optional(frame));
+  const EditedClip clip(folder, cut);
+  for (Scorer& scorer : scorers) {
+    int slowest = 0, filled = 0;
+    for (int seed = 0; seed < seeds; ++seed) {
+      const auto rows = scorer.track({clip.files()}, seed).rows;
+      filled += static_cast<int>(
+          std::count_if(&rows.at(begin), &rows.at(end), [](const JointsRow& row) { return row.joints; }));
+      int frame = end;
+      while (frame < std::ssize(rows) && joint_error({rows[frame]}, {truth[frame]}).limbs_mm >= 30) ++frame;
+      slowest = std::max(slowest, frame - end);
+    }
+    scorer.add(folder.filename().string() + ", frames over 30 mm after a gap", slowest, "", "<= 10",
+               fmt::format("the worst of {} seeds; {} rows in the gap are not empty", seeds, filled));
   }
-  bench.add({fmt::format("{}, joint error{}", name, as_paper ? ", paper's APF" : ""), runner_name(engine),
-             mean.limbs_mm, "mm", as_paper ? "" : "<= 25",
-             fmt::format("15 joints {:.1f} mm; worst of {} seeds {:.1f} mm and {:.1f}% lost", mean.all_mm,
-                         seeds, worst.limbs_mm, 100 * worst.lost_share)});
+}
+
+void score_one_view(Scorer& scorer, const Path& walk) {
+  const auto truth = read_joints(walk / "truth.csv");
+  for (const bool is_posed : {false, true}) {
+    Trial trial{
+        silhouette_files(walk), BodyKind::cuboids, TrackerOptions{.search = Search::synchronous}, {}, true};
+    trial.files = {
+        .rig = trial.files.rig, .silhouettes = {trial.files.silhouettes.front()}, .cameras = {"cam01"}};
+    if (is_posed) trial.start.first_poses = {truth.front()};
+    if (!is_posed) trial.start.height_m = 1.75F;
+    const Result result = scorer.track(trial);
+    scorer.add(fmt::format("walk, one view, paper's PSO, {}: IoU", is_posed ? "first pose" : "height"),
+               result.overlap.intersection_over_union(), "", ">= 0.86",
+               fmt::format("joints {:.0f} mm", joint_error(result.rows, truth).limbs_mm));
+  }
 }
 
 }  // namespace
 
 void body_accuracy(Bench& bench) {
+  const Path clips = bench.data / "body";
+  std::vector<Scorer> scorers;
+  for (const EngineOptions& runner : bench.runners()) scorers.emplace_back(bench, runner);
+  const auto truth_of = [&](const char* name) { return read_joints(clips / name / "truth.csv"); };
+  for (Scorer& scorer : scorers) {
+    for (const char* name : rendered)
+      scorer.score(name, {colour_files(clips / name)}, truth_of(name), "<= 20");
+    scorer.score("cartwheel", {colour_files(clips / "cartwheel")}, truth_of("cartwheel"), "<= 28");
+    scorer.score("balance", {colour_files(clips / "balance")}, read_joints(clips / "balance/reference.csv"),
+                 "<= 38");
+  }
+  for (const char* name : rendered) score_half_rate(scorers, clips / name);
+  score_gap(scorers, clips / "walk", bench.seeds);
+}
+
+void silhouette_accuracy(Bench& bench) {
+  const Path clips = bench.data / "body";
   for (const EngineOptions& runner : bench.runners()) {
-    const Engine engine(runner);
-    for (const bool as_paper : {false, true}) {
-      for (const char* name : {"walk", "run", "kick", "punch"}) score_clip(bench, engine, name, as_paper);
-    }
-    const BodyClip crane(engine, bench.data / "body/crane", BodyKind::capsules, false);
-    bench.add(
-        {"crane, IoU of the drawn body", runner_name(engine),
-         track(engine, crane, {.search = default_search(engine)}, true).overlap.intersection_over_union(), "",
-         ">= 0.89"});
+    Scorer scorer(bench, runner);
+    for (const char* name : rendered)
+      scorer.score(fmt::format("{}, from exact silhouettes", name), {silhouette_files(clips / name)},
+                   read_joints(clips / name / "truth.csv"), "<= 25");
+    scorer.add("crane, IoU",
+               scorer.track({.files = silhouette_files(clips / "crane"), .draws = true})
+                   .overlap.intersection_over_union(),
+               "", ">= 0.89");
+
+    const auto office =
+        scorer.track({.files = silhouette_files(clips / "office"), .draws = true}).first_overlaps;
+    const auto worst = std::ranges::min(office, {}, &Overlap::share_on_silhouette);
+    scorer.add("office, first pose on the silhouette", worst.share_on_silhouette(), "", "",
+               "its share in the worst view");
+  }
+}
+
+void tracker_comparison(Bench& bench) {
+  const Path clips = bench.data / "body";
+  Scorer scorer(bench, bench.runners().front());
+  score_one_view(scorer, clips / "walk");
+  for (const char* name : rendered) {
+    const auto truth = read_joints(clips / name / "truth.csv");
+    const auto score = [&](const char* what, BodyKind kind, TrackerOptions options) {
+      scorer.score(fmt::format("{}, {}", name, what), {silhouette_files(clips / name), kind, options}, truth);
+    };
+    score("paper's APF", BodyKind::cones, {Likelihood::paper, Search::annealed});
+    score("paper's PSO", BodyKind::cuboids, {.search = Search::synchronous});
+    score("synchronous PSO, capsules", BodyKind::capsules, {.search = Search::synchronous});
+    score("asynchronous PSO, capsules", BodyKind::capsules, {.search = Search::asynchronous});
   }
 }
 

@@ -2,32 +2,84 @@
 
 #include <fmt/core.h>
 
-#include "engine/io/rigs/rig_file.hpp"
+#include <random>
+#include <regex>
 
 namespace marey::bench {
+namespace {
 
-Search default_search(const Engine& engine) {
-  return suits_large_batches(engine) ? Search::crossover : Search::limbs;
+std::vector<std::string> entries_like(const Path& folder, const char* pattern) {
+  const std::regex wanted(pattern);
+  std::vector<std::string> entries;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (std::regex_match(entry.path().filename().string(), wanted)) entries.push_back(entry.path());
+  }
+  std::ranges::sort(entries);
+  return entries;
 }
 
-BodyClip::BodyClip(const Engine& engine, const Path& folder, BodyKind kind, bool with_views,
-                   std::uint32_t seed)
-    : body(make_body(kind)) {
-  Studio studio{.cameras = read_rig(folder / "calibration.toml").cameras};
-  const int count = static_cast<int>(studio.cameras.size());
-  for (int view = 1; view <= count; ++view) {
-    const Path images = folder / fmt::format("cam{}", view);
-    sources.push_back(open_source(exists(images) ? images : folder / fmt::format("mask{:02}.mkv", view),
-                                  {.decoder_threads = 1}));
+class AdHocJob final : public Job {
+ public:
+  explicit AdHocJob(const std::function<void(JobRun&)>& work) : work_(work) {}
+  [[nodiscard]] About about() const override { return {"bench"}; }
+  Parameters parameters() override { return {}; }
+  void run(JobRun& run) override { work_(run); }
+
+ private:
+  const std::function<void(JobRun&)>& work_;
+};
+
+}  // namespace
+
+FootageFiles colour_files(const Path& folder) {
+  return {{folder / "calibration.toml"},
+          entries_like(folder, R"(cam\d+\.mp4)"),
+          entries_like(folder, "background.*")};
+}
+
+FootageFiles silhouette_files(const Path& folder) {
+  return {.rig = {folder / "calibration.toml"},
+          .views = colour_files(folder).views,
+          .silhouettes = entries_like(folder, R"((cam|FG)\d|mask.*)")};
+}
+
+void as_job(const EngineOptions& runner, const std::function<void(JobRun&)>& work) {
+  AdHocJob job(work);
+  JobListener silent;
+  JobRun::execute(job, {.devices = {runner.device}, .threads = runner.threads}, silent);
+}
+
+TrackerOptions default_tracker(const Engine& engine) {
+  return {.search = suits_large_batches(engine) ? Search::crossover : Search::limbs};
+}
+
+EditedClip::EditedClip(const Path& original, const Cut& cut, double rate_factor)
+    : folder_(std::filesystem::temp_directory_path() /
+              fmt::format("marey-bench-{:08x}", std::random_device{}())),
+      files_(colour_files(original)) {
+  constexpr int all_but_lossless = 8;
+  for (std::size_t view = 0; view < files_.views.size(); ++view) {
+    const auto source = open_source(files_.views[view]);
+    const auto empty = open_source(files_.backgrounds[view]);
+    const double rate = rate_factor * source->frame_rate();
+    files_.views[view] = folder_ / source->name().filename();
+    VideoOutput video(files_.views[view], source->size(), rate, all_but_lossless);
+    std::vector<Bgr> pixels(source->size().area() + block_slack);
+    const ImageView<Bgr> image{pixels.data(), source->size()};
+    for (std::size_t frame = 0; frame < cut.size(); ++frame) {
+      FrameSource& from = cut[frame] ? *source : *empty;
+      from.seek(cut[frame].value_or(0));
+      from.read({}, image).value();
+      video.write(image, static_cast<double>(frame) / rate);
+    }
+    video.close();
+    video.publish();
   }
-  if (with_views) {
-    studio.grey_cameras = studio.cameras;
-    for (int view = 1; view <= count; ++view)
-      sources.push_back(open_source(folder / fmt::format("cam{:02}.mp4", view), {.decoder_threads = 1}));
-  }
-  studio.lay_out(shape_of(sources));
-  start =
-      find_start(engine, sources, {}, studio, body, {.search = default_search(engine), .seed = seed}).value();
+}
+
+EditedClip::~EditedClip() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
 }
 
 }  // namespace marey::bench

@@ -1,20 +1,40 @@
+// The clips of data/body, opened as the jobs open them.
 #pragma once
 
-#include "engine/body/start.hpp"
+#include "bench/bench.hpp"
+#include "engine/body/capture.hpp"
+#include "engine/jobs/footage_files.hpp"
 
 namespace marey::bench {
 
-/// A clip of data/body with its subject found, as `marey body` has it after its first pass.
-struct BodyClip {
-  /// The silhouettes are the folders cam1, cam2... or the videos mask01.mkv...; the views are cam01.mp4...
-  BodyClip(const Engine& engine, const Path& folder, BodyKind kind, bool with_views, std::uint32_t seed = 0);
+/// The views cam01.mp4... with background01..., if there are any.
+FootageFiles colour_files(const Path& folder);
 
-  Body body;
-  Sources sources;
-  Start start;
+/// The folders cam1... or FG1..., or the videos mask01.mkv...; and any views.
+FootageFiles silhouette_files(const Path& folder);
+
+/// Calls `work` as a job, on the device that the options choose.
+void as_job(const EngineOptions& runner, const std::function<void(JobRun&)>& work);
+
+/// What `marey body` takes on this engine.
+TrackerOptions default_tracker(const Engine& engine);
+
+/// Which frame of the original each frame of an edited clip shows; the empty scene for none.
+using Cut = std::vector<std::optional<int>>;
+
+/// Colour footage that is edited into a folder of its own, which lasts as long as this.
+class EditedClip {
+ public:
+  EditedClip(const Path& original, const Cut& cut, double rate_factor = 1);
+  ~EditedClip();
+  EditedClip(const EditedClip&) = delete;
+  EditedClip& operator=(const EditedClip&) = delete;
+
+  [[nodiscard]] const FootageFiles& files() const { return files_; }
+
+ private:
+  Path folder_;
+  FootageFiles files_;
 };
-
-/// The search that `marey body` takes on this engine.
-Search default_search(const Engine& engine);
 
 }  // namespace marey::bench

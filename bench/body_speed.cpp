@@ -2,62 +2,131 @@
 
 #include "bench/body_clip.hpp"
 #include "bench/overlap.hpp"
+#include "engine/jobs/body_job.hpp"
 
 namespace marey::bench {
 namespace {
 
-Workload tracking(const Engine& engine, const BodyClip& clip, const std::vector<Frames>& frames,
-                  const TrackerOptions& options) {
-  Graph graph;
-  const Studio& studio = clip.start.studio;
-  const TrackerValues tracker =
-      add_body_tracker(graph, graph.input<GreySet>("images", studio.images), studio, clip.body, options);
-  const auto pipeline =
-      std::make_shared<Pipeline>(engine.compile(graph, {tracker.found, tracker.mismatch, tracker.drawn}));
-  pipeline->set(tracker.state, clip.start.state);
-  return {pipeline, [pipeline, frames](std::int64_t step) {
-            return pipeline->submit(frames[back_and_forth(step, frames.size())].grey);
-          }};
+/// Footage whose subject has been found, ready for timing trackers on.
+class StartedClip {
+ public:
+  StartedClip(Bench& bench, JobRun& run, const FootageFiles& files, BodyKind kind, StartOptions options = {},
+              bool greys = false)
+      : bench_(bench),
+        engine_(run.engine()),
+        footage_(open_footage(run, files, {.greys = greys})),
+        body_(make_body(kind)) {
+    Scout scout(engine_, footage_, [] {});
+    Starter starter(engine_, footage_, scout, body_, std::move(options), [] {});
+    const Start start = starter.start(scout.read({}, 30).moments).value();
+    studio_ = starter.studio();
+    first_ = start.frame;
+    state_ = start.state_before(first_, body_);
+  }
+
+  double time(const std::string& name, const TrackerOptions& options,
+              const std::string& target) const {  // NOLINT(modernize-use-nodiscard)
+    const Workload workload = tracking(engine_, options);
+    const Timing timing = time_pipeline(*workload.pipeline, workload.submit, bench_.seconds);
+    bench_.add(timing_row(name, engine_, timing, target));
+    fmt::print("  ({})\n", describe_tasks(workload.pipeline->report()));
+    return timing.ms;
+  }
+
+  void time_overlap(const std::string& name, const TrackerOptions& options) const {
+    if (engine_.device())
+      measure_overlap(bench_, name, [&](const Engine& engine) { return tracking(engine, options); });
+  }
+
+ private:
+  [[nodiscard]] Workload tracking(const Engine& engine, const TrackerOptions& options) const {
+    Graph graph;
+    const auto [silhouettes, greys] = footage_.add_inputs(graph);
+    const TrackerValues tracker = add_body_tracker(graph, silhouettes, greys, studio_, body_, options);
+    const auto pipeline =
+        std::make_shared<Pipeline>(engine.compile(graph, {tracker.found, tracker.counts, tracker.drawn}));
+    pipeline->set(tracker.state, state_);
+    const std::int64_t most_frames = footage_.extracts_silhouettes() ? 30 : 150;
+    FrameFeed feed = footage_.feed(engine, {first_, first_ + most_frames});
+    return {pipeline, [pipeline, frames = decode_all(feed)](std::int64_t step) {
+              return Footage::submit(*pipeline, frames[back_and_forth(step, frames.size())]);
+            }};
+  }
+
+  Bench& bench_;
+  const Engine& engine_;
+  Footage footage_;
+  Body body_;
+  Studio studio_;
+  std::int64_t first_ = 0;
+  BodyState state_{};
+};
+
+void time_trackers(Bench& bench, JobRun& run) {
+  const Path clips = bench.data / "body";
+  const StartedClip cones(bench, run, silhouette_files(clips / "punch"), BodyKind::cones, {}, true);
+  const TrackerOptions paper{Likelihood::paper, Search::annealed, 200, 10};
+  const double ms = cones.time("paper's APF 200x10, punch", paper, "<= 1.5");
+  cones.time("paper's APF 400x10, punch", {Likelihood::paper, Search::annealed, 400, 10},
+             fmt::format("<= {:.3g}", 1.2 * ms));
+  cones.time_overlap("paper's APF 200x10", paper);
+
+  const TrackerOptions usual = default_tracker(run.engine());
+  const StartedClip capsules(bench, run, silhouette_files(clips / "punch"), BodyKind::capsules);
+  capsules.time("default tracker, punch", usual, "<= 4");
+  capsules.time_overlap("default tracker", usual);
+
+  const FootageFiles one_view{.rig = {clips / "walk/calibration.toml"},
+                              .silhouettes = {clips / "walk/mask01.mkv"},
+                              .cameras = {"cam01"}};
+  const StartedClip cuboids(bench, run, one_view, BodyKind::cuboids, {.height_m = 1.75F});
+  cuboids.time("paper's PSO 500x5, one view of walk", {Likelihood::spans, Search::synchronous, 500, 5},
+               "<= 0.6");
+  cuboids.time("paper's PSO 4000x10, one view of walk", {Likelihood::spans, Search::synchronous, 4000, 10},
+               "<= 6");
+
+  StartedClip(bench, run, colour_files(clips / "balance"), BodyKind::capsules)
+      .time("default tracker, balance in colour", usual, "<= 4");
 }
 
-double time_tracker(Bench& bench, const std::string& name, const Engine& engine, const Workload& workload,
-                    const std::string& target) {
-  const Timing timing = time_pipeline(*workload.pipeline, workload.submit, bench.seconds);
-  bench.add(timing_row(name, engine, timing, target));
-  fmt::print("  ({})\n", describe_tasks(workload.pipeline->report()));
-  return timing.ms;
-}
-
-void measure_overlap_of(Bench& bench, const std::string& name, const BodyClip& clip,
-                        const TrackerOptions& options) {
-  measure_overlap(bench, name, [&](const Engine& engine) {
-    return tracking(engine, clip, decode_all(engine, clip.sources), options);
+/// Runs the whole job, and calls `see` with each row's number.
+void run_job(const EngineOptions& runner, const FootageFiles& files,
+             const std::function<void(std::int64_t)>& see) {
+  as_job(runner, [&](JobRun& run) {
+    BodySettings settings;
+    track_body(run, {files, {"/dev/null"}}, settings, [&](const JointsRow& row) { see(row.frame); });
   });
 }
 
 }  // namespace
 
 void body_speed(Bench& bench) {
-  const Path punch = bench.data / "body/punch";
+  for (const EngineOptions& runner : bench.runners())
+    as_job(runner, [&](JobRun& run) { time_trackers(bench, run); });
+}
+
+void body_job_speed(Bench& bench) {
+  const Path walk = bench.data / "body/walk";
+  std::int64_t frames = 0;
   for (const EngineOptions& runner : bench.runners()) {
-    const Engine engine(runner);
-    {
-      const BodyClip clip(engine, punch, BodyKind::cones, true);
-      const auto frames = decode_all(engine, clip.sources);
-      const TrackerOptions paper{Likelihood::paper, Search::annealed, 200, 10};
-      const TrackerOptions doubled{Likelihood::paper, Search::annealed, 400, 10};
-      const double ms = time_tracker(bench, "paper's APF 200x10, punch", engine,
-                                     tracking(engine, clip, frames, paper), "<= 1.5");
-      time_tracker(bench, "paper's APF 400x10, punch", engine, tracking(engine, clip, frames, doubled),
-                   fmt::format("<= {:.3g}", 1.2 * ms));
-      if (engine.device()) measure_overlap_of(bench, "paper's APF 200x10", clip, paper);
-    }
-    const BodyClip clip(engine, punch, BodyKind::capsules, false);
-    const TrackerOptions usual{.search = default_search(engine)};
-    time_tracker(bench, "default tracker, punch", engine,
-                 tracking(engine, clip, decode_all(engine, clip.sources), usual), "<= 4");
-    if (engine.device()) measure_overlap_of(bench, "default tracker", clip, usual);
+    const double ms = time_calls_ms(
+        [&](std::int64_t) {
+          run_job(runner, colour_files(walk), [&](std::int64_t frame) { frames = frame + 1; });
+        },
+        0);
+    bench.add({"walk from its files, start included", runner_name(Engine(runner)),
+               1e3 * static_cast<double>(frames) / ms, "fps", ">= 60"});
   }
+
+  Cut cut;
+  for (int step = 0; step < 10 * frames; ++step) cut.emplace_back(back_and_forth(step, frames));
+  const EditedClip longer(walk, cut);
+  double early_mb = 0, late_mb = 0;
+  run_job(bench.runners().front(), longer.files(),
+          [&](std::int64_t frame) { (frame < frames ? early_mb : late_mb) = resident_mb(); });
+  bench.add({"walk ten times over, memory growth", runner_name(Engine(bench.runners().front())),
+             late_mb - early_mb, "MB", "flat",
+             fmt::format("from {:.0f} MB at the end of the first", early_mb)});
 }
 
 }  // namespace marey::bench

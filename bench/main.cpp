@@ -30,7 +30,11 @@ int run(int argc, char** argv) {
                                   {"opencv-speed", opencv_speed},
                                   {"body-speed", body_speed},
                                   {"motion-accuracy", motion_accuracy},
-                                  {"body-accuracy", body_accuracy}};
+                                  {"body-accuracy", body_accuracy},
+                                  {"body-job", body_job_speed},
+                                  {"silhouette-accuracy", silhouette_accuracy},
+                                  {"trackers", tracker_comparison},
+                                  {"hull", hull}};
   Bench bench;
   std::vector<std::string> chosen;
   std::string data;

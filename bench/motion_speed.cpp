@@ -1,7 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <fstream>
 
 #include "bench/overlap.hpp"
 #include "engine/motion/motion.hpp"
@@ -27,12 +24,6 @@ Workload whole_motion(const Engine& engine, const std::vector<Frames>& clip) {
   Graph graph;
   const MotionValues motion = add_motion(graph, graph.input<GreyImage>("frame", clip[0].first().shape), {});
   return streaming(engine, clip, graph, {motion.camera, motion.objects, motion.mask});
-}
-
-double resident_mb() {
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
 void time_parts(Bench& bench, const Engine& engine, const std::vector<Frames>& clip) {

@@ -35,6 +35,11 @@ void Terminal::note(const std::string& text) {
   fmt::print(stderr, "{}\n", text);
 }
 
+void Terminal::say(const std::string& lines) {
+  fmt::print("{}", lines);
+  std::fflush(stdout);
+}
+
 void Terminal::progress(std::int64_t done, std::optional<std::int64_t> total) {
   const double now_us = trace_clock_us();
   if (done == 1) first_frame_us_ = shown_us_ = now_us;

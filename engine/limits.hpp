@@ -7,6 +7,7 @@ inline constexpr int most_image_side = 16384;
 inline constexpr int most_points = 65536;
 inline constexpr int most_views = 32;
 inline constexpr int most_rig_cameras = 4096;
+inline constexpr int most_grid_side = 512;
 inline constexpr int most_particles = 32768;
 inline constexpr int most_layers = 64;
 inline constexpr int most_text_file_bytes = 16 << 20;

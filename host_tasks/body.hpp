@@ -34,8 +34,9 @@ void check_poses(const BodyModel& model, const BodyState& state, PosePrior prior
                  const float* spheres, int count, float* costs);
 
 template <Isa>
-void score_spans(HostContext& host, const float* spheres, int count, int parts, std::span<const Aim> aims,
-                 const int* tables, int rows, const float* earlier_costs, float* costs);
+void score_spans(HostContext& host, const float* spheres, int count, int parts, bool cuboids,
+                 std::span<const Aim> aims, const int* tables, int rows, const float* earlier_costs,
+                 float* costs);
 
 template <Isa>
 void project_cones(const float* spheres, int count, int parts, std::span<const Aim> aims, float* cones);
@@ -49,10 +50,24 @@ template <Isa>
 void resample(HostContext& host, const float* costs, int count, float survival, int* survivors);
 
 template <Isa>
+void move_swarm(const BodyModel& model, const BodyState& state, SwarmStep how, const float* old_poses,
+                const float* costs, const float* old_memory, const float* leader, int count, float* poses,
+                float* memory);
+
+template <Isa>
+void choose_leader(const float* poses, const float* costs, int count, int dofs, const float* old_leader,
+                   float old_cost, float* leader, float* cost);
+
+template <Isa>
+void count_fit(const BodyModel& model, const float* spheres, std::span<const Aim> aims,
+               ImageView<const uchar> aimed, FitCounts* bands);
+
+template <Isa>
 void estimate_pose(const BodyState& state, const float* particles, const int* survivors, int count, int dofs,
                    bool averages, BodyState& next, float* estimate);
 
 template <Isa>
-void project_skeleton(const float* spheres, int parts, std::span<const Camera> cameras, DrawnPart* drawn);
+void project_skeleton(const float* spheres, int parts, bool cuboids, std::span<const Camera> cameras,
+                      DrawnPart* drawn);
 
 }  // namespace marey::host

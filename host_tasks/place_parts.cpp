@@ -15,7 +15,7 @@ void place_parts<this_isa>(const BodyModel& model, const BodyState& state, const
       const Posed body{&state, particles + first, stride};
       Rigid frames[most_joints];
       world_from_joints(&model, body, frames);
-      for (int ball = 0; ball < 2 * model.part_count; ++ball) {
+      for (int ball = 0; ball < ball_count(&model); ++ball) {
         store_sphere(spheres + first, stride, ball, ball_in_frames(&model.balls[ball], body, frames));
       }
     }

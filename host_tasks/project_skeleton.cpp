@@ -7,10 +7,10 @@ namespace marey::host {
 using namespace math;
 
 template <>
-void project_skeleton<this_isa>(const float* spheres, int parts, std::span<const Camera> cameras,
-                                DrawnPart* drawn) {
+void project_skeleton<this_isa>(const float* spheres, int parts, bool cuboids,
+                                std::span<const Camera> cameras, DrawnPart* drawn) {
   for (const Camera& camera : cameras) {
-    for (int part = 0; part < parts; ++part) *drawn++ = drawn_part(&camera, spheres, part);
+    for (int part = 0; part < parts; ++part) *drawn++ = drawn_part(&camera, spheres, parts, cuboids, part);
   }
 }
 

@@ -20,10 +20,32 @@ MATH real load(const uchar* from) {
 #endif
 }
 
+/// Three bytes for each lane, in its lowest three. Reads up to a whole vector's bytes.
+MATH whole load_triples(const uchar* from) {
+#if MAREY_LANES == 16
+  const whole quarters = {0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0};
+  const __m512i spread = _mm512_maskz_permutexvar_epi32(0xffff, __m512i(quarters), load_as<__m512i>(from));
+  return whole(
+      _mm512_shuffle_epi8(spread, _mm512_set4_epi32(0x0c0b0a09, 0x09080706, 0x06050403, 0x03020100)));
+#elif MAREY_LANES == 8
+  const __m256i spread = _mm256_set_m128i(load_as<__m128i>(from + 12), load_as<__m128i>(from));
+  const __m128i order = _mm_set_epi32(0x0c0b0a09, 0x09080706, 0x06050403, 0x03020100);
+  return whole(_mm256_shuffle_epi8(spread, _mm256_set_m128i(order, order)));
+#else
+  return whole{load_as<int>(from), load_as<int>(from + 3), load_as<int>(from + 6), load_as<int>(from + 9)};
+#endif
+}
+
 /// Stores the lowest byte of each of the first `count` lanes.
 MATH void store_bytes(uchar* to, whole values, int count) {
   using Bytes = uchar __attribute__((vector_size(lanes)));
+#if MAREY_LANES == 8
+  const __m256i lowest = _mm256_shuffle_epi8(__m256i(values), _mm256_set1_epi32(0x0c080400));
+  const auto bytes = Bytes(_mm_cvtsi128_si64(
+      _mm_unpacklo_epi32(_mm256_castsi256_si128(lowest), _mm256_extracti128_si256(lowest, 1))));
+#else
   const Bytes bytes = __builtin_convertvector(values, Bytes);
+#endif
   if (count >= lanes) {
     std::memcpy(to, &bytes, lanes);
   } else {

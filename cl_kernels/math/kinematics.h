@@ -10,6 +10,8 @@ MATH_BEGIN
 
 MATH int particle_stride(int count) { return (count + 15) & ~15; }
 
+MATH int ball_count(GLOBAL const BodyModel* model) { return (model->cuboids ? 4 : 2) * model->part_count; }
+
 /// A particle, which has its own pose and shares the state's shape.
 typedef struct {
   GLOBAL const BodyState* state;

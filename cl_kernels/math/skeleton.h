@@ -5,8 +5,10 @@
 MATH_BEGIN
 
 /// One part of the estimated body in one real view.
-MATH DrawnPart drawn_part(GLOBAL const Camera* camera, GLOBAL const float* spheres, int part) {
-  DrawnPart drawn;
+MATH DrawnPart drawn_part(GLOBAL const Camera* camera, GLOBAL const float* spheres, int parts, int cuboids,
+                          int part) {
+  const DrawnPart nothing = {{0.0f}, {0.0f}, {0.0f}};
+  DrawnPart drawn = nothing;
   int valid = 1;
   for (int end = 0; end < 2; ++end) {
     const Sphere sphere = load_sphere(spheres, particle_stride(1), 2 * part + end);
@@ -21,8 +23,11 @@ MATH DrawnPart drawn_part(GLOBAL const Camera* camera, GLOBAL const float* spher
     drawn.x[end] = FIRST_LANE(middle.x), drawn.y[end] = FIRST_LANE(middle.y);
     drawn.radius[end] = sqrt(FIRST_LANE(area));
     valid = valid && FIRST_LANE(middle.valid & a.valid & b.valid);
+    if (!cuboids) continue;
+    const Sphere side = load_sphere(spheres, particle_stride(1), 2 * (parts + part) + end);
+    const Pixel on_side = pixel_of(camera, camera_point(camera, side.centre));
+    drawn.x[2 + end] = FIRST_LANE(on_side.x), drawn.y[2 + end] = FIRST_LANE(on_side.y);
   }
-  const DrawnPart nothing = {{0.0f, 0.0f}, {0.0f, 0.0f}, {0.0f, 0.0f}};
   return valid ? drawn : nothing;
 }
 

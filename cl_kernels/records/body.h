@@ -45,7 +45,8 @@ typedef struct {
   float rest[4];  ///< w, x, y, z.
 } Joint;
 
-/// A sphere that moves with a joint. A part is the convex hull of two.
+/// A sphere that moves with a joint. A part is the convex hull of two, or a cuboid from one's centre to the
+/// other's. After all parts' own balls, each cuboid has two more: on two sides of its first end.
 typedef struct {
   int joint;
   Term centre[3];
@@ -54,9 +55,11 @@ typedef struct {
 
 typedef struct {
   int dof_count, joint_count, part_count, contact_count;
+  int cuboids;
   Dof dofs[pose_slots];
   Joint joints[most_joints];
   Ball balls[2 * most_parts];
+  int part_groups[most_parts];     ///< 1 to 4 for the far halves of the arms and legs, and 0 for the rest.
   int contacts[most_contacts][2];  ///< Pairs of parts that must not pass through each other.
 } BodyModel;
 
@@ -109,6 +112,14 @@ typedef struct {
   uint salt;         ///< Different for each batch of a frame.
 } Proposal;
 
+/// One move of a particle swarm.
+typedef struct {
+  float inertia;
+  float own_pull, leader_pull;
+  int remembers;  ///< Not in a frame's first move.
+  uint salt;
+} SwarmStep;
+
 /// What is known against a pose before any image is looked at.
 typedef struct {
   float per_contact;  ///< For each squared metre by which two parts sink into each other.
@@ -116,9 +127,27 @@ typedef struct {
   float per_strain;   ///< Times each degree of freedom's stiffness.
 } PosePrior;
 
-/// A part as a real camera shows it: the hull of two discs. It has no radius when it is out of view.
+/// A part's balls as a real camera shows them; only a cuboid has the last two. It has no radius when it
+/// is out of view.
 typedef struct {
-  float x[2], y[2], radius[2];
+  float x[4], y[4], radius[2];
 } DrawnPart;
+
+/// The estimate's fit is counted on up to this many rows of each aimed view, in bands.
+enum { fit_rows = 80, fit_band = 8, fit_bands = fit_rows / fit_band, judged_limbs = 4 };
+
+/// Pixels of a forearm with its hand, or of a shank with its foot.
+typedef struct {
+  int area;
+  int spilled;  ///< On what is clearly background.
+  int alone;    ///< On foreground that no other part explains.
+} LimbCounts;
+
+typedef struct {
+  int foreground, body;
+  int seen;  ///< Of the body's, those within the real view.
+  int both;
+  LimbCounts limbs[judged_limbs];
+} FitCounts;
 
 RECORDS_END

@@ -17,13 +17,13 @@ class BodyBuilder {
  public:
   using Terms = std::array<Term, 3>;
 
-  explicit BodyBuilder(BodyKind kind) : body{.kind = kind, .model = {}, .measures = {{1, 1}}} {}
+  explicit BodyBuilder(BodyKind kind) : body{.kind = kind, .model = {}, .measures = {{"stature", 1, 1}}} {}
 
-  Term measure(float mean, float deviation) {
-    body.measures.push_back({mean, deviation});
+  Term measure(std::string name, float mean, float deviation) {
+    body.measures.push_back({std::move(name), mean, deviation});
     return {pose_slots + static_cast<int>(body.measures.size()) - 1, 1};
   }
-  Term radius(float mean) { return measure(mean, 0.2F * mean); }
+  Term radius(const std::string& name, float mean) { return measure(name + "_radius", mean, 0.2F * mean); }
 
   Term dof(Dof dof) {
     body.model.dofs[body.model.dof_count] = dof;
@@ -54,6 +54,12 @@ class BodyBuilder {
     return static_cast<int>(index);
   }
 
+  /// A part of the far half of the arm or the leg, whose fit gives that limb's confidence.
+  int far_half(int limb, int part) {
+    body.model.part_groups[part] = 1 + limb - limb_left_arm;
+    return part;
+  }
+
   void keep_apart(int a, int b) {
     int* pair = body.model.contacts[body.model.contact_count++];
     pair[0] = a, pair[1] = b;
@@ -66,43 +72,46 @@ Ball ball(int joint, Term radius, Term x = none, Term y = none, Term z = none) {
   return {joint, {x, y, z}, radius};
 }
 
-/// The joints that both bodies have, and the lengths between them.
+/// The joints that all bodies have, and the lengths between them.
 struct Skeleton {
   struct Side {
     float sign;  ///< 1 on the left.
+    int arm, leg;
     int clavicle, shoulder, elbow, hip, knee, ankle;
   };
 
-  Skeleton(BodyBuilder& b, bool is_full)
-      : back(b.measure(0.205F, 0.008F)),
-        upper_arm(b.measure(0.170F, 0.008F)),
-        forearm(b.measure(0.148F, 0.003F)),
-        thigh(b.measure(0.250F, 0.006F)),
-        shank(b.measure(0.248F, 0.008F)) {
+  explicit Skeleton(BodyBuilder& b)
+      : back(b.measure("back", 0.205F, 0.008F)),
+        upper_arm(b.measure("upper_arm", 0.170F, 0.008F)),
+        forearm(b.measure("forearm", 0.148F, 0.003F)),
+        thigh(b.measure("thigh", 0.250F, 0.006F)),
+        shank(b.measure("shank", 0.248F, 0.008F)) {
+    const bool is_cones = b.body.kind == BodyKind::cones;
+    const bool is_cuboids = b.body.kind == BodyKind::cuboids;
     const auto position = [&] { return b.dof({-1e6F, 1e6F, 0, 0.016F, 0.78F, 0, limb_trunk}); };
     const auto turn = [&](float spread) { return b.dof({-2.5F, 2.5F, 0, spread, 0.6F, 0, limb_trunk}); };
     const std::array place{position(), position(), position()};
     pelvis = b.joint(-1, place, {turn(0.04F), turn(0.04F), turn(0.06F)});
     chest = b.joint(pelvis, {none, none, {stature_value, 0.08F}},
-                    {b.angle(limb_trunk, -0.7F, 0, 0.7F, 0.04F, 4),
-                     is_full ? b.angle(limb_trunk, -0.7F, 0, 1.2F, 0.05F, 4) : none,
+                    {is_cuboids ? none : b.angle(limb_trunk, -0.7F, 0, 0.7F, 0.04F, 4),
+                     is_cones ? none : b.angle(limb_trunk, -0.7F, 0, 1.2F, 0.05F, 4),
                      b.angle(limb_trunk, -0.9F, 0, 0.9F, 0.06F, 2)});
     head = b.joint(
         chest, {none, none, 1.15F * back},
         {b.angle(limb_head, -0.7F, 0, 0.7F, 0.06F, 0.5F), b.angle(limb_head, -0.8F, 0, 1, 0.06F, 0.5F),
-         is_full ? none : b.angle(limb_head, -1.2F, 0, 1.2F, 0.06F, 0.5F)});
+         is_cones ? b.angle(limb_head, -1.2F, 0, 1.2F, 0.06F, 0.5F) : none});
 
-    const Term half_shoulders = b.measure(0.105F, 0.007F);
-    const Term half_hips = b.measure(0.053F, 0.002F);
+    const Term half_shoulders = b.measure("half_shoulders", 0.105F, 0.007F);
+    const Term half_hips = b.measure("half_hips", 0.053F, 0.002F);
     for (const int right : {0, 1}) {
       const float s = right == 1 ? -1 : 1;
       const int arm = limb_left_arm + right;
       const int leg = limb_left_leg + right;
       Side& side = sides.at(right);
-      side.sign = s;
-      side.clavicle = b.joint(
-          chest, {none, none, back},
-          {s * b.angle(arm, -0.25F, 0, 0.6F, 0.04F, 4), none, -s * b.angle(arm, -0.4F, 0, 0.5F, 0.04F, 4)});
+      side.sign = s, side.arm = arm, side.leg = leg;
+      side.clavicle = b.joint(chest, {none, none, back},
+                              {is_cuboids ? none : s * b.angle(arm, -0.25F, 0, 0.6F, 0.04F, 4), none,
+                               is_cuboids ? none : -s * b.angle(arm, -0.4F, 0, 0.5F, 0.04F, 4)});
       // At rest the arm is half raised, which keeps both hanging and overhead far from the swing's pole.
       side.shoulder =
           b.joint(side.clavicle, {none, s * half_shoulders, none},
@@ -120,8 +129,9 @@ struct Skeleton {
       side.knee =
           b.joint(side.hip, {none, none, -1 * thigh},
                   {none, b.with_role(aims_far_half, b.angle(leg, -0.05F, 0.1F, 2.7F, 0.12F, 0)), none});
-      side.ankle = b.joint(side.knee, {none, none, -1 * shank},
-                           {none, is_full ? b.angle(leg, -0.6F, 0, 1.1F, 0.12F, 0.1F) : none, none});
+      side.ankle =
+          b.joint(side.knee, {none, none, -1 * shank},
+                  {none, is_cones || is_cuboids ? none : b.angle(leg, -0.6F, 0, 1.1F, 0.12F, 0.1F), none});
 
       const auto arm_joints = b.body.landmarks.begin() + (right == 1 ? right_arm : left_arm);
       const auto leg_joints = b.body.landmarks.begin() + (right == 1 ? right_leg : left_leg);
@@ -142,40 +152,52 @@ struct Skeleton {
 };
 
 void add_head(BodyBuilder& b, const Skeleton& skeleton) {
-  const Ball skull{
-      skeleton.head, {b.measure(0.005F, 0.008F), none, b.measure(0.11F, 0.01F)}, b.measure(0.05F, 0.005F)};
-  b.part({skeleton.head, {b.measure(0.02F, 0.008F), none, b.measure(0.065F, 0.01F)}, b.radius(0.04F)}, skull);
+  const Ball skull{skeleton.head,
+                   {b.measure("skull_ahead", 0.005F, 0.008F), none, b.measure("skull_height", 0.11F, 0.01F)},
+                   b.measure("skull_radius", 0.05F, 0.005F)};
+  b.part({skeleton.head,
+          {b.measure("jaw_ahead", 0.02F, 0.008F), none, b.measure("jaw_height", 0.065F, 0.01F)},
+          b.radius("jaw", 0.04F)},
+         skull);
   b.body.landmarks[head_top_joint] = skull;
 }
 
 /// The trunk is wider than it is deep, so it is two columns of capsules side by side.
 Body capsule_body() {
   BodyBuilder b(BodyKind::capsules);
-  const Skeleton skeleton(b, true);
+  const Skeleton skeleton(b);
   add_head(b, skeleton);
-  const Term neck = b.radius(0.032F);
+  const Term neck = b.radius("neck", 0.032F);
   b.part(ball(skeleton.chest, neck, none, none, skeleton.back),
          ball(skeleton.head, neck, none, none, {stature_value, 0.05F}));
 
-  const auto trunk_level = [&](int joint, float radius, float side, Term height) {
-    return Ball{joint, {b.measure(0, 0.006F), b.measure(side, 0.01F), height}, b.radius(radius)};
+  const auto trunk_level = [&](const std::string& name, int joint, float radius, float side, float height,
+                               float deviation) {
+    return Ball{joint,
+                {b.measure(name + "_ahead", 0, 0.006F), b.measure(name + "_aside", side, 0.01F),
+                 b.measure(name + "_height", height, deviation)},
+                b.radius(name, radius)};
   };
-  const Ball seat = trunk_level(skeleton.pelvis, 0.062F, 0.035F, b.measure(0.01F, 0.008F));
-  const Ball waist = trunk_level(skeleton.chest, 0.055F, 0.025F, b.measure(0.02F, 0.02F));
-  const Ball ribs = trunk_level(skeleton.chest, 0.062F, 0.035F, b.measure(0.15F, 0.015F));
-  const Ball collar{
-      skeleton.chest, {none, {stature_value, 0.02F}, b.measure(0.21F, 0.012F)}, b.radius(0.035F)};
-  const Term deltoid = b.radius(0.03F);
-  const Term elbow = b.radius(0.024F);
-  const Term wrist = b.radius(0.016F);
-  const Term hand = b.radius(0.017F);
-  const Term reach = b.measure(0.225F, 0.012F);
-  const Term groin = b.radius(0.05F);
-  const Term knee = b.radius(0.032F);
-  const Term calf = b.radius(0.034F);
-  const Term ankle = b.radius(0.021F);
-  const Ball heel{0, {b.measure(-0.01F, 0.008F), none, b.measure(-0.02F, 0.005F)}, b.radius(0.022F)};
-  const Ball toe{0, {b.measure(0.1F, 0.012F), none, 1.2F * heel.centre[2]}, b.radius(0.017F)};
+  const Ball seat = trunk_level("seat", skeleton.pelvis, 0.062F, 0.035F, 0.01F, 0.008F);
+  const Ball waist = trunk_level("waist", skeleton.chest, 0.055F, 0.025F, 0.02F, 0.02F);
+  const Ball ribs = trunk_level("ribs", skeleton.chest, 0.062F, 0.035F, 0.15F, 0.015F);
+  const Ball collar{skeleton.chest,
+                    {none, {stature_value, 0.02F}, b.measure("collar_height", 0.21F, 0.012F)},
+                    b.radius("collar", 0.035F)};
+  const Term deltoid = b.radius("deltoid", 0.03F);
+  const Term elbow = b.radius("elbow", 0.024F);
+  const Term wrist = b.radius("wrist", 0.016F);
+  const Term hand = b.radius("hand", 0.017F);
+  const Term reach = b.measure("reach", 0.225F, 0.012F);
+  const Term groin = b.radius("groin", 0.05F);
+  const Term knee = b.radius("knee", 0.032F);
+  const Term calf = b.radius("calf", 0.034F);
+  const Term ankle = b.radius("ankle", 0.021F);
+  const Ball heel{0,
+                  {b.measure("heel_ahead", -0.01F, 0.008F), none, b.measure("heel_height", -0.02F, 0.005F)},
+                  b.radius("heel", 0.022F)};
+  const Ball toe{
+      0, {b.measure("toe_ahead", 0.1F, 0.012F), none, 1.2F * heel.centre[2]}, b.radius("toe", 0.017F)};
 
   struct Parts {
     int belly, ribs, forearm, thigh, calf;
@@ -190,11 +212,12 @@ Body capsule_body() {
     own.ribs = b.part(mirrored(waist), mirrored(ribs));
     b.part(mirrored(collar), ball(side.shoulder, deltoid));
     b.part(ball(side.shoulder, deltoid), ball(side.elbow, elbow));
-    own.forearm = b.part(ball(side.elbow, elbow), skeleton.wrist(side, wrist));
-    b.part(skeleton.wrist(side, wrist), ball(side.elbow, hand, none, none, -1 * reach));
+    own.forearm = b.far_half(side.arm, b.part(ball(side.elbow, elbow), skeleton.wrist(side, wrist)));
+    b.far_half(side.arm, b.part(skeleton.wrist(side, wrist), ball(side.elbow, hand, none, none, -1 * reach)));
     own.thigh = b.part(ball(side.hip, groin, none, none, -0.1F * skeleton.thigh), ball(side.knee, knee));
-    own.calf = b.part(ball(side.knee, calf, none, none, -0.2F * skeleton.shank), ball(side.ankle, ankle));
-    b.part(on_foot(heel), on_foot(toe));
+    own.calf = b.far_half(
+        side.leg, b.part(ball(side.knee, calf, none, none, -0.2F * skeleton.shank), ball(side.ankle, ankle)));
+    b.far_half(side.leg, b.part(on_foot(heel), on_foot(toe)));
   }
   for (const Parts& arm : parts) {
     for (const Parts& trunk : parts)
@@ -208,21 +231,71 @@ Body capsule_body() {
 
 Body cone_body() {
   BodyBuilder b(BodyKind::cones);
-  const Skeleton skeleton(b, false);
+  const Skeleton skeleton(b);
   add_head(b, skeleton);
-  const Ball hips{skeleton.pelvis, {none, none, b.measure(0.02F, 0.01F)}, b.radius(0.075F)};
-  const int torso = b.part(hips, {skeleton.chest, {none, none, b.measure(0.15F, 0.015F)}, b.radius(0.078F)});
-  const std::array radii{b.radius(0.03F), b.radius(0.024F), b.radius(0.018F),
-                         b.radius(0.05F), b.radius(0.033F), b.radius(0.025F)};
-  const Term reach = b.measure(0.215F, 0.012F);
+  const Ball hips{
+      skeleton.pelvis, {none, none, b.measure("hips_height", 0.02F, 0.01F)}, b.radius("hips", 0.075F)};
+  const int torso = b.part(
+      hips,
+      {skeleton.chest, {none, none, b.measure("chest_height", 0.15F, 0.015F)}, b.radius("chest", 0.078F)});
+  const std::array radii{b.radius("deltoid", 0.03F), b.radius("elbow", 0.024F), b.radius("hand", 0.018F),
+                         b.radius("groin", 0.05F),   b.radius("knee", 0.033F),  b.radius("ankle", 0.025F)};
+  const Term reach = b.measure("reach", 0.215F, 0.012F);
   std::vector<int> calves;
   for (const Skeleton::Side& side : skeleton.sides) {
     b.part(ball(side.shoulder, radii[0]), ball(side.elbow, radii[1]));
-    b.keep_apart(torso,
-                 b.part(ball(side.elbow, radii[1]), ball(side.elbow, radii[2], none, none, -1 * reach)));
+    b.keep_apart(torso, b.far_half(side.arm, b.part(ball(side.elbow, radii[1]),
+                                                    ball(side.elbow, radii[2], none, none, -1 * reach))));
     b.part(ball(side.hip, radii[3]), ball(side.knee, radii[4]));
-    calves.push_back(
-        b.part(ball(side.knee, radii[4]), ball(side.knee, radii[5], none, none, -1.08F * skeleton.shank)));
+    calves.push_back(b.far_half(
+        side.leg,
+        b.part(ball(side.knee, radii[4]), ball(side.knee, radii[5], none, none, -1.08F * skeleton.shank))));
+  }
+  b.keep_apart(calves[0], calves[1]);
+  return b.body;
+}
+
+Body cuboid_body() {
+  constexpr int cuboid_count = 11;
+  BodyBuilder b(BodyKind::cuboids);
+  b.body.model.cuboids = 1;
+  const Skeleton skeleton(b);
+
+  struct Section {
+    Term half_width, half_depth;
+  };
+  const auto section = [&](const std::string& name, float half_width, float half_depth) {
+    return Section{b.measure(name + "_half_width", half_width, 0.2F * half_width),
+                   b.measure(name + "_half_depth", half_depth, 0.2F * half_depth)};
+  };
+  const auto cuboid = [&](int joint, Section across, Term from, Term to) {
+    const int part = b.part(ball(joint, across.half_depth, none, none, from),
+                            ball(joint, across.half_depth, none, none, to));
+    Ball* sides = b.body.model.balls + std::ptrdiff_t{2} * (cuboid_count + part);
+    sides[0] = ball(joint, none, none, across.half_width, from);
+    sides[1] = ball(joint, none, across.half_depth, none, from);
+    return part;
+  };
+
+  const Section hips = section("hips", 0.08F, 0.052F);
+  cuboid(skeleton.pelvis, hips, b.measure("seat_height", -0.04F, 0.015F), {stature_value, 0.09F});
+  const Section chest = section("chest", 0.078F, 0.052F);
+  const int torso = cuboid(skeleton.chest, chest, none, b.measure("collar_height", 0.225F, 0.012F));
+  const Section head = section("head", 0.036F, 0.044F);
+  const Term crown = b.measure("crown_height", 0.15F, 0.01F);
+  cuboid(skeleton.head, head, {stature_value, -0.02F}, crown);
+  b.body.landmarks[head_top_joint] = ball(skeleton.head, none, none, none, crown);
+
+  const std::array limbs{section("upper_arm", 0.023F, 0.023F), section("forearm", 0.017F, 0.017F),
+                         section("thigh", 0.036F, 0.038F), section("shank", 0.025F, 0.027F)};
+  const Term reach = b.measure("reach", 0.235F, 0.012F);
+  const Term sole = b.measure("knee_to_sole", 0.288F, 0.01F);
+  std::vector<int> calves;
+  for (const Skeleton::Side& side : skeleton.sides) {
+    cuboid(side.shoulder, limbs[0], 0.12F * skeleton.upper_arm, -1 * skeleton.upper_arm);
+    b.keep_apart(torso, b.far_half(side.arm, cuboid(side.elbow, limbs[1], none, -1 * reach)));
+    cuboid(side.hip, limbs[2], none, -1 * skeleton.thigh);
+    calves.push_back(b.far_half(side.leg, cuboid(side.knee, limbs[3], none, -1 * sole)));
   }
   b.keep_apart(calves[0], calves[1]);
   return b.body;
@@ -230,6 +303,8 @@ Body cone_body() {
 
 }  // namespace
 
-Body make_body(BodyKind kind) { return kind == BodyKind::capsules ? capsule_body() : cone_body(); }
+Body make_body(BodyKind kind) {
+  return kind == BodyKind::capsules ? capsule_body() : kind == BodyKind::cones ? cone_body() : cuboid_body();
+}
 
 }  // namespace marey

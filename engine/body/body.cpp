@@ -1,16 +1,39 @@
 #include "engine/body/body.hpp"
 
+#include <algorithm>
+
 #include "cl_kernels/math/kinematics.h"
 #include "engine/geometry/vectors.hpp"
 
 namespace marey {
 
-BodyState Body::standing(float stature_m) const {
+BodyState Body::standing(float stature_m, const KnownMeasures& known) const {
+  if (known.contains(0)) stature_m = known.at(0);
   BodyState state{.root = {1, 0, 0, 0}};
   for (int dof = 0; dof < model.dof_count; ++dof) state.values[dof] = model.dofs[dof].neutral;
   for (std::size_t i = 0; i < measures.size(); ++i)
     state.values[pose_slots + i] = measures[i].mean * stature_m;
+  for (const auto& [measure, metres] : known) state.values[pose_slots + measure] = metres;
   return state;
+}
+
+float Body::reach(const BodyState& state, Point3 direction) const {
+  const math::Posed posed{&state, state.values, 1};
+  std::array<math::Rigid, most_joints> frames{};
+  world_from_joints(&model, posed, frames.data());
+  float farthest = -1e9F;
+  for (int ball = 0; ball < 2 * model.part_count; ++ball) {
+    const math::Sphere sphere = ball_in_frames(&model.balls[ball], posed, frames.data());
+    farthest = std::max(
+        farthest, dot3(sphere.centre, math::vec3(direction)) + (model.cuboids != 0 ? 0 : sphere.radius));
+  }
+  return farthest;
+}
+
+float Body::height(const BodyState& state) const {
+  BodyState straight = standing(1);
+  std::copy_n(state.values + pose_slots, shape_slots, straight.values + pose_slots);
+  return reach(straight, {0, 0, 1}) + reach(straight, {0, 0, -1});
 }
 
 Joints Body::joints(const BodyState& state) const {
@@ -26,6 +49,20 @@ Joints Body::joints(const BodyState& state) const {
   joints[pelvis_joint] = point3(0.5F * (math::vec3(joints[left_leg]) + math::vec3(joints[right_leg])));
   joints[neck_joint] = point3(0.5F * (math::vec3(joints[left_arm]) + math::vec3(joints[right_arm])));
   return joints;
+}
+
+void place_root(BodyState& state, Point3 pelvis, Point3 up, Point3 ahead) {
+  const math::Quaternion tilt = turn_from_z(math::vec3(up));
+  const float heading = std::atan2(dot3(math::vec3(ahead), rotated(tilt, {0, 1, 0})),
+                                   dot3(math::vec3(ahead), rotated(tilt, {1, 0, 0})));
+  const math::Quaternion root = product(tilt, math::turn_about({0, 0, heading}));
+  std::ranges::copy(std::array{root.w, root.v.x, root.v.y, root.v.z}, state.root);
+  std::ranges::copy(pelvis, state.values + root_position);
+  std::fill_n(state.values + root_turn, 3, 0.0F);
+}
+
+Point3 root_direction(const BodyState& state, Point3 own) {
+  return point3(rotated(math::shared_quaternion(state.root), math::vec3(own)));
 }
 
 }  // namespace marey

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "cl_kernels/records/body.h"
 #include "engine/body/joints.hpp"
 
@@ -8,13 +10,18 @@ namespace marey {
 enum class BodyKind {
   capsules,  ///< 20 tapered capsules, 33 degrees of freedom.
   cones,     ///< The P-APF paper's 10 truncated cones, 31 degrees of freedom.
+  cuboids,   ///< The PSO paper's 11 cuboids, 26 degrees of freedom.
 };
 
 /// One length of a body's shape as people have it: its mean and its standard deviation, over the stature.
 struct Measure {
+  std::string name;  ///< As shape files spell it.
   float mean;
   float deviation;
 };
+
+/// Some of a body's measures in metres, by their place in `Body::measures`.
+using KnownMeasures = std::map<int, float>;
 
 /// A body's description: the model that kernels read, and what only the host needs.
 struct Body {
@@ -25,12 +32,25 @@ struct Body {
   /// Where the reported joints lie. A radius moves the point along its joint's z axis.
   std::array<Ball, joint_names.size()> landmarks;
 
-  /// A person of average build, standing at ease at the origin with z up and facing along x.
-  [[nodiscard]] BodyState standing(float stature_m) const;
+  /// A person standing at ease at the origin with z up and facing along x, and of average build in all
+  /// that is not `known`.
+  [[nodiscard]] BodyState standing(float stature_m, const KnownMeasures& known = {}) const;
+
+  /// How far the body's surface reaches along a direction.
+  [[nodiscard]] float reach(const BodyState& state, Point3 direction) const;
+
+  /// From sole to crown, standing straight. The stature among the measures only scales the proportions.
+  [[nodiscard]] float height(const BodyState& state) const;
 
   [[nodiscard]] Joints joints(const BodyState& state) const;
 };
 
 Body make_body(BodyKind kind);
+
+/// Puts the pelvis there, with the spine along the unit vector `up`, facing `ahead` as far as it can.
+void place_root(BodyState& state, Point3 pelvis, Point3 up, Point3 ahead);
+
+/// A direction of the pelvis's own, in the world.
+Point3 root_direction(const BodyState& state, Point3 own);
 
 }  // namespace marey

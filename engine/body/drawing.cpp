@@ -1,7 +1,5 @@
 #include "engine/body/drawing.hpp"
 
-#include <fmt/core.h>
-
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 
@@ -14,7 +12,17 @@ namespace {
 
 using Polygon = std::vector<cv::Point2f>;
 
-Polygon outline_of(BodyKind kind, const DrawnPart& part) {
+Polygon corners_of(const DrawnPart& cuboid) {
+  const auto ball = [&](int i) { return cv::Point2f{cuboid.x[i], cuboid.y[i]}; };
+  Polygon corners;
+  for (int corner = 0; corner < 8; ++corner) {
+    const float side = (corner & 1) != 0 ? 1 : -1, front = (corner & 2) != 0 ? 1 : -1;
+    corners.push_back(ball(corner / 4) + side * (ball(2) - ball(0)) + front * (ball(3) - ball(0)));
+  }
+  return corners;
+}
+
+Polygon rim_of(BodyKind kind, const DrawnPart& part) {
   constexpr int arc_points = 24;
   Polygon points;
   const float heading = std::atan2(part.y[1] - part.y[0], part.x[1] - part.x[0]);
@@ -33,8 +41,12 @@ Polygon outline_of(BodyKind kind, const DrawnPart& part) {
       points.push_back(centre + part.radius[end] * cv::Point2f{std::cos(angle), std::sin(angle)});
     }
   }
+  return points;
+}
+
+Polygon outline_of(BodyKind kind, const DrawnPart& part) {
   Polygon hull;
-  cv::convexHull(points, hull);
+  cv::convexHull(kind == BodyKind::cuboids ? corners_of(part) : rim_of(kind, part), hull);
   return hull;
 }
 
@@ -98,48 +110,19 @@ void draw_skeleton(cv::Mat& tile, const Camera& camera, const Joints& joints, fl
 
 void Overlap::add(BodyKind kind, std::span<const DrawnPart> parts, ImageView<const std::uint8_t> silhouette) {
   const cv::Mat subject = as_mat(silhouette) > 127;
-  const cv::Mat body = silhouette_of(kind, parts, subject.size(), 1);
-  both += cv::countNonZero(body & subject);
-  either += cv::countNonZero(body | subject);
+  const cv::Mat drawn = silhouette_of(kind, parts, subject.size(), 1);
+  both += cv::countNonZero(drawn & subject);
+  either += cv::countNonZero(drawn | subject);
+  body += cv::countNonZero(drawn);
 }
 
-BodyOverlay::BodyOverlay(std::vector<Camera> cameras, BodyKind kind)
-    : cameras_(std::move(cameras)), kind_(kind) {
-  const int count = static_cast<int>(cameras_.size());
-  const Size first{cameras_.front().width, cameras_.front().height};
-  const int rows = std::max(1, cvFloor(std::sqrt(0.6 * count * first.width / first.height) + 0.4));
-  columns_ = pieces(count, rows);
-  const int width = std::min(first.width, 2560 / columns_);
-  tile_ = {width, std::max(2, width * first.height / first.width)};
-  size_ = {columns_ * tile_.width, pieces(count, columns_) * tile_.height};
-  pixels_.resize(size_.area() + block_slack);
-}
-
-ImageView<const Bgr> BodyOverlay::draw(const ImageSet<Bgr>::ConstView& views,
-                                       std::span<const DrawnPart> parts, const JointsRow& row) {
-  const ImageView<Bgr> picture{pixels_.data(), size_};
-  cv::Mat canvas = as_mat(picture);
-  const std::size_t per_view = parts.size() / cameras_.size();
-  for (int view = 0; view < std::ssize(cameras_); ++view) {
-    const cv::Mat image = as_mat(views[view]);
-    const double scale = std::min(1.0 * tile_.width / image.cols, 1.0 * tile_.height / image.rows);
-    cv::Mat tile = canvas({{view % columns_ * tile_.width, view / columns_ * tile_.height},
-                           cv::Size{std::max(1, cvFloor(scale * image.cols + 1e-6)),
-                                    std::max(1, cvFloor(scale * image.rows + 1e-6))}});
-    cv::resize(image, tile, tile.size(), 0, 0, cv::INTER_AREA);
-    tile *= 0.75;  // So that the lines stand out on a white silhouette too.
-    if (!row.joints) continue;
-
-    std::vector<std::vector<cv::Point>> contours;
-    cv::findContours(silhouette_of(kind_, parts.subspan(view * per_view, per_view), tile.size(),
-                                   static_cast<float>(scale)),
-                     contours, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
-    cv::drawContours(tile, contours, -1, {70, 255, 70}, 1, cv::LINE_AA);
-    draw_skeleton(tile, cameras_[view], *row.joints, static_cast<float>(scale));
-  }
-  cv::putText(canvas, fmt::format("frame {}  confidence {:.2f}", row.frame, row.confidence), {10, 24},
-              cv::FONT_HERSHEY_SIMPLEX, 0.6, {255, 255, 255}, 1, cv::LINE_AA);
-  return picture;
+void draw_body(cv::Mat picture, float scale, BodyKind kind, std::span<const DrawnPart> parts,
+               const Camera& camera, const Joints& joints) {
+  std::vector<std::vector<cv::Point>> contours;
+  cv::findContours(silhouette_of(kind, parts, picture.size(), scale), contours, cv::RETR_LIST,
+                   cv::CHAIN_APPROX_SIMPLE);
+  cv::drawContours(picture, contours, -1, {70, 255, 70}, 1, cv::LINE_AA);
+  draw_skeleton(picture, camera, joints, scale);
 }
 
 }  // namespace marey

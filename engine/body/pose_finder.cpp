@@ -3,86 +3,108 @@
 #include <numbers>
 
 #include "cl_kernels/math/random.h"
-#include "engine/body/shape_fit.hpp"
 #include "engine/geometry/vectors.hpp"
 
 namespace marey {
 namespace {
 
-constexpr int headings = 8;
+using math::Vec3;
+using math::vec3;
 
 /// The hips' height over the stature.
 constexpr float hip_height = 0.53F;
 
-math::Vec3 facing(const BodyState& state) { return rotated(math::shared_quaternion(state.root), {1, 0, 0}); }
+/// Starting takes some hundred steps, so on the host each is a fraction of the tracker's own.
+TrackerOptions rough_options(const Engine& engine) {
+  return {.search = Search::crossover,
+          .particles = suits_large_batches(engine) ? 1000 : 64,
+          .layers = 7,
+          .rows = 32};
+}
+
+TrackerOptions fine_options(const Engine& engine) {
+  if (suits_large_batches(engine)) return {};
+  return {.search = Search::limbs,
+          .particles = 96,
+          .layers = 6,
+          .rows = 56};
+}
 
 }  // namespace
 
-PoseFinder::PoseFinder(const Engine& engine, const Studio& studio, const Body& body, Search search,
-                       std::uint32_t seed)
-    : engine_(engine),
-      studio_(studio),
-      body_(body),
-      seed_(seed),
-      values_(add_body_tracker(graph_, graph_.input<GreySet>("images", studio.images), studio, body,
-                               {.search = search})),
-      pipeline_(engine.compile(graph_, {values_.found, values_.mismatch})) {}
-
-FittedPose PoseFinder::follow(const BodyState& state, const Buffer<GreySet>& images) {
-  pipeline_.set(values_.state, state);
-  const Pending result = pipeline_.submit(images);
-  return {result.get(values_.found), result.get(values_.mismatch)(0)};
+PoseFinder::Stepper::Stepper(const Engine& engine, const Studio& studio, const ImageSetShape& images,
+                             const Body& body, const TrackerOptions& options) {
+  Graph graph;
+  const auto silhouettes = graph.input<GreySet>("images", images);
+  values = add_body_tracker(graph, silhouettes, silhouettes, studio, body, options);
+  pipeline.emplace(engine.compile(graph, {values.found, values.counts}));
 }
 
-FittedPose PoseFinder::settle(BodyState state, const Buffer<GreySet>& images, float boldness) {
+FittedPose PoseFinder::Stepper::step(const BodyState& state, const Buffer<GreySet>& images) {
+  pipeline->set(values.state, state);
+  const Pending result = pipeline->submit(images);
+  return {result.get(values.found), Fit(result.get(values.counts))};
+}
+
+FittedPose PoseFinder::Stepper::settle(BodyState state, const Buffer<GreySet>& images, float boldness) {
   state.boldness = boldness;
-  FittedPose fitted{state, 0};
-  while (fitted.state.boldness > 0) fitted = follow(fitted.state, images);  // Each step halves it.
+  std::ranges::fill(state.step, 0.0F);
+  FittedPose fitted = step(state, images);
+  while (fitted.state.boldness > 0) fitted = step(fitted.state, images);
   return fitted;
 }
 
-std::vector<FittedPose> PoseFinder::find(const Buffer<GreySet>& images, const Sighting& sighting,
-                                         const BodyState* known) {
-  // Stand a body in the hull.
-  const math::Vec3 up = math::vec3(studio_.up);
-  const math::Vec3 centre = math::vec3(sighting.centre());
-  const auto [floor, stature] = sighting.extent_along(studio_.up);
-  BodyState standing = body_.standing(std::clamp(stature, 0.6F, 2.2F));
-  if (known != nullptr) copy_shape(*known, standing);
-  const float hips = floor + hip_height * std::min(stature, standing.values[stature_value]);
-  std::ranges::copy(point3(centre + (hips - dot3(centre, up)) * up), standing.values + root_position);
+PoseFinder::PoseFinder(const Engine& engine, const Studio& studio, const ImageSetShape& images,
+                       const Body& body, std::uint32_t seed)
+    : up_(studio.up),
+      seed_(seed),
+      rough_(engine, studio, images, body, rough_options(engine)),
+      fine_(engine, studio, images, body, fine_options(engine)) {}
 
-  // Let it find the limbs from each heading.
-  std::vector<FittedPose> tried;
-  for (int heading = 0; heading < headings; ++heading) {
-    const float angle = 2 * std::numbers::pi_v<float> * (static_cast<float>(heading) / headings - 0.5F);
-    const math::Quaternion root = product(turn_from_z(up), math::turn_about({0, 0, angle}));
-    std::ranges::copy(std::array{root.w, root.v.x, root.v.y, root.v.z}, standing.root);
-    standing.key = math::random_key(seed_, heading);
-    tried.push_back(settle(standing, images, 4));
+FittedPose PoseFinder::follow(const BodyState& state, const Buffer<GreySet>& images) {
+  return fine_.step(state, images);
+}
+
+FittedPose PoseFinder::settle(BodyState state, const Buffer<GreySet>& images, float boldness) {
+  return fine_.settle(state, images, boldness);
+}
+
+FittedPose PoseFinder::set_off(const BodyState& state, const Buffer<GreySet>& images) {
+  FittedPose moved = settle(state, images, 2);
+  for (int i = root_position; i < root_turn; ++i)
+    moved.state.step[i] = moved.state.values[i] - state.values[i];
+  return moved;
+}
+
+std::vector<FittedPose> PoseFinder::sketch(const Buffer<GreySet>& images, const Sighting& sighting,
+                                           BodyState shape, bool upright) {
+  // A body lies along the hull, unless it sits or crouches.
+  const auto [longest, widest, thinnest] = sighting.axes();
+  const float uprightness = dot3(vec3(longest), vec3(up_));
+  std::vector<Vec3> spines{vec3(up_)};
+  if (!upright) {
+    const Vec3 along = (uprightness < 0 ? -1.0F : 1.0F) * vec3(longest);
+    spines = {along, -1 * along};
+    if (std::abs(uprightness) < 0.94F) spines.push_back(vec3(up_));
   }
-  std::ranges::sort(tried, {}, &FittedPose::mismatch);
-  std::vector<FittedPose> best{tried.front()};
-  const auto opposite = std::ranges::find_if(tried, [&](const FittedPose& other) {
-    return dot3(facing(other.state), facing(best.front().state)) < -0.3F;
-  });
-  if (opposite != tried.end()) best.push_back(*opposite);
 
-  // Polish those two, fitting shape and pose in turn.
-  for (FittedPose& candidate : best) {
-    for (const float boldness : {4.0F, 1.0F}) {
-      if (known == nullptr) {
-        engine_.execute([&] {
-          Keyframe keyframe(candidate.state, images.view(), studio_);
-          fit_shape(body_, {&keyframe, 1}, 8);
-          candidate.state = keyframe.state;
-        });
-      }
-      candidate = settle(candidate.state, images, boldness);
+  std::vector<FittedPose> sketches;
+  const Vec3 centre = vec3(sighting.centre());
+  const int headings = upright ? 8 : 4;
+  for (const Vec3 spine : spines) {
+    const auto [floor, extent] = sighting.extent_along(point3(spine));
+    const Vec3 pelvis = centre + (floor + hip_height * extent - dot3(centre, spine)) * spine;
+    for (int heading = 0; heading < headings; ++heading) {
+      const float angle =
+          2 * std::numbers::pi_v<float> * static_cast<float>(heading) / static_cast<float>(headings);
+      const Vec3 ahead = std::cos(angle) * vec3(thinnest) + std::sin(angle) * cross3(spine, vec3(thinnest));
+      place_root(shape, point3(pelvis), point3(spine), point3(ahead));
+      shape.key = math::random_key(seed_, sketches.size());
+      sketches.push_back(rough_.settle(shape, images, 4));
     }
   }
-  std::ranges::sort(best, {}, &FittedPose::mismatch);
-  return best;
+  std::ranges::sort(sketches, {}, [](const FittedPose& pose) { return pose.fit.mismatch; });
+  return sketches;
 }
 
 }  // namespace marey

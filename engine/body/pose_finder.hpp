@@ -1,43 +1,53 @@
-// Finding a pose in one frame with no earlier pose to go on.
+// Finding a pose with no earlier pose to go on.
 #pragma once
 
-#include "engine/body/sighting.hpp"
+#include "engine/body/fit.hpp"
 #include "engine/body/tracker.hpp"
+#include "engine/studio/sighting.hpp"
 #include "scheduler/engine.hpp"
 
 namespace marey {
 
 struct FittedPose {
   BodyState state;
-  float mismatch;
+  Fit fit;
 };
-
-/// Below this overlap with its silhouettes, a body is not on the subject.
-inline constexpr float least_overlap = 0.5F;
 
 /// Runs the tracker's own graph, with the span cost, one frame at a time and from states that it makes up.
 class PoseFinder {
  public:
-  PoseFinder(const Engine& engine, const Studio& studio, const Body& body, Search search, std::uint32_t seed);
+  PoseFinder(const Engine& engine, const Studio& studio, const ImageSetShape& images, const Body& body,
+             std::uint32_t seed);
 
-  /// The best pose, and the best that faces the other way: one frame seldom tells front from back for
-  /// sure. Without a `known` shape, each comes with a shape fitted to this frame.
-  std::vector<FittedPose> find(const Buffer<GreySet>& images, const Sighting& sighting,
-                               const BodyState* known = nullptr);
+  /// Rough poses of a body of this shape in the hull: several headings, and either way up unless it is
+  /// `upright`. The best comes first.
+  std::vector<FittedPose> sketch(const Buffer<GreySet>& images, const Sighting& sighting, BodyState shape,
+                                 bool upright);
+
+  /// Searches one frame again and again, each time half as boldly.
+  FittedPose settle(BodyState state, const Buffer<GreySet>& images, float boldness);
 
   /// One ordinary step of tracking.
   FittedPose follow(const BodyState& state, const Buffer<GreySet>& images);
 
- private:
-  FittedPose settle(BodyState state, const Buffer<GreySet>& images, float boldness);
+  /// The first step from a pose whose velocity is not known.
+  FittedPose set_off(const BodyState& state, const Buffer<GreySet>& images);
 
-  const Engine& engine_;
-  const Studio& studio_;
-  const Body& body_;
+ private:
+  struct Stepper {
+    Stepper(const Engine& engine, const Studio& studio, const ImageSetShape& images, const Body& body,
+            const TrackerOptions& options);
+    FittedPose step(const BodyState& state, const Buffer<GreySet>& images);
+    FittedPose settle(BodyState state, const Buffer<GreySet>& images, float boldness);
+
+    TrackerValues values;
+    std::optional<Pipeline> pipeline;
+  };
+
+  Point3 up_;
   std::uint32_t seed_;
-  Graph graph_;
-  TrackerValues values_;
-  Pipeline pipeline_;
+  Stepper rough_;
+  Stepper fine_;
 };
 
 }  // namespace marey

@@ -50,16 +50,15 @@ SearchPlan annealed(int particles, int layers) {
                             .limbs = whole_body,
                             .noise = 0.7F * cooled(layer)});
   }
-  return {{stage}, true};
+  return {stage};
 }
 
 /// A better limb stands out only once the rest of the body has narrowed down, so reseeding starts late.
 SearchPlan crossover(int particles, int layers) {
-  return {{{"anneal",
-            with_reseeding(crossover_layers({around_prediction, whole_body, particles, layers, 1.1F}), 0.2F,
-                           3, 2),
-            0.05F}},
-          true};
+  return {
+      {"anneal",
+       with_reseeding(crossover_layers({around_prediction, whole_body, particles, layers, 1.1F}), 0.2F, 3, 2),
+       0.05F}};
 }
 
 /// While the trunk moves, the mean of the survivors is a better pose than the best of them.
@@ -68,18 +67,17 @@ SearchPlan limb_by_limb(int particles, int layers, int dofs) {
   const int few = std::max(particles / 6, 8);
   const int half = (layers + 1) / 2;
   SearchPlan plan{
-      {{"body", crossover_layers({around_prediction, whole_body, particles, layers, 0.5F}), survival},
-       {"trunk", crossover_layers({around_mean, 1U << limb_trunk, 3 * few, half, 0.3F}), survival},
-       {"head", crossover_layers({around_mean, 1U << limb_head, few, 2, 0.7F}), survival}},
-      false};
+      {"body", crossover_layers({around_prediction, whole_body, particles, layers, 0.5F}), survival},
+      {"trunk", crossover_layers({around_mean, 1U << limb_trunk, 3 * few, half, 0.3F}), survival},
+      {"head", crossover_layers({around_mean, 1U << limb_head, few, 2, 0.7F}), survival}};
   for (const int limb : {limb_left_leg, limb_right_leg, limb_left_arm, limb_right_arm}) {
     // An arm has more places to be than a leg.
     const int count = (limb < limb_left_leg ? 4 : 2) * few;
     const auto annealing = crossover_layers({around_best, 1U << limb, count, half + 2, 1});
-    plan.stages.push_back({"limb", with_reseeding(annealing, 0.7F, 0, 3), survival});
+    plan.push_back({"limb", with_reseeding(annealing, 0.7F, 0, 3), survival});
   }
   for (const float step : {0.2F, 0.14F}) {
-    plan.stages.push_back(
+    plan.push_back(
         {"refine",
          {{.kind = probe_steps, .count = 2 * dofs + 1, .limbs = whole_body, .noise = step, .clamps = 1},
           {.kind = newton_steps, .count = 8, .limbs = whole_body, .noise = step, .clamps = 1}},
@@ -96,20 +94,42 @@ bool suits_large_batches(const Engine& engine) {
 }
 
 int usual_particles(Search search) {
-  return search == Search::annealed ? 200 : search == Search::crossover ? 2000 : 192;
+  return search == Search::annealed ? 200 : search == Search::limbs ? 192 : 2000;
 }
 
-int usual_layers(Search search) { return search == Search::limbs ? 8 : 10; }
+int usual_layers(Search search) { return search == Search::limbs ? 8 : is_swarm(search) ? 20 : 10; }
 
 SearchPlan plan_search(Search search, int particles, int layers, int dofs) {
   SearchPlan plan = search == Search::annealed ? annealed(particles, layers)
                     : search == Search::limbs  ? limb_by_limb(particles, layers, dofs)
                                                : crossover(particles, layers);
   uint salt = 0;
-  for (SearchStage& stage : plan.stages) {
+  for (SearchStage& stage : plan) {
     for (Proposal& layer : stage.layers) layer.salt = salt++;
   }
   return plan;
+}
+
+std::vector<SwarmWave> plan_swarm(Search search, int particles, int iterations) {
+  const int count = search == Search::asynchronous ? std::clamp(particles / 16, 1, 4) : 1;
+  std::vector<SwarmWave> waves;
+  uint salt = 0;
+  for (int i = 0; i < count; ++i) {
+    SwarmWave& wave = waves.emplace_back();
+    wave.scatter = {.kind = around_prediction,
+                    .count = (particles + i) / count,
+                    .limbs = whole_body,
+                    .noise = 1,
+                    .clamps = 1,
+                    .salt = salt++};
+    // The swarm has only a few moves to gather in, so its inertia falls.
+    for (int move = 1; move < iterations; ++move) {
+      const float done = static_cast<float>(move) / static_cast<float>(iterations);
+      wave.moves.push_back({std::lerp(0.6F, 0.2F, done), 1.5F,
+                            1.5F, move > 1 ? 1 : 0, salt++});
+    }
+  }
+  return waves;
 }
 
 }  // namespace marey

@@ -11,10 +11,17 @@ namespace marey {
 class Engine;
 
 enum class Search {
-  annealed,   ///< The paper's annealed particle filter.
-  crossover,  ///< The same with noise from the particles' own spread, and limbs swapped between them.
-  limbs,      ///< Many small batches: the whole body, the trunk, each limb, and a refinement.
+  annealed,      ///< The paper's annealed particle filter.
+  crossover,     ///< The same with noise from the particles' own spread, and limbs swapped between them.
+  limbs,         ///< Many small batches: the whole body, the trunk, each limb, and a refinement.
+  synchronous,   ///< A particle swarm that learns of a new global best once in each iteration.
+  asynchronous,  ///< One that moves in waves, each of which knows what the waves before it found.
 };
+
+inline bool is_swarm(Search search) { return search >= Search::synchronous; }
+
+/// The estimate is the last batch's weighted mean, not its best.
+inline bool estimates_by_mean(Search search) { return search < Search::limbs; }
 
 struct SearchStage {
   std::string name;
@@ -22,10 +29,7 @@ struct SearchStage {
   float survival;
 };
 
-struct SearchPlan {
-  std::vector<SearchStage> stages;
-  bool averages;  ///< The estimate is the last batch's weighted mean, not its best.
-};
+using SearchPlan = std::vector<SearchStage>;
 
 /// Whether the engine is better at a few large batches than at many small ones.
 bool suits_large_batches(const Engine& engine);
@@ -36,5 +40,13 @@ int usual_layers(Search search);
 
 /// For `Search::limbs`, `particles` and `layers` are those of the whole-body stage; the others follow.
 SearchPlan plan_search(Search search, int particles, int layers, int dofs);
+
+/// One wave of a swarm: how it is scattered, and how it then moves in each iteration but the first.
+struct SwarmWave {
+  Proposal scatter;
+  std::vector<SwarmStep> moves;
+};
+
+std::vector<SwarmWave> plan_swarm(Search search, int particles, int iterations);
 
 }  // namespace marey

@@ -2,87 +2,16 @@
 
 #include <opencv2/core.hpp>
 
-#include "cl_kernels/math/kinematics.h"
-#include "engine/ops/body_cues.hpp"
+#include "engine/geometry/vectors.hpp"
 #include "scheduler/parallel.hpp"
 
 namespace marey {
 namespace {
 
-using Point2 = std::array<float, 2>;
 using Matrix = cv::Matx<double, value_slots, value_slots>;
 using Vector = cv::Matx<double, value_slots, 1>;
 
-/// Where coverage crosses a half between neighbouring pixels, on every fourth row and column.
-std::vector<Point2> outline_of(GreyImage::ConstView aimed) {
-  std::vector<Point2> points;
-  const auto crossing = [](int a, int b) -> std::optional<float> {
-    if (a == unseen_pixel || b == unseen_pixel || (a > 127) == (b > 127)) return std::nullopt;
-    return (127.5F - static_cast<float>(a)) / static_cast<float>(b - a);
-  };
-  for (int line = 0; line < aimed_side; line += 4) {
-    for (int i = 0; i + 1 < aimed_side; ++i) {
-      const float across = static_cast<float>(line) + 0.5F;
-      const float along = static_cast<float>(i) + 0.5F;
-      if (const auto t = crossing(aimed(i, line), aimed(i + 1, line))) points.push_back({along + *t, across});
-      if (const auto t = crossing(aimed(line, i), aimed(line, i + 1))) points.push_back({across, along + *t});
-    }
-  }
-  return points;
-}
-
-/// The discs of all balls, view by view.
-std::vector<math::Sphere> project_balls(const BodyModel& model, const BodyState& state,
-                                        const Keyframe& keyframe) {
-  const math::Posed posed{&state, state.values, 1};
-  std::array<math::Rigid, most_joints> frames{};
-  world_from_joints(&model, posed, frames.data());
-  const int balls = 2 * model.part_count;
-  std::vector<math::Sphere> discs(keyframe.views.size() * balls);
-  for (int ball = 0; ball < balls; ++ball) {
-    const math::Sphere sphere = ball_in_frames(&model.balls[ball], posed, frames.data());
-    for (std::size_t view = 0; view < keyframe.views.size(); ++view) {
-      discs[view * balls + ball] = aimed_disc(&keyframe.views[view].aim, sphere);
-    }
-  }
-  return discs;
-}
-
-/// Where the body's outline is nearest to a point: on the disc at `t` between two balls.
-struct Nearest {
-  float distance = 1e9F;  ///< In pixels; negative inside the body.
-  std::size_t ball = 0;
-  float t = 0;
-  Point2 normal{};
-
-  Nearest(Point2 point, std::span<const math::Sphere> discs) {
-    for (std::size_t i = 0; i < discs.size(); i += 2) {
-      const math::Sphere& a = discs[i];
-      const math::Sphere& b = discs[i + 1];
-      const Point2 axis{b.centre.x - a.centre.x, b.centre.y - a.centre.y};
-      const Point2 to_point{point[0] - a.centre.x, point[1] - a.centre.y};
-      const float length2 = axis[0] * axis[0] + axis[1] * axis[1] + 1e-6F;
-      const float growth = b.radius - a.radius;
-      const float lean = std::abs(to_point[0] * axis[1] - to_point[1] * axis[0]) * growth /
-                         std::sqrt(std::max(length2 - growth * growth, 1e-6F));
-      const float s =
-          std::clamp((to_point[0] * axis[0] + to_point[1] * axis[1] + lean) / length2, 0.0F, 1.0F);
-      const Point2 out{to_point[0] - s * axis[0], to_point[1] - s * axis[1]};
-      const float from_axis = std::sqrt(out[0] * out[0] + out[1] * out[1]) + 1e-6F;
-      if (const float d = from_axis - a.radius - s * growth; d < distance) {
-        distance = d, ball = i, t = s, normal = {out[0] / from_axis, out[1] / from_axis};
-      }
-    }
-  }
-
-  /// How far the outline here lies along its normal. Its changes are those of the distance, negated.
-  [[nodiscard]] float reach(const math::Sphere* discs) const {
-    const auto of = [&](const math::Sphere& d) {
-      return normal[0] * d.centre.x + normal[1] * d.centre.y + d.radius;
-    };
-    return (1 - t) * of(discs[ball]) + t * of(discs[ball + 1]);
-  }
-};
+constexpr float nudge = 2e-3F;
 
 struct NormalEquations {
   Matrix matrix;
@@ -100,36 +29,64 @@ struct NormalEquations {
   }
 };
 
-NormalEquations keyframe_equations(const Body& body, const Keyframe& keyframe) {
-  constexpr float nudge = 2e-3F;
-  const auto discs = project_balls(body.model, keyframe.state, keyframe);
-  std::vector<std::vector<math::Sphere>> nudged;
-  for (int value = 0; value < pose_slots + std::ssize(body.measures); ++value) {
-    BodyState state = keyframe.state;
-    state.values[value] += nudge;
-    nudged.push_back(project_balls(body.model, state, keyframe));
-  }
+void add_outlines(const Body& body, const Keyframe& keyframe, std::span<const BodyState> nudged,
+                  NormalEquations& equations) {
+  const auto spheres = spheres_of(body.model, keyframe.state);
+  std::vector<std::vector<math::Sphere>> nudged_spheres;
+  for (const BodyState& state : nudged) nudged_spheres.push_back(spheres_of(body.model, state));
 
-  // Weights make the loss grow like the distance itself, which is the area between the outlines, and
-  // then level off for points that belong to something else.
-  NormalEquations equations;
-  const std::size_t balls = discs.size() / keyframe.views.size();
+  constexpr double far = 8 * 8 * 8 * 8;
   std::vector<std::pair<int, double>> slopes;
-  for (std::size_t view = 0; view < keyframe.views.size(); ++view) {
-    for (const Point2& point : keyframe.views[view].outline) {
-      const Nearest nearest(point, std::span(discs).subspan(view * balls, balls));
-      const float reach = nearest.reach(&discs[view * balls]);
-      slopes.clear();
-      for (int value = 0; value < std::ssize(nudged); ++value) {
-        const float slope = (reach - nearest.reach(&nudged[value][view * balls])) / nudge;
-        if (slope != 0) slopes.emplace_back(value, slope);
+  for (const AimedOutline& view : keyframe.views) {
+    // Only a few values move each part.
+    const auto parts = project_parts(body.model, spheres, view.aim);
+    std::vector<std::vector<std::pair<int, ProjectedPart>>> moved(parts.size());
+    for (int value = 0; value < std::ssize(nudged); ++value) {
+      const auto others = project_parts(body.model, nudged_spheres[value], view.aim);
+      for (std::size_t part = 0; part < parts.size(); ++part) {
+        if (others[part] != parts[part]) moved[part].emplace_back(value, others[part]);
       }
+    }
+
+    // Weights make the loss grow like the distance itself, which is the area between the outlines, and
+    // then level off for points that belong to something else.
+    for (const Point2& point : view.points) {
+      const Nearest nearest(point, parts);
       const double d2 = nearest.distance * nearest.distance;
+      if (d2 > 400) continue;
+      const float reach = nearest.reach(parts[nearest.part]);
+      slopes.clear();
+      for (const auto& [value, part] : moved[nearest.part])
+        slopes.emplace_back(value, (reach - nearest.reach(part)) / nudge);
       equations.add(
           slopes, nearest.distance,
-          4.0 / static_cast<double>(keyframe.views.size()) / std::sqrt(1 + d2) / (1 + d2 * d2 / 4096));
+          4.0 / static_cast<double>(keyframe.views.size()) / std::sqrt(1 + d2) / (1 + d2 * d2 / far));
     }
   }
+}
+
+void add_joints(const Body& body, const Keyframe& keyframe, std::span<const BodyState> nudged,
+                NormalEquations& equations) {
+  constexpr double weight = 1 / (0.002 * 0.002);
+  const Joints joints = body.joints(keyframe.state);
+  std::vector<Joints> moved;
+  for (const BodyState& state : nudged) moved.push_back(body.joints(state));
+  for (std::size_t i = 0; i < 3 * joints.size(); ++i) {
+    const auto of = [i](const Joints& some) { return some[i / 3][i % 3]; };
+    if (std::isnan(of(*keyframe.joints))) continue;
+    std::vector<std::pair<int, double>> slopes;
+    for (int value = 0; value < std::ssize(moved); ++value)
+      slopes.emplace_back(value, (of(moved[value]) - of(joints)) / nudge);
+    equations.add(slopes, of(joints) - of(*keyframe.joints), weight);
+  }
+}
+
+NormalEquations keyframe_equations(const Body& body, const Keyframe& keyframe) {
+  std::vector<BodyState> nudged(pose_slots + body.measures.size(), keyframe.state);
+  for (std::size_t value = 0; value < nudged.size(); ++value) nudged[value].values[value] += nudge;
+  NormalEquations equations;
+  add_outlines(body, keyframe, nudged, equations);
+  if (keyframe.joints) add_joints(body, keyframe, nudged, equations);
 
   // Joints lean towards neutral, and damping holds what the outlines say nothing about.
   for (int dof = 0; dof < pose_slots; ++dof) {
@@ -142,11 +99,11 @@ NormalEquations keyframe_equations(const Body& body, const Keyframe& keyframe) {
 }
 
 /// People's proportions, which settle what outlines cannot: where a joint lies inside a limb.
-NormalEquations proportion_equations(const Body& body, const BodyState& state) {
+NormalEquations proportion_equations(const Body& body, const BodyState& state, const KnownMeasures& known) {
   NormalEquations equations;
   const double stature = state.values[stature_value];
   for (int i = 0; i < shape_slots; ++i) {
-    equations.add_pull(pose_slots + i, 0, 1e3);
+    equations.add_pull(pose_slots + i, 0, known.contains(i) ? 1e14 : 1e3);
     if (i == 0 || i >= std::ssize(body.measures)) continue;
     const Measure& measure = body.measures[i];
     equations.add(
@@ -159,25 +116,13 @@ NormalEquations proportion_equations(const Body& body, const BodyState& state) {
 }  // namespace
 
 Keyframe::Keyframe(const BodyState& pose, const GreySet::ConstView& silhouettes, const Studio& studio)
-    : state(pose) {
-  const int count = static_cast<int>(studio.cameras.size());
-  const Size size{aimed_side, count * aimed_side};
-  std::vector<std::uint8_t> pixels(size.area());
-  std::vector<Aim> aims(count);
-  std::vector<std::vector<std::byte>> scratch;
-  HostContext host(scratch);
-  const GreyImage::View aimed{pixels.data(), size};
-  AimViews{studio.up}.on_host(host, silhouettes, studio.cameras, pose, aimed, aims);
-  for (int view = 0; view < count; ++view) {
-    views.push_back({aims[view], outline_of({aimed.row(view * aimed_side), {aimed_side, aimed_side}})});
-  }
-}
+    : state(pose), views(aimed_outlines(silhouettes, studio, pose)) {}
 
 void copy_shape(const BodyState& from, BodyState& to) {
   std::copy_n(from.values + pose_slots, shape_slots, to.values + pose_slots);
 }
 
-void fit_shape(const Body& body, std::span<Keyframe> keyframes, int iterations) {
+void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasures& known, int iterations) {
   const cv::Range pose(0, pose_slots);
   const cv::Range shape(pose_slots, value_slots);
   const int count = static_cast<int>(keyframes.size());
@@ -205,7 +150,7 @@ void fit_shape(const Body& body, std::span<Keyframe> keyframes, int iterations) 
         reduced[i] = joined.rowRange(shape) - matrix(shape, pose) * responses[i];
       }
     });
-    cv::Mat system = with_side_first(proportion_equations(body, fitted)).rowRange(shape);
+    cv::Mat system = with_side_first(proportion_equations(body, fitted, known)).rowRange(shape);
     for (const cv::Mat& part : reduced) system += frame_weight * part;
     cv::Mat step;
     if (!cv::solve(system.colRange(1, system.cols), system.col(0), step, cv::DECOMP_CHOLESKY)) return;
@@ -214,10 +159,11 @@ void fit_shape(const Body& body, std::span<Keyframe> keyframes, int iterations) 
     float* measures = fitted.values + pose_slots;
     measures[0] = std::clamp(measures[0] + static_cast<float>(step.at<double>(0)), 0.5F, 2.6F);
     for (int i = 1; i < std::ssize(body.measures); ++i) {
-      const auto [mean, deviation] = body.measures[i];
+      const auto& [name, mean, deviation] = body.measures[i];
       measures[i] = std::clamp(measures[i] + static_cast<float>(step.at<double>(i)),
                                (mean - 4 * deviation) * measures[0], (mean + 5 * deviation) * measures[0]);
     }
+    for (const auto& [measure, metres] : known) measures[measure] = metres;
     for (int i = 0; i < count; ++i) {
       const cv::Mat pose_step = responses[i].col(0) - responses[i].colRange(1, system.cols) * step;
       BodyState& state = keyframes[i].state;
@@ -231,20 +177,27 @@ void fit_shape(const Body& body, std::span<Keyframe> keyframes, int iterations) 
   }
 }
 
-std::vector<float> outline_distances_m(const Body& body, const Keyframe& keyframe) {
-  const auto discs = project_balls(body.model, keyframe.state, keyframe);
-  const std::size_t balls = discs.size() / keyframe.views.size();
-  std::vector<float> medians;
-  for (std::size_t view = 0; view < keyframe.views.size(); ++view) {
-    const auto own = std::span(discs).subspan(view * balls, balls);
-    std::vector<float> distances;
-    for (const Point2& point : keyframe.views[view].outline)
-      distances.push_back(std::abs(Nearest(point, own).distance));
-    std::ranges::sort(distances);
-    const float metres_per_pixel = own.front().centre.z / keyframe.views[view].aim.focal;
-    medians.push_back(distances.empty() ? -1 : distances[distances.size() / 2] * metres_per_pixel);
+BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasures& known) {
+  const auto at = [&](int joint) { return math::vec3(joints.at(joint)); };
+  const math::Vec3 pelvis = 0.5F * (at(left_leg) + at(right_leg));
+  const math::Vec3 spine = 0.5F * (at(left_arm) + at(right_arm)) - pelvis;
+  Keyframe keyframe(body.standing(std::clamp(length(spine) / 0.285F, 0.6F, 2.4F), known));
+  place_root(keyframe.state, point3(pelvis), point3(unit3(spine)),
+             point3(cross3(at(left_leg) - at(right_leg), spine)));
+
+  // The joints lead the body there from where it stands, so that no step has far to go.
+  constexpr int stages = 12;
+  const Joints standing = body.joints(keyframe.state);
+  keyframe.joints.emplace();
+  for (int stage = 1; stage <= stages; ++stage) {
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+      const math::Vec3 from = math::vec3(standing[i]);
+      (*keyframe.joints)[i] =
+          point3(from + static_cast<float>(stage) / stages * (math::vec3(joints[i]) - from));
+    }
+    fit_shape(body, {&keyframe, 1}, known, stage < stages ? 2 : 12);
   }
-  return medians;
+  return keyframe.state;
 }
 
 }  // namespace marey

@@ -4,28 +4,25 @@
 // Gauss-Newton over the shape and all the poses together, on each outline point's distance from the body.
 #pragma once
 
-#include "engine/body/tracker.hpp"
+#include "engine/body/outlines.hpp"
 
 namespace marey {
 
 /// A tracked pose, with the silhouettes' outlines in views aimed at it.
 struct Keyframe {
-  struct View {
-    Aim aim;
-    std::vector<std::array<float, 2>> outline;
-  };
-
+  explicit Keyframe(const BodyState& pose) : state(pose) {}
   Keyframe(const BodyState& pose, const GreySet::ConstView& silhouettes, const Studio& studio);
 
   BodyState state;
-  std::vector<View> views;
+  std::vector<AimedOutline> views;
+  std::optional<Joints> joints;  ///< Where the user says that they are. Those not given are NaN.
 };
 
 /// Gives all keyframes one shape, starting from the first one's, and adjusts their poses to it.
-void fit_shape(const Body& body, std::span<Keyframe> keyframes, int iterations);
+void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasures& known, int iterations);
 
-/// How far each view's outline lies from the body: the median, in metres. Negative for an empty view.
-std::vector<float> outline_distances_m(const Body& body, const Keyframe& keyframe);
+/// The pose and the bone lengths that have these joints. It takes at least both hips and both shoulders.
+BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasures& known);
 
 void copy_shape(const BodyState& from, BodyState& to);
 

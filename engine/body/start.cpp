@@ -1,170 +1,269 @@
 #include "engine/body/start.hpp"
 
-#include <cmath>
-#include <numeric>
-
-#include "engine/body/shape_fit.hpp"
+#include "engine/body/ground.hpp"
+#include "engine/geometry/median.hpp"
+#include "engine/geometry/vectors.hpp"
 
 namespace marey {
 namespace {
 
-/// A fitted body's outline lies about 5 mm from the silhouette's; one in the wrong view, far more.
-constexpr float most_outline_distance_m = 0.05F;
+constexpr int most_sightings = 4;
+constexpr int trial_frames = 12;
+constexpr int most_keyframes = 20;
 
-constexpr int most_attempts = 8;
-constexpr int frames_between_attempts = 8;
-constexpr std::size_t most_keyframes = 32;
 
-/// Metres, centimetres or millimetres: whichever makes the subject the size of a person.
-float infer_metres_per_unit(const Sighting& sighting) {
-  const float size = sighting.extent_along(sighting.long_axis()).stature;
-  return std::ranges::min(std::array{1.0F, 0.01F, 0.001F}, {},
-                          [size](float unit) { return std::abs(std::log(unit * size / 1.7F)); });
+/// A view whose foreground holds less of the body than this does not show the same subject.
+constexpr float least_support = 0.55F;
+
+float alignment(const BodyState& a, const BodyState& b, Point3 own) {
+  return dot3(math::vec3(root_direction(a, own)), math::vec3(root_direction(b, own)));
 }
-
-class FirstPass {
- public:
-  FirstPass(const Engine& engine, const Sources& sources, FrameRange range, const Body& body,
-            const StartOptions& options)
-      : engine_(engine), body_(body), options_(options), feed_(engine, sources, range) {}
-
-  std::optional<Start> run(const Studio& studio) {
-    std::optional<std::vector<int>> suspects;
-    int attempts = 0;
-    std::int64_t next_attempt = 0;
-    while (attempts < most_attempts) {
-      options_.between_frames();
-      const auto frames = feed_.next();
-      if (!frames) break;
-      if (frames->index < next_attempt) continue;
-      const Sighting sighting = sight_subject(frames->grey.view(), studio.cameras);
-      if (sighting.views_with_foreground < 2) continue;
-
-      std::vector<int> disagreeing = sighting.disagreeing;
-      if (!sighting.points.empty()) {
-        const auto candidates = try_frame(*frames, studio, sighting);
-        disagreeing = misfitting_views(candidates.front(), *frames);
-        if (disagreeing.empty() && overlap_of(candidates.front().mismatch) >= least_overlap) {
-          learn_shape(settle_direction(*frames, candidates));
-          return start_;
-        }
-      }
-      // Someone who is only walking in fits badly too, so a later frame gets its turn, after ever longer
-      // waits.
-      suspects = disagreeing;
-      next_attempt = frames->index + std::int64_t{frames_between_attempts} * ++attempts;
-    }
-    if (suspects) throw ViewsDisagree(*suspects);
-    return std::nullopt;
-  }
-
- private:
-  std::vector<FittedPose> try_frame(const Frames& frames, const Studio& studio, const Sighting& sighting) {
-    start_ = {studio, options_.metres_per_unit.value_or(infer_metres_per_unit(sighting)), frames.index};
-    start_.studio.up = options_.up.value_or(infer_up(studio.cameras, sighting));
-    scale_world(start_.studio.cameras, start_.metres_per_unit);
-    scale_world(start_.studio.grey_cameras, start_.metres_per_unit);
-    finder_.emplace(engine_, start_.studio, body_, options_.search, options_.seed);
-    return finder_->find(frames.grey, sight_subject(frames.grey.view(), start_.studio.cameras));
-  }
-
-  [[nodiscard]] Keyframe keyframe_of(const BodyState& state, const Frames& frames) const {
-    std::optional<Keyframe> keyframe;
-    engine_.execute([&] { keyframe.emplace(state, frames.grey.view(), start_.studio); });
-    return *keyframe;
-  }
-
-  [[nodiscard]] std::vector<int> misfitting_views(const FittedPose& pose, const Frames& frames) const {
-    std::vector<int> views;
-    const auto distances = outline_distances_m(body_, keyframe_of(pose.state, frames));
-    for (int view = 0; view < std::ssize(distances); ++view) {
-      if (distances[view] > most_outline_distance_m) views.push_back(view);
-    }
-    return views;
-  }
-
-  /// Input that breaks off ends this pass quietly. The main pass reports it when it gets there.
-  std::optional<Frames> next_frames() {
-    options_.between_frames();
-    try {
-      return feed_.next();
-    } catch (const Error&) {
-      return std::nullopt;
-    }
-  }
-
-  /// Follows each candidate for a moment, in which knees and elbows give the wrong one away. Then
-  /// follows the winner back to the first frame, which mends limbs that were hidden there.
-  BodyState settle_direction(const Frames& first, const std::vector<FittedPose>& candidates) {
-    const std::size_t held = std::clamp<std::size_t>((256U << 20) / first.grey.shape.pixels(), 4, 24);
-    opening_ = {first};
-    while (opening_.size() < held) {
-      const auto frames = next_frames();
-      if (!frames) break;
-      opening_.push_back(*frames);
-    }
-
-    FittedPose best{candidates.front().state, std::numeric_limits<float>::max()};
-    for (FittedPose candidate : candidates) {
-      float total = 0;
-      BodyState last_good = candidate.state;
-      std::size_t reached = 0;
-      for (; reached < opening_.size(); ++reached) {
-        candidate = finder_->follow(last_good, opening_[reached].grey);
-        if (overlap_of(candidate.mismatch) < least_overlap) break;
-        last_good = candidate.state, total += candidate.mismatch;
-      }
-      total += static_cast<float>(opening_.size() - reached);
-      std::ranges::fill(last_good.step, 0.0F);
-      while (reached-- > 0) last_good = finder_->follow(last_good, opening_[reached].grey).state;
-      if (total < best.mismatch) best = {last_good, total};
-    }
-    std::ranges::fill(best.state.step, 0.0F);
-    return best.state;
-  }
-
-  /// Tracks on, keeping evenly spread keyframes, and refits the shape whenever the frames have doubled.
-  void learn_shape(BodyState state) {
-    std::vector<Keyframe> keyframes;
-    const auto refit = [&] {
-      engine_.execute([&] { fit_shape(body_, keyframes, 10); });
-      copy_shape(keyframes.front().state, state);
-    };
-    int stride = 2;
-    for (int i = 0; i < options_.shape_frames; ++i) {
-      const auto frames = i < std::ssize(opening_) ? opening_[i] : next_frames();
-      if (!frames) break;
-      const FittedPose pose = finder_->follow(state, frames->grey);
-      if (i > 0 && overlap_of(pose.mismatch) < least_overlap) break;
-      state = pose.state;
-      if (i % stride != 0) continue;
-      if (keyframes.size() == most_keyframes) {
-        for (std::size_t k = 1; k < most_keyframes / 2; ++k) keyframes[k] = keyframes[2 * k];
-        keyframes.erase(keyframes.begin() + most_keyframes / 2, keyframes.end());
-        stride *= 2;
-      }
-      keyframes.push_back(keyframe_of(state, *frames));
-      if (i == 16 || i == 64) refit();
-    }
-    refit();
-    start_.state = keyframes.front().state;
-    std::ranges::fill(start_.state.step, 0.0F);
-  }
-
-  const Engine& engine_;
-  const Body& body_;
-  const StartOptions& options_;
-  FrameFeed feed_;
-  Start start_;
-  std::optional<PoseFinder> finder_;
-  std::vector<Frames> opening_;
-};
 
 }  // namespace
 
-std::optional<Start> find_start(const Engine& engine, const Sources& sources, FrameRange range,
-                                const Studio& studio, const Body& body, const StartOptions& options) {
-  return FirstPass(engine, sources, range, body, options).run(studio);
+BodyState Start::state_before(std::int64_t some_frame, const Body& body) const {
+  const std::size_t place = some_frame - frame;
+  BodyState state = poses.at(place).state;
+  std::ranges::fill(state.step, 0.0F);
+  for (int dof = 0; dof < body.model.dof_count && place + 1 < poses.size(); ++dof) {
+    state.step[dof] = poses[place + 1].state.values[dof] - state.values[dof];
+    state.values[dof] -= body.model.dofs[dof].inertia * state.step[dof];
+  }
+  return state;
+}
+
+Starter::Starter(const Engine& engine, const Footage& footage, const Scout& scout, const Body& body,
+                 StartOptions options, std::function<void()> between_frames)
+    : engine_(engine),
+      footage_(footage),
+      scout_(scout),
+      body_(body),
+      options_(std::move(options)),
+      between_frames_(std::move(between_frames)) {
+  if (options_.height_m) options_.known[0] = *options_.height_m / body.height(body.standing(1));
+}
+
+Studio Starter::studio() const {
+  Studio studio = footage_.studio();
+  studio.scale(subject_->metres_per_unit);
+  studio.up = subject_->ground.up;
+  return studio;
+}
+
+/// One moment of each of a few equal parts: that which most views agree on.
+std::vector<Starter::Sighted> Starter::sight_some(std::span<const Moment> moments) const {
+  const int count = static_cast<int>(moments.size());
+  const int parts = std::min(count, most_sightings);
+  std::vector<Sighted> sighted;
+  for (int part = 0; part < parts; ++part) {
+    int place = (2 * part + 1) * count / (2 * parts);
+    std::optional<Whereabouts> best;
+    for (int i = place; i < (part + 1) * count / parts && !has_one_view(); ++i) {
+      const auto where = locate(moments[i].blobs, reduced_.cameras);
+      if (where && (!best || std::ranges::count(where->blobs, -1) < std::ranges::count(best->blobs, -1)))
+        best = where, place = i;
+    }
+
+    const auto images = scout_.silhouettes(moments[place]);
+    std::optional<Sighting> sighting;
+    engine_.execute([&] {
+      if (best) sighting = sight_subject(images.view(), reduced_.cameras, *best);
+      if (!has_one_view()) return;
+      const float stature = subject_ ? subject_->shape.values[stature_value] : options_.known.at(0);
+      sighting = sight_in_one_view(images.view()[0], reduced_.cameras[0], moments[place].blobs[0][0],
+                                   reduced_.up, stature);
+    });
+    if (sighting) sighted.push_back({place, *sighting});
+  }
+  return sighted;
+}
+
+/// Settles the unit, and enough of the up direction to aim views by.
+bool Starter::set_up(std::span<const Moment> moments) {
+  reduced_ = {scout_.cameras()};
+  if (has_one_view()) {
+    metres_per_unit_ = guess_metres_per_unit(footage_.whole_rig());
+    reduced_.up = guess_up(footage_.whole_rig(), nullptr);
+  } else {
+    const auto sighted = sight_some(moments);
+    if (sighted.empty()) return false;
+    const auto size_of = [](const Sighted& one) { return one.sighting.length(); };
+    const Sighted& tallest = *std::ranges::max_element(sighted, {}, size_of);
+    metres_per_unit_ = infer_metres_per_unit(size_of(tallest), 1.7F);
+    reduced_.up = guess_up(reduced_.cameras, &tallest.sighting);
+  }
+  metres_per_unit_ = options_.metres_per_unit.value_or(metres_per_unit_);
+  reduced_.up = options_.up.value_or(reduced_.up);
+  reduced_.scale(metres_per_unit_);
+  finder_.emplace(engine_, reduced_, scout_.shape(), body_, options_.seed);
+  return true;
+}
+
+Keyframe Starter::keyframe_of(const BodyState& state, const Buffer<GreySet>& images) const {
+  Keyframe keyframe(state);
+  engine_.execute([&] { keyframe = {state, images.view(), reduced_}; });
+  return keyframe;
+}
+
+void Starter::refit(std::vector<Keyframe>& keyframes, int iterations, BodyState& state) const {
+  engine_.execute([&] { fit_shape(body_, keyframes, options_.known, iterations); });
+  copy_shape(keyframes.front().state, state);
+}
+
+std::vector<Starter::Anchor> Starter::given_anchor(std::span<const Moment> moments) {
+  const auto& rows = options_.first_poses;
+  const auto own = std::ranges::find(rows, moments.front().frame, &JointsRow::frame);
+  first_joints_ = (own != rows.end() ? *own : rows.front()).joints;
+  BodyState state{};
+  engine_.execute([&] { state = fit_to_joints(body_, *first_joints_, options_.known); });
+
+  const auto images = scout_.silhouettes(moments.front());
+  std::vector keyframes{keyframe_of(state, images)};
+  keyframes.front().joints = first_joints_;
+  refit(keyframes, 8, state);
+  state = keyframes.front().state;
+  state.key = options_.seed;
+  FittedPose pose = finder_->follow(state, images);
+  pose.state = state;
+  return {{0, pose}};
+}
+
+/// The best pose in any of a few frames, and its best rival there: one frame seldom tells front from
+/// back for sure.
+std::vector<Starter::Anchor> Starter::find_anchors(std::span<const Moment> moments) {
+  const auto sighted = sight_some(moments);
+  if (sighted.empty()) return {};
+  std::vector<float> statures;
+  for (const Sighted& one : sighted) statures.push_back(one.sighting.length());
+  const BodyState shape =
+      subject_ ? subject_->shape
+               : body_.standing(std::clamp(quantile(statures, 0.7), 0.6F, 2.2F), options_.known);
+
+  std::optional<Anchor> best;
+  std::vector<FittedPose> rivals;
+  for (const auto& [place, sighting] : sighted) {
+    between_frames_();
+    const auto images = scout_.silhouettes(moments[place]);
+    const auto sketches = finder_->sketch(images, sighting, shape, has_one_view());
+    const FittedPose pose = finder_->settle(sketches.front().state, images, 4);
+    if (!best || pose.fit.mismatch < best->pose.fit.mismatch) best = {place, pose}, rivals = sketches;
+  }
+
+  // Rivals: the same turned about, and any unlike it that came close.
+  const auto images = scout_.silhouettes(moments[best->place]);
+  BodyState turned = shape;
+  const BodyState& first = best->pose.state;
+  place_root(turned, {first.values[0], first.values[1], first.values[2]}, root_direction(first, {0, 0, 1}),
+             root_direction(first, {-1, 0, 0}));
+  turned.key = first.key;
+  std::vector<Anchor> anchors{*best, {best->place, finder_->settle(turned, images, 4)}};
+  const auto unlike = std::ranges::find_if(rivals, [&](const FittedPose& rival) {
+    return alignment(rival.state, first, {0, 0, 1}) < 0.5F ||
+           std::abs(alignment(rival.state, first, {1, 0, 0})) < 0.5F;
+  });
+  if (unlike != rivals.end() && unlike->fit.mismatch < 1.25F * rivals.front().fit.mismatch)
+    anchors.push_back({best->place, finder_->settle(unlike->state, images, 4)});
+
+  for (Anchor& anchor : anchors) {
+    if (!subject_) {
+      std::vector keyframes{keyframe_of(anchor.pose.state, images)};
+      refit(keyframes, 8, anchor.pose.state);
+      anchor.pose.state = keyframes.front().state;
+    }
+    anchor.pose = finder_->settle(anchor.pose.state, images, 2);
+  }
+  return anchors;
+}
+
+/// Over a moment of tracking, in which knees and elbows give a wrong heading away.
+float Starter::trial_mismatch(const Anchor& anchor, std::span<const Moment> moments) {
+  const int count = static_cast<int>(moments.size());
+  const int direction = 2 * anchor.place < count ? 1 : -1;
+  FittedPose pose = anchor.pose;
+  float total = pose.fit.mismatch;
+  for (int step = 1; step <= trial_frames; ++step) {
+    const int place = anchor.place + direction * step;
+    if (place < 0 || place >= count) break;
+    between_frames_();
+    const auto images = scout_.silhouettes(moments[place]);
+    pose = step == 1 ? finder_->set_off(pose.state, images) : finder_->follow(pose.state, images);
+    total += pose.fit.mismatch;
+  }
+  return total;
+}
+
+/// Tracks on and back until the subject is lost. The first time, it fits their shape as it goes.
+Start Starter::sweep(const Anchor& anchor, std::span<const Moment> moments) {
+  const int count = static_cast<int>(moments.size());
+  const int stride = pieces(count, most_keyframes);
+  const bool learns = !subject_ && options_.known.size() < body_.measures.size();
+  std::vector keyframes{keyframe_of(anchor.pose.state, scout_.silhouettes(moments[anchor.place]))};
+  keyframes.front().joints = first_joints_;
+
+  std::deque<FittedPose> poses{anchor.pose};
+  int first = anchor.place;
+  for (const int direction : {1, -1}) {
+    BodyState state = anchor.pose.state;
+    copy_shape(keyframes.front().state, state);
+    for (int place = anchor.place + direction; place >= 0 && place < count; place += direction) {
+      between_frames_();
+      const auto images = scout_.silhouettes(moments[place]);
+      const FittedPose pose = place == anchor.place + direction ? finder_->set_off(state, images)
+                                                                : finder_->follow(state, images);
+      if (pose.fit.is_lost()) break;
+      state = pose.state;
+      first = std::min(first, place);
+      direction > 0 ? poses.push_back(pose) : poses.push_front(pose);
+      if (!learns || (place - anchor.place) % stride != 0 ||
+          pose.fit.overlap < 0.85F * anchor.pose.fit.overlap)
+        continue;
+      keyframes.push_back(keyframe_of(state, images));
+      if (keyframes.size() == most_keyframes / 4) refit(keyframes, 6, state);
+    }
+  }
+  if (learns) refit(keyframes, 10, poses.front().state);
+  for (FittedPose& pose : poses) copy_shape(keyframes.front().state, pose.state);
+  return {moments[first].frame, {poses.begin(), poses.end()}};
+}
+
+/// Makes a first start's findings the subject, unless some views do not bear them out.
+bool Starter::adopt(Start& start) {
+  suspects_.clear();
+  for (int view = 0; view < std::ssize(reduced_.cameras); ++view) {
+    std::vector<float> support;
+    for (const FittedPose& pose : start.poses) {
+      if (!std::isnan(pose.fit.support[view])) support.push_back(pose.fit.support[view]);
+    }
+    if (!support.empty() && quantile(support, 0.75) < least_support) suspects_.push_back(view);
+  }
+  if (!suspects_.empty() || start.poses.front().fit.is_lost()) return false;
+
+  std::vector<BodyState> states;
+  for (const FittedPose& pose : start.poses) states.push_back(pose.state);
+  const Point3 up =
+      options_.up || has_one_view() ? reduced_.up : refine_up(reduced_.up, reduced_.cameras, body_, states);
+  subject_ = {metres_per_unit_, ground_under(up, body_, states), body_.standing(1)};
+  copy_shape(states.front(), subject_->shape);
+  first_joints_.reset();
+  return true;
+}
+
+std::optional<Start> Starter::start(std::span<const Moment> moments) {
+  if (moments.empty() || (!subject_ && !set_up(moments))) return std::nullopt;
+  const auto anchors =
+      !subject_ && !options_.first_poses.empty() ? given_anchor(moments) : find_anchors(moments);
+  if (anchors.empty()) return std::nullopt;
+  std::vector<float> totals;
+  for (const Anchor& anchor : anchors)
+    totals.push_back(anchors.size() > 1 ? trial_mismatch(anchor, moments) : 0);
+  const Anchor& anchor = anchors[std::ranges::min_element(totals) - totals.begin()];
+  Start start = sweep(anchor, moments);
+  if (subject_ ? anchor.pose.fit.is_lost() : !adopt(start)) return std::nullopt;
+
+  // Where tracking back lost the subject, the frames before get a start of their own.
+  const std::size_t before = start.frame - moments.front().frame;
+  const auto earlier = before >= 3 ? this->start(moments.first(before)) : std::nullopt;
+  return earlier ? earlier : start;
 }
 
 }  // namespace marey

@@ -1,37 +1,91 @@
-// The first pass over a clip: where the subject appears, which way they face, and their shape.
+// Starting on a stretch of frames: which way the subject faces and, the first time, their shape and
+// the rig's unit and ground.
 #pragma once
 
 #include "engine/body/pose_finder.hpp"
-#include "engine/io/frame_feed.hpp"
+#include "engine/body/pose_row.hpp"
+#include "engine/body/shape_fit.hpp"
+#include "engine/studio/stretch.hpp"
 
 namespace marey {
 
 struct StartOptions {
   std::optional<float> metres_per_unit;  ///< Of the rig; inferred if not given.
   std::optional<Point3> up;
-  int shape_frames = 240;  ///< How many frames the shape is fitted to.
-  Search search = Search::limbs;
+  KnownMeasures known;
+  std::optional<float> height_m;
+  std::vector<JointsRow> first_poses;  ///< That of the first frame is taken, or else the first.
   std::uint32_t seed = 0;
-  std::function<void()> between_frames = [] {};  ///< May throw, to stop.
 };
 
+/// What the first start finds out, and later ones go by.
+struct Subject {
+  float metres_per_unit;
+  Ground ground;
+  BodyState shape;
+};
+
+/// Poses for consecutive frames, found by tracking both ways from the clearest of them.
 struct Start {
-  Studio studio;  ///< In metres, and with its up direction.
-  float metres_per_unit = 1;
-  std::int64_t frame = 0;  ///< The first with the subject in it.
-  BodyState state{};
+  std::int64_t frame;  ///< The first.
+  std::vector<FittedPose> poses;
+
+  /// The state from which the tracker predicts that frame's pose.
+  [[nodiscard]] BodyState state_before(std::int64_t some_frame, const Body& body) const;
 };
 
-/// The silhouettes hold something, but nothing that one person seen through these cameras explains.
-class ViewsDisagree : public Error {
+class Starter {
  public:
-  explicit ViewsDisagree(std::vector<int> suspects)
-      : Error("the views do not fit their cameras"), views(std::move(suspects)) {}
-  std::vector<int> views;
-};
+  Starter(const Engine& engine, const Footage& footage, const Scout& scout, const Body& body,
+          StartOptions options, std::function<void()> between_frames);
 
-/// `studio` is in the rig's own unit. Returns nothing if no frame has foreground in two views.
-std::optional<Start> find_start(const Engine& engine, const Sources& sources, FrameRange range,
-                                const Studio& studio, const Body& body, const StartOptions& options);
+  /// Nothing if no person explains the silhouettes.
+  std::optional<Start> start(std::span<const Moment> moments);
+
+  /// Once a start has been found.
+  [[nodiscard]] const std::optional<Subject>& subject() const { return subject_; }
+
+  /// The footage's cameras in metres, with the up direction.
+  [[nodiscard]] Studio studio() const;
+
+  /// The views that fitted worst when a first start last failed.
+  [[nodiscard]] const std::vector<int>& suspects() const { return suspects_; }
+
+ private:
+  /// A pose in one of the moments.
+  struct Anchor {
+    int place;
+    FittedPose pose;
+  };
+  struct Sighted {
+    int place;
+    Sighting sighting;
+  };
+
+  [[nodiscard]] bool has_one_view() const { return footage_.names().size() == 1; }
+  [[nodiscard]] std::vector<Sighted> sight_some(std::span<const Moment> moments) const;
+  bool set_up(std::span<const Moment> moments);
+  std::vector<Anchor> find_anchors(std::span<const Moment> moments);
+  std::vector<Anchor> given_anchor(std::span<const Moment> moments);
+  float trial_mismatch(const Anchor& anchor, std::span<const Moment> moments);
+  Start sweep(const Anchor& anchor, std::span<const Moment> moments);
+  void refit(std::vector<Keyframe>& keyframes, int iterations, BodyState& state) const;
+  [[nodiscard]] Keyframe keyframe_of(const BodyState& state, const Buffer<GreySet>& images) const;
+  bool adopt(Start& start);
+
+  const Engine& engine_;
+  const Footage& footage_;
+  const Scout& scout_;
+  const Body& body_;
+  StartOptions options_;
+  std::function<void()> between_frames_;
+
+  float metres_per_unit_ = 1;
+  Studio reduced_;  ///< In metres.
+  std::optional<PoseFinder> finder_;
+  std::optional<Joints> first_joints_;
+  std::optional<Subject> subject_;
+  std::vector<int> suspects_;
+};
 
 }  // namespace marey

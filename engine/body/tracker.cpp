@@ -3,6 +3,7 @@
 #include "engine/ops/body_costs.hpp"
 #include "engine/ops/body_cues.hpp"
 #include "engine/ops/particles.hpp"
+#include "engine/ops/swarm.hpp"
 
 namespace marey {
 namespace {
@@ -23,25 +24,70 @@ Value<Array<Camera>> add_cameras(Graph& graph, const char* name, const std::vect
   return graph.constant<Array<Camera>>(name, static_cast<int>(cameras.size()), cameras);
 }
 
+/// Adds batches of particles to a graph, and the costs of each.
+struct Searcher {
+  Graph& graph;
+  Value<Record<BodyModel>> model;
+  Value<Record<BodyState>> state;
+  int dofs;
+  std::function<Value<Batch>(const Value<Batch>& poses)> add_costs;
+
+  /// What a frame's first batch is drawn from, and ignores.
+  Population nothing{graph.constant<Batch>("no poses", {1, dofs}, 0.0F),
+                     graph.constant<Batch>("no cost yet", {1, 1}, 1e9F),
+                     graph.constant<Survivors>("no survivors", 2, std::array{0, 0})};
+
+  [[nodiscard]] Value<Batch> propose(Proposal how, const Population& before) const {
+    return graph.add(ProposePoses{how}, model, state, before.poses, before.costs, before.survivors);
+  }
+
+  [[nodiscard]] Population anneal(const SearchPlan& plan) const {
+    Population population = nothing;
+    for (const SearchStage& stage : plan) {
+      const auto add_layer = [&](int layer, const Population& before) {
+        const auto poses = propose(stage.layers[layer], before);
+        const auto costs = add_costs(poses);
+        return Population{poses, costs, graph.add(Resample{stage.survival}, costs)};
+      };
+      population = graph.repeat(stage.name, static_cast<int>(stage.layers.size()), population, add_layer);
+    }
+    return population;
+  }
+
+  /// Gives the leader alone.
+  [[nodiscard]] Population swarm(const std::vector<SwarmWave>& plan) const {
+    struct Wave {
+      Value<Batch> poses, costs, memory;
+    };
+    std::vector<Wave> waves(plan.size(), {.memory = nothing.poses});
+    const auto add_iteration = [&](int iteration, Population leader) {
+      for (std::size_t i = 0; i < waves.size(); ++i) {
+        auto& [poses, costs, memory] = waves[i];
+        if (iteration == 0) {
+          poses = propose(plan[i].scatter, nothing);
+        } else {
+          std::tie(poses, memory) = graph.add(MoveSwarm{plan[i].moves[iteration - 1]}, model, state, poses,
+                                              costs, memory, leader.poses);
+        }
+        costs = add_costs(poses);
+        std::tie(leader.poses, leader.costs) =
+            graph.add(ChooseLeader{}, poses, costs, leader.poses, leader.costs);
+      }
+      return leader;
+    };
+    return graph.repeat("swarm", static_cast<int>(plan.front().moves.size()) + 1, nothing, add_iteration);
+  }
+};
+
 }  // namespace
 
-void Studio::lay_out(const ImageSetShape& shape) {
-  images = shape;
-  int image = 0;
-  for (auto* list : {&cameras, &grey_cameras}) {
-    for (Camera& camera : *list) camera.pixel_offset = static_cast<int>(shape.offset_of(image++));
-  }
-}
-
-TrackerValues add_body_tracker(Graph& graph, const Value<GreySet>& images, const Studio& studio,
-                               const Body& body, const TrackerOptions& options) {
+TrackerValues add_body_tracker(Graph& graph, const Value<GreySet>& images, const Value<GreySet>& greys,
+                               const Studio& studio, const Body& body, const TrackerOptions& options) {
   const bool as_paper = options.likelihood == Likelihood::paper;
-  const bool has_greys = !studio.grey_cameras.empty();
+  const bool cuboids = body.model.cuboids != 0;
   const auto model = graph.constant<Record<BodyModel>>("body model", {}, body.model);
   const auto state = graph.state<Record<BodyState>>("pose");
   const auto cameras = add_cameras(graph, "cameras", studio.cameras);
-  const auto grey_cameras = has_greys ? add_cameras(graph, "grey cameras", studio.grey_cameras) : cameras;
-  const auto no_cost = graph.constant<Batch>("no cost", {1, 1}, 0.0F);
 
   // Make the cue images, aimed at where the subject was.
   const AimViews aim{studio.up, as_paper ? aimed_side : options.rows};
@@ -51,43 +97,39 @@ TrackerValues add_body_tracker(Graph& graph, const Value<GreySet>& images, const
   const auto tables = graph.add(BuildSpanTables{}, silhouettes);
   std::optional<Value<GreyImage>> edges;
   if (as_paper) {
-    const auto greys = has_greys ? std::get<0>(graph.add(aim, images, grey_cameras, state)) : silhouettes;
-    edges = graph.add(MeasureEdgeDistances{}, silhouettes, greys);
+    const auto shades =
+        studio.grey_cameras.empty()
+            ? silhouettes
+            : std::get<0>(
+                  graph.add(aim, greys, add_cameras(graph, "grey cameras", studio.grey_cameras), state));
+    edges = graph.add(MeasureEdgeDistances{}, silhouettes, shades);
   }
 
-  const PlaceParts place{body.model.part_count};
+  const PlaceParts place{body.model.part_count, cuboids};
   const CheckPoses check{as_paper ? paper_prior : span_prior, body.model.contact_count};
   const auto add_costs = [&](const Value<Batch>& poses) {
     const auto spheres = graph.add(place, model, state, poses);
     const auto penalties = graph.add(check, model, state, poses, spheres);
-    if (!as_paper) return graph.add(ScoreSpans{}, spheres, aims, tables, penalties);
-    const auto cones = graph.add(ProjectCones{}, spheres, aims);
+    if (!as_paper) return graph.add(ScoreSpans{cuboids}, spheres, aims, tables, penalties);
+    const auto cones = graph.add(ProjectCones{cuboids}, spheres, aims);
     return graph.add(ScoreEdges{}, cones, *edges,
                      graph.add(ScoreSilhouettes{}, cones, silhouettes, penalties));
   };
 
-  // Search, a batch at a time. The first is drawn from the state, and ignores the empty one before it.
-  const SearchPlan plan =
-      plan_search(options.search, options.particles, options.layers, body.model.dof_count);
-  Population population{graph.constant<Batch>("no poses", {1, body.model.dof_count}, 0.0F), no_cost,
-                        graph.constant<Survivors>("no survivors", 2, std::array{0, 0})};
-  for (const SearchStage& stage : plan.stages) {
-    const auto add_layer = [&](int layer, const Population& before) {
-      const auto poses = graph.add(ProposePoses{stage.layers[layer]}, model, state, before.poses,
-                                   before.costs, before.survivors);
-      const auto costs = add_costs(poses);
-      return Population{poses, costs, graph.add(Resample{stage.survival}, costs)};
-    };
-    population = graph.repeat(stage.name, static_cast<int>(stage.layers.size()), population, add_layer);
-  }
+  // Search, a batch at a time.
+  const Searcher searcher{graph, model, state, body.model.dof_count, add_costs};
+  const auto [search, particles, layers] = std::tuple{options.search, options.particles, options.layers};
+  const Population last = is_swarm(search)
+                              ? searcher.swarm(plan_swarm(search, particles, layers))
+                              : searcher.anneal(plan_search(search, particles, layers, searcher.dofs));
 
   // Settle on one pose, and see how well it fits.
   const auto [found, estimate] =
-      graph.add(EstimatePose{plan.averages}, state, population.poses, population.survivors);
+      graph.add(EstimatePose{estimates_by_mean(search)}, state, last.poses, last.survivors);
   graph.carry(state, found);
   const auto spheres = graph.add(place, model, state, estimate);
-  return {state, found, graph.add(ScoreSpans{}, spheres, aims, tables, no_cost),
-          graph.add(ProjectSkeleton{}, spheres, grey_cameras)};
+  return {state, found, graph.add(CountFit{}, model, spheres, aims, silhouettes),
+          graph.add(ProjectSkeleton{cuboids}, spheres, cameras)};
 }
 
 }  // namespace marey

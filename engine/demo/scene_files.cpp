@@ -14,7 +14,7 @@ void finish(Output& output) {
 }  // namespace
 
 SceneFiles write_scene(const Path& folder, const Stage& stage, int frames) {
-  SceneFiles files{folder / "calibration.toml", folder / "truth.csv", {}, {}};
+  SceneFiles files{folder / "calibration.toml", folder / "truth.csv", {}, {}, {}};
   TextOutput rig(files.rig, stage.rig_text());
   finish(rig);
 
@@ -30,13 +30,18 @@ SceneFiles write_scene(const Path& folder, const Stage& stage, int frames) {
     const Size size{stage.rig().cameras[view].width, stage.rig().cameras[view].height};
     std::vector<std::uint8_t> silhouette(size.area());
     std::vector<Bgr> colour(size.area() + block_slack);
-    ImageFolderOutput masks(files.silhouettes.emplace_back(folder / stage.rig().names[view]));
+    FrameFolderOutput masks(files.silhouettes.emplace_back(folder / stage.rig().names[view]));
     VideoOutput video(files.views.emplace_back(files.silhouettes.back() + ".mp4"), size, scene_frame_rate);
     for (int frame = 0; frame < frames; ++frame) {
       stage.render(figures[frame], view, {silhouette.data(), size}, {colour.data(), size});
       masks.write(frame, {silhouette.data(), size});
       video.write({colour.data(), size}, frame / scene_frame_rate);
     }
+    VideoOutput empty(files.backgrounds.emplace_back(folder / ("empty" + std::to_string(view + 1) + ".mp4")),
+                      size, scene_frame_rate);
+    stage.render({}, view, {silhouette.data(), size}, {colour.data(), size});
+    empty.write({colour.data(), size}, 0);
+    finish(empty);
     finish(masks);
     finish(video);
   }

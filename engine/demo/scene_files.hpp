@@ -10,6 +10,7 @@ struct SceneFiles {
   Path truth;
   std::vector<std::string> silhouettes;  ///< Folders of images.
   std::vector<std::string> views;        ///< Videos.
+  std::vector<std::string> backgrounds;  ///< Videos of one frame.
 };
 
 inline constexpr double scene_frame_rate = 50;

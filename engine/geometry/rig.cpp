@@ -57,6 +57,10 @@ void scale_world(std::vector<Camera>& cameras, float factor) {
   }
 }
 
+bool is_on_border(const Camera& camera, float x, float y) {
+  return std::min({x, y, math::to_real(camera.width - 1) - x, math::to_real(camera.height - 1) - y}) < 2;
+}
+
 Point3 ray_through(const Camera& camera, float x, float y) {
   math::Vec3 ray{0, 0, 1};
   for (int iteration = 0; iteration < 30; ++iteration) {

@@ -35,6 +35,9 @@ std::optional<Camera> resized(Camera camera, Size size);
 /// Multiplies all lengths in the world by `factor`.
 void scale_world(std::vector<Camera>& cameras, float factor);
 
+/// Within two pixels of the image's edge.
+bool is_on_border(const Camera& camera, float x, float y);
+
 /// The unit direction in the world that a pixel looks along.
 Point3 ray_through(const Camera& camera, float x, float y);
 

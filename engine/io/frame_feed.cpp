@@ -9,11 +9,12 @@ ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources) {
   return ImageSetShape(sizes);
 }
 
-FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources)
+FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources,
+                     bool in_grey)
     : engine_(engine),
       sources_(sources),
       range_(range),
-      grey_shape_(shape_of(sources)),
+      grey_shape_(in_grey ? shape_of(sources) : ImageSetShape()),
       colour_shape_(shape_of(std::span(sources).last(colour_sources))),
       ahead_(engine.options().overlap ? 3 : 0),
       next_(range.begin),
@@ -48,14 +49,14 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
     changed_.wait(lock, stop, [&] { return index < allowed_end_; });
     if (stop.stop_requested()) return;
     if (index - next_ == std::ssize(slots_))
-      slots_.push_back({{.index = index, .times_s = std::vector<double>(sources_.size())},
-                        static_cast<int>(sources_.size())});
+      slots_.push_back({{.index = index}, static_cast<int>(sources_.size())});
     Slot& slot = slots_[index - next_];  // A deque's elements stay put as its ends change.
 
     bool has_frame = false;
     try {
       // The first reader to get here finds the memory for all.
-      if (!slot.frames.grey.block) slot.frames.grey = engine_.allocate<GreySet>(grey_shape_);
+      if (!slot.frames.grey.block && grey_shape_.count() > 0)
+        slot.frames.grey = engine_.allocate<GreySet>(grey_shape_);
       if (!slot.frames.colour.block && colour_shape_.count() > 0) {
         slot.frames.colour = engine_.allocate<ImageSet<Bgr>>(colour_shape_);
       }
@@ -75,11 +76,11 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
 bool FrameFeed::read(int source, Frames& frames) {
   const double begin_us = trace_clock_us();
   if (frames.index == range_.begin) sources_[source]->seek(frames.index);
-  const int colour = source - (grey_shape_.count() - colour_shape_.count());
-  const auto time_s = sources_[source]->read(frames.grey.view()[source],
-                                             colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
+  const int colour = source - (static_cast<int>(sources_.size()) - colour_shape_.count());
+  const auto time_s =
+      sources_[source]->read(frames.grey.block ? frames.grey.view()[source] : ImageView<std::uint8_t>{},
+                             colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
   if (!time_s) return false;
-  frames.times_s[source] = *time_s;
   if (source == 0) frames.time_s = *time_s;
   if (const auto& observer = engine_.options().observer) {
     observer->record({"decode", Activity::host, "reader " + std::to_string(source),

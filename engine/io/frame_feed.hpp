@@ -19,11 +19,9 @@ struct FrameRange {
 /// One moment as all sources see it.
 struct Frames {
   std::int64_t index = 0;
-  double time_s = 0;  ///< Of the first source.
-  Buffer<GreySet> grey;
+  double time_s = 0;             ///< Of the first source.
+  Buffer<GreySet> grey;          ///< Unless only colour was asked for.
   Buffer<ImageSet<Bgr>> colour;  ///< Of the sources that were asked for it.
-
-  std::vector<double> times_s;  ///< Of each source.
 
   /// The first source's frame, in the same memory.
   [[nodiscard]] Buffer<Image<std::uint8_t>> first() const { return {grey.shape.size_of(0), grey.block}; }
@@ -37,8 +35,9 @@ ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources);
 /// device uploads from. Without overlap, a frame is read only once it is asked for.
 class FrameFeed {
  public:
-  /// The last `colour_sources` sources are read in colour too.
-  FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources = 0);
+  /// The last `colour_sources` sources are read in colour.
+  FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources = 0,
+            bool in_grey = true);
 
   /// Nothing once the shortest source has ended. Rethrows what a reader threw, at the frame where it did.
   std::optional<Frames> next();

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "engine/io/files.hpp"
 #include "scheduler/views.hpp"
@@ -27,10 +28,13 @@ class FrameSource {
   /// What the file declares, for showing progress. It can be missing or wrong.
   [[nodiscard]] virtual std::optional<std::int64_t> expected_frames() const = 0;
 
+  /// Of all frames, which may take reading through the file. Empty if only decoding would tell.
+  virtual std::vector<double> frame_times_s() { return {}; }
+
   /// The next `read` gives exactly the frame that reading from the start would give as number `frame`.
   virtual void seek(std::int64_t frame) = 0;
 
-  /// Reads the next frame into `grey`, and into `colour` if that has data. Both need `block_slack` bytes
+  /// Reads the next frame into those of `grey` and `colour` that have data. Both need `block_slack` bytes
   /// after their last row. Returns the frame's time in seconds, or nothing at the end.
   virtual std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) = 0;
 };

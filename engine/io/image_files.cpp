@@ -66,16 +66,24 @@ class ImageSeries final : public FrameSource {
   [[nodiscard]] bool has_own_times() const override { return false; }
   void seek(std::int64_t frame) override { next_ = frame; }
 
+  std::vector<double> frame_times_s() override {
+    std::vector<double> times;
+    while (times.size() < images_.size()) times.push_back(static_cast<double>(times.size()) / frame_rate_);
+    return times;
+  }
+
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
     if (next_ >= std::ssize(images_)) return std::nullopt;
     const Path& path = images_[next_];
-    const cv::Mat image = next_ == 0 ? first_ : decode(path, cv::IMREAD_GRAYSCALE);
-    if (image.size() != first_.size()) {
-      throw file_error(path, fmt::format("frame {} is {}x{}, but the frames before it are {}x{}", next_,
-                                         image.cols, image.rows, first_.cols, first_.rows));
-    }
-    image.copyTo(as_mat(grey));
-    if (colour.data != nullptr) decode(path, cv::IMREAD_COLOR).copyTo(as_mat(colour));
+    const auto copy = [&](const cv::Mat& image, const cv::Mat& to) {
+      if (image.size() != first_.size()) {
+        throw file_error(path, fmt::format("frame {} is {}x{}, but the frames before it are {}x{}", next_,
+                                           image.cols, image.rows, first_.cols, first_.rows));
+      }
+      image.copyTo(to);
+    };
+    if (grey.data != nullptr) copy(next_ == 0 ? first_ : decode(path, cv::IMREAD_GRAYSCALE), as_mat(grey));
+    if (colour.data != nullptr) copy(decode(path, cv::IMREAD_COLOR), as_mat(colour));
     return static_cast<double>(next_++) / frame_rate_;
   }
 

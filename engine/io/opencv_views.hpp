@@ -6,7 +6,7 @@
 
 namespace marey {
 
-/// An OpenCV header on the same pixels, for one byte or three to a pixel.
+/// An OpenCV header on the same pixels, which are one byte for each channel.
 template <class Pixel>
 cv::Mat as_mat(ImageView<Pixel> view) {
   return {view.size.height, view.size.width, CV_8UC(static_cast<int>(sizeof(Pixel))),

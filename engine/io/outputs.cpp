@@ -55,7 +55,7 @@ void TextOutput::close() {
   if (!file_) throw write_error();
 }
 
-ImageFolderOutput::ImageFolderOutput(const Path& path) : Output(path) {
+FrameFolderOutput::FrameFolderOutput(const Path& path) : Output(path) {
   if (fs::exists(target()) && !fs::is_directory(target()))
     throw file_error(path, "this is a file, but a folder is to be written");
   std::error_code error;
@@ -63,20 +63,25 @@ ImageFolderOutput::ImageFolderOutput(const Path& path) : Output(path) {
   if (error) throw file_error(path, "cannot write: " + error.message());
 }
 
-void ImageFolderOutput::write(std::int64_t frame, ImageView<const std::uint8_t> image) {
+void FrameFolderOutput::write(std::int64_t frame, ImageView<const std::uint8_t> image) {
   const auto bytes = encode_png(image);
-  std::ofstream file(draft() / fmt::format("{:06}.png", frame), std::ios::binary);
-  file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  write(frame, ".png", {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+void FrameFolderOutput::write(std::int64_t frame, const std::string& ending, std::string_view bytes) {
+  endings_.insert(ending);
+  std::ofstream file(draft() / fmt::format("{:06}{}", frame, ending), std::ios::binary);
+  file.write(bytes.data(), std::ssize(bytes));
   file.close();
   failed_ = !file;
   if (failed_) throw write_error();
 }
 
-void ImageFolderOutput::close() {
-  if (failed_) throw file_error(path(), "an image could not be written");
+void FrameFolderOutput::close() {
+  if (failed_) throw file_error(path(), "a frame could not be written");
 }
 
-void ImageFolderOutput::publish() {
+void FrameFolderOutput::publish() {
   const auto files_in = [](const Path& folder) {
     return std::vector<Path>(fs::directory_iterator(folder), {});
   };
@@ -84,9 +89,9 @@ void ImageFolderOutput::publish() {
   for (const Path& old : files_in(target())) {
     const std::string stem = old.stem().string();
     const bool is_numbered = stem.size() >= 6 && stem.find_first_not_of("0123456789") == std::string::npos;
-    if (is_numbered && old.extension() == ".png") fs::remove(old);
+    if (is_numbered && endings_.contains(old.extension())) fs::remove(old);
   }
-  for (const Path& image : files_in(draft())) fs::rename(image, target() / image.filename());
+  for (const Path& file : files_in(draft())) fs::rename(file, target() / file.filename());
 }
 
 }  // namespace marey

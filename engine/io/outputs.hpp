@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fstream>
+#include <set>
 
 #include "engine/io/files.hpp"
 #include "scheduler/views.hpp"
@@ -52,17 +53,18 @@ class TextOutput : public Output {
   std::ofstream file_;
 };
 
-/// A folder of 000000.png, 000001.png and so on. Publishing removes such files of an earlier run, and
-/// leaves all others.
-class ImageFolderOutput : public Output {
+/// A folder of files such as 000000.png, 000001.png and so on. Publishing removes an earlier run's files of
+/// the kinds that were written, and leaves all others.
+class FrameFolderOutput : public Output {
  public:
-  explicit ImageFolderOutput(const Path& path);
-
+  explicit FrameFolderOutput(const Path& path);
+  void write(std::int64_t frame, const std::string& ending, std::string_view bytes);
   void write(std::int64_t frame, ImageView<const std::uint8_t> image);
   void close() override;
   void publish() override;
 
  private:
+  std::set<Path> endings_;
   bool failed_ = false;
 };
 

@@ -43,7 +43,15 @@ class VideoReader final : public FrameSource {
     return packets_.expected_frames();
   }
 
+  std::vector<double> frame_times_s() override {
+    std::vector<double> times;
+    for (const auto& entry : index())
+      times.push_back(static_cast<double>(entry.timestamp) * av_q2d(packets_.stream().time_base));
+    return times;
+  }
+
   void seek(std::int64_t frame) override {
+    if (frame == next_ - 1 && holds_last_read_) --next_, decoded_ = true, holds_last_read_ = false;
     constexpr int cheaper_to_decode = 16;
     if (frame < next_ || frame > next_ + cheaper_to_decode) jump_towards(frame);
     for (; next_ < frame && (decoded_ || decode()); ++next_) decoded_ = false;
@@ -61,11 +69,12 @@ class VideoReader final : public FrameSource {
                        fmt::format("the size changes from {}x{} to {}x{} at frame {}", stored_size_.width,
                                    stored_size_.height, frame_->width, frame_->height, next_));
     }
-    if (!to_grey_.convert(*frame_, orientation_, grey) ||
+    if ((grey.data != nullptr && !to_grey_.convert(*frame_, orientation_, grey)) ||
         (colour.data != nullptr && !to_colour_.convert(*frame_, orientation_, colour))) {
       throw file_error(path_, "FFmpeg cannot convert its pixel format");
     }
     decoded_ = false;
+    holds_last_read_ = true;
     ++next_;
     return time_s_;
   }
@@ -73,6 +82,7 @@ class VideoReader final : public FrameSource {
  private:
   /// Decodes frame number `next_` into `frame_`. After an error, the decoder gives up the frames it holds.
   bool decode() {
+    holds_last_read_ = false;
     for (;;) {
       const int status = avcodec_receive_frame(decoder_.get(), frame_.get());
       if (status == AVERROR_EOF) return decoded_ = false;
@@ -95,24 +105,30 @@ class VideoReader final : public FrameSource {
 
   void flush() {
     avcodec_flush_buffers(decoder_.get());
-    decoded_ = damaged_ = false;
+    decoded_ = holds_last_read_ = damaged_ = false;
+  }
+
+  /// Empty unless it begins with the frame that decoding does.
+  const std::vector<VideoPackets::Entry>& index() {
+    if (!index_) index_ = VideoPackets(path_).index();
+    if (!index_->empty() && index_->front().timestamp != first_timestamp_) index_->clear();
+    return *index_;
   }
 
   /// Moves to a frame at or before `frame` whose number is certain. The index gives each number its
   /// timestamp; where there is none, or the container lands elsewhere, that frame is the first.
   void jump_towards(std::int64_t frame) {
-    if (!index_) index_ = VideoPackets(path_).index();
-    const bool index_holds = !index_->empty() && index_->front().timestamp == first_timestamp_;
-    std::int64_t key = index_holds ? std::min(frame, std::ssize(*index_) - 1) : 0;
-    while (key > 0 && !(*index_)[key].is_key) --key;
+    const auto& entries = index();
+    std::int64_t key = entries.empty() ? 0 : std::min(frame, std::ssize(entries) - 1);
+    while (key > 0 && !entries[key].is_key) --key;
     if (key <= next_ && next_ <= frame) return;
 
     flush();
-    if (key > 0 && packets_.seek((*index_)[key].timestamp)) {
-      while (decode() && frame_->best_effort_timestamp < (*index_)[key].timestamp) {
+    if (key > 0 && packets_.seek(entries[key].timestamp)) {
+      while (decode() && frame_->best_effort_timestamp < entries[key].timestamp) {
       }
       next_ = key;
-      if (decoded_ && !damaged_ && frame_->best_effort_timestamp == (*index_)[key].timestamp) return;
+      if (decoded_ && !damaged_ && frame_->best_effort_timestamp == entries[key].timestamp) return;
       flush();
     }
     packets_ = VideoPackets(path_);
@@ -130,7 +146,8 @@ class VideoReader final : public FrameSource {
   std::optional<std::vector<VideoPackets::Entry>> index_;
   std::int64_t first_timestamp_ = 0;
   std::int64_t next_ = 0;
-  bool decoded_ = false;  ///< `frame_` holds frame `next_`.
+  bool decoded_ = false;          ///< `frame_` holds frame `next_`.
+  bool holds_last_read_ = false;  ///< It still holds the frame before.
   bool damaged_ = false;
   double time_s_ = 0;
 };

@@ -1,14 +1,14 @@
+#include "engine/jobs/body_settings.hpp"
+
 #include <fmt/format.h>
 
-#include "engine/jobs/body_job.hpp"
+#include "engine/body/ground.hpp"
 #include "engine/limits.hpp"
 
 namespace marey {
 namespace {
 
-const std::vector<std::string> unit_names{"auto", "m", "cm", "mm"};
-const std::vector<std::string> up_names{"auto", "x", "y", "z", "-x", "-y", "-z"};
-constexpr std::array metres_per_unit{1.0F, 0.01F, 0.001F};
+constexpr std::array up_names{"auto", "x", "y", "z", "-x", "-y", "-z"};
 constexpr std::array<Point3, 6> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
 
 /// The place of a choice among those after `automatic`.
@@ -20,55 +20,74 @@ std::size_t place_of(Choice choice) {
 }  // namespace
 
 Parameters BodySettings::parameters() {
-  return {choice("preset", preset, {"best", "paper"}, "paper is the published body, cost and search"),
-          choice("tracker", tracker, {"apf"}, "the annealed particle filter"),
-          choice("model", model, {"auto", "capsules", "cones"}, "the body"),
-          choice("cost", cost, {"auto", "spans", "paper"},
-                 "two-way overlap, or the paper's sampled silhouettes and edges"),
-          choice("search", search, {"auto", "annealed", "crossover", "limbs"},
-                 "auto is crossover on a GPU, else limbs"),
-          number("particles", particles, 0, most_particles, "", "in each layer; 0 is what suits the search"),
-          number("layers", layers, 0, most_layers, "", "of annealing; 0 is what suits the search"),
-          number("rows", rows, 16, aimed_side, "", "compared in each view, over one and a half statures"),
-          number("shape-frames", shape_frames, 1, 100000, "frames", "fit the subject's shape to this many"),
-          choice("unit", unit, unit_names, "of the rig's lengths"),
-          choice("up", up, up_names, "the rig's vertical axis")};
+  return {
+      choice("preset", preset, {"best", "paper"}, "paper is the tracker's published body, cost and search"),
+      choice("tracker", tracker, {"auto", "apf", "pso"},
+             "annealed particle filter or particle swarm; auto is apf unless --search names a swarm"),
+      choice("model", model, {"auto", "capsules", "cones", "cuboids"}, "the body"),
+      choice("cost", cost, {"auto", "spans", "paper"},
+             "two-way overlap, or the APF paper's sampled silhouettes and edges"),
+      choice("search", search, {"auto", "annealed", "crossover", "limbs", "synchronous", "asynchronous"},
+             "the last two are pso's; auto suits the hardware"),
+      number("particles", particles, 0, most_particles, "", "in each layer; 0 is what suits the search"),
+      number("layers", layers, 0, most_layers, "",
+             "of annealing, or a swarm's iterations; 0 is what suits the search"),
+      number("rows", rows, 16, aimed_side, "", "compared in each view, over one and a half statures"),
+      number("start-frames", start_frames, 1, 2000, "frames",
+             "look this far ahead for the start, the shape and lags; 1 is causal"),
+      number("height", height_m, 0, 2.6, "metres", "the subject's; 0 measures it"),
+      unit_parameter(unit),
+      choice("up", up, {up_names.begin(), up_names.end()}, "the rig's vertical axis"),
+      number("smooth", smooth_hz, 0, 1000, "Hz",
+             "the cutoff of a low-pass filter without lag; 0 is none, and 6 suits gait"),
+      bound("angles", angles, "add joint angles to the CSV"),
+      bound("limb-confidence", limb_confidence, "add each arm's and leg's confidence to the CSV")};
 }
 
-void BodySettings::resolve(bool on_gpu) {
-  const bool as_paper = preset == Preset::paper;
-  if (model == Model::automatic) model = as_paper ? Model::cones : Model::capsules;
-  if (cost == Cost::automatic) cost = as_paper ? Cost::paper : Cost::spans;
-  if (search == SearchChoice::automatic) {
-    search = as_paper ? SearchChoice::annealed : on_gpu ? SearchChoice::crossover : SearchChoice::limbs;
+void BodySettings::resolve_method() {
+  if (height_m > 0 && height_m < 0.5)
+    throw UsageError(fmt::format("height is {}, but must be at least 0.5 metres", height_m));
+  if (search != SearchChoice::automatic) {
+    const Tracker own = is_swarm(static_cast<Search>(place_of(search))) ? Tracker::pso : Tracker::apf;
+    if (tracker != Tracker::automatic && tracker != own)
+      throw UsageError(
+          "the searches of apf are annealed, crossover and limbs; those of pso are synchronous and "
+          "asynchronous");
+    tracker = own;
   }
+  if (tracker == Tracker::automatic) tracker = Tracker::apf;
+  const bool as_paper = preset == Preset::paper, swarms = tracker == Tracker::pso;
+  if (model == Model::automatic) model = !as_paper ? Model::capsules : swarms ? Model::cuboids : Model::cones;
+  if (cost == Cost::automatic) cost = as_paper && !swarms ? Cost::paper : Cost::spans;
+}
+
+void BodySettings::resolve_search(bool on_gpu) {
+  using enum SearchChoice;
+  const bool as_paper = preset == Preset::paper;
+  if (search == automatic && tracker == Tracker::pso)
+    search = as_paper || on_gpu ? synchronous : asynchronous;
+  if (search == automatic) search = as_paper ? annealed : on_gpu ? crossover : limbs;
   if (particles == 0) particles = usual_particles(static_cast<Search>(place_of(search)));
   if (layers == 0) layers = usual_layers(static_cast<Search>(place_of(search)));
 }
 
 BodyKind BodySettings::body_kind() const { return static_cast<BodyKind>(place_of(model)); }
 
-TrackerOptions BodySettings::tracker_options() const {
-  return {static_cast<Likelihood>(place_of(cost)), static_cast<Search>(place_of(search)), particles, layers,
-          rows};
-}
-
-StartOptions BodySettings::start_options() const {
-  StartOptions options{.shape_frames = shape_frames,
-                       .search = search == SearchChoice::limbs ? Search::limbs : Search::crossover};
-  if (unit != Unit::automatic) options.metres_per_unit = metres_per_unit.at(place_of(unit));
-  if (up != Up::automatic) options.up = axes.at(place_of(up));
+CaptureOptions BodySettings::capture_options() const {
+  CaptureOptions options{.tracker = {static_cast<Likelihood>(place_of(cost)),
+                                     static_cast<Search>(place_of(search)), particles, layers, rows},
+                         .start = {.metres_per_unit = metres_per(unit)},
+                         .look_ahead = start_frames};
+  if (up != Up::automatic) options.start.up = axes.at(place_of(up));
+  if (height_m > 0) options.start.height_m = static_cast<float>(height_m);
   return options;
 }
 
-std::string BodySettings::adopt(const Start& start) {
-  unit = static_cast<Unit>(1 + std::ranges::find(metres_per_unit, start.metres_per_unit) -
-                           metres_per_unit.begin());
-  const auto* axis = std::ranges::find(axes, start.studio.up);
+std::string BodySettings::adopt(const Subject& subject) {
+  unit = unit_of(subject.metres_per_unit);
+  const auto* axis = std::ranges::find(axes, subject.ground.up);
   if (axis != axes.end()) up = static_cast<Up>(1 + axis - axes.begin());
-  return fmt::format("the rig is in {} with {} up", unit_names.at(static_cast<std::size_t>(unit)),
-                     axis != axes.end() ? up_names.at(static_cast<std::size_t>(up))
-                                        : fmt::format("({:.2f})", fmt::join(start.studio.up, ", ")));
+  return fmt::format("the rig is in {} with {} up", name_of(unit), describe_direction(subject.ground.up));
 }
 
 }  // namespace marey

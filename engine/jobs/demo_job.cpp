@@ -33,8 +33,11 @@ class DemoJob final : public Job {
     SceneFiles scene;
     run.engine().execute([&] { scene = write_scene(folder / "scene", Stage(views_, {640, 480}), frames_); });
 
-    const auto rows =
-        track_body(run, {scene.rig, scene.silhouettes, scene.views, {}}, settings_, {joints}, true);
+    std::vector<JointsRow> rows;
+    track_body(run,
+               {{.rig = {scene.rig}, .views = scene.views, .backgrounds = scene.backgrounds},
+                {joints, folder / "joints.bvh"}},
+               settings_, [&](const JointsRow& row) { rows.push_back(row); });
     auto truth = read_joints(scene.truth);
     std::erase_if(truth, [&](const JointsRow& row) {
       return row.frame < run.range().begin || row.frame >= run.range().end;

@@ -32,6 +32,8 @@ std::unique_ptr<Job> make_corners_job();
 std::unique_ptr<Job> make_track_job();
 std::unique_ptr<Job> make_motion_job();
 std::unique_ptr<Job> make_body_job();
+std::unique_ptr<Job> make_hull_job();
+std::unique_ptr<Job> make_rig_job();
 std::unique_ptr<Job> make_demo_job();
 
 }  // namespace marey

@@ -137,37 +137,26 @@ Pipeline& JobRun::compile(const Graph& graph, const std::vector<ValueId>& output
   return *pipeline_;
 }
 
-void JobRun::stream(const Sources& sources, int colour_sources, const Submit& submit, const Use& use) {
-  std::optional<std::int64_t> total = sources.front()->expected_frames();
-  if (total) total = std::min(*total, range_.end) - range_.begin;
-  const auto use_oldest = [&] {
-    const auto [frames, pending] = std::move(in_flight_.front());
-    in_flight_.pop_front();
-    pending.wait();
-    use(frames, pending);
-    listener_.progress(++frames_done_, total);
-  };
-
+void JobRun::stream(const Sources& sources, int colour_sources, const FrameStream::Submit& submit,
+                    const Use& use) {
   FrameFeed feed(engine(), sources, range_, colour_sources);
-  std::exception_ptr broke_off;
-  for (;;) {
-    std::optional<Frames> frames;
-    try {
-      stop_if_asked();
-      frames = feed.next();
-    } catch (const Error&) {
-      broke_off = std::current_exception();
-    }
-    if (!frames) break;
-    in_flight_.emplace_back(*frames, submit(*frames));
-    if (std::ssize(in_flight_) >= pipeline_->depth()) use_oldest();
+  FrameStream frames(feed, pipeline_->depth(), submit, [this] { stop_if_asked(); });
+  while (const auto finished = frames.next()) {
+    use(finished->first, finished->second);
+    finish_frame(*sources.front());
   }
-  while (!in_flight_.empty()) use_oldest();
+  finish_stream(*sources.front(), feed.ended_early());
+}
 
-  if (broke_off) std::rethrow_exception(broke_off);
-  const FrameSource* shortest = feed.ended_early();
+void JobRun::finish_frame(const FrameSource& lead) {
+  std::optional<std::int64_t> total = lead.expected_frames();
+  if (total) total = std::min(*total, range_.end) - range_.begin;
+  listener_.progress(++frames_done_, total);
+}
+
+void JobRun::finish_stream(const FrameSource& lead, const FrameSource* shortest) const {
   if (frames_done_ == 0) {
-    throw file_error((shortest != nullptr ? *shortest : *sources.front()).name(),
+    throw file_error((shortest != nullptr ? *shortest : lead).name(),
                      fmt::format("it ends before frame {}", range_.begin));
   }
   if (shortest != nullptr) {
@@ -177,6 +166,7 @@ void JobRun::stream(const Sources& sources, int colour_sources, const Submit& su
 }
 
 void JobRun::publish(Job& job) {
+  if (trace_ || !options_.report.empty()) engine();
   if (trace_file_ != nullptr) {
     trace_->write_json(trace_file_->stream());
     add_figure("hidden_transfer_share", trace_->hidden_transfer_share());
@@ -184,8 +174,9 @@ void JobRun::publish(Job& job) {
   if (report_file_ != nullptr) {
     Parameters parameters = job.parameters();
     for (Parameter& shared : options_.parameters()) parameters.push_back(std::move(shared));
-    report_file_->write(to_json({job.about().name, *engine_, pipeline_->report(), frames_done_,
-                                 (trace_clock_us() - started_us_) / 1e6, parameters, figures_}));
+    report_file_->write(
+        to_json({job.about().name, *engine_, pipeline_ ? pipeline_->report() : PipelineReport(), frames_done_,
+                 (trace_clock_us() - started_us_) / 1e6, parameters, figures_}));
   }
   // All or none: a full disk must not leave new files beside old ones.
   for (const auto& output : outputs_) output->close();

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "engine/io/frame_feed.hpp"
+#include "engine/io/frame_stream.hpp"
 #include "engine/io/video_output.hpp"
 #include "engine/jobs/job.hpp"
 
@@ -43,6 +43,9 @@ class JobListener {
  public:
   virtual ~JobListener() = default;
   virtual void note(const std::string& /*text*/) {}
+
+  /// For a job whose result is text.
+  virtual void say(const std::string& /*lines*/) {}
   virtual void progress(std::int64_t /*done*/, std::optional<std::int64_t> /*total*/) {}
   [[nodiscard]] virtual bool wants_stop() const { return false; }
 };
@@ -57,6 +60,7 @@ class JobRun {
   RunOptions& options() { return options_; }
   [[nodiscard]] FrameRange range() const { return range_; }
   void note(const std::string& text) const { listener_.note(text); }
+  void say(const std::string& lines) const { listener_.say(lines); }
   void stop_if_asked() const;
 
   /// Started on first use, so that bad input is refused before a driver takes its time.
@@ -67,10 +71,19 @@ class JobRun {
   /// Marks a file as one that no output may replace.
   void protect(const Path& input);
 
+  /// An output that is published with the run. `open` makes it, once its path is known to be free.
+  template <class Open>
+  auto& create_with(const Path& path, const Open& open) {
+    claim(path);
+    auto output = open();
+    auto& made = *output;
+    outputs_.push_back(std::move(output));
+    return made;
+  }
+
   template <class Kind, class... Arguments>
   Kind& create(const Path& path, const Arguments&... arguments) {
-    claim(path);
-    return static_cast<Kind&>(*outputs_.emplace_back(std::make_unique<Kind>(path, arguments...)));
+    return create_with(path, [&] { return std::make_unique<Kind>(path, arguments...); });
   }
 
   /// The video of `--overlay`; null if none was asked for.
@@ -81,15 +94,17 @@ class JobRun {
   /// The pipeline lives as long as this run, and the report describes it.
   Pipeline& compile(const Graph& graph, const std::vector<ValueId>& outputs);
 
-  /// Keeps the pipeline full, and hands `use` the finished frames in order. When the input breaks off
-  /// or the user interrupts, the frames in flight are used before the exception goes on.
-  using Submit = std::function<Pending(const Frames&)>;
+  /// Runs the range through the pipeline, and hands `use` the finished frames in order.
   using Use = std::function<void(const Frames&, const Pending&)>;
-  void stream(const Sources& sources, int colour_sources, const Submit& submit, const Use& use);
+  void stream(const Sources& sources, int colour_sources, const FrameStream::Submit& submit, const Use& use);
 
-  /// The frames in flight, oldest first. `use` may submit them anew after changing the pipeline's state.
-  std::deque<std::pair<Frames, Pending>>& in_flight() { return in_flight_; }
+  /// For a job that streams by itself: counts a frame whose results are written. `lead` gives the total.
+  void finish_frame(const FrameSource& lead);
 
+  /// Throws if no frame was finished, and notes the `shortest` source if one ended before the others.
+  void finish_stream(const FrameSource& lead, const FrameSource* shortest) const;
+
+  void begin_no_earlier(std::int64_t frame) { range_.begin = std::max(range_.begin, frame); }
   void limit_to_one_frame() { range_.end = range_.begin + 1; }
 
   /// Adds a figure of the job's own to the report.
@@ -107,7 +122,6 @@ class JobRun {
   std::shared_ptr<Trace> trace_;
   std::optional<Engine> engine_;
   std::optional<Pipeline> pipeline_;
-  std::deque<std::pair<Frames, Pending>> in_flight_;
   std::set<Path> inputs_;
   std::set<Path> claimed_;
   std::vector<std::unique_ptr<Output>> outputs_;

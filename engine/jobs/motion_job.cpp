@@ -66,7 +66,7 @@ class MotionJob final : public Job {
     auto& objects = run.create<TextOutput>(folder / "objects.csv", "frame,time_s,id,x,y,width,height,area\n");
     auto& camera = run.create<TextOutput>(
         folder / "camera.csv", "frame,time_s,h11,h12,h13,h21,h22,h23,h31,h32,h33,inliers,status\n");
-    auto* masks = save_masks_ ? &run.create<ImageFolderOutput>(folder / "masks") : nullptr;
+    auto* masks = save_masks_ ? &run.create<FrameFolderOutput>(folder / "masks") : nullptr;
     VideoOutput* overlay = run.create_overlay(sources[0]->size(), sources[0]->frame_rate());
 
     // Only what is written is computed and read back.

@@ -46,17 +46,19 @@ Plan<Batch> ScoreSpans::plan(BatchShape spheres, int aims, Size tables, BatchSha
 }
 
 void ScoreSpans::on_host(HostContext& host, Batch::ConstView spheres, std::span<const Aim> aims,
-                         ImageView<const int> tables, Batch::ConstView earlier, Batch::View costs) {
+                         ImageView<const int> tables, Batch::ConstView earlier, Batch::View costs) const {
   const int rows = tables.size.height / static_cast<int>(aims.size());
-  ON_BEST_ISA(host::score_spans, host, spheres.data, spheres.count, spheres.fields / floats_per_part, aims,
+  ON_BEST_ISA(host::score_spans, host, spheres.data, spheres.count, parts_in(spheres, cuboids), cuboids, aims,
               tables.data, rows, earlier.data, costs.data);
 }
 
 void ScoreSpans::on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
-                           OnDevice<Image<int>> tables, OnDevice<Batch> earlier, OnDevice<Batch> costs) {
-  device.launch(kernel_file("score_spans.cl", {{"PARTS", spheres.shape.fields / floats_per_part}}),
-                "score_spans", Grid::of_groups(spheres.shape.count, 128), spheres, spheres.shape.stride(),
-                aims, aims.shape, tables, tables.shape.height / aims.shape, earlier, costs);
+                           OnDevice<Image<int>> tables, OnDevice<Batch> earlier,
+                           OnDevice<Batch> costs) const {
+  device.launch(
+      kernel_file("score_spans.cl", {{"PARTS", parts_in(spheres.shape, cuboids)}, {"CUBOIDS", cuboids}}),
+      "score_spans", Grid::of_groups(spheres.shape.count, 128), spheres, spheres.shape.stride(), aims,
+      aims.shape, tables, tables.shape.height / aims.shape, earlier, costs);
 }
 
 template <int Sides>
@@ -85,5 +87,23 @@ void ScoreCones<Sides>::on_device(DeviceContext& device, OnDevice<Batch> cones, 
 
 template struct ScoreCones<1>;
 template struct ScoreCones<2>;
+
+Plan<Array<FitCounts>> CountFit::plan(NoShape /*model*/, BatchShape spheres, int aims, Size aimed) {
+  require_range(name, "the number of particles", spheres.count, 1, 1);
+  require_range(name, "the width", aimed.width, aimed_side, aimed_side);
+  return {std::int64_t{aims} * std::min<int>(aimed.height / aims, fit_rows) * aimed_side, {aims * fit_bands}};
+}
+
+void CountFit::on_host(HostContext& /*host*/, const BodyModel& model, Batch::ConstView spheres,
+                       std::span<const Aim> aims, GreyImage::ConstView aimed, std::span<FitCounts> bands) {
+  ON_BEST_ISA(host::count_fit, model, spheres.data, aims, aimed, bands.data());
+}
+
+void CountFit::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> model, OnDevice<Batch> spheres,
+                         OnDevice<Array<Aim>> aims, OnDevice<GreyImage> aimed,
+                         OnDevice<Array<FitCounts>> bands) {
+  device.launch(kernel_file("count_fit.cl"), "count_fit", {{fit_bands, aims.shape}, {256, 1}}, model, spheres,
+                aims, aimed, aimed.shape.height / aims.shape, bands);
+}
 
 }  // namespace marey

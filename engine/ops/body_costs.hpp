@@ -26,11 +26,13 @@ struct ScoreSpans {
   static constexpr auto name = "score_spans";
   static constexpr auto agreement = Agreement::bounded(1e-3);
 
+  bool cuboids = false;
+
   [[nodiscard]] static Plan<Batch> plan(BatchShape spheres, int aims, Size tables, BatchShape earlier);
-  static void on_host(HostContext& host, Batch::ConstView spheres, std::span<const Aim> aims,
-                      ImageView<const int> tables, Batch::ConstView earlier, Batch::View costs);
-  static void on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
-                        OnDevice<Image<int>> tables, OnDevice<Batch> earlier, OnDevice<Batch> costs);
+  void on_host(HostContext& host, Batch::ConstView spheres, std::span<const Aim> aims,
+               ImageView<const int> tables, Batch::ConstView earlier, Batch::View costs) const;
+  void on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
+                 OnDevice<Image<int>> tables, OnDevice<Batch> earlier, OnDevice<Batch> costs) const;
 };
 
 /// Adds the mean squared error of points sampled on the cones: with one "side", of points inside them
@@ -48,5 +50,18 @@ struct ScoreCones {
 };
 using ScoreSilhouettes = ScoreCones<1>;
 using ScoreEdges = ScoreCones<2>;
+
+/// How a batch of one covers the aimed silhouettes: `fit_bands` sums for each view.
+struct CountFit {
+  static constexpr auto name = "count_fit";
+  static constexpr auto agreement = Agreement::bounded(2);
+
+  [[nodiscard]] static Plan<Array<FitCounts>> plan(NoShape model, BatchShape spheres, int aims, Size aimed);
+  static void on_host(HostContext& host, const BodyModel& model, Batch::ConstView spheres,
+                      std::span<const Aim> aims, GreyImage::ConstView aimed, std::span<FitCounts> bands);
+  static void on_device(DeviceContext& device, OnDevice<Record<BodyModel>> model, OnDevice<Batch> spheres,
+                        OnDevice<Array<Aim>> aims, OnDevice<GreyImage> aimed,
+                        OnDevice<Array<FitCounts>> bands);
+};
 
 }  // namespace marey

@@ -6,8 +6,9 @@
 namespace marey {
 
 Plan<Batch> PlaceParts::plan(NoShape /*model*/, NoShape /*state*/, BatchShape poses) const {
-  require_range(name, "the number of parts", parts, 1, most_parts);
-  return {std::int64_t{poses.count} * 2 * parts, {{poses.count, floats_per_part * parts}}};
+  const int pairs = cuboids ? 2 * parts : parts;
+  require_range(name, "the number of parts", pairs, 1, most_parts);
+  return {std::int64_t{poses.count} * 2 * pairs, {{poses.count, floats_per_part * pairs}}};
 }
 
 void PlaceParts::on_host(HostContext& /*host*/, const BodyModel& model, const BodyState& state,
@@ -19,43 +20,43 @@ void PlaceParts::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> mo
                            OnDevice<Record<BodyState>> state, OnDevice<Batch> poses,
                            OnDevice<Batch> spheres) const {
   device.launch(kernel_file("place_parts.cl"), "place_parts",
-                Grid::covering({poses.shape.count, 2 * parts}, {64, 1}), model, state, poses,
-                poses.shape.stride(), spheres);
+                Grid::covering({poses.shape.count, 2 * parts_in(spheres.shape, false)}, {64, 1}), model,
+                state, poses, poses.shape.stride(), spheres);
 }
 
-Plan<Batch> ProjectCones::plan(BatchShape spheres, int aims) {
-  return {std::int64_t{spheres.count} * (spheres.fields / floats_per_part) * aims,
-          {{spheres.count, spheres.fields * aims}}};
+Plan<Batch> ProjectCones::plan(BatchShape spheres, int aims) const {
+  const int cones = parts_in(spheres, cuboids) * aims;
+  return {std::int64_t{spheres.count} * cones, {{spheres.count, floats_per_part * cones}}};
 }
 
 void ProjectCones::on_host(HostContext& /*host*/, Batch::ConstView spheres, std::span<const Aim> aims,
-                           Batch::View cones) {
-  ON_BEST_ISA(host::project_cones, spheres.data, spheres.count, spheres.fields / floats_per_part, aims,
-              cones.data);
+                           Batch::View cones) const {
+  ON_BEST_ISA(host::project_cones, spheres.data, spheres.count, parts_in(spheres, cuboids), aims, cones.data);
 }
 
 void ProjectCones::on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
-                             OnDevice<Batch> cones) {
+                             OnDevice<Batch> cones) const {
   device.launch(kernel_file("score_cones.cl", {{"SIDES", 1}}), "project_cones",
                 Grid::covering({cones.shape.count, cones.shape.fields / floats_per_part}, {64, 1}), spheres,
-                spheres.shape.stride(), spheres.shape.fields / floats_per_part, aims, cones);
+                spheres.shape.stride(), parts_in(spheres.shape, cuboids), aims, cones);
 }
 
-Plan<Array<DrawnPart>> ProjectSkeleton::plan(BatchShape spheres, int cameras) {
+Plan<Array<DrawnPart>> ProjectSkeleton::plan(BatchShape spheres, int cameras) const {
   require_range(name, "the number of particles", spheres.count, 1, 1);
-  const int count = spheres.fields / floats_per_part * cameras;
+  const int count = parts_in(spheres, cuboids) * cameras;
   return {count, {count}};
 }
 
 void ProjectSkeleton::on_host(HostContext& /*host*/, Batch::ConstView spheres,
-                              std::span<const Camera> cameras, std::span<DrawnPart> drawn) {
-  ON_BEST_ISA(host::project_skeleton, spheres.data, spheres.fields / floats_per_part, cameras, drawn.data());
+                              std::span<const Camera> cameras, std::span<DrawnPart> drawn) const {
+  ON_BEST_ISA(host::project_skeleton, spheres.data, parts_in(spheres, cuboids), cuboids, cameras,
+              drawn.data());
 }
 
 void ProjectSkeleton::on_device(DeviceContext& device, OnDevice<Batch> spheres,
-                                OnDevice<Array<Camera>> cameras, OnDevice<Array<DrawnPart>> drawn) {
+                                OnDevice<Array<Camera>> cameras, OnDevice<Array<DrawnPart>> drawn) const {
   device.launch(kernel_file("project_skeleton.cl"), "project_skeleton", Grid::covering(drawn.shape, 64),
-                spheres, spheres.shape.fields / floats_per_part, cameras, cameras.shape, drawn);
+                spheres, parts_in(spheres.shape, cuboids), cuboids ? 1 : 0, cameras, cameras.shape, drawn);
 }
 
 }  // namespace marey

@@ -14,9 +14,7 @@ MaskSize mask_size(Size size) { return {size.width, size.height, pieces(size.wid
 
 Grid per_word(Size size) { return Grid::covering(BitMask::word_count(size), 64); }
 
-int least_evidence(float grey) {
-  return static_cast<int>(grey * static_cast<float>(evidence_per_grey));
-}
+int least_evidence(float grey) { return static_cast<int>(grey * static_cast<float>(evidence_per_grey)); }
 
 RegionRules rules_of(const FindRegions& op) {
   return {op.level, op.frame.width, op.frame.height, op.least_area_px};

@@ -68,6 +68,19 @@ void append(Numbers& numbers, const DrawnPart& part) {
   append_all(numbers, Floats(part.x), Floats(part.y), Floats(part.radius));
 }
 
+void append(Numbers& numbers, const FitCounts& counts) {
+  append_all(numbers, counts.foreground, counts.body, counts.seen, counts.both);
+  for (const LimbCounts& limb : counts.limbs) append_all(numbers, limb.area, limb.spilled, limb.alone);
+}
+
+void append(Numbers& numbers, const Exposure& exposure) {
+  append_all(numbers, std::span<const float>(exposure.gain), exposure.noise);
+}
+
+void append(Numbers& numbers, const GreySet::ConstView& images) {
+  for (int image = 0; image < images.shape.count(); ++image) append(numbers, images[image]);
+}
+
 void append(Numbers& numbers, Pyramid::ConstView pyramid) {
   for (int level = 0; level <= pyramid.shape.levels; ++level) append(numbers, pyramid[level]);
 }

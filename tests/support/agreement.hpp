@@ -3,6 +3,8 @@
 #pragma once
 
 #include "cl_kernels/records/body.h"
+#include "cl_kernels/records/studio.h"
+#include "engine/io/image_set.hpp"
 #include "engine/ops/batch.hpp"
 #include "engine/ops/masks.hpp"
 #include "tests/support/support.hpp"
@@ -23,6 +25,9 @@ void append(Numbers& numbers, const Region& region);
 void append(Numbers& numbers, const Aim& aim);
 void append(Numbers& numbers, const BodyState& state);
 void append(Numbers& numbers, const DrawnPart& part);
+void append(Numbers& numbers, const FitCounts& counts);
+void append(Numbers& numbers, const Exposure& exposure);
+void append(Numbers& numbers, const GreySet::ConstView& images);
 void append(Numbers& numbers, Pyramid::ConstView pyramid);
 void append(Numbers& numbers, BitMask::ConstView mask);
 void append(Numbers& numbers, Batch::ConstView batch);

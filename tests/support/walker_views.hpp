@@ -13,9 +13,8 @@ struct WalkerViews {
     const Stage stage(views, {200, 150});
     const Figure figure = walker_at(0.3);
     studio.cameras = stage.rig().cameras;
-    studio.lay_out(ImageSetShape(std::vector<Size>(views, {200, 150})));
-    images = host_engine().allocate<GreySet>(studio.images);
-    std::fill_n(images.view().data, studio.images.pixels(), 0);
+    images = host_engine().allocate<GreySet>(lay_out(studio.cameras));
+    std::fill_n(images.view().data, images.shape.pixels(), 0);
     for (int view = 0; view < views; ++view) stage.render(figure, view, images.view()[view]);
     std::ranges::copy(figure.joints[pelvis_joint], state.values + root_position);
     std::ranges::copy(std::array{0.6F, 0.0F, 0.0F, 0.8F}, state.root);

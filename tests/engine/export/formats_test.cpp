@@ -74,7 +74,7 @@ std::vector<std::vector<double>> bvh_channels(const Path& path) {
   std::vector<std::vector<double>> frames(lines.size() - 1);
   for (std::size_t i = 0; i < frames.size(); ++i) {
     for (const std::string& cell : split_cells(lines[i + 1], ' '))
-      frames[i].push_back(parse_number(cell, ' ').value());
+      frames[i].push_back(parse_number(cell, false).value());
   }
   return frames;
 }

@@ -78,7 +78,7 @@ TEST_SUITE("io") {
     const Folder folder;
     folder.write("masks/000007.png", "old");
     folder.write("masks/notes.png", "mine");
-    ImageFolderOutput output(folder / "masks");
+    FrameFolderOutput output(folder / "masks");
     const std::uint8_t pixel = 255;
     output.write(3, {&pixel, {1, 1}});
     output.close();

@@ -55,13 +55,19 @@ TEST_SUITE("cli") {
                      folder / "m/camera.csv");
   }
 
-  TEST_CASE("every setting of the body job runs at both ends of its range") {
+  TEST_CASE("every setting of the body and hull jobs runs at both ends of its range") {
     const Folder folder;
     const SceneFiles scene = write_scene(folder.path(), Stage(3, {160, 120}), 1);
-    // A wrong unit or up direction is rightly refused.
+    // A wrong unit, up direction or height is rightly refused.
     run_at_both_ends(make_body_job,
                      {{"rig", {scene.rig}}, {"silhouettes", scene.silhouettes}, {"out", {folder / "b.csv"}}},
-                     folder / "b.csv", {"unit", "up"});
+                     folder / "b.csv", {"unit", "up", "height"});
+    run_at_both_ends(make_hull_job,
+                     {{"rig", {scene.rig}},
+                      {"silhouettes", scene.silhouettes},
+                      {"out", {folder / "h"}},
+                      {"save-grid", {"true"}}},
+                     folder / "h/grids.csv");
   }
 }
 

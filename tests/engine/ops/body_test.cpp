@@ -1,10 +1,13 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/spans.h"
+#include "engine/body/drawing.hpp"
+#include "engine/body/fit.hpp"
 #include "engine/body/joint_error.hpp"
 #include "engine/ops/body_costs.hpp"
 #include "engine/ops/body_cues.hpp"
 #include "engine/ops/particles.hpp"
+#include "engine/ops/swarm.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/walker_views.hpp"
@@ -24,10 +27,16 @@ struct Scene : WalkerViews {
                      graph.constant<Survivors>("survivors", 2, std::array{0, 0}));
   }
   Value<Batch> spheres_of(const Value<Batch>& poses) {
-    return graph.add(PlaceParts{body.model.part_count}, model, pose, poses);
+    return graph.add(PlaceParts{body.model.part_count, cuboids}, model, pose, poses);
   }
   Value<Batch> zeros(int count) { return graph.constant<Batch>("zeros", {count, 1}, 0.0F); }
   auto aim(int rows) { return graph.add(AimViews{studio.up, rows}, pixels, cameras, pose); }
+
+  /// As a constant, so that every instruction set starts from the same bytes.
+  Value<Batch> frozen(const Value<Batch>& batch) {
+    const Pending result = run_once(host_engine(), graph, {batch});
+    return graph.constant<Batch>("frozen", batch.shape, result.get(batch));
+  }
 
   /// Costs that differ from particle to particle, the same on every instruction set.
   Value<Batch> random_costs(int count) {
@@ -41,11 +50,12 @@ struct Scene : WalkerViews {
     return graph.constant<Survivors>("survivors", count + 1, indices);
   }
 
+  bool cuboids = body.kind == BodyKind::cuboids;
   std::vector<float> costs;
   Graph graph;
-  Value<GreySet> pixels = graph.constant<GreySet>("images", studio.images, images.view());
+  Value<GreySet> pixels = graph.constant<GreySet>("images", images.shape, images.view());
   Value<Array<Camera>> cameras =
-      graph.constant<Array<Camera>>("cameras", studio.images.count(), studio.cameras);
+      graph.constant<Array<Camera>>("cameras", images.shape.count(), studio.cameras);
   Value<Record<BodyModel>> model = graph.constant<Record<BodyModel>>("model", {}, body.model);
   Value<Record<BodyState>> pose = graph.constant<Record<BodyState>>("pose", {}, state);
 };
@@ -156,18 +166,22 @@ TEST_SUITE("body-ops") {
 
   TEST_CASE("kinematics, priors and both likelihoods agree") {
     for (const auto& [count, views] : {std::pair{1, 1}, {37, 3}, {130, 9}}) {
-      for (const BodyKind kind : {BodyKind::capsules, BodyKind::cones}) {
+      for (const BodyKind kind : {BodyKind::capsules, BodyKind::cones, BodyKind::cuboids}) {
         Scene s(views, kind);
         const auto poses = s.scatter(count, 4);
         const auto spheres =
-            add_and_check(s.graph, PlaceParts{s.body.model.part_count}, s.model, s.pose, poses);
+            add_and_check(s.graph, PlaceParts{s.body.model.part_count, s.cuboids}, s.model, s.pose, poses);
         const auto costs =
             add_and_check(s.graph, CheckPoses{{10, 1e-3F, 0.1F}}, s.model, s.pose, poses, spheres);
-        const auto [aimed, aims] = s.aim(kind == BodyKind::cones ? aimed_side : 50);
-        add_and_check(s.graph, ScoreSpans{}, spheres, aims, s.graph.add(BuildSpanTables{}, aimed), costs);
-        if (count == 1) add_and_check(s.graph, ProjectSkeleton{}, spheres, s.cameras);
-        if (kind != BodyKind::cones) continue;
-        const auto cones = add_and_check(s.graph, ProjectCones{}, spheres, aims);
+        const auto [aimed, aims] = s.aim(kind == BodyKind::capsules ? 50 : aimed_side);
+        add_and_check(s.graph, ScoreSpans{s.cuboids}, spheres, aims, s.graph.add(BuildSpanTables{}, aimed),
+                      costs);
+        if (count == 1) {
+          add_and_check(s.graph, ProjectSkeleton{s.cuboids}, spheres, s.cameras);
+          add_and_check(s.graph, CountFit{}, s.model, spheres, aims, aimed);
+        }
+        if (kind == BodyKind::capsules) continue;
+        const auto cones = add_and_check(s.graph, ProjectCones{s.cuboids}, spheres, aims);
         add_and_check(s.graph, ScoreSilhouettes{}, cones, aimed, costs);
         add_and_check(s.graph, ScoreEdges{}, cones, s.graph.add(MeasureEdgeDistances{}, aimed, aimed), costs);
       }
@@ -184,6 +198,60 @@ TEST_SUITE("body-ops") {
     for (int particle = 0; particle < 6; ++particle) {
       CHECK(std::abs(result.get(costs)(particle) - rasterised_cost(result, spheres, particle, aimed, aims)) <
             0.005);
+    }
+  }
+
+  TEST_CASE("the counted fit and the span cost are those of the drawn body, with cuboids too") {
+    for (const BodyKind kind : {BodyKind::capsules, BodyKind::cuboids}) {
+      Scene s(1, kind);
+      const auto spheres = s.spheres_of(s.scatter(1));
+      const auto [aimed, aims] = s.aim(aimed_side);
+      const auto counts = s.graph.add(CountFit{}, s.model, spheres, aims, aimed);
+      const auto drawn = s.graph.add(ProjectSkeleton{s.cuboids}, spheres, s.cameras);
+      const auto cost = s.graph.add(ScoreSpans{s.cuboids}, spheres, aims,
+                                    s.graph.add(BuildSpanTables{}, aimed), s.zeros(1));
+      const Pending result = run_once(host_engine(), s.graph, {counts, drawn, cost});
+      Overlap overlap;
+      overlap.add(kind, result.get(drawn), s.images.view()[0]);
+      const Fit fit(result.get(counts));
+      CHECK(fit.overlap > 0.4);
+      CHECK(std::abs(fit.overlap - overlap.intersection_over_union()) < 0.04);
+      CHECK(std::abs(fit.mismatch - result.get(cost)(0)) < 0.06);
+    }
+  }
+
+  TEST_CASE("a swarm's steps agree, its leader is the cheapest so far, and it gathers round that") {
+    for (const int count : {1, 67, 600}) {
+      Scene s(1);
+      const auto scattered = s.frozen(s.scatter(count)), costs = s.random_costs(count);
+      const auto nobody = s.graph.constant<Batch>("nobody", {1, scattered.shape.fields}, 0.0F);
+      const auto [leader, least] = add_and_check(s.graph, ChooseLeader{}, scattered, costs, nobody,
+                                                 s.graph.constant<Batch>("dear", {1, 1}, 1.0F));
+      const auto kept =
+          std::get<0>(add_and_check(s.graph, ChooseLeader{}, scattered, costs, nobody, s.zeros(1)));
+      auto swarm = std::tuple{scattered, nobody};
+      for (uint move = 0; move < 12; ++move) {
+        const MoveSwarm step{{0.3F, 0.5F, 1.5F, move > 0 ? 1 : 0, move}};
+        const auto [poses, memory] = swarm;
+        const auto paid =
+            s.graph.constant<Batch>("ever less", {count, 1}, 1.0F / static_cast<float>(move + 1));
+        swarm = move < 2 ? add_and_check(s.graph, step, s.model, s.pose, poses, paid, memory, leader)
+                         : s.graph.add(step, s.model, s.pose, poses, paid, memory, leader);
+      }
+      const auto gathered = std::get<0>(swarm);
+      const Pending result = run_once(host_engine(), s.graph, {scattered, leader, least, kept, gathered});
+      const auto best =
+          static_cast<int>(std::min_element(s.costs.begin(), s.costs.begin() + count) - s.costs.begin());
+      CHECK(result.get(least)(0) == s.costs[best]);
+      CHECK(result.get(leader)(0, 7) == result.get(scattered)(best, 7));
+      CHECK(result.get(kept)(0, 7) == 0);
+      const auto spread_of = [&](const Value<Batch>& poses) {
+        float sum = 0;
+        for (int i = 0; i < count; ++i)
+          sum += std::abs(result.get(poses)(i, 7) - result.get(scattered)(best, 7));
+        return sum;
+      };
+      CHECK(spread_of(gathered) <= 0.05 * spread_of(scattered));
     }
   }
 

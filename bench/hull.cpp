@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include "bench/body_clip.hpp"
+#include "engine/ops/occupancy.hpp"
+
+namespace marey::bench {
+namespace {
+
+/// Makes a frame wait for its grid without reading the grid back.
+struct FirstVoxel {
+  static constexpr auto name = "first_voxel";
+
+  [[nodiscard]] static Plan<Voxels> plan(int voxels) { return {voxels, {1}}; }
+  static void on_host(HostContext& /*host*/, Voxels::ConstView grid, Voxels::View first) {
+    first[0] = grid[0];
+  }
+  static void on_device(DeviceContext& device, OnDevice<Voxels> grid, OnDevice<Voxels> first) {
+    device.launch({name, "kernel void copy(global const uchar* from, global uchar* to) { *to = *from; }"},
+                  "copy", Grid::of_groups(1, 1), grid, first);
+  }
+};
+
+/// The grid is a cube of 2.2 m around the subject of punch.
+Timing time_occupancy(JobRun& run, const Path& clip, double seconds) {
+  const Footage footage = open_footage(run, silhouette_files(clip));
+  FrameFeed feed = footage.feed(run.engine(), {0, 30});
+  const auto frames = decode_all(feed);
+  Scout scout(run.engine(), footage, [] {});
+  const Point3 centre = locate(scout.read({}, 1).moments.at(0).blobs, scout.cameras()).value().centre;
+
+  constexpr int side = 256;
+  constexpr float reach = 1.1F;
+  const GridPlace place{{centre[0] - reach, centre[1] - reach, centre[2] - reach}, 2 * reach / side};
+  const auto& cameras = footage.studio().cameras;
+  Graph graph;
+  const auto silhouettes = footage.add_inputs(graph).silhouettes;
+  const auto grid =
+      graph.add(FuseOccupancy{{side, side, side}, {1, 1, 0}}, silhouettes,
+                graph.constant<Array<Camera>>("cameras", static_cast<int>(cameras.size()), cameras),
+                graph.constant<Record<GridPlace>>("place", {}, place));
+  Pipeline& pipeline = run.compile(graph, {graph.add(FirstVoxel{}, grid)});
+  return time_pipeline(
+      pipeline,
+      [&](std::int64_t step) {
+        return Footage::submit(pipeline, frames[back_and_forth(step, frames.size())]);
+      },
+      seconds);
+}
+
+}  // namespace
+
+void hull(Bench& bench) {
+  for (const EngineOptions& runner : bench.runners()) {
+    as_job(runner, [&](JobRun& run) {
+      bench.add(timing_row("occupancy, 256 cubed from 8 views", run.engine(),
+                           time_occupancy(run, bench.data / "body/punch", bench.seconds), "<= 1.5"));
+    });
+  }
+}
+
+}  // namespace marey::bench

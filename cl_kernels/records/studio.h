@@ -1,0 +1,33 @@
+// What turns several cameras' footage into silhouettes, and those into a volume.
+#pragma once
+
+#include "cl_kernels/records/camera.h"
+
+RECORDS_BEGIN
+
+/// Where one image lies in a set, in pixels. `end` includes the slack after it.
+typedef struct {
+  int offset, end;
+  int width, height;
+} ImagePlace;
+
+/// How a frame differs from its background as a whole.
+typedef struct {
+  float gain[3];  ///< Of blue, green and red.
+  float noise;    ///< The median of each pixel's largest remaining difference, in grey levels.
+} Exposure;
+
+/// A grid of cubes along the world's axes. x runs fastest.
+typedef struct {
+  float first[3];  ///< The first voxel's centre.
+  float spacing;
+} GridPlace;
+
+/// How views are fused into a voxel's occupancy.
+typedef struct {
+  int bayesian;          ///< Otherwise the plain visual hull.
+  int bad_views;         ///< How many may wrongly call a voxel empty, as long as three others see it.
+  int outside_is_empty;  ///< Otherwise a view says nothing of what lies outside it.
+} FusionRule;
+
+RECORDS_END

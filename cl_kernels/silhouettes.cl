@@ -1,0 +1,103 @@
+#define GROUP 256
+#include "cl_kernels/group/collectives.h"
+#include "cl_kernels/math/foreground.h"
+
+#define BINS_EACH (exposure_bins / GROUP)
+
+/// Leaves the bin that holds the median in `median`, and the histogram empty.
+MATH void take_median(local int* histogram, local int* median, local int* scratch) {
+  const int first = get_local_id(0) * BINS_EACH;
+  SYNC();
+  int own = 0, total;
+  UNROLL for (int i = 0; i < BINS_EACH; ++i) own += histogram[first + i];
+  int running = group_scan(own, &total, scratch);
+  UNROLL for (int i = 0; i < BINS_EACH; ++i) {
+    if (2 * running < total && 2 * (running + histogram[first + i]) >= total) *median = first + i;
+    running += histogram[first + i];
+    histogram[first + i] = 0;
+  }
+  SYNC();
+}
+
+// A group measures one view.
+kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global const uchar* backgrounds,
+                                          global const ImagePlace* images, global Exposure* exposures) {
+  local int histograms[3][exposure_bins], medians[4], scratch[SCAN_SCRATCH];
+  const ImagePlace image = images[get_group_id(0)];
+  for (int i = get_local_id(0); i < exposure_bins; i += GROUP)
+    histograms[0][i] = histograms[1][i] = histograms[2][i] = 0;
+  SYNC();
+  for (int i = get_local_id(0); i < exposure_samples; i += GROUP) {
+    const size_t at = exposure_sample(image, i);
+    UNROLL for (int c = 0; c < 3; ++c) {
+      atomic_inc(&histograms[c][gain_bin(colour[3 * at + c], backgrounds[4 * at + c])]);
+    }
+  }
+  Exposure exposure;
+  UNROLL for (int c = 0; c < 3; ++c) {
+    take_median(histograms[c], medians + c, scratch);
+    exposure.gain[c] = gain_of_bin(medians[c]);
+  }
+
+  for (int i = get_local_id(0); i < exposure_samples; i += GROUP) {
+    const size_t at = exposure_sample(image, i);
+    int bin = 0;
+    UNROLL for (int c = 0; c < 3; ++c) {
+      bin = max(bin, noise_bin(colour[3 * at + c], backgrounds[4 * at + c], exposure.gain[c]));
+    }
+    atomic_inc(&histograms[0][bin]);
+  }
+  take_median(histograms[0], medians + 3, scratch);
+  exposure.noise = noise_of_bin(medians[3]);
+  if (get_local_id(0) == 0) exposures[get_group_id(0)] = exposure;
+}
+
+/// The foreground, and the contrast.
+MATH uint2 value_of(int pixel, int background, Exposure exposure, int exists) {
+  const PixelChange change = pixel_change(pixel, background, exposure);
+  if (!exists || !may_be_foreground(change, exposure)) return 0;
+  return (uint2)(foreground_of(change, exposure), contrast_of(change));
+}
+
+// An item takes four pixels of one view, which are three whole words.
+kernel_of(GROUP, 1) void compare_pixels(global const uint* colour, global const int4* backgrounds,
+                                        global const ImagePlace* images, global const Exposure* exposures,
+                                        global uint* values, global uint* contrasts) {
+  const ImagePlace image = images[get_group_id(1)];
+  const Exposure exposure = exposures[get_group_id(1)];
+  const int at = image.offset / 4 + get_global_id(0);
+  if (4 * at >= image.end) return;
+  const int left = image.width * image.height - 4 * (int)get_global_id(0);
+  const uint3 words = vload3(at, colour);
+  const int4 background = backgrounds[at];
+  const uint2 both = value_of(words.x, background.x, exposure, left > 0) |
+                     value_of(words.x >> 24 | words.y << 8, background.y, exposure, left > 1) << 8 |
+                     value_of(words.y >> 16 | words.z << 16, background.z, exposure, left > 2) << 16 |
+                     value_of(words.z >> 8, background.w, exposure, left > 3) << 24;
+  values[at] = both.x, contrasts[at] = both.y;
+}
+
+MATH uint trimmed_pixel(global const uchar* values, global const uchar* contrasts, ImagePlace image, int at) {
+  if (values[at] == 0 || !has_neighbours(image, at)) return values[at];
+  int least = 255, most = 0;
+  UNROLL for (int y = -rim_reach; y <= rim_reach; ++y) {
+    UNROLL for (int x = -rim_reach; x <= rim_reach; ++x) {
+      least = min(least, (int)values[at + y * image.width + x]);
+      most = max(most, (int)contrasts[at + y * image.width + x]);
+    }
+  }
+  return trimmed_value(values[at], contrasts[at], least, most);
+}
+
+// An item takes four pixels again. Nearly all are background.
+kernel_of(GROUP, 1) void trim_rims(global const uchar* values, global const uchar* contrasts,
+                                   global const ImagePlace* images, global uint* out) {
+  const ImagePlace image = images[get_group_id(1)];
+  const int at = image.offset / 4 + get_global_id(0);
+  if (4 * at >= image.end) return;
+  uint word = 0;
+  if (((global const uint*)values)[at] != 0) {
+    for (int i = 0; i < 4; ++i) word |= trimmed_pixel(values, contrasts, image, 4 * at + i) << 8 * i;
+  }
+  out[at] = word;
+}

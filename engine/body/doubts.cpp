@@ -1,0 +1,50 @@
+#include "engine/body/doubts.hpp"
+
+#include <fmt/format.h>
+
+namespace marey {
+
+void Doubts::Stretches::add(std::int64_t frame) {
+  constexpr std::size_t most_listed = 8;
+  if (!listed.empty() && listed.back().second + 1 == frame) {
+    listed.back().second = frame;
+  } else if (listed.size() < most_listed) {
+    listed.emplace_back(frame, frame);
+  } else {
+    ++unlisted;
+  }
+}
+
+std::string Doubts::Stretches::describe() const {
+  std::vector<std::string> parts;
+  parts.reserve(listed.size());
+  for (const auto& [first, last] : listed)
+    parts.push_back(first == last ? fmt::format("{}", first) : fmt::format("{}-{}", first, last));
+  const bool is_one = listed.front().first == listed.back().second;
+  return fmt::format("frame{} {}{}", is_one ? "" : "s", fmt::join(parts, ", "),
+                     unlisted > 0 ? fmt::format(" and {} more", unlisted) : "");
+}
+
+void Doubts::add(const PoseRow& row) {
+  if (!row.state) return nobody_.add(row.frame);
+  if (row.confidence < doubtful_confidence) return poor_fit_.add(row.frame);
+  for (int limb = 0; limb < judged_limbs; ++limb) {
+    if (row.limb_confidence.at(limb) < doubtful_limb_confidence) limbs_.at(limb).add(row.frame);
+  }
+}
+
+std::vector<std::string> Doubts::describe() const {
+  std::vector<std::string> lines;
+  if (!nobody_.listed.empty()) lines.push_back("nobody was found in " + nobody_.describe());
+  if (!poor_fit_.listed.empty())
+    lines.push_back(
+        fmt::format("distrust {}, where the body fits poorly; check the overlay", poor_fit_.describe()));
+  constexpr std::array names{"left arm", "right arm", "left leg", "right leg"};
+  for (int limb = 0; limb < judged_limbs; ++limb) {
+    if (!limbs_.at(limb).listed.empty())
+      lines.push_back(fmt::format("distrust the {} in {}", names.at(limb), limbs_.at(limb).describe()));
+  }
+  return lines;
+}
+
+}  // namespace marey

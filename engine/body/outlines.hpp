@@ -1,0 +1,52 @@
+// Silhouettes' outlines as points, and how far each lies from a body's own outline.
+#pragma once
+
+#include "cl_kernels/math/projection.h"
+#include "engine/body/body.hpp"
+#include "engine/studio/studio.hpp"
+
+namespace marey {
+
+using Point2 = std::array<float, 2>;
+
+struct AimedOutline {
+  Aim aim;
+  std::vector<Point2> points;
+};
+
+std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, const Studio& studio,
+                                         const BodyState& pose);
+
+struct ProjectedPart {
+  bool is_cuboid;
+  std::array<Point2, 4> points;  ///< A capsule's ends and its two radii; a cuboid's centre and half edges.
+  bool operator==(const ProjectedPart&) const = default;
+};
+
+std::vector<math::Sphere> spheres_of(const BodyModel& model, const BodyState& state);
+std::vector<ProjectedPart> project_parts(const BodyModel& model, std::span<const math::Sphere> spheres,
+                                         const Aim& aim);
+
+/// Where the body's outline is nearest to a point.
+class Nearest {
+ public:
+  Nearest(Point2 point, std::span<const ProjectedPart> parts);
+
+  /// How far that place of the part lies along its normal, once the part has moved a little. Its changes
+  /// are those of the distance, negated.
+  [[nodiscard]] float reach(const ProjectedPart& moved) const;
+
+  float distance = 1e9F;  ///< In pixels; negative inside the body.
+  std::size_t part = 0;
+
+ private:
+  Nearest() = default;
+  static Nearest on_capsule(Point2 point, const ProjectedPart& capsule);
+  static Nearest on_cuboid(Point2 point, const ProjectedPart& cuboid);
+
+  Point2 normal_{};
+  float along_ = 0;  ///< The capsule's axis, or the cuboid's edge.
+  int edge_ = 0;
+};
+
+}  // namespace marey

@@ -1,0 +1,231 @@
+#include "engine/jobs/footage_files.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "engine/io/image_files.hpp"
+#include "engine/io/rigs/rig_file.hpp"
+#include "engine/studio/backgrounds.hpp"
+#include "scheduler/parallel.hpp"
+
+namespace marey {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr int most_lag = 100000;
+
+/// So that a long empty take costs no more than a short one.
+constexpr std::int64_t background_frames = 45;
+
+/// The images that a list names, if it is one folder or glob, or else all single images.
+std::vector<Path> stills_in(const Words& inputs) {
+  std::vector<Path> stills;
+  for (const std::string& input : inputs) {
+    const auto images = find_images(input);
+    if (inputs.size() > 1 && images != std::vector<Path>{input}) return {};
+    stills.insert(stills.end(), images.begin(), images.end());
+  }
+  return stills;
+}
+
+/// Of these cameras, those that exactly one of the stills is named after, and that still.
+std::pair<Words, Words> match_by_name(const Words& cameras, const std::vector<Path>& stills) {
+  std::pair<Words, Words> matched;
+  for (const std::string& camera : cameras) {
+    const auto is_its = [&](const Path& still) {
+      return still.stem() == camera || (Path(camera).has_extension() && still.stem() == Path(camera).stem());
+    };
+    if (std::ranges::count_if(stills, is_its) != 1) continue;
+    matched.first.push_back(camera);
+    matched.second.push_back(*std::ranges::find_if(stills, is_its));
+  }
+  return matched;
+}
+
+Words names_in_use(const FootageFiles& files, const Rig& rig) {
+  for (const std::string& name : files.cameras) {
+    if (std::ranges::count(files.cameras, name) > 1)
+      throw UsageError(fmt::format("--cameras names '{}' twice", name));
+    if (std::ranges::count(rig.names, name) == 0)
+      throw file_error(files.rig_name(),
+                       fmt::format("it has no camera '{}', only {}", name, fmt::join(rig.names, ", ")));
+  }
+  if (!files.cameras.empty()) return files.cameras;
+  const auto stills = stills_in(files.silhouettes.empty() ? files.views : files.silhouettes);
+  const Words named = match_by_name(rig.names, stills).first;
+  return !stills.empty() && named.size() == stills.size() ? named : rig.names;
+}
+
+/// An input for each camera: by name if they are stills that bear the cameras' names, else by order.
+Words inputs_for(const FootageFiles& files, const Words& cameras, const char* option, const Words& given) {
+  if (const Words named = match_by_name(cameras, stills_in(given)).second; named.size() == cameras.size())
+    return named;
+  if (given.size() == cameras.size()) return given;
+  for (const std::string& input : given) {
+    if (find_images(input).empty()) require_readable(input);
+  }
+  const auto shown = std::span(cameras).first(std::min<std::size_t>(cameras.size(), most_views));
+  throw file_error(
+      files.rig_name(),
+      fmt::format(
+          "{} cameras are in use ({}{}), but {} lists {}; give one for each, or choose with --cameras",
+          cameras.size(), fmt::join(shown, ", "), shown.size() < cameras.size() ? ", ..." : "", option,
+          given.size()));
+}
+
+/// Where a rig stores no image size, the principal point still tells it roughly.
+Camera with_size_of(const FrameSource& source, Camera camera, const std::string& described) {
+  const auto [width, height] = source.size();
+  const auto is_central = [](float centre, int side) {
+    return std::abs(centre / static_cast<float>(side) - 0.5F) < 0.2F;
+  };
+  if (!is_central(camera.cx, width) || !is_central(camera.cy, height)) {
+    throw file_error(
+        source.name(),
+        fmt::format("{} has its centre at ({:.0f}, {:.0f}), so it is calibrated for another size; "
+                    "give the footage at that size, or turned as it was then",
+                    described, camera.cx, camera.cy));
+  }
+  camera.width = width, camera.height = height;
+  return camera;
+}
+
+Camera camera_for(const JobRun& run, const FootageFiles& files, const std::string& name, const Camera& camera,
+                  const FrameSource& source) {
+  const auto [width, height] = source.size();
+  const std::string described =
+      fmt::format("its frames are {}x{}, but camera '{}' in {}", width, height, name, files.rig_name());
+  if (camera.width == 0) return with_size_of(source, camera, described);
+  const std::string mismatch =
+      fmt::format("{} is calibrated for {}x{}", described, camera.width, camera.height);
+  const auto fitted = resized(camera, source.size());
+  if (!fitted) {
+    throw file_error(source.name(),
+                     mismatch + (resized(camera, {height, width})
+                                     ? "; turn the footage by 90 degrees, or calibrate it as it stands"
+                                     : "; check the order of the inputs, or calibrate at this size"));
+  }
+  if (width != camera.width)
+    run.note(fmt::format("{}: {}, so the intrinsics are scaled", source.name().string(), mismatch));
+  return *fitted;
+}
+
+std::vector<BackgroundPixel> learn_backgrounds(JobRun& run, const Sources& empty, const Sources& views,
+                                               std::int64_t span) {
+  const ImageSetShape shape = shape_of(views);
+  for (int view = 0; view < shape.count(); ++view) {
+    const Size own = empty[view]->size(), wanted = shape.size_of(view);
+    if (own == wanted) continue;
+    throw file_error(empty[view]->name(), fmt::format("this background is {}x{}, but the frames of {} are "
+                                                      "{}x{}; record both alike, and check their order",
+                                                      own.width, own.height, views[view]->name().string(),
+                                                      wanted.width, wanted.height));
+  }
+  std::vector<BackgroundPixel> pixels(shape.pixels());
+  const BackgroundSet::View backgrounds{pixels.data(), shape};
+  run.engine().execute([&] {
+    parallel_for(shape.count(), 1, [&](int begin, int end) {
+      for (int view = begin; view < end; ++view) learn_background(*empty[view], span, backgrounds[view]);
+    });
+  });
+  return pixels;
+}
+
+std::vector<int> parse_lags(const Words& words, std::size_t cameras) {
+  if (words.size() != cameras)
+    throw UsageError(fmt::format("--lags lists {}, but {} cameras are in use", words.size(), cameras));
+  std::vector<int> lags(cameras);
+  for (std::size_t i = 0; i < cameras; ++i)
+    number("lags", lags[i], -most_lag, most_lag, "", "").assign({words[i]});
+  return lags;
+}
+
+void note_other_rates(const JobRun& run, const Footage& footage) {
+  const FrameSource& first = footage.source(0);
+  for (int view = 1; view < std::ssize(footage.names()) && first.has_own_times(); ++view) {
+    const FrameSource& other = footage.source(view);
+    if (!other.has_own_times() || std::abs(other.frame_rate() / first.frame_rate() - 1) < 5e-4) continue;
+    run.note(
+        fmt::format("{} has {:.5g} frames a second and {} has {:.5g}, so their frames are paired by time",
+                    other.name().string(), other.frame_rate(), first.name().string(), first.frame_rate()));
+  }
+}
+
+}  // namespace
+
+Parameters FootageFiles::parameters() {
+  constexpr auto optional = Parameter::Role::optional_file;
+  return {file("views", views, optional, "INPUT...", "each camera's footage, in the rig's order"),
+          file("backgrounds", backgrounds, optional, "INPUT...",
+               "each view's empty scene, as a video or a still"),
+          file("silhouettes", silhouettes, optional, "INPUT...", "white on black, in place of --backgrounds"),
+          file("cameras", cameras, optional, "NAME...", "use only these cameras, in this order"),
+          file("lags", lags, optional, "N...",
+               "by how many frames each camera shows a moment later; found if not given")};
+}
+
+Rig open_rig(JobRun& run, const FootageFiles& files) {
+  const std::vector<Path> paths(files.rig.begin(), files.rig.end());
+  for (const Path& path : rig_files(paths)) run.protect(path);
+  return read_rig(paths);
+}
+
+Rig cameras_in_use(const FootageFiles& files, const Rig& rig) {
+  Rig chosen{names_in_use(files, rig), {}, rig.format};
+  for (const std::string& name : chosen.names)
+    chosen.cameras.push_back(rig.cameras[std::ranges::find(rig.names, name) - rig.names.begin()]);
+  return chosen;
+}
+
+Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs) {
+  const bool extracts = files.silhouettes.empty();
+  if (extracts && (files.views.empty() || (files.backgrounds.empty() && !needs.may_use_median)))
+    throw UsageError("give --views with --backgrounds (each camera's empty scene), or --silhouettes");
+  if (!extracts && !files.backgrounds.empty())
+    throw UsageError("give either --backgrounds or --silhouettes, not both");
+
+  const Rig whole = open_rig(run, files);
+  const Rig rig = cameras_in_use(files, whole);
+  const Words& names = rig.names;
+  Footage::Parts parts{names, whole.cameras};
+  const auto open = [&](const char* option, const Words& given) {
+    const Words inputs = inputs_for(files, names, option, given);
+    if (names.size() > most_views)
+      throw file_error(files.rig_name(),
+                       fmt::format("{} cameras are in use, and the limit is {}; choose with --cameras",
+                                   names.size(), most_views));
+    return run.open(inputs);
+  };
+  const auto record = [&](const char* option, const Words& given) {
+    Recordings recordings{open(option, given)};
+    for (std::size_t i = 0; i < names.size(); ++i)
+      recordings.cameras.push_back(camera_for(run, files, names[i], rig.cameras[i], *recordings.sources[i]));
+    return recordings;
+  };
+  if (!extracts) parts.silhouettes = record("--silhouettes", files.silhouettes);
+  if (!files.views.empty()) parts.views = record("--views", files.views);
+  if (!extracts && !needs.greys) parts.views = {};
+  const auto lags =
+      files.lags.empty() ? std::vector<int>(names.size()) : parse_lags(files.lags, names.size());
+  if (extracts) {
+    parts.backgrounds =
+        files.backgrounds.empty()
+            ? learn_backgrounds(run, open("--views", files.views), parts.views.sources, FrameRange().end)
+            : learn_backgrounds(run, open("--backgrounds", files.backgrounds), parts.views.sources,
+                                background_frames);
+  }
+
+  Footage footage(std::move(parts));
+  footage.set_lags(lags);
+  note_other_rates(run, footage);
+  return footage;
+}
+
+Sources open_pictures(JobRun& run, const FootageFiles& files, const Footage& footage) {
+  return run.open(
+      inputs_for(files, footage.names(), "--views", files.views.empty() ? files.silhouettes : files.views));
+}
+
+}  // namespace marey

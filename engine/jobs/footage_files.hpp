@@ -1,0 +1,45 @@
+// The files of a job on several cameras: the rig, and the recordings that must fit it.
+#pragma once
+
+#include "engine/jobs/job_run.hpp"
+#include "engine/studio/footage.hpp"
+
+namespace marey {
+
+struct FootageFiles {
+  std::vector<std::string> rig;
+  std::vector<std::string> views;
+  std::vector<std::string> backgrounds;
+  std::vector<std::string> silhouettes;
+  std::vector<std::string> cameras;  ///< Names; all of the rig's if empty.
+  std::vector<std::string> lags;     ///< Frames, for each camera in use; to be found if empty.
+
+  /// All but the rig's row, which jobs spell differently.
+  Parameters parameters();
+
+  /// For messages about the rig.
+  [[nodiscard]] const std::string& rig_name() const { return rig.front(); }
+  [[nodiscard]] Error misfit(const std::string& how) const {
+    return file_error(rig_name(), "the rig does not fit its views: " + how);
+  }
+};
+
+/// Reads the rig, and keeps outputs off its files.
+Rig open_rig(JobRun& run, const FootageFiles& files);
+
+/// Those of `--cameras`; else those that stills are named after; else all.
+Rig cameras_in_use(const FootageFiles& files, const Rig& rig);
+
+struct FootageNeeds {
+  bool greys = false;  ///< The views are read even beside silhouettes.
+  bool may_use_median =
+      false;  ///< Views may be their own backgrounds, which fails for someone who stays put.
+};
+
+/// Opens the recordings, and checks their number and sizes against the rig.
+Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs = {});
+
+/// The views, or else the silhouettes, opened once more to be drawn on.
+Sources open_pictures(JobRun& run, const FootageFiles& files, const Footage& footage);
+
+}  // namespace marey

@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include "engine/body/capture.hpp"
+#include "engine/body/ground.hpp"
+#include "engine/geometry/vectors.hpp"
+#include "engine/io/rigs/rig_file.hpp"
+#include "engine/jobs/footage_files.hpp"
+#include "engine/jobs/unit_setting.hpp"
+
+namespace marey {
+namespace {
+
+std::string describe_cameras(const Rig& rig) {
+  const std::size_t width = std::ranges::max(rig.names, {}, &std::string::size).size();
+  std::string text = fmt::format("{} camera{}, read as {}\n", rig.names.size(),
+                                 rig.names.size() == 1 ? "" : "s", rig.format);
+  for (std::size_t i = 0; i < rig.names.size(); ++i) {
+    const Camera& camera = rig.cameras[i];
+    const bool is_ideal = std::ranges::count(camera.distortion, 0.0F) == std::ssize(camera.distortion);
+    text += fmt::format("  {:{}}  {:>9}  focal length {:.1f} px, {}, at ({:.4g})\n", rig.names[i], width,
+                        camera.width > 0 ? fmt::format("{}x{}", camera.width, camera.height) : "no size",
+                        camera.fx,
+                        camera.fisheye != 0 ? "fisheye"
+                        : is_ideal          ? "no distortion"
+                                            : "with distortion",
+                        fmt::join(math::point3(math::camera_centre(&camera)), ", "));
+  }
+  return text;
+}
+
+class RigJob final : public Job {
+ public:
+  [[nodiscard]] About about() const override {
+    return {"rig", "Describe a calibration, check it against footage, or convert it to TOML",
+            "marey rig Calib.qca.txt --views cam?.mp4 --backgrounds empty?.mp4 --out calibration.toml"};
+  }
+
+  Parameters parameters() override {
+    using enum Parameter::Role;
+    Parameters table = files_.parameters();
+    table.insert(table.begin(),
+                 file("rig", files_.rig, operand, "RIG...", "a file, a folder, or a file for each camera"));
+    table.push_back(file("out", out_, optional_file, "RIG.toml", "write it as TOML; with --unit, in metres"));
+    table.push_back(unit_parameter(unit_));
+    return table;
+  }
+
+  void run(JobRun& run) override {
+    if (!run.options().overlay.empty())
+      throw UsageError("rig draws no overlay; `marey hull` shows how the views agree");
+    if (!out_.empty() && ending_of(out_) != ".toml")
+      throw UsageError(out_ + ": a rig is written as a .toml file");
+    const Rig whole = open_rig(run, files_);
+    if (files_.views.empty() && files_.silhouettes.empty() && files_.backgrounds.empty()) {
+      const Rig rig = cameras_in_use(files_, whole);
+      convert(run, rig);
+      return run.say(describe_cameras(rig) + describe_guess(whole.cameras));
+    }
+
+    Footage footage = open_footage(run, files_, {.may_use_median = true});
+    Rig rig = cameras_in_use(files_, whole);
+    if (rig.names.size() < 2) throw UsageError("one camera is in use, but a check takes at least two");
+    for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
+      if (rig.cameras[i].width == 0) rig.cameras[i] = footage.studio().cameras[i];
+    }
+    convert(run, rig);
+    run.say(describe_cameras(rig));
+    try {
+      check(run, footage);
+    } catch (const ViewsDisagree& disagreement) {
+      throw files_.misfit(disagreement.what());
+    }
+  }
+
+ private:
+  void convert(JobRun& run, Rig rig) const {
+    scale_world(rig.cameras, metres_per(unit_).value_or(1));
+    if (!out_.empty()) run.create<TextOutput>(out_, rig_as_toml(rig));
+  }
+
+  [[nodiscard]] std::string describe_guess(const std::vector<Camera>& cameras) const {
+    const Unit unit = unit_ == Unit::automatic ? unit_of(guess_metres_per_unit(cameras)) : unit_;
+    return fmt::format("going by the cameras alone, the rig is in {} with {} up\n", name_of(unit),
+                       describe_direction(guess_up(cameras, nullptr)));
+  }
+
+  void check(JobRun& run, Footage& footage) const {
+    const auto stop_if_asked = [&run] { run.stop_if_asked(); };
+    Scout scout(run.engine(), footage, stop_if_asked);
+    const Stretch stretch =
+        survey_footage(scout, footage, run.range(), CaptureOptions().look_ahead, files_.lags.empty());
+    if (stretch.broke_off) std::rethrow_exception(stretch.broke_off);
+    const bool has_backgrounds = !files_.backgrounds.empty() || !files_.silhouettes.empty();
+    if (stretch.moments.empty() && has_backgrounds)
+      throw file_error(footage.source(0).name(),
+                       "no frame shows a subject in two views, so there is nothing to check the rig by");
+
+    std::vector<std::string> astray;
+    const Survey survey = survey_views(stretch, scout.cameras());
+    run.say("how far each view's silhouettes are from agreeing with the others', over the subject's size:\n");
+    for (std::size_t view = 0; view < survey.gaps.size(); ++view) {
+      const float gap = survey.gaps[view];
+      run.say(fmt::format("  {}  {}\n", footage.names()[view],
+                          std::isnan(gap) ? "not known" : fmt::format("{:.1f}%", 100 * gap)));
+      if (gap > most_gap)
+        astray.push_back(fmt::format("{} as '{}'", footage.source(static_cast<int>(view)).name().string(),
+                                     footage.names()[view]));
+    }
+    if (const std::string lags = describe_lags(footage); !lags.empty()) run.say(lags + "\n");
+    if (!astray.empty() && has_backgrounds) {
+      throw ViewsDisagree(
+          fmt::format("{} {} off by over {:.0f}%; check the order, the calibration and the silhouettes",
+                      fmt::join(astray, ", "), astray.size() == 1 ? "is" : "are", 100 * most_gap));
+    }
+
+    const Body body = make_body(BodyKind::capsules);
+    Starter starter(
+        run.engine(), footage, scout, body,
+        {.metres_per_unit = metres_per(unit_), .seed = static_cast<std::uint32_t>(run.options().seed)},
+        stop_if_asked);
+    if (astray.empty() && starter.start(stretch.moments)) {
+      const Subject& subject = *starter.subject();
+      return run.say(
+          fmt::format("the rig fits its views; it is in {} with {} up, and the subject is {:.2f} m tall\n",
+                      name_of(unit_of(subject.metres_per_unit)), describe_direction(subject.ground.up),
+                      body.height(subject.shape)));
+    }
+    run.say(has_backgrounds ? "the rig fits its views, which show no person to measure it by\n"
+                            : "the sizes fit, but the views alone gave no clear silhouettes to check more "
+                              "by; add --backgrounds\n");
+    run.say(describe_guess(footage.whole_rig()));
+  }
+
+  FootageFiles files_;
+  std::string out_;
+  Unit unit_ = Unit::automatic;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_rig_job() { return std::make_unique<RigJob>(); }
+
+}  // namespace marey

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cl_kernels/records/studio.h"
+#include "engine/io/image_set.hpp"
+#include "scheduler/operation.hpp"
+
+namespace marey {
+
+using GridCounts = std::array<int, 3>;
+using Voxels = Array<std::uint8_t>;
+
+/// The probability that each voxel is occupied, from 0 to 255.
+struct FuseOccupancy {
+  static constexpr auto name = "occupancy";
+  static constexpr auto agreement = Agreement::statistical(1, 0.999);
+
+  GridCounts counts{};
+  FusionRule rule{};
+
+  [[nodiscard]] Plan<Voxels> plan(const ImageSetShape& silhouettes, int cameras, NoShape place) const;
+  void on_host(HostContext& host, const GreySet::ConstView& silhouettes, std::span<const Camera> cameras,
+               const GridPlace& place, Voxels::View grid) const;
+  void on_device(DeviceContext& device, const OnDevice<GreySet>& silhouettes, OnDevice<Array<Camera>> cameras,
+                 OnDevice<Record<GridPlace>> place, OnDevice<Voxels> grid) const;
+};
+
+}  // namespace marey

@@ -1,0 +1,77 @@
+#include "engine/studio/blobs.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "engine/io/opencv_views.hpp"
+
+namespace marey {
+namespace {
+
+constexpr std::size_t most_blobs = 3;
+
+struct Piece {
+  cv::Moments moments;
+  std::vector<cv::Point> outline;
+
+  /// A silhouette falls apart where clothing matches the background.
+  [[nodiscard]] bool claims(const Piece& smaller) const {
+    const cv::Rect box = cv::boundingRect(outline);
+    const int gap = std::max(box.width, box.height) / 10;
+    const cv::Rect reach = box - cv::Point{gap, gap} + cv::Size{2 * gap, 2 * gap};
+    return smaller.moments.m00 > 0.03 * moments.m00 && !(reach & cv::boundingRect(smaller.outline)).empty();
+  }
+
+  void absorb(const Piece& other) {
+    const cv::Moments &a = moments, &b = other.moments;
+    moments = {a.m00 + b.m00, a.m10 + b.m10, a.m01 + b.m01, a.m20 + b.m20, 0, a.m02 + b.m02, 0, 0, 0, 0};
+    outline.insert(outline.end(), other.outline.begin(), other.outline.end());
+  }
+
+  [[nodiscard]] Blob blob() const {
+    const cv::Moments& m = moments;
+    Blob blob{static_cast<float>(m.m00),
+              static_cast<float>(m.m10 / m.m00),
+              static_cast<float>(m.m01 / m.m00),
+              static_cast<float>(std::sqrt((m.mu20 + m.mu02) / m.m00)),
+              {}};
+    std::vector<cv::Point> hull;
+    cv::convexHull(outline, hull);
+    for (const cv::Point2f corner : hull) blob.hull.push_back({corner.x, corner.y});
+    return blob;
+  }
+};
+
+}  // namespace
+
+Blobs find_blobs(ImageView<const std::uint8_t> silhouette) {
+  const cv::Mat mask = as_mat(silhouette) > 127;
+  const auto pixels = static_cast<double>(mask.total());
+  if (cv::countNonZero(mask) > 0.9 * pixels) return {};
+  std::vector<std::vector<cv::Point>> outlines;
+  cv::findContours(mask, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+
+  std::vector<Piece> pieces;
+  for (auto& outline : outlines) {
+    if (cv::contourArea(outline) > 1e-4 * pixels)
+      pieces.push_back({cv::moments(outline), std::move(outline)});
+  }
+  const auto by_area = [](const Piece& piece) { return -piece.moments.m00; };
+  std::ranges::sort(pieces, {}, by_area);
+  std::vector<Piece> wholes;
+  for (const Piece& piece : pieces) {
+    const auto owner = std::ranges::find_if(wholes, [&](const Piece& whole) { return whole.claims(piece); });
+    owner != wholes.end() ? owner->absorb(piece) : wholes.push_back(piece);
+  }
+  std::ranges::sort(wholes, {}, by_area);
+
+  Blobs blobs;
+  for (const Piece& whole : wholes) {
+    if (blobs.size() == most_blobs ||
+        whole.moments.m00 < std::max(8e-4 * pixels, 0.08 * wholes[0].moments.m00))
+      break;
+    blobs.push_back(whole.blob());
+  }
+  return blobs;
+}
+
+}  // namespace marey

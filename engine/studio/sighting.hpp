@@ -1,0 +1,57 @@
+// Finding a subject with nothing to go on but one frame's silhouettes. Lengths are in the cameras' unit.
+#pragma once
+
+#include "cl_kernels/records/studio.h"
+#include "engine/studio/blobs.hpp"
+#include "engine/studio/studio.hpp"
+
+namespace marey {
+
+/// Where the views' blobs meet.
+struct Whereabouts {
+  Point3 centre;
+  float radius;             ///< Root mean square, in the view where it looks largest.
+  std::vector<int> blobs;   ///< Which of each view's is the subject; -1 if none is.
+  bool is_cut_off = false;  ///< By the border of one of those views.
+};
+
+/// Nothing unless two views agree. Someone who shows in fewer views than the subject is passed over.
+std::optional<Whereabouts> locate(const std::vector<Blobs>& views, const std::vector<Camera>& cameras);
+
+/// A coarse visual hull.
+struct Sighting {
+  std::vector<Point3> points;  ///< Never empty.
+  float spacing = 0;
+
+  [[nodiscard]] Point3 centre() const;
+
+  /// The longest first.
+  [[nodiscard]] std::array<Point3, 3> axes() const;
+
+  /// The stature of a person who lies along the longest axis.
+  [[nodiscard]] float length() const { return extent_along(axes().front()).stature; }
+
+  /// Of a person who stands along `up`.
+  struct Extent {
+    float floor;
+    float stature;
+  };
+  [[nodiscard]] Extent extent_along(Point3 up) const;
+};
+
+/// From the views that agree.
+std::optional<Sighting> sight_subject(const GreySet::ConstView& silhouettes,
+                                      const std::vector<Camera>& cameras, const Whereabouts& where,
+                                      FusionRule rule = {});
+
+/// The blob's foreground on an upright plane, as far away as makes it this tall.
+std::optional<Sighting> sight_in_one_view(ImageView<const std::uint8_t> silhouette, const Camera& camera,
+                                          const Blob& blob, Point3 up, float stature);
+
+/// Metres, centimetres or millimetres: whichever brings a length nearest to what it should be.
+float infer_metres_per_unit(float length, float expected_m);
+
+/// With no subject to go by: cameras stand a few metres from the origin.
+float guess_metres_per_unit(const std::vector<Camera>& cameras);
+
+}  // namespace marey

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/geometry/rig.hpp"
+#include "engine/io/image_set.hpp"
+
+namespace marey {
+
+/// The cameras of a frame's silhouettes, and of its grey views if it has any. Each knows where its
+/// image lies in its set.
+struct Studio {
+  std::vector<Camera> cameras;
+  std::vector<Camera> grey_cameras{};
+  Point3 up{0, 0, 1};
+
+  void scale(float factor) { scale_world(cameras, factor), scale_world(grey_cameras, factor); }
+};
+
+/// The set that holds these cameras' images in their order. Tells each where its own lies.
+inline ImageSetShape lay_out(std::vector<Camera>& cameras) {
+  std::vector<Size> sizes;
+  for (const Camera& camera : cameras) sizes.push_back({camera.width, camera.height});
+  ImageSetShape shape(sizes);
+  for (int i = 0; i < shape.count(); ++i) cameras[i].pixel_offset = static_cast<int>(shape.offset_of(i));
+  return shape;
+}
+
+}  // namespace marey
