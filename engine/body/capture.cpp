@@ -11,9 +11,11 @@ namespace {
 constexpr int most_failed_first_starts = 4;
 constexpr int frames_to_start_again = 30;
 
-/// So many frames in a row, with less than this share of the usual overlap, call for a new start.
+/// Doubt begins below one share of the usual overlap and ends above another, since a wrong pose soon fits
+/// fairly well. So many doubtful frames in a row call for a new start.
 constexpr std::size_t most_doubtful_frames = 5;
 constexpr float doubtful_share = 0.85F;
+constexpr float reassuring_share = 0.95F;
 
 struct Tracked {
   PoseRow row;
@@ -177,7 +179,8 @@ class Capture {
   }
 
   bool is_doubtful(float overlap) {
-    if (is_assisted() && overlap < doubtful_share * usual_overlap_) return true;
+    const float least_share = held_.size() > 1 ? reassuring_share : doubtful_share;
+    if (is_assisted() && overlap < least_share * usual_overlap_) return true;
     usual_overlap_ = usual_overlap_ > 0 ? std::lerp(usual_overlap_, overlap, 0.02F) : overlap;
     return false;
   }

@@ -11,6 +11,8 @@ constexpr int most_sightings = 4;
 constexpr int trial_frames = 12;
 constexpr int most_keyframes = 20;
 
+/// A frame with less than this share of its neighbour's overlap does not continue it.
+constexpr float sudden_drop = 0.75F;
 
 /// A view whose foreground holds less of the body than this does not show the same subject.
 constexpr float least_support = 0.55F;
@@ -175,21 +177,31 @@ std::vector<Starter::Anchor> Starter::find_anchors(std::span<const Moment> momen
   return anchors;
 }
 
-/// Over a moment of tracking, in which knees and elbows give a wrong heading away.
-float Starter::trial_mismatch(const Anchor& anchor, std::span<const Moment> moments) {
+/// Over a moment of tracking, knees and elbows give a wrong heading away. It ends where no anchor can
+/// follow, since a jump in the footage says nothing about them.
+Starter::Anchor Starter::best_in_trial(const std::vector<Anchor>& anchors, std::span<const Moment> moments) {
   const int count = static_cast<int>(moments.size());
-  const int direction = 2 * anchor.place < count ? 1 : -1;
-  FittedPose pose = anchor.pose;
-  float total = pose.fit.mismatch;
-  for (int step = 1; step <= trial_frames; ++step) {
-    const int place = anchor.place + direction * step;
+  const int direction = 2 * anchors.front().place < count ? 1 : -1;
+  std::vector<FittedPose> poses;
+  std::vector<float> totals;
+  for (const Anchor& anchor : anchors)
+    poses.push_back(anchor.pose), totals.push_back(anchor.pose.fit.mismatch);
+  const auto best_overlap = [&] {
+    return std::ranges::max(poses, {}, [](const FittedPose& pose) { return pose.fit.overlap; }).fit.overlap;
+  };
+
+  for (int step = 1; step <= trial_frames && anchors.size() > 1; ++step) {
+    const int place = anchors.front().place + direction * step;
     if (place < 0 || place >= count) break;
     between_frames_();
     const auto images = scout_.silhouettes(moments[place]);
-    pose = step == 1 ? finder_->set_off(pose.state, images) : finder_->follow(pose.state, images);
-    total += pose.fit.mismatch;
+    const float before = best_overlap();
+    for (FittedPose& pose : poses)
+      pose = step == 1 ? finder_->set_off(pose.state, images) : finder_->follow(pose.state, images);
+    if (best_overlap() < sudden_drop * before) break;
+    for (std::size_t i = 0; i < poses.size(); ++i) totals[i] += poses[i].fit.mismatch;
   }
-  return total;
+  return anchors[std::ranges::min_element(totals) - totals.begin()];
 }
 
 /// Tracks on and back until the subject is lost. The first time, it fits their shape as it goes.
@@ -210,7 +222,8 @@ Start Starter::sweep(const Anchor& anchor, std::span<const Moment> moments) {
       const auto images = scout_.silhouettes(moments[place]);
       const FittedPose pose = place == anchor.place + direction ? finder_->set_off(state, images)
                                                                 : finder_->follow(state, images);
-      if (pose.fit.is_lost()) break;
+      const FittedPose& neighbour = direction > 0 ? poses.back() : poses.front();
+      if (pose.fit.is_lost() || pose.fit.overlap < sudden_drop * neighbour.fit.overlap) break;
       state = pose.state;
       first = std::min(first, place);
       direction > 0 ? poses.push_back(pose) : poses.push_front(pose);
@@ -253,10 +266,7 @@ std::optional<Start> Starter::start(std::span<const Moment> moments) {
   const auto anchors =
       !subject_ && !options_.first_poses.empty() ? given_anchor(moments) : find_anchors(moments);
   if (anchors.empty()) return std::nullopt;
-  std::vector<float> totals;
-  for (const Anchor& anchor : anchors)
-    totals.push_back(anchors.size() > 1 ? trial_mismatch(anchor, moments) : 0);
-  const Anchor& anchor = anchors[std::ranges::min_element(totals) - totals.begin()];
+  const Anchor anchor = best_in_trial(anchors, moments);
   Start start = sweep(anchor, moments);
   if (subject_ ? anchor.pose.fit.is_lost() : !adopt(start)) return std::nullopt;
 

@@ -67,7 +67,7 @@ class Starter {
   bool set_up(std::span<const Moment> moments);
   std::vector<Anchor> find_anchors(std::span<const Moment> moments);
   std::vector<Anchor> given_anchor(std::span<const Moment> moments);
-  float trial_mismatch(const Anchor& anchor, std::span<const Moment> moments);
+  Anchor best_in_trial(const std::vector<Anchor>& anchors, std::span<const Moment> moments);
   Start sweep(const Anchor& anchor, std::span<const Moment> moments);
   void refit(std::vector<Keyframe>& keyframes, int iterations, BodyState& state) const;
   [[nodiscard]] Keyframe keyframe_of(const BodyState& state, const Buffer<GreySet>& images) const;

@@ -223,12 +223,11 @@ TEST_SUITE("body-ops") {
   TEST_CASE("a swarm's steps agree, its leader is the cheapest so far, and it gathers round that") {
     for (const int count : {1, 67, 600}) {
       Scene s(1);
-      const auto scattered = s.frozen(s.scatter(count)), costs = s.random_costs(count);
+      const auto scattered = s.scatter(count), fixed = s.frozen(scattered), costs = s.random_costs(count);
       const auto nobody = s.graph.constant<Batch>("nobody", {1, scattered.shape.fields}, 0.0F);
-      const auto [leader, least] = add_and_check(s.graph, ChooseLeader{}, scattered, costs, nobody,
+      const auto [leader, least] = add_and_check(s.graph, ChooseLeader{}, fixed, costs, nobody,
                                                  s.graph.constant<Batch>("dear", {1, 1}, 1.0F));
-      const auto kept =
-          std::get<0>(add_and_check(s.graph, ChooseLeader{}, scattered, costs, nobody, s.zeros(1)));
+      const auto kept = std::get<0>(add_and_check(s.graph, ChooseLeader{}, fixed, costs, nobody, s.zeros(1)));
       auto swarm = std::tuple{scattered, nobody};
       for (uint move = 0; move < 12; ++move) {
         const MoveSwarm step{{0.3F, 0.5F, 1.5F, move > 0 ? 1 : 0, move}};
