@@ -57,8 +57,10 @@ class Capture {
  private:
   /// Looks ahead from the first frame that has no row yet, and tracks as far as that start carries.
   void advance() {
-    const Stretch stretch = look_ahead();
-    auto start = starter_.start(stretch.moments);
+    Stretch stretch = look_ahead();
+    auto start = options_.finds_lags && !starter_.subject()
+                     ? starter_.start_in_step(stretch, range_, options_.look_ahead)
+                     : starter_.start(stretch.moments);
     if (!held_.empty() && !improves_on_held(start)) return resume();
     held_.clear();
 

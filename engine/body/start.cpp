@@ -1,6 +1,7 @@
 #include "engine/body/start.hpp"
 
 #include "engine/body/ground.hpp"
+#include "engine/body/lag_fit.hpp"
 #include "engine/geometry/median.hpp"
 #include "engine/geometry/vectors.hpp"
 
@@ -34,8 +35,8 @@ BodyState Start::state_before(std::int64_t some_frame, const Body& body) const {
   return state;
 }
 
-Starter::Starter(const Engine& engine, const Footage& footage, const Scout& scout, const Body& body,
-                 StartOptions options, std::function<void()> between_frames)
+Starter::Starter(const Engine& engine, Footage& footage, Scout& scout, const Body& body, StartOptions options,
+                 std::function<void()> between_frames)
     : engine_(engine),
       footage_(footage),
       scout_(scout),
@@ -274,6 +275,29 @@ std::optional<Start> Starter::start(std::span<const Moment> moments) {
   const std::size_t before = start.frame - moments.front().frame;
   const auto earlier = before >= 3 ? this->start(moments.first(before)) : std::nullopt;
   return earlier ? earlier : start;
+}
+
+std::vector<int> Starter::lags_left(const Start& start, std::span<const Moment> moments) const {
+  LagFit fit(reduced_.cameras.size());
+  const int count = static_cast<int>(start.poses.size());
+  for (int i = 1; i + 1 < count && count >= most_keyframes; i += count / (most_keyframes / 2)) {
+    const auto state = [&](int offset) { return start.poses[i + offset].state; };
+    const auto images = scout_.silhouettes(moments[start.frame - moments.front().frame + i]);
+    fit.add(body_.model, keyframe_of(state(0), images).views, {state(-1), state(0), state(1)});
+  }
+  return fit.lags();
+}
+
+std::optional<Start> Starter::start_in_step(Stretch& stretch, FrameRange range, int most_frames) {
+  auto first = start(stretch.moments);
+  if (!first) return first;
+  const std::vector<int> lags = lags_left(*first, stretch.moments);
+  if (std::ranges::count(lags, 0) == std::ssize(lags)) return first;
+
+  footage_.add_lags(lags);
+  subject_.reset();
+  stretch = scout_.read({std::max(range.begin, footage_.first_frame()), range.end}, most_frames);
+  return start(stretch.moments);
 }
 
 }  // namespace marey

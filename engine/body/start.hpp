@@ -36,11 +36,15 @@ struct Start {
 
 class Starter {
  public:
-  Starter(const Engine& engine, const Footage& footage, const Scout& scout, const Body& body,
-          StartOptions options, std::function<void()> between_frames);
+  Starter(const Engine& engine, Footage& footage, Scout& scout, const Body& body, StartOptions options,
+          std::function<void()> between_frames);
 
   /// Nothing if no person explains the silhouettes.
   std::optional<Start> start(std::span<const Moment> moments);
+
+  /// A first start. If it shows a view to be out of step, that lag is taken out, and the stretch is read
+  /// and started on again.
+  std::optional<Start> start_in_step(Stretch& stretch, FrameRange range, int most_frames);
 
   /// Once a start has been found.
   [[nodiscard]] const std::optional<Subject>& subject() const { return subject_; }
@@ -71,11 +75,12 @@ class Starter {
   Start sweep(const Anchor& anchor, std::span<const Moment> moments);
   void refit(std::vector<Keyframe>& keyframes, int iterations, BodyState& state) const;
   [[nodiscard]] Keyframe keyframe_of(const BodyState& state, const Buffer<GreySet>& images) const;
+  [[nodiscard]] std::vector<int> lags_left(const Start& start, std::span<const Moment> moments) const;
   bool adopt(Start& start);
 
   const Engine& engine_;
-  const Footage& footage_;
-  const Scout& scout_;
+  Footage& footage_;
+  Scout& scout_;
   const Body& body_;
   StartOptions options_;
   std::function<void()> between_frames_;

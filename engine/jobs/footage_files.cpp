@@ -218,7 +218,7 @@ Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs)
   }
 
   Footage footage(std::move(parts));
-  footage.set_lags(lags);
+  footage.add_lags(lags);
   note_other_rates(run, footage);
   return footage;
 }

@@ -87,8 +87,8 @@ class RigJob final : public Job {
   void check(JobRun& run, Footage& footage) const {
     const auto stop_if_asked = [&run] { run.stop_if_asked(); };
     Scout scout(run.engine(), footage, stop_if_asked);
-    const Stretch stretch =
-        survey_footage(scout, footage, run.range(), CaptureOptions().look_ahead, files_.lags.empty());
+    const int frames = CaptureOptions().look_ahead;
+    Stretch stretch = survey_footage(scout, footage, run.range(), frames, files_.lags.empty());
     if (stretch.broke_off) std::rethrow_exception(stretch.broke_off);
     const bool has_backgrounds = !files_.backgrounds.empty() || !files_.silhouettes.empty();
     if (stretch.moments.empty() && has_backgrounds)
@@ -106,7 +106,6 @@ class RigJob final : public Job {
         astray.push_back(fmt::format("{} as '{}'", footage.source(static_cast<int>(view)).name().string(),
                                      footage.names()[view]));
     }
-    if (const std::string lags = describe_lags(footage); !lags.empty()) run.say(lags + "\n");
     if (!astray.empty() && has_backgrounds) {
       throw ViewsDisagree(
           fmt::format("{} {} off by over {:.0f}%; check the order, the calibration and the silhouettes",
@@ -118,7 +117,11 @@ class RigJob final : public Job {
         run.engine(), footage, scout, body,
         {.metres_per_unit = metres_per(unit_), .seed = static_cast<std::uint32_t>(run.options().seed)},
         stop_if_asked);
-    if (astray.empty() && starter.start(stretch.moments)) {
+    const bool has_started =
+        astray.empty() && (files_.lags.empty() ? starter.start_in_step(stretch, run.range(), frames)
+                                               : starter.start(stretch.moments));
+    if (const std::string lags = describe_lags(footage); !lags.empty()) run.say(lags + "\n");
+    if (has_started) {
       const Subject& subject = *starter.subject();
       return run.say(
           fmt::format("the rig fits its views; it is in {} with {} up, and the subject is {:.2f} m tall\n",

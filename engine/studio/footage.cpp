@@ -28,10 +28,8 @@ Sources Footage::in_step(Sources others) const {
   return others;
 }
 
-void Footage::set_lags(std::vector<int> lags) {
-  const int first = lags.front();
-  for (int& lag : lags) lag -= first;
-  lags_ = std::move(lags);
+void Footage::add_lags(const std::vector<int>& lags) {
+  for (std::size_t i = 0; i < lags_.size(); ++i) lags_[i] += lags.at(i) - lags.front();
   for (std::size_t i = 0; i < sources_.size(); ++i)
     static_cast<PairedSource&>(*sources_[i]).set_lag(lags_[i % lags_.size()]);
 }

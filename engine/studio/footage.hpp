@@ -35,7 +35,7 @@ class Footage {
 
   /// By how many frames each camera shows a moment later than the first does.
   [[nodiscard]] const std::vector<int>& lags() const { return lags_; }
-  void set_lags(std::vector<int> lags);
+  void add_lags(const std::vector<int>& lags);
 
   /// The first frame that all cameras have.
   [[nodiscard]] std::int64_t first_frame() const;

@@ -279,9 +279,7 @@ Stretch survey_footage(Scout& scout, Footage& footage, FrameRange range, int mos
                     footage.names()[b]));
   }
   if (!finds_lags || !survey.has_lag()) return stretch;
-  std::vector<int> lags = footage.lags();
-  std::ranges::transform(lags, survey.lags, lags.begin(), std::plus());
-  footage.set_lags(lags);
+  footage.add_lags(survey.lags);
   return read();
 }
 

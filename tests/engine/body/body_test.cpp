@@ -121,7 +121,7 @@ TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
   TEST_CASE("real video with shadows and a bystander is tracked") {
     const JointError error =
         track_clip("balance", "--views cam*.mp4 --backgrounds background*", "reference.csv");
-    CHECK(error.limbs_mm <= 45);
+    CHECK(error.limbs_mm <= 40);  // Only with its third camera's lag found.
     CHECK(error.lost_share <= 0.05);
   }
 
