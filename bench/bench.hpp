@@ -71,5 +71,10 @@ void body_job_speed(Bench& bench);
 void silhouette_accuracy(Bench& bench);
 void tracker_comparison(Bench& bench);
 void hull(Bench& bench);
+void flow_accuracy(Bench& bench);
+void flow_speed(Bench& bench);
+void flow_scaling(Bench& bench);
+void background(Bench& bench);
+void filters(Bench& bench);
 
 }  // namespace marey::bench

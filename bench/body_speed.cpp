@@ -41,8 +41,8 @@ class StartedClip {
  private:
   [[nodiscard]] Workload tracking(const Engine& engine, const TrackerOptions& options) const {
     Graph graph;
-    const auto [silhouettes, greys] = footage_.add_inputs(graph);
-    const TrackerValues tracker = add_body_tracker(graph, silhouettes, greys, studio_, body_, options);
+    const TrackerValues tracker =
+        add_body_tracker(graph, footage_.add_inputs(graph), studio_, body_, options);
     const auto pipeline =
         std::make_shared<Pipeline>(engine.compile(graph, {tracker.found, tracker.counts, tracker.drawn}));
     pipeline->set(tracker.state, state_);

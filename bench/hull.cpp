@@ -1,24 +1,11 @@
 #include <fmt/core.h>
 
 #include "bench/body_clip.hpp"
+#include "bench/resident.hpp"
 #include "engine/ops/occupancy.hpp"
 
 namespace marey::bench {
 namespace {
-
-/// Makes a frame wait for its grid without reading the grid back.
-struct FirstVoxel {
-  static constexpr auto name = "first_voxel";
-
-  [[nodiscard]] static Plan<Voxels> plan(int voxels) { return {voxels, {1}}; }
-  static void on_host(HostContext& /*host*/, Voxels::ConstView grid, Voxels::View first) {
-    first[0] = grid[0];
-  }
-  static void on_device(DeviceContext& device, OnDevice<Voxels> grid, OnDevice<Voxels> first) {
-    device.launch({name, "kernel void copy(global const uchar* from, global uchar* to) { *to = *from; }"},
-                  "copy", Grid::of_groups(1, 1), grid, first);
-  }
-};
 
 /// The grid is a cube of 2.2 m around the subject of punch.
 Timing time_occupancy(JobRun& run, const Path& clip, double seconds) {
@@ -38,7 +25,7 @@ Timing time_occupancy(JobRun& run, const Path& clip, double seconds) {
       graph.add(FuseOccupancy{{side, side, side}, {1, 1, 0}}, silhouettes,
                 graph.constant<Array<Camera>>("cameras", static_cast<int>(cameras.size()), cameras),
                 graph.constant<Record<GridPlace>>("place", {}, place));
-  Pipeline& pipeline = run.compile(graph, {graph.add(FirstVoxel{}, grid)});
+  Pipeline& pipeline = run.compile(graph, {graph.add(FirstByte<Voxels>{}, grid)});
   return time_pipeline(
       pipeline,
       [&](std::int64_t step) {

@@ -34,7 +34,12 @@ int run(int argc, char** argv) {
                                   {"body-job", body_job_speed},
                                   {"silhouette-accuracy", silhouette_accuracy},
                                   {"trackers", tracker_comparison},
-                                  {"hull", hull}};
+                                  {"hull", hull},
+                                  {"flow-accuracy", flow_accuracy},
+                                  {"flow-speed", flow_speed},
+                                  {"flow-scaling", flow_scaling},
+                                  {"background", background},
+                                  {"filters", filters}};
   Bench bench;
   std::vector<std::string> chosen;
   std::string data;

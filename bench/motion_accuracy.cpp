@@ -74,12 +74,12 @@ double score_tracker(Bench& bench, const std::string& runner, double gain, const
   return mean_of(shares);
 }
 
-double mean_jaccard(const Engine& engine, const Path& clip) {
+double mean_jaccard(const Engine& engine, const Path& clip, MotionPreset preset) {
   Sources sources;
   sources.push_back(open_source(clip / "frames"));
   sources.push_back(open_source(clip / "masks"));
   Graph graph;
-  const auto mask = add_motion(graph, graph.input<GreyImage>("frame", sources[0]->size()), {}).mask;
+  const auto mask = add_motion(graph, graph.input<GreyImage>("frame", sources[0]->size()), {preset}).mask;
   Pipeline pipeline = engine.compile(graph, {mask});
   std::vector<double> scores;
   for (const Frames& frames : decode_all(engine, sources)) {
@@ -100,11 +100,14 @@ void motion_accuracy(Bench& bench) {
     const double share = score_tracker(bench, runner_name(engine), 1, ours, fmt::format(">= {:.1f}", peer));
     score_tracker(bench, runner_name(engine), 0.6, ours, fmt::format(">= {:.1f}", share - 3));
 
-    std::vector<double> scores;
-    for (const char* clip : {"blackswan", "car-shadow", "dog"})
-      scores.push_back(mean_jaccard(engine, bench.data / "motion" / clip));
-    bench.add({"motion masks, mean Jaccard", runner_name(engine), mean_of(scores), "", ">= 0.55",
-               fmt::format("{:.3f}", fmt::join(scores, " "))});
+    for (const auto& [preset, name, target] :
+         {std::tuple{MotionPreset::fast, "fast", ">= 0.55"}, {MotionPreset::best, "best", ">= 0.68"}}) {
+      std::vector<double> scores;
+      for (const char* clip : {"blackswan", "car-shadow", "dog"})
+        scores.push_back(mean_jaccard(engine, bench.data / "motion" / clip, preset));
+      bench.add({fmt::format("motion masks, {}, mean Jaccard", name), runner_name(engine), mean_of(scores),
+                 "", target, fmt::format("{:.3f}", fmt::join(scores, " "))});
+    }
   }
 }
 

@@ -80,8 +80,9 @@ int run_program(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   std::list<JobCommand> jobs;
-  for (const auto make : {make_corners_job, make_track_job, make_motion_job, make_body_job, make_hull_job,
-                          make_rig_job, make_demo_job})
+  for (const auto make :
+       {make_corners_job, make_track_job, make_motion_job, make_background_job, make_flow_job,
+        make_filter_job, make_body_job, make_hull_job, make_rig_job, make_demo_job})
     jobs.emplace_back(app, make());
 
   int status = done;
@@ -94,8 +95,11 @@ int run_program(int argc, char** argv) {
 
   std::string result;
   std::string truth;
-  CLI::App* score = app.add_subcommand("score", "Compare joints or masks with their truth");
-  score->add_option("result", result, "joints as CSV or TRC, or masks as a folder or a video")->required();
+  CLI::App* score = app.add_subcommand("score", "Compare joints, flow or masks with their truth");
+  score
+      ->add_option("result", result,
+                   "joints as CSV or TRC, flow as .flo or KITTI PNG, or masks as a folder or a video")
+      ->required();
   score->add_option("--truth", truth, "the same, as it should be")->required();
   score->footer("Example:\n  marey score demo/joints.csv --truth demo/scene/truth.csv");
   score->callback([&] { fmt::print("{}\n", describe_score(result, truth)); });

@@ -34,6 +34,10 @@ void check_poses(const BodyModel& model, const BodyState& state, PosePrior prior
                  const float* spheres, int count, float* costs);
 
 template <Isa>
+void score_arm_edges(const BodyModel& model, const float* spheres, int count, std::span<const Camera> cameras,
+                     const uchar* colours, const float* earlier_costs, float* costs);
+
+template <Isa>
 void score_spans(HostContext& host, const float* spheres, int count, int parts, bool cuboids,
                  std::span<const Aim> aims, const int* tables, int rows, const float* earlier_costs,
                  float* costs);

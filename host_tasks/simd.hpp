@@ -10,15 +10,17 @@
 
 MATH_BEGIN
 
-MATH real load(const uchar* from) {
+MATH whole load_bytes(const uchar* from) {
 #if MAREY_LANES == 16
-  return to_real(whole(_mm512_maskz_cvtepu8_epi32(0xffff, load_as<__m128i>(from))));
+  return whole(_mm512_maskz_cvtepu8_epi32(0xffff, load_as<__m128i>(from)));
 #elif MAREY_LANES == 8
-  return to_real(whole(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load_as<long long>(from)))));
+  return whole(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load_as<long long>(from))));
 #else
-  return to_real(whole{from[0], from[1], from[2], from[3]});
+  return whole{from[0], from[1], from[2], from[3]};
 #endif
 }
+
+MATH real load(const uchar* from) { return to_real(load_bytes(from)); }
 
 /// Three bytes for each lane, in its lowest three. Reads up to a whole vector's bytes.
 MATH whole load_triples(const uchar* from) {
@@ -53,6 +55,37 @@ MATH void store_bytes(uchar* to, whole values, int count) {
   }
 }
 
+/// Stores the lowest three bytes of each of the first `count` lanes.
+MATH void store_triples(uchar* to, whole values, int count) {
+#if MAREY_LANES >= 8
+  using Bytes = uchar __attribute__((vector_size(4 * lanes)));
+  if (count >= lanes) {
+    const auto packed = [&]<int... I>(std::integer_sequence<int, I...>) {
+      return __builtin_shufflevector(Bytes(values), Bytes(values),
+                                     (I / 16 * 16 + (I % 16 + I % 16 / 3) % 16)...);
+    }(std::make_integer_sequence<int, 4 * lanes>{});
+    UNROLL for (int i = 0; i < lanes / 4; ++i)
+        std::memcpy(to + 12 * i, reinterpret_cast<const uchar*>(&packed) + 16 * i, 12);
+    return;
+  }
+#endif
+  for (int lane = 0; lane < min(count, lanes); ++lane) {
+    const int value = values[lane];
+    std::memcpy(to + 3 * lane, &value, 3);
+  }
+}
+
+/// Pixels of one byte or three, each in a lane's lowest. Other bytes may hold anything.
+template <int Channels>
+MATH whole load_pixels(const uchar* from) {
+  return Channels == 1 ? load_bytes(from) : load_triples(from);
+}
+
+template <int Channels>
+MATH void store_pixels(uchar* to, whole pixels, int count) {
+  Channels == 1 ? store_bytes(to, pixels, count) : store_triples(to, pixels, count);
+}
+
 /// `first`, `first + 1`, and so on.
 MATH whole counting_from(int first) {
   whole numbers;
@@ -60,15 +93,28 @@ MATH whole counting_from(int first) {
   return numbers + first;
 }
 
-/// A bit for each lane of a comparison.
-MATH uint true_lanes(whole comparison) {
-#if MAREY_LANES == 16
-  return _mm512_movepi32_mask(__m512i(comparison));
-#elif MAREY_LANES == 8
-  return static_cast<uint>(_mm256_movemask_ps(__m256(comparison)));
-#else
-  return (comparison[0] & 1) | (comparison[1] & 2) | (comparison[2] & 4) | (comparison[3] & 8);
-#endif
+/// Lane i is lane `pick(i)` of the two vectors, one after the other.
+template <auto Pick, class Vector>
+MATH Vector shuffled(Vector a, Vector b) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return __builtin_shufflevector(a, b, Pick(I)...);
+  }(std::make_integer_sequence<int, lanes>{});
+}
+
+constexpr int even_lane(int i) { return 2 * i; }
+constexpr int odd_lane(int i) { return 2 * i + 1; }
+template <int Half>
+constexpr int woven_lane(int i) {
+  return Half * lanes / 2 + i / 2 + i % 2 * lanes;
+}
+
+MATH real even_lanes(real a, real b) { return shuffled<even_lane>(a, b); }
+MATH real odd_lanes(real a, real b) { return shuffled<odd_lane>(a, b); }
+
+/// The first or the second half of a0 b0 a1 b1 and so on.
+template <int Half>
+MATH real woven(real a, real b) {
+  return shuffled<woven_lane<Half>>(a, b);
 }
 
 template <class Vector>

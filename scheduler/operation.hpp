@@ -102,6 +102,9 @@ class DeviceContext {
     return scratch_bytes(static_cast<std::size_t>(count) * sizeof(T));
   }
 
+  /// The same as an `image2d_t` of one unsigned byte a pixel.
+  virtual DeviceMemory scratch_image(Size size) = 0;
+
  protected:
   struct Argument {
     const void* data;

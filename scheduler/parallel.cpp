@@ -23,4 +23,6 @@ void parallel_for(int count, int grain, void (*call)(const void*, int, int), con
   });
 }
 
+int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
 }  // namespace marey::detail

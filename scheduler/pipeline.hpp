@@ -79,7 +79,7 @@ class Pipeline {
   /// How many frames can be in flight.
   [[nodiscard]] int depth() const;
 
-  /// These three first finish the frames in flight. Once a task has failed, frames that depend on its
+  /// These four first finish the frames in flight. Once a task has failed, frames that depend on its
   /// state fail too, until `restore`.
   [[nodiscard]] Snapshot save();
   void restore(const Snapshot& snapshot);
@@ -88,6 +88,11 @@ class Pipeline {
     std::vector<std::byte> bytes(Kind::bytes(state.shape));
     Kind::copy(contents, Kind::view(bytes.data(), state.shape));
     set_bytes(state, bytes);
+  }
+  /// Back to all zero bytes.
+  template <class Kind>
+  void clear(const Value<Kind>& state) {
+    set_bytes(state, std::vector<std::byte>(Kind::bytes(state.shape)));
   }
 
   [[nodiscard]] PipelineReport report() const;

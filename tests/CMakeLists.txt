@@ -1,15 +1,17 @@
 find_package(doctest REQUIRED)
+find_package(OpenCV REQUIRED COMPONENTS ximgproc)
 
 marey_sources(sources)
 add_executable(marey-tests ${sources})
 target_link_libraries(marey-tests PRIVATE marey_engine marey_cl_kernels marey_host_tasks doctest::doctest opencv_core
-                      opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_video fmt::fmt nlohmann_json::nlohmann_json)
+                      opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_video opencv_ximgproc fmt::fmt
+                      nlohmann_json::nlohmann_json)
 target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 add_dependencies(marey-tests marey)
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
-foreach(suite scheduler kernels motion-ops body-ops studio motion body capture hull io export cli motion-data
-              body-data hull-data video-data rig-data export-data)
+foreach(suite scheduler kernels motion-ops body-ops filters studio flow motion background body capture hull io
+              export cli motion-data flow-data body-data hull-data video-data rig-data export-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)

@@ -42,6 +42,7 @@ MATH real gather(const float* base, whole indices) {
 
 MATH whole gather_whole(const int* base, whole indices) { return gather_words<4>(base, indices); }
 MATH whole gather_byte(const uchar* base, whole offsets) { return gather_words<1>(base, offsets) & 255; }
+MATH whole gather_four_bytes(const uchar* base, whole offsets) { return gather_words<1>(base, offsets); }
 MATH whole gather_byte_pair(const uchar* base, whole offsets) {
   return gather_words<1>(base, offsets) & 0xffff;
 }
@@ -51,6 +52,9 @@ MATH void store(GLOBAL float* to, real value) { *to = value; }
 MATH real gather(GLOBAL const float* base, whole index) { return base[index]; }
 MATH whole gather_whole(GLOBAL const int* base, whole index) { return base[index]; }
 MATH whole gather_byte(GLOBAL const uchar* base, whole offset) { return base[offset]; }
+MATH whole gather_four_bytes(GLOBAL const uchar* base, whole offset) {
+  return base[offset] | base[offset + 1] << 8 | base[offset + 2] << 16 | base[offset + 3] << 24;
+}
 MATH whole gather_byte_pair(GLOBAL const uchar* base, whole offset) {
   return base[offset] | base[offset + 1] << 8;
 }

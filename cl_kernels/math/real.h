@@ -17,6 +17,7 @@ typedef uint word;
 #define to_real convert_float
 #define real_of_bits as_float
 #define bits_of as_uint
+#define any_lane(comparison) (comparison)
 #define splat(value) ((float)(value))
 #define quick_sqrt native_sqrt
 #define quick_rsqrt native_rsqrt

@@ -66,6 +66,19 @@ MATH word bits_of(real x) { return reinterpret_cast<word>(x); }
 MATH real fabs(real x) { return real_of_bits(bits_of(x) & 0x7fffffffU); }
 // clang-format on
 
+/// A bit for each lane of a comparison.
+MATH uint true_lanes(whole comparison) {
+#if MAREY_LANES == 16
+  return _mm512_movepi32_mask(__m512i(comparison));
+#elif MAREY_LANES == 8
+  return static_cast<uint>(_mm256_movemask_ps(__m256(comparison)));
+#else
+  return (comparison[0] & 1) | (comparison[1] & 2) | (comparison[2] & 4) | (comparison[3] & 8);
+#endif
+}
+
+MATH bool any_lane(whole comparison) { return true_lanes(comparison) != 0; }
+
 MATH real quick_sqrt(real x) {
 #if MAREY_LANES == 16
   return _mm512_maskz_sqrt_ps(0xffff, x);
@@ -81,6 +94,7 @@ using real = float;
 using whole = int;
 using word = uint;
 MATH real splat(float x) { return x; }
+MATH bool any_lane(whole comparison) { return comparison != 0; }
 #endif
 
 MATH real quick_recip(real x) { return 1.0f / x; }

@@ -5,6 +5,8 @@
 
 RECORDS_BEGIN
 
+enum { arm_parts = 3, trunk_parts = 4 };
+
 // A body's values are its pose (metres and radians), then its shape (metres).
 enum { pose_slots = 36, shape_slots = 48, value_slots = pose_slots + shape_slots };
 enum { most_joints = 16, most_parts = 24, most_contacts = 12 };
@@ -61,6 +63,8 @@ typedef struct {
   Ball balls[2 * most_parts];
   int part_groups[most_parts];     ///< 1 to 4 for the far halves of the arms and legs, and 0 for the rest.
   int contacts[most_contacts][2];  ///< Pairs of parts that must not pass through each other.
+  int arms[2][arm_parts];          ///< With `trunk`, the parts of a body whose arms' edges are looked for.
+  int trunk[trunk_parts];
 } BodyModel;
 
 /// All that the tracker carries from one frame to the next.

@@ -211,9 +211,12 @@ Body capsule_body() {
     own.belly = b.part(mirrored(seat), mirrored(waist));
     own.ribs = b.part(mirrored(waist), mirrored(ribs));
     b.part(mirrored(collar), ball(side.shoulder, deltoid));
-    b.part(ball(side.shoulder, deltoid), ball(side.elbow, elbow));
+    const int upper_arm = b.part(ball(side.shoulder, deltoid), ball(side.elbow, elbow));
     own.forearm = b.far_half(side.arm, b.part(ball(side.elbow, elbow), skeleton.wrist(side, wrist)));
-    b.far_half(side.arm, b.part(skeleton.wrist(side, wrist), ball(side.elbow, hand, none, none, -1 * reach)));
+    const int palm = b.far_half(
+        side.arm, b.part(skeleton.wrist(side, wrist), ball(side.elbow, hand, none, none, -1 * reach)));
+    std::ranges::copy(std::array{upper_arm, own.forearm, palm}, b.body.model.arms[right]);
+    b.body.model.trunk[right] = own.belly, b.body.model.trunk[2 + right] = own.ribs;
     own.thigh = b.part(ball(side.hip, groin, none, none, -0.1F * skeleton.thigh), ball(side.knee, knee));
     own.calf = b.far_half(
         side.leg, b.part(ball(side.knee, calf, none, none, -0.2F * skeleton.shank), ball(side.ankle, ankle)));

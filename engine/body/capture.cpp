@@ -117,8 +117,8 @@ class Capture {
   void begin(std::int64_t frame) {
     listener_.found(*starter_.subject(), frame);
     Graph graph;
-    const auto [silhouettes, greys] = footage_.add_inputs(graph, uses_edges());
-    values_ = add_body_tracker(graph, silhouettes, greys, starter_.studio(), body_, options_.tracker);
+    values_ = add_body_tracker(graph, footage_.add_inputs(graph, uses_edges()), starter_.studio(), body_,
+                               options_.tracker);
     pipeline_ = &listener_.compile(graph, {values_.found, values_.counts, values_.drawn});
   }
 

@@ -24,10 +24,7 @@ TrackerOptions rough_options(const Engine& engine) {
 
 TrackerOptions fine_options(const Engine& engine) {
   if (suits_large_batches(engine)) return {};
-  return {.search = Search::limbs,
-          .particles = 96,
-          .layers = 6,
-          .rows = 56};
+  return {.search = Search::limbs, .particles = 96, .layers = 6, .rows = 56};
 }
 
 }  // namespace
@@ -36,7 +33,7 @@ PoseFinder::Stepper::Stepper(const Engine& engine, const Studio& studio, const I
                              const Body& body, const TrackerOptions& options) {
   Graph graph;
   const auto silhouettes = graph.input<GreySet>("images", images);
-  values = add_body_tracker(graph, silhouettes, silhouettes, studio, body, options);
+  values = add_body_tracker(graph, {silhouettes}, studio, body, options);
   pipeline.emplace(engine.compile(graph, {values.found, values.counts}));
 }
 

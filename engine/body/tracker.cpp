@@ -81,8 +81,8 @@ struct Searcher {
 
 }  // namespace
 
-TrackerValues add_body_tracker(Graph& graph, const Value<GreySet>& images, const Value<GreySet>& greys,
-                               const Studio& studio, const Body& body, const TrackerOptions& options) {
+TrackerValues add_body_tracker(Graph& graph, const ViewValues& views, const Studio& studio, const Body& body,
+                               const TrackerOptions& options) {
   const bool as_paper = options.likelihood == Likelihood::paper;
   const bool cuboids = body.model.cuboids != 0;
   const auto model = graph.constant<Record<BodyModel>>("body model", {}, body.model);
@@ -91,7 +91,7 @@ TrackerValues add_body_tracker(Graph& graph, const Value<GreySet>& images, const
 
   // Make the cue images, aimed at where the subject was.
   const AimViews aim{studio.up, as_paper ? aimed_side : options.rows};
-  const auto aimed = graph.add(aim, images, cameras, state);
+  const auto aimed = graph.add(aim, views.silhouettes, cameras, state);
   const auto silhouettes = std::get<0>(aimed);
   const auto aims = std::get<1>(aimed);
   const auto tables = graph.add(BuildSpanTables{}, silhouettes);
@@ -100,17 +100,21 @@ TrackerValues add_body_tracker(Graph& graph, const Value<GreySet>& images, const
     const auto shades =
         studio.grey_cameras.empty()
             ? silhouettes
-            : std::get<0>(
-                  graph.add(aim, greys, add_cameras(graph, "grey cameras", studio.grey_cameras), state));
+            : std::get<0>(graph.add(aim, views.greys, add_cameras(graph, "grey cameras", studio.grey_cameras),
+                                    state));
     edges = graph.add(MeasureEdgeDistances{}, silhouettes, shades);
   }
 
   const PlaceParts place{body.model.part_count, cuboids};
   const CheckPoses check{as_paper ? paper_prior : span_prior, body.model.contact_count};
+  const bool sees_arms = views.colours && body.kind == BodyKind::capsules;
   const auto add_costs = [&](const Value<Batch>& poses) {
     const auto spheres = graph.add(place, model, state, poses);
     const auto penalties = graph.add(check, model, state, poses, spheres);
-    if (!as_paper) return graph.add(ScoreSpans{cuboids}, spheres, aims, tables, penalties);
+    if (!as_paper) {
+      const auto costs = graph.add(ScoreSpans{cuboids}, spheres, aims, tables, penalties);
+      return sees_arms ? graph.add(ScoreArmEdges{}, model, spheres, cameras, *views.colours, costs) : costs;
+    }
     const auto cones = graph.add(ProjectCones{cuboids}, spheres, aims);
     return graph.add(ScoreEdges{}, cones, *edges,
                      graph.add(ScoreSilhouettes{}, cones, silhouettes, penalties));

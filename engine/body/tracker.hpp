@@ -10,7 +10,7 @@
 namespace marey {
 
 enum class Likelihood {
-  spans,  ///< Two-way overlap with the silhouettes.
+  spans,  ///< Two-way overlap with the silhouettes, and for capsules in colour views the arms' edges.
   paper,  ///< Sampled points against the silhouettes and against edges.
 };
 
@@ -29,8 +29,8 @@ struct TrackerValues {
   Value<Array<DrawnPart>> drawn;   ///< Its parts in the silhouettes.
 };
 
-/// `studio` is in metres. `greys` are read only by the paper's likelihood, and only if it has grey cameras.
-TrackerValues add_body_tracker(Graph& graph, const Value<GreySet>& images, const Value<GreySet>& greys,
-                               const Studio& studio, const Body& body, const TrackerOptions& options);
+/// `studio` is in metres. Greys are read only by the paper's likelihood, and only if it has grey cameras.
+TrackerValues add_body_tracker(Graph& graph, const ViewValues& views, const Studio& studio, const Body& body,
+                               const TrackerOptions& options);
 
 }  // namespace marey

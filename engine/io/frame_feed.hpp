@@ -25,6 +25,7 @@ struct Frames {
 
   /// The first source's frame, in the same memory.
   [[nodiscard]] Buffer<Image<std::uint8_t>> first() const { return {grey.shape.size_of(0), grey.block}; }
+  [[nodiscard]] Buffer<Image<Bgr>> first_in_colour() const { return {colour.shape.size_of(0), colour.block}; }
 };
 
 using Sources = std::vector<std::unique_ptr<FrameSource>>;

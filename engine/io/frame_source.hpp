@@ -22,6 +22,9 @@ class FrameSource {
   [[nodiscard]] virtual Size size() const = 0;
   [[nodiscard]] virtual double frame_rate() const = 0;
 
+  /// False if the first frame is stored as grey.
+  [[nodiscard]] virtual bool has_colour() const = 0;
+
   /// False for images, whose times come from a frame rate that the caller gave.
   [[nodiscard]] virtual bool has_own_times() const = 0;
 

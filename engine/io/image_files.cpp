@@ -15,12 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool has_image_ending(const Path& path) {
-  constexpr std::array endings{".png",  ".jpg", ".jpeg", ".bmp", ".tif", ".tiff",
-                               ".webp", ".pgm", ".ppm",  ".pbm", ".pnm"};
-  return std::ranges::count(endings, ending_of(path)) > 0;
-}
-
 std::vector<Path> expand_glob(const Path& pattern) {
   glob_t matches{};
   glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
@@ -63,6 +57,10 @@ class ImageSeries final : public FrameSource {
   [[nodiscard]] Size size() const override { return {first_.cols, first_.rows}; }
   [[nodiscard]] double frame_rate() const override { return frame_rate_; }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override { return std::ssize(images_); }
+  [[nodiscard]] bool has_colour() const override {
+    if (!has_colour_) has_colour_ = decode(images_.front(), cv::IMREAD_ANYCOLOR).channels() > 1;
+    return *has_colour_;
+  }
   [[nodiscard]] bool has_own_times() const override { return false; }
   void seek(std::int64_t frame) override { next_ = frame; }
 
@@ -92,10 +90,19 @@ class ImageSeries final : public FrameSource {
   std::vector<Path> images_;
   double frame_rate_;
   cv::Mat first_;
+  mutable std::optional<bool> has_colour_;
   std::int64_t next_ = 0;
 };
 
 }  // namespace
+
+bool has_image_ending(const Path& path) {
+  constexpr std::array endings{".png",  ".jpg", ".jpeg", ".bmp", ".tif", ".tiff",
+                               ".webp", ".pgm", ".ppm",  ".pbm", ".pnm"};
+  return std::ranges::count(endings, ending_of(path)) > 0;
+}
+
+cv::Mat read_unchanged_image(const Path& path) { return decode(path, cv::IMREAD_UNCHANGED); }
 
 std::vector<Path> find_images(const Path& input) {
   std::error_code error;
@@ -127,10 +134,14 @@ std::unique_ptr<FrameSource> open_images(const Path& name, std::vector<Path> ima
   return std::make_unique<ImageSeries>(name, std::move(images), frame_rate);
 }
 
-std::vector<std::uint8_t> encode_png(ImageView<const std::uint8_t> image) {
+std::string encode_image(const Path& path, const cv::Mat& image) {
   std::vector<std::uint8_t> bytes;
-  cv::imencode(".png", as_mat(image), bytes);
-  return bytes;
+  try {
+    cv::imencode(ending_of(path), image, bytes);
+  } catch (const cv::Exception& error) {
+    throw file_error(path, "the image cannot be written in this format: " + error.err);
+  }
+  return {bytes.begin(), bytes.end()};
 }
 
 void require_size_within_limit(const Path& path, Size size) {

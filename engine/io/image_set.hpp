@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/io/frame_source.hpp"
 #include "scheduler/data.hpp"
 
 namespace marey {
@@ -24,10 +25,15 @@ class ImageSetShape {
   [[nodiscard]] std::size_t offset_of(int image) const { return (*entries_)[image].offset; }
   [[nodiscard]] std::size_t pixels() const { return pixels_; }
 
+  friend bool operator==(const ImageSetShape& a, const ImageSetShape& b) {
+    return a.count() == b.count() && (a.count() == 0 || *a.entries_ == *b.entries_);
+  }
+
  private:
   struct Entry {
     Size size;
     std::size_t offset;
+    friend bool operator==(Entry, Entry) = default;
   };
   std::shared_ptr<const std::vector<Entry>> entries_;
   std::size_t pixels_ = 0;
@@ -58,5 +64,6 @@ struct ImageSet {
 };
 
 using GreySet = ImageSet<std::uint8_t>;
+using ColourSet = ImageSet<Bgr>;
 
 }  // namespace marey

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "engine/io/image_files.hpp"
+#include "engine/io/opencv_views.hpp"
 
 namespace marey {
 
@@ -64,8 +65,7 @@ FrameFolderOutput::FrameFolderOutput(const Path& path) : Output(path) {
 }
 
 void FrameFolderOutput::write(std::int64_t frame, ImageView<const std::uint8_t> image) {
-  const auto bytes = encode_png(image);
-  write(frame, ".png", {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  write(frame, ".png", encode_image(path() / "frame.png", as_mat(image)));
 }
 
 void FrameFolderOutput::write(std::int64_t frame, const std::string& ending, std::string_view bytes) {

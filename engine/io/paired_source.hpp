@@ -33,6 +33,7 @@ class PairedSource final : public FrameSource {
   [[nodiscard]] const Path& name() const override { return source_->name(); }
   [[nodiscard]] Size size() const override { return source_->size(); }
   [[nodiscard]] double frame_rate() const override { return source_->frame_rate(); }
+  [[nodiscard]] bool has_colour() const override { return source_->has_colour(); }
   [[nodiscard]] bool has_own_times() const override { return source_->has_own_times(); }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
     return source_->expected_frames();

@@ -33,12 +33,17 @@ struct VideoOutput::Encoder {
   int failure = 0;
 };
 
+bool has_video_ending(const Path& path) {
+  const std::string ending = ending_of(path);
+  return ending == ".mp4" || ending == ".mov" || ending == ".mkv";
+}
+
 VideoOutput::VideoOutput(const Path& path, Size size, double frame_rate, int quality_crf)
     : Output(path), encoder_(std::make_unique<Encoder>()) {
   ffmpeg::silence();
   require_not_folder();
   const std::string ending = ending_of(path);
-  if (ending != ".mp4" && ending != ".mov" && ending != ".mkv") {
+  if (!has_video_ending(path)) {
     throw UsageError(path.string() + ": a video's name must end in .mp4, .mov or .mkv");
   }
   if (std::min(size.width, size.height) < 2)

@@ -5,6 +5,8 @@
 
 namespace marey {
 
+bool has_video_ending(const Path& path);
+
 /// H.264 in an .mp4, .mov or .mkv file, with each frame at its own time. An odd last row or column is
 /// left off, since players need even sizes.
 class VideoOutput : public Output {

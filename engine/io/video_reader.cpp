@@ -32,11 +32,14 @@ class VideoReader final : public FrameSource {
 
     if (!decode()) throw file_error(path_, "this is not a video, or it is cut short before its first frame");
     stored_size_ = {frame_->width, frame_->height};
+    const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format));
+    has_colour_ = format->nb_components >= 3 || (format->flags & AV_PIX_FMT_FLAG_PAL) != 0;
     first_timestamp_ = frame_->best_effort_timestamp;
   }
 
   [[nodiscard]] const Path& name() const override { return path_; }
   [[nodiscard]] Size size() const override { return orientation_.apply(stored_size_); }
+  [[nodiscard]] bool has_colour() const override { return has_colour_; }
   [[nodiscard]] bool has_own_times() const override { return true; }
   [[nodiscard]] double frame_rate() const override { return packets_.frame_rate(); }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
@@ -141,6 +144,7 @@ class VideoReader final : public FrameSource {
   ffmpeg::Owned<AVFrame> frame_{av_frame_alloc()};
   Orientation orientation_;
   Size stored_size_;
+  bool has_colour_ = true;
   FrameConverter<std::uint8_t> to_grey_;
   FrameConverter<Bgr> to_colour_;
   std::optional<std::vector<VideoPackets::Entry>> index_;

@@ -34,7 +34,7 @@ class CornersJob final : public Job {
     Pipeline& pipeline = run.compile(graph, {corners});
     run.limit_to_one_frame();
     run.stream(
-        sources, overlay != nullptr ? 1 : 0,
+        sources, overlay != nullptr ? Reading::both : Reading::grey,
         [&](const Frames& frames) { return pipeline.submit(frames.first()); },
         [&](const Frames& frames, const Pending& result) {
           for (const Corner& corner : result.get(corners))

@@ -179,6 +179,15 @@ Rig cameras_in_use(const FootageFiles& files, const Rig& rig) {
   return chosen;
 }
 
+Camera camera_of(JobRun& run, const FootageFiles& files, const FrameSource& source) {
+  const Rig rig = cameras_in_use(files, open_rig(run, files));
+  if (rig.names.size() > 1) {
+    throw UsageError(fmt::format("{} has {} cameras, such as '{}'; name this one with --cameras",
+                                 files.rig_name(), rig.names.size(), rig.names.front()));
+  }
+  return camera_for(run, files, rig.names.front(), rig.cameras.front(), source);
+}
+
 Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs) {
   const bool extracts = files.silhouettes.empty();
   if (extracts && (files.views.empty() || (files.backgrounds.empty() && !needs.may_use_median)))

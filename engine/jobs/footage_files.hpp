@@ -30,6 +30,9 @@ Rig open_rig(JobRun& run, const FootageFiles& files);
 /// Those of `--cameras`; else those that stills are named after; else all.
 Rig cameras_in_use(const FootageFiles& files, const Rig& rig);
 
+/// The one camera in use, fitted to the size of its recording.
+Camera camera_of(JobRun& run, const FootageFiles& files, const FrameSource& source);
+
 struct FootageNeeds {
   bool greys = false;  ///< The views are read even beside silhouettes.
   bool may_use_median =

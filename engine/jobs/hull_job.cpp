@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
-#include <opencv2/imgproc.hpp>
-
-#include "engine/geometry/vectors.hpp"
 #include "engine/jobs/footage_files.hpp"
 #include "engine/jobs/unit_setting.hpp"
-#include "engine/studio/mesh.hpp"
+#include "engine/studio/box.hpp"
+#include "engine/studio/mesh_drawing.hpp"
 #include "engine/studio/mosaic.hpp"
 #include "engine/studio/sighting.hpp"
 #include "engine/studio/survey.hpp"
@@ -15,30 +13,6 @@ namespace {
 
 constexpr int stretch_frames = 120;
 
-struct Box {
-  Point3 least, most;
-
-  [[nodiscard]] float longest_side() const {
-    return std::max({most[0] - least[0], most[1] - least[1], most[2] - least[2]});
-  }
-
-  [[nodiscard]] GridCounts counts(int resolution) const {
-    GridCounts counts{};
-    for (int i = 0; i < 3; ++i)
-      counts[i] =
-          std::max(1, cvCeil((most[i] - least[i]) / longest_side() * static_cast<float>(resolution) - 1e-3F));
-    return counts;
-  }
-
-  /// About the same middle, with all lengths times `scale`.
-  [[nodiscard]] GridPlace place(GridCounts counts, float scale = 1) const {
-    GridPlace place{{}, scale * longest_side() / static_cast<float>(std::ranges::max(counts))};
-    for (int i = 0; i < 3; ++i)
-      place.first[i] = (scale * (least[i] + most[i]) - place.spacing * static_cast<float>(counts[i] - 1)) / 2;
-    return place;
-  }
-};
-
 std::optional<Box> parse_box(const std::vector<std::string>& words) {
   if (words.empty()) return std::nullopt;
   Box box{};
@@ -47,39 +21,6 @@ std::optional<Box> parse_box(const std::vector<std::string>& words) {
   if (!std::ranges::equal(box.least, box.most, std::less()))
     throw UsageError("--box takes six numbers: the least x, y and z, and then the greatest");
   return box;
-}
-
-/// With room for the fingers that a coarse hull misses.
-Box box_around(const Sighting& sighting) {
-  Box box{sighting.points.front(), sighting.points.front()};
-  for (const Point3& point : sighting.points) {
-    for (int i = 0; i < 3; ++i)
-      box.least[i] = std::min(box.least[i], point[i]), box.most[i] = std::max(box.most[i], point[i]);
-  }
-  const float margin = sighting.spacing + 0.08F * box.longest_side();
-  for (int i = 0; i < 3; ++i) box.least[i] -= margin, box.most[i] += margin;
-  return box;
-}
-
-void draw_outline(const Mosaic::Tile& tile, const Camera& camera, const Mesh& mesh) {
-  constexpr int fraction_bits = 4;
-  std::vector<std::optional<cv::Point>> pixels;
-  for (const Point3& vertex : mesh.vertices) {
-    const math::Pixel p = pixel_of(&camera, camera_point(&camera, math::vec3(vertex)));
-    const bool is_near = p.valid != 0 && std::abs(p.x) + std::abs(p.y) < 4 * most_image_side;
-    pixels.push_back(is_near
-                         ? std::optional<cv::Point>(cv::Point2f{p.x, p.y} * tile.scale * (1 << fraction_bits))
-                         : std::nullopt);
-  }
-  cv::Mat mask = cv::Mat::zeros(tile.image.size(), CV_8U);
-  for (const auto& [a, b, c] : mesh.triangles) {
-    if (pixels[a] && pixels[b] && pixels[c])
-      cv::fillConvexPoly(mask, std::array{*pixels[a], *pixels[b], *pixels[c]}, 255, cv::LINE_8,
-                         fraction_bits);
-  }
-  std::vector<std::vector<cv::Point>> contours;
-  cv::findContours(mask, contours, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
-  cv::drawContours(tile.image, contours, -1, {70, 255, 70}, 1, cv::LINE_AA);
 }
 
 struct HullSettings {

@@ -31,6 +31,9 @@ class Job {
 std::unique_ptr<Job> make_corners_job();
 std::unique_ptr<Job> make_track_job();
 std::unique_ptr<Job> make_motion_job();
+std::unique_ptr<Job> make_background_job();
+std::unique_ptr<Job> make_flow_job();
+std::unique_ptr<Job> make_filter_job();
 std::unique_ptr<Job> make_body_job();
 std::unique_ptr<Job> make_hull_job();
 std::unique_ptr<Job> make_rig_job();

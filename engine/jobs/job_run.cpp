@@ -137,9 +137,9 @@ Pipeline& JobRun::compile(const Graph& graph, const std::vector<ValueId>& output
   return *pipeline_;
 }
 
-void JobRun::stream(const Sources& sources, int colour_sources, const FrameStream::Submit& submit,
+void JobRun::stream(const Sources& sources, Reading reading, const FrameStream::Submit& submit,
                     const Use& use) {
-  FrameFeed feed(engine(), sources, range_, colour_sources);
+  FrameFeed feed(engine(), sources, range_, reading == Reading::grey ? 0 : 1, reading != Reading::colour);
   FrameStream frames(feed, pipeline_->depth(), submit, [this] { stop_if_asked(); });
   while (const auto finished = frames.next()) {
     use(finished->first, finished->second);

@@ -50,6 +50,8 @@ class JobListener {
   [[nodiscard]] virtual bool wants_stop() const { return false; }
 };
 
+enum class Reading { grey, colour, both };
+
 class JobRun {
  public:
   /// Runs the job and publishes its outputs. If it fails or is stopped after some frames, those frames
@@ -96,7 +98,7 @@ class JobRun {
 
   /// Runs the range through the pipeline, and hands `use` the finished frames in order.
   using Use = std::function<void(const Frames&, const Pending&)>;
-  void stream(const Sources& sources, int colour_sources, const FrameStream::Submit& submit, const Use& use);
+  void stream(const Sources& sources, Reading reading, const FrameStream::Submit& submit, const Use& use);
 
   /// For a job that streams by itself: counts a frame whose results are written. `lead` gives the total.
   void finish_frame(const FrameSource& lead);

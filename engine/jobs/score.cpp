@@ -2,10 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <opencv2/core.hpp>
+
 #include <algorithm>
 
 #include "engine/body/joint_error.hpp"
 #include "engine/body/joints_reader.hpp"
+#include "engine/flow/flow_error.hpp"
+#include "engine/flow/flow_files.hpp"
+#include "engine/io/image_files.hpp"
 #include "scheduler/data.hpp"
 
 namespace marey {
@@ -35,6 +40,45 @@ std::string describe_masks(const Path& result, const Path& truth) {
   }
   if (frames < 2) throw file_error(result, "masks are scored from the second on, and it has only one");
   return fmt::format("mean Jaccard index {:.3f} over {} frames", sum / (frames - 1), frames - 1);
+}
+
+std::vector<Path> flow_files_in(const Path& folder) {
+  std::vector<Path> files(std::filesystem::directory_iterator(folder), {});
+  std::erase_if(files, [](const Path& file) {
+    return (ending_of(file) != ".flo" && ending_of(file) != ".png") ||
+           file.filename().string().starts_with('.');
+  });
+  std::ranges::sort(files);
+  return files;
+}
+
+/// One image is no series of masks, so it can only be flow.
+bool holds_flow(const Path& path) {
+  if (!std::filesystem::is_directory(path))
+    return ending_of(path) == ".flo" || (ending_of(path) == ".png" && exists(path));
+  const auto files = flow_files_in(path);
+  return !files.empty() &&
+         (ending_of(files.front()) == ".flo" || read_unchanged_image(files.front()).type() == CV_16UC3);
+}
+
+/// Folders are paired by their files' names.
+std::string describe_flow(const Path& result, const Path& truth) {
+  FlowError error;
+  for (const Path& file : std::filesystem::is_directory(truth) ? flow_files_in(truth) : std::vector{truth}) {
+    Path own = result;
+    if (std::filesystem::is_directory(result)) {
+      own /= file.stem().string() + ".flo";
+      if (!exists(own)) own.replace_extension(".png");
+    }
+    const StoredFlow found = read_flow(own), wanted = read_flow(file);
+    if (found.size != wanted.size) {
+      throw file_error(own, fmt::format("its flow is {}x{}, but the truth's is {}x{}", found.size.width,
+                                        found.size.height, wanted.size.width, wanted.size.height));
+    }
+    error.add(found.view(), wanted.view());
+  }
+  if (error.pixels() == 0) throw file_error(truth, "no pixel's flow is known both here and in the result");
+  return error.describe();
 }
 
 bool is_trc(const Path& path) { return ending_of(path) == ".trc"; }
@@ -74,7 +118,9 @@ double jaccard_index(ImageView<const std::uint8_t> a, ImageView<const std::uint8
 
 std::string describe_score(const Path& result, const Path& truth) {
   const bool has_joints = ending_of(result) == ".csv" || is_trc(result);
-  return has_joints ? describe_joints(result, truth) : describe_masks(result, truth);
+  if (has_joints) return describe_joints(result, truth);
+  return holds_flow(result) || holds_flow(truth) ? describe_flow(result, truth)
+                                                 : describe_masks(result, truth);
 }
 
 }  // namespace marey

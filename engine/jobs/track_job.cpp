@@ -80,7 +80,7 @@ class TrackJob final : public Job {
     Trails trails;
     std::string rows;
     run.stream(
-        sources, overlay != nullptr ? 1 : 0,
+        sources, overlay != nullptr ? Reading::both : Reading::grey,
         [&](const Frames& frames) { return pipeline.submit(frames.first()); },
         [&](const Frames& frames, const Pending& result) {
           const std::string frame_and_time = fmt::format("{},{:.6f},", frames.index, frames.time_s);

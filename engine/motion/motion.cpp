@@ -1,17 +1,22 @@
 #include "engine/motion/motion.hpp"
 
+#include "engine/flow/flow.hpp"
 #include "engine/ops/difference.hpp"
+#include "engine/ops/flow_evidence.hpp"
 #include "engine/ops/masks.hpp"
 
 namespace marey {
 namespace {
 
-constexpr int most_regions = 512;
-
-int cell_level(Size frame) {
-  int level = 0;
-  while (std::min(frame.width, frame.height) >> level >= 400) ++level;
-  return level;
+Value<GreyImage> add_flow_evidence(Graph& graph, const Value<Pyramid>& previous,
+                                   const Value<Pyramid>& pyramid, const Value<Record<CameraMotion>>& camera,
+                                   int level, const Value<GreyImage>& differences) {
+  const auto field = add_flow(graph, pyramid, previous, {.finest_level = level}).field;
+  const auto carried = graph.state<GreyImage>("evidence", differences.shape);
+  const auto evidence = graph.add(WeighByFlow{}, previous, pyramid, camera, graph.previous(camera), field,
+                                  differences, carried);
+  graph.carry(carried, evidence);
+  return evidence;
 }
 
 }  // namespace
@@ -19,8 +24,11 @@ int cell_level(Size frame) {
 MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const MotionOptions& options) {
   MotionValues values;
   const bool fixed = options.camera == CameraModel::fixed;
-  const int level = cell_level(frame.shape);
-  const auto pyramid = graph.add(BuildPyramid{std::max(level, fixed ? 0 : options.tracking.levels)}, frame);
+  const int level = cell_level(frame.shape, 400);
+  const bool uses_flow = options.preset == MotionPreset::best;
+  const auto pyramid = graph.add(BuildPyramid{std::max({level, fixed ? 0 : options.tracking.levels,
+                                                        uses_flow ? flow_levels(frame.shape) : 0})},
+                                 frame);
 
   // Measure the camera's own motion.
   if (fixed) {
@@ -37,24 +45,15 @@ MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const Motio
   }
 
   // Find what it does not explain.
-  const auto evidence = graph.add(CompensatedDifference{level, fixed ? 0 : options.slack_cells},
-                                  graph.previous(pyramid), pyramid, values.camera);
-  const auto [weak, strong] = graph.add(ThresholdEvidence{options.least_change_grey}, evidence);
+  const auto previous = graph.previous(pyramid);
+  auto evidence = graph.add(CompensatedDifference{level, fixed ? 0 : options.slack_cells}, previous, pyramid,
+                            values.camera);
+  if (uses_flow) evidence = add_flow_evidence(graph, previous, pyramid, values.camera, level, evidence);
 
-  // A difference shows only an object's edges and texture: join those, fill them in, and drop the crumbs.
-  const auto solid = graph.add(FillHoles{}, graph.add(CloseMask{options.close_cells}, weak));
-  const auto [kept, regions] =
-      graph.add(FindRegions{frame.shape, level, options.least_area_cells << 2 * level, most_regions},
-                graph.add(OpenMask{options.open_cells}, solid), strong);
-  values.mask = graph.add(ExpandMask{frame.shape, level}, kept);
-
-  // Follow the regions from frame to frame.
-  const auto known = graph.state<MovingObjects>("objects", {2 * most_regions});
-  const auto next_id = graph.state<Record<int>>("next object id");
-  const auto [objects, later_id] = graph.add(IdentifyObjects{options.memory_frames}, regions, known, next_id);
-  graph.carry(known, objects);
-  graph.carry(next_id, later_id);
-  values.objects = objects;
+  // A mean over time has about half the noise.
+  const ThresholdEvidence threshold{options.least_change_grey * (uses_flow ? 0.5F : 1)};
+  static_cast<ObjectValues&>(values) =
+      add_objects(graph, evidence, threshold, frame.shape, level, options.clean_up);
   return values;
 }
 

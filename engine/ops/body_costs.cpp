@@ -61,6 +61,29 @@ void ScoreSpans::on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDev
       aims.shape, tables, tables.shape.height / aims.shape, earlier, costs);
 }
 
+Plan<Batch> ScoreArmEdges::plan(NoShape /*model*/, BatchShape spheres, int cameras,
+                                const ImageSetShape& colours, BatchShape earlier) {
+  require_range(name, "the number of particles", earlier.count, spheres.count, spheres.count);
+  require_range(name, "the number of cameras", cameras, colours.count(), colours.count());
+  return {std::int64_t{spheres.count} * cameras * 2, {earlier}};
+}
+
+void ScoreArmEdges::on_host(HostContext& /*host*/, const BodyModel& model, Batch::ConstView spheres,
+                            std::span<const Camera> cameras, const ColourSet::ConstView& colours,
+                            Batch::ConstView earlier, Batch::View costs) {
+  ON_BEST_ISA(host::score_arm_edges, model, spheres.data, spheres.count, cameras,
+              reinterpret_cast<const uchar*>(colours.data), earlier.data, costs.data);
+}
+
+void ScoreArmEdges::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> model,
+                              OnDevice<Batch> spheres, OnDevice<Array<Camera>> cameras,
+                              const OnDevice<ColourSet>& colours, OnDevice<Batch> earlier,
+                              OnDevice<Batch> costs) {
+  device.launch(kernel_file("score_arm_edges.cl"), "score_arm_edges",
+                Grid::covering({spheres.shape.count, 8}, {16, 8}), model, spheres, spheres.shape.stride(),
+                cameras, cameras.shape, colours, earlier, costs);
+}
+
 template <int Sides>
 Plan<Batch> ScoreCones<Sides>::plan(BatchShape cones, Size cues, BatchShape earlier) {
   require_range(name, "the number of particles", earlier.count, cones.count, cones.count);

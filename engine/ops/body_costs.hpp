@@ -1,6 +1,8 @@
 // What a particle costs. `CheckPoses` begins the sum, and each likelihood adds its term to it.
 #pragma once
 
+#include "cl_kernels/records/camera.h"
+#include "engine/io/image_set.hpp"
 #include "engine/ops/body_parts.hpp"
 #include "engine/ops/pyramid.hpp"
 
@@ -33,6 +35,21 @@ struct ScoreSpans {
                ImageView<const int> tables, Batch::ConstView earlier, Batch::View costs) const;
   void on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
                  OnDevice<Image<int>> tables, OnDevice<Batch> earlier, OnDevice<Batch> costs) const;
+};
+
+/// Rewards an arm in front of the trunk for edges along its sides, and charges it for their lack.
+struct ScoreArmEdges {
+  static constexpr auto name = "score_arm_edges";
+  static constexpr auto agreement = Agreement::statistical(1e-5, 0.9);
+
+  [[nodiscard]] static Plan<Batch> plan(NoShape model, BatchShape spheres, int cameras,
+                                        const ImageSetShape& colours, BatchShape earlier);
+  static void on_host(HostContext& host, const BodyModel& model, Batch::ConstView spheres,
+                      std::span<const Camera> cameras, const ColourSet::ConstView& colours,
+                      Batch::ConstView earlier, Batch::View costs);
+  static void on_device(DeviceContext& device, OnDevice<Record<BodyModel>> model, OnDevice<Batch> spheres,
+                        OnDevice<Array<Camera>> cameras, const OnDevice<ColourSet>& colours,
+                        OnDevice<Batch> earlier, OnDevice<Batch> costs);
 };
 
 /// Adds the mean squared error of points sampled on the cones: with one "side", of points inside them

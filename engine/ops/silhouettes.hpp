@@ -13,7 +13,6 @@ struct BackgroundPixel {
   std::uint8_t slack;  ///< Grey levels by which it may differ beyond the noise.
 };
 
-using ColourSet = ImageSet<Bgr>;
 using BackgroundSet = ImageSet<BackgroundPixel>;
 
 std::vector<ImagePlace> places_of(const ImageSetShape& shape);

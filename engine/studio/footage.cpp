@@ -41,7 +41,7 @@ std::int64_t Footage::first_frame() const {
   return first;
 }
 
-Footage::Values Footage::add_inputs(Graph& graph, bool with_greys) const {
+ViewValues Footage::add_inputs(Graph& graph, bool with_greys) const {
   const ImageSetShape shape = shape_of(sources_);
   if (!extracts_silhouettes()) {
     const auto images = graph.input<GreySet>("images", shape);
@@ -53,7 +53,7 @@ Footage::Values Footage::add_inputs(Graph& graph, bool with_greys) const {
   const auto places = graph.constant<Array<ImagePlace>>("places", shape.count(), places_of(shape));
   const auto exposures = graph.add(MeasureExposure{}, colour, backgrounds, places);
   const auto silhouettes = graph.add(ExtractSilhouettes{}, colour, backgrounds, places, exposures);
-  return {silhouettes, with_greys ? graph.input<GreySet>("grey views", shape) : silhouettes};
+  return {silhouettes, with_greys ? graph.input<GreySet>("grey views", shape) : silhouettes, colour};
 }
 
 FrameFeed Footage::feed(const Engine& engine, FrameRange range, bool with_greys) const {

@@ -43,13 +43,8 @@ class Footage {
   /// Puts other recordings of the same cameras in step with these, at the present lags.
   [[nodiscard]] Sources in_step(Sources others) const;
 
-  struct Values {
-    Value<GreySet> silhouettes;
-    Value<GreySet> greys;  ///< The views if they were asked for, else the silhouettes.
-  };
-
   /// These three go together, with one `with_greys`. One feed at a time may exist.
-  Values add_inputs(Graph& graph, bool with_greys = false) const;
+  ViewValues add_inputs(Graph& graph, bool with_greys = false) const;
   [[nodiscard]] FrameFeed feed(const Engine& engine, FrameRange range, bool with_greys = false) const;
 
   /// `further` are for inputs that were added to the graph after these.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/geometry/rig.hpp"
 #include "engine/io/image_set.hpp"
+#include "scheduler/graph.hpp"
 
 namespace marey {
 
@@ -23,5 +26,12 @@ inline ImageSetShape lay_out(std::vector<Camera>& cameras) {
   for (int i = 0; i < shape.count(); ++i) cameras[i].pixel_offset = static_cast<int>(shape.offset_of(i));
   return shape;
 }
+
+/// One frame of all views, in a graph.
+struct ViewValues {
+  Value<GreySet> silhouettes;
+  Value<GreySet> greys = silhouettes;         ///< The views, if they were asked for.
+  std::optional<Value<ColourSet>> colours{};  ///< If the silhouettes are extracted from them.
+};
 
 }  // namespace marey

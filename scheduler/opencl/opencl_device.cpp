@@ -63,6 +63,14 @@ cl::Buffer OpenClDevice::make_buffer(std::size_t bytes) const {
   return {context_, CL_MEM_READ_WRITE, bytes + block_slack};
 }
 
+cl::Image2D OpenClDevice::make_image(Size size) const {
+  return {context_,
+          CL_MEM_READ_WRITE,
+          {CL_R, CL_UNSIGNED_INT8},
+          static_cast<std::size_t>(size.width),
+          static_cast<std::size_t>(size.height)};
+}
+
 Block OpenClDevice::make_pinned_block(std::size_t bytes) const {
   try {
     // Mapping a buffer that the driver allocated is the portable way to get page-locked memory.

@@ -22,6 +22,7 @@ class OpenClDevice {
 
   [[nodiscard]] cl::CommandQueue make_queue() const;
   [[nodiscard]] cl::Buffer make_buffer(std::size_t bytes) const;
+  [[nodiscard]] cl::Image2D make_image(Size size) const;
 
   /// Host memory that the device copies at full speed while it computes.
   [[nodiscard]] Block make_pinned_block(std::size_t bytes) const;

@@ -26,12 +26,19 @@ class DeviceQueues::Recorder final : public DeviceContext {
   }
 
   // Frames pass through the compute queue one after another, so all of them share a task's scratch.
-  DeviceMemory scratch_bytes(std::size_t bytes) override {
+  template <class Make>
+  DeviceMemory shared_scratch(std::size_t bytes, const Make& make) {
     if (used_ == recording_.scratch.size()) {
-      recording_.scratch.push_back(queues_.device_.make_buffer(bytes));
+      recording_.scratch.push_back(make());
       queues_.scratch_bytes_ += bytes;
     }
     return {recording_.scratch[used_++]()};
+  }
+  DeviceMemory scratch_bytes(std::size_t bytes) override {
+    return shared_scratch(bytes, [&] { return queues_.device_.make_buffer(bytes); });
+  }
+  DeviceMemory scratch_image(Size size) override {
+    return shared_scratch(size.area(), [&] { return queues_.device_.make_image(size); });
   }
 
   DeviceQueues& queues_;

@@ -41,7 +41,7 @@ class DeviceQueues {
     cl::NDRange local;
   };
   struct Recording {
-    std::vector<cl::Buffer> scratch;
+    std::vector<cl::Memory> scratch;
     std::vector<std::vector<Launch>> launches;  ///< By place in the ring.
   };
   class Recorder;

@@ -15,7 +15,8 @@ Executor::Executor(std::shared_ptr<Machine> machine, Schedule schedule) try
       schedule_(std::move(schedule)),
       storage_(*machine_, schedule_, (machine_->options.overlap ? frames_in_flight : 1) + 1),
       timings_(schedule_, machine_->options.observer),
-      frames_(storage_.ring_size()) {
+      frames_(storage_.ring_size()),
+      idle_scratch_(schedule_.steps.size()) {
   for (Frame& frame : frames_) frame.steps.resize(schedule_.steps.size());
   for (const int state : schedule_.states) carries_state_ |= schedule_.source_of(state).lag > 0;
   if (std::ranges::any_of(schedule_.steps,
@@ -149,23 +150,30 @@ void Executor::run_host_steps(Ticket first) {
   for (std::optional next = first; next;) {
     const Ticket ticket = *std::exchange(next, std::nullopt);
     if (!frame_of(ticket.frame).error) {
-      run_unlocked(lock, ticket.frame, [this, &ticket] {
+      std::vector<Scratch>& idle = idle_scratch_[ticket.step];
+      if (idle.empty()) idle.emplace_back();
+      std::pair work{ticket, std::move(idle.back())};
+      idle.pop_back();
+      run_unlocked(lock, ticket.frame, [this, &work] {
         machine_->threads.admit_posted();
-        run_host_task(ticket);
+        run_host_task(work.first, work.second);
       });
+      idle.push_back(std::move(work.second));
+      storage_.end_task(schedule_.steps[ticket.step].tasks.front(), ticket.frame);
     }
     release(ticket, &next);
   }
 }
 
-void Executor::run_host_task(Ticket ticket) {
+void Executor::run_host_task(Ticket ticket, Scratch& scratch) {
   const int task = schedule_.steps[ticket.step].tasks.front();
   const TaskNode& node = schedule_.graph.tasks[task];
   Progress& progress = progress_of(ticket);
+  storage_.begin_task(task, ticket.frame);
   progress.ports.clear();
   for (const int value : node.ports) progress.ports.push_back(storage_.on_host(value, ticket.frame).get());
 
-  HostContext context(progress.scratch);
+  HostContext context(scratch);
   const double begin_us = trace_clock_us();
   node.on_host(context, progress.ports.data());
   timings_.add_task(task, ticket.frame, begin_us, trace_clock_us());

@@ -42,11 +42,11 @@ class Executor {
     int step;
     friend auto operator<=>(Ticket, Ticket) = default;
   };
+  using Scratch = std::vector<std::vector<std::byte>>;
   struct Progress {
     int unmet_needs = 0;
     bool released = false;
     DeviceQueues::Issued issued;
-    std::vector<std::vector<std::byte>> scratch;
     std::vector<std::byte*> ports;
   };
   struct Frame {
@@ -73,7 +73,7 @@ class Executor {
                     const std::function<void()>& work);
 
   void run_host_steps(Ticket first);
-  void run_host_task(Ticket ticket);
+  void run_host_task(Ticket ticket, Scratch& scratch);
   void enqueue_device_steps(Enqueuer& enqueuer, const std::stop_token& stop);
   void await_device_steps(const std::stop_token& stop);
 
@@ -91,6 +91,7 @@ class Executor {
 
   std::mutex mutex_;
   std::vector<Frame> frames_;
+  std::vector<std::vector<Scratch>> idle_scratch_;  ///< By step: as many as have ever run at once.
   std::int64_t submitted_ = 0;
   std::int64_t retired_ = 0;
   std::exception_ptr broken_state_;

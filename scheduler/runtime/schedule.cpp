@@ -114,6 +114,8 @@ class StepBuilder {
   void read(int input, Place where, int reader) {
     const auto [value, lag] = schedule_.source_of(input);
     const int from = provider(value, where);
+    ++residence(value).reads;
+    residence(value).is_carried |= lag > 0;
     if (from == reader && lag == 0) return;
     link(from, reader, lag);
     residence(value).leaves_its_step = true;

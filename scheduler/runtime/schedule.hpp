@@ -28,6 +28,8 @@ struct Residence {
   bool device = false;
   bool escapes = false;          ///< Its host memory is shared with the caller.
   bool leaves_its_step = false;  ///< Otherwise one device buffer serves all frames in flight.
+  bool is_carried = false;       ///< The next frame reads it.
+  int reads = 0;                 ///< By the tasks of one frame.
 };
 
 struct Schedule {

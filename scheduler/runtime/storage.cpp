@@ -3,6 +3,8 @@
 namespace marey::detail {
 namespace {
 
+constexpr std::size_t least_lent_bytes = 256 << 10;
+
 template <class Ring>
 auto& place_of(Ring& ring, std::int64_t frame) {
   const std::int64_t size = std::ssize(ring);
@@ -17,10 +19,13 @@ Storage::Storage(const Machine& machine, const Schedule& schedule, int ring_size
     const ValueNode& node = schedule.graph.values[value];
     const Residence& residence = schedule.residences[value];
     const bool per_frame = node.origin == Origin::task || node.origin == Origin::input;
+    const bool is_lent = residence.host && node.origin == Origin::task && node.bytes >= least_lent_bytes &&
+                         !residence.device && !residence.escapes && !residence.is_carried;
+    if (is_lent) rings_[value].reads_left.resize(ring_size);
     if (residence.host) {
       rings_[value].host.resize(per_frame ? ring_size : 1);
       for (Block& block : rings_[value].host) {
-        if (!residence.escapes) block = fresh_block(value);
+        if (!residence.escapes && !is_lent) block = fresh_block(value);
       }
     }
     if (residence.device) {
@@ -59,6 +64,23 @@ void Storage::begin_frame(std::int64_t frame, std::vector<Block> inputs) {
     Block& block = place_of(rings_[output].host, frame);
     block.reset();
     block = fresh_block(output);
+  }
+}
+
+void Storage::begin_task(int task, std::int64_t frame) {
+  for (const int output : schedule_.graph.tasks[task].outputs()) {
+    Rings& rings = rings_[output];
+    if (rings.reads_left.empty()) continue;
+    place_of(rings.host, frame) = lender_->take(schedule_.graph.values[output].bytes);
+    place_of(rings.reads_left, frame) = schedule_.residences[output].reads + 1;
+  }
+}
+
+void Storage::end_task(int task, std::int64_t frame) {
+  for (const int port : schedule_.graph.tasks[task].ports) {
+    Rings& rings = rings_[port];
+    if (!rings.reads_left.empty() && --place_of(rings.reads_left, frame) == 0)
+      place_of(rings.host, frame).reset();
   }
 }
 

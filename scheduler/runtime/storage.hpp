@@ -23,6 +23,11 @@ class Storage {
 
   [[nodiscard]] Block fresh_block(int value) const;
 
+  /// Large values that only pass between host tasks have memory from their writer's start to their last
+  /// reader's end, and not a ring's worth. Calls of `end_task` must not overlap.
+  void begin_task(int task, std::int64_t frame);
+  void end_task(int task, std::int64_t frame);
+
   /// The state that `frame` will start from. No frame may be in flight.
   [[nodiscard]] std::vector<std::byte> read_state(int state, std::int64_t frame) const;
   void write_state(int state, std::int64_t frame, std::span<const std::byte> bytes);
@@ -31,12 +36,14 @@ class Storage {
   struct Rings {
     std::vector<Block> host;
     std::vector<cl::Buffer> device;
+    std::vector<int> reads_left;  ///< Only for a value that is lent its memory.
   };
 
   const Machine& machine_;
   const Schedule& schedule_;
   int ring_size_;
   std::vector<Rings> rings_;
+  std::shared_ptr<MemoryPool> lender_ = std::make_shared<MemoryPool>(nullptr);
   std::size_t device_bytes_ = 0;
 };
 

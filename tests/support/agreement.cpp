@@ -77,6 +77,21 @@ void append(Numbers& numbers, const Exposure& exposure) {
   append_all(numbers, std::span<const float>(exposure.gain), exposure.noise);
 }
 
+void append(Numbers& numbers, const Bgr& pixel) { append_all(numbers, pixel.blue, pixel.green, pixel.red); }
+void append(Numbers& numbers, const Gradient& gradient) { append_all(numbers, gradient.x, gradient.y); }
+void append(Numbers& numbers, const FlowVector& flow) { append_all(numbers, flow.u, flow.v); }
+void append(Numbers& numbers, const PatchFlow& patch) { append_all(numbers, patch.u, patch.v, patch.offset); }
+
+void append(Numbers& numbers, const BackgroundSet::ConstView& pictures) {
+  for (const BackgroundPixel& pixel : std::span(pictures.data, pictures[0].size.area()))
+    append_all(numbers, pixel.colour, pixel.slack);
+}
+
+void append(Numbers& numbers, FlowField::ConstView field) {
+  for (int y = 0; y < 2 * field.layout.height; ++y)
+    append(numbers, std::span(field.row(0, y), field.layout.width));
+}
+
 void append(Numbers& numbers, const GreySet::ConstView& images) {
   for (int image = 0; image < images.shape.count(); ++image) append(numbers, images[image]);
 }

@@ -6,7 +6,10 @@
 #include "cl_kernels/records/studio.h"
 #include "engine/io/image_set.hpp"
 #include "engine/ops/batch.hpp"
+#include "engine/ops/filters.hpp"
+#include "engine/ops/flow.hpp"
 #include "engine/ops/masks.hpp"
+#include "engine/ops/silhouettes.hpp"
 #include "tests/support/support.hpp"
 
 namespace marey::test {
@@ -27,6 +30,12 @@ void append(Numbers& numbers, const BodyState& state);
 void append(Numbers& numbers, const DrawnPart& part);
 void append(Numbers& numbers, const FitCounts& counts);
 void append(Numbers& numbers, const Exposure& exposure);
+void append(Numbers& numbers, const Bgr& pixel);
+void append(Numbers& numbers, const BackgroundSet::ConstView& pictures);
+void append(Numbers& numbers, const Gradient& gradient);
+void append(Numbers& numbers, const FlowVector& flow);
+void append(Numbers& numbers, const PatchFlow& patch);
+void append(Numbers& numbers, FlowField::ConstView field);
 void append(Numbers& numbers, const GreySet::ConstView& images);
 void append(Numbers& numbers, Pyramid::ConstView pyramid);
 void append(Numbers& numbers, BitMask::ConstView mask);

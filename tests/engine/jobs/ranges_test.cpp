@@ -4,6 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/demo/scene_files.hpp"
+#include "engine/flow/flow_files.hpp"
 #include "engine/jobs/job_run.hpp"
 #include "tests/support/moving_scene.hpp"
 
@@ -32,6 +33,10 @@ void run_at_both_ends(std::unique_ptr<Job> (*make)(), const Words& files, const 
       std::filesystem::remove(result);
       JobListener silent;
       CHECK(error_of([&] { JobRun::execute(*job, {.devices = {"none"}}, silent); }) == "");
+      if (result.extension() == ".flo") {
+        CHECK(std::isfinite(read_flow(result).view()(60, 90).u));
+        continue;
+      }
       const std::string written = contents(result);
       CHECK(written.ends_with('\n'));
       CHECK(written.find("nan") == std::string::npos);
@@ -53,6 +58,15 @@ TEST_SUITE("cli") {
                      folder / "t.csv");
     run_at_both_ends(make_motion_job, {{"input", {folder.path()}}, {"out", {folder / "m"}}},
                      folder / "m/camera.csv");
+    run_at_both_ends(make_background_job, {{"input", {folder.path()}}, {"out", {folder / "b"}}},
+                     folder / "b/objects.csv");
+    for (const char* method : {"dis", "lk", "hs"}) {
+      run_at_both_ends(make_flow_job,
+                       {{"input", {folder / "0.png", folder / "1.png"}},
+                        {"out", {folder / "f.flo"}},
+                        {"method", {method}}},
+                       folder / "f.flo", {"method"});
+    }
   }
 
   TEST_CASE("every setting of the body and hull jobs runs at both ends of its range") {

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/spans.h"
@@ -252,6 +253,39 @@ TEST_SUITE("body-ops") {
       };
       CHECK(spread_of(gathered) <= 0.05 * spread_of(scattered));
     }
+  }
+
+  TEST_CASE("arms in front of the trunk cost less where the picture has edges, and others cost nothing") {
+    for (const int count : {1, 67, 600}) {
+      Scene s(3);
+      const auto spheres = s.frozen(s.spheres_of(s.scatter(count, 6)));
+      std::array<std::vector<float>, 2> costs;
+      for (const int is_speckled : {0, 1}) {
+        std::vector<Bgr> pixels(s.images.shape.pixels());
+        if (is_speckled == 1)
+          cv::randu(as_mat(ImageView<Bgr>{pixels.data(), {static_cast<int>(pixels.size()), 1}}), 0, 256);
+        const auto colours = s.graph.constant<ColourSet>("colours", s.images.shape,
+                                                         ColourSet::ConstView{pixels.data(), s.images.shape});
+        const auto scored =
+            add_and_check(s.graph, ScoreArmEdges{}, s.model, spheres, s.cameras, colours, s.zeros(count));
+        const Pending result = run_once(host_engine(), s.graph, {scored});
+        costs.at(is_speckled).assign(&result.get(scored)(0), &result.get(scored)(0) + count);
+      }
+      CHECK(std::ranges::min(costs[0]) >= 0);
+      if (count == 1) continue;
+      CHECK(std::ranges::max(costs[0]) > 0.005);
+      CHECK(std::reduce(costs[1].begin(), costs[1].end()) <
+            -0.5 * std::reduce(costs[0].begin(), costs[0].end()));
+    }
+
+    Scene away(3);
+    away.state.values[2] += 50;
+    away.pose = away.graph.constant<Record<BodyState>>("out of view", {}, away.state);
+    const std::vector<Bgr> black(away.images.shape.pixels());
+    const auto colours = away.graph.constant<ColourSet>(
+        "colours", away.images.shape, ColourSet::ConstView{black.data(), away.images.shape});
+    CHECK(first_of(away.graph, away.graph.add(ScoreArmEdges{}, away.model, away.spheres_of(away.scatter(1)),
+                                              away.cameras, colours, away.zeros(1))) == 0);
   }
 
   TEST_CASE("the paper's likelihoods rise as the body leaves the subject") {

@@ -1,0 +1,63 @@
+#include "engine/motion/background.hpp"
+
+#include <fmt/core.h>
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/video.hpp>
+
+#include "bench/resident.hpp"
+#include "engine/io/opencv_views.hpp"
+
+namespace marey::bench {
+namespace {
+
+/// Pooled over the frames with truth, in which 255 moves, and 0 and 50 do not.
+double f_measure(const Engine& engine, const Path& highway) {
+  constexpr int first_frame = 500, first_truth = 700;
+  Sources sources;
+  sources.push_back(open_source(highway / "input"));
+  Graph graph;
+  const auto mask = add_background(graph, graph.input<ColourSet>("frame", shape_of(sources)), {}).mask;
+  Pipeline pipeline = engine.compile(graph, {mask});
+  double right = 0, wrong = 0;
+  FrameFeed feed(engine, sources, {}, 1, false);
+  while (const auto frames = feed.next()) {
+    const Pending result = pipeline.submit(frames->colour);
+    if (first_frame + frames->index < first_truth) continue;
+    const cv::Mat found = as_mat(result.get(mask));
+    const cv::Mat truth = cv::imread(
+        highway / fmt::format("groundtruth/gt{:06}.png", first_frame + frames->index), cv::IMREAD_GRAYSCALE);
+    right += cv::countNonZero(found & (truth == 255));
+    wrong += cv::countNonZero((found & (truth <= 50)) | (~found & (truth == 255)));
+  }
+  return 2 * right / (2 * right + wrong);
+}
+
+}  // namespace
+
+void background(Bench& bench) {
+  const ResidentClip clip(bench, full_hd, true);
+  const auto peer = cv::createBackgroundSubtractorMOG2();
+  cv::Mat mask;
+  bench.add({"MOG2 1080p in colour", opencv_name(),
+             time_calls_ms([&](std::int64_t step) { peer->apply(clip.at(step), mask); }, bench.seconds),
+             "ms"});
+
+  for (const EngineOptions& runner : bench.runners()) {
+    const Engine engine(runner);
+    Graph graph;
+    const BackgroundValues values =
+        add_background(graph, clip.add_to<ColourSet>(graph, ImageSetShape({full_hd})), {});
+    for (const auto& [name, result, target] :
+         {std::tuple{"background 1080p, before clean-up", values.evidence, "<= 0.15"},
+          {"background 1080p, with clean-up", values.mask, ""}}) {
+      Pipeline pipeline = ResidentClip::compile(engine, graph, result);
+      bench.add(timing_row(name, engine, clip.time(engine, pipeline, bench.seconds), target));
+      fmt::print("  ({})\n", describe_tasks(pipeline.report()));
+    }
+    bench.add({"background on highway, F", runner_name(engine),
+               f_measure(engine, bench.data / "background/highway"), "", ">= 0.95"});
+  }
+}
+
+}  // namespace marey::bench

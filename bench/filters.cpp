@@ -1,0 +1,77 @@
+#include <opencv2/calib3d.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "bench/resident.hpp"
+#include "engine/filter/chain.hpp"
+#include "engine/geometry/rig.hpp"
+
+namespace marey::bench {
+namespace {
+
+struct Case {
+  std::string step;
+  bool in_colour;
+  std::function<void(const cv::Mat& in, cv::Mat& out)> peer{};
+};
+
+std::vector<Case> cases_for(const Lens& lens) {
+  const cv::Matx33d matrix(lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1);
+  cv::Mat table, fractions;
+  cv::initUndistortRectifyMap(matrix, lens.distortion, cv::noArray(), matrix, {full_hd.width, full_hd.height},
+                              CV_16SC2, table, fractions);
+  const auto sobel = [x = cv::Mat(), y = cv::Mat()](const cv::Mat& in, cv::Mat& out) mutable {
+    cv::Sobel(in, x, CV_32F, 1, 0), cv::Sobel(in, y, CV_32F, 0, 1);
+    cv::magnitude(x, y, x);
+    x.convertTo(out, CV_8U);
+  };
+  using In = const cv::Mat&;
+  using Out = cv::Mat&;
+  return {
+      {"grey", true, [](In in, Out out) { cv::cvtColor(in, out, cv::COLOR_BGR2GRAY); }},
+      {"threshold", false, [](In in, Out out) { cv::threshold(in, out, 127, 255, cv::THRESH_BINARY); }},
+      {"resize:1280x720", true,
+       [](In in, Out out) {
+         cv::resize(in, out, {1280, 720}, 0, 0, cv::INTER_AREA);
+       }},
+      {"undistort:formula", true, [=](In in, Out out) { cv::undistort(in, out, matrix, lens.distortion); }},
+      {"undistort:table", true,
+       [=](In in, Out out) { cv::remap(in, out, table, fractions, cv::INTER_LINEAR); }},
+      {"gaussian:1.5", true, [](In in, Out out) { cv::GaussianBlur(in, out, {}, 1.5); }},
+      {"sobel:length:global", false, sobel},
+      {"sobel:length:local", false},
+      {"sobel:length:image", false},
+      {"bilateral:3:30", true, [](In in, Out out) { cv::bilateralFilter(in, out, 0, 30, 3); }},
+      {"diffusion:10:15", true},
+      {"equalise", false, [](In in, Out out) { cv::equalizeHist(in, out); }}};
+}
+
+}  // namespace
+
+void filters(Bench& bench) {
+  const Lens lens{1400, 1400, 960, 540, 0, {-0.25, 0.08, 0.001, -0.001, 0}, false};
+  const ResidentClip grey(bench, full_hd, false), colour(bench, full_hd, true);
+  for (const Case& one : cases_for(lens)) {
+    const ResidentClip& clip = one.in_colour ? colour : grey;
+    const std::string name = one.step + (one.in_colour ? " 1080p in colour" : " 1080p in grey");
+    cv::Mat out;
+    if (one.peer)
+      bench.add({name, opencv_name(),
+                 time_calls_ms([&](std::int64_t step) { one.peer(clip.at(step), out); }, bench.seconds),
+                 "ms"});
+    for (const EngineOptions& runner : bench.runners()) {
+      const Engine engine(runner);
+      if (!engine.device() && one.step.starts_with("sobel") && !one.peer)
+        continue;  // Variants are the device's.
+      Graph graph;
+      Chain chain{one.in_colour ? AnyImage(clip.add_to<ColourImage>(graph, full_hd))
+                                : AnyImage(clip.add_to<GreyImage>(graph, full_hd)),
+                  make_camera(full_hd, lens, {}, {})};
+      add_step(graph, chain, one.step);
+      Pipeline pipeline = std::visit(
+          [&](const auto& image) { return ResidentClip::compile(engine, graph, image); }, chain.image);
+      bench.add(timing_row(name, engine, clip.time(engine, pipeline, bench.seconds)));
+    }
+  }
+}
+
+}  // namespace marey::bench

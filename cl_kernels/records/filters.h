@@ -1,0 +1,38 @@
+// What the image filters hand to their bodies and to their callers.
+#pragma once
+
+#include "cl_kernels/records/portable.h"
+
+RECORDS_BEGIN
+
+typedef struct {
+  short x, y;
+} Gradient;
+
+enum GradientPart { gradient_length, gradient_x, gradient_y };
+
+/// Where in the source an output pixel is taken from.
+typedef struct {
+  float x, y;
+} SourcePoint;
+
+enum { most_blur_radius = 96 };
+
+/// From the middle outwards.
+typedef struct {
+  float at[most_blur_radius + 1];
+} BlurWeights;
+
+/// A neighbour's weight is 2 to the power of `per_distance2` times its squared distance, plus
+/// `per_difference2` times the square of its channels' summed differences.
+typedef struct {
+  int radius;
+  int most_distance2;
+  float per_distance2, per_difference2;
+  float rate;   ///< The share of the weighted differences that a pixel takes; with 0, it takes their mean.
+  int mirrors;  ///< Otherwise the border repeats.
+} NeighbourRule;
+
+enum { grey_levels = 256 };
+
+RECORDS_END

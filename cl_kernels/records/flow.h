@@ -1,0 +1,45 @@
+// What the dense-flow operations hand to each other and to their bodies.
+#pragma once
+
+#include "cl_kernels/records/portable.h"
+
+RECORDS_BEGIN
+
+/// A pixel of the first image lies at (x + u, y + v) in the second.
+typedef struct {
+  float u, v;
+} FlowVector;
+
+/// Flow at one pyramid level, in that level's pixels: a plane of u, then one of v.
+typedef struct {
+  int width, height;
+  int pitch;  ///< A multiple of 32.
+  int level;
+} FieldLayout;
+
+/// Patches lie half over each other, so four of them cover each cell of `patch_step` pixels.
+enum { patch_side = 8, patch_step = 4 };
+
+typedef struct {
+  float u, v;
+  float offset;  ///< How much brighter its match is.
+  float cost;    ///< The mean squared difference that remains.
+} PatchFlow;
+
+typedef struct {
+  int candidates;  ///< Starts that are compared.
+  int iterations;
+} PatchSearch;
+
+/// What a refinement lowers: the weighted changes of brightness, of its gradient and of the flow.
+typedef struct {
+  float brightness, gradient, smoothness;
+  int robust;  ///< Absolute values, with the images' terms in pixels. Otherwise plain squares.
+} FlowEnergy;
+
+/// Red or black halves of a Gauss-Seidel sweep after each warp.
+enum { half_sweeps = 8 };
+
+enum { most_window_radius = 15 };
+
+RECORDS_END

@@ -1,0 +1,73 @@
+#include "engine/flow/flow.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace marey {
+namespace {
+
+constexpr int warps_per_median = 4;
+
+struct Effort {
+  int finest_level;
+  PatchSearch search;
+  int warps;
+};
+
+Effort effort_of(const FlowOptions& options) {
+  constexpr std::array<Effort, 3> presets{{{2, {10, 4}, 4}, {1, {10, 4}, 4}, {0, {14, 12}, 12}}};
+  Effort effort = presets.at(static_cast<std::size_t>(options.preset));
+  effort.finest_level = options.finest_level.value_or(effort.finest_level);
+  if (options.warps > 0) effort.warps = options.warps;
+  return effort;
+}
+
+FlowEnergy energy_of(const FlowOptions& options) {
+  if (options.method == FlowMethod::hs) return {.brightness = 1, .smoothness = 50 * options.smoothness};
+  return {.brightness = 0.3F, .gradient = 1, .smoothness = 2 * options.smoothness, .robust = 1};
+}
+
+int window_radius(const FlowOptions& options) {
+  return std::clamp<int>(static_cast<int>(std::lround(7 * std::sqrt(options.smoothness))), 1,
+                         most_window_radius);
+}
+
+}  // namespace
+
+int flow_levels(Size frame) {
+  int levels = 0;
+  while (levels < BuildPyramid::most_levels && std::min(frame.width, frame.height) >> (levels + 1) >= 12)
+    ++levels;
+  return levels;
+}
+
+FlowValues add_flow(Graph& graph, const Value<Pyramid>& first, const Value<Pyramid>& second,
+                    const FlowOptions& options) {
+  const Size frame = first.shape.size;
+  const Effort effort = effort_of(options);
+  const int coarsest = flow_levels(frame), finest = std::min(effort.finest_level, coarsest);
+  const auto hint = graph.state<FlowField>("flow hint", {frame, std::min(2, coarsest)});
+
+  // DIS tests the hint at every patch. The others cannot, so they take only as much of it as they can undo.
+  const bool searches = options.method == FlowMethod::dis;
+  const auto start = graph.add(ResampleFlow{coarsest, searches ? 0.0F : 1.0F}, hint);
+
+  const auto add_level = [&](int done, const Value<FlowField>& coarser) {
+    const int level = coarsest - done;
+    const auto rough =
+        searches   ? graph.add(Densify{level}, first, second,
+                               graph.add(SearchPatches{level, effort.search}, first, second, coarser, hint))
+        : done > 0 ? graph.add(ResampleFlow{level}, coarser)
+                   : coarser;
+    const auto refined =
+        options.method == FlowMethod::lk
+            ? graph.add(SolveWindows{window_radius(options), effort.warps}, first, second, rough)
+            : graph.add(RefineFlow{energy_of(options), effort.warps, warps_per_median}, first, second, rough);
+    if (refined.shape == hint.shape) graph.carry(hint, refined);
+    return refined;
+  };
+  const auto field = graph.repeat("level", coarsest - finest + 1, start, add_level);
+  return {field, graph.add(ExpandFlow{}, field), hint};
+}
+
+}  // namespace marey

@@ -1,0 +1,50 @@
+#include "engine/jobs/motion_parameters.hpp"
+#include "engine/jobs/object_files.hpp"
+#include "engine/motion/background.hpp"
+
+namespace marey {
+namespace {
+
+class BackgroundJob final : public Job {
+ public:
+  [[nodiscard]] About about() const override {
+    return {"background", "Find and follow what does not belong to a fixed camera's scene",
+            "marey background road.mp4 --out road --save-masks --overlay road/overlay.mp4"};
+  }
+
+  Parameters parameters() override {
+    Parameters table{
+        input_operand(input_),
+        file("out", out_, Parameter::Role::required_file, "DIR", "for objects.csv and masks/"),
+        bound("save-masks", save_masks_, "write each frame's mask as a PNG file"),
+        number("history", options_.history_frames, 2, AdaptBackground::most_history, "frames",
+               "what stays put becomes background after a fifth of this"),
+        choice("shadows", options_.shadows, {"ignore", "keep"}, "what is only darker than the background")};
+    std::ranges::move(clean_up_parameters(options_.clean_up), std::back_inserter(table));
+    return table;
+  }
+
+  void run(JobRun& run) override {
+    const Sources sources = run.open({input_});
+    Graph graph;
+    const BackgroundValues values =
+        add_background(graph, graph.input<ColourSet>("frame", shape_of(sources)), options_);
+    ObjectFiles files(run, out_, save_masks_, *sources[0], values);
+    Pipeline& pipeline = run.compile(graph, files.wanted());
+    run.stream(
+        sources, Reading::colour, [&](const Frames& frames) { return pipeline.submit(frames.colour); },
+        [&](const Frames& frames, const Pending& result) { files.write(frames, result); });
+  }
+
+ private:
+  std::string input_;
+  std::string out_;
+  bool save_masks_ = false;
+  BackgroundOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_background_job() { return std::make_unique<BackgroundJob>(); }
+
+}  // namespace marey

@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include "engine/filter/chain.hpp"
+#include "engine/io/image_files.hpp"
+#include "engine/io/opencv_views.hpp"
+#include "engine/jobs/footage_files.hpp"
+#include "engine/jobs/motion_parameters.hpp"
+
+namespace marey {
+namespace {
+
+/// One image, a video or a folder of images, by the name's ending.
+class Pictures {
+ public:
+  Pictures(JobRun& run, const Path& path, Size size, double frame_rate) {
+    if (ending_of(path).empty() || std::filesystem::is_directory(path)) {
+      folder_ = &run.create<FrameFolderOutput>(path);
+    } else if (has_image_ending(path)) {
+      image_ = &run.create<TextOutput>(path);
+    } else if (has_video_ending(path)) {
+      video_ = &run.create<VideoOutput>(path, size, frame_rate);
+    } else {
+      throw UsageError(path.string() +
+                       ": name an image such as .png, a video (.mp4, .mov or .mkv), or a folder");
+    }
+  }
+
+  [[nodiscard]] bool holds_one() const { return image_ != nullptr; }
+
+  void write(const Frames& frames, const cv::Mat& picture) {
+    if (folder_ != nullptr)
+      folder_->write(frames.index, ".png", encode_image(folder_->path() / "frame.png", picture));
+    if (image_ != nullptr) image_->write(encode_image(image_->path(), picture));
+    if (video_ == nullptr) return;
+    if (picture.channels() == 1) {
+      colour_.create(picture.rows + pieces(block_slack, picture.cols), picture.cols, CV_8UC3);
+      cv::cvtColor(picture, colour_.rowRange(0, picture.rows), cv::COLOR_GRAY2BGR);
+    }
+    video_->write(as_view<Bgr>(picture.channels() == 1 ? colour_.rowRange(0, picture.rows) : picture),
+                  frames.time_s);
+  }
+
+ private:
+  FrameFolderOutput* folder_ = nullptr;
+  TextOutput* image_ = nullptr;
+  VideoOutput* video_ = nullptr;
+  cv::Mat colour_;
+};
+
+class FilterJob final : public Job {
+ public:
+  [[nodiscard]] About about() const override {
+    return {"filter", "Run an image or a video through a chain of filters",
+            "marey filter clip.mp4 --apply grey gaussian:1.5 sobel threshold:60 --out edges.mp4"};
+  }
+
+  Parameters parameters() override {
+    using enum Parameter::Role;
+    return {
+        input_operand(input_),
+        file("apply", steps_, required_file, "STEP...", "in order: " + describe_steps()),
+        file("out", out_, required_file, "OUTPUT", "an image, a video, or a folder for 000000.png and so on"),
+        file("histogram", histogram_, optional_file, "F.csv", "count the result's grey levels in each frame"),
+        file("rig", lens_.rig, optional_file, "RIG...", "the calibration, for undistort"),
+        file("cameras", lens_.cameras, optional_file, "NAME", "which of the rig's cameras this is")};
+  }
+
+  void run(JobRun& run) override {
+    if (!run.options().overlay.empty())
+      throw UsageError("filter draws no overlay; name the video with --out");
+    const Sources sources = run.open({input_});
+    FrameSource& source = *sources.front();
+    Graph graph;
+    Chain chain{source.has_colour() ? AnyImage(graph.input<ColourImage>("frame", source.size()))
+                                    : AnyImage(graph.input<GreyImage>("frame", source.size()))};
+    if (!lens_.rig.empty()) chain.camera = camera_of(run, lens_, source);
+    for (const std::string& step : steps_) add_step(graph, chain, step);
+    const auto id_of = [](const ValueId& value) { return value; };
+    if (std::visit(id_of, chain.image).index == 0)
+      add_step(graph, chain, "resize:1");  // An input is no result.
+
+    Pictures pictures(run, out_, size_of(chain.image), source.frame_rate());
+    if (pictures.holds_one() && run.range().end - run.range().begin > 1 && source.expected_frames() != 1)
+      throw UsageError(
+          out_ + ": an image holds one frame; name a folder or a video, or choose one as in --frames 0:1");
+    if (pictures.holds_one()) run.limit_to_one_frame();
+    auto* csv = histogram_.empty() ? nullptr
+                                   : &run.create<TextOutput>(csv_path(histogram_, "histogram.csv"),
+                                                             "frame,time_s,level,count\n");
+    const auto counts = add_histogram(graph, chain.image);
+    std::vector wanted{std::visit(id_of, chain.image)};
+    if (csv != nullptr) wanted.push_back(counts);
+    Pipeline& pipeline = run.compile(graph, wanted);
+
+    run.stream(
+        sources, source.has_colour() ? Reading::colour : Reading::grey,
+        [&](const Frames& frames) {
+          return source.has_colour() ? pipeline.submit(frames.first_in_colour())
+                                     : pipeline.submit(frames.first());
+        },
+        [&](const Frames& frames, const Pending& result) {
+          pictures.write(
+              frames, std::visit([&](const auto& image) { return as_mat(result.get(image)); }, chain.image));
+          for (int level = 0; csv != nullptr && level < grey_levels; ++level)
+            csv->write(fmt::format("{},{:.6f},{},{}\n", frames.index, frames.time_s, level,
+                                   result.get(counts)[level]));
+        });
+  }
+
+ private:
+  std::string input_;
+  std::vector<std::string> steps_;
+  std::string out_;
+  std::string histogram_;
+  FootageFiles lens_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_filter_job() { return std::make_unique<FilterJob>(); }
+
+}  // namespace marey

@@ -1,0 +1,191 @@
+#include <fmt/core.h>
+
+#include "engine/flow/drawing.hpp"
+#include "engine/flow/flow.hpp"
+#include "engine/flow/flow_files.hpp"
+#include "engine/io/image_files.hpp"
+#include "engine/io/opencv_views.hpp"
+#include "engine/jobs/job_run.hpp"
+
+namespace marey {
+namespace {
+
+enum class FlowFormat { automatic, flo, kitti, wheel };
+
+/// Files of one kind: one for a pair, or a folder of them.
+class FlowFiles {
+ public:
+  FlowFiles(JobRun& run, const Path& path, std::string ending, bool is_folder) : ending_(std::move(ending)) {
+    if (is_folder) {
+      folder_ = &run.create<FrameFolderOutput>(path);
+    } else {
+      file_ = &run.create<TextOutput>(path);
+    }
+  }
+
+  void write(std::int64_t frame, std::string_view bytes) const {
+    folder_ != nullptr ? folder_->write(frame, ending_, bytes) : file_->write(bytes);
+  }
+
+ private:
+  std::string ending_;
+  FrameFolderOutput* folder_ = nullptr;
+  TextOutput* file_ = nullptr;
+};
+
+class FlowJob final : public Job {
+ public:
+  [[nodiscard]] About about() const override {
+    return {"flow", "Measure every pixel's motion between two images, or through a video",
+            "marey flow a.png b.png --out flow.flo --out flow.png\n  marey flow clip.mp4 --out flow "
+            "--overlay flow.mp4"};
+  }
+
+  Parameters parameters() override {
+    using enum Parameter::Role;
+    return {
+        file("input", inputs_, operand, "INPUT...",
+             "two images, or a video, a folder of images or a quoted glob"),
+        file("out", outs_, required_file, "F",
+             "a .flo file, a .png of the colour wheel, or a folder; may repeat"),
+        choice("format", format_, {"auto", "flo", "kitti", "wheel"},
+               "of a folder's files and of a .png; auto is flo in a folder"),
+        file("mask", mask_, optional_file, "F.png",
+             "write the check as an image or a folder: 255 where it passes"),
+        bound("check", checks_, "mark flow as unknown where the flow back does not return to its start"),
+        choice("method", options_.method, {"dis", "lk", "hs"},
+               "inverse search with refinement, Lucas-Kanade, or Horn-Schunck"),
+        choice("preset", options_.preset, {"fast", "balanced", "best"},
+               "at a quarter, half or all of the resolution"),
+        number("smoothness", options_.smoothness, 0.01, 100, "", "over the method's own"),
+        number("warps", options_.warps, 0, most_warps, "", "refinements at each level; 0 is the preset's"),
+        number("max-flow", full_px_, 0, most_image_side, "px", "at full saturation; 0 follows the flow")};
+  }
+
+  void run(JobRun& run) override {
+    const Sources sources = open(run);
+    FrameSource& source = *sources.front();
+    std::vector<std::pair<FlowFormat, FlowFiles>> outputs;
+    for (const std::string& out : outs_) {
+      const FlowFormat format = format_of(out);
+      outputs.emplace_back(format, files_at(run, out, format == FlowFormat::flo ? ".flo" : ".png"));
+    }
+    const auto masks = mask_.empty() ? std::nullopt : std::optional(files_at(run, mask_, ".png"));
+    VideoOutput* overlay = run.create_overlay(source.size(), source.frame_rate());
+
+    Graph graph;
+    const auto now =
+        graph.add(BuildPyramid{flow_levels(source.size())}, graph.input<GreyImage>("frame", source.size()));
+    const auto before = graph.previous(now);
+    const FlowValues ahead = add_flow(graph, before, now, options_);
+    std::vector<ValueId> wanted{ahead.flow};
+    std::vector hints{ahead.hint};
+    Value<GreyImage> passed;
+    if (checks_ || masks) {
+      const FlowValues back = add_flow(graph, now, before, options_);
+      wanted.push_back(passed = graph.add(CheckFlow{}, ahead.flow, back.flow));
+      hints.push_back(back.hint);
+    }
+    Pipeline& pipeline = run.compile(graph, wanted);
+
+    // The first frame only leaves its pyramid. Its flow from nothing must not guide the second's.
+    FrameFeed feed(run.engine(), sources, run.range(), overlay != nullptr ? 1 : 0);
+    std::optional<Frames> first = feed.next();
+    if (first) pipeline.submit(first->first());
+    for (const auto& hint : hints) pipeline.clear(hint);
+
+    FlowPainter painter(full_px_);
+    const bool paints =
+        overlay != nullptr ||
+        std::ranges::count(outputs, FlowFormat::wheel, [](const auto& output) { return output.first; }) > 0;
+    FrameStream stream(
+        feed, pipeline.depth(), [&](const Frames& frames) { return pipeline.submit(frames.first()); },
+        [&] { run.stop_if_asked(); });
+    const std::int64_t begin = run.range().begin;
+    while (const auto finished = stream.next()) {
+      const auto& [second, result] = *finished;
+      const auto flow = result.get(ahead.flow);
+      const auto valid = checks_ ? result.get(passed) : GreyImage::ConstView{};
+      ImageView<const Bgr> painted;
+      if (paints) run.engine().execute([&] { painted = painter.paint(flow, valid); });
+      for (const auto& [format, files] : outputs) {
+        files.write(first->index, format == FlowFormat::flo     ? flow_as_flo(flow, valid)
+                                  : format == FlowFormat::kitti ? flow_as_kitti(flow, valid)
+                                                                : encode_image("wheel.png", as_mat(painted)));
+      }
+      if (masks) masks->write(first->index, encode_image("mask.png", as_mat(result.get(passed))));
+      if (overlay != nullptr) {
+        draw_dense_flow(first->colour.view()[0], painted, flow);
+        overlay->write(first->colour.view()[0], first->time_s);
+      }
+      first = second;
+      run.finish_frame(source);
+    }
+    if (!first || first->index == begin)
+      throw file_error(source.name(),
+                       fmt::format("flow takes two frames, but there is none after frame {}", begin));
+  }
+
+ private:
+  Sources open(JobRun& run) const {
+    const auto is_one_image = [](const std::string& input) {
+      return find_images(input) == std::vector<Path>{input};
+    };
+    if (inputs_.size() > 2 || (inputs_.size() == 2 && !std::ranges::all_of(inputs_, is_one_image)))
+      throw UsageError("flow takes two images, or one video, folder or glob; put a glob in quotes");
+    Sources sources = run.open(inputs_);
+    const Size size = sources.front()->size(), other = sources.back()->size();
+    if (other != size) {
+      throw file_error(inputs_.back(), fmt::format("it is {}x{}, but {} is {}x{}", other.width, other.height,
+                                                   inputs_.front(), size.width, size.height));
+    }
+    if (std::min(size.width, size.height) < least_flow_side) {
+      throw file_error(inputs_.front(), fmt::format("it is {0}x{1}, but flow takes at least {2}x{2} pixels",
+                                                    size.width, size.height, least_flow_side));
+    }
+    if (sources.size() == 2) {
+      sources.pop_back();
+      sources.front() = open_images(inputs_.front(), {inputs_.begin(), inputs_.end()}, run.options().fps);
+    }
+    return sources;
+  }
+
+  static bool is_folder(const std::string& out) {
+    std::error_code ignored;
+    return !std::filesystem::is_other(out, ignored) &&
+           (ending_of(out).empty() || std::filesystem::is_directory(out, ignored));
+  }
+
+  [[nodiscard]] FlowFormat format_of(const std::string& out) const {
+    if (is_folder(out) || ending_of(out).empty())
+      return format_ == FlowFormat::automatic ? FlowFormat::flo : format_;
+    if (ending_of(out) == ".png") return format_ == FlowFormat::kitti ? format_ : FlowFormat::wheel;
+    if (ending_of(out) == ".flo") return FlowFormat::flo;
+    throw UsageError(out + ": flow is written as .flo or .png, or into a folder; a video is for --overlay");
+  }
+
+  FlowFiles files_at(JobRun& run, const std::string& out, const std::string& ending) const {
+    if (!is_folder(out) && !ending_of(out).empty()) {
+      if (ending_of(out) != ending)
+        throw UsageError(fmt::format("{}: this must be a {} file or a folder", out, ending));
+      if (inputs_.size() == 1 && run.range().end - run.range().begin != 2)
+        throw UsageError(out +
+                         ": one file holds one pair; name a folder, or choose two frames as in --frames 0:2");
+    }
+    return {run, out, ending, is_folder(out)};
+  }
+
+  std::vector<std::string> inputs_;
+  std::vector<std::string> outs_;
+  std::string mask_;
+  FlowFormat format_ = FlowFormat::automatic;
+  bool checks_ = false;
+  float full_px_ = 0;
+  FlowOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_flow_job() { return std::make_unique<FlowJob>(); }
+
+}  // namespace marey

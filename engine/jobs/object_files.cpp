@@ -1,0 +1,46 @@
+#include "engine/jobs/object_files.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/motion/drawing.hpp"
+
+namespace marey {
+
+Parameters clean_up_parameters(CleanUpOptions& options) {
+  return {
+      number("close", options.close_cells, 0, 31, "cells", "join parts that lie within twice this"),
+      number("open", options.open_cells, 0, 31, "cells", "drop parts that are no wider than twice this"),
+      number("min-area", options.least_area_cells, 0, 100000, "cells", "of an object"),
+      number("memory", options.memory_frames, 0, 10000, "frames", "how long an unseen object keeps its id")};
+}
+
+ObjectFiles::ObjectFiles(JobRun& run, const Path& folder, bool saves_masks, const FrameSource& source,
+                         ObjectValues values)
+    : run_(run),
+      values_(values),
+      objects_(run.create<TextOutput>(folder / "objects.csv", "frame,time_s,id,x,y,width,height,area\n")),
+      masks_(saves_masks ? &run.create<FrameFolderOutput>(folder / "masks") : nullptr),
+      overlay_(run.create_overlay(source.size(), source.frame_rate())) {}
+
+std::vector<ValueId> ObjectFiles::wanted() const {
+  if (masks_ == nullptr && overlay_ == nullptr) return {values_.objects};
+  return {values_.objects, values_.mask};
+}
+
+void ObjectFiles::write(const Frames& frames, const Pending& result) {
+  const auto objects = result.get(values_.objects);
+  for (const MovingObject& object : objects) {
+    if (object.frames_missing > 0) continue;
+    const Region& box = object.region;
+    objects_.write(fmt::format("{},{:.6f},{},{},{},{},{},{}\n", frames.index, frames.time_s, object.id, box.x,
+                               box.y, box.width, box.height, box.area));
+  }
+  if (objects.overflowed() && !std::exchange(has_overflowed_, true))
+    run_.note(fmt::format("frame {} has more objects than can be listed; raise --min-area", frames.index));
+  if (masks_ != nullptr) masks_->write(frames.index, result.get(values_.mask));
+  if (overlay_ == nullptr) return;
+  draw_objects(frames.colour.view()[0], result.get(values_.mask), objects);
+  overlay_->write(frames.colour.view()[0], frames.time_s);
+}
+
+}  // namespace marey

@@ -1,0 +1,32 @@
+// What `motion` and `background` both write: objects.csv, the masks and the overlay.
+#pragma once
+
+#include "engine/jobs/job_run.hpp"
+#include "engine/motion/objects.hpp"
+
+namespace marey {
+
+Parameters clean_up_parameters(CleanUpOptions& options);
+
+class ObjectFiles {
+ public:
+  ObjectFiles(JobRun& run, const Path& folder, bool saves_masks, const FrameSource& source,
+              ObjectValues values);
+
+  /// Only what is written is computed and read back.
+  [[nodiscard]] std::vector<ValueId> wanted() const;
+  [[nodiscard]] bool has_overlay() const { return overlay_ != nullptr; }
+
+  /// The overlay is drawn on the frame's colours.
+  void write(const Frames& frames, const Pending& result);
+
+ private:
+  JobRun& run_;
+  ObjectValues values_;
+  TextOutput& objects_;
+  FrameFolderOutput* masks_;
+  VideoOutput* overlay_;
+  bool has_overflowed_ = false;
+};
+
+}  // namespace marey

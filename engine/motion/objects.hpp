@@ -1,0 +1,30 @@
+// From evidence of motion to a clean mask and objects with lasting ids, for `motion` and `background`.
+#pragma once
+
+#include "engine/ops/masks.hpp"
+#include "engine/ops/objects.hpp"
+#include "scheduler/graph.hpp"
+
+namespace marey {
+
+struct CleanUpOptions {
+  int close_cells = 5;
+  int open_cells = 2;
+  int least_area_cells = 40;
+  int memory_frames = 10;
+};
+
+struct ObjectValues {
+  Value<GreyImage> mask;
+  Value<MovingObjects> objects;
+};
+
+/// The first pyramid level whose shorter side is under `side`. Its pixels are the cells, so that one set of
+/// sizes serves every resolution.
+int cell_level(Size frame, int side);
+
+/// `evidence` has a number for each cell. `threshold` makes it a mask.
+ObjectValues add_objects(Graph& graph, const Value<GreyImage>& evidence, ThresholdEvidence threshold,
+                         Size frame, int level, const CleanUpOptions& options);
+
+}  // namespace marey

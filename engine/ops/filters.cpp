@@ -1,0 +1,294 @@
+#include "engine/ops/filters.hpp"
+
+#include <numbers>
+#include <utility>
+
+#include "cl_kernels/math/resample_image.h"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+#include "host_tasks/filters.hpp"
+
+namespace marey {
+namespace {
+
+template <class Pixel>
+constexpr int channels = sizeof(Pixel);
+
+template <class Pixel>
+auto bytes_of(ImageView<Pixel> image) {
+  using Byte = std::conditional_t<std::is_const_v<Pixel>, const uchar, uchar>;
+  return host::Picture<Byte>{reinterpret_cast<Byte*>(image.data), image.size, channels<Pixel>};
+}
+
+template <class Pixel>
+Program program_for(const char* file, int radius = 0) {
+  return kernel_file(file, {{"CHANNELS", channels<Pixel>}, {"RADIUS", radius}});
+}
+
+int pixels_in(Size size) { return static_cast<int>(size.area()); }
+Grid per_pixel(Size size) { return Grid::covering(size, {32, 8}); }
+Grid per_run(Size size, int run) { return Grid::covering(pieces(pixels_in(size), run), 256); }
+
+/// Few enough groups that what each does for itself does not count.
+Grid per_long_run(Size size) { return Grid::of_groups(std::min(per_run(size, 32).groups.width, 1024), 256); }
+
+int blur_radius(float sigma_px) { return std::max(static_cast<int>(std::lround(6 * sigma_px + 1)) / 2, 1); }
+
+BlurWeights blur_weights(float sigma_px) {
+  BlurWeights weights{};
+  float sum = -1;
+  for (int i = 0; i <= blur_radius(sigma_px); ++i)
+    sum += 2 * (weights.at[i] = std::exp(-0.5F * static_cast<float>(i * i) / (sigma_px * sigma_px)));
+  for (float& weight : weights.at) weight /= sum;
+  return weights;
+}
+
+constexpr float to_base_two = -std::numbers::log2e_v<float>;
+
+template <class Pixel>
+NeighbourRule rule_of(const Bilateral<Pixel>& op) {
+  const int radius = std::max(static_cast<int>(std::lrint(1.5F * op.sigma_px)), 1);
+  const auto per_square = [](float sigma) { return to_base_two / (2 * sigma * sigma); };
+  return {radius, radius * radius, per_square(op.sigma_px), per_square(op.sigma_levels), 0, 1};
+}
+
+/// A rate of an eighth would be the most that is stable.
+template <class Pixel>
+NeighbourRule rule_of(const Diffuse<Pixel>& op) {
+  const float edge = op.edge_levels * channels<Pixel>;
+  return {1, 2, 0, to_base_two / (edge * edge), 0.1F, 0};
+}
+
+template <class Pixel>
+void weigh_on_device(DeviceContext& device, DeviceMemory from, Size size, NeighbourRule rule,
+                     DeviceMemory to) {
+  device.launch(program_for<Pixel>("neighbours.cl", rule.radius), "weigh_neighbours",
+                {{pieces(size.width, 32), pieces(size.height, 16)}, {32, 8}}, from, size.width, size.height,
+                rule, to);
+}
+
+}  // namespace
+
+void ToGrey::on_host(HostContext& /*host*/, ColourImage::ConstView image, GreyImage::View grey) {
+  ON_BEST_ISA(host::to_grey, bytes_of(image), bytes_of(grey));
+}
+
+void ToGrey::on_device(DeviceContext& device, OnDevice<ColourImage> image, OnDevice<GreyImage> grey) {
+  device.launch(program_for<Bgr>("levels.cl"), "to_grey", per_run(grey.shape, 4), image,
+                pixels_in(grey.shape), grey);
+}
+
+Plan<GreyImage> Threshold::plan(Size image) const {
+  require_range(name, "the level", level, 0, 255);
+  return {image.area(), {image}};
+}
+
+void Threshold::on_host(HostContext& /*host*/, GreyImage::ConstView image, GreyImage::View mask) const {
+  ON_BEST_ISA(host::threshold_levels, bytes_of(image), level, bytes_of(mask));
+}
+
+void Threshold::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<GreyImage> mask) const {
+  device.launch(program_for<uchar>("levels.cl"), "threshold_levels", per_run(mask.shape, 16), image,
+                pixels_in(mask.shape), level, mask);
+}
+
+template <class Pixel>
+void CountLevels<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image, std::span<int> counts) {
+  ON_BEST_ISA(host::count_levels, bytes_of(image), counts);
+}
+
+template <class Pixel>
+void CountLevels<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                                   OnDevice<Array<int>> counts) {
+  const Program program = program_for<Pixel>("levels.cl");
+  device.launch(program, "clear_counts", Grid::of_groups(1, grey_levels), counts);
+  device.launch(program, "count_levels", per_long_run(image.shape), image, pixels_in(image.shape), counts);
+}
+
+template <class Pixel>
+Plan<Image<Pixel>> Equalise<Pixel>::plan(Size image, int counts) {
+  require_range(name, "the number of counts", counts, grey_levels, grey_levels);
+  return {image.area(), {image}};
+}
+
+template <class Pixel>
+void Equalise<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
+                              std::span<const int> counts, ImageView<Pixel> equalised) {
+  ON_BEST_ISA(host::equalise, bytes_of(image), counts, bytes_of(equalised));
+}
+
+template <class Pixel>
+void Equalise<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                                OnDevice<Array<int>> counts, OnDevice<Image<Pixel>> equalised) {
+  device.launch(program_for<Pixel>("levels.cl"), "equalise", per_long_run(image.shape), image,
+                pixels_in(image.shape), counts, equalised);
+}
+
+template <class Pixel>
+Plan<Image<Pixel>> Resize<Pixel>::plan(Size image) const {
+  for (const int side : {size.width, size.height, image.width, image.height})
+    require_range(name, "a side", side, 1, most_image_side);
+  return {size.area(), {size}};
+}
+
+template <class Pixel>
+void Resize<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image, ImageView<Pixel> resized) {
+  ON_BEST_ISA(host::resize, bytes_of(image), bytes_of(resized));
+}
+
+template <class Pixel>
+void Resize<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                              OnDevice<Image<Pixel>> resized) {
+  device.launch(program_for<Pixel>("resample_image.cl"), "resize", per_pixel(resized.shape), image,
+                image.shape.width, image.shape.height, resized, resized.shape.width, resized.shape.height);
+}
+
+template <class Pixel>
+void Undistort<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image, const Camera& camera,
+                               ImageView<Pixel> undistorted) {
+  ON_BEST_ISA(host::undistort, bytes_of(image), camera, bytes_of(undistorted));
+}
+
+template <class Pixel>
+void Undistort<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                                 OnDevice<Record<Camera>> camera, OnDevice<Image<Pixel>> undistorted) {
+  device.launch(program_for<Pixel>("resample_image.cl"), "undistort", per_pixel(image.shape), image, camera,
+                undistorted, image.shape.width, image.shape.height);
+}
+
+template <class Pixel>
+void Remap<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
+                           ImageView<const SourcePoint> table, ImageView<Pixel> mapped) {
+  ON_BEST_ISA(host::remap, bytes_of(image), table, bytes_of(mapped));
+}
+
+template <class Pixel>
+void Remap<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                             OnDevice<Image<SourcePoint>> table, OnDevice<Image<Pixel>> mapped) {
+  device.launch(program_for<Pixel>("resample_image.cl"), "remap", per_pixel(table.shape), image,
+                image.shape.width, image.shape.height, table, mapped, table.shape.width, table.shape.height);
+}
+
+std::vector<SourcePoint> undistortion_table(const Camera& camera) {
+  std::vector<SourcePoint> table;
+  for (int y = 0; y < camera.height; ++y) {
+    for (int x = 0; x < camera.width; ++x) {
+      const math::Pixel source = math::distorted_pixel(&camera, math::to_real(x), math::to_real(y));
+      table.push_back({source.x, source.y});
+    }
+  }
+  return table;
+}
+
+template <class Pixel>
+Plan<Image<Pixel>> GaussianBlur<Pixel>::plan(Size image) const {
+  require_range(name, "sigma", sigma_px, 0.01, most_sigma_px);
+  return {image.area(), {image}};
+}
+
+template <class Pixel>
+void GaussianBlur<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
+                                  ImageView<Pixel> blurred) const {
+  ON_BEST_ISA(host::blur, bytes_of(image), blur_radius(sigma_px), blur_weights(sigma_px), bytes_of(blurred));
+}
+
+template <class Pixel>
+void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                                    OnDevice<Image<Pixel>> blurred) const {
+  const auto [width, height] = image.shape;
+  device.launch(program_for<Pixel>("neighbours.cl", blur_radius(sigma_px)), "blur",
+                {{pieces(width * channels<Pixel>, 64), pieces(height, 32)}, {64, 4}}, image, width, height,
+                blur_weights(sigma_px), blurred);
+}
+
+template <class Pixel>
+Plan<Image<Pixel>> Bilateral<Pixel>::plan(Size image) const {
+  require_range(name, "sigma in pixels", sigma_px, 0.01, most_sigma_px);
+  require_range(name, "sigma in grey levels", sigma_levels, 0.01, 1e4);
+  return {image.area(), {image}};
+}
+
+template <class Pixel>
+void Bilateral<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
+                               ImageView<Pixel> smoothed) const {
+  ON_BEST_ISA(host::weigh_neighbours, bytes_of(image), rule_of(*this), bytes_of(smoothed));
+}
+
+template <class Pixel>
+void Bilateral<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                                 OnDevice<Image<Pixel>> smoothed) const {
+  weigh_on_device<Pixel>(device, image, image.shape, rule_of(*this), smoothed);
+}
+
+template <class Pixel>
+Plan<Image<Pixel>> Diffuse<Pixel>::plan(Size image) const {
+  require_range(name, "the number of steps", steps, 1, most_steps);
+  require_range(name, "the edge", edge_levels, 0.01, 1e4);
+  return {image.area(), {image}};
+}
+
+template <class Pixel>
+void Diffuse<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
+                             ImageView<Pixel> diffused) const {
+  const ImageView<Pixel> spare{host.scratch<Pixel>(image.size.area()).data(), image.size};
+  for (int left = steps - 1; left >= 0; --left) {
+    const ImageView<Pixel> to = left % 2 == 0 ? diffused : spare;
+    ON_BEST_ISA(host::weigh_neighbours, bytes_of(image), rule_of(*this), bytes_of(to));
+    image = to;
+  }
+}
+
+template <class Pixel>
+void Diffuse<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                               OnDevice<Image<Pixel>> diffused) const {
+  const DeviceMemory spare = device.scratch<Pixel>(image.shape.area());
+  DeviceMemory from = image;
+  for (int left = steps - 1; left >= 0; --left) {
+    const DeviceMemory to = left % 2 == 0 ? DeviceMemory(diffused) : spare;
+    weigh_on_device<Pixel>(device, std::exchange(from, to), image.shape, rule_of(*this), to);
+  }
+}
+
+void Sobel::on_host(HostContext& /*host*/, GreyImage::ConstView image, ImageView<Gradient> gradients) {
+  ON_BEST_ISA(host::sobel, bytes_of(image), gradients);
+}
+
+void Sobel::on_device(DeviceContext& device, OnDevice<GreyImage> image,
+                      OnDevice<Image<Gradient>> gradients) const {
+  const auto [width, height] = image.shape;
+  const Program program = kernel_file("sobel.cl", {{"IMAGES", variant == SobelVariant::image}});
+  DeviceMemory source = image;
+  if (variant == SobelVariant::image) {
+    source = device.scratch_image(image.shape);
+    device.launch(program, "fill_image", per_pixel(image.shape), image, width, height, source);
+  }
+  constexpr std::array kernels{"sobel_global", "sobel_local", "sobel_image"};
+  device.launch(program, kernels.at(static_cast<std::size_t>(variant)), per_pixel({width, pieces(height, 4)}),
+                source, width, height, gradients);
+}
+
+void ShowGradient::on_host(HostContext& /*host*/, ImageView<const Gradient> gradients,
+                           GreyImage::View image) const {
+  ON_BEST_ISA(host::gradient_bytes, gradients, part, bytes_of(image));
+}
+
+void ShowGradient::on_device(DeviceContext& device, OnDevice<Image<Gradient>> gradients,
+                             OnDevice<GreyImage> image) const {
+  device.launch(kernel_file("sobel.cl", {{"IMAGES", 0}}), "gradient_bytes", per_run(image.shape, 4),
+                gradients, pixels_in(image.shape), static_cast<int>(part), image);
+}
+
+#define FOR_BOTH_PIXELS(Operation)  \
+  template struct Operation<uchar>; \
+  template struct Operation<Bgr>
+
+FOR_BOTH_PIXELS(CountLevels);
+FOR_BOTH_PIXELS(Equalise);
+FOR_BOTH_PIXELS(Resize);
+FOR_BOTH_PIXELS(Undistort);
+FOR_BOTH_PIXELS(Remap);
+FOR_BOTH_PIXELS(GaussianBlur);
+FOR_BOTH_PIXELS(Bilateral);
+FOR_BOTH_PIXELS(Diffuse);
+
+}  // namespace marey

@@ -1,0 +1,173 @@
+// Image filters. Those that are templates take grey and `Bgr` pixels. Unless one says otherwise, the image
+// is mirrored about its outermost pixels.
+#pragma once
+
+#include "cl_kernels/records/camera.h"
+#include "cl_kernels/records/filters.h"
+#include "engine/io/frame_source.hpp"
+#include "engine/ops/pyramid.hpp"
+
+namespace marey {
+
+using ColourImage = Image<Bgr>;
+
+struct ToGrey {
+  static constexpr auto name = "grey";
+  static constexpr auto agreement = Agreement::exact();
+
+  [[nodiscard]] static Plan<GreyImage> plan(Size image) { return {image.area(), {image}}; }
+  static void on_host(HostContext& host, ColourImage::ConstView image, GreyImage::View grey);
+  static void on_device(DeviceContext& device, OnDevice<ColourImage> image, OnDevice<GreyImage> grey);
+};
+
+/// 255 above the level, else 0.
+struct Threshold {
+  static constexpr auto name = "threshold";
+  static constexpr auto agreement = Agreement::exact();
+
+  int level = 127;
+
+  [[nodiscard]] Plan<GreyImage> plan(Size image) const;
+  void on_host(HostContext& host, GreyImage::ConstView image, GreyImage::View mask) const;
+  void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<GreyImage> mask) const;
+};
+
+/// How many pixels have each grey level.
+template <class Pixel>
+struct CountLevels {
+  static constexpr auto name = "histogram";
+  static constexpr auto agreement = Agreement::exact();
+
+  [[nodiscard]] static Plan<Array<int>> plan(Size image) { return {image.area(), {grey_levels}}; }
+  static void on_host(HostContext& host, ImageView<const Pixel> image, std::span<int> counts);
+  static void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Array<int>> counts);
+};
+
+/// Flattens the histogram that it is given.
+template <class Pixel>
+struct Equalise {
+  static constexpr auto name = "equalise";
+  static constexpr auto agreement = Agreement::exact();
+
+  [[nodiscard]] static Plan<Image<Pixel>> plan(Size image, int counts);
+  static void on_host(HostContext& host, ImageView<const Pixel> image, std::span<const int> counts,
+                      ImageView<Pixel> equalised);
+  static void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Array<int>> counts,
+                        OnDevice<Image<Pixel>> equalised);
+};
+
+/// By areas along an axis that shrinks, and linear along one that grows.
+template <class Pixel>
+struct Resize {
+  static constexpr auto name = "resize";
+  static constexpr auto agreement = Agreement::bounded(1);
+
+  Size size;
+
+  [[nodiscard]] Plan<Image<Pixel>> plan(Size image) const;
+  static void on_host(HostContext& host, ImageView<const Pixel> image, ImageView<Pixel> resized);
+  static void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Image<Pixel>> resized);
+};
+
+/// What the same camera would see without its distortion, and black where it saw nothing.
+template <class Pixel>
+struct Undistort {
+  static constexpr auto name = "undistort";
+  static constexpr auto agreement = Agreement::bounded(1);
+
+  [[nodiscard]] static Plan<Image<Pixel>> plan(Size image, NoShape /*camera*/) {
+    return {image.area(), {image}};
+  }
+  static void on_host(HostContext& host, ImageView<const Pixel> image, const Camera& camera,
+                      ImageView<Pixel> undistorted);
+  static void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Record<Camera>> camera,
+                        OnDevice<Image<Pixel>> undistorted);
+};
+
+/// Takes each pixel from where a table says, and black from beyond the image.
+template <class Pixel>
+struct Remap {
+  static constexpr auto name = "remap";
+  static constexpr auto agreement = Agreement::bounded(1);
+
+  [[nodiscard]] static Plan<Image<Pixel>> plan(Size /*image*/, Size table) { return {table.area(), {table}}; }
+  static void on_host(HostContext& host, ImageView<const Pixel> image, ImageView<const SourcePoint> table,
+                      ImageView<Pixel> mapped);
+  static void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                        OnDevice<Image<SourcePoint>> table, OnDevice<Image<Pixel>> mapped);
+};
+
+/// The table with which `Remap` does what `Undistort` does, row by row.
+std::vector<SourcePoint> undistortion_table(const Camera& camera);
+
+/// Separable, out to three sigmas.
+template <class Pixel>
+struct GaussianBlur {
+  static constexpr auto name = "gaussian";
+  static constexpr auto agreement = Agreement::bounded(1);
+  static constexpr float most_sigma_px = float{most_blur_radius} / 3;
+
+  float sigma_px = 1;
+
+  [[nodiscard]] Plan<Image<Pixel>> plan(Size image) const;
+  void on_host(HostContext& host, ImageView<const Pixel> image, ImageView<Pixel> blurred) const;
+  void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Image<Pixel>> blurred) const;
+};
+
+/// Over a disc of 1.5 sigmas. Two colours differ by the sum of their channels' differences.
+template <class Pixel>
+struct Bilateral {
+  static constexpr auto name = "bilateral";
+  static constexpr auto agreement = Agreement::bounded(1);
+  static constexpr float most_sigma_px = 16;
+
+  float sigma_px = 3;
+  float sigma_levels = 30;
+
+  [[nodiscard]] Plan<Image<Pixel>> plan(Size image) const;
+  void on_host(HostContext& host, ImageView<const Pixel> image, ImageView<Pixel> smoothed) const;
+  void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Image<Pixel>> smoothed) const;
+};
+
+/// Perona and Malik's diffusion between eight neighbours, rounded after each step. The border repeats.
+template <class Pixel>
+struct Diffuse {
+  static constexpr auto name = "diffusion";
+  static constexpr auto agreement = Agreement::statistical(1, 0.999);
+  static constexpr int most_steps = 1000;
+
+  int steps = 10;
+  float edge_levels = 15;  ///< The mean difference of the channels at which the flow falls to 1/e.
+
+  [[nodiscard]] Plan<Image<Pixel>> plan(Size image) const;
+  void on_host(HostContext& host, ImageView<const Pixel> image, ImageView<Pixel> diffused) const;
+  void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Image<Pixel>> diffused) const;
+};
+
+/// Where the kernel reads its pixels from. The result is the same.
+enum class SobelVariant { global, local, image };
+
+struct Sobel {
+  static constexpr auto name = "sobel";
+  static constexpr auto agreement = Agreement::exact();
+
+  SobelVariant variant = SobelVariant::global;
+
+  [[nodiscard]] static Plan<Image<Gradient>> plan(Size image) { return {image.area(), {image}}; }
+  static void on_host(HostContext& host, GreyImage::ConstView image, ImageView<Gradient> gradients);
+  void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Image<Gradient>> gradients) const;
+};
+
+/// A gradient's length, or the size of one of its parts, up to 255.
+struct ShowGradient {
+  static constexpr auto name = "gradient";
+  static constexpr auto agreement = Agreement::bounded(1);
+
+  GradientPart part = gradient_length;
+
+  [[nodiscard]] static Plan<GreyImage> plan(Size gradients) { return {gradients.area(), {gradients}}; }
+  void on_host(HostContext& host, ImageView<const Gradient> gradients, GreyImage::View image) const;
+  void on_device(DeviceContext& device, OnDevice<Image<Gradient>> gradients, OnDevice<GreyImage> image) const;
+};
+
+}  // namespace marey

@@ -1,0 +1,225 @@
+#include "engine/ops/flow.hpp"
+
+#include "cl_kernels/math/flow_energy.h"
+#include "cl_kernels/math/patch_search.h"
+#include "cl_kernels/math/pyramid.h"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+
+namespace marey {
+namespace {
+
+/// The level's size.
+Size require_pair(const char* task, PyramidShape first, PyramidShape second, int level) {
+  require_same_size(task, first.size, second.size);
+  require_range(task, "the level", level, 0, std::min(first.levels, second.levels));
+  const Size size = first.size_at(level);
+  require_range(task, "the shorter side", std::min(size.width, size.height), patch_side, most_image_side);
+  return size;
+}
+
+Plan<FlowField> plan_warps(const char* task, PyramidShape first, PyramidShape second, FieldShape field,
+                           int warps) {
+  require_same_size(task, first.size, field.frame);
+  require_range(task, "the number of warps", warps, 1, most_warps);
+  return {require_pair(task, first, second, field.level).area(), {field}};
+}
+
+Size patches_in(Size size) { return {math::patches_along(size.width), math::patches_along(size.height)}; }
+
+math::PyramidLevel level_of(PyramidShape pyramid, int level) {
+  return math::pyramid_level(pyramid.size.width, pyramid.size.height, level);
+}
+
+Grid per_pixel(Size size) { return Grid::covering(size, {32, 8}); }
+
+/// Calls `warp(from, to)` and `median(from, to)` in their order, going back and forth between `spare` and
+/// `result` so as to end in `result`.
+template <class From, class To, class Warp, class Median>
+void run_passes(int warps, int warps_per_median, From from, To spare, To result, const Warp& warp,
+                const Median& median) {
+  int left = warps + (warps_per_median > 0 ? warps / warps_per_median : 0);
+  const auto pass = [&](const auto& run) {
+    const To to = --left % 2 == 0 ? result : spare;
+    run(from, to);
+    from = to;
+  };
+  for (int done = 1; done <= warps; ++done) {
+    pass(warp);
+    if (warps_per_median > 0 && done % warps_per_median == 0) pass(median);
+  }
+}
+
+template <class Warp>
+void run_on_host(HostContext& host, int warps, int warps_per_median, FlowField::ConstView field,
+                 FlowField::View result, const Warp& warp) {
+  const FlowField::View spare{host.scratch<float>(field.row(2, 0) - field.data).data(), field.layout};
+  run_passes(warps, warps_per_median, field, spare, result, warp,
+             [](host::Field from, FlowField::View to) { ON_BEST_ISA(host::median_flow, from, to); });
+}
+
+/// The launches that both refinements are made of.
+struct DeviceRefinement {
+  DeviceContext& device;
+  OnDevice<Pyramid> first, second;
+  OnDevice<FlowField> field;
+  int window_radius;  ///< 0 for tied equations.
+  FieldLayout layout = field.shape.layout();
+  Program program = kernel_file("refine_flow.cl", {{"RADIUS", std::max(window_radius, 1)}});
+  Grid tiles{{pieces(layout.width, 32), pieces(layout.height, 16)}, {32, 8}};
+  DeviceMemory equations =
+      device.scratch<float>((window_radius > 0 ? 5 : math::tied_numbers) * field.shape.plane());
+
+  template <class Solve>
+  void run(FlowEnergy energy, int warps, int warps_per_median, DeviceMemory result,
+           const Solve& solve) const {
+    const auto warp = [&](DeviceMemory from, DeviceMemory to) {
+      device.launch(program, "linearise", tiles, first, second, level_of(first.shape, layout.level), from,
+                    layout, energy, window_radius, equations);
+      solve(from, to);
+    };
+    const auto median = [&](DeviceMemory from, DeviceMemory to) {
+      device.launch(program, "median_flow", per_pixel({layout.width, pieces(layout.height, 4)}), from, layout,
+                    to);
+    };
+    run_passes(warps, warps_per_median, DeviceMemory(field), device.scratch<float>(2 * field.shape.plane()),
+               result, warp, median);
+  }
+};
+
+}  // namespace
+
+FieldLayout FieldShape::layout() const {
+  const auto [width, height] = size();
+  return {width, height, 32 * pieces(width, 32), level};
+}
+
+Plan<Patches> SearchPatches::plan(PyramidShape first, PyramidShape second, FieldShape coarser,
+                                  FieldShape earlier) const {
+  for (const FieldShape field : {coarser, earlier}) require_same_size(name, first.size, field.frame);
+  require_range(name, "the number of candidates", search.candidates, 1, 34);
+  require_range(name, "the number of iterations", search.iterations, 0, 100);
+  const Size patches = patches_in(require_pair(name, first, second, level));
+  return {patches.area() * patch_side, {patches}};
+}
+
+void SearchPatches::on_host(HostContext& /*host*/, Pyramid::ConstView first, Pyramid::ConstView second,
+                            FlowField::ConstView coarser, FlowField::ConstView earlier,
+                            Patches::View patches) const {
+  ON_BEST_ISA(host::search_patches, {first[level], second[level]}, level, coarser, earlier, search, patches);
+}
+
+void SearchPatches::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
+                              OnDevice<FlowField> coarser, OnDevice<FlowField> earlier,
+                              OnDevice<Patches> patches) const {
+  device.launch(kernel_file("search_patches.cl"), "search_patches",
+                {{pieces(patches.shape.width, 16), patches.shape.height}, {16, patch_side}}, first, second,
+                level_of(first.shape, level), level, coarser, coarser.shape.layout(), earlier,
+                earlier.shape.layout(), search, patches);
+}
+
+Plan<FlowField> Densify::plan(PyramidShape first, PyramidShape second, Size patches) const {
+  const Size size = require_pair(name, first, second, level);
+  require_same_size(name, patches, patches_in(size));
+  return {size.area(), {{first.size, level}}};
+}
+
+void Densify::on_host(HostContext& /*host*/, Pyramid::ConstView first, Pyramid::ConstView second,
+                      Patches::ConstView patches, FlowField::View field) const {
+  ON_BEST_ISA(host::densify, {first[level], second[level]}, patches, field);
+}
+
+void Densify::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
+                        OnDevice<Patches> patches, OnDevice<FlowField> field) const {
+  device.launch(kernel_file("search_patches.cl"), "densify", per_pixel(field.shape.size()), first, second,
+                level_of(first.shape, level), patches, field, field.shape.layout());
+}
+
+Plan<FlowField> RefineFlow::plan(PyramidShape first, PyramidShape second, FieldShape field) const {
+  return plan_warps(name, first, second, field, warps);
+}
+
+void RefineFlow::on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,
+                         FlowField::ConstView field, FlowField::View refined) const {
+  const host::ImagePair images{first[field.layout.level], second[field.layout.level]};
+  run_on_host(host, warps, warps_per_median, field, refined, [&](host::Field from, FlowField::View to) {
+    ON_BEST_ISA(host::relax_flow, images, from, energy, to);
+  });
+}
+
+void RefineFlow::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
+                           OnDevice<FlowField> field, OnDevice<FlowField> refined) const {
+  const DeviceRefinement on{device, first, second, field, 0};
+  constexpr int rims = 2 * (half_sweeps - 1);
+  const Grid tiles{{pieces(on.layout.width, 64 - rims), pieces(on.layout.height, 32 - rims)}, {32, 8}};
+  on.run(energy, warps, warps_per_median, refined, [&](DeviceMemory from, DeviceMemory to) {
+    device.launch(on.program, "relax", tiles, on.equations, from, on.layout, to);
+  });
+}
+
+Plan<FlowField> SolveWindows::plan(PyramidShape first, PyramidShape second, FieldShape field) const {
+  require_range(name, "the radius", radius, 1, most_window_radius);
+  return plan_warps(name, first, second, field, warps);
+}
+
+void SolveWindows::on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,
+                           FlowField::ConstView field, FlowField::View solved) const {
+  const host::ImagePair images{first[field.layout.level], second[field.layout.level]};
+  run_on_host(host, warps, warps, field, solved, [&](host::Field from, FlowField::View to) {
+    ON_BEST_ISA(host::solve_windows, images, from, radius, to);
+  });
+}
+
+void SolveWindows::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
+                             OnDevice<FlowField> field, OnDevice<FlowField> solved) const {
+  const DeviceRefinement on{device, first, second, field, radius};
+  on.run({.brightness = 1}, warps, warps, solved, [&](DeviceMemory from, DeviceMemory to) {
+    device.launch(on.program, "solve_windows", on.tiles, on.equations, from, on.layout, to);
+  });
+}
+
+Plan<FlowField> ResampleFlow::plan(FieldShape field) const {
+  require_range(name, "the level", level, 0, BuildPyramid::most_levels);
+  const FieldShape resampled{field.frame, level};
+  return {resampled.size().area(), {resampled}};
+}
+
+void ResampleFlow::on_host(HostContext& /*host*/, FlowField::ConstView field,
+                           FlowField::View resampled) const {
+  ON_BEST_ISA(host::resample_flow, field, most_px, resampled);
+}
+
+void ResampleFlow::on_device(DeviceContext& device, OnDevice<FlowField> field,
+                             OnDevice<FlowField> resampled) const {
+  device.launch(kernel_file("resample_flow.cl"), "resample_flow", per_pixel(resampled.shape.size()), field,
+                field.shape.layout(), most_px, resampled, resampled.shape.layout());
+}
+
+Plan<FlowImage> ExpandFlow::plan(FieldShape field) { return {field.frame.area(), {field.frame}}; }
+
+void ExpandFlow::on_host(HostContext& /*host*/, FlowField::ConstView field, FlowImage::View flow) {
+  ON_BEST_ISA(host::expand_flow, field, flow);
+}
+
+void ExpandFlow::on_device(DeviceContext& device, OnDevice<FlowField> field, OnDevice<FlowImage> flow) {
+  device.launch(kernel_file("resample_flow.cl"), "expand_flow", per_pixel(flow.shape), field,
+                field.shape.layout(), flow, flow.shape.width, flow.shape.height);
+}
+
+Plan<GreyImage> CheckFlow::plan(Size ahead, Size back) {
+  require_same_size(name, ahead, back);
+  return {ahead.area(), {ahead}};
+}
+
+void CheckFlow::on_host(HostContext& /*host*/, FlowImage::ConstView ahead, FlowImage::ConstView back,
+                        GreyImage::View valid) {
+  ON_BEST_ISA(host::check_flow, ahead, back, valid);
+}
+
+void CheckFlow::on_device(DeviceContext& device, OnDevice<FlowImage> ahead, OnDevice<FlowImage> back,
+                          OnDevice<GreyImage> valid) {
+  device.launch(kernel_file("resample_flow.cl"), "check_flow", per_pixel(valid.shape), ahead, back,
+                valid.shape.width, valid.shape.height, valid);
+}
+
+}  // namespace marey

@@ -1,0 +1,132 @@
+// The stages of dense optical flow. Each works at one level of two pyramids.
+#pragma once
+
+#include "engine/ops/pyramid.hpp"
+#include "host_tasks/flow.hpp"
+
+namespace marey {
+
+/// Flow at the frame's size, as users get it.
+using FlowImage = Image<FlowVector>;
+
+struct FieldShape {
+  Size frame;
+  int level = 0;
+
+  [[nodiscard]] Size size() const { return PyramidShape{frame}.size_at(level); }
+  [[nodiscard]] FieldLayout layout() const;
+  [[nodiscard]] std::int64_t plane() const { return std::int64_t{layout().pitch} * size().height; }
+  friend bool operator==(FieldShape, FieldShape) = default;
+};
+
+/// Flow at one pyramid level, as the stages hand it on.
+struct FlowField {
+  using Shape = FieldShape;
+  using View = FieldView<float>;
+  using ConstView = FieldView<const float>;
+
+  static std::size_t bytes(Shape shape) { return 2 * sizeof(float) * shape.plane(); }
+  static View view(std::byte* memory, Shape shape) {
+    return {reinterpret_cast<float*>(memory), shape.layout()};
+  }
+  static void copy(ConstView from, View to) { std::copy(from.data, from.row(2, 0), to.data); }
+};
+
+using Patches = Image<PatchFlow>;
+
+/// Aligns overlapping patches, starting from the `coarser` flow around each or from an `earlier` frame's.
+struct SearchPatches {
+  static constexpr auto name = "search_patches";
+  static constexpr auto agreement = Agreement::statistical(0.05, 0.98);
+
+  int level = 0;
+  PatchSearch search{6, 8};
+
+  [[nodiscard]] Plan<Patches> plan(PyramidShape first, PyramidShape second, FieldShape coarser,
+                                   FieldShape earlier) const;
+  void on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,
+               FlowField::ConstView coarser, FlowField::ConstView earlier, Patches::View patches) const;
+  void on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
+                 OnDevice<FlowField> coarser, OnDevice<FlowField> earlier, OnDevice<Patches> patches) const;
+};
+
+/// Gives each pixel the mean flow of its four patches, weighted by how well each explains it.
+struct Densify {
+  static constexpr auto name = "densify";
+  static constexpr auto agreement = Agreement::bounded(2e-3);
+
+  int level = 0;
+
+  [[nodiscard]] Plan<FlowField> plan(PyramidShape first, PyramidShape second, Size patches) const;
+  void on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,
+               Patches::ConstView patches, FlowField::View field) const;
+  void on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
+                 OnDevice<Patches> patches, OnDevice<FlowField> field) const;
+};
+
+/// Lowers an energy over the whole field. Each warp linearises it anew, and takes four sweeps.
+struct RefineFlow {
+  static constexpr auto name = "refine_flow";
+  static constexpr auto agreement = Agreement::statistical(0.02, 0.99);
+
+  FlowEnergy energy{};
+  int warps = 1;
+  int warps_per_median = 0;  ///< A 5x5 median follows each so many warps; 0 is none.
+
+  [[nodiscard]] Plan<FlowField> plan(PyramidShape first, PyramidShape second, FieldShape field) const;
+  void on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,
+               FlowField::ConstView field, FlowField::View refined) const;
+  void on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
+                 OnDevice<FlowField> field, OnDevice<FlowField> refined) const;
+};
+
+/// Lucas and Kanade's step at every pixel, in a tent-shaped window, and a 5x5 median after the last.
+struct SolveWindows {
+  static constexpr auto name = "solve_windows";
+  static constexpr auto agreement = Agreement::statistical(0.02, 0.99);
+
+  int radius = 7;
+  int warps = 1;
+
+  [[nodiscard]] Plan<FlowField> plan(PyramidShape first, PyramidShape second, FieldShape field) const;
+  void on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,
+               FlowField::ConstView field, FlowField::View solved) const;
+  void on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
+                 OnDevice<FlowField> field, OnDevice<FlowField> solved) const;
+};
+
+/// The same flow at another level, and no longer than `most_px` along either axis.
+struct ResampleFlow {
+  static constexpr auto name = "resample_flow";
+  static constexpr auto agreement = Agreement::bounded(1e-3);
+
+  int level = 0;
+  float most_px = 1e6F;
+
+  [[nodiscard]] Plan<FlowField> plan(FieldShape field) const;
+  void on_host(HostContext& host, FlowField::ConstView field, FlowField::View resampled) const;
+  void on_device(DeviceContext& device, OnDevice<FlowField> field, OnDevice<FlowField> resampled) const;
+};
+
+struct ExpandFlow {
+  static constexpr auto name = "flow";
+  static constexpr auto agreement = Agreement::bounded(1e-3);
+
+  [[nodiscard]] static Plan<FlowImage> plan(FieldShape field);
+  static void on_host(HostContext& host, FlowField::ConstView field, FlowImage::View flow);
+  static void on_device(DeviceContext& device, OnDevice<FlowField> field, OnDevice<FlowImage> flow);
+};
+
+/// 255 where the flow stays in the image and the flow back returns to its start, else 0.
+struct CheckFlow {
+  static constexpr auto name = "check_flow";
+  static constexpr auto agreement = Agreement::statistical(0, 0.999);
+
+  [[nodiscard]] static Plan<GreyImage> plan(Size ahead, Size back);
+  static void on_host(HostContext& host, FlowImage::ConstView ahead, FlowImage::ConstView back,
+                      GreyImage::View valid);
+  static void on_device(DeviceContext& device, OnDevice<FlowImage> ahead, OnDevice<FlowImage> back,
+                        OnDevice<GreyImage> valid);
+};
+
+}  // namespace marey

@@ -1,0 +1,32 @@
+#include "engine/studio/mesh_drawing.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "cl_kernels/math/projection.h"
+#include "engine/geometry/vectors.hpp"
+#include "engine/limits.hpp"
+
+namespace marey {
+
+void draw_outline(const Mosaic::Tile& tile, const Camera& camera, const Mesh& mesh) {
+  constexpr int fraction_bits = 4;
+  std::vector<std::optional<cv::Point>> pixels;
+  for (const Point3& vertex : mesh.vertices) {
+    const math::Pixel p = pixel_of(&camera, camera_point(&camera, math::vec3(vertex)));
+    const bool is_near = p.valid != 0 && std::abs(p.x) + std::abs(p.y) < 4 * most_image_side;
+    pixels.push_back(is_near
+                         ? std::optional<cv::Point>(cv::Point2f{p.x, p.y} * tile.scale * (1 << fraction_bits))
+                         : std::nullopt);
+  }
+  cv::Mat mask = cv::Mat::zeros(tile.image.size(), CV_8U);
+  for (const auto& [a, b, c] : mesh.triangles) {
+    if (pixels[a] && pixels[b] && pixels[c])
+      cv::fillConvexPoly(mask, std::array{*pixels[a], *pixels[b], *pixels[c]}, 255, cv::LINE_8,
+                         fraction_bits);
+  }
+  std::vector<std::vector<cv::Point>> contours;
+  cv::findContours(mask, contours, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
+  cv::drawContours(tile.image, contours, -1, {70, 255, 70}, 1, cv::LINE_AA);
+}
+
+}  // namespace marey

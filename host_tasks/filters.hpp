@@ -1,0 +1,67 @@
+// The host bodies of the image filters. Each stands in the file named like its kernel.
+#pragma once
+
+#include <span>
+
+#include "cl_kernels/records/camera.h"
+#include "cl_kernels/records/filters.h"
+#include "host_tasks/isa.hpp"
+#include "scheduler/views.hpp"
+
+namespace marey::host {
+
+/// Pixels of one byte or of three, with no gaps between rows.
+template <class Byte>
+struct Picture {
+  Byte* data;
+  Size size;
+  int channels;
+
+  [[nodiscard]] Byte* at(int x, int y) const {
+    return data + (std::ptrdiff_t{y} * size.width + x) * channels;
+  }
+};
+
+using Source = Picture<const uchar>;
+using Target = Picture<uchar>;
+
+/// Calls `body.operator()<channels>()`.
+template <class Body>
+void with_channels(int channels, const Body& body) {
+  channels == 1 ? body.template operator()<1>() : body.template operator()<3>();
+}
+
+template <Isa>
+void to_grey(Source from, Target to);
+
+template <Isa>
+void threshold_levels(Source from, int level, Target to);
+
+template <Isa>
+void count_levels(Source from, std::span<int> counts);
+
+template <Isa>
+void equalise(Source from, std::span<const int> counts, Target to);
+
+template <Isa>
+void resize(Source from, Target to);
+
+template <Isa>
+void undistort(Source from, const Camera& camera, Target to);
+
+template <Isa>
+void remap(Source from, ImageView<const SourcePoint> table, Target to);
+
+template <Isa>
+void blur(Source from, int radius, const BlurWeights& weights, Target to);
+
+template <Isa>
+void weigh_neighbours(Source from, NeighbourRule rule, Target to);
+
+template <Isa>
+void sobel(Source from, ImageView<Gradient> to);
+
+template <Isa>
+void gradient_bytes(ImageView<const Gradient> from, int part, Target to);
+
+}  // namespace marey::host

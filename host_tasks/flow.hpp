@@ -1,0 +1,56 @@
+// The host bodies of the dense-flow operations. Each stands in the file named like its kernel.
+#pragma once
+
+#include "cl_kernels/records/flow.h"
+#include "host_tasks/isa.hpp"
+#include "scheduler/views.hpp"
+
+namespace marey {
+
+template <class Number>
+struct FieldView {
+  Number* data;
+  FieldLayout layout;
+
+  /// Plane 0 is u, and plane 1 is v.
+  [[nodiscard]] Number* row(int plane, int y) const {
+    return data + (std::ptrdiff_t{plane} * layout.height + y) * layout.pitch;
+  }
+  operator FieldView<const Number>() const { return {data, layout}; }
+};
+
+namespace host {
+
+using Field = FieldView<const float>;
+
+struct ImagePair {
+  ImageView<const uchar> first, second;
+};
+
+template <Isa>
+void search_patches(ImagePair images, int level, Field coarser, Field earlier, PatchSearch search,
+                    ImageView<PatchFlow> patches);
+
+template <Isa>
+void densify(ImagePair images, ImageView<const PatchFlow> patches, FieldView<float> field);
+
+template <Isa>
+void relax_flow(ImagePair images, Field from, FlowEnergy energy, FieldView<float> to);
+
+template <Isa>
+void solve_windows(ImagePair images, Field from, int radius, FieldView<float> to);
+
+template <Isa>
+void median_flow(Field from, FieldView<float> to);
+
+template <Isa>
+void resample_flow(Field from, float most, FieldView<float> to);
+
+template <Isa>
+void expand_flow(Field from, ImageView<FlowVector> to);
+
+template <Isa>
+void check_flow(ImageView<const FlowVector> ahead, ImageView<const FlowVector> back, ImageView<uchar> valid);
+
+}  // namespace host
+}  // namespace marey

@@ -1,0 +1,26 @@
+// The host bodies that gather evidence of moving objects over time.
+#pragma once
+
+#include "cl_kernels/records/motion.h"
+#include "cl_kernels/records/studio.h"
+#include "host_tasks/flow.hpp"
+
+namespace marey::host {
+
+/// `frames` are the current and the previous one, and `field` leads from the one to the other.
+template <Isa>
+void weigh_by_flow(ImagePair frames, const CameraMotion& camera, const CameraMotion& earlier_camera,
+                   Field field, const uchar* differences, const uchar* carried, ImageView<uchar> evidence);
+
+/// A word for each pixel, and four planes of `plane` words.
+template <class Word>
+struct BackgroundWords {
+  Word* picture;
+  Word* rivals;
+};
+
+template <Isa>
+void learn_background(const uchar* colour, int pixels, int plane, Exposure exposure, int age, int history,
+                      BackgroundWords<const uint> before, BackgroundWords<uint> after, uchar* evidence);
+
+}  // namespace marey::host

@@ -1,0 +1,102 @@
+#include "cl_kernels/math/resample_image.h"
+
+#include "host_tasks/filters.hpp"
+#include "host_tasks/row_ring.hpp"
+
+namespace marey::host {
+
+using namespace math;
+
+namespace {
+
+/// `source_of(x, y)` gives a `Pixel` for a vector of the output.
+template <class SourceOf>
+void take_pixels(Source from, Target to, const SourceOf& source_of) {
+  with_channels(from.channels, [&]<int Channels>() {
+    parallel_for(to.size.height, 8, [&](int begin, int end) {
+      const Source in = from;  // Copies, which the stores cannot alias.
+      const Target out = to;
+      const SourceOf locate = source_of;
+      for (int y = begin; y < end; ++y) {
+        for (int x = 0; x < out.size.width; x += lanes) {
+          const Pixel p = locate(x, y);
+          store_pixels<Channels>(out.at(x, y),
+                                 pixel_from(in.data, in.size.width, in.size.height, Channels, p.x, p.y),
+                                 out.size.width - x);
+        }
+      }
+    });
+  });
+}
+
+/// For each byte of an output row, where its taps begin in a source row, and their weights.
+struct RowTaps {
+  RowTaps(int from_width, int width, int channels)
+      : count(pieces(from_width, width) + 1),
+        length(padded(width * channels)),
+        firsts(thread_scratch<int>(length)),
+        weights(thread_scratch<float>(length * count)) {
+    for (int x = 0; x * channels < length; ++x) {
+      const Footprint footprint = footprint_of(min(x, width - 1), width, from_width);
+      for (int byte = x * channels; byte < min((x + 1) * channels, length); ++byte) {
+        firsts[byte] = footprint.first * channels + byte % channels;
+        for (int tap = 0; tap < count; ++tap)
+          weights[tap * length + byte] = fmax(tap_weight(footprint, tap), 0.0F);
+      }
+    }
+    if (from_width % width == 0) --count;
+  }
+
+  int count, length;
+  int* firsts;
+  float* weights;
+};
+
+}  // namespace
+
+template <>
+void resize<this_isa>(Source from, Target to) {
+  const int channels = from.channels, from_bytes = from.size.width * channels,
+            bytes = to.size.width * channels;
+  parallel_bands(to.size.height, 16, [&](int begin, int end) {
+    const RowTaps taps(from.size.width, to.size.width, channels);
+    const RowRing<RowTaps> ring(1, 1, padded(from_bytes) + taps.count * channels);
+    ring.clear();
+    float* const mixed = ring.row(0, 0);
+    for (int y = begin; y < end; ++y) {
+      // Down the columns first, where the bytes are contiguous.
+      const Footprint down = footprint_of(y, to.size.height, from.size.height);
+      for (int row = 0; row < down.count; ++row) {
+        const uchar* in = from.at(0, down.first + row);
+        const float weight = tap_weight(down, row);
+        for (int i = 0; i < from_bytes; i += lanes)
+          store(mixed + i, weight * load(in + i) + (row > 0 ? load(mixed + i) : real{}));
+      }
+      uchar* const out = to.at(0, y);
+      for (int i = 0; i < bytes; i += lanes) {
+        const auto firsts = load_as<whole>(taps.firsts + i);
+        real sum{};
+        for (int tap = 0; tap < taps.count; ++tap)
+          sum += load(taps.weights + tap * taps.length + i) * gather(mixed + tap * channels, firsts);
+        store_bytes(out + i, rounded_byte(sum), bytes - i);
+      }
+    }
+  });
+}
+
+template <>
+void undistort<this_isa>(Source from, const Camera& camera, Target to) {
+  take_pixels(from, to, [camera](int x, int y) {
+    return distorted_pixel(&camera, to_real(counting_from(x)), splat(to_real(y)));
+  });
+}
+
+template <>
+void remap<this_isa>(Source from, ImageView<const SourcePoint> table, Target to) {
+  take_pixels(from, to, [table](int x, int y) {
+    const real left = load(&table(x, y).x), right = load(&table(x, y).x + lanes);
+    return Pixel{even_lanes(left, right), odd_lanes(left, right)};
+  });
+}
+
+}  // namespace marey::host

@@ -1,0 +1,32 @@
+#include "cl_kernels/math/arm_edges.h"
+#include "host_tasks/body.hpp"
+#include "host_tasks/simd.hpp"
+
+namespace marey::host {
+
+using namespace math;
+
+template <>
+void score_arm_edges<this_isa>(const BodyModel& model, const float* spheres, int count,
+                               std::span<const Camera> cameras, const uchar* colours,
+                               const float* earlier_costs, float* costs) {
+  const int stride = particle_stride(count);
+  parallel_for(count, 32, [&](int begin, int end) {
+    for (int first = begin; first < end; first += lanes) {
+      real sum{};
+      for (const Camera& camera : cameras) {
+        SeenPart trunk[trunk_parts];
+        for (int k = 0; k < trunk_parts; ++k)
+          trunk[k] = seen_part(&camera, spheres + first, stride, model.trunk[k]);
+        for (const auto& arm : model.arms) {
+          for (const int part : arm)
+            sum += arm_edge_cost(&camera, colours, seen_part(&camera, spheres + first, stride, part), trunk);
+        }
+      }
+      store(costs + first,
+            load(earlier_costs + first) + arm_edge_weight(static_cast<int>(cameras.size())) * sum);
+    }
+  });
+}
+
+}  // namespace marey::host

@@ -1,0 +1,150 @@
+#include "engine/motion/background.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "engine/motion/motion.hpp"
+#include "tests/support/agreement.hpp"
+#include "tests/support/moving_scene.hpp"
+
+namespace marey::test {
+namespace {
+
+cv::Mat scenery(Size size) {
+  cv::Mat picture;
+  cv::merge(std::vector<cv::Mat>{texture(size, 1, 3) * 0.5 + 60, texture(size, 2, 3) * 0.5 + 60,
+                                 texture(size, 3, 3) * 0.5 + 60},
+            picture);
+  return picture;
+}
+
+/// A fixed camera, whose frames the test paints on.
+struct Watch {
+  Watch(const Engine& on, const BackgroundOptions& options = {})
+      : engine(on),
+        values(add_background(graph, graph.input<ColourSet>("frame", shape), options)),
+        pipeline(engine.compile(graph, {values.mask, values.objects})) {}
+
+  Pending step(const std::function<void(cv::Mat&)>& paint = [](cv::Mat&) {}) {
+    const auto frame = engine.allocate<ColourSet>(shape);
+    cv::Mat picture = as_mat(frame.view()[0]), noise(empty.size(), CV_16SC3);
+    random.fill(noise, cv::RNG::NORMAL, 0, 1.5);
+    cv::add(empty, noise, picture, cv::noArray(), CV_8U);
+    paint(picture);
+    return pipeline.submit(frame);
+  }
+
+  /// The share of a part of the frame that the mask covers.
+  [[nodiscard]] double covered(const Pending& result, cv::Rect part = {0, 0, 160, 120}) const {
+    return cv::mean(as_mat(result.get(values.mask))(part))[0] / 255;
+  }
+
+  const Engine& engine;
+  ImageSetShape shape{{{160, 120}}};
+  cv::Mat empty = scenery({160, 120});
+  cv::RNG random;
+  Graph graph;
+  BackgroundValues values;
+  Pipeline pipeline;
+};
+
+const cv::Rect spot(60, 40, 30, 24);
+const cv::Scalar red(20, 20, 230);
+
+}  // namespace
+
+TEST_SUITE("background") {
+  TEST_CASE("the background's two bodies agree, young and old") {
+    for (const Size size : {Size{161, 119}, {33, 7}, {1, 1}}) {
+      Graph graph;
+      const ImageSetShape shape({size});
+      auto picture = graph.state<BackgroundSet>("picture", shape);
+      auto rivals = graph.state<BackgroundRivals>("rivals", rivals_shape(size));
+      auto age = graph.state<Record<int>>("age");
+      const auto exposure =
+          graph.constant<Array<Exposure>>("exposure", 1, std::array{Exposure{{1, 1.03F, 0.98F}, 2}});
+      for (int frame = 0; frame < 20; ++frame) {
+        const auto pixels = host_engine().allocate<ColourSet>(shape);
+        const cv::Mat shown = as_mat(pixels.view()[0]);
+        scenery(size).copyTo(shown);
+        shown.colRange(0, size.width / 2) += cv::Scalar(frame % 3 * 25, frame % 2 * 9, frame % 5 * 4);
+        const auto colour = graph.constant<ColourSet>("frame", shape, ColourSet::ConstView(pixels.view()));
+        const AdaptBackground adapt{10};
+        const auto [evidence, next_picture, next_rivals, next_age] =
+            graph.add(adapt, colour, exposure, picture, rivals, age);
+        if (frame % 9 == 0) {
+          check_agreement(
+              graph, {evidence, next_picture, next_age}, AdaptBackground::name, AdaptBackground::agreement,
+              [shown_evidence = evidence, learnt = next_picture, older = next_age](const Pending& result) {
+                Numbers numbers{1.0 * result.get(older)};
+                append(numbers, result.get(shown_evidence));
+                append(numbers, result.get(learnt));
+                return numbers;
+              });
+        }
+        picture = next_picture, rivals = next_rivals, age = next_age;
+      }
+    }
+  }
+
+  TEST_CASE("a passing thing is one lasting object, without its shadow unless that is kept") {
+    for (const Engine* engine : both_engines()) {
+      for (const Shadows shadows : {Shadows::ignore, Shadows::keep}) {
+        Watch watch(*engine, {.shadows = shadows});
+        for (int frame = 0; frame < 40; ++frame) CHECK(watch.covered(watch.step()) == 0);
+        for (int frame = 0; frame < 8; ++frame) {
+          const cv::Rect thing = spot + cv::Point(6 * frame, 0), shadow = thing + cv::Point(0, 24);
+          const Pending result =
+              watch.step([&](cv::Mat& picture) { picture(thing) = red, picture(shadow) *= 0.7; });
+          CHECK(watch.covered(result, thing) > 0.97);
+          CHECK(watch.covered(result, shadow) ==
+                doctest::Approx(shadows == Shadows::keep ? 1 : 0).epsilon(0.12));
+          REQUIRE(result.get(watch.values.objects).size() == 1);
+          CHECK(result.get(watch.values.objects)[0].id == 0);
+        }
+      }
+    }
+  }
+
+  TEST_CASE("a jump in exposure and a blinking light are background") {
+    Watch watch(host_engine());
+    for (int frame = 0; frame < 60; ++frame) {
+      const Pending result = watch.step([&](cv::Mat& picture) {
+        if (frame % 2 == 1) picture(spot) = red;
+        if (frame >= 40) picture *= 0.65;
+      });
+      if (frame >= 10) CHECK(watch.covered(result) == 0);
+    }
+  }
+
+  TEST_CASE("what stays becomes background in a fifth of the history, and leaves no ghost when it goes") {
+    Watch watch(host_engine(), {.history_frames = 100});
+    for (int frame = 0; frame < 100; ++frame) watch.step();
+    for (int frame = 0; frame < 40; ++frame) {
+      const double covered = watch.covered(watch.step([](cv::Mat& picture) { picture(spot) = red; }), spot);
+      if (frame < 18) CHECK(covered > 0.97);
+      if (frame > 28) CHECK(covered == 0);
+    }
+    CHECK(watch.covered(watch.step()) == 0);
+  }
+
+  TEST_CASE("motion at its best finds the whole of a patch, and not the strip that it uncovers") {
+    const MovingScene scene;
+    for (const Engine* engine : both_engines()) {
+      Graph graph;
+      const auto mask = add_motion(graph, graph.input<GreyImage>("frame", MovingScene::size),
+                                   {.preset = MotionPreset::best, .detector = {{.most = 300}}})
+                            .mask;
+      Pipeline pipeline = engine->compile(graph, {mask});
+      for (int frame = 0; frame < 8; ++frame) {
+        const Pending result = pipeline.submit(as_view(scene.frame_at(frame)));
+        const cv::Mat found = as_mat(result.get(mask));
+        const double inside = cv::countNonZero(found(MovingScene::patch_at(frame)));
+        const double either = cv::countNonZero(found) + MovingScene::patch_at(frame).area() - inside;
+        CAPTURE(frame);
+        CHECK((frame == 0 ? cv::countNonZero(found) == 0 : inside / either > 0.75));
+      }
+    }
+  }
+}
+
+}  // namespace marey::test
