@@ -66,6 +66,7 @@ MATH whole judge_and_learn(PixelModel* model, whole pixel, Exposure exposure, in
     *model = first;
     return none;
   }
+  exposure.noise *= 0.6f;  // The rest is in each pixel's own slack.
   const PixelChange usual = pixel_change(pixel, model->colours[0], exposure);
   const real tolerance = 14.0f + to_real(model->deviation) * (2.0f / 256), apart = largest_change(usual);
   const whole stands_out = may_be_foreground(usual, exposure);

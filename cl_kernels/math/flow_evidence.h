@@ -25,7 +25,7 @@ MATH whole flow_evidence(GLOBAL const uchar* previous, GLOBAL const uchar* carri
              from_y = clamp(y + flow.v, 0.0f, to_real(height - 1));
   const real unexplained = fabs(now - gain * sample(previous, width, height, from_x, from_y));
   const real fresh =
-      clamp(difference + to_real(evidence_per_grey) * (3.0f - 0.5f * unexplained), 0.0f, 176.0f);
+      clamp(difference + to_real(evidence_per_grey) * (3.5f - 0.7f * unexplained), 0.0f, 168.0f);
   const real both = blend(sample(carried, width, height, from_x, from_y), fresh, splat(share));
   return to_whole(departure(flow, by_camera, x, y) * both + 0.5f);
 }

@@ -11,7 +11,8 @@ enum class Shadows { ignore, keep };
 struct BackgroundOptions {
   int history_frames = AdaptBackground().history_frames;
   Shadows shadows = Shadows::ignore;
-  CleanUpOptions clean_up{.close_cells = 3, .open_cells = 1, .least_area_cells = 30};
+  CleanUpOptions clean_up{
+      .close_cells = 3, .open_cells = 1, .least_area_cells = 30, .needs_strong_evidence = false};
 };
 
 struct BackgroundValues : ObjectValues {

@@ -15,9 +15,9 @@ ObjectValues add_objects(Graph& graph, const Value<GreyImage>& evidence, Thresho
   // Evidence has gaps where an object is plain: join its parts, fill them in, and drop the crumbs.
   const auto [weak, strong] = graph.add(threshold, evidence);
   const auto solid = graph.add(FillHoles{}, graph.add(CloseMask{options.close_cells}, weak));
-  const auto [kept, regions] =
-      graph.add(FindRegions{frame, level, options.least_area_cells << 2 * level, most_regions},
-                graph.add(OpenMask{options.open_cells}, solid), strong);
+  const auto [kept, regions] = graph.add(
+      FindRegions{frame, level, options.least_area_cells << 2 * level, most_regions},
+      graph.add(OpenMask{options.open_cells}, solid), options.needs_strong_evidence ? strong : weak);
 
   // Follow the regions from frame to frame.
   const auto known = graph.state<MovingObjects>("objects", {2 * most_regions});

@@ -12,6 +12,7 @@ struct CleanUpOptions {
   int open_cells = 2;
   int least_area_cells = 40;
   int memory_frames = 10;
+  bool needs_strong_evidence = true;  ///< In a hundredth of a region.
 };
 
 struct ObjectValues {

@@ -1,7 +1,7 @@
 // Every filter's bodies against each other, and against OpenCV.
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
-#include <opencv2/ximgproc/edge_filter.hpp>
+#include <opencv2/ximgproc.hpp>
 
 #include "engine/geometry/rig.hpp"
 #include "tests/support/agreement.hpp"
@@ -101,8 +101,13 @@ TEST_SUITE("filters") {
             focal, 1.1 * focal, 0.48 * size.width, 0.5 * size.height, 0, {0.2, -0.05, 0.002, 0.001}, fisheye};
         const cv::Matx33d matrix(lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1);
         cv::Mat xs, ys, expected;
-        (fisheye ? cv::fisheye::initUndistortRectifyMap : cv::initUndistortRectifyMap)(
-            matrix, lens.distortion, cv::Matx33d::eye(), matrix, s.picture.size(), CV_32F, xs, ys);
+        if (fisheye) {
+          cv::fisheye::initUndistortRectifyMap(matrix, lens.distortion, cv::Matx33d::eye(), matrix,
+                                               s.picture.size(), CV_32F, xs, ys);
+        } else {
+          cv::initUndistortRectifyMap(matrix, lens.distortion, cv::noArray(), matrix, s.picture.size(),
+                                      CV_32F, xs, ys);
+        }
         cv::remap(s.picture, expected, xs, ys, cv::INTER_LINEAR);
 
         // OpenCV rounds positions to a 32nd of a pixel, which shows at the black border.
