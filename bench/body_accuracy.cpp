@@ -149,7 +149,7 @@ void score_one_view(Scorer& scorer, const Path& walk) {
     Trial trial{
         silhouette_files(walk), BodyKind::cuboids, TrackerOptions{.search = Search::synchronous}, {}, true};
     trial.files = {
-        .rig = trial.files.rig, .silhouettes = {trial.files.silhouettes.front()}, .cameras = {"cam01"}};
+        .rig = trial.files.rig, .silhouettes = {trial.files.silhouettes.front()}, .cameras = {"cam_01"}};
     if (is_posed) trial.start.first_poses = {truth.front()};
     if (!is_posed) trial.start.height_m = 1.75F;
     const Result result = scorer.track(trial);

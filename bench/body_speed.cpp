@@ -78,7 +78,7 @@ void time_trackers(Bench& bench, JobRun& run) {
 
   const FootageFiles one_view{.rig = {clips / "walk/calibration.toml"},
                               .silhouettes = {clips / "walk/mask01.mkv"},
-                              .cameras = {"cam01"}};
+                              .cameras = {"cam_01"}};
   const StartedClip cuboids(bench, run, one_view, BodyKind::cuboids, {.height_m = 1.75F});
   cuboids.time("paper's PSO 500x5, one view of walk", {Likelihood::spans, Search::synchronous, 500, 5},
                "<= 0.6");

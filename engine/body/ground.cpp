@@ -60,10 +60,16 @@ Point3 guess_up(const std::vector<Camera>& cameras, const Sighting* sighting) {
   Vec3 image_up{};
   for (const Camera& camera : cameras) image_up = image_up + world_direction(&camera, {0, -1, 0});
   const Vec3 up = up_of_level_cameras(cameras, unit3(image_up)).value_or(unit3(image_up));
-  if (sighting == nullptr) return point3(has_camera_at_origin(cameras) ? up : nearest_axis(up));
 
   // Upright cameras agree with each other. Cameras on their sides do not, and mostly stand above the subject.
-  if (length(image_up) > 0.7F * static_cast<float>(cameras.size())) return point3(up);
+  const bool are_upright = length(image_up) > 0.7F * static_cast<float>(cameras.size());
+  if (sighting == nullptr) {
+    Vec3 backwards{};
+    for (const Camera& camera : cameras) backwards = backwards + world_direction(&camera, {0, 0, -1});
+    const Vec3 guess = are_upright ? up : unit3(backwards);
+    return point3(has_camera_at_origin(cameras) ? guess : nearest_axis(guess));
+  }
+  if (are_upright) return point3(up);
   Vec3 to_cameras{};
   for (const Camera& camera : cameras)
     to_cameras = to_cameras + unit3(math::camera_centre(&camera) - vec3(sighting->centre()));

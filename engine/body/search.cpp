@@ -125,8 +125,7 @@ std::vector<SwarmWave> plan_swarm(Search search, int particles, int iterations) 
     // The swarm has only a few moves to gather in, so its inertia falls.
     for (int move = 1; move < iterations; ++move) {
       const float done = static_cast<float>(move) / static_cast<float>(iterations);
-      wave.moves.push_back({std::lerp(0.6F, 0.2F, done), 1.5F,
-                            1.5F, move > 1 ? 1 : 0, salt++});
+      wave.moves.push_back({std::lerp(0.6F, 0.2F, done), 1.5F, 1.5F, move > 1 ? 1 : 0, salt++});
     }
   }
   return waves;

@@ -1,5 +1,7 @@
 #include "engine/flow/flow.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <cmath>
 
@@ -33,6 +35,13 @@ int window_radius(const FlowOptions& options) {
 }
 
 }  // namespace
+
+void require_size_for_flow(const FrameSource& source) {
+  const auto [width, height] = source.size();
+  if (std::min(width, height) >= patch_side) return;
+  throw file_error(source.name(), fmt::format("it is {0}x{1}, but flow takes at least {2}x{2} pixels", width,
+                                              height, int{patch_side}));
+}
 
 int flow_levels(Size frame) {
   int levels = 0;

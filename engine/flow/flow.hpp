@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/io/frame_source.hpp"
 #include "engine/ops/flow.hpp"
 #include "scheduler/graph.hpp"
 
@@ -24,7 +25,8 @@ struct FlowOptions {
   std::optional<int> finest_level{};  ///< In place of the preset's.
 };
 
-inline constexpr int least_flow_side = patch_side;
+/// Throws unless a patch fits into its frames.
+void require_size_for_flow(const FrameSource& source);
 
 /// How many levels the pyramids need above the image.
 int flow_levels(Size frame);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <map>
 #include <random>
 
 #include "engine/io/image_files.hpp"
@@ -86,10 +87,19 @@ void FrameFolderOutput::publish() {
     return std::vector<Path>(fs::directory_iterator(folder), {});
   };
   fs::create_directory(target());
+  // People's own files are often named by dates and times, but those neither begin with 0 nor carry on a
+  // series.
+  std::map<std::int64_t, std::vector<Path>> numbered;
   for (const Path& old : files_in(target())) {
     const std::string stem = old.stem().string();
-    const bool is_numbered = stem.size() >= 6 && stem.find_first_not_of("0123456789") == std::string::npos;
-    if (is_numbered && endings_.contains(old.extension())) fs::remove(old);
+    const std::int64_t number = std::atoll(stem.substr(0, 12).c_str());
+    if (stem == fmt::format("{:06}", number) && number >= 0 && endings_.contains(old.extension()))
+      numbered[number].push_back(old);
+  }
+  for (std::int64_t reach = 100000; const auto& [number, files] : numbered) {
+    if (number > reach) break;
+    reach = std::max(reach, number + 1);
+    for (const Path& old : files) fs::remove(old);
   }
   for (const Path& file : files_in(draft())) fs::rename(file, target() / file.filename());
 }

@@ -22,8 +22,9 @@ class Pictures {
     } else if (has_video_ending(path)) {
       video_ = &run.create<VideoOutput>(path, size, frame_rate);
     } else {
-      throw UsageError(path.string() +
-                       ": name an image such as .png, a video (.mp4, .mov or .mkv), or a folder");
+      throw UsageError(
+          path.string() +
+          ": name an image such as .png, a video (.mp4, .mov or .mkv), or a folder, whose name may end in /");
     }
   }
 

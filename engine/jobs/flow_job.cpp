@@ -139,10 +139,7 @@ class FlowJob final : public Job {
       throw file_error(inputs_.back(), fmt::format("it is {}x{}, but {} is {}x{}", other.width, other.height,
                                                    inputs_.front(), size.width, size.height));
     }
-    if (std::min(size.width, size.height) < least_flow_side) {
-      throw file_error(inputs_.front(), fmt::format("it is {0}x{1}, but flow takes at least {2}x{2} pixels",
-                                                    size.width, size.height, least_flow_side));
-    }
+    require_size_for_flow(*sources.front());
     if (sources.size() == 2) {
       sources.pop_back();
       sources.front() = open_images(inputs_.front(), {inputs_.begin(), inputs_.end()}, run.options().fps);
@@ -161,7 +158,9 @@ class FlowJob final : public Job {
       return format_ == FlowFormat::automatic ? FlowFormat::flo : format_;
     if (ending_of(out) == ".png") return format_ == FlowFormat::kitti ? format_ : FlowFormat::wheel;
     if (ending_of(out) == ".flo") return FlowFormat::flo;
-    throw UsageError(out + ": flow is written as .flo or .png, or into a folder; a video is for --overlay");
+    throw UsageError(out +
+                     ": flow is written as .flo or .png, or into a folder, whose name may end in /; a video "
+                     "is for --overlay");
   }
 
   FlowFiles files_at(JobRun& run, const std::string& out, const std::string& ending) const {

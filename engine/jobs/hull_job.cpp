@@ -218,6 +218,8 @@ class HullJob final : public Job {
   }
 
   void run(JobRun& run) override {
+    if (ending_of(settings_.out) == ".ply")
+      throw UsageError(settings_.out + ": name a folder, which gets a .ply for each frame");
     try {
       Carving(run, settings_).run();
     } catch (const ViewsDisagree& disagreement) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "engine/flow/flow.hpp"
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/jobs/object_files.hpp"
 #include "engine/motion/drawing.hpp"
@@ -43,6 +44,7 @@ class MotionJob final : public Job {
 
   void run(JobRun& run) override {
     const Sources sources = run.open({input_});
+    if (options_.preset == MotionPreset::best) require_size_for_flow(*sources[0]);
     options_.seed = run.options().seed;
     Graph graph;
     const MotionValues motion =

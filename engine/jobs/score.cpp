@@ -31,8 +31,9 @@ std::string describe_masks(const Path& result, const Path& truth) {
   for (;; ++frames) {
     const bool has_found = found->read({a.data(), size}, {}).has_value();
     if (has_found != wanted->read({b.data(), size}, {}).has_value()) {
-      throw file_error(has_found ? truth : result,
-                       fmt::format("it has only {} masks, fewer than the other", frames));
+      throw file_error(
+          has_found ? truth : result,
+          fmt::format("it has only {} masks, fewer than the other; they are paired in order", frames));
     }
     if (!has_found) break;
     if (frames > 0)
@@ -69,6 +70,8 @@ std::string describe_flow(const Path& result, const Path& truth) {
     if (std::filesystem::is_directory(result)) {
       own /= file.stem().string() + ".flo";
       if (!exists(own)) own.replace_extension(".png");
+      if (!exists(own))
+        throw file_error(result, fmt::format("it has no flow for the truth's {}", file.filename().string()));
     }
     const StoredFlow found = read_flow(own), wanted = read_flow(file);
     if (found.size != wanted.size) {

@@ -128,6 +128,7 @@ TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
   TEST_CASE("noisy masks from cameras on their sides give one pose under either form of their rig") {
     const Folder folder;
     const std::string office = data("body/office");
+    CHECK_SAYS(shell(folder, fmt::format("marey rig '{}/CALIB'", office)).output, "in mm with z up");
     for (const auto& [rig, out] : {std::pair{"calibration.toml", "a.csv"}, {"CALIB", "b.csv"}}) {
       REQUIRE(shell(folder, fmt::format("marey body --rig '{0}/{1}' --silhouettes '{0}'/FG? --out {2}",
                                         office, rig, out))

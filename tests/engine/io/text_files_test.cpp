@@ -77,6 +77,7 @@ TEST_SUITE("io") {
   TEST_CASE("a folder of images replaces an earlier run's images and nothing else") {
     const Folder folder;
     folder.write("masks/000007.png", "old");
+    for (const char* dated : {"masks/240101.png", "masks/20240101.png"}) folder.write(dated, "a photo");
     folder.write("masks/notes.png", "mine");
     FrameFolderOutput output(folder / "masks");
     const std::uint8_t pixel = 255;
@@ -85,6 +86,7 @@ TEST_SUITE("io") {
     output.publish();
     CHECK(exists(folder / "masks/000003.png"));
     CHECK_FALSE(exists(folder / "masks/000007.png"));
+    CHECK((exists(folder / "masks/240101.png") && exists(folder / "masks/20240101.png")));
     CHECK(contents(folder / "masks/notes.png") == "mine");
   }
 }
