@@ -64,13 +64,18 @@ EditedClip::EditedClip(const Path& original, const Cut& cut, double rate_factor)
     const double rate = rate_factor * source->frame_rate();
     files_.views[view] = folder_ / source->name().filename();
     VideoOutput video(files_.views[view], source->size(), rate, all_but_lossless);
-    std::vector<Bgr> pixels(source->size().area() + block_slack);
-    const ImageView<Bgr> image{pixels.data(), source->size()};
+
+    // Each frame is decoded once, since stepping back through a video is slow.
+    std::map<std::optional<int>, std::vector<Bgr>> decoded;
     for (std::size_t frame = 0; frame < cut.size(); ++frame) {
-      FrameSource& from = cut[frame] ? *source : *empty;
-      from.seek(cut[frame].value_or(0));
-      from.read({}, image).value();
-      video.write(image, static_cast<double>(frame) / rate);
+      std::vector<Bgr>& pixels = decoded[cut[frame]];
+      if (pixels.empty()) {
+        pixels.resize(source->size().area() + block_slack);
+        FrameSource& from = cut[frame] ? *source : *empty;
+        from.seek(cut[frame].value_or(0));
+        from.read({}, {pixels.data(), source->size()}).value();
+      }
+      video.write({pixels.data(), source->size()}, static_cast<double>(frame) / rate);
     }
     video.close();
     video.publish();

@@ -40,7 +40,7 @@ MATH Sphere disc_along(SeenPart part, real share) {
 
 /// It lies over some part of the trunk, and behind none.
 MATH whole is_before_trunk(Vec3 point, const SeenPart* trunk) {
-  whole over = point.z != point.z, behind = over;
+  whole over = to_whole(splat(0.0f)), behind = over;
   UNROLL for (int i = 0; i < trunk_parts; ++i) {
     const Vec3 from = minus(point, trunk[i].start.centre), axis = trunk[i].step.centre;
     const Sphere nearest =

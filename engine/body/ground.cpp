@@ -103,7 +103,7 @@ Point3 refine_up(Point3 guess, const std::vector<Camera>& cameras, const Body& b
   // A rig that was calibrated on the floor has an axis vertical, and so have most others.
   const Vec3 axis = nearest_axis(up);
   const bool is_on_floor = ground_under(point3(axis), body, poses).floor == 0;
-  const float leeway = is_on_floor ? 30 : has_camera_at_origin(cameras) ? 1 : 7;
+  const float leeway = is_on_floor ? 30.0F : has_camera_at_origin(cameras) ? 1.0F : 7.0F;
   return point3(dot3(axis, up) > cosine_of(leeway) ? axis : up);
 }
 
