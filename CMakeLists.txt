@@ -15,6 +15,7 @@ endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Sources.cmake)
 
 add_subdirectory(scheduler)
 add_subdirectory(cl_kernels)

@@ -15,7 +15,7 @@ void Bench::add(Row row) {
 }
 
 std::vector<EngineOptions> Bench::runners() const {
-  std::vector<EngineOptions> all{{.device = "none"}};
+  std::vector<EngineOptions> all{{.devices = {"none"}}};
   if (Engine(engine_options()).device()) all.insert(all.begin(), engine_options());
   return all;
 }
@@ -46,20 +46,9 @@ std::size_t back_and_forth(std::int64_t step, std::size_t count) {
   return place < count ? place : 2 * count - 2 - place;
 }
 
-void run_steps(const Pipeline& pipeline, const SubmitStep& submit, std::int64_t first, std::int64_t count) {
-  std::deque<Pending> in_flight;
-  for (std::int64_t step = first; step < first + count; ++step) {
-    in_flight.push_back(submit(step));
-    if (std::ssize(in_flight) < pipeline.depth()) continue;
-    in_flight.front().wait();
-    in_flight.pop_front();
-  }
-  for (const Pending& pending : in_flight) pending.wait();
-}
-
 Timing time_pipeline(const Pipeline& pipeline, const SubmitStep& submit, double seconds) {
   constexpr int warm_up = 8;
-  run_steps(pipeline, submit, 0, warm_up);
+  measure_pace(pipeline, submit, 0, warm_up);
 
   std::vector<double> latencies_us;
   std::int64_t step = warm_up;
@@ -72,10 +61,7 @@ Timing time_pipeline(const Pipeline& pipeline, const SubmitStep& submit, double 
   std::ranges::sort(latencies_us);
   const double latency_us = latencies_us[latencies_us.size() / 2];
 
-  const auto count = std::max<std::int64_t>(16, static_cast<std::int64_t>(seconds * 1e6 / latency_us));
-  const double begin_us = trace_clock_us();
-  run_steps(pipeline, submit, step, count);
-  return {(trace_clock_us() - begin_us) / 1e3 / static_cast<double>(count), latency_us / 1e3};
+  return {measure_pace(pipeline, submit, step, 16, seconds).frame_ms, latency_us / 1e3};
 }
 
 double time_calls_ms(const std::function<void(std::int64_t step)>& call, double seconds) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "engine/io/frame_feed.hpp"
+#include "engine/profile/pace.hpp"
 
 namespace marey::bench {
 
@@ -26,7 +27,7 @@ struct Bench {
   /// Prints the row too, since a whole run takes minutes.
   void add(Row row);
 
-  [[nodiscard]] EngineOptions engine_options() const { return {.device = device}; }
+  [[nodiscard]] EngineOptions engine_options() const { return {.devices = {device}, .falls_back = false}; }
 
   /// The device that the options choose, if any, and the host alone.
   [[nodiscard]] std::vector<EngineOptions> runners() const;
@@ -48,11 +49,7 @@ struct Timing {
   double latency_ms;  ///< The median from submitting a frame to having its result, one frame at a time.
 };
 
-using SubmitStep = std::function<Pending(std::int64_t step)>;
 Timing time_pipeline(const Pipeline& pipeline, const SubmitStep& submit, double seconds);
-
-/// Keeps the pipeline full for this many steps.
-void run_steps(const Pipeline& pipeline, const SubmitStep& submit, std::int64_t first, std::int64_t count);
 
 /// The mean time of a call, after a few to warm up.
 double time_calls_ms(const std::function<void(std::int64_t step)>& call, double seconds);
@@ -76,5 +73,13 @@ void flow_speed(Bench& bench);
 void flow_scaling(Bench& bench);
 void background(Bench& bench);
 void filters(Bench& bench);
+void auto_placement(Bench& bench);
+void auto_placement_of_body(Bench& bench);
+void scheduling_cost(Bench& bench);
+void start_time(Bench& bench);
+void long_run(Bench& bench);
+
+/// What `start_time` runs in a process of its own.
+void run_child(const Bench& bench, const std::string& what);
 
 }  // namespace marey::bench

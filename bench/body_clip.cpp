@@ -46,7 +46,7 @@ FootageFiles silhouette_files(const Path& folder) {
 void as_job(const EngineOptions& runner, const std::function<void(JobRun&)>& work) {
   AdHocJob job(work);
   JobListener silent;
-  JobRun::execute(job, {.devices = {runner.device}, .threads = runner.threads}, silent);
+  JobRun::execute(job, {.devices = runner.devices, .threads = runner.threads}, silent);
 }
 
 TrackerOptions default_tracker(const Engine& engine) {

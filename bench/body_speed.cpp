@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "bench/body_clip.hpp"
-#include "bench/overlap.hpp"
+#include "bench/placement.hpp"
 #include "engine/jobs/body_job.hpp"
 
 namespace marey::bench {
@@ -38,15 +38,20 @@ class StartedClip {
       measure_overlap(bench_, name, [&](const Engine& engine) { return tracking(engine, options); });
   }
 
+  void time_placements(const std::string& name, const TrackerOptions& options) const {
+    compare_auto(bench_, name, [&](const Engine& engine) { return tracking(engine, options, 24); });
+  }
+
  private:
-  [[nodiscard]] Workload tracking(const Engine& engine, const TrackerOptions& options) const {
+  [[nodiscard]] Workload tracking(const Engine& engine, const TrackerOptions& options,
+                                  std::int64_t frames_wanted = 150) const {
     Graph graph;
     const TrackerValues tracker =
         add_body_tracker(graph, footage_.add_inputs(graph), studio_, body_, options);
     const auto pipeline =
         std::make_shared<Pipeline>(engine.compile(graph, {tracker.found, tracker.counts, tracker.drawn}));
     pipeline->set(tracker.state, state_);
-    const std::int64_t most_frames = footage_.extracts_silhouettes() ? 30 : 150;
+    const std::int64_t most_frames = footage_.extracts_silhouettes() ? 30 : frames_wanted;
     FrameFeed feed = footage_.feed(engine, {first_, first_ + most_frames});
     return {pipeline, [pipeline, frames = decode_all(feed)](std::int64_t step) {
               return Footage::submit(*pipeline, frames[back_and_forth(step, frames.size())]);
@@ -103,6 +108,14 @@ void run_job(const EngineOptions& runner, const FootageFiles& files,
 void body_speed(Bench& bench) {
   for (const EngineOptions& runner : bench.runners())
     as_job(runner, [&](JobRun& run) { time_trackers(bench, run); });
+}
+
+void auto_placement_of_body(Bench& bench) {
+  as_job(bench.engine_options(), [&](JobRun& run) {
+    const StartedClip clip(bench, run, silhouette_files(bench.data / "body/punch"), BodyKind::capsules);
+    for (const int particles : {50, 200, 1000, 4000})
+      clip.time_placements(fmt::format("body, {} particles", particles), {.particles = particles});
+  });
 }
 
 void body_job_speed(Bench& bench) {

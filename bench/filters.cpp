@@ -37,9 +37,7 @@ std::vector<Case> cases_for(const Lens& lens) {
       {"undistort:table", true,
        [=](In in, Out out) { cv::remap(in, out, table, fractions, cv::INTER_LINEAR); }},
       {"gaussian:1.5", true, [](In in, Out out) { cv::GaussianBlur(in, out, {}, 1.5); }},
-      {"sobel:length:global", false, sobel},
-      {"sobel:length:local", false},
-      {"sobel:length:image", false},
+      {"sobel", false, sobel},
       {"bilateral:3:30", true, [](In in, Out out) { cv::bilateralFilter(in, out, 0, 30, 3); }},
       {"diffusion:10:15", true},
       {"equalise", false, [](In in, Out out) { cv::equalizeHist(in, out); }}};
@@ -60,8 +58,6 @@ void filters(Bench& bench) {
                  "ms"});
     for (const EngineOptions& runner : bench.runners()) {
       const Engine engine(runner);
-      if (!engine.device() && one.step.starts_with("sobel") && !one.peer)
-        continue;  // Variants are the device's.
       Graph graph;
       Chain chain{one.in_colour ? AnyImage(clip.add_to<ColourImage>(graph, full_hd))
                                 : AnyImage(clip.add_to<GreyImage>(graph, full_hd)),

@@ -39,7 +39,12 @@ int run(int argc, char** argv) {
                                   {"flow-speed", flow_speed},
                                   {"flow-scaling", flow_scaling},
                                   {"background", background},
-                                  {"filters", filters}};
+                                  {"filters", filters},
+                                  {"auto", auto_placement},
+                                  {"auto-body", auto_placement_of_body},
+                                  {"scheduling", scheduling_cost},
+                                  {"start", start_time},
+                                  {"long-run", long_run}};
   Bench bench;
   std::vector<std::string> chosen;
   std::string data;
@@ -59,6 +64,8 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(1, 100))
       ->capture_default_str();
   app.add_option("--json", json, "where to write the table")->capture_default_str();
+  std::string child;
+  app.add_option("--child", child)->group("");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -66,6 +73,7 @@ int run(int argc, char** argv) {
   }
 
   bench.data = data;
+  if (!child.empty()) return run_child(bench, child), 0;
   const std::string runs_on = Engine(bench.engine_options()).description();
   fmt::print("running on {}\n", runs_on);
   for (const auto& [name, suite] : suites) {

@@ -50,7 +50,7 @@ void measure_memory(Bench& bench, const Engine& engine, const Workload& motion) 
   const double device_mb = static_cast<double>(motion.pipeline->report().device_memory_bytes) / 1e6;
   const int frames = engine.device()->type == DeviceType::gpu ? 10000 : 20;
   const double before_mb = resident_mb();
-  run_steps(*motion.pipeline, motion.submit, 0, frames);
+  measure_pace(*motion.pipeline, motion.submit, 0, frames);
   bench.add({"motion 1080p, device memory", runner_name(engine), device_mb, "MB", "<= 300",
              fmt::format("the process grew by {:.1f} MB over {} frames", resident_mb() - before_mb, frames)});
 }

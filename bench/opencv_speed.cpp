@@ -89,7 +89,7 @@ void time_stages(Bench& bench, const std::vector<Frames>& clip, const std::strin
 }  // namespace
 
 void opencv_speed(Bench& bench) {
-  const Engine host({.device = "none"});
+  const Engine host({.devices = {"none"}});
   Sources sources;
   sources.push_back(open_source(bench.data / "video/fullhd/drive_1080p.264"));
   const auto clip = decode_all(host, sources);

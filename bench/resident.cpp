@@ -9,7 +9,7 @@
 namespace marey::bench {
 
 ResidentClip::ResidentClip(const Bench& bench, Size size, bool in_colour, int count) {
-  const Engine host({.device = "none"});
+  const Engine host({.devices = {"none"}});
   Sources sources;
   sources.push_back(open_source(bench.data / "video/fullhd/drive_1080p.264"));
   FrameFeed feed(host, sources, {0, count}, 1);

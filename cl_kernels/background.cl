@@ -1,11 +1,10 @@
 #include "cl_kernels/math/background.h"
 #include "cl_kernels/math/pixels.h"
 
-kernel_of(256, 1) void learn_background(global const uchar* colour, int pixels, int plane,
-                                        global const Exposure* exposure, global const int* age, int history,
-                                        global const int* picture, global const int* rivals,
-                                        global uchar* evidence, global int* next_picture,
-                                        global int* next_rivals, global int* next_age) {
+kernel void learn_background(global const uchar* colour, int pixels, int plane,
+                             global const Exposure* exposure, global const int* age, int history,
+                             global const int* picture, global const int* rivals, global uchar* evidence,
+                             global int* next_picture, global int* next_rivals, global int* next_age) {
   const int at = get_global_id(0);
   if (at == 0) *next_age = age_after(*age);
   if (at >= pixels) return;

@@ -140,10 +140,9 @@ MATH uint decide(int block, global const uint* peaks, global uint* verdicts, glo
 }
 
 // A round never waits for another item: it looks a few times, and leaves the rest to the next round.
-kernel_of(GROUP, 1) void select_round(global const uint* peaks, global uint* verdicts,
-                                      global const uint* queue, global uint* next_queue,
-                                      global uint2* winners, global CornerTally* tally, CornerSelection s,
-                                      int round) {
+kernel void select_round(global const uint* peaks, global uint* verdicts, global const uint* queue,
+                         global uint* next_queue, global uint2* winners, global CornerTally* tally,
+                         CornerSelection s, int round) {
   const float least = as_float(tally->best_score) * s.quality;
   for (uint i = get_global_id(0); i < tally->queued[round]; i += get_global_size(0)) {
     const int block = queue[i];
@@ -192,9 +191,8 @@ kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* verd
   }
 }
 
-kernel_of(GROUP, 1) void gather_bins(global const uint* peaks, global const uint2* winners,
-                                     global const CornerTally* tally, CornerSelection s,
-                                     global uint2* binned) {
+kernel void gather_bins(global const uint* peaks, global const uint2* winners,
+                        global const CornerTally* tally, CornerSelection s, global uint2* binned) {
   for (uint i = get_global_id(0); i < tally->accepted; i += get_global_size(0)) {
     const uint block = winners[i].x, peak = peaks[block];
     const uint place = tally->bins[bin_of(peak, tally->best_score)] + winners[i].y;
@@ -204,8 +202,7 @@ kernel_of(GROUP, 1) void gather_bins(global const uint* peaks, global const uint
 }
 
 // A corner's rank is its bin's start plus the number of stronger ones in the bin.
-kernel_of(GROUP, 1) void rank_in_bins(global const uint2* binned, global const CornerTally* tally,
-                                      global List* corners) {
+kernel void rank_in_bins(global const uint2* binned, global const CornerTally* tally, global List* corners) {
   for (uint i = get_global_id(0); i < tally->ranked; i += get_global_size(0)) {
     const uint2 mine = binned[i];
     const uint bin = bin_of(mine.x, tally->best_score), end = tally->bins[bin + 1];

@@ -1,8 +1,8 @@
 #include "cl_kernels/math/bit_mask.h"
 
 // An item writes 16 consecutive bytes of the image as one aligned store, across a row's end if need be.
-kernel_of(256, 1) void expand_mask(global const uint* mask, MaskSize size, int level, int2 frame,
-                                   global uchar16* image) {
+kernel void expand_mask(global const uint* mask, MaskSize size, int level, int2 frame,
+                        global uchar16* image) {
   const int first = 16 * get_global_id(0);
   if (first >= frame.x * frame.y) return;
   int x = first % frame.x, y = first / frame.x;

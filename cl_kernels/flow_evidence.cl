@@ -1,11 +1,10 @@
 #include "cl_kernels/math/flow_evidence.h"
 #include "cl_kernels/math/pyramid.h"
 
-kernel_of(32, 8) void weigh_by_flow(global const uchar* previous, global const uchar* current,
-                                    PyramidLevel level, global const CameraMotion* camera,
-                                    global const CameraMotion* earlier_camera, global const float* field,
-                                    FieldLayout layout, global const uchar* differences,
-                                    global const uchar* carried, global uchar* evidence) {
+kernel void weigh_by_flow(global const uchar* previous, global const uchar* current, PyramidLevel level,
+                          global const CameraMotion* camera, global const CameraMotion* earlier_camera,
+                          global const float* field, FieldLayout layout, global const uchar* differences,
+                          global const uchar* carried, global uchar* evidence) {
   const int x = get_global_id(0), y = get_global_id(1), at = y * level.width + x;
   if (x >= level.width || y >= level.height) return;
   const Shift flow = {field[y * layout.pitch + x], field[(layout.height + y) * layout.pitch + x]};

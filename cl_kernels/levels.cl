@@ -15,13 +15,12 @@ MATH int4 four_greys(int4 p) {
                 grey_of(p.w, CHANNELS));
 }
 
-kernel_of(GROUP, 1) void to_grey(global const uint* image, int pixels, global uchar4* grey) {
+kernel void to_grey(global const uint* image, int pixels, global uchar4* grey) {
   const int i = get_global_id(0);
   if (4 * i < pixels) grey[i] = convert_uchar4(four_greys(four_pixels(image, i)));
 }
 
-kernel_of(GROUP, 1) void threshold_levels(global const uchar16* image, int pixels, int level,
-                                          global uchar16* mask) {
+kernel void threshold_levels(global const uchar16* image, int pixels, int level, global uchar16* mask) {
   const int i = get_global_id(0);
   if (16 * i < pixels) mask[i] = as_uchar16(image[i] > (uchar)level);
 }

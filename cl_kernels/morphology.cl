@@ -1,8 +1,7 @@
 #include "cl_kernels/math/bit_mask.h"
 
 // Dilation by a square, or with `flip` all ones erosion. An item makes one word.
-kernel_of(64, 1) void morph(global const uint* mask, MaskSize size, int radius, uint flip,
-                            global uint* result) {
+kernel void morph(global const uint* mask, MaskSize size, int radius, uint flip, global uint* result) {
   const int index = get_global_id(0), column = index % size.words, row = index / size.words;
   if (row >= size.height) return;
   // Clamped, unconditional loads can all be in flight together.

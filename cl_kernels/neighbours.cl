@@ -1,20 +1,28 @@
 #include "cl_kernels/math/neighbours.h"
 
+// A wide blur that is unrolled in full holds all of its taps in registers.
+#if RADIUS <= 16
+#define UNROLL_TAPS UNROLL
+#else
+#define UNROLL_TAPS _Pragma("unroll 4")
+#endif
+
 // Both passes in one launch. Rows are taken as bytes, and a tile is 64 of them by 32 rows. What lies
 // between the passes has 8 bits of fraction.
 kernel_of(64, 4) void blur(global const uchar* from, int width, int height, BlurWeights weights,
                            global uchar* to) {
   local ushort across[32 + 2 * RADIUS][64];
-  const int lx = get_local_id(0), y0 = get_group_id(1) * 32, bytes = width * CHANNELS;
+  const int lx = get_local_id(0), y0 = get_global_id(1) / 4 * 32, bytes = width * CHANNELS;
   const int byte = min((int)get_global_id(0), bytes - 1), x = byte / CHANNELS;
   const int is_inner = x >= RADIUS && x + RADIUS < width;
   for (int ty = get_local_id(1); ty < 32 + 2 * RADIUS; ty += 4) {
     global const uchar* at = from + mirror(y0 - RADIUS + ty, height) * bytes + byte;
     float sum = weights.at[0] * at[0];
     if (is_inner) {
-      UNROLL for (int i = 1; i <= RADIUS; ++i) sum += weights.at[i] * (at[-i * CHANNELS] + at[i * CHANNELS]);
+      UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) sum +=
+          weights.at[i] * (at[-i * CHANNELS] + at[i * CHANNELS]);
     } else {
-      UNROLL for (int i = 1; i <= RADIUS; ++i) {
+      UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) {
         sum += weights.at[i] *
                (at[(mirror(x - i, width) - x) * CHANNELS] + at[(mirror(x + i, width) - x) * CHANNELS]);
       }
@@ -25,7 +33,7 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
 
   for (int ty = get_local_id(1); ty < 32 && y0 + ty < height && get_global_id(0) < bytes; ty += 4) {
     float sum = weights.at[0] * across[ty + RADIUS][lx];
-    UNROLL for (int i = 1; i <= RADIUS; ++i) sum +=
+    UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) sum +=
         weights.at[i] * (across[ty + RADIUS - i][lx] + across[ty + RADIUS + i][lx]);
     to[(y0 + ty) * bytes + byte] = rounded_byte(sum / 256.0f);
   }
@@ -35,7 +43,7 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
 kernel_of(32, 8) void weigh_neighbours(global const uchar* from, int width, int height, NeighbourRule rule,
                                        global uchar* to) {
   local int tile[16 + 2 * RADIUS][32 + 2 * RADIUS];
-  const int lx = get_local_id(0), x0 = get_group_id(0) * 32, y0 = get_group_id(1) * 16;
+  const int lx = get_local_id(0), x0 = get_group_id(0) * 32, y0 = get_global_id(1) / 8 * 16;
   for (int i = get_local_id(1) * 32 + lx; i < (16 + 2 * RADIUS) * (32 + 2 * RADIUS); i += 256) {
     const int tx = i % (32 + 2 * RADIUS), ty = i / (32 + 2 * RADIUS);
     const int x = neighbour_place(rule, x0 - RADIUS + tx, width),

@@ -1,12 +1,11 @@
 #include "cl_kernels/math/occupancy.h"
 
 // An item fuses a column of DEPTH voxels along z, which share each camera's numbers.
-kernel_of(32, 4) void occupancy(global const uchar* silhouettes, global const Camera* cameras, int views,
-                                global const GridPlace* grid_place, int nx, int ny, int nz, FusionRule rule,
-                                global uchar* grid) {
-  const int rows = (ny + 3) & ~3;
-  const int x = get_global_id(0), y = get_global_id(1) % rows, z = get_global_id(1) / rows * DEPTH;
-  if (x >= nx || y >= ny) return;
+kernel void occupancy(global const uchar* silhouettes, global const Camera* cameras, int views,
+                      global const GridPlace* grid_place, int nx, int ny, int nz, FusionRule rule,
+                      global uchar* grid) {
+  const int x = get_global_id(0), y = get_global_id(1) % ny, z = get_global_id(1) / ny * DEPTH;
+  if (x >= nx || z >= nz) return;
   const GridPlace place = *grid_place;
 
   Fusion fusions[DEPTH];

@@ -1,8 +1,8 @@
 #include "cl_kernels/group/list.h"
 #include "cl_kernels/math/corners.h"
 
-kernel_of(64, 1) void refine_corners(global const uchar* image, int2 size, global const List* corners,
-                                     global List* refined) {
+kernel void refine_corners(global const uchar* image, int2 size, global const List* corners,
+                           global List* refined) {
   const uint i = get_global_id(0);
   if (i == 0) *refined = *corners;
   if (i < corners->count)

@@ -145,7 +145,7 @@ kernel_of(TILE_X, 8) void solve_windows(global const float* equations, global co
 }
 
 // The median of five rows' medians of five. An item goes down four pixels of both planes.
-kernel_of(32, 8) void median_flow(global const float* from, FieldLayout layout, global float* to) {
+kernel void median_flow(global const float* from, FieldLayout layout, global float* to) {
   const int x = get_global_id(0), y0 = 4 * get_global_id(1), last = layout.width - 1;
   if (x > last) return;
   UNROLL for (int plane = 0; plane < 2; ++plane) {

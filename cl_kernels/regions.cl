@@ -33,8 +33,8 @@ MATH void unite(global int* parents, int a, int b) {
 }
 
 // Runs begin at least two bits apart, so half a label is enough to index their sums.
-kernel_of(64, 1) void start_runs(global const uint* mask, MaskSize size, uint flip, global int* parents,
-                                 global RegionSums* sums) {
+kernel void start_runs(global const uint* mask, MaskSize size, uint flip, global int* parents,
+                       global RegionSums* sums) {
   THIS_WORD;
   const RegionSums nothing = {INT_MAX, INT_MAX, 0, 0, 0, 0, 0};
   FOR_EACH_RUN (run, mask_word(mask, size, column, row, flip)) {
@@ -43,14 +43,14 @@ kernel_of(64, 1) void start_runs(global const uint* mask, MaskSize size, uint fl
   }
 }
 
-kernel_of(64, 1) void unite_runs(global const uint* mask, MaskSize size, uint flip, global int* parents) {
+kernel void unite_runs(global const uint* mask, MaskSize size, uint flip, global int* parents) {
   THIS_WORD;
   unite_word(parents, mask, size, column, row, flip);
 }
 
 // Counts, at each root of the background, its runs that lie on the border.
-kernel_of(64, 1) void mark_open_background(global const uint* mask, MaskSize size, global int* parents,
-                                           global RegionSums* sums) {
+kernel void mark_open_background(global const uint* mask, MaskSize size, global int* parents,
+                                 global RegionSums* sums) {
   THIS_WORD;
   FOR_EACH_RUN (run, mask_word(mask, size, column, row, ~0U)) {
     const int root = find_root(parents, run_label(index, run));
@@ -58,8 +58,8 @@ kernel_of(64, 1) void mark_open_background(global const uint* mask, MaskSize siz
   }
 }
 
-kernel_of(64, 1) void fill_enclosed(global const uint* mask, MaskSize size, global int* parents,
-                                    global const RegionSums* sums, global uint* filled) {
+kernel void fill_enclosed(global const uint* mask, MaskSize size, global int* parents,
+                          global const RegionSums* sums, global uint* filled) {
   THIS_WORD;
   uint bits = mask[index];
   FOR_EACH_RUN (run, mask_word(mask, size, column, row, ~0U)) {
@@ -68,8 +68,8 @@ kernel_of(64, 1) void fill_enclosed(global const uint* mask, MaskSize size, glob
   filled[index] = bits;
 }
 
-kernel_of(64, 1) void measure_regions(global const uint* mask, global const uint* strong, MaskSize size,
-                                      RegionRules rules, global int* parents, global RegionSums* sums) {
+kernel void measure_regions(global const uint* mask, global const uint* strong, MaskSize size,
+                            RegionRules rules, global int* parents, global RegionSums* sums) {
   THIS_WORD;
   FOR_EACH_RUN (run, mask[index]) {
     const RegionSums part = run_sums(run, strong[index], size, column, row, rules);
@@ -85,9 +85,8 @@ kernel_of(64, 1) void measure_regions(global const uint* mask, global const uint
 }
 
 // Clears the runs of dropped regions, and marks the first bit of each kept one.
-kernel_of(64, 1) void keep_regions(global const uint* mask, MaskSize size, RegionRules rules,
-                                   global int* parents, global const RegionSums* sums, global uint* kept,
-                                   global uint* roots) {
+kernel void keep_regions(global const uint* mask, MaskSize size, RegionRules rules, global int* parents,
+                         global const RegionSums* sums, global uint* kept, global uint* roots) {
   const int index = get_global_id(0);
   if (index >= size.words * size.height) return;
   uint kept_bits = 0, root_bits = 0;

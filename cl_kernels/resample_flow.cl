@@ -1,7 +1,7 @@
 #include "cl_kernels/math/flow_field.h"
 
-kernel_of(32, 8) void resample_flow(global const float* from, FieldLayout from_layout, float most,
-                                    global float* to, FieldLayout layout) {
+kernel void resample_flow(global const float* from, FieldLayout from_layout, float most, global float* to,
+                          FieldLayout layout) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= layout.width || y >= layout.height) return;
   const Shift flow = field_at(from, from_layout, layout.level, x, y);
@@ -9,16 +9,16 @@ kernel_of(32, 8) void resample_flow(global const float* from, FieldLayout from_l
   to[(layout.height + y) * layout.pitch + x] = clamp(flow.v, -most, most);
 }
 
-kernel_of(32, 8) void expand_flow(global const float* from, FieldLayout layout, global float2* to, int width,
-                                  int height) {
+kernel void expand_flow(global const float* from, FieldLayout layout, global float2* to, int width,
+                        int height) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
   const Shift flow = field_at(from, layout, 0, x, y);
   to[y * width + x] = (float2)(flow.u, flow.v);
 }
 
-kernel_of(32, 8) void check_flow(global const float2* ahead, global const float* back, int width, int height,
-                                 global uchar* valid) {
+kernel void check_flow(global const float2* ahead, global const float* back, int width, int height,
+                       global uchar* valid) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
   const Shift flow = {ahead[y * width + x].x, ahead[y * width + x].y};

@@ -1,7 +1,7 @@
 #include "cl_kernels/math/resample_image.h"
 
-kernel_of(32, 8) void resize(global const uchar* from, int from_width, int from_height, global uchar* to,
-                             int width, int height) {
+kernel void resize(global const uchar* from, int from_width, int from_height, global uchar* to, int width,
+                   int height) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
   const Footprint across = footprint_of(x, width, from_width), down = footprint_of(y, height, from_height);
@@ -17,16 +17,16 @@ kernel_of(32, 8) void resize(global const uchar* from, int from_width, int from_
   UNROLL for (int c = 0; c < CHANNELS; ++c) to[(y * width + x) * CHANNELS + c] = rounded_byte(sums[c]);
 }
 
-kernel_of(32, 8) void undistort(global const uchar* from, global const Camera* camera, global uchar* to,
-                                int width, int height) {
+kernel void undistort(global const uchar* from, global const Camera* camera, global uchar* to, int width,
+                      int height) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
   const Pixel source = distorted_pixel(camera, x, y);
   store_pixel(to, y * width + x, CHANNELS, pixel_from(from, width, height, CHANNELS, source.x, source.y));
 }
 
-kernel_of(32, 8) void remap(global const uchar* from, int from_width, int from_height,
-                            global const float2* table, global uchar* to, int width, int height) {
+kernel void remap(global const uchar* from, int from_width, int from_height, global const float2* table,
+                  global uchar* to, int width, int height) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
   const float2 source = table[y * width + x];

@@ -1,11 +1,10 @@
 // The paper's three widest tasks. As there, a group scores one particle, with an item for each cone in
 // each view, or for each of its two sides.
-#define GROUP 128
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/cones.h"
 
-kernel_of(64, 1) void project_cones(global const float* spheres, int stride, int parts,
-                                    global const Aim* aims, global float* cones) {
+kernel void project_cones(global const float* spheres, int stride, int parts, global const Aim* aims,
+                          global float* cones) {
   const int particle = get_global_id(0), cone = get_global_id(1), part = cone % parts;
   if (particle >= stride) return;
   global const Aim* aim = aims + cone / parts;

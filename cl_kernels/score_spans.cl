@@ -2,8 +2,7 @@
 // and its items then share the rows that the body covers in those views.
 //
 // PARTS: how many the body has. Knowing it unrolls the sorting network into registers.
-// CUBOIDS: 1 if they are cuboids.
-#define GROUP 128
+// CUBOIDS: 1 if they are cuboids. GROUP: a multiple of 16.
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/cuboids.h"
 
@@ -81,7 +80,7 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
   local float8 outlines[VIEWS_AT_ONCE][PIECES];
   local int first_row[VIEWS_AT_ONCE], end_row[VIEWS_AT_ONCE];
   local int scratch[SCAN_SCRATCH];
-  const int item = get_local_id(0), particle = get_group_id(0);
+  const int item = get_local_id(0), particle = get_global_id(0) / GROUP;
   const float rows_per_pixel = (float)rows / aimed_side;
 
   int foreground = 0, covered_weight = 0;

@@ -84,8 +84,8 @@ kernel_of(PATCHES, patch_side) void search_patches(global const uchar* first, gl
     patches[get_group_id(1) * across + column] = best.flow;
 }
 
-kernel_of(32, 8) void densify(global const uchar* first, global const uchar* second, PyramidLevel level,
-                              global const PatchFlow* patches, global float* field, FieldLayout layout) {
+kernel void densify(global const uchar* first, global const uchar* second, PyramidLevel level,
+                    global const PatchFlow* patches, global float* field, FieldLayout layout) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= level.width || y >= level.height) return;
   const int across = patches_along(level.width), down = patches_along(level.height);

@@ -60,11 +60,11 @@ MATH uint2 value_of(int pixel, int background, Exposure exposure, int exists) {
 }
 
 // An item takes four pixels of one view, which are three whole words.
-kernel_of(GROUP, 1) void compare_pixels(global const uint* colour, global const int4* backgrounds,
-                                        global const ImagePlace* images, global const Exposure* exposures,
-                                        global uint* values, global uint* contrasts) {
-  const ImagePlace image = images[get_group_id(1)];
-  const Exposure exposure = exposures[get_group_id(1)];
+kernel void compare_pixels(global const uint* colour, global const int4* backgrounds,
+                           global const ImagePlace* images, global const Exposure* exposures,
+                           global uint* values, global uint* contrasts) {
+  const ImagePlace image = images[get_global_id(1)];
+  const Exposure exposure = exposures[get_global_id(1)];
   const int at = image.offset / 4 + get_global_id(0);
   if (4 * at >= image.end) return;
   const int left = image.width * image.height - 4 * (int)get_global_id(0);
@@ -90,9 +90,9 @@ MATH uint trimmed_pixel(global const uchar* values, global const uchar* contrast
 }
 
 // An item takes four pixels again. Nearly all are background.
-kernel_of(GROUP, 1) void trim_rims(global const uchar* values, global const uchar* contrasts,
-                                   global const ImagePlace* images, global uint* out) {
-  const ImagePlace image = images[get_group_id(1)];
+kernel void trim_rims(global const uchar* values, global const uchar* contrasts,
+                      global const ImagePlace* images, global uint* out) {
+  const ImagePlace image = images[get_global_id(1)];
   const int at = image.offset / 4 + get_global_id(0);
   if (4 * at >= image.end) return;
   uint word = 0;

@@ -15,8 +15,8 @@
 
 #define IN_BUFFER(dx, dy) from[mirror(top - 1 + dy, height) * width + mirror(x - 1 + dx, width)]
 
-kernel_of(32, 8) void sobel_global(global const uchar* from, int width, int height,
-                                   global short2* to){SOBEL_DOWN_COLUMN(IN_BUFFER)}
+kernel void sobel_global(global const uchar* from, int width, int height,
+                         global short2* to){SOBEL_DOWN_COLUMN(IN_BUFFER)}
 #define IN_TILE(dx, dy) tile[ROWS_EACH * get_local_id(1) + dy][get_local_id(0) + dx]
 
 kernel_of(32, 8) void sobel_local(global const uchar* from, int width, int height, global short2* to) {
@@ -29,8 +29,7 @@ kernel_of(32, 8) void sobel_local(global const uchar* from, int width, int heigh
 }
 
 #if IMAGES
-kernel_of(32, 8) void fill_image(global const uchar* from, int width, int height,
-                                 write_only image2d_t image) {
+kernel void fill_image(global const uchar* from, int width, int height, write_only image2d_t image) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x < width && y < height) write_imageui(image, (int2)(x, y), (uint4)(from[y * width + x]));
 }
@@ -40,12 +39,11 @@ constant sampler_t exact = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_
 #define IN_IMAGE(dx, dy) \
   read_imageui(image, exact, (int2)(mirror(x - 1 + dx, width), mirror(top - 1 + dy, height))).x
 
-kernel_of(32, 8) void sobel_image(read_only image2d_t image, int width, int height,
-                                  global short2* to){SOBEL_DOWN_COLUMN(IN_IMAGE)}
+kernel void sobel_image(read_only image2d_t image, int width, int height,
+                        global short2* to){SOBEL_DOWN_COLUMN(IN_IMAGE)}
 #endif
 
-kernel_of(256, 1) void gradient_bytes(global const int4* gradients, int pixels, int part,
-                                      global uchar4* bytes) {
+kernel void gradient_bytes(global const int4* gradients, int pixels, int part, global uchar4* bytes) {
   const int i = get_global_id(0);
   if (4 * i >= pixels) return;
   const int4 g = gradients[i];

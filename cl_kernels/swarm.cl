@@ -3,10 +3,10 @@
 #include "cl_kernels/math/swarm.h"
 
 // An item moves one value of one particle.
-kernel_of(64, 1) void move_swarm(global const BodyModel* model, global const BodyState* state, SwarmStep how,
-                                 global const float* old_poses, global const float* costs,
-                                 global const float* old_memory, global const float* leader, int stride,
-                                 global float* poses, global float* memory) {
+kernel void move_swarm(global const BodyModel* model, global const BodyState* state, SwarmStep how,
+                       global const float* old_poses, global const float* costs,
+                       global const float* old_memory, global const float* leader, int stride,
+                       global float* poses, global float* memory) {
   const int particle = get_global_id(0);
   const Swarm swarm = {old_poses, costs, old_memory, leader};
   if (particle < stride)

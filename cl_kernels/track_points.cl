@@ -39,7 +39,7 @@ MATH void sample_column(float* samples, int count, global const uchar* pyramid, 
 kernel_of(GROUP, 1) void track_points(global const uchar* previous, global const uchar* current, int2 size,
                                       global const List* tracks, LkSettings settings, global List* moved) {
   local float scratch[SUM_SCRATCH(template_sum_count)] __attribute__((aligned(16)));
-  const int item = get_local_id(0), index = get_group_id(0);
+  const int item = get_local_id(0), index = get_global_id(0) / GROUP;
   if (index == 0 && item == 0) *moved = *tracks;
   const int exists = index < tracks->count;
   Track track = lk_begin(ITEMS(const Track, tracks)[exists ? index : 0], size.x, size.y);

@@ -6,6 +6,7 @@
 
 #include "scheduler/devices.hpp"
 #include "scheduler/error.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace marey::cli {
 namespace {
@@ -36,10 +37,13 @@ bool print_devices(bool as_json, bool check) {
                {"platform", device.platform},
                {"driver", device.driver},
                {"compute_units", device.compute_units},
-               {"memory_bytes", device.memory_bytes}};
+               {"memory_bytes", device.memory_bytes},
+               {"shares_host_memory", device.shares_host_memory},
+               {"profile", find_tuning(device).origin}};
     text += fmt::format("{}  {} ({}, {} compute units, {:.1f} GB)\n   {}, driver {}\n", device.index,
                         device.name, type, device.compute_units,
                         static_cast<double>(device.memory_bytes) / 1e9, device.platform, device.driver);
+    text += fmt::format("   profile: {}\n", entry["profile"].get<std::string>());
     if (check) {
       const std::string verdict = verdict_on(device);
       all_pass = all_pass && verdict == "ok";

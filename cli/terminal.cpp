@@ -9,10 +9,10 @@
 namespace marey::cli {
 namespace {
 
-std::atomic<bool> interrupted{false};
+std::atomic<bool> was_signalled{false};
 
 void on_signal(int /*number*/) {
-  if (interrupted.exchange(true)) _exit(130);
+  if (was_signalled.exchange(true)) _exit(130);
 }
 
 void catch_signals() {
@@ -35,6 +35,10 @@ void Terminal::note(const std::string& text) {
   fmt::print(stderr, "{}\n", text);
 }
 
+void Terminal::warn(const std::string& text) {
+  fmt::print(stderr, "{}marey: warning: {}\n", shows_progress_ ? "\r\033[K" : "", text);
+}
+
 void Terminal::say(const std::string& lines) {
   fmt::print("{}", lines);
   std::fflush(stdout);
@@ -54,7 +58,7 @@ void Terminal::progress(std::int64_t done, std::optional<std::int64_t> total) {
   progress_is_shown_ = true;
 }
 
-bool Terminal::wants_stop() const { return interrupted; }
+bool Terminal::wants_stop() const { return was_signalled; }
 
 void Terminal::clear_progress() {
   if (std::exchange(progress_is_shown_, false)) std::fputs("\r\033[K", stderr);

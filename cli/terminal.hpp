@@ -11,6 +11,7 @@ class Terminal final : public JobListener {
   ~Terminal() override;
 
   void note(const std::string& text) override;
+  void warn(const std::string& text) override;
   void say(const std::string& lines) override;
   void progress(std::int64_t done, std::optional<std::int64_t> total) override;
   [[nodiscard]] bool wants_stop() const override;

@@ -11,9 +11,3 @@ find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs calib3d video)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenCL REQUIRED IMPORTED_TARGET OpenCL)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswscale)
-
-# The sources of the calling folder and of the folders below it.
-function(marey_sources variable)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  set(${variable} ${sources} PARENT_SCOPE)
-endfunction()

@@ -1,9 +1,10 @@
-# Writes OUTPUT, a C++ file that holds the text of FILES (relative to ROOT).
-set(code "#include \"cl_kernels/sources.hpp\"\n\n")
-string(APPEND code "const marey::EmbeddedFiles& marey::embedded_files() {\n  static const EmbeddedFiles files{\n")
+# Writes FUNCTION.cpp, a C++ file that holds the text of FILES (relative to ROOT).
+set(code "#include <map>\n#include <string_view>\n\nnamespace marey {\n")
+string(APPEND code "using Files = std::map<std::string_view, std::string_view>;\n")
+string(APPEND code "const Files& ${FUNCTION}() {\n  static const Files files{\n")
 foreach(name IN LISTS FILES)
   file(READ ${ROOT}/${name} text)
   string(APPEND code "{\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
-string(APPEND code "  };\n  return files;\n}\n")
-file(WRITE ${OUTPUT} "${code}")
+string(APPEND code "  };\n  return files;\n}\n}\n")
+file(WRITE ${FUNCTION}.cpp "${code}")

@@ -1,5 +1,6 @@
 marey_sources(sources)
 add_library(marey_engine STATIC ${sources})
+set_target_properties(marey_engine PROPERTIES UNITY_BUILD_MODE GROUP)
 target_compile_definitions(marey_engine PRIVATE MAREY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(marey_engine
   PUBLIC marey_scheduler

@@ -6,6 +6,7 @@ target_link_libraries(marey_host_tasks PUBLIC marey_scheduler)
 
 function(add_instruction_set name lanes)
   add_library(marey_host_${name} OBJECT ${bodies})
+  set_target_properties(marey_host_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_link_libraries(marey_host_${name} PRIVATE marey_scheduler)
   target_compile_definitions(marey_host_${name} PRIVATE MAREY_ISA=${name} MAREY_LANES=${lanes})
   target_compile_options(marey_host_${name} PRIVATE -fno-math-errno -ffp-contract=fast ${ARGN})

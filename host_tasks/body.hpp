@@ -38,7 +38,7 @@ void score_arm_edges(const BodyModel& model, const float* spheres, int count, st
                      const uchar* colours, const float* earlier_costs, float* costs);
 
 template <Isa>
-void score_spans(HostContext& host, const float* spheres, int count, int parts, bool cuboids,
+void score_spans(HostContext& host, const float* spheres, int count, Range particles, int parts, bool cuboids,
                  std::span<const Aim> aims, const int* tables, int rows, const float* earlier_costs,
                  float* costs);
 

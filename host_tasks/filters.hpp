@@ -44,19 +44,19 @@ template <Isa>
 void equalise(Source from, std::span<const int> counts, Target to);
 
 template <Isa>
-void resize(Source from, Target to);
+void resize(Source from, Range rows, Target to);
 
 template <Isa>
-void undistort(Source from, const Camera& camera, Target to);
+void undistort(Source from, const Camera& camera, Range rows, Target to);
 
 template <Isa>
-void remap(Source from, ImageView<const SourcePoint> table, Target to);
+void remap(Source from, ImageView<const SourcePoint> table, Range rows, Target to);
 
 template <Isa>
-void blur(Source from, int radius, const BlurWeights& weights, Target to);
+void blur(Source from, int radius, const BlurWeights& weights, Range part, Target to);
 
 template <Isa>
-void weigh_neighbours(Source from, NeighbourRule rule, Target to);
+void weigh_neighbours(Source from, NeighbourRule rule, Range rows, Target to);
 
 template <Isa>
 void sobel(Source from, ImageView<Gradient> to);

@@ -23,7 +23,7 @@ void refine_corners(Grey image, ListView<const Corner> corners, ListView<Corner>
 /// `previous` and `current` are the first levels of two pyramids.
 template <Isa>
 void track_points(Grey previous, Grey current, int window, LkSettings settings, ListView<const Track> tracks,
-                  ListView<Track> moved);
+                  Range part, ListView<Track> moved);
 
 /// Returns the next unused id.
 template <Isa>

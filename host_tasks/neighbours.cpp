@@ -75,9 +75,9 @@ void weigh_band(Source from, NeighbourRule rule, int begin, int end, Target to) 
 }  // namespace
 
 template <>
-void blur<this_isa>(Source from, int radius, const BlurWeights& weights, Target to) {
+void blur<this_isa>(Source from, int radius, const BlurWeights& weights, Range part, Target to) {
   const int channels = from.channels, width = from.size.width, bytes = width * channels;
-  parallel_bands(from.size.height, 4 * radius, [&](int begin, int end) {
+  parallel_bands(part, 4 * radius, [&](int begin, int end) {
     const int length = pieces(bytes, block) * block;
     const RowRing<BlurWeights, 0> latest(1, 1, length + 2 * radius * channels);
     const RowRing<BlurWeights, 1> across(1, 2 * radius + 1, length);
@@ -105,10 +105,9 @@ void blur<this_isa>(Source from, int radius, const BlurWeights& weights, Target 
 }
 
 template <>
-void weigh_neighbours<this_isa>(Source from, NeighbourRule rule, Target to) {
+void weigh_neighbours<this_isa>(Source from, NeighbourRule rule, Range rows, Target to) {
   with_channels(from.channels, [&]<int Channels>() {
-    parallel_for(from.size.height, 16,
-                 [&](int begin, int end) { weigh_band<Channels>(from, rule, begin, end, to); });
+    parallel_for(rows, 16, [&](int begin, int end) { weigh_band<Channels>(from, rule, begin, end, to); });
   });
 }
 

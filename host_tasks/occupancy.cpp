@@ -9,10 +9,10 @@ using namespace math;
 
 template <>
 void occupancy<this_isa>(const uchar* silhouettes, std::span<const Camera> cameras, GridPlace place,
-                         std::array<int, 3> counts, FusionRule rule, uchar* grid) {
+                         std::array<int, 3> counts, Range layers, FusionRule rule, uchar* grid) {
   const int nx = counts[0], ny = counts[1], views = static_cast<int>(cameras.size());
   const int vectors = padded(nx) / lanes;
-  parallel_for(ny * counts[2], 16, [&](int begin, int end) {
+  parallel_for(Range{ny * layers.begin, ny * layers.end}, 16, [&](int begin, int end) {
     // A row at a time and view by view, so that neighbouring vectors' long chains of steps overlap.
     Fusion* fusions = thread_scratch<Fusion>(vectors);
     for (int row = begin; row < end; ++row) {

@@ -11,9 +11,9 @@ namespace {
 
 /// `source_of(x, y)` gives a `Pixel` for a vector of the output.
 template <class SourceOf>
-void take_pixels(Source from, Target to, const SourceOf& source_of) {
+void take_pixels(Source from, Range rows, Target to, const SourceOf& source_of) {
   with_channels(from.channels, [&]<int Channels>() {
-    parallel_for(to.size.height, 8, [&](int begin, int end) {
+    parallel_for(rows, 8, [&](int begin, int end) {
       const Source in = from;  // Copies, which the stores cannot alias.
       const Target out = to;
       const SourceOf locate = source_of;
@@ -55,10 +55,10 @@ struct RowTaps {
 }  // namespace
 
 template <>
-void resize<this_isa>(Source from, Target to) {
+void resize<this_isa>(Source from, Range rows, Target to) {
   const int channels = from.channels, from_bytes = from.size.width * channels,
             bytes = to.size.width * channels;
-  parallel_bands(to.size.height, 16, [&](int begin, int end) {
+  parallel_bands(rows, 16, [&](int begin, int end) {
     const RowTaps taps(from.size.width, to.size.width, channels);
     const RowRing<RowTaps> ring(1, 1, padded(from_bytes) + taps.count * channels);
     ring.clear();
@@ -85,15 +85,15 @@ void resize<this_isa>(Source from, Target to) {
 }
 
 template <>
-void undistort<this_isa>(Source from, const Camera& camera, Target to) {
-  take_pixels(from, to, [camera](int x, int y) {
+void undistort<this_isa>(Source from, const Camera& camera, Range rows, Target to) {
+  take_pixels(from, rows, to, [camera](int x, int y) {
     return distorted_pixel(&camera, to_real(counting_from(x)), splat(to_real(y)));
   });
 }
 
 template <>
-void remap<this_isa>(Source from, ImageView<const SourcePoint> table, Target to) {
-  take_pixels(from, to, [table](int x, int y) {
+void remap<this_isa>(Source from, ImageView<const SourcePoint> table, Range rows, Target to) {
+  take_pixels(from, rows, to, [table](int x, int y) {
     const real left = load(&table(x, y).x), right = load(&table(x, y).x + lanes);
     return Pixel{even_lanes(left, right), odd_lanes(left, right)};
   });

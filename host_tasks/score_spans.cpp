@@ -81,24 +81,24 @@ whole covered_weight(const float* spheres, int stride, int parts, const Aim& aim
 }  // namespace
 
 template <>
-void score_spans<this_isa>(HostContext& host, const float* spheres, int count, int parts, bool cuboids,
-                           std::span<const Aim> aims, const int* tables, int rows, const float* earlier_costs,
-                           float* costs) {
+void score_spans<this_isa>(HostContext& host, const float* spheres, int count, Range particles, int parts,
+                           bool cuboids, std::span<const Aim> aims, const int* tables, int rows,
+                           const float* earlier_costs, float* costs) {
   const int views = static_cast<int>(aims.size());
-  const int vectors = pieces(count, lanes);
+  const int vectors = pieces(particles.size(), lanes);
   const auto weights = host.scratch<whole>(std::int64_t{views} * vectors);
   const auto weigh = cuboids ? covered_weight<CuboidOutline> : covered_weight<CapsuleOutline>;
   parallel_for(views * vectors, 1, [&](int begin, int end) {
     for (int i = begin; i < end; ++i) {
       const std::ptrdiff_t view = i / vectors;
-      weights[i] = weigh(spheres + std::ptrdiff_t{i % vectors} * lanes, particle_stride(count), parts,
-                         aims[view], tables + view * rows * table_pitch, rows);
+      weights[i] = weigh(spheres + particles.begin + std::ptrdiff_t{i % vectors} * lanes,
+                         particle_stride(count), parts, aims[view], tables + view * rows * table_pitch, rows);
     }
   });
 
   int foreground = 0;
   for (int row = 0; row < views * rows; ++row) foreground += tables[row * table_pitch + table_foreground];
-  for (int vector = 0, first = 0; vector < vectors; ++vector, first += lanes) {
+  for (int vector = 0, first = particles.begin; vector < vectors; ++vector, first += lanes) {
     whole sum{};
     for (int view = 0; view < views; ++view) sum += weights[view * vectors + vector];
     store(costs + first, load(earlier_costs + first) + span_cost(sum, foreground));

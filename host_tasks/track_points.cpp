@@ -67,21 +67,21 @@ class PointTracker {
 
   /// Calls `visit(column, row, samples)` over a square of bilinear samples, a strip of lanes at a time.
   template <class Visit>
-  MATH void sample_square(Grey image, float centre_x, float centre_y, int side, float bias, Visit visit) {
+  MATH void sample_square(Grey image, float centre_x, float centre_y, int length, float bias, Visit visit) {
     const float fx = centre_x - floor(centre_x);
     const float fy = centre_y - floor(centre_y);
-    const int left = to_whole(floor(centre_x)) - side / 2;
-    const int top = to_whole(floor(centre_y)) - side / 2;
+    const int left = to_whole(floor(centre_x)) - length / 2;
+    const int top = to_whole(floor(centre_y)) - length / 2;
     const bool inside =
-        left >= 0 && top >= 0 && left + side < image.size.width && top + side < image.size.height;
+        left >= 0 && top >= 0 && left + length < image.size.width && top + length < image.size.height;
     const Grey pixels =
-        inside ? Grey{&image(left, top), {}, image.stride} : with_border(image, left, top, side + 1);
+        inside ? Grey{&image(left, top), {}, image.stride} : with_border(image, left, top, length + 1);
 
-    for (int x = 0; x < side; x += lanes) {
+    for (int x = 0; x < length; x += lanes) {
       const uchar* row = pixels.data + x;
       const auto across = [&] { return load(row) * (1.0f - fx) + (load(row + 1) * fx - bias); };
       real upper = across();
-      for (int y = 0; y < side; ++y) {
+      for (int y = 0; y < length; ++y) {
         row += pixels.stride;
         const real lower = across();
         visit(x, y, upper + fy * (lower - upper));
@@ -90,16 +90,16 @@ class PointTracker {
     }
   }
 
-  Grey with_border(Grey image, int left, int top, int side) {
+  Grey with_border(Grey image, int left, int top, int length) {
     const int width = image.size.width;
-    const int before = clamp(-left, 0, side);
-    const int within = clamp(width - left, 0, side) - before;
-    for (int y = 0; y < side; ++y) {
+    const int before = clamp(-left, 0, length);
+    const int within = clamp(width - left, 0, length) - before;
+    for (int y = 0; y < length; ++y) {
       const uchar* from = image.row(clamp(top + y, 0, image.size.height - 1));
       uchar* to = border_ + std::ptrdiff_t{y} * pitch_;
       std::memset(to, from[0], before);
       std::memcpy(to + before, from + clamp(left, 0, width - 1), within);
-      std::memset(to + before + within, from[width - 1], side - before - within);
+      std::memset(to + before + within, from[width - 1], length - before - within);
     }
     return {border_, {}, pitch_};
   }
@@ -159,9 +159,9 @@ class PointTracker {
 
 template <>
 void track_points<this_isa>(Grey previous, Grey current, int window, LkSettings settings,
-                            ListView<const Track> tracks, ListView<Track> moved) {
-  moved.resize_like(tracks);
-  parallel_for(tracks.size(), 16, [&](int begin, int end) {
+                            ListView<const Track> tracks, Range part, ListView<Track> moved) {
+  if (part.begin == 0) moved.resize_like(tracks);
+  parallel_for(Range{part.begin, std::min(part.end, tracks.size())}, 16, [&](int begin, int end) {
     PointTracker tracker(window, settings);
     for (int i = begin; i < end; ++i) moved[i] = tracker.track(tracks[i], previous, current);
   });

@@ -60,6 +60,10 @@ struct List {
   static View view(std::byte* memory, Shape shape) {
     return {reinterpret_cast<ListHeader*>(memory), shape.capacity};
   }
+  /// The rest is unspecified.
+  static std::size_t used_bytes(const std::byte* memory) {
+    return bytes({static_cast<int>(reinterpret_cast<const ListHeader*>(memory)->count)});
+  }
   template <class Items>
   static void copy(const Items& from, View to) {
     if (std::ssize(from) > to.capacity()) throw Error("a list holds more items than its graph has room for");

@@ -41,7 +41,10 @@ struct SumWords {
 void check_device(const DeviceInfo& device) {
   constexpr int group = SumWords::group;
   constexpr int count = 64 * group;
-  const Engine engine({.device = std::to_string(device.index), .placement = Placement::device, .threads = 1});
+  const Engine engine({.devices = {std::to_string(device.index)},
+                       .placement = Placement::device,
+                       .threads = 1,
+                       .falls_back = false});
   Graph graph;
   const auto sums = graph.add(SumWords{}, graph.input<Array<int>>("words", count));
   const auto words = engine.allocate<Array<int>>(count);

@@ -1,4 +1,4 @@
-// The threads and the device that pipelines run on.
+// The threads and the devices that pipelines run on.
 #pragma once
 
 #include <filesystem>
@@ -7,6 +7,7 @@
 #include "scheduler/devices.hpp"
 #include "scheduler/pipeline.hpp"
 #include "scheduler/trace.hpp"
+#include "scheduler/tuning.hpp"
 
 namespace marey {
 
@@ -15,20 +16,30 @@ struct Machine;
 }
 
 enum class Placement {
-  automatic,  ///< As `dop`, but without round trips for narrow tasks, and never on a CPU device by itself.
+  automatic,  ///< Starts from `dop`, and moves tasks whenever measured times say that frames end sooner.
   dop,        ///< Tasks with a high degree of parallelism on the device, the rest on the host.
   host,
   device,  ///< Every task that has a device body.
 };
 
 struct EngineOptions {
-  std::string device = "auto";  ///< "auto", "none", an index of `list_devices`, or part of a name.
+  /// Each is "auto" for the best GPU, "all" for every GPU, "none", an index of `list_devices`, or part of a
+  /// name.
+  std::vector<std::string> devices{"auto"};
   Placement placement = Placement::automatic;
-  std::map<std::string, Place> pins{};   ///< By task name; these override the placement.
-  bool overlap = true;                   ///< Without it: one frame at a time, on one queue.
-  int threads = 0;                       ///< 0: one for each core.
-  std::filesystem::path cache{};         ///< For program binaries. Empty: the user's cache folder.
+  std::map<std::string, Place> pins{};  ///< By task name; these override the placement.
+  bool overlap = true;                  ///< Without it: one frame at a time, on one queue.
+  int threads = 0;                      ///< 0: one for each core.
+  std::filesystem::path cache{};   ///< For program binaries and profiles. Empty: the user's cache folder.
+  std::optional<Tuning> tuning{};  ///< In place of the devices' profiles.
+
+  /// Whether the work of a device that fails is redone elsewhere. If not, its frames throw.
+  bool falls_back = true;
+  /// Is told once of each device that fails, and of a profile that cannot be used. Any thread may call it.
+  std::function<void(const std::string&)> warn{};
+
   std::shared_ptr<Observer> observer{};  ///< Is told of the work of every frame.
+  bool times_every_task = false;  ///< Else device tasks are timed in a sample of frames, which is faster.
 };
 
 /// A pin names a task in full, or without the loops that it is in.
@@ -43,7 +54,8 @@ class Engine {
   [[nodiscard]] const EngineOptions& options() const;
   [[nodiscard]] int threads() const;
 
-  /// The device in use; none when everything runs on the host.
+  /// The devices in use, and the first of them; none when everything runs on the host.
+  [[nodiscard]] std::vector<DeviceInfo> devices() const;
   [[nodiscard]] std::optional<DeviceInfo> device() const;
 
   /// One line that says what runs the work and, if that is the host alone, why.
@@ -62,6 +74,8 @@ class Engine {
   void execute(const std::function<void()>& work) const;
 
  private:
+  friend struct detail::Recording;
+
   [[nodiscard]] Block allocate_bytes(std::size_t bytes) const;
 
   std::shared_ptr<detail::Machine> machine_;

@@ -16,4 +16,10 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A device or its driver failed: a kernel did not build, memory ran out, or a command went wrong.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace marey

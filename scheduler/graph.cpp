@@ -19,6 +19,8 @@ ValueId Graph::declare(detail::ValueNode value) {
 }
 
 void Graph::append(detail::TaskNode task) {
+  if (task.split.pieces > 0 && task.outputs().size() != 1)
+    throw Error(fmt::format("'{}' has a split, so it must have exactly one output", task.name));
   for (const int input : task.inputs()) node({input});
   for (const int output : task.outputs()) node({output}).source = static_cast<int>(nodes_.tasks.size());
   nodes_.tasks.push_back(std::move(task));

@@ -27,6 +27,7 @@ struct ValueNode {
   std::size_t bytes;
   int source = -1;                    ///< The task that writes it; for state, the value carried into it.
   std::vector<std::byte> contents{};  ///< Of a constant.
+  std::size_t (*used_bytes)(const std::byte*) = nullptr;  ///< If its kind leaves some unspecified.
 };
 
 struct TaskNode {
@@ -34,6 +35,7 @@ struct TaskNode {
   std::int64_t dop = 1;
   std::vector<int> ports;  ///< Inputs, then outputs.
   std::size_t input_count = 0;
+  Split split;
   std::function<void(HostContext&, std::byte* const*)> on_host;
   std::function<void(DeviceContext&, const DeviceMemory*)> on_device;
 
@@ -105,7 +107,9 @@ class Graph {
 
   template <class Kind>
   Value<Kind> declare(std::string name, detail::Origin origin, const typename Kind::Shape& shape) {
-    return {declare({std::move(name), origin, Kind::bytes(shape)}), shape};
+    detail::ValueNode value{std::move(name), origin, Kind::bytes(shape)};
+    if constexpr (requires { &Kind::used_bytes; }) value.used_bytes = &Kind::used_bytes;
+    return {declare(std::move(value)), shape};
   }
 
   template <class Operation, class... Outputs, class... Inputs>
@@ -115,8 +119,11 @@ class Graph {
           declare<Outputs>(scope_ + Operation::name, detail::Origin::task, shapes)...};
     };
     const auto outputs = std::apply(declare_outputs, plan.outputs);
-    std::apply([&](const auto&... out) { bind<sizeof...(Inputs)>(operation, plan.dop, inputs..., out...); },
-               outputs);
+    std::apply(
+        [&](const auto&... out) {
+          bind<sizeof...(Inputs)>(operation, plan.dop, plan.split, inputs..., out...);
+        },
+        outputs);
     if constexpr (sizeof...(Outputs) == 1) {
       return std::get<0>(outputs);
     } else {
@@ -129,8 +136,8 @@ class Graph {
 
   /// Erases the types: from here on a task sees only where its ports lie.
   template <std::size_t InputCount, class Operation, class... Kinds>
-  void bind(const Operation& operation, std::int64_t dop, const Value<Kinds>&... ports) {
-    detail::TaskNode task{scope_ + Operation::name, dop, {ports.index...}, InputCount, {}, {}};
+  void bind(const Operation& operation, std::int64_t dop, const Split& split, const Value<Kinds>&... ports) {
+    detail::TaskNode task{scope_ + Operation::name, dop, {ports.index...}, InputCount, split, {}, {}};
     const std::tuple<typename Kinds::Shape...> shapes{ports.shape...};
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       task.on_host = [operation, shapes](HostContext& host, std::byte* const* memory) {

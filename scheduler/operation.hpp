@@ -10,6 +10,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -18,10 +19,24 @@
 
 namespace marey {
 
+/// How an operation with one output divides between the host and devices: into pieces, such as rows,
+/// particles or views, each of which writes one stretch of the output. Its bodies see all of their inputs,
+/// and do the pieces in their context's `range()`. The host body writes nothing outside them.
+struct Split {
+  int pieces = 0;                                      ///< 0: it does not divide.
+  std::function<std::size_t(int piece)> first_byte{};  ///< Is asked for pieces 1 to `pieces - 1`.
+
+  /// The first piece also writes the header.
+  static Split evenly(int pieces, std::size_t bytes_each, std::size_t header_bytes = 0) {
+    return {pieces, [=](int piece) { return header_bytes + static_cast<std::size_t>(piece) * bytes_each; }};
+  }
+};
+
 template <class... Outputs>
 struct Plan {
   std::int64_t dop;  ///< Degree of parallelism: how many parts could run at once.
   std::tuple<typename Outputs::Shape...> outputs;
+  Split split{};
 };
 
 /// How closely an operation's two bodies agree: `share` of the numbers that they write lie within
@@ -38,7 +53,11 @@ struct Agreement {
 
 class HostContext {
  public:
-  explicit HostContext(std::vector<std::vector<std::byte>>& stores) : stores_(stores) {}
+  explicit HostContext(std::vector<std::vector<std::byte>>& stores, Range range = {})
+      : stores_(stores), range_(range) {}
+
+  /// The pieces to do, if the plan has a split.
+  [[nodiscard]] Range range() const { return range_; }
 
   /// Working memory with unspecified contents, kept from frame to frame so that none allocates.
   template <class T>
@@ -51,6 +70,7 @@ class HostContext {
   std::byte* scratch_bytes(std::size_t bytes);
 
   std::vector<std::vector<std::byte>>& stores_;
+  Range range_;
   std::size_t used_ = 0;
 };
 
@@ -75,12 +95,22 @@ struct Program {
 struct Grid {
   Size groups;
   Size group;
+  Size offset{};       ///< Is added to `get_global_id`, but not to `get_group_id`.
+  Size loose_items{};  ///< Set by `in_any_groups`.
 
   static Grid of_groups(int count, int group_size) { return {{count, 1}, {group_size, 1}}; }
   static Grid covering(int items, int group_size) { return of_groups(pieces(items, group_size), group_size); }
   static Grid covering(Size items, Size group) {
     return {{pieces(items.width, group.width), pieces(items.height, group.height)}, group};
   }
+
+  /// For a kernel that works in groups of any shape. A device's profile may replace the usual one.
+  static Grid in_any_groups(Size items, Size usual) {
+    return {covering(items, usual).groups, usual, {}, items};
+  }
+  static Grid in_any_groups(int items, int usual) { return in_any_groups({items, 1}, {usual, 1}); }
+
+  [[nodiscard]] Grid from(Size first_item) const { return {groups, group, first_item, loose_items}; }
 };
 
 /// A device body runs when its graph is compiled, not per frame: it lists launches, which the scheduler
@@ -96,6 +126,13 @@ class DeviceContext {
     record(program, kernel, grid, erased);
   }
 
+  /// The pieces to do, if the plan has a split.
+  [[nodiscard]] virtual Range range() const = 0;
+
+  /// One of several ways to the same bytes: that of the device's profile, else the first. `marey tune`
+  /// tries them all. `knob` is unique among operations, such as "sobel.memory".
+  virtual std::string choose(const std::string& knob, const std::vector<std::string>& values) = 0;
+
   /// Working memory with unspecified contents.
   template <class T>
   DeviceMemory scratch(std::int64_t count) {
@@ -109,6 +146,7 @@ class DeviceContext {
   struct Argument {
     const void* data;
     std::size_t bytes;
+    bool is_memory;
   };
 
   virtual void record(const Program& program, const char* kernel, Grid grid,
@@ -119,12 +157,12 @@ class DeviceContext {
   template <class T>
   static Argument erase(const T& value) {
     if constexpr (std::is_base_of_v<DeviceMemory, T>) {
-      return {&value.handle, sizeof(void*)};
+      return {&value.handle, sizeof(void*), true};
     } else {
       static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool> &&
                         !std::is_same_v<T, double>,
                     "a kernel takes device memory and plain values, but no pointer, bool or double");
-      return {&value, sizeof(T)};
+      return {&value, sizeof(T), false};
     }
   }
 };

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "scheduler/views.hpp"
+
 namespace marey {
 
 namespace detail {
@@ -20,11 +22,22 @@ void parallel_for(int count, int grain, const Body& body) {
   detail::parallel_for(count, grain, call, &body);
 }
 
+/// The same over a part, from its own beginning.
+template <class Body>
+void parallel_for(Range part, int grain, const Body& body) {
+  parallel_for(part.size(), grain, [&](int begin, int end) { body(part.begin + begin, part.begin + end); });
+}
+
 /// The same with one range for each thread, none shorter than `least`: for bands that redo their rims.
 template <class Body>
+void parallel_bands(Range part, int least, const Body& body) {
+  const int bands = std::clamp(part.size() / least, 1, detail::thread_count());
+  parallel_for(part, pieces(part.size(), bands), body);
+}
+
+template <class Body>
 void parallel_bands(int count, int least, const Body& body) {
-  const int bands = std::clamp(count / least, 1, detail::thread_count());
-  parallel_for(count, (count + bands - 1) / bands, body);
+  parallel_bands(Range{0, count}, least, body);
 }
 
 }  // namespace marey

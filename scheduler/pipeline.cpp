@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "scheduler/parallel.hpp"
-#include "scheduler/runtime/executor.hpp"
+#include "scheduler/runtime/supervisor.hpp"
 
 namespace marey {
 
@@ -18,21 +18,21 @@ std::byte* Pending::memory_of(ValueId output) const {
   throw Error("this value is not among the outputs that its graph was compiled with");
 }
 
-Pipeline::Pipeline(std::unique_ptr<detail::Executor> executor) : executor_(std::move(executor)) {}
+Pipeline::Pipeline(std::unique_ptr<detail::Supervisor> supervisor) : supervisor_(std::move(supervisor)) {}
 Pipeline::Pipeline(Pipeline&& other) noexcept = default;
 Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
 Pipeline::~Pipeline() = default;
 
-int Pipeline::depth() const { return executor_->depth(); }
+int Pipeline::depth() const { return supervisor_->depth(); }
 
-PipelineReport Pipeline::report() const { return executor_->report(); }
+PipelineReport Pipeline::report() const { return supervisor_->report(); }
 
 void Pipeline::check_input(std::size_t input, std::size_t bytes) const {
-  const auto& schedule = executor_->schedule();
-  if (input >= schedule.inputs.size()) {
-    throw Error(fmt::format("the graph takes only {} inputs", schedule.inputs.size()));
+  const auto& work = supervisor_->work();
+  if (input >= work.inputs.size()) {
+    throw Error(fmt::format("the graph takes only {} inputs", work.inputs.size()));
   }
-  const auto& value = schedule.graph.values[schedule.inputs[input]];
+  const auto& value = work.graph.values[work.inputs[input]];
   if (bytes != value.bytes) {
     throw Error(fmt::format("input '{}' has {} bytes, but its graph was built for {}", value.name, bytes,
                             value.bytes));
@@ -41,12 +41,12 @@ void Pipeline::check_input(std::size_t input, std::size_t bytes) const {
 
 Block Pipeline::stage_rows(std::size_t input, ImageView<const std::byte> rows) {
   check_input(input, rows.size.area());
-  Block block = executor_->storage().fresh_block(executor_->schedule().inputs[input]);
+  Block block = supervisor_->machine().memory->take(rows.size.area());
   const ImageView<std::byte> staged{block.get(), rows.size};
 
   // One core copies a large frame more slowly than a GPU processes it.
   constexpr int bytes_per_thread = 1 << 18;
-  executor_->machine().threads.execute([&] {
+  supervisor_->machine().threads.execute([&] {
     parallel_for(rows.size.height, pieces(bytes_per_thread, std::max(rows.size.width, 1)),
                  [&](int begin, int end) {
                    for (int y = begin; y < end; ++y) std::copy_n(rows.row(y), rows.size.width, staged.row(y));
@@ -56,43 +56,41 @@ Block Pipeline::stage_rows(std::size_t input, ImageView<const std::byte> rows) {
 }
 
 Pending Pipeline::submit_blocks(std::vector<Block> blocks) {
-  const std::size_t expected = executor_->schedule().inputs.size();
+  const std::size_t expected = supervisor_->work().inputs.size();
   if (blocks.size() != expected) {
     throw Error(fmt::format("the graph takes {} inputs, not {}", expected, blocks.size()));
   }
-  return Pending(executor_->submit(std::move(blocks)));
+  return Pending(supervisor_->submit(std::move(blocks)));
 }
 
 Snapshot Pipeline::save() {
-  const std::int64_t frame = executor_->drain();
-  executor_->rethrow_broken_state();
   Snapshot snapshot;
-  for (const int state : executor_->schedule().states) {
-    snapshot.states_[state] = executor_->storage().read_state(state, frame);
-  }
+  snapshot.states_ = supervisor_->save();
   return snapshot;
 }
 
 void Pipeline::restore(const Snapshot& snapshot) {
-  const auto& schedule = executor_->schedule();
-  for (const int state : schedule.states) {
+  const auto& work = supervisor_->work();
+  detail::States states;
+  for (const int state : work.states) {
     const auto saved = snapshot.states_.find(state);
-    if (saved == snapshot.states_.end() || saved->second.size() != schedule.graph.values[state].bytes) {
+    if (saved == snapshot.states_.end() || saved->second.size != work.graph.values[state].bytes) {
       throw Error(fmt::format("the snapshot is of another graph: it has nothing that fits '{}'",
-                              schedule.graph.values[state].name));
+                              work.graph.values[state].name));
     }
+    states.insert(*saved);
   }
-  for (const int state : schedule.states) set_bytes({state}, snapshot.states_.at(state));
-  executor_->forget_failure();
+  supervisor_->restore(states);
 }
 
 void Pipeline::set_bytes(ValueId state, std::span<const std::byte> bytes) {
-  const auto& schedule = executor_->schedule();
-  if (std::ranges::count(schedule.states, state.index) == 0 ||
-      schedule.graph.values[state.index].bytes != bytes.size()) {
+  const auto& work = supervisor_->work();
+  if (std::ranges::count(work.states, state.index) == 0 ||
+      work.graph.values[state.index].bytes != bytes.size())
     throw Error("this value is not state that the pipeline uses");
-  }
-  executor_->storage().write_state(state.index, executor_->drain(), bytes);
+  const Block copy = detail::make_block(bytes.size());
+  std::ranges::copy(bytes, copy.get());
+  supervisor_->set({{state.index, {copy, bytes.size()}}});
 }
 
 }  // namespace marey

@@ -5,37 +5,26 @@
 #include <map>
 
 #include "scheduler/graph.hpp"
+#include "scheduler/report.hpp"
 
 namespace marey {
 
 namespace detail {
-class Executor;
+class Supervisor;
+struct Recording;
 using Results = std::vector<std::pair<int, Block>>;
+
+struct StateBytes {
+  Block block;
+  std::size_t size;
+};
+using States = std::map<int, StateBytes>;
 }  // namespace detail
-
-enum class Place { host, device };
-
-/// Tasks of one name, such as the iterations of a loop, share a row.
-struct TaskReport {
-  std::string name;
-  std::int64_t dop = 0;
-  Place placed = Place::host;
-  std::string reason;
-  int calls = 0;  ///< Per frame.
-  double ms = 0;  ///< Per frame, over all calls.
-};
-
-struct PipelineReport {
-  std::vector<TaskReport> tasks;
-  std::size_t upload_bytes = 0;    ///< Per frame.
-  std::size_t download_bytes = 0;  ///< Per frame.
-  std::size_t device_memory_bytes = 0;
-};
 
 /// A graph's state between two frames. It fits any pipeline compiled from that graph, on any device.
 class Snapshot {
   friend class Pipeline;
-  std::map<int, std::vector<std::byte>> states_;
+  detail::States states_;
 };
 
 /// A frame in flight. It keeps its results alive for as long as it is held, and delays nothing.
@@ -54,6 +43,7 @@ class Pending {
 
  private:
   friend class Pipeline;
+  friend struct detail::Recording;
   explicit Pending(std::shared_future<detail::Results> results) : results_(std::move(results)) {}
   [[nodiscard]] std::byte* memory_of(ValueId output) const;
 
@@ -76,7 +66,7 @@ class Pipeline {
     return submit_blocks(std::move(blocks));
   }
 
-  /// How many frames can be in flight.
+  /// How many frames can be in flight. It does not change.
   [[nodiscard]] int depth() const;
 
   /// These four first finish the frames in flight. Once a task has failed, frames that depend on its
@@ -95,11 +85,13 @@ class Pipeline {
     set_bytes(state, std::vector<std::byte>(Kind::bytes(state.shape)));
   }
 
+  /// Any thread may ask, at any time.
   [[nodiscard]] PipelineReport report() const;
 
  private:
   friend class Engine;
-  explicit Pipeline(std::unique_ptr<detail::Executor> executor);
+  friend struct detail::Recording;
+  explicit Pipeline(std::unique_ptr<detail::Supervisor> supervisor);
 
   template <class Kind>
   Block stage(std::size_t input, const Buffer<Kind>& buffer) {
@@ -119,7 +111,7 @@ class Pipeline {
   Pending submit_blocks(std::vector<Block> blocks);
   void set_bytes(ValueId state, std::span<const std::byte> bytes);
 
-  std::unique_ptr<detail::Executor> executor_;
+  std::unique_ptr<detail::Supervisor> supervisor_;
 };
 
 }  // namespace marey

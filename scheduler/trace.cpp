@@ -57,9 +57,8 @@ double Trace::hidden_transfer_share() const {
   return total > 0 ? hidden / total : 0;
 }
 
-void Trace::write_json(std::ostream& out) const {
+void write_trace(std::ostream& out, const std::vector<std::pair<std::string, std::vector<Span>>>& runs) {
   constexpr std::array categories{"host", "upload", "compute", "download"};
-  std::map<std::string, std::size_t> lanes;
   const char* separator = "\n";
   const auto write = [&](const nlohmann::json& event) {
     out << std::exchange(separator, ",\n")
@@ -67,25 +66,24 @@ void Trace::write_json(std::ostream& out) const {
   };
 
   out << R"({"displayTimeUnit":"ms","traceEvents":[)";
-  for (const Span& span : spans()) {
-    const auto [lane, is_new] = lanes.emplace(span.lane, lanes.size() + 1);
-    if (is_new) {
-      write({{"ph", "M"},
-             {"name", "thread_name"},
-             {"pid", 1},
-             {"tid", lane->second},
-             {"args", {{"name", span.lane}}}});
+  int process = 0;
+  for (const auto& [name, spans] : runs) {
+    write({{"ph", "M"}, {"name", "process_name"}, {"pid", ++process}, {"args", {{"name", name}}}});
+    std::map<std::string, std::size_t> lanes;
+    for (const Span& span : spans) {
+      const auto [lane, is_new] = lanes.emplace(span.lane, 1000 * process + lanes.size());
+      nlohmann::json event{{"ph", "M"}, {"name", "thread_name"}, {"pid", process}, {"tid", lane->second}};
+      event["args"] = {{"name", span.lane}};
+      if (is_new) write(event);
+      event.update({{"ph", "X"},
+                    {"name", span.name},
+                    {"cat", categories.at(static_cast<std::size_t>(span.activity))},
+                    {"ts", span.begin_us},
+                    {"dur", span.end_us - span.begin_us},
+                    {"args", {{"frame", span.frame}}}});
+      if (span.bytes > 0) event["args"]["bytes"] = span.bytes;
+      write(event);
     }
-    nlohmann::json arguments{{"frame", span.frame}};
-    if (span.bytes > 0) arguments["bytes"] = span.bytes;
-    write({{"ph", "X"},
-           {"name", span.name},
-           {"cat", categories.at(static_cast<std::size_t>(span.activity))},
-           {"pid", 1},
-           {"tid", lane->second},
-           {"ts", span.begin_us},
-           {"dur", span.end_us - span.begin_us},
-           {"args", arguments}});
   }
   out << "\n]}\n";
 }

@@ -30,6 +30,9 @@ class Observer {
   virtual void record(Span span) = 0;
 };
 
+/// Writes Chrome trace events, which Perfetto opens. Each named run shows as a process.
+void write_trace(std::ostream& out, const std::vector<std::pair<std::string, std::vector<Span>>>& runs);
+
 /// An observer that keeps all it is told.
 class Trace : public Observer {
  public:
@@ -39,9 +42,6 @@ class Trace : public Observer {
 
   /// The share of transfer time during which a task was running on the device; 0 with no transfers.
   [[nodiscard]] double hidden_transfer_share() const;
-
-  /// Writes Chrome trace events, which Perfetto opens.
-  void write_json(std::ostream& out) const;
 
  private:
   mutable std::mutex mutex_;

@@ -1,6 +1,7 @@
 // Non-owning windows on host memory: what host bodies and callers read and write.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -13,6 +14,14 @@ struct Size {
 
   [[nodiscard]] constexpr std::int64_t area() const { return std::int64_t{width} * height; }
   friend bool operator==(Size, Size) = default;
+};
+
+struct Range {
+  int begin = 0;
+  int end = 0;  ///< Not included.
+
+  [[nodiscard]] constexpr int size() const { return end - begin; }
+  friend auto operator<=>(Range, Range) = default;
 };
 
 /// How many pieces of `piece` it takes to cover `total`.

@@ -1,16 +1,23 @@
 find_package(doctest REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS ximgproc)
 
+add_library(marey-faults SHARED faults/faults.cpp)
+target_include_directories(marey-faults PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(marey-faults PRIVATE PkgConfig::OpenCL ${CMAKE_DL_LIBS})
+
 marey_sources(sources)
+list(FILTER sources EXCLUDE REGEX "/faults/")
 add_executable(marey-tests ${sources})
-target_link_libraries(marey-tests PRIVATE marey_engine marey_cl_kernels marey_host_tasks doctest::doctest opencv_core
+set_target_properties(marey-tests PROPERTIES UNITY_BUILD_MODE GROUP)
+target_link_libraries(marey-tests PRIVATE marey-faults marey_engine marey_cl_kernels marey_host_tasks doctest::doctest opencv_core
                       opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_video opencv_ximgproc fmt::fmt
                       nlohmann_json::nlohmann_json)
 target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(marey-tests PRIVATE -O1)  # They take longer to optimise than to run.
 add_dependencies(marey-tests marey)
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
-foreach(suite scheduler kernels motion-ops body-ops filters studio flow motion background body capture hull io
+foreach(suite scheduler several-devices kernels motion-ops body-ops filters studio flow motion background body capture hull io
               export cli motion-data flow-data body-data hull-data video-data rig-data export-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
@@ -21,3 +28,11 @@ endforeach()
 set_property(TEST export APPEND PROPERTY ENVIRONMENT
              MAREY_READER_PYTHON=${PROJECT_SOURCE_DIR}/build/readers/bin/python
              MAREY_READER_SCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/readers/read_back.py)
+
+set_property(TEST several-devices APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread" RUSTICL_ENABLE=llvmpipe)
+
+# Every kernel on other vendors' compilers and under a race detector.
+foreach(vendor rusticl oclgrind amd intel)
+  add_test(NAME ${vendor} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/check ${vendor} $<TARGET_FILE:marey-tests>)
+  set_tests_properties(${vendor} PROPERTIES LABELS vendors TIMEOUT 1500 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
+endforeach()

@@ -22,6 +22,7 @@ typedef uint word;
 #define quick_sqrt native_sqrt
 #define quick_rsqrt native_rsqrt
 #define quick_recip native_recip
+// For a kernel that relies on its group's size. A plain `kernel` works in any, and may be tuned.
 #define kernel_of(x, y) kernel __attribute__((reqd_work_group_size(x, y, 1)))
 #else
 #include "cl_kernels/math/real.hpp"

@@ -74,10 +74,9 @@ class Step {
 
   void sobel() {
     const auto part = static_cast<GradientPart>(choice(0, {"length", "x", "y"}));
-    const auto variant = static_cast<SobelVariant>(choice(1, {"global", "local", "image"}));
     grey();
     chain_.image =
-        graph_.add(ShowGradient{part}, graph_.add(Sobel{variant}, std::get<Value<GreyImage>>(chain_.image)));
+        graph_.add(ShowGradient{part}, graph_.add(Sobel{}, std::get<Value<GreyImage>>(chain_.image)));
   }
 
   void bilateral() {
@@ -148,7 +147,7 @@ constexpr std::array<StepKind, 9> step_kinds{{{"grey", &Step::grey},
                                               {"resize:FACTOR|WxH", &Step::resize},
                                               {"undistort:formula|table", &Step::undistort},
                                               {"gaussian:SIGMA", &Step::gaussian},
-                                              {"sobel:length|x|y:global|local|image", &Step::sobel},
+                                              {"sobel:length|x|y", &Step::sobel},
                                               {"bilateral:SIGMA:LEVELS", &Step::bilateral},
                                               {"diffusion:STEPS:LEVELS", &Step::diffusion},
                                               {"equalise", &Step::equalise}}};

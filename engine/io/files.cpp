@@ -17,7 +17,7 @@ void require_readable(const Path& path) {
     throw file_error(path, errno == ENOENT ? "no such file" : std::strerror(errno));
   if (fs::is_directory(path)) throw file_error(path, "this is a folder, not a file");
   if (!fs::is_regular_file(path))
-    throw file_error(path, "this is a device or a pipe, and only files can be read");
+    throw file_error(path, "this is a device or a pipe, but a file is needed here");
   if (fs::file_size(path) == 0) throw file_error(path, "the file is empty");
 }
 

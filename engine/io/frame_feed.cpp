@@ -20,8 +20,14 @@ FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange ra
       next_(range.begin),
       allowed_end_(range.begin + ahead_) {
   for (int source = 0; source < std::ssize(sources); ++source) {
-    readers_.emplace_back([this, source](const std::stop_token& stop) { read_ahead(source, stop); });
+    readers_.emplace_back([this, source](const std::stop_token& stop) {
+      range_.is_live ? read_live(stop) : read_ahead(source, stop);
+    });
   }
+}
+
+FrameFeed::~FrameFeed() {
+  if (on_end) on_end();
 }
 
 std::optional<Frames> FrameFeed::next() {
@@ -39,7 +45,7 @@ std::optional<Frames> FrameFeed::next() {
   }
   Frames frames = std::move(slot.frames);
   slots_.pop_front();
-  ++next_;
+  next_ = frames.index + 1;
   return frames;
 }
 
@@ -54,12 +60,7 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
 
     bool has_frame = false;
     try {
-      // The first reader to get here finds the memory for all.
-      if (!slot.frames.grey.block && grey_shape_.count() > 0)
-        slot.frames.grey = engine_.allocate<GreySet>(grey_shape_);
-      if (!slot.frames.colour.block && colour_shape_.count() > 0) {
-        slot.frames.colour = engine_.allocate<ImageSet<Bgr>>(colour_shape_);
-      }
+      allocate(slot.frames);  // The first reader to get here finds the memory for all.
       lock.unlock();
       has_frame = read(source, slot.frames);
       lock.lock();
@@ -71,6 +72,42 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
     if (--slot.unread == 0) changed_.notify_all();
     if (!has_frame) return;
   }
+}
+
+void FrameFeed::read_live(const std::stop_token& stop) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::size_t most_waiting = 4;
+  std::optional<Clock::time_point> time_zero;
+  for (std::int64_t index = range_.begin; index < range_.end; ++index) {
+    Slot slot{{.index = index}};
+    try {
+      allocate(slot.frames);
+      if (!read(0, slot.frames)) slot.ended = {0};
+    } catch (...) {
+      slot.error = std::current_exception();
+    }
+    const bool is_frame = slot.ended.empty() && !slot.error;
+
+    // A frame is due at its own time. After a jump in the timestamps, time is counted from that frame.
+    const auto time =
+        std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(slot.frames.time_s));
+    if (!time_zero || *time_zero + time > Clock::now() + std::chrono::seconds(2))
+      time_zero = Clock::now() - time;
+    std::unique_lock lock(mutex_);
+    if (is_frame) changed_.wait_until(lock, stop, *time_zero + time, [] { return false; });
+    if (stop.stop_requested()) return;
+
+    if (is_frame && slots_.size() == most_waiting) slots_.pop_front(), ++dropped_;
+    slots_.push_back(std::move(slot));
+    changed_.notify_all();
+    if (!is_frame) return;
+  }
+}
+
+void FrameFeed::allocate(Frames& frames) const {
+  if (!frames.grey.block && grey_shape_.count() > 0) frames.grey = engine_.allocate<GreySet>(grey_shape_);
+  if (!frames.colour.block && colour_shape_.count() > 0)
+    frames.colour = engine_.allocate<ImageSet<Bgr>>(colour_shape_);
 }
 
 bool FrameFeed::read(int source, Frames& frames) {

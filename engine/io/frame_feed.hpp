@@ -14,6 +14,8 @@ namespace marey {
 struct FrameRange {
   std::int64_t begin = 0;
   std::int64_t end = std::numeric_limits<std::int64_t>::max();  ///< Not included.
+  /// Frames of one source come at their own times and wait for nobody: of too many, the oldest is dropped.
+  bool is_live = false;
 };
 
 /// One moment as all sources see it.
@@ -40,11 +42,18 @@ class FrameFeed {
   FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources = 0,
             bool in_grey = true);
 
+  ~FrameFeed();
+
   /// Nothing once the shortest source has ended. Rethrows what a reader threw, at the frame where it did.
   std::optional<Frames> next();
 
   /// After the end: a source that ended while others had more frames.
   [[nodiscard]] const FrameSource* ended_early() const { return ended_early_; }
+
+  [[nodiscard]] std::int64_t dropped() const { return dropped_; }
+
+  /// Is called when the feed ends, to wake readers that wait for their sources.
+  std::function<void()> on_end;
 
  private:
   struct Slot {
@@ -55,6 +64,8 @@ class FrameFeed {
   };
 
   void read_ahead(int source, const std::stop_token& stop);
+  void read_live(const std::stop_token& stop);
+  void allocate(Frames& frames) const;
   bool read(int source, Frames& frames);
 
   const Engine& engine_;
@@ -65,6 +76,7 @@ class FrameFeed {
   int ahead_;
   const FrameSource* ended_early_ = nullptr;
 
+  std::atomic<std::int64_t> dropped_ = 0;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Slot> slots_;  ///< From frame `next_` on.

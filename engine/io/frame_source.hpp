@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -44,7 +45,9 @@ class FrameSource {
 
 struct SourceOptions {
   double image_fps = 25;
-  int decoder_threads = 0;  ///< 0: one for each core.
+  int decoder_threads = 0;             ///< 0: one for each core.
+  bool allows_pipe = false;            ///< The caller reads the source once, from front to back.
+  std::function<bool()> wants_stop{};  ///< Ends the wait for a silent pipe. Any thread may call it.
 };
 
 /// Opens a video file, one image, a folder of images or a glob.

@@ -5,18 +5,22 @@
 
 namespace marey {
 
-VideoPackets::VideoPackets(const Path& path) {
+VideoPackets::VideoPackets(const Path& path, const PipeInput* pipe) {
   ffmpeg::silence();
-  require_readable(path);
+  if (pipe == nullptr) require_readable(path);
 
   // A path names a local file, whatever it looks like and whatever a playlist in it asks for.
   AVDictionary* options = nullptr;
   av_dict_set(&options, "protocol_whitelist", "file", 0);
-  AVFormatContext* format = nullptr;
+  AVFormatContext* format = avformat_alloc_context();
+  if (pipe != nullptr) format->pb = pipe->context();
   int status = avformat_open_input(&format, ("file:" + path.string()).c_str(), nullptr, &options);
   av_dict_free(&options);
   format_.reset(format);
   if (status >= 0) status = avformat_find_stream_info(format, nullptr);
+  if (status < 0 && pipe != nullptr)
+    throw file_error(path,
+                     "the pipe gave no video that can be read as it comes, such as Matroska, NUT or MPEG-TS");
   if (status < 0) throw file_error(path, "this is not a video, or it is cut short or damaged");
 
   const int best = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
@@ -68,7 +72,8 @@ bool VideoPackets::is_cut_short() const {
   if (broke_off_) return true;
 
   // A container with an index names the bytes that should be there.
-  if (const int count = avformat_index_get_entries_count(stream_); count > 0 && format_->pb != nullptr) {
+  if (const int count = avformat_index_get_entries_count(stream_);
+      count > 0 && format_->pb != nullptr && format_->pb->seekable != 0) {
     const AVIndexEntry* last = avformat_index_get_entry(stream_, count - 1);
     if (last->pos + last->size > avio_size(format_->pb)) return true;
   }

@@ -3,15 +3,15 @@
 #include <optional>
 #include <vector>
 
-#include "engine/io/ffmpeg.hpp"
-#include "engine/io/files.hpp"
+#include "engine/io/pipe_input.hpp"
 
 namespace marey {
 
 /// The packets of a file's main video stream.
 class VideoPackets {
  public:
-  explicit VideoPackets(const Path& path);
+  /// Reads through `pipe` if there is one, which must outlast this.
+  explicit VideoPackets(const Path& path, const PipeInput* pipe = nullptr);
 
   [[nodiscard]] const AVStream& stream() const { return *stream_; }
   [[nodiscard]] double frame_rate() const;

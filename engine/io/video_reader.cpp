@@ -13,7 +13,11 @@ namespace {
 
 class VideoReader final : public FrameSource {
  public:
-  VideoReader(Path path, int threads) : path_(std::move(path)), packets_(path_) {
+  VideoReader(Path path, const SourceOptions& options)
+      : path_(std::move(path)),
+        pipe_(options.allows_pipe && is_pipe(path_) ? std::make_unique<PipeInput>(path_, options.wants_stop)
+                                                    : nullptr),
+        packets_(path_, pipe_.get()) {
     const AVStream& stream = packets_.stream();
     require_size_within_limit(path_, {stream.codecpar->width, stream.codecpar->height});
     orientation_ = Orientation::of(stream);
@@ -22,7 +26,7 @@ class VideoReader final : public FrameSource {
     decoder_.reset(avcodec_alloc_context3(codec));
     avcodec_parameters_to_context(decoder_.get(), stream.codecpar);
     decoder_->pkt_timebase = stream.time_base;
-    decoder_->thread_count = threads;
+    decoder_->thread_count = options.decoder_threads;
     // Only the decoder can tell that a raw stream is cut short, and by default it would paint over the gap.
     if (!packets_.has_timestamps()) decoder_->err_recognition |= AV_EF_EXPLODE;
     if (codec == nullptr || avcodec_open2(decoder_.get(), codec, nullptr) < 0) {
@@ -56,7 +60,7 @@ class VideoReader final : public FrameSource {
   void seek(std::int64_t frame) override {
     if (frame == next_ - 1 && holds_last_read_) --next_, decoded_ = true, holds_last_read_ = false;
     constexpr int cheaper_to_decode = 16;
-    if (frame < next_ || frame > next_ + cheaper_to_decode) jump_towards(frame);
+    if (frame < next_ || (frame > next_ + cheaper_to_decode && !pipe_)) jump_towards(frame);
     for (; next_ < frame && (decoded_ || decode()); ++next_) decoded_ = false;
   }
 
@@ -113,6 +117,7 @@ class VideoReader final : public FrameSource {
 
   /// Empty unless it begins with the frame that decoding does.
   const std::vector<VideoPackets::Entry>& index() {
+    if (pipe_) throw file_error(path_, "a pipe can be read only once");
     if (!index_) index_ = VideoPackets(path_).index();
     if (!index_->empty() && index_->front().timestamp != first_timestamp_) index_->clear();
     return *index_;
@@ -139,6 +144,7 @@ class VideoReader final : public FrameSource {
   }
 
   Path path_;
+  std::unique_ptr<PipeInput> pipe_;
   VideoPackets packets_;
   ffmpeg::Owned<AVCodecContext> decoder_;
   ffmpeg::Owned<AVFrame> frame_{av_frame_alloc()};
@@ -158,8 +164,8 @@ class VideoReader final : public FrameSource {
 
 }  // namespace
 
-std::unique_ptr<FrameSource> open_video(const Path& path, int decoder_threads) {
-  return std::make_unique<VideoReader>(path, decoder_threads);
+std::unique_ptr<FrameSource> open_video(const Path& path, const SourceOptions& options) {
+  return std::make_unique<VideoReader>(path, options);
 }
 
 }  // namespace marey

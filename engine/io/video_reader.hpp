@@ -4,6 +4,6 @@
 
 namespace marey {
 
-std::unique_ptr<FrameSource> open_video(const Path& path, int decoder_threads);
+std::unique_ptr<FrameSource> open_video(const Path& path, const SourceOptions& options);
 
 }  // namespace marey

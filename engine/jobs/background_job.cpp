@@ -25,7 +25,7 @@ class BackgroundJob final : public Job {
   }
 
   void run(JobRun& run) override {
-    const Sources sources = run.open({input_});
+    const Sources sources = run.open_stream(input_);
     Graph graph;
     const BackgroundValues values =
         add_background(graph, graph.input<ColourSet>("frame", shape_of(sources)), options_);

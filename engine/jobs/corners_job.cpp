@@ -23,7 +23,7 @@ class CornersJob final : public Job {
   }
 
   void run(JobRun& run) override {
-    const Sources sources = run.open({input_});
+    const Sources sources = run.open_stream(input_);
     const Size size = sources[0]->size();
     Graph graph;
     const auto frame = graph.input<GreyImage>("frame", size);

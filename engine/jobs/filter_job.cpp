@@ -71,7 +71,7 @@ class FilterJob final : public Job {
   void run(JobRun& run) override {
     if (!run.options().overlay.empty())
       throw UsageError("filter draws no overlay; name the video with --out");
-    const Sources sources = run.open({input_});
+    const Sources sources = run.open_stream(input_);
     FrameSource& source = *sources.front();
     Graph graph;
     Chain chain{source.has_colour() ? AnyImage(graph.input<ColourImage>("frame", source.size()))

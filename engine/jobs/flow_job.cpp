@@ -89,8 +89,8 @@ class FlowJob final : public Job {
     Pipeline& pipeline = run.compile(graph, wanted);
 
     // The first frame only leaves its pyramid. Its flow from nothing must not guide the second's.
-    FrameFeed feed(run.engine(), sources, run.range(), overlay != nullptr ? 1 : 0);
-    std::optional<Frames> first = feed.next();
+    const auto feed = run.feed(sources, overlay != nullptr ? Reading::both : Reading::grey);
+    std::optional<Frames> first = feed->next();
     if (first) pipeline.submit(first->first());
     for (const auto& hint : hints) pipeline.clear(hint);
 
@@ -99,7 +99,7 @@ class FlowJob final : public Job {
         overlay != nullptr ||
         std::ranges::count(outputs, FlowFormat::wheel, [](const auto& output) { return output.first; }) > 0;
     FrameStream stream(
-        feed, pipeline.depth(), [&](const Frames& frames) { return pipeline.submit(frames.first()); },
+        *feed, pipeline.depth(), [&](const Frames& frames) { return pipeline.submit(frames.first()); },
         [&] { run.stop_if_asked(); });
     const std::int64_t begin = run.range().begin;
     while (const auto finished = stream.next()) {
@@ -133,7 +133,7 @@ class FlowJob final : public Job {
     };
     if (inputs_.size() > 2 || (inputs_.size() == 2 && !std::ranges::all_of(inputs_, is_one_image)))
       throw UsageError("flow takes two images, or one video, folder or glob; put a glob in quotes");
-    Sources sources = run.open(inputs_);
+    Sources sources = inputs_.size() == 1 ? run.open_stream(inputs_.front()) : run.open(inputs_);
     const Size size = sources.front()->size(), other = sources.back()->size();
     if (other != size) {
       throw file_error(inputs_.back(), fmt::format("it is {}x{}, but {} is {}x{}", other.width, other.height,

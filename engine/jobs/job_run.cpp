@@ -27,21 +27,6 @@ FrameRange parse_range(const std::string& text) {
   return range;
 }
 
-EngineOptions engine_options_of(const RunOptions& options) {
-  EngineOptions engine{
-      .placement = options.placement, .overlap = !options.no_overlap, .threads = options.threads};
-  if (!options.devices.empty()) engine.device = options.devices.front();
-  for (const std::string& pin : options.pins) {
-    const std::size_t equals = pin.rfind('=');
-    const std::string place = equals == std::string::npos ? "" : pin.substr(equals + 1);
-    if (place != "host" && place != "device") {
-      throw UsageError(fmt::format("pin is '{}', but must be TASK=host or TASK=device", pin));
-    }
-    engine.pins[pin.substr(0, equals)] = place == "host" ? Place::host : Place::device;
-  }
-  return engine;
-}
-
 Path identity_of(const Path& path) {
   std::error_code ignored;
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
@@ -64,7 +49,9 @@ JobRun::JobRun(RunOptions options, JobListener& listener)
     : options_(std::move(options)),
       listener_(listener),
       range_(parse_range(options_.frames)),
-      engine_options_(engine_options_of(options_)) {
+      engine_options_(options_.engine_options()) {
+  range_.is_live = options_.live;
+  engine_options_.warn = [&listener](const std::string& text) { listener.warn(text); };
   if (!options_.config.empty()) protect(options_.config);
   if (!options_.trace.empty()) engine_options_.observer = trace_ = std::make_shared<Trace>();
 }
@@ -75,6 +62,7 @@ void JobRun::execute(Job& job, RunOptions options, JobListener& listener) {
     job.run(run);
   } catch (const std::exception&) {
     if (run.frames_done_ > 0) run.publish(job);
+    run.stop_if_asked();  // A pipe that was told to stop waiting looks cut short.
     throw;
   }
   run.publish(job);
@@ -88,23 +76,47 @@ const Engine& JobRun::engine() {
   if (!engine_) {
     if (trace_) trace_file_ = &create<TextOutput>(options_.trace);
     if (!options_.report.empty()) report_file_ = &create<TextOutput>(options_.report);
+    if (options_.live && !has_stream_)
+      throw UsageError("--live is for a job that reads one input once, such as track, motion or flow");
+
+    // The host finishes so little before a GPU's driver has started.
+    const bool is_small = input_pixels_ && *input_pixels_ < 1e6 * cores() && options_.devices.empty() &&
+                          options_.placement == Placement::automatic && options_.pins.empty();
+    if (is_small) engine_options_.devices = {"none"};
     engine_.emplace(engine_options_);
-    note("running on " + engine_->description());
-    if (options_.devices.size() > 1) note("a job runs on one device, so only the first --device is used");
+    note(is_small ? fmt::format("running on the host alone, with {} thread{} (the input is too small to "
+                                "repay a GPU's start)",
+                                engine_->threads(), engine_->threads() == 1 ? "" : "s")
+                  : "running on " + engine_->description());
   }
   return *engine_;
 }
 
-Sources JobRun::open(const std::vector<std::string>& inputs) {
+int JobRun::cores() const {
+  return options_.threads > 0 ? options_.threads : static_cast<int>(std::thread::hardware_concurrency());
+}
+
+Sources JobRun::open(const std::vector<std::string>& inputs) { return open_sources(inputs, false); }
+
+Sources JobRun::open_stream(const std::string& input) {
+  Sources sources = open_sources({input}, true);
+  has_stream_ = true;
+  if (const auto frames = sources.front()->expected_frames()) {
+    input_pixels_ = static_cast<double>(std::min(*frames, range_.end) - range_.begin) *
+                    static_cast<double>(sources.front()->size().area());
+  }
+  return sources;
+}
+
+Sources JobRun::open_sources(const std::vector<std::string>& inputs, bool allows_pipe) {
   // Each source has a thread of its own, so many cameras need few decoder threads each.
-  const int cores =
-      options_.threads > 0 ? options_.threads : static_cast<int>(std::thread::hardware_concurrency());
-  const int decoder_threads = std::clamp(cores / static_cast<int>(inputs.size()), 1, 16);
+  const SourceOptions options{options_.fps, std::clamp(cores() / static_cast<int>(inputs.size()), 1, 16),
+                              allows_pipe, [this] { return feed_has_ended_ || listener_.wants_stop(); }};
   Sources sources;
   for (const std::string& input : inputs) {
     protect(input);
     for (const Path& image : find_images(input)) protect(image);
-    sources.push_back(open_source(input, {options_.fps, decoder_threads}));
+    sources.push_back(open_source(input, options));
   }
   return sources;
 }
@@ -134,18 +146,32 @@ Pipeline& JobRun::compile(const Graph& graph, const std::vector<ValueId>& output
       throw UsageError(fmt::format("cannot pin '{}': the tasks are {}", pin.first, fmt::join(tasks, ", ")));
     }
   }
+  listener_.compiled(*pipeline_);
   return *pipeline_;
+}
+
+std::unique_ptr<FrameFeed> JobRun::feed(const Sources& sources, Reading reading) {
+  auto feed = std::make_unique<FrameFeed>(engine(), sources, range_, reading == Reading::grey ? 0 : 1,
+                                          reading != Reading::colour);
+  feed->on_end = [this, &ending = *feed] {
+    feed_has_ended_ = true;
+    if (!options_.live) return;
+    add_figure("dropped_frames", static_cast<double>(ending.dropped()));
+    if (ending.dropped() > 0)
+      note(fmt::format("{} frames came too fast, and were dropped", ending.dropped()));
+  };
+  return feed;
 }
 
 void JobRun::stream(const Sources& sources, Reading reading, const FrameStream::Submit& submit,
                     const Use& use) {
-  FrameFeed feed(engine(), sources, range_, reading == Reading::grey ? 0 : 1, reading != Reading::colour);
-  FrameStream frames(feed, pipeline_->depth(), submit, [this] { stop_if_asked(); });
+  const auto source = feed(sources, reading);
+  FrameStream frames(*source, pipeline_->depth(), submit, [this] { stop_if_asked(); });
   while (const auto finished = frames.next()) {
     use(finished->first, finished->second);
     finish_frame(*sources.front());
   }
-  finish_stream(*sources.front(), feed.ended_early());
+  finish_stream(*sources.front(), source->ended_early());
 }
 
 void JobRun::finish_frame(const FrameSource& lead) {
@@ -168,7 +194,7 @@ void JobRun::finish_stream(const FrameSource& lead, const FrameSource* shortest)
 void JobRun::publish(Job& job) {
   if (trace_ || !options_.report.empty()) engine();
   if (trace_file_ != nullptr) {
-    trace_->write_json(trace_file_->stream());
+    write_trace(trace_file_->stream(), {{"marey " + job.about().name, trace_->spans()}});
     add_figure("hidden_transfer_share", trace_->hidden_transfer_share());
   }
   if (report_file_ != nullptr) {

@@ -28,6 +28,7 @@ struct RunOptions {
   bool no_overlap = false;
   int threads = 0;
   std::string frames;
+  bool live = false;
   double fps = SourceOptions{}.image_fps;
   int seed = 0;
   std::string config;  ///< The settings file that the caller has applied.
@@ -36,6 +37,7 @@ struct RunOptions {
   std::string report;
 
   Parameters parameters();
+  [[nodiscard]] EngineOptions engine_options() const;
 };
 
 /// How a running job reaches its user. The library itself never prints.
@@ -44,6 +46,10 @@ class JobListener {
   virtual ~JobListener() = default;
   virtual void note(const std::string& /*text*/) {}
 
+  /// Something failed, and the job goes on. Any thread may call this and `wants_stop`.
+  virtual void warn(const std::string& /*text*/) {}
+  /// The job's pipeline, before its first frame.
+  virtual void compiled(Pipeline& /*pipeline*/) {}
   /// For a job whose result is text.
   virtual void say(const std::string& /*lines*/) {}
   virtual void progress(std::int64_t /*done*/, std::optional<std::int64_t> /*total*/) {}
@@ -69,6 +75,12 @@ class JobRun {
   const Engine& engine();
 
   Sources open(const std::vector<std::string>& inputs);
+
+  /// For a job that reads its one input once: that may be a pipe, and live.
+  Sources open_stream(const std::string& input);
+
+  /// Reads the range of the sources.
+  std::unique_ptr<FrameFeed> feed(const Sources& sources, Reading reading);
 
   /// Marks a file as one that no output may replace.
   void protect(const Path& input);
@@ -114,6 +126,8 @@ class JobRun {
 
  private:
   JobRun(RunOptions options, JobListener& listener);
+  [[nodiscard]] int cores() const;
+  Sources open_sources(const std::vector<std::string>& inputs, bool allows_pipe);
   void claim(const Path& output);
   void publish(Job& job);
 
@@ -121,6 +135,9 @@ class JobRun {
   JobListener& listener_;
   FrameRange range_;
   EngineOptions engine_options_;
+  std::optional<double> input_pixels_;  ///< Of a stream whose length is known.
+  bool has_stream_ = false;
+  std::atomic<bool> feed_has_ended_ = false;
   std::shared_ptr<Trace> trace_;
   std::optional<Engine> engine_;
   std::optional<Pipeline> pipeline_;

@@ -43,7 +43,7 @@ class MotionJob final : public Job {
   }
 
   void run(JobRun& run) override {
-    const Sources sources = run.open({input_});
+    const Sources sources = run.open_stream(input_);
     if (options_.preset == MotionPreset::best) require_size_for_flow(*sources[0]);
     options_.seed = run.options().seed;
     Graph graph;

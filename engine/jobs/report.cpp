@@ -1,10 +1,27 @@
 #include "engine/jobs/report.hpp"
 
-#include <nlohmann/json.hpp>
+#include "engine/jobs/report_json.hpp"
 
 #include "engine/jobs/job_run.hpp"
 
 namespace marey {
+
+nlohmann::ordered_json tasks_as_json(const PipelineReport& report) {
+  auto tasks = nlohmann::ordered_json::array();
+  for (const TaskReport& task : report.tasks) {
+    tasks.push_back({{"name", task.name},
+                     {"dop", task.dop},
+                     {"placed", place_names.at(static_cast<std::size_t>(task.placed))},
+                     {"device", task.device},
+                     {"calls", task.calls},
+                     {"ms", task.ms},
+                     {"predicted_ms", task.predicted_ms},
+                     {"upload_bytes", task.upload_bytes},
+                     {"download_bytes", task.download_bytes},
+                     {"reason", task.reason}});
+  }
+  return tasks;
+}
 
 std::string to_json(const RunReport& report) {
   using Json = nlohmann::ordered_json;
@@ -21,22 +38,16 @@ std::string to_json(const RunReport& report) {
             {"upload_bytes_per_frame", report.pipeline.upload_bytes},
             {"download_bytes_per_frame", report.pipeline.download_bytes},
             {"device_memory_bytes", report.pipeline.device_memory_bytes}};
+  json["devices"] = Json::array();
+  for (const DeviceInfo& used : report.engine.devices()) json["devices"].push_back(used.name);
+  json["placements_tried"] = report.pipeline.trials;
+  json["placements_kept"] = report.pipeline.moves;
   for (const auto& [name, value] : report.figures) json[name] = value;
   for (const Parameter& parameter : report.parameters) {
     if (parameter.role != Parameter::Role::setting) continue;
     std::visit([&](const auto& value) { json["settings"][parameter.name] = value; }, parameter.get());
   }
-  json["tasks"] = Json::array();
-  for (const TaskReport& task : report.pipeline.tasks) {
-    const bool on_host = task.placed == Place::host;
-    json["tasks"].push_back({{"name", task.name},
-                             {"dop", task.dop},
-                             {"placed", on_host ? "host" : "device"},
-                             {"device", on_host ? "host" : device_name},
-                             {"calls", task.calls},
-                             {"ms", task.ms},
-                             {"reason", task.reason}});
-  }
+  json["tasks"] = tasks_as_json(report.pipeline);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

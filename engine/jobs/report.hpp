@@ -5,6 +5,8 @@
 
 namespace marey {
 
+inline constexpr std::array place_names{"host", "device", "split"};
+
 /// What `--report` says of a finished run.
 struct RunReport {
   std::string job;

@@ -1,6 +1,7 @@
 #include <climits>
 
 #include "engine/jobs/job_run.hpp"
+#include "engine/jobs/report.hpp"
 
 namespace marey {
 
@@ -8,18 +9,33 @@ Parameters RunOptions::parameters() {
   constexpr auto optional = Parameter::Role::optional_file;
   return {
       file("device", devices, optional, "DEVICE",
-           "auto, none, or an index or part of a name from `marey devices`"),
+           "auto, all, none, or an index or part of a name from `marey devices`; may repeat"),
       choice("placement", placement, {"auto", "dop", "host", "device"}, "where tasks run"),
-      file("pin", pins, optional, "TASK=host|device", "put one task there, whatever the placement"),
+      file("pin", pins, optional, "TASK=host|device|split", "put one task there, whatever the placement"),
       bound("no-overlap", no_overlap, "read, transfer and compute one frame at a time, to compare"),
       number("threads", threads, 0, 4096, "", "host threads; 0 is one for each core"),
       file("frames", frames, optional, "A:B", "frames A up to but not including B; either may be left out"),
+      bound("live", live, "take frames at their own times, and drop those that the job is too slow for"),
       number("fps", fps, 0.001, 1e6, "per second", "the frame rate of image files"),
       number("seed", seed, 0, INT_MAX, "", "for everything that draws at random"),
       file("overlay", overlay, optional, "F.mp4", "write a video with the results drawn on it"),
       file("trace", trace, optional, "F.json", "write a timeline for Perfetto"),
       file("report", report, optional, "F.json", "write each task's place, time and reason"),
   };
+}
+
+EngineOptions RunOptions::engine_options() const {
+  EngineOptions engine{.placement = placement, .overlap = !no_overlap, .threads = threads};
+  if (!devices.empty()) engine.devices = devices;
+  for (const std::string& pin : pins) {
+    const std::size_t equals = pin.rfind('=');
+    const auto* const place =
+        std::ranges::find(place_names, equals == std::string::npos ? "" : pin.substr(equals + 1));
+    if (place == place_names.end())
+      throw UsageError("pin is '" + pin + "', but must be TASK=host, TASK=device or TASK=split");
+    engine.pins[pin.substr(0, equals)] = static_cast<Place>(place - place_names.begin());
+  }
+  return engine;
 }
 
 }  // namespace marey

@@ -56,7 +56,7 @@ class TrackJob final : public Job {
   }
 
   void run(JobRun& run) override {
-    const Sources sources = run.open({input_});
+    const Sources sources = run.open_stream(input_);
     const Size size = sources[0]->size();
     const auto given = points_.empty() ? std::vector<Track>{} : read_points(points_);
     run.protect(points_);

@@ -42,9 +42,9 @@ void AdaptBackground::on_device(DeviceContext& device, const OnDevice<ColourSet>
                                 OnDevice<BackgroundRivals> next_rivals,
                                 OnDevice<Record<int>> next_age) const {
   const int pixels = static_cast<int>(evidence.shape.area());
-  device.launch(kernel_file("background.cl"), "learn_background", Grid::covering(pixels, 256), frame, pixels,
-                rivals.shape.width, exposures, age, history_frames, picture, rivals, evidence, next_picture,
-                next_rivals, next_age);
+  device.launch(kernel_file("background.cl"), "learn_background", Grid::in_any_groups(pixels, 256), frame,
+                pixels, rivals.shape.width, exposures, age, history_frames, picture, rivals, evidence,
+                next_picture, next_rivals, next_age);
 }
 
 }  // namespace marey

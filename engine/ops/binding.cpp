@@ -12,6 +12,12 @@ Program kernel_file(const std::string& name, std::initializer_list<std::pair<con
   return program;
 }
 
+int choose_number(DeviceContext& device, const std::string& knob, std::initializer_list<int> values) {
+  std::vector<std::string> names;
+  for (const int value : values) names.push_back(std::to_string(value));
+  return std::stoi(device.choose(knob, names));
+}
+
 void require_range(const char* task, const char* what, double value, double least, double most) {
   if (value >= least && value <= most) return;
   throw Error(fmt::format("{}: {} is {}, but must be from {} to {}", task, what, value, least, most));

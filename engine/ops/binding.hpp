@@ -10,6 +10,11 @@ namespace marey {
 /// A file of cl_kernels/, with macros defined.
 Program kernel_file(const std::string& name, std::initializer_list<std::pair<const char*, int>> macros = {});
 
+inline Grid per_pixel(Size size) { return Grid::in_any_groups(size, {32, 8}); }
+
+/// `DeviceContext::choose` among numbers.
+int choose_number(DeviceContext& device, const std::string& knob, std::initializer_list<int> values);
+
 /// Throws unless `least <= value <= most`.
 void require_range(const char* task, const char* what, double value, double least, double most);
 

@@ -7,6 +7,13 @@
 namespace marey {
 namespace {
 
+/// The widest vector of a host body.
+constexpr int particles_per_piece = 16;
+
+Range particles_in(Range part, int count) {
+  return {part.begin * particles_per_piece, std::min(part.end * particles_per_piece, count)};
+}
+
 struct ConeCounts {
   int views;
   int parts;
@@ -42,23 +49,28 @@ void CheckPoses::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> mo
 Plan<Batch> ScoreSpans::plan(BatchShape spheres, int aims, Size tables, BatchShape earlier) {
   require_range(name, "the number of particles", earlier.count, spheres.count, spheres.count);
   require_range(name, "the rows of a view", static_cast<double>(tables.height) / aims, 1, aimed_side);
-  return {std::int64_t{spheres.count} * tables.height, {earlier}};
+  return {std::int64_t{spheres.count} * tables.height,
+          {earlier},
+          Split::evenly(pieces(spheres.count, particles_per_piece), particles_per_piece * sizeof(float))};
 }
 
 void ScoreSpans::on_host(HostContext& host, Batch::ConstView spheres, std::span<const Aim> aims,
                          ImageView<const int> tables, Batch::ConstView earlier, Batch::View costs) const {
   const int rows = tables.size.height / static_cast<int>(aims.size());
-  ON_BEST_ISA(host::score_spans, host, spheres.data, spheres.count, parts_in(spheres, cuboids), cuboids, aims,
-              tables.data, rows, earlier.data, costs.data);
+  ON_BEST_ISA(host::score_spans, host, spheres.data, spheres.count, particles_in(host.range(), spheres.count),
+              parts_in(spheres, cuboids), cuboids, aims, tables.data, rows, earlier.data, costs.data);
 }
 
 void ScoreSpans::on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
                            OnDevice<Image<int>> tables, OnDevice<Batch> earlier,
                            OnDevice<Batch> costs) const {
+  const int group = choose_number(device, "score_spans.group", {128, 64, 256});
+  const Range particles = particles_in(device.range(), spheres.shape.count);
   device.launch(
-      kernel_file("score_spans.cl", {{"PARTS", parts_in(spheres.shape, cuboids)}, {"CUBOIDS", cuboids}}),
-      "score_spans", Grid::of_groups(spheres.shape.count, 128), spheres, spheres.shape.stride(), aims,
-      aims.shape, tables, tables.shape.height / aims.shape, earlier, costs);
+      kernel_file("score_spans.cl",
+                  {{"PARTS", parts_in(spheres.shape, cuboids)}, {"CUBOIDS", cuboids}, {"GROUP", group}}),
+      "score_spans", Grid::of_groups(particles.size(), group).from({particles.begin * group, 0}), spheres,
+      spheres.shape.stride(), aims, aims.shape, tables, tables.shape.height / aims.shape, earlier, costs);
 }
 
 Plan<Batch> ScoreArmEdges::plan(NoShape /*model*/, BatchShape spheres, int cameras,
@@ -103,8 +115,9 @@ template <int Sides>
 void ScoreCones<Sides>::on_device(DeviceContext& device, OnDevice<Batch> cones, OnDevice<GreyImage> cues,
                                   OnDevice<Batch> earlier, OnDevice<Batch> costs) {
   const auto [views, parts, weight] = ConeCounts(cones.shape, cues.shape, Sides);
-  device.launch(kernel_file("score_cones.cl", {{"SIDES", Sides}}), "score_cones",
-                Grid::of_groups(cones.shape.count, 128), cones, cones.shape.stride(), parts, views, cues,
+  const int group = choose_number(device, "score_cones.group", {128, 64, 256});
+  device.launch(kernel_file("score_cones.cl", {{"SIDES", Sides}, {"GROUP", group}}), "score_cones",
+                Grid::of_groups(cones.shape.count, group), cones, cones.shape.stride(), parts, views, cues,
                 weight, earlier, costs);
 }
 

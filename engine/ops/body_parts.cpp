@@ -20,7 +20,7 @@ void PlaceParts::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> mo
                            OnDevice<Record<BodyState>> state, OnDevice<Batch> poses,
                            OnDevice<Batch> spheres) const {
   device.launch(kernel_file("place_parts.cl"), "place_parts",
-                Grid::covering({poses.shape.count, 2 * parts_in(spheres.shape, false)}, {64, 1}), model,
+                Grid::in_any_groups({poses.shape.count, 2 * parts_in(spheres.shape, false)}, {64, 1}), model,
                 state, poses, poses.shape.stride(), spheres);
 }
 
@@ -36,9 +36,9 @@ void ProjectCones::on_host(HostContext& /*host*/, Batch::ConstView spheres, std:
 
 void ProjectCones::on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
                              OnDevice<Batch> cones) const {
-  device.launch(kernel_file("score_cones.cl", {{"SIDES", 1}}), "project_cones",
-                Grid::covering({cones.shape.count, cones.shape.fields / floats_per_part}, {64, 1}), spheres,
-                spheres.shape.stride(), parts_in(spheres.shape, cuboids), aims, cones);
+  device.launch(kernel_file("score_cones.cl", {{"SIDES", 1}, {"GROUP", 128}}), "project_cones",
+                Grid::in_any_groups({cones.shape.count, cones.shape.fields / floats_per_part}, {64, 1}),
+                spheres, spheres.shape.stride(), parts_in(spheres.shape, cuboids), aims, cones);
 }
 
 Plan<Array<DrawnPart>> ProjectSkeleton::plan(BatchShape spheres, int cameras) const {

@@ -28,8 +28,8 @@ void launch_detection(DeviceContext& device, const CornerOptions& options, OnDev
   // The lists' lengths are known only on the device. In real images a quarter of the blocks hold a peak,
   // and the kernels loop when there are more.
   const Grid one_group = Grid::of_groups(1, group);
-  const Grid per_peak = Grid::covering(static_cast<int>(blocks.area() / 4 + 1), group);
-  const Grid per_winner = Grid::covering(static_cast<int>(blocks.area() / 16 + 1), group);
+  const Grid per_peak = Grid::in_any_groups(static_cast<int>(blocks.area() / 4 + 1), group);
+  const Grid per_winner = Grid::in_any_groups(static_cast<int>(blocks.area() / 16 + 1), group);
   const int harris = options.score == CornerScore::harris ? 1 : 0;
 
   const Program program = kernel_file("corners.cl");
@@ -93,7 +93,7 @@ void RefineCorners::on_host(HostContext& /*host*/, GreyImage::ConstView image, C
 void RefineCorners::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Corners> corners,
                               OnDevice<Corners> refined) {
   device.launch(kernel_file("refine_corners.cl"), "refine_corners",
-                Grid::covering(std::max(corners.shape.capacity, 1), 64), image, image.shape, corners,
+                Grid::in_any_groups(std::max(corners.shape.capacity, 1), 64), image, image.shape, corners,
                 refined);
 }
 

@@ -26,8 +26,32 @@ Program program_for(const char* file, int radius = 0) {
 }
 
 int pixels_in(Size size) { return static_cast<int>(size.area()); }
-Grid per_pixel(Size size) { return Grid::covering(size, {32, 8}); }
-Grid per_run(Size size, int run) { return Grid::covering(pieces(pixels_in(size), run), 256); }
+/// A piece of a split is a whole number of every kernel's tiles.
+constexpr int rows_per_piece = 32;
+
+template <class Pixel>
+Plan<Image<Pixel>> plan_by_rows(Size size) {
+  return {size.area(),
+          {size},
+          Split::evenly(pieces(size.height, rows_per_piece), sizeof(Pixel) * size.width * rows_per_piece)};
+}
+
+Range rows_in(Range part, Size size) {
+  return {part.begin * rows_per_piece, std::min(part.end * rows_per_piece, size.height)};
+}
+
+Grid per_pixel_of(Size size, Range part) {
+  const Range rows = rows_in(part, size);
+  return per_pixel({size.width, rows.size()}).from({0, rows.begin});
+}
+
+/// A group for each tile of the rows.
+Grid per_tile(int width, Range rows, Size tile, Size group) {
+  return {{pieces(width, tile.width), pieces(rows.size(), tile.height)},
+          group,
+          {0, rows.begin / tile.height * group.height}};
+}
+Grid per_run(Size size, int run) { return Grid::in_any_groups(pieces(pixels_in(size), run), 256); }
 
 /// Few enough groups that what each does for itself does not count.
 Grid per_long_run(Size size) { return Grid::of_groups(std::min(per_run(size, 32).groups.width, 1024), 256); }
@@ -60,11 +84,10 @@ NeighbourRule rule_of(const Diffuse<Pixel>& op) {
 }
 
 template <class Pixel>
-void weigh_on_device(DeviceContext& device, DeviceMemory from, Size size, NeighbourRule rule,
+void weigh_on_device(DeviceContext& device, DeviceMemory from, Size size, Range rows, NeighbourRule rule,
                      DeviceMemory to) {
   device.launch(program_for<Pixel>("neighbours.cl", rule.radius), "weigh_neighbours",
-                {{pieces(size.width, 32), pieces(size.height, 16)}, {32, 8}}, from, size.width, size.height,
-                rule, to);
+                per_tile(size.width, rows, {32, 16}, {32, 8}), from, size.width, size.height, rule, to);
 }
 
 }  // namespace
@@ -128,45 +151,59 @@ template <class Pixel>
 Plan<Image<Pixel>> Resize<Pixel>::plan(Size image) const {
   for (const int side : {size.width, size.height, image.width, image.height})
     require_range(name, "a side", side, 1, most_image_side);
-  return {size.area(), {size}};
+  return plan_by_rows<Pixel>(size);
 }
 
 template <class Pixel>
-void Resize<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image, ImageView<Pixel> resized) {
-  ON_BEST_ISA(host::resize, bytes_of(image), bytes_of(resized));
+void Resize<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image, ImageView<Pixel> resized) {
+  ON_BEST_ISA(host::resize, bytes_of(image), rows_in(host.range(), resized.size), bytes_of(resized));
 }
 
 template <class Pixel>
 void Resize<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                               OnDevice<Image<Pixel>> resized) {
-  device.launch(program_for<Pixel>("resample_image.cl"), "resize", per_pixel(resized.shape), image,
-                image.shape.width, image.shape.height, resized, resized.shape.width, resized.shape.height);
+  device.launch(program_for<Pixel>("resample_image.cl"), "resize",
+                per_pixel_of(resized.shape, device.range()), image, image.shape.width, image.shape.height,
+                resized, resized.shape.width, resized.shape.height);
 }
 
 template <class Pixel>
-void Undistort<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image, const Camera& camera,
+Plan<Image<Pixel>> Undistort<Pixel>::plan(Size image, NoShape /*camera*/) {
+  return plan_by_rows<Pixel>(image);
+}
+
+template <class Pixel>
+void Undistort<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image, const Camera& camera,
                                ImageView<Pixel> undistorted) {
-  ON_BEST_ISA(host::undistort, bytes_of(image), camera, bytes_of(undistorted));
+  ON_BEST_ISA(host::undistort, bytes_of(image), camera, rows_in(host.range(), undistorted.size),
+              bytes_of(undistorted));
 }
 
 template <class Pixel>
 void Undistort<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                  OnDevice<Record<Camera>> camera, OnDevice<Image<Pixel>> undistorted) {
-  device.launch(program_for<Pixel>("resample_image.cl"), "undistort", per_pixel(image.shape), image, camera,
-                undistorted, image.shape.width, image.shape.height);
+  device.launch(program_for<Pixel>("resample_image.cl"), "undistort",
+                per_pixel_of(image.shape, device.range()), image, camera, undistorted, image.shape.width,
+                image.shape.height);
 }
 
 template <class Pixel>
-void Remap<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
+Plan<Image<Pixel>> Remap<Pixel>::plan(Size /*image*/, Size table) {
+  return plan_by_rows<Pixel>(table);
+}
+
+template <class Pixel>
+void Remap<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                            ImageView<const SourcePoint> table, ImageView<Pixel> mapped) {
-  ON_BEST_ISA(host::remap, bytes_of(image), table, bytes_of(mapped));
+  ON_BEST_ISA(host::remap, bytes_of(image), table, rows_in(host.range(), mapped.size), bytes_of(mapped));
 }
 
 template <class Pixel>
 void Remap<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                              OnDevice<Image<SourcePoint>> table, OnDevice<Image<Pixel>> mapped) {
-  device.launch(program_for<Pixel>("resample_image.cl"), "remap", per_pixel(table.shape), image,
-                image.shape.width, image.shape.height, table, mapped, table.shape.width, table.shape.height);
+  device.launch(program_for<Pixel>("resample_image.cl"), "remap", per_pixel_of(table.shape, device.range()),
+                image, image.shape.width, image.shape.height, table, mapped, table.shape.width,
+                table.shape.height);
 }
 
 std::vector<SourcePoint> undistortion_table(const Camera& camera) {
@@ -183,13 +220,14 @@ std::vector<SourcePoint> undistortion_table(const Camera& camera) {
 template <class Pixel>
 Plan<Image<Pixel>> GaussianBlur<Pixel>::plan(Size image) const {
   require_range(name, "sigma", sigma_px, 0.01, most_sigma_px);
-  return {image.area(), {image}};
+  return plan_by_rows<Pixel>(image);
 }
 
 template <class Pixel>
-void GaussianBlur<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
+void GaussianBlur<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                                   ImageView<Pixel> blurred) const {
-  ON_BEST_ISA(host::blur, bytes_of(image), blur_radius(sigma_px), blur_weights(sigma_px), bytes_of(blurred));
+  ON_BEST_ISA(host::blur, bytes_of(image), blur_radius(sigma_px), blur_weights(sigma_px),
+              rows_in(host.range(), blurred.size), bytes_of(blurred));
 }
 
 template <class Pixel>
@@ -197,27 +235,29 @@ void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>
                                     OnDevice<Image<Pixel>> blurred) const {
   const auto [width, height] = image.shape;
   device.launch(program_for<Pixel>("neighbours.cl", blur_radius(sigma_px)), "blur",
-                {{pieces(width * channels<Pixel>, 64), pieces(height, 32)}, {64, 4}}, image, width, height,
-                blur_weights(sigma_px), blurred);
+                per_tile(width * channels<Pixel>, rows_in(device.range(), image.shape), {64, 32}, {64, 4}),
+                image, width, height, blur_weights(sigma_px), blurred);
 }
 
 template <class Pixel>
 Plan<Image<Pixel>> Bilateral<Pixel>::plan(Size image) const {
   require_range(name, "sigma in pixels", sigma_px, 0.01, most_sigma_px);
   require_range(name, "sigma in grey levels", sigma_levels, 0.01, 1e4);
-  return {image.area(), {image}};
+  return plan_by_rows<Pixel>(image);
 }
 
 template <class Pixel>
-void Bilateral<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
+void Bilateral<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                                ImageView<Pixel> smoothed) const {
-  ON_BEST_ISA(host::weigh_neighbours, bytes_of(image), rule_of(*this), bytes_of(smoothed));
+  ON_BEST_ISA(host::weigh_neighbours, bytes_of(image), rule_of(*this), rows_in(host.range(), smoothed.size),
+              bytes_of(smoothed));
 }
 
 template <class Pixel>
 void Bilateral<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                  OnDevice<Image<Pixel>> smoothed) const {
-  weigh_on_device<Pixel>(device, image, image.shape, rule_of(*this), smoothed);
+  weigh_on_device<Pixel>(device, image, image.shape, rows_in(device.range(), image.shape), rule_of(*this),
+                         smoothed);
 }
 
 template <class Pixel>
@@ -233,7 +273,8 @@ void Diffuse<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
   const ImageView<Pixel> spare{host.scratch<Pixel>(image.size.area()).data(), image.size};
   for (int left = steps - 1; left >= 0; --left) {
     const ImageView<Pixel> to = left % 2 == 0 ? diffused : spare;
-    ON_BEST_ISA(host::weigh_neighbours, bytes_of(image), rule_of(*this), bytes_of(to));
+    ON_BEST_ISA(host::weigh_neighbours, bytes_of(image), rule_of(*this), Range{0, to.size.height},
+                bytes_of(to));
     image = to;
   }
 }
@@ -245,7 +286,8 @@ void Diffuse<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> ima
   DeviceMemory from = image;
   for (int left = steps - 1; left >= 0; --left) {
     const DeviceMemory to = left % 2 == 0 ? DeviceMemory(diffused) : spare;
-    weigh_on_device<Pixel>(device, std::exchange(from, to), image.shape, rule_of(*this), to);
+    weigh_on_device<Pixel>(device, std::exchange(from, to), image.shape, {0, image.shape.height},
+                           rule_of(*this), to);
   }
 }
 
@@ -253,18 +295,19 @@ void Sobel::on_host(HostContext& /*host*/, GreyImage::ConstView image, ImageView
   ON_BEST_ISA(host::sobel, bytes_of(image), gradients);
 }
 
-void Sobel::on_device(DeviceContext& device, OnDevice<GreyImage> image,
-                      OnDevice<Image<Gradient>> gradients) const {
+void Sobel::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Image<Gradient>> gradients) {
   const auto [width, height] = image.shape;
-  const Program program = kernel_file("sobel.cl", {{"IMAGES", variant == SobelVariant::image}});
+  const std::string memory = device.choose("sobel.memory", {"global", "local", "image"});
+  const Program program = kernel_file("sobel.cl", {{"IMAGES", memory == "image"}});
   DeviceMemory source = image;
-  if (variant == SobelVariant::image) {
+  if (memory == "image") {
     source = device.scratch_image(image.shape);
     device.launch(program, "fill_image", per_pixel(image.shape), image, width, height, source);
   }
-  constexpr std::array kernels{"sobel_global", "sobel_local", "sobel_image"};
-  device.launch(program, kernels.at(static_cast<std::size_t>(variant)), per_pixel({width, pieces(height, 4)}),
-                source, width, height, gradients);
+  const Size items{width, pieces(height, 4)};
+  device.launch(program, ("sobel_" + memory).c_str(),
+                memory == "local" ? Grid::covering(items, {32, 8}) : per_pixel(items), source, width, height,
+                gradients);
 }
 
 void ShowGradient::on_host(HostContext& /*host*/, ImageView<const Gradient> gradients,

@@ -75,9 +75,7 @@ struct Undistort {
   static constexpr auto name = "undistort";
   static constexpr auto agreement = Agreement::bounded(1);
 
-  [[nodiscard]] static Plan<Image<Pixel>> plan(Size image, NoShape /*camera*/) {
-    return {image.area(), {image}};
-  }
+  [[nodiscard]] static Plan<Image<Pixel>> plan(Size image, NoShape camera);
   static void on_host(HostContext& host, ImageView<const Pixel> image, const Camera& camera,
                       ImageView<Pixel> undistorted);
   static void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Record<Camera>> camera,
@@ -90,7 +88,7 @@ struct Remap {
   static constexpr auto name = "remap";
   static constexpr auto agreement = Agreement::bounded(1);
 
-  [[nodiscard]] static Plan<Image<Pixel>> plan(Size /*image*/, Size table) { return {table.area(), {table}}; }
+  [[nodiscard]] static Plan<Image<Pixel>> plan(Size image, Size table);
   static void on_host(HostContext& host, ImageView<const Pixel> image, ImageView<const SourcePoint> table,
                       ImageView<Pixel> mapped);
   static void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
@@ -144,18 +142,14 @@ struct Diffuse {
   void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Image<Pixel>> diffused) const;
 };
 
-/// Where the kernel reads its pixels from. The result is the same.
-enum class SobelVariant { global, local, image };
-
 struct Sobel {
   static constexpr auto name = "sobel";
   static constexpr auto agreement = Agreement::exact();
 
-  SobelVariant variant = SobelVariant::global;
-
   [[nodiscard]] static Plan<Image<Gradient>> plan(Size image) { return {image.area(), {image}}; }
   static void on_host(HostContext& host, GreyImage::ConstView image, ImageView<Gradient> gradients);
-  void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Image<Gradient>> gradients) const;
+  static void on_device(DeviceContext& device, OnDevice<GreyImage> image,
+                        OnDevice<Image<Gradient>> gradients);
 };
 
 /// A gradient's length, or the size of one of its parts, up to 255.

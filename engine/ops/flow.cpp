@@ -31,8 +31,6 @@ math::PyramidLevel level_of(PyramidShape pyramid, int level) {
   return math::pyramid_level(pyramid.size.width, pyramid.size.height, level);
 }
 
-Grid per_pixel(Size size) { return Grid::covering(size, {32, 8}); }
-
 /// Calls `warp(from, to)` and `median(from, to)` in their order, going back and forth between `spare` and
 /// `result` so as to end in `result`.
 template <class From, class To, class Warp, class Median>

@@ -29,9 +29,10 @@ void WeighByFlow::on_device(DeviceContext& device, OnDevice<Pyramid> previous, O
                             OnDevice<GreyImage> differences, OnDevice<GreyImage> carried,
                             OnDevice<GreyImage> evidence) {
   const auto [width, height] = current.shape.size;
-  device.launch(kernel_file("flow_evidence.cl"), "weigh_by_flow", Grid::covering(evidence.shape, {32, 8}),
-                previous, current, math::pyramid_level(width, height, field.shape.level), camera,
-                earlier_camera, field, field.shape.layout(), differences, carried, evidence);
+  device.launch(kernel_file("flow_evidence.cl"), "weigh_by_flow",
+                Grid::in_any_groups(evidence.shape, {32, 8}), previous, current,
+                math::pyramid_level(width, height, field.shape.level), camera, earlier_camera, field,
+                field.shape.layout(), differences, carried, evidence);
 }
 
 }  // namespace marey

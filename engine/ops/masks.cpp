@@ -12,7 +12,7 @@ constexpr uint erode = ~0U;
 
 MaskSize mask_size(Size size) { return {size.width, size.height, pieces(size.width, 32)}; }
 
-Grid per_word(Size size) { return Grid::covering(BitMask::word_count(size), 64); }
+Grid per_word(Size size) { return Grid::in_any_groups(BitMask::word_count(size), 64); }
 
 int least_evidence(float grey) { return static_cast<int>(grey * static_cast<float>(evidence_per_grey)); }
 
@@ -138,8 +138,8 @@ void ExpandMask::on_host(HostContext& /*host*/, BitMask::ConstView mask, GreyIma
 
 void ExpandMask::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<GreyImage> image) const {
   device.launch(kernel_file("expand_mask.cl"), "expand_mask",
-                Grid::covering(pieces(static_cast<int>(frame.area()), 16), 256), mask, mask_size(mask.shape),
-                level, frame, image);
+                Grid::in_any_groups(pieces(static_cast<int>(frame.area()), 16), 256), mask,
+                mask_size(mask.shape), level, frame, image);
 }
 
 }  // namespace marey

@@ -27,7 +27,7 @@ void ProposePoses::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> 
                              OnDevice<Batch> old_costs, OnDevice<Survivors> survivors,
                              OnDevice<Batch> poses) const {
   device.launch(kernel_file("propose.cl"), "propose",
-                Grid::covering({how.count, poses.shape.fields}, {64, 1}), model, state, how, old_poses,
+                Grid::in_any_groups({how.count, poses.shape.fields}, {64, 1}), model, state, how, old_poses,
                 old_costs, survivors, old_poses.shape.count, poses);
 }
 

@@ -55,15 +55,18 @@ Plan<GreySet> ExtractSilhouettes::plan(const ImageSetShape& colour, const ImageS
                                        int images, int exposures) {
   require_matching(name, colour, backgrounds, images);
   require_range(name, "the number of exposures", exposures, images, images);
-  return {static_cast<std::int64_t>(colour.pixels()), {colour}};
+  return {static_cast<std::int64_t>(colour.pixels()), {colour}, {images, [colour](int view) {
+                                                                   return colour.offset_of(view);
+                                                                 }}};
 }
 
-void ExtractSilhouettes::on_host(HostContext& /*host*/, const ColourSet::ConstView& colour,
+void ExtractSilhouettes::on_host(HostContext& host, const ColourSet::ConstView& colour,
                                  const BackgroundSet::ConstView& backgrounds,
                                  std::span<const ImagePlace> images, std::span<const Exposure> exposures,
                                  const GreySet::View& silhouettes) {
-  ON_BEST_ISA(host::silhouettes, bytes_of(colour.data), bytes_of(backgrounds.data), images, exposures.data(),
-              silhouettes.data);
+  const Range views = host.range();
+  ON_BEST_ISA(host::silhouettes, bytes_of(colour.data), bytes_of(backgrounds.data),
+              images.subspan(views.begin, views.size()), exposures.data() + views.begin, silhouettes.data);
 }
 
 void ExtractSilhouettes::on_device(DeviceContext& device, const OnDevice<ColourSet>& colour,
@@ -73,7 +76,8 @@ void ExtractSilhouettes::on_device(DeviceContext& device, const OnDevice<ColourS
   int longest = 0;
   for (const ImagePlace& image : places_of(colour.shape))
     longest = std::max(longest, image.end - image.offset);
-  const Grid grid = Grid::covering({longest / 4, images.shape}, {256, 1});
+  const Grid grid =
+      Grid::in_any_groups({longest / 4, device.range().size()}, {256, 1}).from({0, device.range().begin});
   const auto pixels = static_cast<std::int64_t>(colour.shape.pixels());
   const DeviceMemory values = device.scratch<uchar>(pixels), contrasts = device.scratch<uchar>(pixels);
   device.launch(kernel_file("silhouettes.cl"), "compare_pixels", grid, colour, backgrounds, images, exposures,

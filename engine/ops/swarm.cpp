@@ -33,7 +33,7 @@ void MoveSwarm::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> mod
                           OnDevice<Batch> old_memory, OnDevice<Batch> leader, OnDevice<Batch> poses,
                           OnDevice<Batch> memory) const {
   device.launch(kernel_file("swarm.cl"), "move_swarm",
-                Grid::covering({poses.shape.count, poses.shape.fields}, {64, 1}), model, state, how,
+                Grid::in_any_groups({poses.shape.count, poses.shape.fields}, {64, 1}), model, state, how,
                 old_poses, costs, old_memory, leader, poses.shape.stride(), poses, memory);
 }
 

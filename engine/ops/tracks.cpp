@@ -28,13 +28,15 @@ Plan<Tracks> TrackPoints::plan(PyramidShape previous, PyramidShape current, Capa
   if (options.window_px % 2 == 0) {
     throw UsageError(fmt::format("the window is {} px, but must be odd to have a centre", options.window_px));
   }
-  return {std::int64_t{tracks.capacity} * options.window_px, {tracks}};
+  return {std::int64_t{tracks.capacity} * options.window_px,
+          {tracks},
+          Split::evenly(tracks.capacity, sizeof(Track), sizeof(ListHeader))};
 }
 
-void TrackPoints::on_host(HostContext& /*host*/, Pyramid::ConstView previous, Pyramid::ConstView current,
+void TrackPoints::on_host(HostContext& host, Pyramid::ConstView previous, Pyramid::ConstView current,
                           Tracks::ConstView tracks, Tracks::View moved) const {
   ON_BEST_ISA(host::track_points, previous[0], current[0], options.window_px,
-              settings_for(options, current.shape), tracks, moved);
+              settings_for(options, current.shape), tracks, host.range(), moved);
 }
 
 void TrackPoints::on_device(DeviceContext& device, OnDevice<Pyramid> previous, OnDevice<Pyramid> current,
@@ -42,8 +44,9 @@ void TrackPoints::on_device(DeviceContext& device, OnDevice<Pyramid> previous, O
   // Enough items that each one's column of the window fits in registers.
   const int group = options.window_px <= 21 ? 64 : options.window_px <= 31 ? 128 : 256;
   device.launch(kernel_file("track_points.cl", {{"WINDOW", options.window_px}, {"GROUP", group}}),
-                "track_points", Grid::of_groups(tracks.shape.capacity, group), previous, current,
-                current.shape.size, tracks, settings_for(options, current.shape), moved);
+                "track_points",
+                Grid::of_groups(device.range().size(), group).from({device.range().begin * group, 0}),
+                previous, current, current.shape.size, tracks, settings_for(options, current.shape), moved);
 }
 
 Plan<Tracks, Record<int>> RefillTracks::plan(Capacity tracks, Capacity corners, NoShape /*next_id*/) {

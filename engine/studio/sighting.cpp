@@ -12,7 +12,7 @@ using math::Vec3;
 using math::vec3;
 
 constexpr float most_miss = 1.2F;
-constexpr int side = 64;
+constexpr int grid_side = 64;
 
 /// The line of sight to the middle of a blob.
 struct SightLine {
@@ -68,7 +68,7 @@ std::vector<int> take_piece(std::vector<std::uint8_t>& grid, int seed) {
   grid[seed] = 0;
   for (std::size_t i = 0; i < piece.size(); ++i) {
     for (int step = 0; step < 27; ++step) {
-      const int next = piece[i] + step % 3 - 1 + side * (step / 3 % 3 - 1 + side * (step / 9 - 1));
+      const int next = piece[i] + step % 3 - 1 + grid_side * (step / 3 % 3 - 1 + grid_side * (step / 9 - 1));
       if (next >= 0 && next < std::ssize(grid) && grid[next] > 127) grid[next] = 0, piece.push_back(next);
     }
   }
@@ -134,17 +134,19 @@ std::optional<Sighting> sight_subject(const GreySet::ConstView& silhouettes,
   if (!where.is_cut_off) rule.outside_is_empty = 1;
 
   // A standing person reaches about two root mean square radii from their middle.
-  Sighting sighting{{}, 6 * where.radius / side};
-  const Vec3 first = vec3(where.centre) - 0.5F * (side - 1) * sighting.spacing * Vec3{1, 1, 1};
+  Sighting sighting{{}, 6 * where.radius / grid_side};
+  const Vec3 first = vec3(where.centre) - 0.5F * (grid_side - 1) * sighting.spacing * Vec3{1, 1, 1};
   const GridPlace place{{first.x, first.y, first.z}, sighting.spacing};
-  std::vector<std::uint8_t> grid(std::size_t{side} * side * side);
+  std::vector<std::uint8_t> grid(std::size_t{grid_side} * grid_side * grid_side);
   std::vector<std::vector<std::byte>> scratch;
-  HostContext host(scratch);
-  FuseOccupancy{{side, side, side}, rule}.on_host(host, silhouettes, agreeing, place, grid);
+  const FuseOccupancy occupancy{{grid_side, grid_side, grid_side}, rule};
+  HostContext host(
+      scratch, {0, occupancy.plan(silhouettes.shape, static_cast<int>(agreeing.size()), {}).split.pieces});
+  occupancy.on_host(host, silhouettes, agreeing, place, grid);
   for (const int i : large_pieces(grid)) {
-    const auto along = [i](int stride) { return static_cast<float>(i / stride % side); };
+    const auto along = [i](int stride) { return static_cast<float>(i / stride % grid_side); };
     sighting.points.push_back(
-        point3(first + sighting.spacing * Vec3{along(1), along(side), along(side * side)}));
+        point3(first + sighting.spacing * Vec3{along(1), along(grid_side), along(grid_side * grid_side)}));
   }
   return sighting.points.size() >= 30 ? std::optional(sighting) : std::nullopt;
 }

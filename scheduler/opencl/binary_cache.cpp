@@ -18,20 +18,18 @@ std::uint64_t digest(const Bytes& bytes, std::uint64_t hash = 0xcbf29ce484222325
   return hash;
 }
 
-fs::path user_cache_folder() {
+}  // namespace
+
+fs::path cache_folder(const fs::path& chosen, const char* kind) {
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);
     return fs::path(value != nullptr ? value : "");
   };
-  if (const auto base = variable("XDG_CACHE_HOME"); base.is_absolute()) return base / "marey/programs";
-  if (const auto home = variable("HOME"); home.is_absolute()) return home / ".cache/marey/programs";
+  if (!chosen.empty()) return chosen / kind;
+  if (const auto base = variable("XDG_CACHE_HOME"); base.is_absolute()) return base / "marey" / kind;
+  if (const auto home = variable("HOME"); home.is_absolute()) return home / ".cache/marey" / kind;
   return {};
 }
-
-}  // namespace
-
-BinaryCache::BinaryCache(fs::path folder)
-    : folder_(folder.empty() ? user_cache_folder() : std::move(folder)) {}
 
 fs::path BinaryCache::entry(const std::string& name, const std::string& identity) const {
   return folder_ / fmt::format("{}-{:016x}.bin", fs::path(name).stem().string(), digest(identity));

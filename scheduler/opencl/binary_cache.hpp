@@ -6,14 +6,16 @@
 
 namespace marey::detail {
 
+/// The folder for one kind of cached file, under `chosen` or else the user's cache. Empty if there is none.
+std::filesystem::path cache_folder(const std::filesystem::path& chosen, const char* kind);
+
 /// Program binaries on disk. A cache is only ever a shortcut, so nothing here fails: a damaged entry is
 /// a miss, and a folder that cannot be written stays empty.
 class BinaryCache {
  public:
   using Binary = std::vector<unsigned char>;
 
-  /// With an empty `folder`, uses the user's cache folder.
-  explicit BinaryCache(std::filesystem::path folder);
+  explicit BinaryCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   /// `identity` is all that the binary depends on. Returns nothing on a miss.
   [[nodiscard]] Binary load(const std::string& name, const std::string& identity) const;

@@ -27,25 +27,49 @@ DeviceInfo named_device(const std::string& wanted, const DeviceList& list) {
                           fmt::join(offered.empty() ? list.notes : offered, "; ")));
 }
 
-}  // namespace
-
-DeviceChoice choose_device(const EngineOptions& options, const std::function<DeviceList()>& list) {
-  const bool pinned_to_device =
-      std::ranges::any_of(options.pins, [](const auto& pin) { return pin.second == Place::device; });
-  if (options.device == "none") return {std::nullopt, "no device was asked for"};
-  if (options.placement == Placement::host && !pinned_to_device) return {std::nullopt, "placement is host"};
-
-  const DeviceList found = list();
-  if (options.device != "auto") return {named_device(options.device, found), ""};
-  if (found.devices.empty()) return {std::nullopt, fmt::format("{}", fmt::join(found.notes, "; "))};
-
-  const DeviceInfo& best = *std::ranges::max_element(found.devices, {}, [](const DeviceInfo& device) {
+/// The GPUs, the best first; if there are none, the other devices.
+std::vector<DeviceInfo> ranked(std::vector<DeviceInfo> devices) {
+  std::ranges::stable_sort(devices, std::greater{}, [](const DeviceInfo& device) {
     return std::tuple(device.type == DeviceType::gpu, !device.shares_host_memory, device.compute_units);
   });
-  if (best.type == DeviceType::cpu && options.placement == Placement::automatic && !pinned_to_device) {
-    return {std::nullopt, "no GPU was found, and an OpenCL CPU device would compete for the same cores"};
+  if (!devices.empty() && devices.front().type == DeviceType::gpu)
+    std::erase_if(devices, [](const DeviceInfo& device) { return device.type != DeviceType::gpu; });
+  return devices;
+}
+
+}  // namespace
+
+DeviceChoice choose_devices(const EngineOptions& options, const std::function<DeviceList()>& list) {
+  const bool pinned_to_device =
+      std::ranges::any_of(options.pins, [](const auto& pin) { return pin.second != Place::host; });
+  const auto nones = std::ranges::count(options.devices, "none");
+  if (nones == std::ssize(options.devices)) return {{}, "no device was asked for"};
+  if (nones > 0) throw UsageError("the device 'none' cannot stand beside others");
+  if (options.placement == Placement::host && !pinned_to_device) return {{}, "placement is host"};
+
+  const DeviceList found = list();
+  DeviceChoice choice{{}, fmt::format("{}", fmt::join(found.notes, "; "))};
+  const auto take = [&](const DeviceInfo& device) {
+    if (std::ranges::count(choice.devices, device.index, &DeviceInfo::index) == 0)
+      choice.devices.push_back(device);
+  };
+  for (const std::string& wanted : options.devices) {
+    if (wanted != "auto" && wanted != "all") {
+      take(named_device(wanted, found));
+      continue;
+    }
+    for (const DeviceInfo& device : ranked(found.devices)) {
+      if (device.type == DeviceType::cpu && options.placement == Placement::automatic && !pinned_to_device) {
+        choice.why_none = "no GPU was found, and an OpenCL CPU device would compete for the same cores";
+        // A GPU may be there, behind a platform that offers none.
+        for (const std::string& note : found.notes) choice.why_none += "; " + note;
+        break;
+      }
+      take(device);
+      if (wanted == "auto") break;
+    }
   }
-  return {best, ""};
+  return choice;
 }
 
 }  // namespace marey::detail

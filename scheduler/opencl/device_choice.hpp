@@ -5,11 +5,11 @@
 namespace marey::detail {
 
 struct DeviceChoice {
-  std::optional<DeviceInfo> device;
+  std::vector<DeviceInfo> devices;
   std::string why_none;
 };
 
-DeviceChoice choose_device(const EngineOptions& options,
-                           const std::function<DeviceList()>& list = list_devices);
+DeviceChoice choose_devices(const EngineOptions& options,
+                            const std::function<DeviceList()>& list = list_devices);
 
 }  // namespace marey::detail

@@ -8,8 +8,8 @@
 
 namespace marey::detail {
 
-OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache_folder)
-    : info_(std::move(info)), cache_(cache_folder) {
+OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache)
+    : info_(std::move(info)), cache_(cache_folder(cache, "programs")) {
   try {
     std::vector<std::string> notes;
     device_ = all_devices(notes).at(info_.index);
@@ -20,8 +20,19 @@ OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache_f
   }
 }
 
-Error OpenClDevice::failure(const std::string& doing, const cl::Error& error) const {
-  return Error{fmt::format("{}, {}: {}; try --placement host", info_.name, doing, explain(error))};
+std::shared_ptr<OpenClDevice> OpenClDevice::open(const DeviceInfo& info, const std::filesystem::path& cache) {
+  static std::mutex mutex;
+  static std::map<std::pair<int, std::filesystem::path>, std::weak_ptr<OpenClDevice>> opened;
+  const std::lock_guard lock(mutex);
+  auto& entry = opened[{info.index, cache}];
+  auto device = entry.lock();
+  if (!device || device->has_failed_) entry = device = std::make_shared<OpenClDevice>(info, cache);
+  return device;
+}
+
+DeviceFault OpenClDevice::failure(const std::string& doing, const cl::Error& error) const {
+  has_failed_ = true;
+  return {fmt::format("{}, {}: {}", info_.name, doing, explain(error)), this};
 }
 
 cl::Program OpenClDevice::build(const Program& program) {
@@ -49,9 +60,13 @@ cl::Program OpenClDevice::load_or_compile(const Program& program) const {
   cl::Program compiled(context_, program.source);
   try {
     compiled.build(options.c_str());
-  } catch (const cl::Error&) {
-    throw Error(fmt::format("{} cannot build {}:\n{}", info_.name, program.name,
-                            compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+  } catch (const cl::BuildError& error) {
+    const auto logs = error.getBuildLog();
+    throw DeviceFault(
+        fmt::format("{} cannot build {}:\n{}", info_.name, program.name, logs.empty() ? "" : logs[0].second),
+        this);
+  } catch (const cl::Error& error) {
+    throw failure("building " + program.name, error);
   }
   cache_.store(program.name, identity, compiled.getInfo<CL_PROGRAM_BINARIES>().at(0));
   return compiled;
@@ -59,8 +74,20 @@ cl::Program OpenClDevice::load_or_compile(const Program& program) const {
 
 cl::CommandQueue OpenClDevice::make_queue() const { return {context_, device_, CL_QUEUE_PROFILING_ENABLE}; }
 
-cl::Buffer OpenClDevice::make_buffer(std::size_t bytes) const {
+cl::Buffer OpenClDevice::make_buffer(std::size_t bytes) const try {
   return {context_, CL_MEM_READ_WRITE, bytes + block_slack};
+} catch (const cl::Error& error) {
+  throw failure(fmt::format("allocating {} bytes", bytes), error);
+}
+
+cl::Buffer OpenClDevice::wrap(std::byte* memory, std::size_t bytes) const try {
+  return {context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory};
+} catch (const cl::Error& error) {
+  throw failure(fmt::format("sharing {} bytes", bytes), error);
+}
+
+std::size_t OpenClDevice::largest_group(const cl::Kernel& kernel) const {
+  return kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
 }
 
 cl::Image2D OpenClDevice::make_image(Size size) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -10,10 +11,22 @@
 
 namespace marey::detail {
 
-/// An open device: its context, programs and memory. All pipelines of an engine share it.
+class OpenClDevice;
+
+/// A `DeviceError` that says whose it is.
+struct DeviceFault : DeviceError {
+  DeviceFault(const std::string& message, const OpenClDevice* failed)
+      : DeviceError(message), device(failed) {}
+  const OpenClDevice* device;
+};
+
+/// An open device: its context, programs and memory.
 class OpenClDevice {
  public:
-  OpenClDevice(DeviceInfo info, const std::filesystem::path& cache_folder);
+  OpenClDevice(DeviceInfo info, const std::filesystem::path& cache);
+
+  /// A context takes up to half a second to make, so engines share one for as long as it has not failed.
+  static std::shared_ptr<OpenClDevice> open(const DeviceInfo& info, const std::filesystem::path& cache);
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
 
@@ -23,6 +36,12 @@ class OpenClDevice {
   [[nodiscard]] cl::CommandQueue make_queue() const;
   [[nodiscard]] cl::Buffer make_buffer(std::size_t bytes) const;
   [[nodiscard]] cl::Image2D make_image(Size size) const;
+
+  /// A buffer that lies in the host's memory, which must outlast it.
+  [[nodiscard]] cl::Buffer wrap(std::byte* memory, std::size_t bytes) const;
+
+  /// The most work-items that a group of this kernel can have.
+  [[nodiscard]] std::size_t largest_group(const cl::Kernel& kernel) const;
 
   /// Host memory that the device copies at full speed while it computes.
   [[nodiscard]] Block make_pinned_block(std::size_t bytes) const;
@@ -34,7 +53,7 @@ class OpenClDevice {
   /// What to add to a profiling time, in microseconds, to bring it onto the trace's clock.
   [[nodiscard]] double measure_clock_offset_us() const;
 
-  [[nodiscard]] Error failure(const std::string& doing, const cl::Error& error) const;
+  [[nodiscard]] DeviceFault failure(const std::string& doing, const cl::Error& error) const;
 
  private:
   [[nodiscard]] cl::Program load_or_compile(const Program& program) const;
@@ -44,6 +63,7 @@ class OpenClDevice {
   cl::Context context_;
   cl::CommandQueue service_queue_;
   BinaryCache cache_;
+  mutable std::atomic<bool> has_failed_ = false;
   std::mutex programs_mutex_;
   std::map<std::string, cl::Program> programs_;
 };

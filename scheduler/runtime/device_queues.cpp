@@ -1,80 +1,32 @@
 #include "scheduler/runtime/device_queues.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace marey::detail {
 
-class DeviceQueues::Recorder final : public DeviceContext {
- public:
-  Recorder(DeviceQueues& queues, Recording& recording) : queues_(queues), recording_(recording) {}
-
- private:
-  void record(const Program& program, const char* name, Grid grid,
-              std::span<const Argument> arguments) override {
-    if (grid.groups.area() == 0) return;
-    cl::Kernel kernel(queues_.device_.build(program), name);
-    if (kernel.getInfo<CL_KERNEL_NUM_ARGS>() != arguments.size()) {
-      throw Error(fmt::format("kernel {} takes {} arguments, not {}", name,
-                              kernel.getInfo<CL_KERNEL_NUM_ARGS>(), arguments.size()));
-    }
-    for (cl_uint i = 0; i < arguments.size(); ++i) kernel.setArg(i, arguments[i].bytes, arguments[i].data);
-    const auto range = [](std::size_t x, std::size_t y) { return cl::NDRange(x, y); };
-    const std::size_t width = grid.group.width;
-    const std::size_t height = grid.group.height;
-    recording_.launches.back().push_back(
-        {kernel, range(grid.groups.width * width, grid.groups.height * height), range(width, height)});
-  }
-
-  // Frames pass through the compute queue one after another, so all of them share a task's scratch.
-  template <class Make>
-  DeviceMemory shared_scratch(std::size_t bytes, const Make& make) {
-    if (used_ == recording_.scratch.size()) {
-      recording_.scratch.push_back(make());
-      queues_.scratch_bytes_ += bytes;
-    }
-    return {recording_.scratch[used_++]()};
-  }
-  DeviceMemory scratch_bytes(std::size_t bytes) override {
-    return shared_scratch(bytes, [&] { return queues_.device_.make_buffer(bytes); });
-  }
-  DeviceMemory scratch_image(Size size) override {
-    return shared_scratch(size.area(), [&] { return queues_.device_.make_image(size); });
-  }
-
-  DeviceQueues& queues_;
-  Recording& recording_;
-  std::size_t used_ = 0;
-};
-
-DeviceQueues::DeviceQueues(const Machine& machine, const Schedule& schedule, const Storage& storage)
-    : device_(*machine.device),
-      schedule_(schedule),
+DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, const Schedule& schedule,
+                           const Storage& storage, Timings& timings) try
+    : device_(*machine.at(site).opencl),
+      site_(site),
+      work_(work),
       storage_(storage),
+      timings_(timings),
       compute_(device_.make_queue()),
       upload_(machine.options.overlap ? device_.make_queue() : compute_),
       download_(machine.options.overlap ? device_.make_queue() : compute_),
-      recordings_(schedule.graph.tasks.size()),
+      unmapping_(machine.at(site).route == Route::shared ? device_.make_queue() : cl::CommandQueue()),
       times_steps_(machine.options.observer != nullptr) {
-  for (const int task : schedule.tasks) {
-    if (schedule.decisions[task].place == Place::device) record(task);
-  }
-  if (times_steps_) clock_offset_us_ = device_.measure_clock_offset_us();
-}
-
-void DeviceQueues::record(int task) {
-  const TaskNode& node = schedule_.graph.tasks[task];
-  for (int frame = 0; frame < storage_.ring_size(); ++frame) {
-    std::vector<DeviceMemory> ports;
-    ports.reserve(node.ports.size());
-    for (const int value : node.ports) ports.push_back({storage_.on_device(value, frame)()});
-    recordings_[task].launches.emplace_back();
-    Recorder recorder(*this, recordings_[task]);
-    try {
-      node.on_device(recorder, ports.data());
-    } catch (const cl::Error& error) {
-      throw device_.failure(fmt::format("preparing '{}'", node.name), error);
+  for (const Step& step : schedule.steps) {
+    if (step.site != site) continue;
+    for (const Step::Call call : step.calls) {
+      const Launches& launches = launches_.try_emplace(call.task, machine, work, storage, call).first->second;
+      timings.describe_device_body(call.task, static_cast<int>(launches.by_place.front().size()),
+                                   launches.knobs);
     }
   }
+  if (times_steps_) clock_offset_us_ = device_.measure_clock_offset_us();
+} catch (const cl::Error& error) {
+  throw machine.at(site).opencl->failure("making its queues", error);
 }
 
 const cl::CommandQueue& DeviceQueues::queue_of(const Step& step) const {
@@ -86,63 +38,83 @@ const cl::CommandQueue& DeviceQueues::queue_of(const Step& step) const {
 bool DeviceQueues::share_queue(const Step& a, const Step& b) const { return queue_of(a)() == queue_of(b)(); }
 
 DeviceQueues::Issued DeviceQueues::enqueue(const Step& step, std::int64_t frame,
-                                           const std::vector<cl::Event>& after, bool times_tasks) {
-  try {
-    Issued issued = step.activity == Activity::compute ? enqueue_tasks(step, frame, after, times_tasks)
-                                                       : enqueue_transfer(step, frame, after);
-    // A step with nothing to do still has to hold its place in the order.
-    if (issued.end() == nullptr) queue_of(step).enqueueMarkerWithWaitList(&after, &issued.end);
-    queue_of(step).flush();
-    return issued;
-  } catch (const cl::Error& error) {
-    throw device_.failure(fmt::format("frame {}", frame), error);
-  }
+                                           const std::vector<cl::Event>& after, bool times_tasks) try {
+  Issued issued = step.activity == Activity::compute
+                      ? enqueue_tasks(step, frame, after, times_tasks)
+                      : enqueue_transfer(step, frame, after, times_tasks || times_steps_);
+  // A step with nothing to do still has to hold its place in the order.
+  if (issued.end() == nullptr) queue_of(step).enqueueMarkerWithWaitList(&after, &issued.end);
+  queue_of(step).flush();
+  return issued;
+} catch (const cl::Error& error) {
+  throw device_.failure(
+      step.value >= 0 ? fmt::format("moving '{}'", work_.graph.values[step.value].name) : "starting a frame",
+      error);
 }
 
 DeviceQueues::Issued DeviceQueues::enqueue_transfer(const Step& step, std::int64_t frame,
-                                                    const std::vector<cl::Event>& after) {
+                                                    const std::vector<cl::Event>& after, bool is_timed) {
   Issued issued;
-  const std::size_t bytes = schedule_.graph.values[step.value].bytes;
-  if (bytes == 0) return issued;
-  const cl::Buffer& buffer = storage_.on_device(step.value, frame);
-  std::byte* memory = storage_.on_host(step.value, frame).get();
+  if (step.bytes == 0) return issued;
+  const cl::Buffer& buffer = storage_.on_device(step.value, site_, frame);
+  std::byte* memory = storage_.on_host(step.value, frame).get() + step.first_byte;
   if (step.activity == Activity::upload) {
-    upload_.enqueueWriteBuffer(buffer, CL_FALSE, 0, bytes, memory, &after, &issued.end);
+    // A shared buffer is written from its own memory, which tells the driver of the change and copies
+    // nothing.
+    upload_.enqueueWriteBuffer(buffer, CL_FALSE, 0, step.bytes, memory, &after, &issued.end);
+  } else if (storage_.is_shared(step.value, site_)) {
+    issued.mapped_buffer = buffer;
+    issued.mapped =
+        download_.enqueueMapBuffer(buffer, CL_FALSE, CL_MAP_READ, 0, step.bytes, &after, &issued.end);
   } else {
-    download_.enqueueReadBuffer(buffer, CL_FALSE, 0, bytes, memory, &after, &issued.end);
+    download_.enqueueReadBuffer(buffer, CL_FALSE, step.first_byte, step.bytes, memory, &after, &issued.end);
   }
-  if (times_steps_) issued.timed.push_back({-1, issued.end, issued.end});
+  if (is_timed) issued.timed.push_back({-1, issued.end, issued.end});
   return issued;
 }
 
 DeviceQueues::Issued DeviceQueues::enqueue_tasks(const Step& step, std::int64_t frame,
                                                  const std::vector<cl::Event>& after, bool times_tasks) {
+  const double begin_us = trace_clock_us();
   Issued issued;
   cl::Event step_first;
-  const std::vector<cl::Event>* wait_for = &after;
-  for (const int task : step.tasks) {
-    const auto& launches = recordings_[task].launches[frame % storage_.ring_size()];
+  int count = 0;
+  for (int call = 0; call < std::ssize(step.calls); ++call) {
+    const int task = step.calls[call].task;
+    auto& launches = launches_.at(task).by_place[frame % storage_.ring_size()];
     cl::Event first;
-    for (const Launch& launch : launches) {
+    for (Launches::Launch& launch : launches) {
       const bool is_first = &launch == &launches.front();
       const bool is_last = &launch == &launches.back();
-      const bool needs_event = (is_last && task == step.tasks.back()) ||
-                               (times_tasks && (is_first || is_last)) ||
-                               (times_steps_ && wait_for != nullptr);
+      const bool needs_event = (is_last && call + 1 == std::ssize(step.calls)) ||
+                               (times_tasks && (is_first || is_last)) || (times_steps_ && count == 0);
       issued.end = cl::Event();
       try {
-        compute_.enqueueNDRangeKernel(launch.kernel, cl::NullRange, launch.global, launch.local,
-                                      std::exchange(wait_for, nullptr), needs_event ? &issued.end : nullptr);
+        for (const auto& [index, value] : launch.changing)
+          launch.kernel.setArg(index, storage_.on_device(value, site_, frame));
+        compute_.enqueueNDRangeKernel(launch.kernel, launch.offset, launch.global, launch.local,
+                                      count == 0 ? &after : nullptr, needs_event ? &issued.end : nullptr);
       } catch (const cl::Error& error) {
-        throw device_.failure(fmt::format("launching '{}'", schedule_.graph.tasks[task].name), error);
+        throw device_.failure(fmt::format("launching '{}'", work_.graph.tasks[task].name), error);
       }
-      if (step_first() == nullptr) step_first = issued.end;
+      if (count++ == 0) step_first = issued.end;
       if (times_tasks && is_first) first = issued.end;
-      if (times_tasks && is_last) issued.timed.push_back({task, first, issued.end});
+      if (times_tasks && is_last) issued.timed.push_back({call, first, issued.end});
     }
   }
   if (times_steps_ && issued.end() != nullptr) issued.timed.push_back({-1, step_first, issued.end});
+  if (!times_tasks && count > 0) timings_.add_launch(site_, (trace_clock_us() - begin_us) / count);
   return issued;
+}
+
+void DeviceQueues::wait_for(const Issued& issued) const try {
+  issued.end.wait();
+  if (issued.mapped == nullptr) return;
+  // Rusticl refuses to unmap what it has not yet mapped, so this cannot be enqueued with the map.
+  unmapping_.enqueueUnmapMemObject(issued.mapped_buffer, issued.mapped);
+  unmapping_.finish();
+} catch (const cl::Error& error) {
+  throw device_.failure("running a frame", error);
 }
 
 std::pair<double, double> DeviceQueues::interval_us(const Issued::Timed& timed) const {
@@ -154,6 +126,12 @@ std::pair<double, double> DeviceQueues::interval_us(const Issued::Timed& timed) 
 
 void DeviceQueues::finish() const {
   for (const cl::CommandQueue* queue : {&upload_, &compute_, &download_}) clFinish((*queue)());
+}
+
+std::size_t DeviceQueues::scratch_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& [task, launches] : launches_) bytes += launches.scratch_bytes;
+  return bytes;
 }
 
 }  // namespace marey::detail

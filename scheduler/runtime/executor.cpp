@@ -1,52 +1,61 @@
 #include "scheduler/runtime/executor.hpp"
 
-#include <fmt/core.h>
-
 namespace marey::detail {
-namespace {
 
-/// One uploading, one computing, one downloading, and one to absorb the jitter of the threads.
-constexpr int frames_in_flight = 4;
-
-}  // namespace
-
-Executor::Executor(std::shared_ptr<Machine> machine, Schedule schedule) try
-    : machine_(std::move(machine)),
-      schedule_(std::move(schedule)),
-      storage_(*machine_, schedule_, (machine_->options.overlap ? frames_in_flight : 1) + 1),
-      timings_(schedule_, machine_->options.observer),
+Executor::Executor(Machine& machine, const Work& work, const Assignment& assignment, Timings& timings,
+                   Listener& listener)
+    : machine_(machine),
+      work_(work),
+      timings_(timings),
+      listener_(listener),
+      schedule_(work, assignment),
+      storage_(machine, work, schedule_, (machine.options.overlap ? frames_in_flight : 1) + 1),
       frames_(storage_.ring_size()),
       idle_scratch_(schedule_.steps.size()) {
   for (Frame& frame : frames_) frame.steps.resize(schedule_.steps.size());
-  for (const int state : schedule_.states) carries_state_ |= schedule_.source_of(state).lag > 0;
-  if (std::ranges::any_of(schedule_.steps,
-                          [](const Step& step) { return step.activity != Activity::host; })) {
-    queues_.emplace(*machine_, schedule_, storage_);
-    for (Enqueuer& enqueuer : enqueuers_) {
-      enqueuer.thread = std::jthread(
-          [this, &enqueuer](const std::stop_token& stop) { enqueue_device_steps(enqueuer, stop); });
+  for (const Step& step : schedule_.steps) {
+    if (step.site == host_site || crews_.contains(step.site)) continue;
+    Crew& crew = crews_[step.site];
+    crew.queues.emplace(machine, step.site, work, schedule_, storage_, timings);
+    for (Enqueuer& enqueuer : crew.enqueuers) {
+      enqueuer.thread = std::jthread([this, &crew, &enqueuer](const std::stop_token& stop) {
+        enqueue_device_steps(crew, enqueuer, stop);
+      });
     }
-    awaiter_ = std::jthread([this](const std::stop_token& stop) { await_device_steps(stop); });
+    crew.awaiter =
+        std::jthread([this, &crew](const std::stop_token& stop) { await_device_steps(crew, stop); });
   }
-} catch (const cl::Error& error) {
-  throw Error(fmt::format("cannot set up the device: {}; try --placement host", explain(error)));
 }
 
-Executor::~Executor() {
-  drain();
-  machine_->memory->trim();
+Executor::~Executor() { drain(); }
+
+std::size_t Executor::device_bytes() const {
+  std::size_t bytes = storage_.device_bytes();
+  for (const auto& [site, crew] : crews_) bytes += crew.queues->scratch_bytes();
+  return bytes;
 }
 
-std::shared_future<Results> Executor::submit(std::vector<Block> inputs) {
+int Executor::in_flight() {
+  const std::lock_guard lock(mutex_);
+  return static_cast<int>(submitted_ - retired_);
+}
+
+void Executor::submit(const std::shared_ptr<Order>& order) {
   std::unique_lock lock(mutex_);
-  frame_retired_.wait(lock, [&] { return submitted_ - retired_ < depth(); });
+  frame_retired_.wait(lock, [&] { return submitted_ - retired_ < storage_.ring_size() - 1; });
+  if (has_failed_) return;
   const std::int64_t number = submitted_;
   lock.unlock();
-  storage_.begin_frame(number, std::move(inputs));  // No frame in flight uses this place in the rings.
+  storage_.begin_frame(number, order->inputs);  // No frame in flight uses this place in the rings.
   lock.lock();
+  if (has_failed_) return;
 
   Frame& frame = frame_of(number);
-  frame.results = {};
+  frame.order = order;
+  frame.stamp = {order->number, number == 0, order->is_rehearsal};
+  const double now_us = trace_clock_us();
+  frame.is_timed = machine_.options.times_every_task || is_sampled(number, now_us - last_timed_us_);
+  if (frame.is_timed) last_timed_us_ = now_us;
   frame.error = broken_state_;
   frame.unreleased = static_cast<int>(frame.steps.size());
   for (int step = 0; step < frame.unreleased; ++step) {
@@ -60,43 +69,55 @@ std::shared_future<Results> Executor::submit(std::vector<Block> inputs) {
     }
   }
   ++submitted_;
+  if (!order->is_rehearsal) listener_.frame_began();
   for (int step = 0; step < std::ssize(frame.steps); ++step) {
     if (frame.steps[step].unmet_needs == 0) start({number, step}, nullptr);
   }
-  return frame.results.get_future().share();
 }
 
-std::int64_t Executor::drain() {
+void Executor::drain() {
   std::unique_lock lock(mutex_);
   frame_retired_.wait(lock, [&] { return retired_ == submitted_; });
-  return submitted_;
 }
 
-void Executor::rethrow_broken_state() {
+std::optional<std::int64_t> Executor::read_states(States& states) {
+  std::unique_lock lock(mutex_);
+  if (!last_good_ || broken_state_) return std::nullopt;
+  const Ending ending = *last_good_;
+  lock.unlock();
+  for (const int state : work_.states) {
+    if (work_.source_of(state).lag > 0) states[state] = storage_.read_state(state, ending.frame + 1);
+  }
+  return ending.order + 1;
+}
+
+void Executor::write_states(const States& states) {
   const std::lock_guard lock(mutex_);
-  if (broken_state_) std::rethrow_exception(broken_state_);
+  last_good_.reset();
+  for (const auto& [state, bytes] : states)
+    storage_.write_state(state, submitted_, {bytes.block.get(), bytes.size});
 }
 
-void Executor::forget_failure() {
+std::exception_ptr Executor::broken_state() {
   const std::lock_guard lock(mutex_);
-  broken_state_ = nullptr;
+  return broken_state_;
 }
 
-PipelineReport Executor::report() const {
-  PipelineReport report = timings_.report();
-  report.device_memory_bytes = storage_.device_bytes() + (queues_ ? queues_->scratch_bytes() : 0);
-  return report;
+void Executor::set_broken_state(std::exception_ptr error) {
+  const std::lock_guard lock(mutex_);
+  broken_state_ = std::move(error);
 }
 
 void Executor::start(Ticket ticket, std::optional<Ticket>* next) {
-  if (const Activity activity = schedule_.steps[ticket.step].activity; activity != Activity::host) {
-    Enqueuer& enqueuer = enqueuers_.at(static_cast<int>(activity) - static_cast<int>(Activity::upload));
+  if (const Step& step = schedule_.steps[ticket.step]; step.site != host_site) {
+    Enqueuer& enqueuer = crews_.at(step.site).enqueuers.at(static_cast<int>(step.activity) -
+                                                           static_cast<int>(Activity::upload));
     enqueuer.waiting.push(ticket);
     enqueuer.wanted.notify_one();
   } else if (next != nullptr && !*next) {
     *next = ticket;
   } else {
-    machine_->threads.post([this, ticket] { run_host_steps(ticket); });
+    machine_.threads.post([this, ticket] { run_host_steps(ticket); });
   }
 }
 
@@ -112,36 +133,53 @@ void Executor::release(Ticket ticket, std::optional<Ticket>* next) {
 void Executor::retire_finished_frames() {
   for (; retired_ < submitted_ && frame_of(retired_).unreleased == 0; ++retired_) {
     Frame& frame = frame_of(retired_);
-    if (frame.error) {
-      if (queues_) queues_->finish();  // Skipped steps leave commands that nothing has waited for.
-      frame.results.set_exception(frame.error);
-      continue;
+    if (frame.is_spoilt()) {
+      // Skipped steps leave commands that nothing has waited for.
+      for (const auto& [site, crew] : crews_) crew.queues->finish();
+    } else {
+      last_good_ = {retired_, frame.order->number};
     }
-    Results results;
-    for (const int output : schedule_.outputs)
-      results.emplace_back(output, storage_.on_host(output, retired_));
-    // The frame keeps no share in its results, or their memory could not be recycled.
-    std::exchange(frame.results, {}).set_value(std::move(results));
+    if (!frame.stamp.is_rehearsal) listener_.frame_ended();
+    if (!frame.is_abandoned) answer(frame);
+    frame.order.reset();
   }
   frame_retired_.notify_all();
 }
 
-void Executor::run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t frame,
-                            const std::function<void()>& work) {
-  std::exception_ptr error;
+void Executor::answer(Frame& frame) {
+  auto promise = std::exchange(frame.order->promise, std::nullopt);
+  frame.order->has_run = true;
+  if (!promise) return;
+  if (frame.error) return promise->set_exception(frame.error);
+  Results results;
+  for (const int output : work_.outputs) results.emplace_back(output, storage_.on_host(output, retired_));
+  promise->set_value(std::move(results));
+}
+
+void Executor::fail_from(std::int64_t frame, const std::exception_ptr& error) {
+  // State carries the damage into every later frame.
+  if (work_.carries_state) broken_state_ = error;
+  for (std::int64_t later = frame; later < (work_.carries_state ? submitted_ : frame + 1); ++later) {
+    if (!frame_of(later).error) frame_of(later).error = error;
+  }
+}
+
+template <class Job>
+void Executor::run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t frame, const Job& job) {
   lock.unlock();
   try {
-    work();
+    job();
+    lock.lock();
+  } catch (const DeviceFault& fault) {
+    lock.lock();
+    if (!machine_.options.falls_back || frame_of(frame).stamp.is_rehearsal)
+      return fail_from(frame, std::current_exception());
+    has_failed_ = true;
+    for (std::int64_t later = frame; later < submitted_; ++later) frame_of(later).is_abandoned = true;
+    listener_.device_failed(fault);
   } catch (...) {
-    error = std::current_exception();
-  }
-  lock.lock();
-  if (!error) return;
-
-  // State carries the damage into every later frame.
-  if (carries_state_) broken_state_ = error;
-  for (std::int64_t later = frame; later < (carries_state_ ? submitted_ : frame + 1); ++later) {
-    if (!frame_of(later).error) frame_of(later).error = error;
+    lock.lock();
+    fail_from(frame, std::current_exception());
   }
 }
 
@@ -149,37 +187,54 @@ void Executor::run_host_steps(Ticket first) {
   std::unique_lock lock(mutex_);
   for (std::optional next = first; next;) {
     const Ticket ticket = *std::exchange(next, std::nullopt);
-    if (!frame_of(ticket.frame).error) {
-      std::vector<Scratch>& idle = idle_scratch_[ticket.step];
-      if (idle.empty()) idle.emplace_back();
-      std::pair work{ticket, std::move(idle.back())};
-      idle.pop_back();
-      run_unlocked(lock, ticket.frame, [this, &work] {
-        machine_->threads.admit_posted();
-        run_host_task(work.first, work.second);
-      });
-      idle.push_back(std::move(work.second));
-      storage_.end_task(schedule_.steps[ticket.step].tasks.front(), ticket.frame);
-    }
+    if (!frame_of(ticket.frame).is_spoilt()) run_host_task(lock, ticket);
     release(ticket, &next);
   }
 }
 
-void Executor::run_host_task(Ticket ticket, Scratch& scratch) {
-  const int task = schedule_.steps[ticket.step].tasks.front();
-  const TaskNode& node = schedule_.graph.tasks[task];
-  Progress& progress = progress_of(ticket);
-  storage_.begin_task(task, ticket.frame);
-  progress.ports.clear();
-  for (const int value : node.ports) progress.ports.push_back(storage_.on_host(value, ticket.frame).get());
-
-  HostContext context(scratch);
-  const double begin_us = trace_clock_us();
-  node.on_host(context, progress.ports.data());
-  timings_.add_task(task, ticket.frame, begin_us, trace_clock_us());
+double Executor::HostClock::advance(double now_us, int change) {
+  if (running > 0) shared_us += std::max(now_us - wall_us, 0.0) / running;
+  wall_us = std::max(now_us, wall_us);
+  running += change;
+  return shared_us;
 }
 
-void Executor::enqueue_device_steps(Enqueuer& enqueuer, const std::stop_token& stop) {
+void Executor::run_host_task(std::unique_lock<std::mutex>& lock, Ticket ticket) {
+  const Step::Call call = schedule_.steps[ticket.step].calls.front();
+  const Timings::Frame stamp = frame_of(ticket.frame).stamp;
+  std::vector<Scratch>& idle = idle_scratch_[ticket.step];
+  if (idle.empty()) idle.emplace_back();
+  Scratch scratch = std::move(idle.back());
+  idle.pop_back();
+
+  const auto read_clocks = [this](int change) {
+    const double now_us = trace_clock_us();
+    const std::lock_guard reading(host_clock_mutex_);
+    return std::pair{now_us, host_clock_.advance(now_us, change)};
+  };
+  run_unlocked(lock, ticket.frame, [&] {
+    machine_.threads.admit_posted();
+    const TaskNode& node = work_.graph.tasks[call.task];
+    std::vector<std::byte*>& ports = progress_of(ticket).ports;
+    storage_.begin_task(call.task, ticket.frame);
+    ports.clear();
+    for (const int value : node.ports) ports.push_back(storage_.on_host(value, ticket.frame).get());
+    HostContext context(scratch, call.part.pieces);
+    const auto [begin_us, shared_begin_us] = read_clocks(1);
+    try {
+      node.on_host(context, ports.data());
+    } catch (...) {
+      read_clocks(-1);
+      throw;
+    }
+    const auto [end_us, shared_end_us] = read_clocks(-1);
+    timings_.add_call(call, stamp, begin_us, end_us, shared_end_us - shared_begin_us);
+  });
+  idle.push_back(std::move(scratch));
+  storage_.end_task(call.task, ticket.frame);
+}
+
+void Executor::enqueue_device_steps(Crew& crew, Enqueuer& enqueuer, const std::stop_token& stop) {
   std::vector<cl::Event> after;
   std::unique_lock lock(mutex_);
   while (enqueuer.wanted.wait(lock, stop, [&] { return !enqueuer.waiting.empty(); })) {
@@ -187,45 +242,44 @@ void Executor::enqueue_device_steps(Enqueuer& enqueuer, const std::stop_token& s
     enqueuer.waiting.pop();
     const Step& step = schedule_.steps[ticket.step];
 
-    // A queue keeps its own order; only commands on the other queues need events.
+    // A queue keeps its own order, and what was needed from another site has ended. The rest needs events.
     after.clear();
     for (const auto [needed, lag] : step.needs) {
-      if (ticket.frame - lag < retired_ || queues_->share_queue(step, schedule_.steps[needed])) continue;
+      const Step& other = schedule_.steps[needed];
+      if (ticket.frame - lag < retired_ || other.site != step.site || crew.queues->share_queue(step, other))
+        continue;
       const cl::Event& end = progress_of({ticket.frame - lag, needed}).issued.end;
       if (end() != nullptr) after.push_back(end);
     }
 
     DeviceQueues::Issued issued;
-    if (!frame_of(ticket.frame).error) {
-      run_unlocked(lock, ticket.frame, [&] {
-        issued = queues_->enqueue(step, ticket.frame, after, Timings::samples(ticket.frame));
-      });
+    if (!frame_of(ticket.frame).is_spoilt()) {
+      const bool times_tasks = frame_of(ticket.frame).is_timed;
+      run_unlocked(lock, ticket.frame,
+                   [&] { issued = crew.queues->enqueue(step, ticket.frame, after, times_tasks); });
     }
     const bool must_wait = step.awaited && issued.end() != nullptr;
     progress_of(ticket).issued = std::move(issued);
     if (must_wait) {
-      to_await_.push_back(ticket);
-      await_wanted_.notify_one();
+      crew.to_await.push_back(ticket);
+      crew.await_wanted.notify_one();
     } else {
       release(ticket);
     }
   }
 }
 
-void Executor::await_device_steps(const std::stop_token& stop) {
+void Executor::await_device_steps(Crew& crew, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (await_wanted_.wait(lock, stop, [&] { return !to_await_.empty(); })) {
-    const Ticket ticket = to_await_.front();
-    to_await_.pop_front();
+  while (crew.await_wanted.wait(lock, stop, [&] { return !crew.to_await.empty(); })) {
+    const Ticket ticket = crew.to_await.front();
+    crew.to_await.pop_front();
+    const Timings::Frame stamp = frame_of(ticket.frame).stamp;
     Intervals intervals;
     take_intervals(ticket, intervals);
     run_unlocked(lock, ticket.frame, [&] {
-      try {
-        progress_of(ticket).issued.end.wait();
-      } catch (const cl::Error& error) {
-        throw machine_->device->failure(fmt::format("frame {}", ticket.frame), error);
-      }
-      record_intervals(ticket.frame, std::exchange(intervals, {}));
+      crew.queues->wait_for(progress_of(ticket).issued);
+      record_intervals(crew, stamp, std::exchange(intervals, {}));
     });
     release(ticket);
   }
@@ -235,19 +289,22 @@ void Executor::await_device_steps(const std::stop_token& stop) {
 void Executor::take_intervals(Ticket ticket, Intervals& intervals) {
   for (auto& timed : std::exchange(progress_of(ticket).issued.timed, {}))
     intervals.emplace_back(ticket.step, std::move(timed));
-  for (const auto [needed, lag] : schedule_.steps[ticket.step].needs) {
-    if (lag == 0 && schedule_.steps[needed].activity != Activity::host)
+  const Step& step = schedule_.steps[ticket.step];
+  for (const auto [needed, lag] : step.needs) {
+    const Step& other = schedule_.steps[needed];
+    if (lag == 0 && other.site == step.site && !other.awaited)
       take_intervals({ticket.frame, needed}, intervals);
   }
 }
 
-void Executor::record_intervals(std::int64_t frame, const Intervals& intervals) try {
-  for (const auto& [step, timed] : intervals) {
-    const auto [begin_us, end_us] = queues_->interval_us(timed);
-    if (timed.task >= 0) {
-      timings_.add_task(timed.task, frame, begin_us, end_us);
+void Executor::record_intervals(const Crew& crew, Timings::Frame stamp, const Intervals& intervals) try {
+  for (const auto& [index, timed] : intervals) {
+    const Step& step = schedule_.steps[index];
+    const auto [begin_us, end_us] = crew.queues->interval_us(timed);
+    if (timed.call >= 0) {
+      timings_.add_call(step.calls[timed.call], stamp, begin_us, end_us, end_us - begin_us);
     } else {
-      timings_.add_step(schedule_.steps[step], frame, begin_us, end_us);
+      timings_.add_step(step, stamp, begin_us, end_us);
     }
   }
 } catch (const cl::Error&) {

@@ -6,35 +6,52 @@
 #include <thread>
 
 #include "scheduler/runtime/device_queues.hpp"
-#include "scheduler/runtime/timings.hpp"
+#include "scheduler/runtime/order.hpp"
 
 namespace marey::detail {
 
-/// Runs the steps of several frames at once, each as soon as the steps that it needs are released.
+/// One uploading, one computing, one downloading, and one to absorb the jitter of the threads.
+inline constexpr int frames_in_flight = 4;
+
+/// Runs one assignment: the steps of several frames at once, each as soon as those it needs are released.
 ///
 /// Host steps run on the engine's threads. Each device queue has a thread that enqueues its steps and
 /// releases each at once, since the device keeps their order through events; so a frame of many launches
 /// holds up no transfer. Another waits for the commands whose end the host must see. None is a TBB
-/// worker, so no worker ever blocks on the device.
+/// worker, so no worker ever blocks on a device.
 class Executor {
  public:
-  Executor(std::shared_ptr<Machine> machine, Schedule schedule);
+  /// Hears of all frames but rehearsals, with the executor's lock held.
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    virtual void frame_began() = 0;
+    virtual void frame_ended() = 0;
+    /// The frames in flight end unanswered, and the executor takes no more.
+    virtual void device_failed(const DeviceFault& fault) = 0;
+  };
+
+  Executor(Machine& machine, const Work& work, const Assignment& assignment, Timings& timings,
+           Listener& listener);
   ~Executor();
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
-  [[nodiscard]] int depth() const { return storage_.ring_size() - 1; }
-  Machine& machine() { return *machine_; }
-  Storage& storage() { return storage_; }
+  [[nodiscard]] std::size_t device_bytes() const;
+  [[nodiscard]] int in_flight();
 
-  std::shared_future<Results> submit(std::vector<Block> inputs);
+  /// Waits for room. Leaves the order untouched if a device has failed.
+  void submit(const std::shared_ptr<Order>& order);
+  void drain();
 
-  /// Finishes the frames in flight, and returns the number of the next.
-  std::int64_t drain();
+  /// Reads the carried state that the latest frame to end well has left, beside the frames in flight, and
+  /// returns the number of the order after it. Returns nothing if no frame has ended since `write_states`.
+  std::optional<std::int64_t> read_states(States& states);
+  /// No frame may be in flight.
+  void write_states(const States& states);
 
-  void rethrow_broken_state();
-  void forget_failure();
-
-  [[nodiscard]] PipelineReport report() const;
+  /// What a task threw, if state has carried the damage on. Every later frame fails with it.
+  [[nodiscard]] std::exception_ptr broken_state();
+  void set_broken_state(std::exception_ptr error);
 
  private:
   struct Ticket {
@@ -52,14 +69,33 @@ class Executor {
   struct Frame {
     std::vector<Progress> steps;
     int unreleased = 0;
-    std::promise<Results> results;
+    std::shared_ptr<Order> order;
+    Timings::Frame stamp;
+    bool is_timed = false;
     std::exception_ptr error;
+    bool is_abandoned = false;  ///< A device failed, so it will be redone.
+    [[nodiscard]] bool is_spoilt() const { return error || is_abandoned; }
   };
-
   struct Enqueuer {
     std::priority_queue<Ticket, std::vector<Ticket>, std::greater<>> waiting;
     std::condition_variable_any wanted;
     std::jthread thread;
+  };
+  struct Crew {
+    std::optional<DeviceQueues> queues;
+    std::deque<Ticket> to_await;
+    std::condition_variable_any await_wanted;
+    std::array<Enqueuer, 3> enqueuers;  ///< Upload, compute and download.
+    std::jthread awaiter;
+  };
+
+  /// Runs at the rate of the wall clock divided by the number of host tasks at work, so that each task's
+  /// reading is its fair share of the host.
+  struct HostClock {
+    double shared_us = 0;
+    double wall_us = 0;
+    int running = 0;
+    double advance(double now_us, int change);
   };
 
   Frame& frame_of(std::int64_t frame) { return frames_[frame % std::ssize(frames_)]; }
@@ -69,37 +105,47 @@ class Executor {
   void start(Ticket ticket, std::optional<Ticket>* next);
   void release(Ticket ticket, std::optional<Ticket>* next = nullptr);
   void retire_finished_frames();
-  void run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t frame,
-                    const std::function<void()>& work);
+  void answer(Frame& frame);
+  void fail_from(std::int64_t frame, const std::exception_ptr& error);
+  template <class Job>
+  void run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t frame, const Job& job);
 
   void run_host_steps(Ticket first);
-  void run_host_task(Ticket ticket, Scratch& scratch);
-  void enqueue_device_steps(Enqueuer& enqueuer, const std::stop_token& stop);
-  void await_device_steps(const std::stop_token& stop);
+  void run_host_task(std::unique_lock<std::mutex>& lock, Ticket ticket);
+  void enqueue_device_steps(Crew& crew, Enqueuer& enqueuer, const std::stop_token& stop);
+  void await_device_steps(Crew& crew, const std::stop_token& stop);
 
   // Reading timestamps is slow, so it happens outside the lock.
   using Intervals = std::vector<std::pair<int, DeviceQueues::Issued::Timed>>;
   void take_intervals(Ticket ticket, Intervals& intervals);
-  void record_intervals(std::int64_t frame, const Intervals& intervals);
+  void record_intervals(const Crew& crew, Timings::Frame stamp, const Intervals& intervals);
 
-  std::shared_ptr<Machine> machine_;
+  Machine& machine_;
+  const Work& work_;
+  Timings& timings_;
+  Listener& listener_;
   Schedule schedule_;
   Storage storage_;
-  std::optional<DeviceQueues> queues_;
-  Timings timings_;
-  bool carries_state_ = false;
 
   std::mutex mutex_;
   std::vector<Frame> frames_;
   std::vector<std::vector<Scratch>> idle_scratch_;  ///< By step: as many as have ever run at once.
   std::int64_t submitted_ = 0;
   std::int64_t retired_ = 0;
+  struct Ending {
+    std::int64_t frame;
+    std::int64_t order;
+  };
+  std::optional<Ending> last_good_;
   std::exception_ptr broken_state_;
-  std::deque<Ticket> to_await_;
+  bool has_failed_ = false;
+  double last_timed_us_ = 0;
   std::condition_variable frame_retired_;
-  std::condition_variable_any await_wanted_;
-  std::array<Enqueuer, 3> enqueuers_;  ///< Upload, compute and download.
-  std::jthread awaiter_;
+
+  std::mutex host_clock_mutex_;
+  HostClock host_clock_;
+
+  std::map<Site, Crew> crews_;
 };
 
 }  // namespace marey::detail

@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+#include "scheduler/runtime/handover.hpp"
+
 namespace marey::detail {
 
 struct HostThreads::Arena {
@@ -58,13 +60,25 @@ void HostThreads::admit_posted() {
   const std::lock_guard lock(arena_->mutex);
   // A thread takes its own newest job first, so the oldest goes in last.
   for (; !arena_->inbox.empty(); arena_->inbox.pop_back()) {
+    hand_over(&arena_->jobs);
     arena_->jobs.run([this, job = std::move(arena_->inbox.back())] {
+      take_over(&arena_->jobs);
       job();
       admit_posted();
     });
   }
 }
 
-void HostThreads::execute(const std::function<void()>& work) { arena_->threads.execute(work); }
+void HostThreads::execute(const std::function<void()>& work) {
+  // When the arena is full, one of its own threads does the work.
+  char begun = 0, ended = 0;
+  hand_over(&begun);
+  arena_->threads.execute([&] {
+    take_over(&begun);
+    work();
+    hand_over(&ended);
+  });
+  take_over(&ended);
+}
 
 }  // namespace marey::detail

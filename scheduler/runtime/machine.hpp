@@ -1,7 +1,9 @@
 #pragma once
 
+#include <set>
+
 #include "scheduler/engine.hpp"
-#include "scheduler/opencl/opencl_device.hpp"
+#include "scheduler/policy/costs.hpp"
 #include "scheduler/runtime/host_threads.hpp"
 #include "scheduler/runtime/memory_pool.hpp"
 
@@ -9,11 +11,34 @@ namespace marey::detail {
 
 /// What an engine owns. Its pipelines share it, and so may outlive the engine.
 struct Machine {
+  struct Device {
+    std::shared_ptr<OpenClDevice> opencl;
+    Tuning tuning;
+    Route route;
+  };
+
+  /// Tells the user of a device's first failure, and of no later one.
+  class Warnings {
+   public:
+    explicit Warnings(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {}
+    void tell(const OpenClDevice* device, const std::string& text);
+
+   private:
+    std::function<void(const std::string&)> warn_;
+    std::mutex mutex_;
+    std::set<const OpenClDevice*> told_;
+  };
+
   explicit Machine(EngineOptions engine_options);
+
+  [[nodiscard]] const Device& at(Site site) const { return devices[site - 1]; }
+  [[nodiscard]] Site site_of(const OpenClDevice* device) const;
 
   EngineOptions options;
   HostThreads threads;
-  std::shared_ptr<OpenClDevice> device;  ///< Null on the host alone.
+  std::shared_ptr<Warnings> warnings;
+  std::vector<Device> devices;
+  std::vector<SiteTraits> traits;  ///< By site.
   std::shared_ptr<MemoryPool> memory;
   std::string description;
 };

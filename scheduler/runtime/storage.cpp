@@ -11,97 +11,133 @@ auto& place_of(Ring& ring, std::int64_t frame) {
   return ring[(frame + size) % size];  // Frame 0 finds its state at frame -1.
 }
 
+bool is_per_frame(const ValueNode& node) {
+  return node.origin == Origin::task || node.origin == Origin::input;
+}
+
 }  // namespace
 
-Storage::Storage(const Machine& machine, const Schedule& schedule, int ring_size)
-    : machine_(machine), schedule_(schedule), ring_size_(ring_size), rings_(schedule.graph.values.size()) {
+Storage::Storage(const Machine& machine, const Work& work, const Schedule& schedule, int ring_size)
+    : machine_(machine),
+      work_(work),
+      schedule_(schedule),
+      ring_size_(ring_size),
+      rings_(work.graph.values.size()) {
   for (int value = 0; value < std::ssize(rings_); ++value) {
-    const ValueNode& node = schedule.graph.values[value];
-    const Residence& residence = schedule.residences[value];
-    const bool per_frame = node.origin == Origin::task || node.origin == Origin::input;
-    const bool is_lent = residence.host && node.origin == Origin::task && node.bytes >= least_lent_bytes &&
-                         !residence.device && !residence.escapes && !residence.is_carried;
-    if (is_lent) rings_[value].reads_left.resize(ring_size);
-    if (residence.host) {
-      rings_[value].host.resize(per_frame ? ring_size : 1);
-      for (Block& block : rings_[value].host) {
-        if (!residence.escapes && !is_lent) block = fresh_block(value);
-      }
-    }
-    if (residence.device) {
-      rings_[value].device.resize(per_frame && residence.leaves_its_step ? ring_size : 1);
-      for (cl::Buffer& buffer : rings_[value].device) buffer = machine.device->make_buffer(node.bytes);
-      device_bytes_ += node.bytes * rings_[value].device.size();
-    }
+    allocate(value);
+    const ValueNode& node = work.graph.values[value];
     if (node.origin == Origin::constant) write_state(value, 0, node.contents);
   }
-  for (const int state : schedule.states) {
-    write_state(state, 0, std::vector<std::byte>(schedule.graph.values[state].bytes));
+  for (const int state : work.states)
+    write_state(state, 0, std::vector<std::byte>(work.graph.values[state].bytes));
+}
+
+void Storage::allocate(int value) {
+  const ValueNode& node = work_.graph.values[value];
+  const Residence& residence = schedule_.residences[value];
+  Rings& rings = rings_[value];
+  for (Site site = 1; site <= std::ssize(machine_.devices); ++site) {
+    if (!residence.at(site)) continue;
+    auto& ring = rings.devices[site];
+    ring.resize(is_per_frame(node) && residence.leaves_its_step ? ring_size_ : 1);
+    // Launches are bound before a shared value has memory, so it needs a stand-in.
+    const std::size_t bytes = is_shared(value, site) ? 0 : node.bytes;
+    for (cl::Buffer& buffer : ring) buffer = machine_.at(site).opencl->make_buffer(bytes);
+    device_bytes_ += bytes * ring.size();
   }
+
+  if (!residence.at(host_site)) return;
+  rings.host.resize(is_per_frame(node) ? ring_size_ : 1);
+  if (residence.escapes) return;
+  if (node.origin == Origin::task && node.bytes >= least_lent_bytes && !residence.on_a_device() &&
+      !residence.is_carried) {
+    rings.reads_left.resize(ring_size_);
+    return;
+  }
+  for (int place = 0; place < std::ssize(rings.host); ++place)
+    replace_block(value, place,
+                  residence.on_a_device() ? machine_.memory->take(node.bytes) : make_block(node.bytes));
+}
+
+bool Storage::is_shared(int value, Site site) const {
+  const int source = work_.source_of(value).value;
+  const Residence& residence = schedule_.residences[source];
+  // A device's part of a split may write past its pieces, so it needs memory of its own.
+  return machine_.at(site).route == Route::shared && residence.at(host_site) && !residence.is_pieced &&
+         is_per_frame(work_.graph.values[source]);
+}
+
+bool Storage::changes_buffer(int value, Site site) const {
+  return is_shared(value, site) && schedule_.residences[work_.source_of(value).value].escapes;
+}
+
+void Storage::replace_block(int value, std::int64_t frame, Block block) {
+  for (auto& [site, ring] : rings_[value].devices) {
+    if (is_shared(value, site))
+      place_of(ring, frame) =
+          machine_.memory->share(*machine_.at(site).opencl, block, work_.graph.values[value].bytes);
+  }
+  place_of(rings_[value].host, frame) = std::move(block);
 }
 
 const Block& Storage::on_host(int value, std::int64_t frame) const {
-  const auto source = schedule_.source_of(value);
+  const auto source = work_.source_of(value);
   return place_of(rings_[source.value].host, frame - source.lag);
 }
 
-const cl::Buffer& Storage::on_device(int value, std::int64_t frame) const {
-  const auto source = schedule_.source_of(value);
-  return place_of(rings_[source.value].device, frame - source.lag);
+const cl::Buffer& Storage::on_device(int value, Site site, std::int64_t frame) const {
+  const auto source = work_.source_of(value);
+  return place_of(rings_[source.value].devices.at(site), frame - source.lag);
 }
 
-Block Storage::fresh_block(int value) const {
-  const std::size_t bytes = schedule_.graph.values[value].bytes;
-  const Residence& residence = schedule_.residences[value];
-  return residence.escapes || residence.device ? machine_.memory->take(bytes) : make_block(bytes);
-}
-
-void Storage::begin_frame(std::int64_t frame, std::vector<Block> inputs) {
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    place_of(rings_[schedule_.inputs[i]].host, frame) = std::move(inputs[i]);
-  }
-  for (const int output : schedule_.outputs) {
-    Block& block = place_of(rings_[output].host, frame);
-    block.reset();
-    block = fresh_block(output);
+void Storage::begin_frame(std::int64_t frame, const std::vector<Block>& inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) replace_block(work_.inputs[i], frame, inputs[i]);
+  for (const int output : work_.outputs) {
+    place_of(rings_[output].host, frame).reset();
+    replace_block(output, frame, machine_.memory->take(work_.graph.values[output].bytes));
   }
 }
 
 void Storage::begin_task(int task, std::int64_t frame) {
-  for (const int output : schedule_.graph.tasks[task].outputs()) {
+  for (const int output : work_.graph.tasks[task].outputs()) {
     Rings& rings = rings_[output];
     if (rings.reads_left.empty()) continue;
-    place_of(rings.host, frame) = lender_->take(schedule_.graph.values[output].bytes);
+    place_of(rings.host, frame) = lender_->take(work_.graph.values[output].bytes);
     place_of(rings.reads_left, frame) = schedule_.residences[output].reads + 1;
   }
 }
 
 void Storage::end_task(int task, std::int64_t frame) {
-  for (const int port : schedule_.graph.tasks[task].ports) {
+  for (const int port : work_.graph.tasks[task].ports) {
     Rings& rings = rings_[port];
     if (!rings.reads_left.empty() && --place_of(rings.reads_left, frame) == 0)
       place_of(rings.host, frame).reset();
   }
 }
 
-std::vector<std::byte> Storage::read_state(int state, std::int64_t frame) const {
-  std::vector<std::byte> bytes(schedule_.graph.values[state].bytes);
-  if (schedule_.residences[schedule_.source_of(state).value].host) {
-    std::copy_n(on_host(state, frame).get(), bytes.size(), bytes.begin());
+StateBytes Storage::read_state(int state, std::int64_t frame) const {
+  const std::size_t size = work_.graph.values[state].bytes;
+  const Block block = machine_.memory->take(size);
+  if (const Rings& rings = rings_[work_.source_of(state).value]; !rings.host.empty()) {
+    std::copy_n(on_host(state, frame).get(), size, block.get());
   } else {
-    machine_.device->read(on_device(state, frame), bytes);
+    const Site site = rings.devices.begin()->first;
+    machine_.at(site).opencl->read(on_device(state, site, frame), {block.get(), size});
   }
-  return bytes;
+  return {block, size};
 }
 
 void Storage::write_state(int state, std::int64_t frame, std::span<const std::byte> bytes) {
-  const auto [value, lag] = schedule_.source_of(state);
-  if (schedule_.residences[value].host) {
-    Block& block = place_of(rings_[value].host, frame - lag);
-    block = fresh_block(value);  // The old one may be a result that the caller holds.
-    std::ranges::copy(bytes, block.get());
+  const auto [value, lag] = work_.source_of(state);
+  if (!rings_[value].host.empty()) {
+    // The old block may be a result that the caller holds.
+    if (schedule_.residences[value].escapes)
+      replace_block(value, frame - lag, machine_.memory->take(bytes.size()));
+    std::ranges::copy(bytes, on_host(state, frame).get());
+    bytes = {on_host(state, frame).get(), bytes.size()};
   }
-  if (schedule_.residences[value].device) machine_.device->write(on_device(state, frame), bytes);
+  for (const auto& [site, ring] : rings_[value].devices)
+    machine_.at(site).opencl->write(place_of(ring, frame - lag), bytes);
 }
 
 }  // namespace marey::detail

@@ -1,7 +1,5 @@
 #include "scheduler/runtime/timings.hpp"
 
-#include <atomic>
-
 namespace marey::detail {
 namespace {
 
@@ -13,61 +11,90 @@ const std::string& host_lane() {
 
 }  // namespace
 
-Timings::Timings(const Schedule& schedule, std::shared_ptr<Observer> observer)
-    : schedule_(schedule), observer_(std::move(observer)), means_(schedule.graph.tasks.size()) {}
+Timings::Timings(const Machine& machine, const Work& work)
+    : machine_(machine),
+      work_(work),
+      costs_(work, machine.traits),
+      records_(work.graph.tasks.size(), std::vector<Record>(machine.traits.size())),
+      knobs_(work.graph.tasks.size()) {}
 
-bool Timings::samples(std::int64_t frame) { return frame < 3 || frame % 32 == 0; }
+std::string Timings::lane_of(Site site, const char* queue) const {
+  if (machine_.devices.size() == 1) return std::string("device ") + queue;
+  return "device " + std::to_string(machine_.at(site).opencl->info().index) + " " + queue;
+}
 
-void Timings::add_task(int task, std::int64_t frame, double begin_us, double end_us) {
+void Timings::add_call(Step::Call call, Frame frame, double begin_us, double end_us, double own_us) {
+  const TaskNode& task = work_.graph.tasks[call.task];
+  const Site site = call.part.site;
   {
-    // The first frame pays for page faults and lazy compilation, so it counts only if it is the only one.
     const std::lock_guard lock(mutex_);
-    Mean& mean = means_[task];
-    if (mean.is_of_first_frame) mean = {};
-    if (frame > 0 || mean.count == 0) mean = {mean.total_us + end_us - begin_us, mean.count + 1, frame == 0};
-  }
-  if (!observer_) return;
-  const bool on_host = schedule_.decisions[task].place == Place::host;
-  observer_->record({schedule_.graph.tasks[task].name, on_host ? Activity::host : Activity::compute,
-                     on_host ? host_lane() : "device tasks (sampled)", frame, begin_us, end_us});
-}
-
-void Timings::add_step(const Step& step, std::int64_t frame, double begin_us, double end_us) {
-  if (!observer_) return;
-  if (step.activity == Activity::compute) {
-    const auto& tasks = schedule_.graph.tasks;
-    const std::string name = tasks[step.tasks.front()].name + " to " + tasks[step.tasks.back()].name;
-    return observer_->record({name, step.activity, "device compute", frame, begin_us, end_us});
-  }
-  const ValueNode& value = schedule_.graph.values[step.value];
-  const std::string direction = step.activity == Activity::upload ? "upload" : "download";
-  observer_->record({direction + " " + value.name, step.activity, "device " + direction, frame, begin_us,
-                     end_us, value.bytes});
-}
-
-PipelineReport Timings::report() const {
-  const std::lock_guard lock(mutex_);
-  PipelineReport report;
-  for (const int task : schedule_.tasks) {
-    const TaskNode& node = schedule_.graph.tasks[task];
-    const Decision& decision = schedule_.decisions[task];
-    auto row = std::ranges::find_if(report.tasks, [&](const TaskReport& other) {
-      return other.name == node.name && other.placed == decision.place;
-    });
-    if (row == report.tasks.end())
-      row = report.tasks.insert(row, {node.name, 0, decision.place, decision.reason});
-    row->dop = std::max(row->dop, node.dop);
-    ++row->calls;
-    if (const Mean& mean = means_[task]; mean.count > 0) {
-      row->ms += mean.total_us / static_cast<double>(mean.count) / 1e3;
+    Record& record = records_[call.task][site];
+    const double whole_us = own_us / share_of(task, call.part);
+    if (frame.is_cold) {
+      record.cold_us = whole_us;
+    } else {
+      if (!frame.is_rehearsal) {
+        record.measured_us.add(whole_us);
+        if (costs_.is_measured(call.task, site)) record.predicted_us.add(costs_.task_us(call.task, site));
+      }
+      costs_.add_task(call, own_us);
     }
   }
-  for (const Step& step : schedule_.steps) {
-    if (step.activity == Activity::upload) report.upload_bytes += schedule_.graph.values[step.value].bytes;
-    if (step.activity == Activity::download)
-      report.download_bytes += schedule_.graph.values[step.value].bytes;
+  if (const auto& observer = machine_.options.observer; observer && !frame.is_rehearsal) {
+    observer->record({task.name, site == host_site ? Activity::host : Activity::compute,
+                      site == host_site ? host_lane() : lane_of(site, "tasks"), frame.number, begin_us,
+                      end_us});
   }
-  return report;
+}
+
+void Timings::add_step(const Step& step, Frame frame, double begin_us, double end_us) {
+  if (step.activity != Activity::compute && !frame.is_cold) {
+    const std::lock_guard lock(mutex_);
+    costs_.add_transfer(step, end_us - begin_us);
+  }
+  const auto& observer = machine_.options.observer;
+  if (!observer || frame.is_rehearsal) return;
+  if (step.activity == Activity::compute) {
+    std::string name = work_.graph.tasks[step.calls.front().task].name;
+    if (step.calls.size() > 1) name += " to " + work_.graph.tasks[step.calls.back().task].name;
+    return observer->record(
+        {name, step.activity, lane_of(step.site, "compute"), frame.number, begin_us, end_us});
+  }
+  const char* direction = step.activity == Activity::upload ? "upload" : "download";
+  observer->record({std::string(direction) + " " + work_.graph.values[step.value].name, step.activity,
+                    lane_of(step.site, direction), frame.number, begin_us, end_us, step.bytes});
+}
+
+void Timings::add_launch(Site site, double us) {
+  const std::lock_guard lock(mutex_);
+  costs_.add_launch(site, us);
+}
+
+void Timings::describe_device_body(int task, int launches, const Knobs& knobs) {
+  const std::lock_guard lock(mutex_);
+  costs_.set_launches(task, launches);
+  knobs_[task] = knobs;
+}
+
+void Timings::forget_beyond(const Layout& layout) {
+  const std::lock_guard lock(mutex_);
+  costs_.forget_beyond(layout);
+}
+
+Costs Timings::costs() const {
+  const std::lock_guard lock(mutex_);
+  return costs_;
+}
+
+Timings::Tally Timings::tally(int task, Site site) const {
+  const std::lock_guard lock(mutex_);
+  const Record& record = records_[task][site];
+  return {record.measured_us.value_or(record.cold_us), record.predicted_us.value_or(0)};
+}
+
+Timings::Knobs Timings::knobs(int task) const {
+  const std::lock_guard lock(mutex_);
+  return knobs_[task];
 }
 
 }  // namespace marey::detail

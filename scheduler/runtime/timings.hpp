@@ -1,35 +1,61 @@
 #pragma once
 
-#include <mutex>
-
-#include "scheduler/runtime/schedule.hpp"
+#include "scheduler/runtime/machine.hpp"
 
 namespace marey::detail {
 
-/// Gathers how long tasks and transfers took, for the report and for the observer.
+/// Gathers how long a pipeline's tasks and transfers took, for the policy, the report and the observer.
 class Timings {
  public:
-  Timings(const Schedule& schedule, std::shared_ptr<Observer> observer);
+  struct Frame {
+    std::int64_t number = 0;
+    bool is_cold = false;  ///< The first of its executor, which pays for page faults and lazy compilation.
+    bool is_rehearsal = false;  ///< Only the policy hears of it.
+  };
 
-  /// Whether this frame's device tasks are timed one by one.
-  [[nodiscard]] static bool samples(std::int64_t frame);
+  /// Means for the whole of a task at one site.
+  struct Tally {
+    double measured_us = 0;
+    double predicted_us = 0;
+  };
+  using Knobs = std::map<std::string, std::vector<std::string>>;
 
-  void add_task(int task, std::int64_t frame, double begin_us, double end_us);
-  void add_step(const Step& step, std::int64_t frame, double begin_us, double end_us);
+  Timings(const Machine& machine, const Work& work);
 
-  [[nodiscard]] PipelineReport report() const;
+  /// `own_us` is the part of the interval that is this call's, and not that of calls beside it.
+  void add_call(Step::Call call, Frame frame, double begin_us, double end_us, double own_us);
+  void add_step(const Step& step, Frame frame, double begin_us, double end_us);
+  void add_launch(Site site, double us);
+  void describe_device_body(int task, int launches, const Knobs& knobs);
+  void forget_beyond(const Layout& layout);
+
+  [[nodiscard]] Costs costs() const;
+  [[nodiscard]] Tally tally(int task, Site site) const;
+  [[nodiscard]] Knobs knobs(int task) const;
 
  private:
   struct Mean {
-    double total_us = 0;
+    double total = 0;
     std::int64_t count = 0;
-    bool is_of_first_frame = false;
+    void add(double value) { total += value, ++count; }
+    [[nodiscard]] double value_or(double other) const {
+      return count > 0 ? total / static_cast<double>(count) : other;
+    }
+  };
+  struct Record {
+    Mean measured_us;
+    Mean predicted_us;
+    double cold_us = 0;
   };
 
-  const Schedule& schedule_;
-  std::shared_ptr<Observer> observer_;
+  [[nodiscard]] std::string lane_of(Site site, const char* queue) const;
+
+  const Machine& machine_;
+  const Work& work_;
   mutable std::mutex mutex_;
-  std::vector<Mean> means_;  ///< By task.
+  Costs costs_;
+  std::vector<std::vector<Record>> records_;  ///< By task and site.
+  std::vector<Knobs> knobs_;
 };
 
 }  // namespace marey::detail

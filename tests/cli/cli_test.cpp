@@ -1,45 +1,7 @@
-#include <fmt/core.h>
-
-#include <nlohmann/json.hpp>
-#include <opencv2/imgcodecs.hpp>
-
 #include "engine/io/frame_source.hpp"
-#include "engine/io/number_table.hpp"
-#include "tests/support/moving_scene.hpp"
+#include "tests/cli/workspace.hpp"
 
 namespace marey::test {
-namespace {
-
-/// Holds in/, eight frames of the moving scene.
-struct Workspace : Folder {
-  Workspace() {
-    const MovingScene scene;
-    std::filesystem::create_directory(*this / "in");
-    for (int frame = 0; frame < 8; ++frame)
-      cv::imwrite(*this / fmt::format("in/{}.png", frame), scene.frame_at(frame));
-  }
-
-  void run(const std::string& command) const {
-    const Outcome outcome = shell(*this, command);
-    INFO(command, ": ", outcome.output);
-    REQUIRE(outcome.status == 0);
-  }
-
-  [[nodiscard]] std::vector<double> column(const std::string& file, const std::string& name) const {
-    std::vector<double> values;
-    for (const NumberRow& row : read_number_table(*this / file, {name}))
-      values.push_back(row.cells[0].value());
-    return values;
-  }
-
-  [[nodiscard]] nlohmann::json json(const std::string& file) const {
-    return nlohmann::json::parse(contents(*this / file));
-  }
-};
-
-const std::string on_device = " --placement device --device '" + device_name() + "'";
-
-}  // namespace
 
 TEST_SUITE("cli") {
   TEST_CASE("corners are written strongest first, inside the mask, the same from host and device") {

@@ -15,11 +15,9 @@ PipelineReport chain_report(Placement placement, std::map<std::string, Place> pi
     });
   }
   const auto last = graph.add(Inspect{[](auto) {}}, words);
-  return Engine({.device = std::to_string(device_engine().device()->index),
-                 .placement = placement,
-                 .pins = std::move(pins)})
-      .compile(graph, {last})
-      .report();
+  EngineOptions options = on_test_device(placement);
+  options.pins = std::move(pins);
+  return Engine(options).compile(graph, {last}).report();
 }
 
 std::string places(const PipelineReport& report) {
@@ -30,7 +28,7 @@ std::string places(const PipelineReport& report) {
 
 detail::DeviceChoice choose(const EngineOptions& options, std::vector<DeviceInfo> devices) {
   for (int i = 0; i < std::ssize(devices); ++i) devices[i].index = i;
-  return detail::choose_device(options, [&] { return DeviceList{devices, {"a note"}}; });
+  return detail::choose_devices(options, [&] { return DeviceList{devices, {"a note"}}; });
 }
 
 const DeviceInfo cpu{
@@ -71,19 +69,22 @@ TEST_SUITE("scheduler") {
   }
 
   TEST_CASE("auto takes the best GPU, and a CPU device only when told to use a device") {
-    CHECK(choose({}, {cpu, integrated, discrete}).device->index == 2);
-    CHECK(choose({}, {cpu, integrated}).device->index == 1);
+    CHECK(choose({}, {cpu, integrated, discrete}).devices.at(0).index == 2);
+    CHECK(choose({}, {cpu, integrated}).devices.at(0).index == 1);
     CHECK_SAYS(choose({}, {cpu}).why_none, "no GPU");
-    CHECK(choose({.placement = Placement::dop}, {cpu}).device.has_value());
+    CHECK(choose({.placement = Placement::dop}, {cpu}).devices.size() == 1);
     CHECK(choose({.placement = Placement::device}, {}).why_none == "a note");
-    CHECK_FALSE(choose({.device = "none"}, {discrete}).device.has_value());
+    CHECK(choose({.devices = {"none"}}, {discrete}).devices.empty());
+    CHECK(choose({.devices = {"all"}}, {cpu, integrated, discrete}).devices.size() == 2);
+    CHECK(choose({.devices = {"0", "auto", "radeon"}}, {cpu, discrete}).devices.size() == 2);
+    CHECK_SAYS(error_of([] { choose({.devices = {"0", "none"}}, {cpu}); }), "beside others");
   }
 
   TEST_CASE("a device is named by its index or by part of its name") {
-    CHECK(choose({.device = "0"}, {cpu, discrete}).device->name == cpu.name);
-    CHECK(choose({.device = "radeon"}, {cpu, discrete}).device->index == 1);
-    CHECK(choose({.device = "7900"}, {cpu, discrete}).device->index == 1);
-    CHECK_SAYS(error_of([] { choose({.device = "7"}, {cpu, discrete}); }), "1 is Radeon 7900");
+    CHECK(choose({.devices = {"0"}}, {cpu, discrete}).devices.at(0).name == cpu.name);
+    CHECK(choose({.devices = {"radeon"}}, {cpu, discrete}).devices.at(0).index == 1);
+    CHECK(choose({.devices = {"7900"}}, {cpu, discrete}).devices.at(0).index == 1);
+    CHECK_SAYS(error_of([] { choose({.devices = {"7"}}, {cpu, discrete}); }), "1 is Radeon 7900");
   }
 }
 

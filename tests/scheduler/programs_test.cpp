@@ -5,16 +5,15 @@ namespace marey::test {
 namespace {
 
 std::uint32_t run_with_cache(const Path& cache) {
-  const Engine engine({.device = device_name(), .placement = Placement::device, .cache = cache});
+  const Engine engine(
+      {.devices = {device_name()}, .placement = Placement::device, .cache = cache, .falls_back = false});
   Graph graph;
   const auto input = graph.input<Words>("words", 4);
   const auto mixed = graph.add(Mix{10}, input, input);
   return words_of(engine.compile(graph, {mixed}).submit(counting_words(engine, 4, 4)), mixed)[0];
 }
 
-std::vector<Path> files_in(const Folder& folder) {
-  return {std::filesystem::directory_iterator(folder.path()), {}};
-}
+std::vector<Path> files_in(const Path& folder) { return {std::filesystem::directory_iterator(folder), {}}; }
 
 struct Unbuildable : Mix {
   static void on_device(DeviceContext& device, OnDevice<Words> /*a*/, OnDevice<Words> /*b*/,
@@ -28,20 +27,21 @@ struct Unbuildable : Mix {
 
 TEST_SUITE("scheduler") {
   TEST_CASE("a binary is cached once, and one that is damaged is rebuilt") {
-    const Folder cache;
-    CHECK(run_with_cache(cache.path()) == 45);
+    const Folder root;
+    const Path cache = root / "programs";
+    CHECK(run_with_cache(root.path()) == 45);
     REQUIRE(files_in(cache).size() == 1);
     const Path entry = files_in(cache)[0];
     const auto written = last_write_time(entry);
-    CHECK(run_with_cache(cache.path()) == 45);
+    CHECK(run_with_cache(root.path()) == 45);
     CHECK((last_write_time(entry) == written));
 
     const std::string good = contents(entry);
     std::string flipped = good;
     flipped[good.size() / 2] ^= 1;
     for (const std::string& damaged : {good.substr(0, good.size() / 2), std::string(), flipped}) {
-      cache.write(entry.filename(), damaged);
-      CHECK(run_with_cache(cache.path()) == 45);
+      root.write(Path("programs") / entry.filename(), damaged);
+      CHECK(run_with_cache(root.path()) == 45);
       CHECK((contents(entry) != damaged));
     }
   }
@@ -55,10 +55,10 @@ TEST_SUITE("scheduler") {
     const Folder folder;
     const detail::BinaryCache cache(folder.path());
     cache.store("a.cl", "driver 1", {1, 2, 3});
-    const std::string theirs = contents(files_in(folder)[0]);
+    const std::string theirs = contents(files_in(folder.path())[0]);
     CHECK(cache.load("a.cl", "driver 1").size() == 3);
     cache.store("a.cl", "driver 2", {4});
-    for (const Path& entry : files_in(folder)) folder.write(entry.filename(), theirs);
+    for (const Path& entry : files_in(folder.path())) folder.write(entry.filename(), theirs);
     CHECK(cache.load("a.cl", "driver 2").empty());
   }
 

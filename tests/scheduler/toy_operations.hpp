@@ -30,12 +30,17 @@ struct Mix {
   std::uint32_t factor = 3;
   std::int64_t dop = 1000;
 
-  [[nodiscard]] Plan<Words> plan(int a, int /*b*/) const { return {dop, {a}}; }
-  void on_host(HostContext& /*host*/, Words::ConstView a, Words::ConstView b, Words::View out) const {
-    for (std::size_t i = 0; i < a.size(); ++i) out[i] = a[i] * factor + b[(i + 1) % a.size()];
+  [[nodiscard]] Plan<Words> plan(int a, int /*b*/) const {
+    return {dop, {a}, Split::evenly(a, sizeof(std::uint32_t))};
+  }
+  void on_host(HostContext& host, Words::ConstView a, Words::ConstView b, Words::View out) const {
+    for (int i = host.range().begin; i < host.range().end; ++i)
+      out[i] = a[i] * factor + b[(i + 1) % a.size()];
   }
   void on_device(DeviceContext& device, OnDevice<Words> a, OnDevice<Words> b, OnDevice<Words> out) const {
-    device.launch(toy_program(), "mix_words", Grid::covering(a.shape, 64), a, b, factor, a.shape, out);
+    device.launch(toy_program(), "mix_words",
+                  Grid::in_any_groups(device.range().size(), 64).from({device.range().begin, 0}), a, b,
+                  factor, a.shape, out);
   }
 };
 

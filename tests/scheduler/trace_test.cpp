@@ -21,7 +21,8 @@ TEST_SUITE("scheduler") {
   TEST_CASE("a trace has every frame's steps in their order, on one clock") {
     constexpr int frames = 10;
     const auto trace = std::make_shared<Trace>();
-    const Engine engine({.device = device_name(), .placement = Placement::device, .observer = trace});
+    const Engine engine(
+        {.devices = {device_name()}, .placement = Placement::device, .falls_back = false, .observer = trace});
     Graph graph;
     const auto input = graph.input<Words>("\"words\"", 1000);
     const auto output = graph.add(Inspect{[](auto) {}}, graph.add(Mix{}, input, input));
@@ -32,7 +33,7 @@ TEST_SUITE("scheduler") {
     }
 
     std::stringstream text;
-    trace->write_json(text);
+    write_trace(text, {{"run", trace->spans()}});
     const auto json = nlohmann::json::parse(text);
     std::array<std::map<std::string, double>, frames> starts;
     for (const auto& event : json["traceEvents"]) {

@@ -25,14 +25,27 @@ void compare(const Numbers& expected, const Numbers& found, Agreement agreement)
   CHECK(static_cast<double>(agreeing) >= agreement.share * static_cast<double>(found.size()));
 }
 
-/// A device runs this task alone. Opening one is slow, so the last is kept.
-const Engine& engine_for(const std::string& task) {
-  static std::optional<Engine> engine;
-  if (!engine || !engine->options().pins.contains(task)) {
-    engine.emplace(EngineOptions{
-        .device = device_name(), .placement = Placement::host, .pins = {{task, Place::device}}});
+/// All other tasks run on the host.
+Engine engine_for(const std::string& task, Place place, Tuning tuning = {}) {
+  EngineOptions options = on_test_device(Placement::host);
+  options.pins = {{task, place}};
+  options.tuning = std::move(tuning);
+  return Engine(options);
+}
+
+/// Every variant of the task's kernels, with their groups at the ends of what is on offer.
+std::vector<Tuning> other_tunings(const PipelineReport& report) {
+  std::vector<Tuning> tunings;
+  for (const TaskReport& task : report.tasks) {
+    for (const auto& [knob, values] : task.knobs) {
+      const bool is_shape = values.front().find('x') != std::string::npos;
+      for (std::size_t i = 1; i < (is_shape ? 2 : values.size()); ++i) {
+        tunings.resize(std::max(tunings.size(), i), {.route = Route::pinned});
+        tunings[i - 1].choices[knob] = is_shape ? values.back() : values[i];
+      }
+    }
   }
-  return *engine;
+  return tunings;
 }
 
 }  // namespace
@@ -110,15 +123,30 @@ void append(Numbers& numbers, Batch::ConstView batch) {
 }
 
 void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, const std::string& task,
-                     Agreement agreement, const std::function<Numbers(const Pending&)>& numbers_of) {
+                     Agreement agreement, std::int64_t dop, bool splits,
+                     const std::function<Numbers(const Pending&)>& numbers_of) {
   CAPTURE(task);
   const auto run_on = [&](const Engine& engine) {
     return numbers_of(engine.compile(graph, outputs).submit());
   };
   const Numbers expected = run_on(host_engine());
-  {
+  if (dop <= most_device_dop().value_or(dop)) {
     INFO("on the device");
-    compare(expected, run_on(engine_for(task)), agreement);
+    Pipeline pipeline = engine_for(task, Place::device).compile(graph, outputs);
+    const Numbers found = numbers_of(pipeline.submit());
+    compare(expected, found, agreement);
+    if (splits) {
+      INFO("split");
+      compare(expected, run_on(engine_for(task, Place::split)), agreement);
+    }
+
+    // Each choice is another build, so they are tried on a task's first few cases.
+    static std::map<std::string, int> cases;
+    for (const Tuning& tuning :
+         ++cases[task] <= 3 ? other_tunings(pipeline.report()) : std::vector<Tuning>()) {
+      INFO("with ", tuning.choices.begin()->first, " at ", tuning.choices.begin()->second);
+      compare(found, run_on(engine_for(task, Place::device, tuning)), Agreement::exact());
+    }
   }
   const host::Isa widest = host::best_isa();
   for (const host::Isa isa : {host::Isa::baseline, host::Isa::avx2}) {

@@ -1,5 +1,6 @@
-// The one test that every operation with two bodies passes: on the same inputs, the device and each of
-// the host's instruction sets agree as closely as the operation declares.
+// The one test that every operation with two bodies passes: on the same inputs, the device, a split and
+// each of the host's instruction sets agree as closely as the operation declares, and the tuner's choices
+// exactly.
 #pragma once
 
 #include "cl_kernels/records/body.h"
@@ -56,18 +57,21 @@ void append(Numbers& numbers, ListView<const T> list) {
 }
 
 void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, const std::string& task,
-                     Agreement agreement, const std::function<Numbers(const Pending&)>& numbers_of);
+                     Agreement agreement, std::int64_t dop, bool splits,
+                     const std::function<Numbers(const Pending&)>& numbers_of);
 
 /// Adds the operation to a graph with no inputs, and checks it. The tasks before it run on the host.
 template <class Operation, class... Inputs>
 auto add_and_check(Graph& graph, const Operation& operation, const Inputs&... inputs) {
   const auto added = graph.add(operation, inputs...);
+  const auto plan = operation.plan(inputs.shape...);
   const auto check = [&](const auto&... outputs) {
-    check_agreement(graph, {outputs...}, Operation::name, Operation::agreement, [&](const Pending& result) {
-      Numbers numbers;
-      (append(numbers, result.get(outputs)), ...);
-      return numbers;
-    });
+    check_agreement(graph, {outputs...}, Operation::name, Operation::agreement, plan.dop,
+                    plan.split.pieces > 1, [&](const Pending& result) {
+                      Numbers numbers;
+                      (append(numbers, result.get(outputs)), ...);
+                      return numbers;
+                    });
   };
   if constexpr (std::is_base_of_v<ValueId, decltype(added)>) {
     check(added);

@@ -15,13 +15,25 @@ std::string device_name() {
 }
 
 const Engine& device_engine() {
-  static const Engine engine({.device = device_name(), .placement = Placement::device});
+  static const Engine engine(
+      {.devices = {device_name()}, .placement = Placement::device, .falls_back = false});
   if (!engine.device()) throw Error("the tests need an OpenCL device, but run on " + engine.description());
   return engine;
 }
 
+EngineOptions on_test_device(Placement placement) {
+  return {.devices = {std::to_string(device_engine().device()->index)},
+          .placement = placement,
+          .falls_back = false};
+}
+
+std::optional<std::int64_t> most_device_dop() {
+  const char* most = std::getenv("MAREY_TEST_MOST_DOP");
+  return most != nullptr ? std::optional<std::int64_t>(std::stoll(most)) : std::nullopt;
+}
+
 const Engine& host_engine() {
-  static const Engine engine({.device = "none"});
+  static const Engine engine({.devices = {"none"}});
   return engine;
 }
 
@@ -32,21 +44,10 @@ Path data(const std::string& relative) {
   return fs::absolute(root != nullptr ? root : ".") / relative;
 }
 
-Folder::Folder() {
-  std::string name = fs::temp_directory_path() / "marey-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw Error("cannot make a temporary folder");
-  path_ = name;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 Path Folder::write(const std::string& name, std::string_view bytes) const {
-  fs::create_directories((path_ / name).parent_path());
-  std::ofstream(path_ / name, std::ios::binary) << bytes;
-  return path_ / name;
+  fs::create_directories((path() / name).parent_path());
+  std::ofstream(path() / name, std::ios::binary) << bytes;
+  return path() / name;
 }
 
 std::string contents(const Path& path) {

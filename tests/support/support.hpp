@@ -4,34 +4,28 @@
 
 #include <ostream>
 
-#include "engine/io/files.hpp"
+#include "engine/io/temporary_folder.hpp"
 #include "scheduler/engine.hpp"
 
 namespace marey::test {
 
 /// The OpenCL device under test: MAREY_TEST_DEVICE, else the best there is. Without one, tests fail.
 std::string device_name();
+/// On that device, with no fallback to hide a kernel that fails.
+EngineOptions on_test_device(Placement placement);
 const Engine& device_engine();
 const Engine& host_engine();
 inline std::array<const Engine*, 2> both_engines() { return {&host_engine(), &device_engine()}; }
 
+/// Under a simulator, MAREY_TEST_MOST_DOP keeps tasks that are wider than it off the device.
+std::optional<std::int64_t> most_device_dop();
+
 bool lacks_data();
 Path data(const std::string& relative);
 
-/// An empty folder that lasts as long as the object.
-class Folder {
+class Folder : public TemporaryFolder {
  public:
-  Folder();
-  ~Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-
-  Path operator/(const std::string& name) const { return path_ / name; }
-  [[nodiscard]] const Path& path() const { return path_; }
   Path write(const std::string& name, std::string_view bytes) const;  // NOLINT(modernize-use-nodiscard)
-
- private:
-  Path path_;
 };
 
 std::string contents(const Path& path);

@@ -18,9 +18,7 @@ struct Motion {
   Pipeline pipeline;
 };
 
-Engine dop_engine() {
-  return Engine({.device = std::to_string(device_engine().device()->index), .placement = Placement::dop});
-}
+Engine dop_engine() { return Engine(on_test_device(Placement::dop)); }
 
 }  // namespace
 

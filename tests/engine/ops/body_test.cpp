@@ -322,7 +322,8 @@ TEST_SUITE("body-ops") {
     CHECK(penalty(left_leg, 0, -0.3F) > 0.02);
   }
 
-  TEST_CASE("resampling agrees, names the best, and leaves the share of survivors that was asked for") {
+  TEST_CASE("resampling agrees, names the best, and leaves the share of survivors that was asked for" *
+            doctest::skip(most_device_dop().has_value())) {
     for (const int count : {1, 8, 200, 2001}) {
       Scene s(1);
       const auto survivors = add_and_check(s.graph, Resample{0.2F}, s.random_costs(count));

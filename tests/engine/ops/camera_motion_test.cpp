@@ -7,7 +7,7 @@
 namespace marey::test {
 namespace {
 
-constexpr Size frame{1920, 1080};
+constexpr Size hd_frame{1920, 1080};
 const cv::Matx33d turning{1.01, -0.02, 14, 0.018, 1.005, -23, 4e-6, -7e-6, 1};
 
 cv::Point2d mapped(const cv::Matx33d& h, cv::Point2d p) {
@@ -38,8 +38,8 @@ std::vector<Track> tracks_under(const cv::Matx33d& camera, int count) {
 
 CameraMotion checked_fit(CameraModel model, const std::vector<Track>& tracks) {
   Graph graph;
-  const auto camera =
-      add_and_check(graph, FitCameraMotion{frame, model}, graph.constant<Tracks>("tracks", {1001}, tracks));
+  const auto camera = add_and_check(graph, FitCameraMotion{hd_frame, model},
+                                    graph.constant<Tracks>("tracks", {1001}, tracks));
   const Pending result = run_once(host_engine(), graph, {camera});
   return result.get(camera);
 }

@@ -32,11 +32,11 @@ struct Subject {
   Value<Image<Pixel>> image;
 };
 
-const std::vector<Size> sizes{{321, 239}, {700, 13}, {13, 300}, {10, 10}, {1, 1}};
+const std::vector<Size> filter_sizes{{321, 239}, {700, 13}, {13, 300}, {10, 10}, {1, 1}};
 
 template <class Check>
 void for_all_subjects(const Check& check) {
-  for (const Size size : sizes) {
+  for (const Size size : filter_sizes) {
     INFO(size.width, "x", size.height);
     check(Subject<uchar>(size));
     check(Subject<Bgr>(size));
@@ -49,7 +49,7 @@ double farthest(const cv::Mat& a, const cv::Mat& b) { return cv::norm(a, b, cv::
 
 TEST_SUITE("filters") {
   TEST_CASE("grey, threshold, histogram and equalisation are OpenCV's") {
-    for (const Size size : sizes) {
+    for (const Size size : filter_sizes) {
       Subject<Bgr> colour(size);
       Subject<uchar> grey(size);
       cv::Mat luma, expected;
@@ -176,15 +176,13 @@ TEST_SUITE("filters") {
   }
 
   TEST_CASE("Sobel's gradient is OpenCV's through each kind of memory") {
-    for (const Size size : sizes) {
+    for (const Size size : filter_sizes) {
       Subject<uchar> s(size);
       cv::Mat x, y, length;
       cv::Sobel(s.picture, x, CV_32F, 1, 0);
       cv::Sobel(s.picture, y, CV_32F, 0, 1);
       cv::magnitude(x, y, length);
-      Value<Image<Gradient>> gradients;
-      for (const SobelVariant variant : {SobelVariant::global, SobelVariant::local, SobelVariant::image})
-        gradients = add_and_check(s.graph, Sobel{variant}, s.image);
+      const auto gradients = add_and_check(s.graph, Sobel{}, s.image);
       const Pending own = run_once(host_engine(), s.graph, {gradients});
       const Gradient last = own.get(gradients)(size.width / 2, size.height / 2);
       CHECK(cv::Point2f(last.x, last.y) == cv::Point2f(x.at<float>(size.height / 2, size.width / 2),

@@ -60,8 +60,8 @@ TEST_SUITE("flow") {
     Pair p({200, 300});
     for (const FlowMethod method : {FlowMethod::dis, FlowMethod::lk}) {
       const auto flow = add_flow(p.graph, p.first, p.second, {.method = method, .finest_level = 0}).flow;
-      const Pending one = run_once(Engine({.device = "none", .threads = 1}), p.graph, {flow});
-      const Pending many = run_once(Engine({.device = "none", .threads = 7}), p.graph, {flow});
+      const Pending one = run_once(Engine({.devices = {"none"}, .threads = 1}), p.graph, {flow});
+      const Pending many = run_once(Engine({.devices = {"none"}, .threads = 7}), p.graph, {flow});
       CHECK(cv::norm(as_mat(one.get(flow)), as_mat(many.get(flow)), cv::NORM_INF) == 0);
     }
   }

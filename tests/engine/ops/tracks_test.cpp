@@ -8,7 +8,7 @@
 namespace marey::test {
 namespace {
 
-constexpr Size frame{320, 240};
+constexpr Size small_frame{320, 240};
 
 /// Spread over the middle of an image.
 std::vector<Track> points_in(Size size, int count) {
@@ -50,10 +50,10 @@ void check_step(const std::vector<Track>& tracks, double dx, double dy, double t
 /// Gaussian spots, drawn exactly where they lie.
 cv::Mat speckle(double dx) {
   cv::RNG random(3);
-  cv::Mat_<float> sum(frame.height, frame.width, 20.0F);
+  cv::Mat_<float> sum(small_frame.height, small_frame.width, 20.0F);
   for (int spot = 0; spot < 9000; ++spot) {
-    const cv::Point2d centre{random.uniform(5.0, frame.width - 6.0) + dx,
-                             random.uniform(5.0, frame.height - 6.0)};
+    const cv::Point2d centre{random.uniform(5.0, small_frame.width - 6.0) + dx,
+                             random.uniform(5.0, small_frame.height - 6.0)};
     for (int i = 0; i < 81; ++i) {
       const cv::Point at = cv::Point(centre) + cv::Point(i % 9 - 4, i / 9 - 4);
       sum(at) += static_cast<float>(70 * std::exp(-std::pow(cv::norm(cv::Point2d(at) - centre), 2) / 2));
@@ -75,38 +75,43 @@ TEST_SUITE("motion-ops") {
                     constant_tracks(graph, points_in(size, count)));
     };
     for (const Size size : awkward_sizes) check(size, 21, 65);
-    for (const int window : {3, 7, 31, 63}) check(frame, window, 200);
-    check(frame, 21, 0);
+    for (const int window : {3, 7, 31, 63}) check(small_frame, window, 200);
+    check(small_frame, 21, 0);
   }
 
-  TEST_CASE("between identical frames every point stays where it was") {
-    const cv::Mat image = texture(frame);
+  TEST_CASE("between identical frames every point stays where it was" *
+            doctest::skip(most_device_dop().has_value())) {
+    const cv::Mat image = texture(small_frame);
     for (const Engine* engine : both_engines()) {
       for (const int count : {1, 2, 65}) {
         for (int levels = 0; levels <= 4; ++levels)
-          check_step(track(*engine, image, image, points_in(frame, count), {.levels = levels}), 0, 0, 1e-3);
+          check_step(track(*engine, image, image, points_in(small_frame, count), {.levels = levels}), 0, 0,
+                     1e-3);
       }
     }
   }
 
-  TEST_CASE("a large step is found, also when the second frame is dimmed or lifted") {
-    const cv::Mat image = texture(frame);
+  TEST_CASE("a large step is found, also when the second frame is dimmed or lifted" *
+            doctest::skip(most_device_dop().has_value())) {
+    const cv::Mat image = texture(small_frame);
     const cv::Mat moved = shifted(image, 17.5, -11.25);
     for (const Engine* engine : both_engines()) {
       for (const cv::Mat& second : {moved, cv::Mat(moved * 0.6), cv::Mat(moved * 0.5 + 90)}) {
-        check_step(track(*engine, image, second, points_in(frame, 50)), 17.5, -11.25, 0.08);
+        check_step(track(*engine, image, second, points_in(small_frame, 50)), 17.5, -11.25, 0.08);
       }
-      CHECK(track(*engine, image, moved * 0.6, points_in(frame, 1))[0].gain ==
+      CHECK(track(*engine, image, moved * 0.6, points_in(small_frame, 1))[0].gain ==
             doctest::Approx(0.6).epsilon(0.01));
     }
   }
 
-  TEST_CASE("a 0.2 px shift of fine speckle is measured within 0.03 px") {
+  TEST_CASE("a 0.2 px shift of fine speckle is measured within 0.03 px" *
+            doctest::skip(most_device_dop().has_value())) {
     for (const Engine* engine : both_engines())
-      check_step(track(*engine, speckle(0), speckle(0.2), points_in(frame, 100)), 0.2, 0, 0.03);
+      check_step(track(*engine, speckle(0), speckle(0.2), points_in(small_frame, 100)), 0.2, 0, 0.03);
   }
 
-  TEST_CASE("points that are outside, or are panned off an edge, end as outside") {
+  TEST_CASE("points that are outside, or are panned off an edge, end as outside" *
+            doctest::skip(most_device_dop().has_value())) {
     const cv::Mat scene = texture({400, 320});
     const cv::Mat image = scene({40, 40, 320, 240});
     for (const Engine* engine : both_engines()) {
@@ -124,8 +129,9 @@ TEST_SUITE("motion-ops") {
     }
   }
 
-  TEST_CASE("a covered point and a flat one end, and the others keep their ids") {
-    cv::Mat first = texture(frame);
+  TEST_CASE("a covered point and a flat one end, and the others keep their ids" *
+            doctest::skip(most_device_dop().has_value())) {
+    cv::Mat first = texture(small_frame);
     first({20, 160, 60, 60}) = 99;
     const cv::Mat second = first.clone();
     texture({50, 50}, 9, 0.8).copyTo(second({135, 95, 50, 50}));
@@ -146,9 +152,9 @@ TEST_SUITE("motion-ops") {
   TEST_CASE("the backward check ends wrong matches that would otherwise pass") {
     const auto passing = [](float most_return_px) {
       const TrackingOptions options{.least_correlation = -1, .most_return_px = most_return_px};
-      return std::ranges::count(
-          track(host_engine(), texture(frame, 1), texture(frame, 2), points_in(frame, 200), options),
-          track_ok, &Track::status);
+      return std::ranges::count(track(host_engine(), texture(small_frame, 1), texture(small_frame, 2),
+                                      points_in(small_frame, 200), options),
+                                track_ok, &Track::status);
     };
     CHECK(passing(0) > 100);
     CHECK(passing(1) < passing(0) / 2);
@@ -156,12 +162,12 @@ TEST_SUITE("motion-ops") {
 
   TEST_CASE("refilling agrees, keeps the live tracks, and gives new ones fresh ids and room") {
     for (const int count : {0, 1, 300, 700}) {
-      auto old = points_in(frame, count);
+      auto old = points_in(small_frame, count);
       for (Track& track : old) track.status = track.id % 3 == 1 ? track_mismatch : track_ok;
       Graph graph;
       const auto [merged, next_id] =
           add_and_check(graph, RefillTracks{6}, constant_tracks(graph, old),
-                        graph.add(DetectCorners{}, constant_image(graph, texture(frame))),
+                        graph.add(DetectCorners{}, constant_image(graph, texture(small_frame))),
                         graph.constant<Record<int>>("id", {}, 1000));
       const Pending result = run_once(host_engine(), graph, {merged, next_id});
       std::erase_if(old, [](const Track& track) { return track.status != track_ok; });

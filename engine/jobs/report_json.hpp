@@ -1,0 +1,11 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "scheduler/report.hpp"
+
+namespace marey {
+
+nlohmann::ordered_json tasks_as_json(const PipelineReport& report);
+
+}  // namespace marey

@@ -1,0 +1,32 @@
+#include "engine/profile/profile.hpp"
+
+#include "engine/profile/documents.hpp"
+
+namespace marey {
+
+void profile_job(const JobRequest& request, const ProfileOptions& options, JobListener& listener) {
+  // With "profile" put before a command that writes walk.csv, the files go into walk-profile/.
+  const Path out = options.out;
+  const bool names_report = ending_of(out) == ".html";
+  const Path folder = ending_of(out).empty() ? out : out.parent_path() / (out.stem().string() + "-profile");
+  const auto path_of = [&](const std::string& name) {
+    return names_report ? Path(out).replace_extension(name) : folder / name;
+  };
+  TextOutput html(names_report ? out : folder / "report.html");
+  TextOutput trace(path_of("trace.json")), graph(path_of("graph.dot")), json(path_of("profile.json"));
+
+  const Comparison comparison = compare_placements(request, options, listener);
+  html.write(comparison_as_html(comparison));
+  json.write(comparison_as_json(comparison));
+  graph.write(graph_as_dot(comparison.automatic().report));
+  std::vector<std::pair<std::string, std::vector<Span>>> runs;
+  for (const ProfileRun& run : comparison.runs) runs.emplace_back(run.name(), run.spans);
+  write_trace(trace.stream(), runs);
+
+  for (TextOutput* output : {&html, &trace, &graph, &json}) output->close();
+  for (TextOutput* output : {&html, &trace, &graph, &json}) output->publish();
+  listener.say(comparison_as_text(comparison));
+  listener.note("see " + html.path().string());
+}
+
+}  // namespace marey

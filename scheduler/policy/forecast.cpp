@@ -1,0 +1,86 @@
+#include "scheduler/policy/forecast.hpp"
+
+namespace marey::detail {
+namespace {
+
+/// The time that a frame takes of each thing that does one job at a time: the host, and each device's queues.
+using Loads = std::map<std::pair<Site, Activity>, double>;
+
+double heaviest(const Loads& loads) {
+  double most_us = 0;
+  for (const auto& [resource, us] : loads) most_us = std::max(most_us, us);
+  return most_us;
+}
+
+class LaneForecast {
+ public:
+  LaneForecast(const Work& work, const Costs& costs, const Assignment& assignment)
+      : schedule_(work, assignment) {
+    for (const Step& step : schedule_.steps) add(step, costs);
+
+    // With nothing to queue for, only state holds a frame back. A loop may take two frames to close.
+    std::array<double, 6> ends_us{};
+    for (double& end_us : ends_us) {
+      earlier_us_ = std::exchange(finish_us_, std::vector<double>(schedule_.steps.size(), -1));
+      for (int step = 0; step < std::ssize(finish_us_); ++step) end_us = std::max(end_us, finish_us(step));
+    }
+    latency_us = std::max(ends_us.front(), heaviest(loads));
+    loop_us = (ends_us[5] - ends_us[3]) / 2;
+  }
+
+  Loads loads;
+  double latency_us = 0;
+  double loop_us = 0;
+
+ private:
+  void add(const Step& step, const Costs& costs) {
+    const SiteTraits& traits = costs.sites()[step.site];
+    const bool is_transfer = step.calls.empty();
+    double work_us = is_transfer ? costs.transfer_us(step.activity, step.site, step.bytes) : 0;
+    double launching_us = 0;
+    for (const Step::Call call : step.calls) {
+      work_us += costs.call_us(call);
+      launching_us += costs.launching_us(call.task, step.site);
+    }
+    const double busy_us = std::max(work_us, is_transfer ? traits.launch_us : launching_us);
+    const bool is_hosts = step.site == host_site || traits.uses_host_cores;
+    loads[is_hosts ? std::pair{host_site, Activity::host} : std::pair{step.site, step.activity}] += busy_us;
+    // A driver takes one call at a time, so each transfer also holds up the launches.
+    if (is_transfer && !is_hosts) loads[{step.site, Activity::compute}] += traits.launch_us;
+    delay_us_.push_back(busy_us + (is_transfer ? traits.crossing_us : 0));
+  }
+
+  double finish_us(int step) {
+    if (finish_us_[step] >= 0) return finish_us_[step];
+    double start_us = 0;
+    for (const auto [needed, lag] : schedule_.steps[step].needs)
+      start_us = std::max(start_us, lag == 0              ? finish_us(needed)
+                                    : earlier_us_.empty() ? 0
+                                                          : earlier_us_[needed]);
+    return finish_us_[step] = start_us + delay_us_[step];
+  }
+
+  Schedule schedule_;
+  std::vector<double> delay_us_;
+  std::vector<double> finish_us_;
+  std::vector<double> earlier_us_;
+};
+
+}  // namespace
+
+Forecast forecast(const Work& work, const Costs& costs, const Layout& layout, int in_flight) {
+  // Each lane takes frames at its own rate; what lanes share, such as the host, bears the load of all.
+  double rate = 0;
+  double latency_us = 0;
+  Loads shared;
+  for (const Assignment& assignment : layout) {
+    const LaneForecast lane(work, costs, assignment);
+    const double lane_rate = 1 / std::max({heaviest(lane.loads), lane.loop_us, 1e-3});
+    rate += lane_rate;
+    latency_us = std::max(latency_us, lane.latency_us);  // Callers take their results in order.
+    for (const auto& [resource, us] : lane.loads) shared[resource] += lane_rate * us;
+  }
+  return {std::max({1 / rate, heaviest(shared) / rate, latency_us / in_flight}), latency_us};
+}
+
+}  // namespace marey::detail

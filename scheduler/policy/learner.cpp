@@ -1,0 +1,176 @@
+#include "scheduler/policy/learner.hpp"
+
+#include <limits>
+
+namespace marey::detail {
+namespace {
+
+constexpr double least_gain = 0.04;
+constexpr int most_rehearsals = 3;
+constexpr int rehearsed_frames = 5;
+
+/// Of the run's time, what reviews and lost trials may take.
+constexpr double learning_share = 0.015;
+
+// A pace is the median of three windows, each longer than the bursts in which frames end.
+constexpr int settling_frames = 6;
+constexpr int window_frames = 12;
+constexpr double window_us = 4000;
+constexpr std::size_t window_count = 3;
+
+// Slow frames are steadier, and too dear to count so many of.
+constexpr double long_us = 100e3;
+constexpr int slow_settling_frames = 2;
+constexpr int slow_window_frames = 4;
+
+}  // namespace
+
+double Review::expected_us(const Planner& planner, const Layout& layout) const {
+  if (const auto bar = bars_us.find(layout); bar != bars_us.end()) return bar->second;
+  return current_us * (1 + least_gain) * planner.frame_us(layout) / planner.frame_us(current);
+}
+
+std::optional<Layout> Review::nominate(const Planner& planner) const {
+  std::vector<Layout> layouts = planner.candidates(current);
+  for (const auto& [layout, bar_us] : bars_us) layouts.push_back(layout);
+  const auto best = std::ranges::min_element(
+      layouts, {}, [&](const Layout& layout) { return expected_us(planner, layout); });
+  if (best != layouts.end() && expected_us(planner, *best) < current_us) return *best;
+
+  // A guess can be far out, so each site gets measured once there is time to spare.
+  for (const Assignment& lane : planner.one_site_each(current.front())) {
+    const double frame_us = planner.frame_us({lane});
+    if (Layout{lane} != current && !bars_us.contains({lane}) && planner.rests_on_guesses(lane) &&
+        frame_us < long_us && rehearsed_frames * frame_us < allowance_us) {
+      return Layout{lane};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Layout> Review::choose(const Planner& planner,
+                                     const std::function<bool(const Layout&)>& rehearse) const {
+  std::optional<Layout> chosen;
+  std::optional<Layout> nominee = nominate(planner);
+  for (int attempt = 0; nominee && attempt < most_rehearsals; ++attempt) {
+    if (!rehearse(*nominee)) return std::nullopt;
+    chosen = std::exchange(nominee, nominate(planner));
+    if (expected_us(planner, *chosen) >= current_us) chosen.reset();
+    // Try it for real, unless what was learnt speaks clearly for another.
+    if (chosen && (!nominee || expected_us(planner, *nominee) > 0.9 * expected_us(planner, *chosen))) break;
+  }
+  return chosen;
+}
+
+void Learner::restart_gauge(Odometer odometer) {
+  gauge_start_ = odometer;
+  window_start_.reset();
+  windows_.clear();
+}
+
+void Learner::gauge(Odometer odometer, int in_flight) {
+  const bool has_waited_long = odometer.busy_us - gauge_start_.busy_us > long_us;
+  if (odometer.frames < gauge_start_.frames + (has_waited_long ? slow_settling_frames : settling_frames))
+    return;
+  if (!window_start_) window_start_ = odometer;
+  window_in_flight_ = std::max(window_in_flight_, in_flight);
+  const auto frames = static_cast<double>(odometer.frames - window_start_->frames);
+  const double busy_us = odometer.busy_us - window_start_->busy_us;
+  if (frames < (busy_us > long_us ? slow_window_frames : window_frames) || busy_us < window_us) return;
+  if (windows_.size() == window_count) windows_.erase(windows_.begin());
+  windows_.push_back({busy_us / frames, (odometer.wall_us - window_start_->wall_us) / frames});
+  in_flight_ = std::exchange(window_in_flight_, 1);
+  window_start_ = odometer;
+}
+
+Learner::Pace Learner::pace() const {
+  const auto median = [&](double Pace::*time) {
+    std::vector<Pace> sorted = windows_;
+    std::ranges::sort(sorted, {}, time);
+    return sorted[(sorted.size() - 1) / 2].*time;
+  };
+  return {median(&Pace::busy_us), median(&Pace::wall_us)};
+}
+
+/// Each loss raises what a layout must gain, so two that are alike stop taking turns.
+double Learner::margin_for(const Layout& layout) const {
+  const auto past = past_.find(layout);
+  return 1 + least_gain * (past == past_.end() ? 1 : 1 << std::min(past->second.losses, 4));
+}
+
+Learner::Advice Learner::advise(double now_us, Odometer odometer, int in_flight) {
+  if (!start_us_) start_us_ = now_us;
+  gauge(odometer, in_flight);
+  if (on_trial_) return judge_trial(now_us, odometer);
+  if (reviewed_us_ > 0 && windows_.size() == window_count && pace().busy_us > 3 * reviewed_us_) {
+    // Something has changed, such as another program taking the device. What was learnt no longer holds.
+    past_.clear();
+    reviewed_us_ = spent_us_ = next_review_us_ = 0;
+  }
+  const double elapsed_us = now_us - *start_us_;
+  const bool is_due =
+      !windows_.empty() && elapsed_us >= next_review_us_ && spent_us_ <= learning_share * elapsed_us;
+  return is_due && !is_reviewing_ ? Advice::review : Advice::carry_on;
+}
+
+Learner::Advice Learner::judge_trial(double now_us, Odometer odometer) {
+  const auto frames = static_cast<double>(odometer.frames - gauge_start_.frames);
+  const double busy_us = odometer.busy_us - gauge_start_.busy_us;
+  const bool is_hopeless = frames >= 3 && busy_us > window_us + 2 * (frames + in_flight_) * to_beat_.busy_us;
+  const bool is_behind = !windows_.empty() && pace().busy_us > 1.15 * to_beat_.busy_us;
+  if (!is_hopeless && !is_behind && windows_.size() < window_count) return Advice::carry_on;
+
+  // A layout that takes cores from the caller's decoding can be busy for less, and still end later.
+  const Pace found = windows_.empty() ? Pace{busy_us / frames, busy_us / frames} : pace();
+  const bool wins = found.busy_us * margin_for(*on_trial_) < to_beat_.busy_us &&
+                    found.wall_us < to_beat_.wall_us * (1 + least_gain);
+  if (wins) {
+    std::swap(kept_, *on_trial_);
+    reviewed_us_ = found.busy_us;
+    spent_us_ = 0;  // What it saves pays for the search.
+  } else {
+    spent_us_ +=
+        std::max(now_us - trial_start_us_ - frames * to_beat_.wall_us, 0.0) + in_flight_ * found.busy_us;
+    restart_gauge(odometer);
+  }
+  Past& loser = past_[*std::exchange(on_trial_, std::nullopt)];
+  loser = {std::max(found.busy_us, to_beat_.busy_us), loser.losses + 1};
+  return wins ? Advice::keep : Advice::go_back;
+}
+
+Review Learner::begin_review(double now_us) {
+  is_reviewing_ = true;
+  const double elapsed_us = now_us - *start_us_;
+  const bool starts_afresh = elapsed_us >= next_fresh_start_us_;
+  if (starts_afresh) {
+    next_fresh_start_us_ = 3 * elapsed_us;
+    for (auto& [layout, past] : past_) past.busy_us = 0;
+  }
+  // A review disturbs the frames beside it, so the pace to beat is that before it.
+  to_beat_ = pace();
+  reviewed_us_ = to_beat_.busy_us;
+  Review review{kept_,        to_beat_.busy_us, {}, in_flight_, learning_share * elapsed_us - spent_us_,
+                starts_afresh};
+  for (const auto& [layout, past] : past_) {
+    if (past.busy_us > 0 && layout != kept_) review.bars_us[layout] = past.busy_us * margin_for(layout);
+  }
+  return review;
+}
+
+void Learner::end_review(double now_us, double cost_us, std::optional<Layout> nominee, Odometer odometer) {
+  is_reviewing_ = false;
+  spent_us_ += cost_us;
+  const double elapsed_us = now_us - *start_us_;
+  next_review_us_ = nominee ? elapsed_us : elapsed_us + std::min(elapsed_us / 2, 2e6);
+  on_trial_ = std::move(nominee);
+  if (!on_trial_) return;
+  trial_start_us_ = now_us;
+  restart_gauge(odometer);
+}
+
+void Learner::rule_out(const Layout& layout) {
+  Past& past = past_[layout];
+  past = {std::numeric_limits<double>::infinity(), past.losses + 1};
+}
+
+}  // namespace marey::detail

@@ -1,0 +1,24 @@
+// Placement by rule: all that the fixed placements do, and where `auto` begins.
+#pragma once
+
+#include "scheduler/engine.hpp"
+#include "scheduler/policy/layout.hpp"
+
+namespace marey::detail {
+
+/// One AMD wavefront, or two NVIDIA warps. A narrower task cannot fill a single compute unit.
+inline constexpr std::int64_t least_device_dop = 64;
+
+struct Ruling {
+  Layout layout;
+  std::vector<std::string> reasons;  ///< By task.
+};
+
+/// Throws if a pin asks for what cannot be.
+void check_pins(const Work& work, bool has_device);
+
+/// With several `devices`, `dop` and `device` deal out independent frames, and otherwise divide each task
+/// that has a split. `auto` begins on the first.
+Ruling place_by_rule(const Work& work, Placement placement, const std::vector<Site>& devices);
+
+}  // namespace marey::detail

@@ -1,0 +1,42 @@
+// A stretch of a pipeline's frames, kept so that other engines can be timed on the very same work.
+#pragma once
+
+#include "scheduler/engine.hpp"
+
+namespace marey::detail {
+
+struct Recording {
+  /// A pipeline of the recorded graph, in the recorded state.
+  class Replay {
+   public:
+    /// Plays the frames forth and back, so that they have no end and no cut.
+    Pending submit(std::int64_t step);
+    Pipeline pipeline;
+    std::vector<std::vector<Block>> frames;
+  };
+
+  /// Records the first stretch of frames between which nobody sets the state, as far as there is room.
+  static std::shared_ptr<Recording> attach_to(Pipeline& pipeline);
+
+  [[nodiscard]] Replay replay_on(const Engine& engine) const;
+  [[nodiscard]] int frame_count() const { return static_cast<int>(frames_.size()); }
+
+  /// A replayed frame's outputs, end to end.
+  [[nodiscard]] std::string bytes_of(const Pending& result) const;
+
+  // For the pipeline.
+  [[nodiscard]] bool wants_start() const { return frames_.empty(); }
+  void start_from(States states) { start_ = std::move(states); }
+  void add(const std::vector<Block>& inputs);
+  void note_jump();
+
+ private:
+  GraphNodes graph_;
+  std::vector<ValueId> outputs_;
+  std::vector<std::size_t> input_bytes_;
+  std::size_t most_frames_ = 0;
+  States start_;
+  std::vector<std::vector<Block>> frames_;
+};
+
+}  // namespace marey::detail

@@ -1,0 +1,30 @@
+#include "scheduler/runtime/journal.hpp"
+
+namespace marey::detail {
+
+Journal::Journal(const Work& work) {
+  std::size_t input_bytes = 1;
+  std::size_t state_bytes = 0;
+  for (const int input : work.inputs) input_bytes += work.graph.values[input].bytes;
+  for (const int state : work.states)
+    state_bytes += work.source_of(state).lag * work.graph.values[state].bytes;
+
+  // Every 32 frames or 32 MB of them, but so seldom that state adds at most a quarter to the traffic.
+  const std::size_t usual = std::min<std::size_t>(32, (32 << 20) / input_bytes);
+  const std::size_t sparing = 4 * state_bytes / input_bytes;
+  most_orders_ = std::min({std::max(usual, sparing), (256 << 20) / input_bytes, std::size_t{1024}});
+}
+
+bool Journal::wants_checkpoint() const {
+  return orders.size() > most_orders_ && orders[most_orders_]->has_run;
+}
+
+void Journal::drop_orders_before(std::int64_t number) {
+  while (!orders.empty() && orders.front()->number < number) orders.pop_front();
+}
+
+void Journal::drop_orders_that_ran() {
+  while (!orders.empty() && orders.front()->has_run) orders.pop_front();
+}
+
+}  // namespace marey::detail

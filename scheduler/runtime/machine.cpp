@@ -1,0 +1,80 @@
+#include "scheduler/runtime/machine.hpp"
+
+#include <fmt/format.h>
+
+#include "scheduler/opencl/device_choice.hpp"
+
+namespace marey::detail {
+namespace {
+
+/// Rough, and only for the first guess at a task that has not run there. Vendors count compute units too
+/// differently for those of an integrated GPU to mean anything.
+double speed_in_threads(const DeviceInfo& device, int host_threads) {
+  if (device.type == DeviceType::cpu) return 0.3 * host_threads;
+  return device.shares_host_memory ? 6 : std::min(device.compute_units, 160);
+}
+
+SiteTraits traits_of(const Machine::Device& device, bool needs_index, int host_threads) {
+  const DeviceInfo& info = device.opencl->info();
+  return {.name = needs_index ? fmt::format("{} ({})", info.name, info.index) : info.name,
+          .speed = speed_in_threads(info, host_threads),
+          .uses_host_cores = info.type == DeviceType::cpu,
+          .launch_us = device.tuning.launch_us,
+          .crossing_us = device.tuning.crossing_us,
+          .bytes_per_us = device.route == Route::shared ? 1e6 : device.tuning.transfer_gb_s * 1e3};
+}
+
+}  // namespace
+
+void Machine::Warnings::tell(const OpenClDevice* device, const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  if (told_.insert(device).second && warn_) warn_(text);
+}
+
+Machine::Machine(EngineOptions engine_options)
+    : options(std::move(engine_options)),
+      threads(options.threads),
+      warnings(std::make_shared<Warnings>(options.warn)) {
+  DeviceChoice choice = choose_devices(options);
+  for (const DeviceInfo& info : choice.devices) {
+    try {
+      const Tuning tuning = options.tuning ? *options.tuning : find_tuning(info, options.cache, options.warn);
+      devices.push_back({OpenClDevice::open(info, options.cache), tuning,
+                         tuning.route.value_or(info.shares_host_memory ? Route::shared : Route::pinned)});
+    } catch (const DeviceError& error) {
+      if (!options.falls_back) throw;
+      if (options.warn) options.warn(fmt::format("{}; the work goes on without it", error.what()));
+      choice.why_none = info.name + " did not start";
+    }
+  }
+
+  // Memory that one driver has pinned is not safe for another to work in.
+  const auto pinning = std::ranges::find(devices, Route::pinned, &Device::route);
+  for (Device& device : devices) {
+    if (pinning != devices.end() && device.route == Route::shared) device.route = Route::pageable;
+  }
+  const auto on_failure = [told = warnings, falls_back = options.falls_back](const DeviceFault& fault) {
+    if (!falls_back) throw DeviceError(fault.what());
+    told->tell(fault.device, fmt::format("{}; the work goes on without it", fault.what()));
+  };
+  memory = std::make_shared<MemoryPool>(pinning != devices.end() ? pinning->opencl : nullptr, on_failure);
+
+  traits.push_back({.name = "host", .speed = static_cast<double>(threads.size())});
+  for (const Device& device : devices) {
+    const bool has_twin =
+        std::ranges::count(choice.devices, device.opencl->info().name, &DeviceInfo::name) > 1;
+    traits.push_back(traits_of(device, has_twin, threads.size()));
+    description += traits.back().name + (&device == &devices.back() ? " and " : ", ");
+  }
+  description += fmt::format("{} host thread{}", threads.size(), threads.size() == 1 ? "" : "s");
+  if (devices.empty())
+    description = fmt::format("the host alone, with {} ({})", description, choice.why_none);
+}
+
+Site Machine::site_of(const OpenClDevice* device) const {
+  const auto found =
+      std::ranges::find_if(devices, [&](const Device& own) { return own.opencl.get() == device; });
+  return static_cast<Site>(found - devices.begin()) + 1;
+}
+
+}  // namespace marey::detail

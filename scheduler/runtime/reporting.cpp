@@ -1,0 +1,122 @@
+#include "scheduler/runtime/reporting.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "scheduler/policy/planner.hpp"
+
+namespace marey::detail {
+namespace {
+
+/// How much of a task each site does, over all lanes.
+using Shares = std::map<Site, double>;
+
+Shares shares_of(const Work& work, const Deployment& deployment, int task) {
+  Shares shares;
+  for (std::size_t lane = 0; lane < deployment.layout().size(); ++lane) {
+    for (const Part part : deployment.layout()[lane][task])
+      shares[part.site] += deployment.share_of_frames(lane) * share_of(work.graph.tasks[task], part);
+  }
+  return shares;
+}
+
+std::string name_sites(const Machine& machine, const Shares& shares, bool by_frame) {
+  if (shares.size() == 1) return machine.traits[shares.begin()->first].name;
+  std::vector<std::string> names;
+  for (const auto& [site, share] : shares)
+    names.push_back(fmt::format("{} {:.0f}%", machine.traits[site].name, 100 * share));
+  return fmt::format("{}, by {}", fmt::join(names, ", "), by_frame ? "frame" : "range");
+}
+
+std::string reason_for(const Machine& machine, const Work& work, const Costs& costs, const Standing& standing,
+                       const std::vector<int>& tasks) {
+  const int first = tasks.front();
+  const std::string& by_rule = standing.rule_reasons[first];
+  if (!work.graph.tasks[first].on_device || work.pins[first] == Place::host) return by_rule;
+  if (standing.working_devices.empty())
+    return standing.failures.empty() ? by_rule : "the device failed: " + standing.failures.begin()->second;
+  const Layout& layout = standing.deployment->layout();
+  if (machine.options.placement != Placement::automatic || work.pins[first] ||
+      !costs.is_measured(first, layout.front()[first].front().site)) {
+    return by_rule;
+  }
+  const std::string by_cost =
+      Planner(work, costs, standing.working_devices, standing.in_flight).explain(layout, tasks);
+  return standing.trials == 0 ? by_rule + "; " + by_cost : by_cost;
+}
+
+void add_transfers(const Deployment& deployment, const std::vector<int>& row_of_task,
+                   PipelineReport& report) {
+  for (std::size_t lane = 0; lane < deployment.layout().size(); ++lane) {
+    report.device_memory_bytes += deployment.lane(lane).device_bytes();
+    for (const Step& step : deployment.lane(lane).schedule().steps) {
+      if (step.value < 0) continue;
+      const auto bytes = static_cast<std::size_t>(
+          std::llround(deployment.share_of_frames(lane) * static_cast<double>(step.bytes)));
+      TaskReport& row = report.tasks[row_of_task[step.for_task]];
+      (step.activity == Activity::upload ? row.upload_bytes : row.download_bytes) += bytes;
+      (step.activity == Activity::upload ? report.upload_bytes : report.download_bytes) += bytes;
+    }
+  }
+}
+
+void add_inputs(const Work& work, const std::vector<int>& row_of_task, PipelineReport& report) {
+  for (const int task : work.tasks) {
+    auto& inputs = report.tasks[row_of_task[task]].inputs;
+    for (const int port : work.graph.tasks[task].inputs()) {
+      const auto [value, lag] = work.source_of(port);
+      const int writer = work.writer_of(value);
+      if (writer < 0 && work.graph.values[value].origin != Origin::input) continue;
+      const TaskReport::Input input{writer < 0 ? -1 : row_of_task[writer], work.graph.values[value].name,
+                                    lag > 0};
+      if (std::ranges::count(inputs, input) == 0) inputs.push_back(input);
+    }
+  }
+}
+
+}  // namespace
+
+PipelineReport make_report(const Machine& machine, const Work& work, const Timings& timings,
+                           const Standing& standing) {
+  const Deployment& deployment = *standing.deployment;
+  PipelineReport report{.trials = standing.trials, .moves = standing.moves};
+  std::map<std::pair<std::string, std::string>, int> rows;
+  std::vector<int> row_of_task(work.graph.tasks.size());
+  std::vector<std::vector<int>> tasks_of_row;
+
+  for (const int task : work.tasks) {
+    const TaskNode& node = work.graph.tasks[task];
+    const Shares shares = shares_of(work, deployment, task);
+    const std::string sites = name_sites(machine, shares, deployment.layout().size() > 1);
+    const auto [entry, is_new] = rows.try_emplace({node.name, sites}, static_cast<int>(rows.size()));
+    if (is_new) {
+      const Place placed = shares.size() > 1            ? Place::split
+                           : shares.contains(host_site) ? Place::host
+                                                        : Place::device;
+      report.tasks.push_back({.name = node.name, .placed = placed, .device = sites});
+      tasks_of_row.emplace_back();
+    }
+    row_of_task[task] = entry->second;
+    tasks_of_row[entry->second].push_back(task);
+
+    TaskReport& row = report.tasks[entry->second];
+    row.dop = std::max(row.dop, node.dop);
+    ++row.calls;
+    row.knobs.merge(timings.knobs(task));
+    for (const auto& [site, share] : shares) {
+      const Timings::Tally tally = timings.tally(task, site);
+      row.ms += share * tally.measured_us / 1e3;
+      row.predicted_ms += share * tally.predicted_us / 1e3;
+    }
+  }
+
+  const Costs costs = timings.costs();
+  for (std::size_t row = 0; row < report.tasks.size(); ++row)
+    report.tasks[row].reason = reason_for(machine, work, costs, standing, tasks_of_row[row]);
+  add_transfers(deployment, row_of_task, report);
+  add_inputs(work, row_of_task, report);
+  return report;
+}
+
+}  // namespace marey::detail
