@@ -66,7 +66,13 @@ void compare_auto(Bench& bench, const std::string& name,
       measure_pace(*work.pipeline, work.submit, 0, warm_up);
       times_ms.at(i).push_back(
           static_cast<float>(measure_pace(*work.pipeline, work.submit, warm_up, 8, bench.seconds).frame_ms));
-      if (i == 0) places = describe_places(work.pipeline->report());
+      if (i > 0 || round + 1 < rounds || !engines[i].device()) continue;
+
+      // Dearer trials wait until a run is long enough to pay for them.
+      const Pace learning = measure_pace(*work.pipeline, work.submit, 0, 8, 4 * bench.seconds);
+      const Pace later = measure_pace(*work.pipeline, work.submit, learning.frames, 8, bench.seconds);
+      places =
+          fmt::format("; later {:.3g}, with {}", later.frame_ms, describe_places(work.pipeline->report()));
     }
   }
 
@@ -74,7 +80,7 @@ void compare_auto(Bench& bench, const std::string& name,
   std::string detail;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (times_ms.at(i).empty()) continue;
-    detail += fmt::format("{} {:.3g}, ", names.at(i), median(times_ms.at(i)));
+    detail += fmt::format("{}{} {:.3g}", i > 0 ? ", " : "", names.at(i), median(times_ms.at(i)));
     if (i > 0) best_ms = std::min(best_ms, median(times_ms.at(i)));
   }
   bench.add({"auto over the best: " + name, runner_name(engines[0]), median(times_ms[0]) / best_ms, "",

@@ -1,13 +1,13 @@
 // Filters that look at one pixel at a time. An item takes whole words, and may write into a buffer's slack.
 #include "cl_kernels/math/pixels.h"
+#include "cl_kernels/math/triples.h"
 
 #define GROUP 256
 #include "cl_kernels/group/collectives.h"
 
 MATH int4 four_pixels(global const uint* image, int index) {
   if (CHANNELS == 1) return convert_int4(as_uchar4(image[index]));
-  const uint3 words = vload3(index, image);
-  return as_int4((uint4)(words.x, words.x >> 24 | words.y << 8, words.y >> 16 | words.z << 16, words.z >> 8));
+  return unpack_triples(vload3(index, image));
 }
 
 MATH int4 four_greys(int4 p) {
@@ -67,7 +67,7 @@ kernel_of(GROUP, 1) void equalise(global const uint* image, int pixels, global c
     if (CHANNELS == 1) {
       equalised[i] = as_uint(convert_uchar4(e));
     } else {
-      vstore3((uint3)(e.x | e.y << 24, e.y >> 8 | e.z << 16, e.z >> 16 | e.w << 8), i, equalised);
+      vstore3(pack_triples(e), i, equalised);
     }
   }
 }

@@ -7,9 +7,14 @@
 #define UNROLL_TAPS _Pragma("unroll 4")
 #endif
 
+// Computed, because a table among the arguments would be copied into each item's private memory.
+MATH float blur_weight(BlurCurve curve, int distance) {
+  return curve.middle * native_exp2(curve.per_distance2 * (distance * distance));
+}
+
 // Both passes in one launch. Rows are taken as bytes, and a tile is 64 of them by 32 rows. What lies
 // between the passes has 8 bits of fraction.
-kernel_of(64, 4) void blur(global const uchar* from, int width, int height, BlurWeights weights,
+kernel_of(64, 4) void blur(global const uchar* from, int width, int height, BlurCurve curve,
                            global uchar* to) {
   local ushort across[32 + 2 * RADIUS][64];
   const int lx = get_local_id(0), y0 = get_global_id(1) / 4 * 32, bytes = width * CHANNELS;
@@ -17,13 +22,13 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
   const int is_inner = x >= RADIUS && x + RADIUS < width;
   for (int ty = get_local_id(1); ty < 32 + 2 * RADIUS; ty += 4) {
     global const uchar* at = from + mirror(y0 - RADIUS + ty, height) * bytes + byte;
-    float sum = weights.at[0] * at[0];
+    float sum = curve.middle * at[0];
     if (is_inner) {
       UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) sum +=
-          weights.at[i] * (at[-i * CHANNELS] + at[i * CHANNELS]);
+          blur_weight(curve, i) * (at[-i * CHANNELS] + at[i * CHANNELS]);
     } else {
       UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) {
-        sum += weights.at[i] *
+        sum += blur_weight(curve, i) *
                (at[(mirror(x - i, width) - x) * CHANNELS] + at[(mirror(x + i, width) - x) * CHANNELS]);
       }
     }
@@ -32,9 +37,9 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (int ty = get_local_id(1); ty < 32 && y0 + ty < height && get_global_id(0) < bytes; ty += 4) {
-    float sum = weights.at[0] * across[ty + RADIUS][lx];
+    float sum = curve.middle * across[ty + RADIUS][lx];
     UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) sum +=
-        weights.at[i] * (across[ty + RADIUS - i][lx] + across[ty + RADIUS + i][lx]);
+        blur_weight(curve, i) * (across[ty + RADIUS - i][lx] + across[ty + RADIUS + i][lx]);
     to[(y0 + ty) * bytes + byte] = rounded_byte(sum / 256.0f);
   }
 }

@@ -1,6 +1,7 @@
 #define GROUP 256
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/foreground.h"
+#include "cl_kernels/math/triples.h"
 
 #define BINS_EACH (exposure_bins / GROUP)
 
@@ -68,12 +69,12 @@ kernel void compare_pixels(global const uint* colour, global const int4* backgro
   const int at = image.offset / 4 + get_global_id(0);
   if (4 * at >= image.end) return;
   const int left = image.width * image.height - 4 * (int)get_global_id(0);
-  const uint3 words = vload3(at, colour);
+  const int4 pixels = unpack_triples(vload3(at, colour));
   const int4 background = backgrounds[at];
-  const uint2 both = value_of(words.x, background.x, exposure, left > 0) |
-                     value_of(words.x >> 24 | words.y << 8, background.y, exposure, left > 1) << 8 |
-                     value_of(words.y >> 16 | words.z << 16, background.z, exposure, left > 2) << 16 |
-                     value_of(words.z >> 8, background.w, exposure, left > 3) << 24;
+  const uint2 both = value_of(pixels.x, background.x, exposure, left > 0) |
+                     value_of(pixels.y, background.y, exposure, left > 1) << 8 |
+                     value_of(pixels.z, background.z, exposure, left > 2) << 16 |
+                     value_of(pixels.w, background.w, exposure, left > 3) << 24;
   values[at] = both.x, contrasts[at] = both.y;
 }
 

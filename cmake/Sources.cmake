@@ -1,7 +1,7 @@
 # The sources of the calling folder and of the folders below it.
 #
-# With CMAKE_UNITY_BUILD, each folder compiles as one file, which reads the libraries' headers once and so takes
-# a third of the time. That is why private names must be unique within a folder.
+# With CMAKE_UNITY_BUILD, each folder compiles as one file, which reads the libraries' headers once and so is
+# quicker to build and to lint. That is why private names must be unique within a folder.
 function(marey_sources variable)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   foreach(source IN LISTS sources)
@@ -23,4 +23,5 @@ function(marey_embed function)
             -P ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake
     DEPENDS ${paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake
     VERBATIM)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -53,7 +53,7 @@ template <Isa>
 void remap(Source from, ImageView<const SourcePoint> table, Range rows, Target to);
 
 template <Isa>
-void blur(Source from, int radius, const BlurWeights& weights, Range part, Target to);
+void blur(Source from, int radius, BlurCurve curve, Range part, Target to);
 
 template <Isa>
 void weigh_neighbours(Source from, NeighbourRule rule, Range rows, Target to);

@@ -12,6 +12,11 @@ namespace {
 /// Four vectors at a time, since each sum is one chain of dependent steps.
 constexpr int block = 4 * lanes;
 
+/// From the middle outwards.
+struct BlurWeights {
+  float at[most_blur_radius + 1];
+};
+
 /// `rows[radius]` is the middle one.
 template <class Use>
 MATH void for_blurred(const float* const* rows, int radius, const BlurWeights& weights, int length,
@@ -75,7 +80,10 @@ void weigh_band(Source from, NeighbourRule rule, int begin, int end, Target to) 
 }  // namespace
 
 template <>
-void blur<this_isa>(Source from, int radius, const BlurWeights& weights, Range part, Target to) {
+void blur<this_isa>(Source from, int radius, BlurCurve curve, Range part, Target to) {
+  BlurWeights weights{};
+  for (int i = 0; i <= radius; ++i)
+    weights.at[i] = curve.middle * std::exp2(curve.per_distance2 * to_real(i * i));
   const int channels = from.channels, width = from.size.width, bytes = width * channels;
   parallel_bands(part, 4 * radius, [&](int begin, int end) {
     const int length = pieces(bytes, block) * block;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "scheduler/error.hpp"
 #include "scheduler/views.hpp"
@@ -60,9 +61,11 @@ struct List {
   static View view(std::byte* memory, Shape shape) {
     return {reinterpret_cast<ListHeader*>(memory), shape.capacity};
   }
-  /// The rest is unspecified.
-  static std::size_t used_bytes(const std::byte* memory) {
-    return bytes({static_cast<int>(reinterpret_cast<const ListHeader*>(memory)->count)});
+  /// Without the bytes that mean nothing, for comparing results.
+  static std::string specified_bytes(const std::byte* memory) {
+    const auto* header = reinterpret_cast<const ListHeader*>(memory);
+    return std::string(header->overflow != 0 ? "+" : "=")
+        .append(reinterpret_cast<const char*>(header + 1), header->count * sizeof(T));
   }
   template <class Items>
   static void copy(const Items& from, View to) {

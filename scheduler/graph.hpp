@@ -27,7 +27,7 @@ struct ValueNode {
   std::size_t bytes;
   int source = -1;                    ///< The task that writes it; for state, the value carried into it.
   std::vector<std::byte> contents{};  ///< Of a constant.
-  std::size_t (*used_bytes)(const std::byte*) = nullptr;  ///< If its kind leaves some unspecified.
+  std::string (*specified_bytes)(const std::byte*) = nullptr;  ///< If its kind leaves some unspecified.
 };
 
 struct TaskNode {
@@ -108,7 +108,7 @@ class Graph {
   template <class Kind>
   Value<Kind> declare(std::string name, detail::Origin origin, const typename Kind::Shape& shape) {
     detail::ValueNode value{std::move(name), origin, Kind::bytes(shape)};
-    if constexpr (requires { &Kind::used_bytes; }) value.used_bytes = &Kind::used_bytes;
+    if constexpr (requires { &Kind::specified_bytes; }) value.specified_bytes = &Kind::specified_bytes;
     return {declare(std::move(value)), shape};
   }
 

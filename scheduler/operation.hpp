@@ -53,8 +53,7 @@ struct Agreement {
 
 class HostContext {
  public:
-  explicit HostContext(std::vector<std::vector<std::byte>>& stores, Range range = {})
-      : stores_(stores), range_(range) {}
+  HostContext(std::vector<std::vector<std::byte>>& stores, Range range) : stores_(stores), range_(range) {}
 
   /// The pieces to do, if the plan has a split.
   [[nodiscard]] Range range() const { return range_; }

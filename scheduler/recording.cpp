@@ -57,8 +57,9 @@ std::string Recording::bytes_of(const Pending& result) const {
   for (const ValueId output : outputs_) {
     const ValueNode& value = graph_.values[output.index];
     const std::byte* memory = result.memory_of(output);
-    bytes.append(reinterpret_cast<const char*>(memory),
-                 value.used_bytes != nullptr ? std::min(value.used_bytes(memory), value.bytes) : value.bytes);
+    bytes += value.specified_bytes != nullptr
+                 ? value.specified_bytes(memory)
+                 : std::string(reinterpret_cast<const char*>(memory), value.bytes);
   }
   return bytes;
 }

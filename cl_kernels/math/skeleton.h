@@ -7,10 +7,9 @@ MATH_BEGIN
 /// One part of the estimated body in one real view.
 MATH DrawnPart drawn_part(GLOBAL const Camera* camera, GLOBAL const float* spheres, int parts, int cuboids,
                           int part) {
-  const DrawnPart nothing = {{0.0f}, {0.0f}, {0.0f}};
-  DrawnPart drawn = nothing;
+  DrawnPart drawn = {{0.0f}, {0.0f}, {0.0f}};
   int valid = 1;
-  for (int end = 0; end < 2; ++end) {
+  UNROLL for (int end = 0; end < 2; ++end) {
     const Sphere sphere = load_sphere(spheres, particle_stride(1), 2 * part + end);
     const Vec3 centre = camera_point(camera, sphere.centre);
     const Pixel middle = pixel_of(camera, centre);
@@ -28,7 +27,11 @@ MATH DrawnPart drawn_part(GLOBAL const Camera* camera, GLOBAL const float* spher
     const Pixel on_side = pixel_of(camera, camera_point(camera, side.centre));
     drawn.x[2 + end] = FIRST_LANE(on_side.x), drawn.y[2 + end] = FIRST_LANE(on_side.y);
   }
-  return valid ? drawn : nothing;
+  UNROLL for (int i = 0; i < 4; ++i) {
+    drawn.x[i] = valid ? drawn.x[i] : 0.0f, drawn.y[i] = valid ? drawn.y[i] : 0.0f;
+    drawn.radius[i / 2] = valid ? drawn.radius[i / 2] : 0.0f;
+  }
+  return drawn;
 }
 
 MATH_END

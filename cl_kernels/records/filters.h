@@ -18,10 +18,10 @@ typedef struct {
 
 enum { most_blur_radius = 96 };
 
-/// From the middle outwards.
+/// A weight is `middle` times 2 to the power of `per_distance2` times its squared distance.
 typedef struct {
-  float at[most_blur_radius + 1];
-} BlurWeights;
+  float middle, per_distance2;
+} BlurCurve;
 
 /// A neighbour's weight is 2 to the power of `per_distance2` times its squared distance, plus
 /// `per_difference2` times the square of its channels' summed differences.

@@ -69,7 +69,7 @@ std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, 
   std::vector<std::uint8_t> pixels(size.area());
   std::vector<Aim> aims(count);
   std::vector<std::vector<std::byte>> scratch;
-  HostContext host(scratch);
+  HostContext host(scratch, {});
   const GreyImage::View aimed{pixels.data(), size};
   AimViews{studio.up}.on_host(host, silhouettes, studio.cameras, pose, aimed, aims);
   std::vector<AimedOutline> outlines;

@@ -58,16 +58,15 @@ Grid per_long_run(Size size) { return Grid::of_groups(std::min(per_run(size, 32)
 
 int blur_radius(float sigma_px) { return std::max(static_cast<int>(std::lround(6 * sigma_px + 1)) / 2, 1); }
 
-BlurWeights blur_weights(float sigma_px) {
-  BlurWeights weights{};
+constexpr float to_base_two = -std::numbers::log2e_v<float>;
+
+BlurCurve blur_curve(float sigma_px) {
+  const float per_distance2 = to_base_two / (2 * sigma_px * sigma_px);
   float sum = -1;
   for (int i = 0; i <= blur_radius(sigma_px); ++i)
-    sum += 2 * (weights.at[i] = std::exp(-0.5F * static_cast<float>(i * i) / (sigma_px * sigma_px)));
-  for (float& weight : weights.at) weight /= sum;
-  return weights;
+    sum += 2 * std::exp2(per_distance2 * static_cast<float>(i * i));
+  return {1 / sum, per_distance2};
 }
-
-constexpr float to_base_two = -std::numbers::log2e_v<float>;
 
 template <class Pixel>
 NeighbourRule rule_of(const Bilateral<Pixel>& op) {
@@ -226,7 +225,7 @@ Plan<Image<Pixel>> GaussianBlur<Pixel>::plan(Size image) const {
 template <class Pixel>
 void GaussianBlur<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                                   ImageView<Pixel> blurred) const {
-  ON_BEST_ISA(host::blur, bytes_of(image), blur_radius(sigma_px), blur_weights(sigma_px),
+  ON_BEST_ISA(host::blur, bytes_of(image), blur_radius(sigma_px), blur_curve(sigma_px),
               rows_in(host.range(), blurred.size), bytes_of(blurred));
 }
 
@@ -236,7 +235,7 @@ void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>
   const auto [width, height] = image.shape;
   device.launch(program_for<Pixel>("neighbours.cl", blur_radius(sigma_px)), "blur",
                 per_tile(width * channels<Pixel>, rows_in(device.range(), image.shape), {64, 32}, {64, 4}),
-                image, width, height, blur_weights(sigma_px), blurred);
+                image, width, height, blur_curve(sigma_px), blurred);
 }
 
 template <class Pixel>

@@ -70,7 +70,9 @@ std::vector<JobRequest> Samples::requests_for(const std::string& job) {
         {make_filter_job, {{"input", clip()}, {"apply", {is_small_ ? "resize:320x180" : "resize:1280x720"}}}},
         {make_filter_job, {{"input", clip()}, {"apply", {"grey", "sobel", "threshold"}}}}};
   }
-  const JobRequest motion{make_motion_job, {{"input", clip()}, {"save-masks", {"true"}}}};
+  const JobRequest motion{
+      make_motion_job,
+      {{"input", clip()}, {"max-corners", {is_small_ ? "100" : "4000"}}, {"save-masks", {"true"}}}};
   return {motion, with(motion, {{"preset", {"best"}}})};
 }
 

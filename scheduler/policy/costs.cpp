@@ -8,9 +8,6 @@ namespace {
 /// What a device takes to start any command, and a kernel that does nothing.
 constexpr double least_command_us = 3;
 
-/// How much faster than their traits say we hope an untried site to be.
-constexpr double hope = 2;
-
 /// A device needs thousands of items to reach its speed; a host thread, one.
 double speed_at(const SiteTraits& traits, Site site, std::int64_t dop) {
   const double items_per_thread = site == host_site ? 1 : 64;
@@ -27,6 +24,7 @@ void History::add(double us) {
   auto* const middle = sorted.begin() + (count - 1) / 2;
   std::nth_element(sorted.begin(), middle, sorted.begin() + count);
   median_us_ = *middle;
+  best_us_ = count_ == 1 ? us : std::min(best_us_, median_us_);
 }
 
 Costs::Costs(const Work& work, std::vector<SiteTraits> sites)
@@ -40,6 +38,12 @@ void Costs::add_task(Step::Call call, double us) {
   seen_ratios_.clear();
   tasks_[call.task * sites_.size() + call.part.site].add(us /
                                                          share_of(work_->graph.tasks[call.task], call.part));
+}
+
+Costs Costs::wary() const {
+  Costs wary = *this;
+  wary.hope_ = 0.4;
+  return wary;
 }
 
 void Costs::add_transfer(const Step& transfer, double us) {
@@ -62,8 +66,9 @@ double Costs::overhead_us(int task, Site site) const {
   return site == host_site ? 1 : least_command_us * launches_[task];
 }
 
+/// By its best time, since a site that has slowed down says nothing of the others.
 double Costs::work_us(int task, Site site) const {
-  return std::max(history(task, site).median_us() - overhead_us(task, site), 0.0);
+  return std::max(history(task, site).best_us() - overhead_us(task, site), 0.0);
 }
 
 double Costs::seen_ratio(Site site, Site other) const {
@@ -86,7 +91,7 @@ double Costs::task_us(int task, Site site) const {
     if (!is_measured(task, known)) continue;
     const double by_traits = speed_at(sites_[known], known, dop) / speed_at(sites_[site], site, dop);
     return overhead_us(task, site) +
-           work_us(task, known) * std::min(by_traits, seen_ratio(site, known)) / hope;
+           work_us(task, known) * std::min(by_traits, seen_ratio(site, known)) / hope_;
   }
   return overhead_us(task, site);
 }

@@ -13,11 +13,14 @@ class History {
   void add(double us);
   [[nodiscard]] bool empty() const { return count_ == 0; }
   [[nodiscard]] double median_us() const { return median_us_; }
+  /// The least that the median has been.
+  [[nodiscard]] double best_us() const { return best_us_; }
 
  private:
   std::array<double, 5> latest_us_{};
   std::size_t count_ = 0;
   double median_us_ = 0;
+  double best_us_ = 0;
 };
 
 /// Whether a frame's device tasks are timed one by one, which doubles the cost of their launches.
@@ -50,6 +53,9 @@ class Costs {
   /// Drops the times of tasks at sites that `layout` does not use them at, since nothing renews those.
   void forget_beyond(const Layout& layout);
 
+  /// The same, with guesses that fear the worst.
+  [[nodiscard]] Costs wary() const;
+
   [[nodiscard]] bool is_measured(int task, Site site) const { return !history(task, site).empty(); }
 
   /// For the whole task. Guesses are hopeful, so that a site which may be better gets measured.
@@ -70,6 +76,7 @@ class Costs {
   [[nodiscard]] double seen_ratio(Site site, Site other) const;
 
   const Work* work_;
+  double hope_ = 2;  ///< How much faster than it seems an untried site is taken to be.
   mutable std::map<std::pair<Site, Site>, double> seen_ratios_;
   std::vector<SiteTraits> sites_;
   std::vector<History> tasks_;

@@ -7,10 +7,10 @@ namespace {
 
 constexpr double least_gain = 0.04;
 constexpr int most_rehearsals = 3;
-constexpr int rehearsed_frames = 5;
 
-/// Of the run's time, what reviews and lost trials may take.
+/// Of the run's time, what reviews and lost trials may take, beyond a start.
 constexpr double learning_share = 0.015;
+constexpr double first_allowance_us = 3000;
 
 // A pace is the median of three windows, each longer than the bursts in which frames end.
 constexpr int settling_frames = 6;
@@ -27,22 +27,45 @@ constexpr int slow_window_frames = 4;
 
 double Review::expected_us(const Planner& planner, const Layout& layout) const {
   if (const auto bar = bars_us.find(layout); bar != bars_us.end()) return bar->second;
-  return current_us * (1 + least_gain) * planner.frame_us(layout) / planner.frame_us(current);
+  // A forecast misses the same things in layouts that are alike, but next to nothing on the host alone.
+  const double forecast_us = planner.frame_us(layout);
+  const double scaled_us = forecast_us * current_us / planner.frame_us(current);
+  return (1 + least_gain) * (uses_a_device(layout) ? scaled_us : std::min(scaled_us, forecast_us));
+}
+
+bool Review::can_afford(const Planner& planner, const Layout& layout) const {
+  const auto bar = bars_us.find(layout);
+  const double at_worst = bar != bars_us.end() ? bar->second / current_us
+                                               : planner.wary_frame_us(layout) / planner.frame_us(current);
+  const double sure_gain = std::max(1 - 1.25 * at_worst, 0.0);
+  return planner.rehearsal_us(layout) <= allowance_us + sure_gain * elapsed_us;
 }
 
 std::optional<Layout> Review::nominate(const Planner& planner) const {
-  std::vector<Layout> layouts = planner.candidates(current);
-  for (const auto& [layout, bar_us] : bars_us) layouts.push_back(layout);
-  const auto best = std::ranges::min_element(
-      layouts, {}, [&](const Layout& layout) { return expected_us(planner, layout); });
-  if (best != layouts.end() && expected_us(planner, *best) < current_us) return *best;
+  const auto best_of = [&](const std::vector<Layout>& layouts) {
+    std::optional<Layout> best;
+    double best_us = current_us;
+    for (const Layout& layout : layouts) {
+      if (const double us = expected_us(planner, layout);
+          layout != current && us < best_us && can_afford(planner, layout))
+        best = layout, best_us = us;
+    }
+    return best;
+  };
+
+  // The plain layouts come first: their forecasts are the surest, and they are what `auto` must not lose to.
+  std::vector<Layout> plain;
+  for (const Assignment& lane : planner.one_site_each(current.front())) plain.push_back({lane});
+  if (auto best = best_of(plain)) return best;
+  std::vector<Layout> others = planner.candidates(current);
+  for (const auto& [layout, bar_us] : bars_us) others.push_back(layout);
+  if (auto best = best_of(others)) return best;
 
   // A guess can be far out, so each site gets measured once there is time to spare.
-  for (const Assignment& lane : planner.one_site_each(current.front())) {
-    const double frame_us = planner.frame_us({lane});
-    if (Layout{lane} != current && !bars_us.contains({lane}) && planner.rests_on_guesses(lane) &&
-        frame_us < long_us && rehearsed_frames * frame_us < allowance_us) {
-      return Layout{lane};
+  for (const Layout& layout : plain) {
+    if (layout != current && !bars_us.contains(layout) && planner.rests_on_guesses(layout.front()) &&
+        planner.frame_us(layout) < long_us && can_afford(planner, layout)) {
+      return layout;
     }
   }
   return std::nullopt;
@@ -50,16 +73,15 @@ std::optional<Layout> Review::nominate(const Planner& planner) const {
 
 std::optional<Layout> Review::choose(const Planner& planner,
                                      const std::function<bool(const Layout&)>& rehearse) const {
-  std::optional<Layout> chosen;
-  std::optional<Layout> nominee = nominate(planner);
-  for (int attempt = 0; nominee && attempt < most_rehearsals; ++attempt) {
-    if (!rehearse(*nominee)) return std::nullopt;
-    chosen = std::exchange(nominee, nominate(planner));
-    if (expected_us(planner, *chosen) >= current_us) chosen.reset();
-    // Try it for real, unless what was learnt speaks clearly for another.
-    if (chosen && (!nominee || expected_us(planner, *nominee) > 0.9 * expected_us(planner, *chosen))) break;
+  Review rest = *this;
+  for (int attempt = 0; attempt < most_rehearsals; ++attempt) {
+    auto nominee = rest.nominate(planner);
+    if (!nominee) break;
+    rest.allowance_us -= planner.rehearsal_us(*nominee);
+    if (!rehearse(*nominee)) break;
+    if (expected_us(planner, *nominee) < current_us) return nominee;
   }
-  return chosen;
+  return std::nullopt;
 }
 
 void Learner::restart_gauge(Odometer odometer) {
@@ -102,15 +124,15 @@ Learner::Advice Learner::advise(double now_us, Odometer odometer, int in_flight)
   if (!start_us_) start_us_ = now_us;
   gauge(odometer, in_flight);
   if (on_trial_) return judge_trial(now_us, odometer);
-  if (reviewed_us_ > 0 && windows_.size() == window_count && pace().busy_us > 3 * reviewed_us_) {
+  if (!review_start_ && reviewed_us_ > 0 && windows_.size() == window_count &&
+      pace().busy_us > 3 * reviewed_us_) {
     // Something has changed, such as another program taking the device. What was learnt no longer holds.
     past_.clear();
     reviewed_us_ = spent_us_ = next_review_us_ = 0;
   }
   const double elapsed_us = now_us - *start_us_;
-  const bool is_due =
-      !windows_.empty() && elapsed_us >= next_review_us_ && spent_us_ <= learning_share * elapsed_us;
-  return is_due && !is_reviewing_ ? Advice::review : Advice::carry_on;
+  const bool is_due = !windows_.empty() && elapsed_us >= next_review_us_;
+  return is_due && !review_start_ ? Advice::review : Advice::carry_on;
 }
 
 Learner::Advice Learner::judge_trial(double now_us, Odometer odometer) {
@@ -138,8 +160,8 @@ Learner::Advice Learner::judge_trial(double now_us, Odometer odometer) {
   return wins ? Advice::keep : Advice::go_back;
 }
 
-Review Learner::begin_review(double now_us) {
-  is_reviewing_ = true;
+Review Learner::begin_review(double now_us, Odometer odometer) {
+  review_start_ = odometer;
   const double elapsed_us = now_us - *start_us_;
   const bool starts_afresh = elapsed_us >= next_fresh_start_us_;
   if (starts_afresh) {
@@ -149,7 +171,8 @@ Review Learner::begin_review(double now_us) {
   // A review disturbs the frames beside it, so the pace to beat is that before it.
   to_beat_ = pace();
   reviewed_us_ = to_beat_.busy_us;
-  Review review{kept_,        to_beat_.busy_us, {}, in_flight_, learning_share * elapsed_us - spent_us_,
+  Review review{kept_,        to_beat_.busy_us, {},
+                in_flight_,   elapsed_us,       first_allowance_us + learning_share * elapsed_us - spent_us_,
                 starts_afresh};
   for (const auto& [layout, past] : past_) {
     if (past.busy_us > 0 && layout != kept_) review.bars_us[layout] = past.busy_us * margin_for(layout);
@@ -157,13 +180,13 @@ Review Learner::begin_review(double now_us) {
   return review;
 }
 
-void Learner::end_review(double now_us, double cost_us, std::optional<Layout> nominee, Odometer odometer) {
-  is_reviewing_ = false;
-  spent_us_ += cost_us;
+void Learner::end_review(double now_us, std::optional<Layout> nominee, Odometer odometer) {
+  const Odometer start = *std::exchange(review_start_, std::nullopt);
+  const auto frames = static_cast<double>(odometer.frames - start.frames);
+  spent_us_ += std::max(odometer.busy_us - start.busy_us - frames * to_beat_.busy_us, 0.0);
   const double elapsed_us = now_us - *start_us_;
   next_review_us_ = nominee ? elapsed_us : elapsed_us + std::min(elapsed_us / 2, 2e6);
   on_trial_ = std::move(nominee);
-  if (!on_trial_) return;
   trial_start_us_ = now_us;
   restart_gauge(odometer);
 }

@@ -20,6 +20,7 @@ struct Review {
   std::map<Layout, double>
       bars_us;  ///< Layouts that have run, and what `current_us` must pass to recall each.
   int in_flight;
+  double elapsed_us;
   double allowance_us;  ///< What is left of the time for learning.
   bool starts_afresh;   ///< Times that nothing has renewed are to be forgotten first.
 
@@ -29,6 +30,9 @@ struct Review {
                                              const std::function<bool(const Layout&)>& rehearse) const;
 
   [[nodiscard]] std::optional<Layout> nominate(const Planner& planner) const;
+
+  /// Within the allowance, or if it has surely cost more by now to do without the layout than to try it.
+  [[nodiscard]] bool can_afford(const Planner& planner, const Layout& layout) const;
 
   /// Measured if it has run, else forecast, and with the margin that it must gain.
   [[nodiscard]] double expected_us(const Planner& planner, const Layout& layout) const;
@@ -48,14 +52,14 @@ class Learner {
   /// Before each frame. `in_flight` counts that frame.
   Advice advise(double now_us, Odometer odometer, int in_flight);
 
-  Review begin_review(double now_us);
-  /// `cost_us` is what the review took from the frames. With a nominee, its trial begins at `odometer`.
-  void end_review(double now_us, double cost_us, std::optional<Layout> nominee, Odometer odometer);
+  Review begin_review(double now_us, Odometer odometer);
+  /// With a nominee, its trial begins at `odometer`.
+  void end_review(double now_us, std::optional<Layout> nominee, Odometer odometer);
 
   /// Marks a layout as one that cannot be set up.
   void rule_out(const Layout& layout);
 
-  /// After a change of layout: the next few frames say nothing of the pace.
+  /// After a review or a change of layout: the next few frames say nothing of the pace.
   void restart_gauge(Odometer odometer);
 
   [[nodiscard]] int in_flight() const { return in_flight_; }
@@ -78,7 +82,7 @@ class Learner {
   Layout kept_;
   std::optional<Layout> on_trial_;
   std::map<Layout, Past> past_;
-  bool is_reviewing_ = false;
+  std::optional<Odometer> review_start_;
 
   Odometer gauge_start_;
   std::optional<Odometer> window_start_;

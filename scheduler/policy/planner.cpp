@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <set>
@@ -15,6 +16,30 @@ Planner::Planner(const Work& work, const Costs& costs, std::vector<Site> devices
 
 double Planner::frame_us(const Layout& layout) const {
   return forecast(work_, costs_, layout, in_flight_).frame_us;
+}
+
+double Planner::wary_frame_us(const Layout& layout) const {
+  return forecast(work_, costs_.wary(), layout, in_flight_).frame_us;
+}
+
+double Planner::rehearsal_us(const Layout& layout) const {
+  // Drivers stop a device's queues while they allocate, pin and free. The rates are those of NVIDIA's.
+  constexpr double device_set_up_us = 30e3, pinned_bytes_per_us = 1e3;
+  constexpr int frames = 5;
+  double us = frames * wary_frame_us(layout) * (uses_a_device(layout) ? 1 : 0.1);
+  for (const Assignment& lane : layout) {
+    std::uint64_t sites = 0;
+    const Schedule schedule(work_, lane);
+    for (std::size_t value = 0; value < schedule.residences.size(); ++value) {
+      const Residence& residence = schedule.residences[value];
+      sites |= residence.sites;
+      if (work_.graph.values[value].origin == Origin::task && residence.at(host_site) &&
+          (residence.escapes || residence.on_a_device()))
+        us += frames * static_cast<double>(work_.graph.values[value].bytes) / pinned_bytes_per_us;
+    }
+    us += device_set_up_us * std::popcount(sites >> 1);
+  }
+  return us;
 }
 
 /// Latency breaks ties, and leads the search across layouts that share one bottleneck.
@@ -174,14 +199,8 @@ std::vector<Layout> Planner::candidates(const Layout& current) const {
     found.emplace(lanes.begin() + 1, lanes.end());
   }
   found.erase(current);
-
-  std::multimap<double, Layout> ranked;
-  for (const Layout& layout : found) {
-    if (!layout.empty()) ranked.emplace(score(layout), layout);
-  }
-  std::vector<Layout> best;
-  for (auto& [value, layout] : ranked) best.push_back(std::move(layout));
-  return best;
+  found.erase(Layout());
+  return {found.begin(), found.end()};
 }
 
 std::string Planner::explain(const Layout& layout, const std::vector<int>& tasks) const {

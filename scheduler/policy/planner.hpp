@@ -12,7 +12,13 @@ class Planner {
 
   [[nodiscard]] double frame_us(const Layout& layout) const;
 
-  /// The best few that a search from `current` and from the obvious layouts finds, the fastest first.
+  /// The same if the guesses turn out badly.
+  [[nodiscard]] double wary_frame_us(const Layout& layout) const;
+
+  /// What the running frames may lose while the layout is set up, rehearsed and taken down beside them.
+  [[nodiscard]] double rehearsal_us(const Layout& layout) const;
+
+  /// The best few that a search from `current` and from the obvious layouts finds.
   [[nodiscard]] std::vector<Layout> candidates(const Layout& current) const;
 
   /// All that can on the host, and the same for each device.

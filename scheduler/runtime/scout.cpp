@@ -3,9 +3,6 @@
 namespace marey::detail {
 namespace {
 
-/// How much of a review's time the frames beside it are taken to lose.
-constexpr double disturbance = 0.25;
-
 /// One frame for each lane to warm it, and then as many as it would have in flight.
 void rehearse(Deployment& deployment, const Scout& scout, const std::stop_token& stop) {
   deployment.write_states(scout.states);
@@ -28,7 +25,6 @@ void rehearse(Deployment& deployment, const Scout& scout, const std::stop_token&
 }  // namespace
 
 Scout::Finding Scout::search(const std::stop_token& stop) const {
-  const double begin_us = trace_clock_us();
   if (review.starts_afresh) timings.forget_beyond(review.current);
   Finding finding;
   Costs costs = timings.costs();
@@ -48,7 +44,6 @@ Scout::Finding Scout::search(const std::stop_token& stop) const {
   };
   if (!review.choose(Planner(work, costs, devices, review.in_flight), set_up_and_rehearse))
     finding.promising.reset();
-  finding.cost_us = disturbance * (trace_clock_us() - begin_us);
   return finding;
 }
 

@@ -11,7 +11,6 @@ struct Scout {
   struct Finding {
     std::shared_ptr<Deployment> promising;  ///< Set up and warm, if any.
     std::optional<Layout> unfit;            ///< It could not be set up or run.
-    double cost_us = 0;
   };
 
   [[nodiscard]] Finding search(const std::stop_token& stop) const;

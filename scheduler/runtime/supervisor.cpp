@@ -286,7 +286,9 @@ void Supervisor::learn(const std::vector<Block>& next_inputs) {
 }
 
 void Supervisor::begin_review(const std::vector<Block>& next_inputs) {
-  Scout scout{*machine_, work_, timings_, *this, working_devices(), learner_->begin_review(trace_clock_us())};
+  Scout scout{*machine_,         work_,
+              timings_,          *this,
+              working_devices(), learner_->begin_review(trace_clock_us(), odometer())};
   checkpoint();
   scout.states = journal_.states;
   for (const auto& order : journal_.orders) scout.frames.push_back(order->inputs);
@@ -301,7 +303,7 @@ void Supervisor::end_review() {
   const Scout::Finding finding = std::exchange(review_, {}).get();
   if (finding.unfit) learner_->rule_out(*finding.unfit);
   const bool has_moved = finding.promising && move_to(finding.promising);
-  learner_->end_review(trace_clock_us(), finding.cost_us,
+  learner_->end_review(trace_clock_us(),
                        has_moved ? std::optional(finding.promising->layout()) : std::nullopt, odometer());
   const std::lock_guard lock(mutex_);
   trials_ += has_moved ? 1 : 0;

@@ -99,9 +99,9 @@ TEST_SUITE("scheduler") {
     // These begin on the host, so nothing but a new rehearsal corrects their times on the device.
     SimulatedRun run(1000, {{"narrow", 2000, 1000, 50}}, {{4000, 5, 20e3}});
     run.slow_first_times = 4;
-    run.run_for(6);
+    run.run_for(25);
     CHECK(run.places() == "h");
-    run.run_for(30);
+    run.run_for(100);
     CHECK(run.places() == "1");
   }
 

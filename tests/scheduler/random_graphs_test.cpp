@@ -1,5 +1,4 @@
 #include <opencv2/imgcodecs.hpp>
-#include <thread>
 
 #include "tests/faults/faults.hpp"
 #include "tests/scheduler/random_graph.hpp"
@@ -20,12 +19,12 @@ void check_random_graphs(EngineOptions options, bool with_pins, unsigned seeds =
   }
 }
 
-/// Wide, and so much slower on the host than on any device that `auto` must notice.
-struct SlowOnHost : Mix {
-  static constexpr auto name = "slow";
-  void on_host(HostContext& host, Words::ConstView a, Words::ConstView b, Words::View out) const {
-    std::this_thread::sleep_for(std::chrono::milliseconds(4));
-    Mix::on_host(host, a, b, out);
+/// Wide, and so much slower on a device than on the host that `auto` must notice.
+struct SlowOnDevice : Mix {
+  static void on_device(DeviceContext& device, OnDevice<Words> a, OnDevice<Words> b, OnDevice<Words> out) {
+    device.launch(dawdling_program("-DTURNS=200000 -DADDED=0"), "dawdle", Grid::covering(a.shape, 16), a,
+                  device.scratch<int>(a.shape));
+    Mix().on_device(device, a, b, out);
   }
 };
 
@@ -75,14 +74,14 @@ TEST_SUITE("scheduler") {
   TEST_CASE("auto moves a task that its degree of parallelism misplaced, and says why") {
     Graph graph;
     const auto input = graph.input<Words>("words", 64);
-    const auto output = graph.add(SlowOnHost{{.dop = 60}}, input, input);
+    const auto output = graph.add(SlowOnDevice{}, input, input);
     const Engine engine(on_test_device(Placement::automatic));
     Pipeline pipeline = engine.compile(graph, {output});
-    CHECK(pipeline.report().tasks[0].placed == Place::host);
+    CHECK(pipeline.report().tasks[0].placed == Place::device);
     for (std::uint32_t frame = 0; frame < 3000 && pipeline.report().moves == 0; ++frame)
       REQUIRE(words_of(pipeline.submit(counting_words(engine, 64, frame)), output)[0] == 4 * frame + 1);
     const TaskReport task = pipeline.report().tasks[0];
-    CHECK(task.placed == Place::device);
+    CHECK(task.placed == Place::host);
     CHECK_SAYS(task.reason, "ms on host");
     CHECK_SAYS(task.reason, "a frame is predicted to take");
   }

@@ -152,16 +152,17 @@ void SimulatedRun::measure(const Layout& measured) {
 }
 
 void SimulatedRun::review() {
-  const detail::Review review = learner_->begin_review(odometer_.wall_us);
+  const detail::Review review = learner_->begin_review(odometer_.wall_us, odometer_);
   if (review.starts_afresh) costs_.forget_beyond(layout);
-  double cost_us = 0;
   const auto nominee =
       review.choose(detail::Planner(work_, costs_, sites_, review.in_flight), [&](const Layout& rehearsed) {
         for (int frame = 0; frame < simulated_depth; ++frame) measure(rehearsed);
-        cost_us += frame_us(rehearsed);
+        // The running frames lose a frame of it, and what a device takes to set up.
+        const double lost_us = frame_us(rehearsed) + (uses_a_device(rehearsed) ? 20e3 : 0);
+        odometer_.wall_us += lost_us, odometer_.busy_us += lost_us;
         return true;
       });
-  learner_->end_review(odometer_.wall_us, cost_us, nominee, odometer_);
+  learner_->end_review(odometer_.wall_us, nominee, odometer_);
   if (!nominee) return;
   standby_ = std::exchange(layout, *nominee);
   ++trials;

@@ -24,6 +24,17 @@ inline Program toy_program() {
           ""};
 }
 
+/// Copies its input, with ADDED added, after TURNS turns of a loop.
+inline Program dawdling_program(std::string options) {
+  return {"dawdling", R"(
+    kernel void dawdle(global const uint* in, global uint* out) {
+      uint x = in[get_global_id(0)];
+      for (int i = 0; i < TURNS; ++i) x = x * x + i;
+      out[get_global_id(0)] = in[get_global_id(0)] + ADDED + (x == 0x9e3779b9);
+    })",
+          std::move(options)};
+}
+
 /// Its declared degree of parallelism is a parameter, to steer the placement.
 struct Mix {
   static constexpr auto name = "mix";

@@ -13,13 +13,8 @@ struct Variants : Mix {
                                                      {"wrong", "-DTURNS=0 -DADDED=1"},
                                                      {"broken", ""},
                                                      {"quick", "-DTURNS=10 -DADDED=0"}};
-    const Program program{"variants", R"(
-      kernel void dawdle(global const uint* in, global uint* out) {
-        uint x = in[get_global_id(0)];
-        for (int i = 0; i < TURNS; ++i) x = x * x + i;
-        out[get_global_id(0)] = in[get_global_id(0)] + ADDED + (x == 0x9e3779b9);
-      })",
-                          options.at(device.choose("toy.way", {"slow", "wrong", "broken", "quick"}))};
+    const Program program =
+        dawdling_program(options.at(device.choose("toy.way", {"slow", "wrong", "broken", "quick"})));
     device.launch(program, "dawdle", Grid::covering(a.shape, 16), a, out);
   }
 };
@@ -46,6 +41,7 @@ TEST_SUITE("scheduler") {
     Notes notes;
     TuningSearch search(on_test_device(Placement::device), {}, notes);
     search.choose_knobs(*recording);
+    INFO(notes.all);
     CHECK(search.best().choices == std::map<std::string, std::string>{{"toy.way", "quick"}});
     CHECK_SAYS(notes.all, "wrong is rejected, as its result is wrong");
     CHECK_SAYS(notes.all, "broken is rejected");

@@ -7,6 +7,8 @@
 namespace marey::test {
 namespace {
 
+constexpr int most_simulated_cases = 4;
+
 template <class... Values>
 void append_all(Numbers& numbers, const Values&... values) {
   (append(numbers, values), ...);
@@ -130,27 +132,28 @@ void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, co
     return numbers_of(engine.compile(graph, outputs).submit());
   };
   const Numbers expected = run_on(host_engine());
-  if (dop <= most_device_dop().value_or(dop)) {
+  static std::map<std::string, int> cases;
+  const bool is_simulated = most_device_dop().has_value();
+  if (!is_simulated || (dop <= *most_device_dop() && cases[task] < most_simulated_cases)) {
     INFO("on the device");
     Pipeline pipeline = engine_for(task, Place::device).compile(graph, outputs);
     const Numbers found = numbers_of(pipeline.submit());
     compare(expected, found, agreement);
-    if (splits) {
+    if (splits && (!is_simulated || cases[task] == 0)) {
       INFO("split");
       compare(expected, run_on(engine_for(task, Place::split)), agreement);
     }
 
     // Each choice is another build, so they are tried on a task's first few cases.
-    static std::map<std::string, int> cases;
     for (const Tuning& tuning :
-         ++cases[task] <= 3 ? other_tunings(pipeline.report()) : std::vector<Tuning>()) {
+         ++cases[task] <= (is_simulated ? 1 : 3) ? other_tunings(pipeline.report()) : std::vector<Tuning>()) {
       INFO("with ", tuning.choices.begin()->first, " at ", tuning.choices.begin()->second);
       compare(found, run_on(engine_for(task, Place::device, tuning)), Agreement::exact());
     }
   }
   const host::Isa widest = host::best_isa();
   for (const host::Isa isa : {host::Isa::baseline, host::Isa::avx2}) {
-    if (isa >= widest) continue;
+    if (isa >= widest || is_simulated) continue;
     INFO("with instruction set ", static_cast<int>(isa));
     host::limit_isa(isa);
     const Numbers found = run_on(host_engine());

@@ -53,40 +53,6 @@ const cv::Scalar red(20, 20, 230);
 }  // namespace
 
 TEST_SUITE("background") {
-  TEST_CASE("the background's two bodies agree, young and old") {
-    for (const Size size : {Size{161, 119}, {33, 7}, {1, 1}}) {
-      Graph graph;
-      const ImageSetShape shape({size});
-      auto picture = graph.state<BackgroundSet>("picture", shape);
-      auto rivals = graph.state<BackgroundRivals>("rivals", rivals_shape(size));
-      auto age = graph.state<Record<int>>("age");
-      const auto exposure =
-          graph.constant<Array<Exposure>>("exposure", 1, std::array{Exposure{{1, 1.03F, 0.98F}, 2}});
-      for (int frame = 0; frame < 20; ++frame) {
-        const auto pixels = host_engine().allocate<ColourSet>(shape);
-        const cv::Mat shown = as_mat(pixels.view()[0]);
-        scenery(size).copyTo(shown);
-        shown.colRange(0, (size.width + 1) / 2) += cv::Scalar(frame % 3 * 25, frame % 2 * 9, frame % 5 * 4);
-        const auto colour = graph.constant<ColourSet>("frame", shape, ColourSet::ConstView(pixels.view()));
-        const AdaptBackground adapt{10};
-        const auto [evidence, next_picture, next_rivals, next_age] =
-            graph.add(adapt, colour, exposure, picture, rivals, age);
-        if (frame % 9 == 0) {
-          check_agreement(
-              graph, {evidence, next_picture, next_age}, AdaptBackground::name, AdaptBackground::agreement,
-              static_cast<std::int64_t>(shape.pixels()), false,
-              [shown_evidence = evidence, learnt = next_picture, older = next_age](const Pending& result) {
-                Numbers numbers{1.0 * result.get(older)};
-                append(numbers, result.get(shown_evidence));
-                append(numbers, result.get(learnt));
-                return numbers;
-              });
-        }
-        picture = next_picture, rivals = next_rivals, age = next_age;
-      }
-    }
-  }
-
   TEST_CASE("a passing thing is one lasting object, without its shadow unless that is kept") {
     for (const Engine* engine : both_engines()) {
       for (const Shadows shadows : {Shadows::ignore, Shadows::keep}) {

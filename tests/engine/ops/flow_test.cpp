@@ -31,8 +31,12 @@ struct Pair {
 
 TEST_SUITE("flow") {
   TEST_CASE("the stages of dense flow agree") {
-    for (const auto& [size, level] :
-         {std::pair{Size{321, 239}, 0}, {{321, 239}, 1}, {{700, 9}, 0}, {{9, 300}, 0}, {{8, 8}, 0}}) {
+    for (const auto& [size, level] : {std::pair{Size{321, 239}, 0},
+                                      {{321, 239}, 1},
+                                      {{700, 9}, 0},
+                                      {{9, 300}, 0},
+                                      {{35, 19}, 0},
+                                      {{8, 8}, 0}}) {
       Pair p(size);
       const auto patches = p.frozen(
           add_and_check(p.graph, SearchPatches{level, {14, 6}}, p.first, p.second, p.still, p.still));
