@@ -7,16 +7,16 @@
 namespace marey {
 namespace {
 
-constexpr int most_frames = 9;
+constexpr int most_samples = 9;
 
 /// The frames, sorted at each pixel and in each channel.
 std::vector<cv::Mat> sorted_frames(FrameSource& source, std::int64_t span) {
   const auto [width, height] = source.size();
-  const std::int64_t length = std::min(source.expected_frames().value_or(most_frames), span);
-  const std::int64_t step = std::max<std::int64_t>(length / most_frames, 1);
+  const std::int64_t length = std::min(source.expected_frames().value_or(most_samples), span);
+  const std::int64_t step = std::max<std::int64_t>(length / most_samples, 1);
   std::vector<cv::Mat> sorted;
   cv::Mat lower;
-  while (sorted.size() < most_frames) {
+  while (sorted.size() < most_samples) {
     const int slack_rows = pieces(block_slack, 3 * width);
     cv::Mat frame = cv::Mat(height + slack_rows, width, CV_8UC3).rowRange(0, height);
     source.seek(step * std::ssize(sorted));

@@ -98,7 +98,9 @@ void Learner::gauge(Odometer odometer, int in_flight) {
   window_in_flight_ = std::max(window_in_flight_, in_flight);
   const auto frames = static_cast<double>(odometer.frames - window_start_->frames);
   const double busy_us = odometer.busy_us - window_start_->busy_us;
-  if (frames < (busy_us > long_us ? slow_window_frames : window_frames) || busy_us < window_us) return;
+  // An older run can afford a closer look.
+  const double least_us = std::clamp((odometer.wall_us - *start_us_) / 100, window_us, long_us / 2);
+  if (frames < (busy_us > long_us ? slow_window_frames : window_frames) || busy_us < least_us) return;
   if (windows_.size() == window_count) windows_.erase(windows_.begin());
   windows_.push_back({busy_us / frames, (odometer.wall_us - window_start_->wall_us) / frames});
   in_flight_ = std::exchange(window_in_flight_, 1);
@@ -156,7 +158,7 @@ Learner::Advice Learner::judge_trial(double now_us, Odometer odometer) {
     restart_gauge(odometer);
   }
   Past& loser = past_[*std::exchange(on_trial_, std::nullopt)];
-  loser = {std::max(found.busy_us, to_beat_.busy_us), loser.losses + 1};
+  loser = {std::max(found.busy_us, to_beat_.busy_us), loser.losses + 1, loser.best_us};
   return wins ? Advice::keep : Advice::go_back;
 }
 
@@ -166,11 +168,15 @@ Review Learner::begin_review(double now_us, Odometer odometer) {
   const bool starts_afresh = elapsed_us >= next_fresh_start_us_;
   if (starts_afresh) {
     next_fresh_start_us_ = 3 * elapsed_us;
-    for (auto& [layout, past] : past_) past.busy_us = 0;
+    // A layout may have lost in a bad moment, so one that has been faster than today's gets another turn.
+    for (auto& [layout, past] : past_)
+      past.busy_us = past.best_us * margin_for(layout) < pace().busy_us ? past.best_us : 0;
   }
   // A review disturbs the frames beside it, so the pace to beat is that before it.
   to_beat_ = pace();
   reviewed_us_ = to_beat_.busy_us;
+  double& best_us = past_[kept_].best_us;
+  best_us = best_us > 0 ? std::min(best_us, reviewed_us_) : reviewed_us_;
   Review review{kept_,        to_beat_.busy_us, {},
                 in_flight_,   elapsed_us,       first_allowance_us + learning_share * elapsed_us - spent_us_,
                 starts_afresh};

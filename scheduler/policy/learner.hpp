@@ -70,8 +70,9 @@ class Learner {
     double wall_us;
   };
   struct Past {
-    double busy_us = 0;
+    double busy_us = 0;  ///< 0 once it is forgotten.
     int losses = 0;
+    double best_us = 0;  ///< While it was kept; 0 if it never was.
   };
 
   void gauge(Odometer odometer, int in_flight);
