@@ -1,5 +1,7 @@
 #include "engine/io/frame_feed.hpp"
 
+#include "engine/io/pipe_input.hpp"
+
 namespace marey {
 
 ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources) {
@@ -77,6 +79,8 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
 void FrameFeed::read_live(const std::stop_token& stop) {
   using Clock = std::chrono::steady_clock;
   constexpr std::size_t most_waiting = 4;
+  const bool paces_itself = is_pipe(sources_.front()->name());
+  const std::chrono::duration<double> longest_gap(2 + 2 / sources_.front()->frame_rate());
   std::optional<Clock::time_point> time_zero;
   for (std::int64_t index = range_.begin; index < range_.end; ++index) {
     Slot slot{{.index = index}};
@@ -88,13 +92,12 @@ void FrameFeed::read_live(const std::stop_token& stop) {
     }
     const bool is_frame = slot.ended.empty() && !slot.error;
 
-    // A frame is due at its own time. After a jump in the timestamps, time is counted from that frame.
+    // A file's frame is due at its own time. After a jump in the timestamps, time is counted from that frame.
     const auto time =
         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(slot.frames.time_s));
-    if (!time_zero || *time_zero + time > Clock::now() + std::chrono::seconds(2))
-      time_zero = Clock::now() - time;
+    if (!time_zero || *time_zero + time > Clock::now() + longest_gap) time_zero = Clock::now() - time;
     std::unique_lock lock(mutex_);
-    if (is_frame) changed_.wait_until(lock, stop, *time_zero + time, [] { return false; });
+    if (is_frame && !paces_itself) changed_.wait_until(lock, stop, *time_zero + time, [] { return false; });
     if (stop.stop_requested()) return;
 
     if (is_frame && slots_.size() == most_waiting) slots_.pop_front(), ++dropped_;

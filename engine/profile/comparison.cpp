@@ -4,6 +4,9 @@
 
 #include <sstream>
 
+#include "engine/io/image_files.hpp"
+#include "engine/io/pipe_input.hpp"
+
 namespace marey {
 namespace {
 
@@ -121,12 +124,23 @@ Parameters ProfileOptions::parameters() {
       number("seconds", seconds, 0.001, 600, "s", "to time each run for")};
 }
 
+std::string ProfileOptions::job_ending() const {
+  constexpr std::array endings{".csv", ".trc", ".bvh", ".c3d", ".flo",
+                               ".ply", ".npy", ".mp4", ".mov", ".mkv"};
+  std::error_code ignored;
+  const bool is_result = std::ranges::count(endings, ending_of(out)) > 0 || has_image_ending(out);
+  return is_result && !std::filesystem::is_directory(out, ignored) ? ending_of(out) : "";
+}
+
 Comparison compare_placements(const JobRequest& request, const ProfileOptions& options,
                               JobListener& listener) {
   Comparison comparison{.job = request.make()->about().name};
   std::vector<JobRequest> requests{request};
   if (!options.sweep.empty()) {
     const auto [name, values] = parse_sweep(options.sweep);
+    if (const auto input = request.given.find("input");
+        input != request.given.end() && name != "input" && is_pipe(input->second.front()))
+      throw UsageError("a sweep runs the job several times, so its input cannot be a pipe");
     comparison.swept = name;
     requests.assign(values.size(), request);
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -136,13 +150,11 @@ Comparison compare_placements(const JobRequest& request, const ProfileOptions& o
     }
   }
 
-  // A job's --out that was left in place says which format to write.
-  const std::string ending = ending_of(options.out) == ".html" ? "" : ending_of(options.out);
   std::optional<Engine> keeps_devices_open;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     if (!comparison.sweep.empty())
       listener.note(fmt::format("{} {}", comparison.swept, comparison.sweep[i].value));
-    const RecordedJob job = record_job(requests[i], ending, listener);
+    const RecordedJob job = record_job(requests[i], options.job_ending(), listener);
     EngineOptions asked = requests[i].prepare().second.engine_options();
     asked.warn = [&listener](const std::string& text) { listener.warn(text); };
     asked.placement = Placement::device;

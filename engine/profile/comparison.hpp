@@ -41,6 +41,9 @@ struct ProfileOptions {
   double seconds = 1;
 
   Parameters parameters();
+
+  /// If `out` is a job's own file that was left in the command, its ending; else nothing.
+  [[nodiscard]] std::string job_ending() const;
 };
 
 Comparison compare_placements(const JobRequest& request, const ProfileOptions& options,

@@ -8,11 +8,21 @@ void profile_job(const JobRequest& request, const ProfileOptions& options, JobLi
   // With "profile" put before a command that writes walk.csv, the files go into walk-profile/.
   const Path out = options.out;
   const bool names_report = ending_of(out) == ".html";
-  const Path folder = ending_of(out).empty() ? out : out.parent_path() / (out.stem().string() + "-profile");
+  const Path folder =
+      options.job_ending().empty() ? out : out.parent_path() / (out.stem().string() + "-profile");
   const auto path_of = [&](const std::string& name) {
     return names_report ? Path(out).replace_extension(name) : folder / name;
   };
-  TextOutput html(names_report ? out : folder / "report.html");
+  const Path html_path = names_report ? out : folder / "report.html";
+  const RunOptions asked = request.prepare().second;
+  for (const std::string& other : {asked.config, asked.trace, asked.report}) {
+    for (const Path& own :
+         {html_path, path_of("trace.json"), path_of("graph.dot"), path_of("profile.json")}) {
+      if (!other.empty() && weakly_canonical(absolute(own)) == weakly_canonical(absolute(Path(other))))
+        throw UsageError(other + " is one of the profile's own files; give it another name");
+    }
+  }
+  TextOutput html(html_path);
   TextOutput trace(path_of("trace.json")), graph(path_of("graph.dot")), json(path_of("profile.json"));
 
   const Comparison comparison = compare_placements(request, options, listener);

@@ -26,9 +26,22 @@ SiteTraits traits_of(const Machine::Device& device, bool needs_index, int host_t
 
 }  // namespace
 
-void Machine::Warnings::tell(const OpenClDevice* device, const std::string& text) {
+void Machine::Warnings::tell_of_failure(const OpenClDevice* device, const std::string& text) {
   const std::lock_guard lock(mutex_);
-  if (told_.insert(device).second && warn_) warn_(text);
+  if (failed_.insert(device).second && warn_) warn_(text);
+}
+
+void Machine::Warnings::tell_of_trouble(const DeviceFault& fault, const std::string& without) {
+  try {
+    const std::array<std::byte, 1> probe{};
+    fault.device->write(fault.device->make_buffer(probe.size()), probe);
+  } catch (const DeviceFault&) {
+    return tell_of_failure(fault.device,
+                           fmt::format("a device failed, so the work goes on without it: {}", fault.what()));
+  }
+  const std::lock_guard lock(mutex_);
+  if (!failed_.contains(fault.device) && troubled_.insert(fault.device).second && warn_)
+    warn_(fmt::format("the work goes on without {}: {}", without, fault.what()));
 }
 
 Machine::Machine(EngineOptions engine_options)
@@ -43,7 +56,8 @@ Machine::Machine(EngineOptions engine_options)
                          tuning.route.value_or(info.shares_host_memory ? Route::shared : Route::pinned)});
     } catch (const DeviceError& error) {
       if (!options.falls_back) throw;
-      if (options.warn) options.warn(fmt::format("{}; the work goes on without it", error.what()));
+      if (options.warn)
+        options.warn(fmt::format("a device failed, so the work goes on without it: {}", error.what()));
       choice.why_none = info.name + " did not start";
     }
   }
@@ -55,7 +69,7 @@ Machine::Machine(EngineOptions engine_options)
   }
   const auto on_failure = [told = warnings, falls_back = options.falls_back](const DeviceFault& fault) {
     if (!falls_back) throw DeviceError(fault.what());
-    told->tell(fault.device, fmt::format("{}; the work goes on without it", fault.what()));
+    told->tell_of_trouble(fault, "more pinned memory");
   };
   memory = std::make_shared<MemoryPool>(pinning != devices.end() ? pinning->opencl : nullptr, on_failure);
 

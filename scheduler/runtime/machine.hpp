@@ -17,16 +17,22 @@ struct Machine {
     Route route;
   };
 
-  /// Tells the user of a device's first failure, and of no later one.
+  /// Tells the user once of each kind of thing that goes wrong with a device.
   class Warnings {
    public:
     explicit Warnings(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {}
-    void tell(const OpenClDevice* device, const std::string& text);
+
+    /// The device is given up.
+    void tell_of_failure(const OpenClDevice* device, const std::string& text);
+
+    /// The work goes on as it was, `without` something.
+    void tell_of_trouble(const DeviceFault& fault, const std::string& without);
 
    private:
     std::function<void(const std::string&)> warn_;
     std::mutex mutex_;
-    std::set<const OpenClDevice*> told_;
+    std::set<const OpenClDevice*> failed_;
+    std::set<const OpenClDevice*> troubled_;
   };
 
   explicit Machine(EngineOptions engine_options);

@@ -112,8 +112,12 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
   }
 
   const Costs costs = timings.costs();
-  for (std::size_t row = 0; row < report.tasks.size(); ++row)
-    report.tasks[row].reason = reason_for(machine, work, costs, standing, tasks_of_row[row]);
+  for (std::size_t row = 0; row < report.tasks.size(); ++row) {
+    std::string& reason = report.tasks[row].reason =
+        reason_for(machine, work, costs, standing, tasks_of_row[row]);
+    if (standing.working_devices.empty()) continue;
+    for (const auto& [site, failure] : standing.failures) reason += "; a device failed: " + failure;
+  }
   add_transfers(deployment, row_of_task, report);
   add_inputs(work, row_of_task, report);
   return report;

@@ -34,6 +34,10 @@ Scout::Finding Scout::search(const std::stop_token& stop) const {
     try {
       finding.promising = std::make_shared<Deployment>(machine, work, layout, timings, listener);
       rehearse(*finding.promising, *this, stop);
+    } catch (const DeviceFault& fault) {
+      machine.warnings->tell_of_trouble(fault, "a placement that might be faster");
+      finding.unfit = layout;
+      return false;
     } catch (...) {
       finding.unfit = layout;
       return false;

@@ -81,6 +81,9 @@ std::shared_future<Results> Supervisor::submit(std::vector<Block> inputs) {
       order->promise->set_exception(std::current_exception());
       journal_.orders.pop_back();
     }
+  } catch (...) {
+    journal_.orders.pop_back();
+    throw;
   }
   return results;
 }
@@ -219,9 +222,9 @@ void Supervisor::give_up_on(const DeviceFault& fault) {
     const std::string message = fault.what();
     failures_[machine_->site_of(fault.device)] = message.substr(0, message.find('\n'));
   }
-  const char* heir = working_devices().empty() ? "on the host" : "without it";
-  machine_->warnings->tell(fault.device,
-                           fmt::format("a device failed, so the work goes on {}: {}", heir, fault.what()));
+  const char* heir = working_devices().empty() ? "moves to the host" : "goes on without it";
+  machine_->warnings->tell_of_failure(fault.device,
+                                      fmt::format("a device failed, so the work {}: {}", heir, fault.what()));
 }
 
 /// Returns whether there was a fault to recover from.

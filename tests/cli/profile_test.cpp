@@ -54,6 +54,9 @@ TEST_SUITE("cli") {
     CHECK(w.json("t-profile/profile.json")["runs"].size() == 6);
     for (const char* sweep : {"window", "nothing=1", "window=9,100"})
       CHECK(shell(w, std::string("marey profile track '<b>&' --sweep ") + sweep).status == 2);
+    CHECK_SAYS(shell(w, "marey profile track '<b>&' --out v1.2 --trace v1.2/trace.json").output,
+               "the profile's own files");
+    CHECK_SAYS(shell(w, "marey profile track - --sweep window=9,11").output, "cannot be a pipe");
     CHECK_FALSE(exists(w / "profile/report.html"));
   }
 

@@ -22,7 +22,7 @@ struct Survivor {
 
   void check_is_on_host(const Pipeline& pipeline, const std::string& cause) const {
     REQUIRE(warnings.size() == 1);
-    CHECK_SAYS(warnings[0], "goes on on the host");
+    CHECK_SAYS(warnings[0], "a device failed");
     CHECK_SAYS(warnings[0], cause);
     for (const TaskReport& task : pipeline.report().tasks) {
       CHECK(task.placed == Place::host);

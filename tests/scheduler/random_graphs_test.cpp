@@ -143,6 +143,7 @@ TEST_SUITE("several-devices") {
         g.check_frames(engine, pipeline, 40);
         CHECK(marey_fault_has_struck());
         CHECK(pipeline.report().tasks[0].placed == Place::device);
+        CHECK_SAYS(pipeline.report().tasks[0].reason, "a device failed");
       }
     }
   }
