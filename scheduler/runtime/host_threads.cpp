@@ -20,17 +20,20 @@ struct HostThreads::Arena {
   tbb::task_arena threads;
   tbb::task_group jobs;
   std::mutex mutex;
-  std::condition_variable_any posted;
+  std::condition_variable posted;
   std::vector<std::function<void()>> inbox;
-  std::jthread driver;
+  bool is_closing = false;  ///< A stop token would be only half in ThreadSanitizer's sight.
+  std::thread driver;
 };
 
 HostThreads::HostThreads(int count) {
   const int cores = tbb::info::default_concurrency();
   arena_ = std::make_unique<Arena>(count > 0 ? std::min(count, cores) : cores);
-  arena_->driver = std::jthread([this, &arena = *arena_](const std::stop_token& stop) {
+  arena_->driver = std::thread([this, &arena = *arena_] {
     std::unique_lock lock(arena.mutex);
-    while (arena.posted.wait(lock, stop, [&] { return !arena.inbox.empty(); })) {
+    for (;;) {
+      arena.posted.wait(lock, [&] { return arena.is_closing || !arena.inbox.empty(); });
+      if (arena.inbox.empty()) return;
       lock.unlock();
       arena.threads.execute([&] {
         admit_posted();
@@ -42,7 +45,11 @@ HostThreads::HostThreads(int count) {
 }
 
 HostThreads::~HostThreads() {
-  arena_->driver.request_stop();
+  {
+    const std::lock_guard lock(arena_->mutex);
+    arena_->is_closing = true;
+  }
+  arena_->posted.notify_one();
   arena_->driver.join();
 }
 

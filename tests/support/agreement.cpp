@@ -4,10 +4,17 @@
 
 #include "host_tasks/isa.hpp"
 
+#include <set>
+
 namespace marey::test {
 namespace {
 
 constexpr int most_simulated_cases = 4;
+
+/// These have no narrow case, so a simulator runs their first.
+const std::set<std::string> always_wide{"aim_views",      "span_tables", "edge_distances", "count_fit",
+                                        "exposure",       "silhouettes", "refill",         "threshold",
+                                        "refine_corners", "camera"};
 
 template <class... Values>
 void append_all(Numbers& numbers, const Values&... values) {
@@ -132,21 +139,26 @@ void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, co
     return numbers_of(engine.compile(graph, outputs).submit());
   };
   const Numbers expected = run_on(host_engine());
-  static std::map<std::string, int> cases;
+  static std::map<std::pair<std::string, std::size_t>, int> cases_by_operation;
+  int& cases = cases_by_operation[{task, outputs.size()}];  // Two operations may share a name.
   const bool is_simulated = most_device_dop().has_value();
-  if (!is_simulated || (dop <= *most_device_dop() && cases[task] < most_simulated_cases)) {
+  const bool is_wide = dop > most_device_dop().value_or(dop);
+  if (!is_simulated || cases < (!is_wide ? most_simulated_cases : always_wide.contains(task) ? 1 : 0)) {
     INFO("on the device");
     Pipeline pipeline = engine_for(task, Place::device).compile(graph, outputs);
     const Numbers found = numbers_of(pipeline.submit());
     compare(expected, found, agreement);
-    if (splits && (!is_simulated || cases[task] == 0)) {
+    if (splits && !is_wide && (!is_simulated || cases == 0)) {
       INFO("split");
       compare(expected, run_on(engine_for(task, Place::split)), agreement);
     }
 
     // Each choice is another build, so they are tried on a task's first few cases.
-    for (const Tuning& tuning :
-         ++cases[task] <= (is_simulated ? 1 : 3) ? other_tunings(pipeline.report()) : std::vector<Tuning>()) {
+    for (const Tuning& tuning : ++cases <= (is_wide        ? 0
+                                            : is_simulated ? 1
+                                                           : 3)
+                                    ? other_tunings(pipeline.report())
+                                    : std::vector<Tuning>()) {
       INFO("with ", tuning.choices.begin()->first, " at ", tuning.choices.begin()->second);
       compare(found, run_on(engine_for(task, Place::device, tuning)), Agreement::exact());
     }

@@ -15,8 +15,9 @@ std::string device_name() {
 }
 
 const Engine& device_engine() {
-  static const Engine engine(
-      {.devices = {device_name()}, .placement = Placement::device, .falls_back = false});
+  // It is never destroyed, because Oclgrind takes itself down before a static would be.
+  static const Engine& engine =
+      *new Engine({.devices = {device_name()}, .placement = Placement::device, .falls_back = false});
   if (!engine.device()) throw Error("the tests need an OpenCL device, but run on " + engine.description());
   return engine;
 }

@@ -322,12 +322,12 @@ TEST_SUITE("body-ops") {
     CHECK(penalty(left_leg, 0, -0.3F) > 0.02);
   }
 
-  TEST_CASE("resampling agrees, names the best, and leaves the share of survivors that was asked for" *
-            doctest::skip(most_device_dop().has_value())) {
+  TEST_CASE("resampling agrees, names the best, and leaves the share of survivors that was asked for") {
     for (const int count : {1, 8, 200, 2001}) {
       Scene s(1);
       const auto survivors = add_and_check(s.graph, Resample{0.2F}, s.random_costs(count));
-      const Pending result = run_once(device_engine(), s.graph, {survivors});
+      const Pending result =
+          run_once(most_device_dop() ? host_engine() : device_engine(), s.graph, {survivors});
       const auto cost = std::span(s.costs).first(count);
       CHECK(result.get(survivors)[0] == std::ranges::min_element(cost) - cost.begin());
 
