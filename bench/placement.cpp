@@ -60,8 +60,8 @@ void compare_auto(Bench& bench, const std::string& name,
   std::string places;
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const bool is_out_of_it = round > 0 && times_ms.at(i)[0] > 2 * times_ms[0][0];
-      if (is_out_of_it || (names.at(i)[0] == 'd' && !engines[i].device())) continue;
+      if (names.at(i)[0] == 'd' && !engines[i].device()) continue;
+      if (round > 0 && times_ms.at(i)[0] > 2 * times_ms[0][0]) continue;  // It cannot be the best.
       const Workload work = prepare(engines[i]);
       measure_pace(*work.pipeline, work.submit, 0, warm_up);
       times_ms.at(i).push_back(

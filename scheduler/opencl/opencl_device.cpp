@@ -7,6 +7,17 @@
 #include "scheduler/trace.hpp"
 
 namespace marey::detail {
+namespace {
+
+/// What a device's programs begin with, to make up for its quirks.
+std::string preamble_for(const DeviceInfo& device) {
+  // On Intel's CPU runtime these are too coarse to project a point with.
+  if (device.type != DeviceType::cpu || !device.platform.starts_with("Intel")) return "";
+  return "#define native_recip(x) (1.0f / (x))\n#define native_rsqrt rsqrt\n#define native_sqrt sqrt\n#line "
+         "1\n";
+}
+
+}  // namespace
 
 OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache)
     : info_(std::move(info)), cache_(cache_folder(cache, "programs")) {
@@ -44,8 +55,9 @@ cl::Program OpenClDevice::build(const Program& program) {
 
 cl::Program OpenClDevice::load_or_compile(const Program& program) const {
   const std::string options = "-cl-std=CL1.2 -w " + program.options;
+  const std::string source = preamble_for(info_) + program.source;
   const std::string identity =
-      fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, program.source);
+      fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, source);
 
   if (const auto binary = cache_.load(program.name, identity); !binary.empty()) {
     try {
@@ -57,7 +69,7 @@ cl::Program OpenClDevice::load_or_compile(const Program& program) const {
     }
   }
 
-  cl::Program compiled(context_, program.source);
+  cl::Program compiled(context_, source);
   try {
     compiled.build(options.c_str());
   } catch (const cl::BuildError& error) {
