@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Marey VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A vendor-neutral OpenCL engine for motion analysis")
 
+option(MAREY_BUILD_VIEWER "Build `marey view`" ON)
 option(MAREY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MAREY_BUILD_BENCH "Build marey-bench" ${PROJECT_IS_TOP_LEVEL})
 
@@ -21,6 +22,9 @@ add_subdirectory(scheduler)
 add_subdirectory(cl_kernels)
 add_subdirectory(host_tasks)
 add_subdirectory(engine)
+if(MAREY_BUILD_VIEWER)
+  add_subdirectory(viewer)
+endif()
 add_subdirectory(cli)
 if(MAREY_BUILD_BENCH)
   add_subdirectory(bench)

@@ -34,11 +34,12 @@ class Recorder final : public CaptureListener {
     masks_ = footage_.in_step(std::move(masks_));
     if (!masks_.empty()) feed_.emplace(run_.engine(), masks_, FrameRange{footage_.first_frame()});
   }
-  Pipeline& compile(const Graph& graph, const std::vector<ValueId>& outputs) override {
+  Pipeline& compile(const Graph& graph, const TrackerValues& /*values*/,
+                    std::vector<ValueId> outputs) override {
     return run_.compile(graph, outputs);
   }
 
-  void row(const PoseRow& row, std::span<const DrawnPart> parts) override {
+  void add(const PoseRow& row, std::span<const DrawnPart> parts) {
     result.rows.push_back(
         {row.frame, row.time_s, row.state ? std::optional(body_.joints(*row.state)) : std::nullopt});
     if (!feed_) return;
@@ -81,7 +82,8 @@ class Scorer {
           open_footage(run, trial.files, {.greys = options.tracker.likelihood == Likelihood::paper});
       const Body body = make_body(trial.kind);
       Recorder recorder(run, trial, body, footage);
-      capture(run.engine(), footage, {}, body, options, recorder);
+      Capture capture(run.engine(), footage, {}, body, options, recorder);
+      while (const auto frame = capture.next()) recorder.add(frame->row, frame->parts);
       result = recorder.result;
     });
     return result;

@@ -52,8 +52,8 @@ class StartedClip {
         std::make_shared<Pipeline>(engine.compile(graph, {tracker.found, tracker.counts, tracker.drawn}));
     pipeline->set(tracker.state, state_);
     const std::int64_t most_frames = footage_.extracts_silhouettes() ? 30 : frames_wanted;
-    FrameFeed feed = footage_.feed(engine, {first_, first_ + most_frames});
-    return {pipeline, [pipeline, frames = decode_all(feed)](std::int64_t step) {
+    const auto feed = footage_.feed(engine, {first_, first_ + most_frames});
+    return {pipeline, [pipeline, frames = decode_all(*feed)](std::int64_t step) {
               return Footage::submit(*pipeline, frames[back_and_forth(step, frames.size())]);
             }};
   }

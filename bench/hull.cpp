@@ -10,8 +10,8 @@ namespace {
 /// The grid is a cube of 2.2 m around the subject of punch.
 Timing time_occupancy(JobRun& run, const Path& clip, double seconds) {
   const Footage footage = open_footage(run, silhouette_files(clip));
-  FrameFeed feed = footage.feed(run.engine(), {0, 30});
-  const auto frames = decode_all(feed);
+  const auto feed = footage.feed(run.engine(), {0, 30});
+  const auto frames = decode_all(*feed);
   Scout scout(run.engine(), footage, [] {});
   const Point3 centre = locate(scout.read({}, 1).moments.at(0).blobs, scout.cameras()).value().centre;
 

@@ -20,29 +20,30 @@ kernel_of(GROUP, 1) void reset(global uint* tally) {
   for (int i = get_local_id(0); i < sizeof(CornerTally) / sizeof(uint); i += GROUP) tally[i] = 0;
 }
 
-kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* mask, int2 size, int has_mask,
-                                 int harris, global uint* peaks, global uint* verdicts, global uint* queue,
-                                 global CornerTally* tally) {
-  local uchar pixels[TILE_Y + 6][TILE_X + 8];
-  local float2 gradients[TILE_Y + 4][TILE_X + 4];
-  local float scores[TILE_Y + 2][TILE_X + 2];
-  local uint found, best, first_slot;
+typedef struct {
+  float2 gradients[TILE_Y + 4][TILE_X + 4];
+  float scores[TILE_Y + 2][TILE_X + 2];
+  uchar pixels[TILE_Y + 6][TILE_X + 8];
+} Tile;
+
+/// The scores of the group's pixels, and of one more on each side.
+MATH void score_tile(global const uchar* image, int2 size, int harris, local Tile* tile) {
   const int item = get_local_id(1) * 32 + get_local_id(0);
   const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
-  if (item == 0) found = best = 0;
-
   UNROLL for (int i = item, pass = 0; pass < ((TILE_X + 6) * (TILE_Y + 6) + 255) / 256; i += 256, ++pass) {
     const int tx = i % (TILE_X + 6), ty = i / (TILE_X + 6);
     const int at = clamp(y0 - 3 + ty, 0, size.y - 1) * size.x + clamp(x0 - 3 + tx, 0, size.x - 1);
-    if (ty < TILE_Y + 6) pixels[ty][tx] = image[at];
+    if (ty < TILE_Y + 6) tile->pixels[ty][tx] = image[at];
   }
   SYNC();
 
   for (int i = item; i < (TILE_X + 4) * (TILE_Y + 4); i += 256) {
     const int x = i % (TILE_X + 4), y = i / (TILE_X + 4);
-    const int falling = pixels[y + 2][x + 2] - pixels[y][x], rising = pixels[y][x + 2] - pixels[y + 2][x];
-    gradients[y][x] = (float2)(falling + rising + 2 * (pixels[y + 1][x + 2] - pixels[y + 1][x]),
-                               falling - rising + 2 * (pixels[y + 2][x + 1] - pixels[y][x + 1]));
+    const int falling = tile->pixels[y + 2][x + 2] - tile->pixels[y][x],
+              rising = tile->pixels[y][x + 2] - tile->pixels[y + 2][x];
+    tile->gradients[y][x] =
+        (float2)(falling + rising + 2 * (tile->pixels[y + 1][x + 2] - tile->pixels[y + 1][x]),
+                 falling - rising + 2 * (tile->pixels[y + 2][x + 1] - tile->pixels[y][x + 1]));
   }
   SYNC();
 
@@ -51,12 +52,35 @@ kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* 
     float xx = 0.0f, xy = 0.0f, yy = 0.0f;
     UNROLL for (int k = 0; k < 9; ++k) {
       // These sums are whole numbers below 2^24, so fusing changes no bit.
-      const float2 g = gradients[y + k / 3][x + k % 3];
+      const float2 g = tile->gradients[y + k / 3][x + k % 3];
       xx = mad(g.x, g.x, xx), xy = mad(g.x, g.y, xy), yy = mad(g.y, g.y, yy);
     }
-    scores[y][x] = corner_score(xx, xy, yy, harris);
+    tile->scores[y][x] = corner_score(xx, xy, yy, harris);
   }
   SYNC();
+}
+
+kernel_of(32, 8) void respond(global const uchar* image, int2 size, int harris, global float* response) {
+  local Tile tile;
+  score_tile(image, size, harris, &tile);
+  UNROLL for (int sub = 0; sub < 4; ++sub) {
+    const int tx = get_local_id(0) + 32 * (sub % 2), ty = get_local_id(1) + 8 * (sub / 2);
+    const int x = get_group_id(0) * TILE_X + tx, y = get_group_id(1) * TILE_Y + ty;
+    const int is_inner = min(x, y) >= score_margin && x < size.x - score_margin && y < size.y - score_margin;
+    if (x < size.x && y < size.y) response[y * size.x + x] = is_inner ? tile.scores[ty + 1][tx + 1] : 0.0f;
+  }
+}
+
+kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* mask, int2 size, int has_mask,
+                                 int harris, global uint* peaks, global uint* verdicts, global uint* queue,
+                                 global CornerTally* tally) {
+  local Tile tile;
+  local uint found, best, first_slot;
+  const int item = get_local_id(1) * 32 + get_local_id(0);
+  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  if (item == 0) found = best = 0;
+  score_tile(image, size, harris, &tile);
+  local const float(*scores)[TILE_X + 2] = tile.scores;
 
   // Each item looks after one block.
   uint peak = 0;

@@ -4,6 +4,7 @@
 #include "cli/terminal.hpp"
 #include "engine/profile/profile.hpp"
 #include "engine/tune/tune.hpp"
+#include "viewer/viewer.hpp"
 
 namespace marey::cli {
 namespace {
@@ -38,6 +39,15 @@ JobRequest request_of(JobRequest::Make make, CLI::App& command, const TableOptio
   return {make, options.given(), command.get_option("--config")->as<std::string>()};
 }
 
+void open_viewer([[maybe_unused]] const JobRequest& request, [[maybe_unused]] const ViewOptions& options,
+                 [[maybe_unused]] Terminal& terminal) {
+#ifdef MAREY_HAS_VIEWER
+  view(request, options, terminal);
+#else
+  throw Error("this marey was built without the viewer; docs/viewer.md lists the packages that it takes");
+#endif
+}
+
 void add_job(CLI::App& app, JobRequest::Make make) {
   const auto job = make();
   const auto [command, options] =
@@ -68,20 +78,58 @@ void add_profiled_job(CLI::App& profile, JobRequest::Make make) {
   command->get_option("--out")->take_last();  // A job's own may repeat.
 }
 
+/// Outputs are only what the viewer offers to export to, so none is required.
+void add_viewed_job(CLI::App& view, const TableOptions& before_job, JobRequest::Make make) {
+  const auto job = make();
+  Job::About about = job->about();
+  about.example.insert(about.example.find(' '), " view");
+  about.example = about.example.substr(0, about.example.find(" --out"));
+  const auto [command, options] = add_command(
+      view, about, [make, &before_job](CLI::App& parsed, const TableOptions& given, Terminal& terminal) {
+        ViewOptions own;
+        JobRequest request = request_of(make, parsed, given);
+        before_job.apply_to(own.parameters());
+        given.apply_to(own.parameters());
+        for (const Parameter& parameter : own.parameters()) request.given.erase(parameter.name);
+        open_viewer(request, own, terminal);
+      });
+  Parameters parameters = job->parameters();
+  for (Parameter& parameter : parameters) {
+    if (parameter.is_output) parameter.role = Parameter::Role::optional_file;
+  }
+  options->add(parameters);
+  options->add(ViewOptions().parameters(), "Viewing");
+  add_shared_options(*command, *options);
+}
+
 }  // namespace
 
 void add_job_commands(CLI::App& app) {
-  constexpr std::array makers{make_corners_job, make_track_job,  make_motion_job, make_background_job,
-                              make_flow_job,    make_filter_job, make_body_job,   make_hull_job,
-                              make_rig_job,     make_demo_job};
-  for (const auto make : makers) add_job(app, make);
+  for (const auto make : job_makers) add_job(app, make);
 
   CLI::App* profile = app.add_subcommand("profile", "Time a job under each placement, and write a report");
   profile->require_subcommand(1)->footer(
       "Example:\n  marey profile demo --preset paper --sweep particles=50,100,200,400");
-  for (const auto make : makers) {
+  for (const auto make : job_makers) {
     if (make != make_rig_job) add_profiled_job(*profile, make);
   }
+}
+
+void add_view_command(CLI::App& app) {
+  CLI::App* view =
+      app.add_subcommand("view", "Play a job in a window: see its results, tune it, and watch where it runs");
+  view->require_subcommand(0, 1)->footer(
+      "Example:\n  marey view motion drive.mp4\nWith no job, it opens the demo.");
+  const auto options = std::make_shared<TableOptions>(*view);
+  options->add(ViewOptions().parameters());
+  view->callback([=] {
+    if (!view->get_subcommands().empty()) return;
+    ViewOptions own;
+    options->apply_to(own.parameters());
+    Terminal terminal(false);
+    open_viewer({make_demo_job}, own, terminal);
+  });
+  for (const auto make : job_makers) add_viewed_job(*view, *options, make);
 }
 
 void add_tune_command(CLI::App& app) {

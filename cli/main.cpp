@@ -18,6 +18,7 @@ int run_program(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   add_job_commands(app);
+  add_view_command(app);
   add_tune_command(app);
 
   int status = done;

@@ -46,6 +46,19 @@ class BandScanner {
     }
   }
 
+  void copy_scores(int first_row, int end_row, ImageView<float> response) const {
+    for (int y = first_row - 1; y <= end_row; ++y) {
+      take_gradients(y);
+      if (y <= first_row) continue;
+      take_scores(y - 1);
+      float* out = response.row(y - 1);
+      std::fill_n(out, score_margin, 0.0f);
+      out =
+          std::copy_n(scores(y - 1) + score_margin, image_.size.width - 2 * score_margin, out + score_margin);
+      std::fill_n(out, score_margin, 0.0f);
+    }
+  }
+
  private:
   [[nodiscard]] float* row(int index) const { return memory_ + std::ptrdiff_t{index} * pitch_; }
   [[nodiscard]] float* gx(int y) const { return row(y % 3); }
@@ -136,6 +149,18 @@ void select(HostContext& host, std::span<Peak> peaks, float least_distance, List
 }
 
 }  // namespace
+
+template <>
+void corner_response<this_isa>(Grey image, bool harris, ImageView<float> response) {
+  const auto [width, height] = image.size;
+  const int rows = width > 2 * score_margin ? max(height - 2 * score_margin, 0) : 0;
+  for (int y = 0; y < height; ++y) {
+    if (y < score_margin || y >= score_margin + rows) std::fill_n(response.row(y), width, 0.0f);
+  }
+  parallel_for(rows, band_rows, [&](int begin, int end) {
+    BandScanner(image, harris).copy_scores(score_margin + begin, score_margin + end, response);
+  });
+}
 
 template <>
 void detect_corners<this_isa>(HostContext& host, Grey image, Grey mask, bool harris, float quality,

@@ -18,6 +18,9 @@ void detect_corners(HostContext& host, Grey image, Grey mask, bool harris, float
                     float least_distance, ListView<Corner> corners);
 
 template <Isa>
+void corner_response(Grey image, bool harris, ImageView<float> response);
+
+template <Isa>
 void refine_corners(Grey image, ListView<const Corner> corners, ListView<Corner> refined);
 
 /// `previous` and `current` are the first levels of two pyramids.

@@ -7,6 +7,12 @@
 
 namespace marey {
 
+std::size_t Snapshot::bytes() const {
+  std::size_t sum = 0;
+  for (const auto& [state, saved] : states_) sum += saved.size;
+  return sum;
+}
+
 bool Pending::ready() const {
   return results_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
@@ -79,6 +85,16 @@ void Pipeline::restore(const Snapshot& snapshot) {
                               work.graph.values[state].name));
     }
     states.insert(*saved);
+  }
+  supervisor_->restore(states);
+}
+
+void Pipeline::clear() {
+  const auto& work = supervisor_->work();
+  detail::States states;
+  for (const int state : work.states) {
+    const std::size_t size = work.graph.values[state].bytes;
+    std::fill_n((states[state] = {detail::make_block(size), size}).block.get(), size, std::byte{});
   }
   supervisor_->restore(states);
 }

@@ -23,6 +23,11 @@ using States = std::map<int, StateBytes>;
 
 /// A graph's state between two frames. It fits any pipeline compiled from that graph, on any device.
 class Snapshot {
+ public:
+  /// The host memory that it takes.
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
   friend class Pipeline;
   detail::States states_;
 };
@@ -69,7 +74,7 @@ class Pipeline {
   /// How many frames can be in flight. It does not change.
   [[nodiscard]] int depth() const;
 
-  /// These four first finish the frames in flight. Once a task has failed, frames that depend on its
+  /// These first finish the frames in flight. Once a task has failed, frames that depend on its
   /// state fail too, until `restore`.
   [[nodiscard]] Snapshot save();
   void restore(const Snapshot& snapshot);
@@ -84,6 +89,9 @@ class Pipeline {
   void clear(const Value<Kind>& state) {
     set_bytes(state, std::vector<std::byte>(Kind::bytes(state.shape)));
   }
+
+  /// All state, as `restore` would from before the first frame.
+  void clear();
 
   /// Any thread may ask, at any time.
   [[nodiscard]] PipelineReport report() const;

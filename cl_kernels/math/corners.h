@@ -8,7 +8,7 @@
 MATH_BEGIN
 
 /// Sobel, the 3x3 sum and the comparison with neighbours each reach one pixel further.
-enum { corner_margin = 3 };
+enum { score_margin = 2, corner_margin = 3 };
 
 /// Newton's iteration, since a device's own square root need not be correctly rounded.
 MATH real exact_sqrt(real x) {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/body/correction.hpp"
 #include "engine/geometry/vectors.hpp"
-#include "engine/io/frame_stream.hpp"
 
 namespace marey {
 namespace {
@@ -12,15 +12,9 @@ constexpr int most_failed_first_starts = 4;
 constexpr int frames_to_start_again = 30;
 
 /// Doubt begins below one share of the usual overlap and ends above another, since a wrong pose soon fits
-/// fairly well. So many doubtful frames in a row call for a new start.
-constexpr std::size_t most_doubtful_frames = 5;
+/// fairly well.
 constexpr float doubtful_share = 0.85F;
 constexpr float reassuring_share = 0.95F;
-
-struct Tracked {
-  PoseRow row;
-  std::vector<DrawnPart> parts;
-};
 
 float farthest_apart(const Joints& a, const Joints& b) {
   float farthest = 0;
@@ -29,217 +23,277 @@ float farthest_apart(const Joints& a, const Joints& b) {
   return farthest;
 }
 
-class Capture {
- public:
-  Capture(const Engine& engine, Footage& footage, FrameRange range, const Body& body,
-          const CaptureOptions& options, CaptureListener& listener)
-      : engine_(engine),
-        footage_(footage),
-        range_(range),
-        body_(body),
-        options_(options),
-        listener_(listener),
-        scout_(engine, footage, [this] { listener_.between_frames(); }),
-        starter_(engine, footage, scout_, body, options.start, [this] { listener_.between_frames(); }) {}
-
-  CaptureEnd run() {
-    try {
-      while (!has_ended_) advance();
-    } catch (const Error&) {
-      release_held();
-      throw;
-    }
-    release_held();
-    if (!starter_.subject() && failed_starts_ > 0) throw disagreement();
-    return {has_frames_, starter_.subject().has_value(), ended_early_};
-  }
-
- private:
-  /// Looks ahead from the first frame that has no row yet, and tracks as far as that start carries.
-  void advance() {
-    Stretch stretch = look_ahead();
-    auto start = options_.finds_lags && !starter_.subject()
-                     ? starter_.start_in_step(stretch, range_, options_.look_ahead)
-                     : starter_.start(stretch.moments);
-    if (!held_.empty() && !improves_on_held(start)) return resume();
-    held_.clear();
-
-    for (const auto* moments : {&stretch.skipped, &stretch.moments}) {
-      for (const Moment& moment : *moments) {
-        if (!start || moment.frame < start->frame) empty_.emplace_back(moment.frame, moment.time_s);
-      }
-    }
-    if (!start) return pass_over(stretch);
-    if (pipeline_ == nullptr) begin(start->frame);
-    guide_ = std::move(*start);
-    usual_overlap_ = 0;
-    range_.begin = guide_.frame;
-    track(guide_.state_before(guide_.frame, body_));
-  }
-
-  Stretch look_ahead() {
-    Stretch stretch =
-        starter_.subject()
-            ? scout_.read(range_, std::min(options_.look_ahead, frames_to_start_again))
-            : survey_footage(scout_, footage_, range_, options_.look_ahead, options_.finds_lags);
-    has_frames_ = has_frames_ || !stretch.moments.empty() || !stretch.skipped.empty();
-    return stretch;
-  }
-
-  void pass_over(const Stretch& stretch) {
-    range_.begin = stretch.end;
-    has_ended_ = stretch.is_last;
-    ended_early_ = stretch.ended_early;
-    if (starter_.subject()) release_empty();
-    if (stretch.broke_off) std::rethrow_exception(stretch.broke_off);
-
-    // Someone who is only walking in, or by, fits badly too, so later frames get their turn.
-    if (starter_.subject() || stretch.moments.empty()) return;
-    ++failed_starts_;
-    const auto is_crowded = [](const Moment& moment) {
-      return std::ranges::none_of(moment.blobs, &Blobs::empty);
-    };
-    crowded_frames_ += std::ranges::count_if(stretch.moments, is_crowded);
-    if (crowded_frames_ >= std::int64_t{most_failed_first_starts} * CaptureOptions().look_ahead)
-      throw disagreement();
-  }
-
-  [[nodiscard]] ViewsDisagree disagreement() const {
-    std::vector<std::string> suspects;
-    for (const int view : starter_.suspects())
-      suspects.push_back(
-          fmt::format("{} as '{}'", footage_.source(view).name().string(), footage_.names()[view]));
-    return ViewsDisagree{fmt::format(
-        "no one person explains the silhouettes{}{}; check their order, the calibration, and --unit and --up",
-        suspects.empty() ? "" : ", least of all ", fmt::join(suspects, ", "))};
-  }
-
-  void begin(std::int64_t frame) {
-    listener_.found(*starter_.subject(), frame);
-    Graph graph;
-    values_ = add_body_tracker(graph, footage_.add_inputs(graph, uses_edges()), starter_.studio(), body_,
-                               options_.tracker);
-    pipeline_ = &listener_.compile(graph, {values_.found, values_.counts, values_.drawn});
-  }
-
-  /// Until the clip ends, or the subject is lost or in doubt.
-  void track(const BodyState& state) {
-    release_empty();
-    pipeline_->set(values_.state, state);
-    const std::int64_t first = range_.begin;
-    FrameFeed feed = footage_.feed(engine_, range_, uses_edges());
-    FrameStream stream(
-        feed, pipeline_->depth(),
-        [this](const Frames& frames) { return Footage::submit(*pipeline_, frames); },
-        [this] { listener_.between_frames(); });
-    int lost_frames = 0;
-    while (auto finished = stream.next()) {
-      auto& [frames, result] = *finished;
-      if (is_led_astray(frames.index, result)) {
-        pipeline_->set(values_.state, guide_.state_before(frames.index, body_));
-        result = Footage::submit(*pipeline_, frames);
-        stream.resubmit();
-      }
-      const Fit fit(result.get(values_.counts));
-      if (!fit.is_lost()) {
-        const auto parts = result.get(values_.drawn);
-        held_.push_back({{frames.index, frames.time_s, result.get(values_.found), fit.overlap, fit.limbs},
-                         {parts.begin(), parts.end()}});
-        if (!is_doubtful(fit.overlap)) release_held();
-        if (held_.size() == most_doubtful_frames) return range_.begin = held_.front().row.frame, void();
-        continue;
-      }
-
-      // Starting is dear, so after each start that does not last, more lost frames are let pass.
-      release_held();
-      if (frames.index - first > 10 + patience_) patience_ = 0;
-      if (frames.index > first && lost_frames >= patience_) {
-        patience_ = std::min(2 * patience_ + 1, 31);
-        return range_.begin = frames.index, void();
-      }
-      ++lost_frames;
-      listener_.row({frames.index, frames.time_s}, {});
-    }
-    has_ended_ = true;
-    ended_early_ = feed.ended_early();
-  }
-
-  [[nodiscard]] bool uses_edges() const { return options_.tracker.likelihood == Likelihood::paper; }
-
-  /// Only the tracker that starts are found with is corrected by them. The others are there to compare.
-  [[nodiscard]] bool is_assisted() const {
-    return !uses_edges() &&
-           (options_.tracker.search == Search::crossover || options_.tracker.search == Search::limbs);
-  }
-
-  /// Whether the start has another pose for this frame, and a better one.
-  [[nodiscard]] bool is_led_astray(std::int64_t frame, const Pending& result) const {
-    if (!is_assisted() || frame - guide_.frame >= std::ssize(guide_.poses)) return false;
-    const FittedPose& guide = guide_.poses[frame - guide_.frame];
-    return guide.fit.mismatch < Fit(result.get(values_.counts)).mismatch &&
-           farthest_apart(body_.joints(guide.state), body_.joints(result.get(values_.found))) > 0.12F;
-  }
-
-  bool is_doubtful(float overlap) {
-    const float least_share = held_.size() > 1 ? reassuring_share : doubtful_share;
-    if (is_assisted() && overlap < least_share * usual_overlap_) return true;
-    usual_overlap_ = usual_overlap_ > 0 ? std::lerp(usual_overlap_, overlap, 0.02F) : overlap;
-    return false;
-  }
-
-  [[nodiscard]] bool improves_on_held(const std::optional<Start>& start) const {
-    if (!start || start->frame != held_.front().row.frame) return false;
-    const std::size_t last = std::min(held_.size(), start->poses.size()) - 1;
-    return start->poses[last].fit.overlap > held_[last].row.confidence + 0.03F;
-  }
-
-  /// The footage is to blame, not the tracker.
-  void resume() {
-    const PoseRow last = held_.back().row;
-    release_held();
-    usual_overlap_ = last.confidence;
-    range_.begin = last.frame + 1;
-    track(*last.state);
-  }
-
-  void release_held() {
-    for (const auto& [row, parts] : std::exchange(held_, {})) listener_.row(row, parts);
-  }
-
-  void release_empty() {
-    for (const auto& [frame, time_s] : std::exchange(empty_, {})) {
-      if (frame >= footage_.first_frame()) listener_.row({frame, time_s}, {});
-    }
-  }
-
-  const Engine& engine_;
-  Footage& footage_;
-  FrameRange range_;  ///< What is left.
-  const Body& body_;
-  const CaptureOptions& options_;
-  CaptureListener& listener_;
-  Scout scout_;
-  Starter starter_;
-
-  TrackerValues values_;
-  Pipeline* pipeline_ = nullptr;
-  Start guide_{};
-  std::vector<Tracked> held_;                           ///< Doubtful rows, which a new start may replace.
-  std::vector<std::pair<std::int64_t, double>> empty_;  ///< Frames with nobody in them, and their times.
-  float usual_overlap_ = 0;
-  int patience_ = 0;
-  int failed_starts_ = 0;
-  std::int64_t crowded_frames_ = 0;
-  bool has_frames_ = false;
-  bool has_ended_ = false;
-  const FrameSource* ended_early_ = nullptr;
-};
+void give_pose(Capture::Frame& frame, const BodyState& state, const Fit& fit,
+               std::span<const DrawnPart> parts) {
+  frame.row = {frame.row.frame, frame.row.time_s, state, fit.overlap, fit.limbs};
+  frame.parts.assign(parts.begin(), parts.end());
+}
 
 }  // namespace
 
-CaptureEnd capture(const Engine& engine, Footage& footage, FrameRange range, const Body& body,
-                   const CaptureOptions& options, CaptureListener& listener) {
-  return Capture(engine, footage, range, body, options, listener).run();
+Capture::Capture(Engine engine, Footage& footage, FrameRange range, const Body& body, CaptureOptions options,
+                 CaptureListener& listener)
+    : start_engine_(engine),
+      engine_(std::move(engine)),
+      footage_(footage),
+      range_(range),
+      body_(body),
+      options_(std::move(options)),
+      listener_(listener),
+      scout_(start_engine_, footage, [this] { listener_.between_frames(); }),
+      starter_(start_engine_, footage, scout_, body, options_.start, [this] { listener_.between_frames(); }) {
+}
+
+std::optional<Capture::Frame> Capture::next(bool runs_ahead) {
+  while (released_.empty() && !has_ended_) {
+    try {
+      if (stream_) stream_->set_depth(runs_ahead ? pipeline_->depth() : 1);
+      stream_ ? follow() : start_anew();
+    } catch (const Error&) {
+      broke_off_ = std::current_exception();
+      has_ended_ = true;
+    }
+    if (has_ended_) stop_tracking(), release_held();
+  }
+  if (!released_.empty()) {
+    Frame frame = std::move(released_.front());
+    released_.pop_front();
+    return frame;
+  }
+  if (broke_off_) std::rethrow_exception(broke_off_);
+  if (!subject() && failed_starts_ > 0) throw disagreement();
+  return std::nullopt;
+}
+
+void Capture::rewind(const std::optional<Progress>& progress) {
+  if (!opening_) return;
+  stop_tracking();
+  empty_.clear();
+  held_.clear();
+  released_ = progress ? std::deque<Frame>() : opening_->first;
+  progress_ = progress.value_or(opening_->second);
+  has_ended_ = false;
+  broke_off_ = nullptr;
+  open_stream();
+}
+
+void Capture::retune(const Engine& engine, const TrackerOptions& tracker,
+                     std::map<std::int64_t, Joints> corrections) {
+  stop_tracking();
+  engine_ = engine;
+  options_.tracker = tracker;
+  options_.corrections = std::move(corrections);
+  if (opening_) compile();
+}
+
+// Starting.
+
+/// Looks ahead from the first frame that has no row yet.
+void Capture::start_anew() {
+  Stretch stretch = look_ahead();
+  auto start = options_.finds_lags && !subject()
+                   ? starter_.start_in_step(stretch, range_, options_.look_ahead)
+                   : starter_.start(stretch.moments);
+  if (!held_.empty() && !improves_on_held(start)) return resume();
+  held_.clear();
+  for (const auto* moments : {&stretch.skipped, &stretch.moments}) {
+    for (const Moment& moment : *moments) {
+      if (!start || moment.frame < start->frame) empty_.push_back({{moment.frame, moment.time_s}});
+    }
+  }
+  if (!start) return pass_over(stretch);
+
+  if (!opening_) listener_.found(*subject(), start->frame), compile();
+  progress_.guide = std::make_shared<const Start>(std::move(*start));
+  progress_.usual_overlap = 0;
+  const std::int64_t first = progress_.guide->frame;
+  track_from(first, progress_.guide->state_before(first, body_));
+  if (!opening_) opening_ = {released_, progress_};
+}
+
+Stretch Capture::look_ahead() {
+  Stretch stretch = subject()
+                        ? scout_.read(range_, std::min(options_.look_ahead, frames_to_start_again))
+                        : survey_footage(scout_, footage_, range_, options_.look_ahead, options_.finds_lags);
+  has_frames_ = has_frames_ || !stretch.moments.empty() || !stretch.skipped.empty();
+  return stretch;
+}
+
+void Capture::pass_over(const Stretch& stretch) {
+  range_.begin = stretch.end;
+  has_ended_ = stretch.is_last;
+  ended_early_ = stretch.ended_early;
+  if (subject()) release_empty();
+  if (stretch.broke_off) std::rethrow_exception(stretch.broke_off);
+
+  // Someone who is only walking in, or by, fits badly too, so later frames get their turn.
+  if (subject() || stretch.moments.empty()) return;
+  ++failed_starts_;
+  const auto is_crowded = [](const Moment& moment) {
+    return std::ranges::none_of(moment.blobs, &Blobs::empty);
+  };
+  crowded_frames_ += std::ranges::count_if(stretch.moments, is_crowded);
+  if (crowded_frames_ >= std::int64_t{most_failed_first_starts} * CaptureOptions().look_ahead)
+    throw disagreement();
+}
+
+ViewsDisagree Capture::disagreement() const {
+  std::vector<std::string> suspects;
+  for (const int view : starter_.suspects())
+    suspects.push_back(
+        fmt::format("{} as '{}'", footage_.source(view).name().string(), footage_.names()[view]));
+  return ViewsDisagree{fmt::format(
+      "no one person explains the silhouettes{}{}; check their order, the calibration, and --unit and --up",
+      suspects.empty() ? "" : ", least of all ", fmt::join(suspects, ", "))};
+}
+
+bool Capture::improves_on_held(const std::optional<Start>& start) const {
+  if (!start || start->frame != held_.front().row.frame) return false;
+  const std::size_t last = std::min(held_.size(), start->poses.size()) - 1;
+  return start->poses[last].fit.overlap > held_[last].row.confidence + 0.03F;
+}
+
+/// The footage is to blame, not the tracker.
+void Capture::resume() {
+  const PoseRow last = held_.back().row;
+  release_held();
+  progress_.usual_overlap = last.confidence;
+  track_from(last.frame + 1, *last.state);
+}
+
+// Tracking.
+
+void Capture::compile() {
+  Graph graph;
+  values_ = add_body_tracker(graph, footage_.add_inputs(graph, uses_edges()), starter_.studio(), body_,
+                             options_.tracker);
+  pipeline_ = &listener_.compile(graph, values_, {values_.found, values_.counts, values_.drawn});
+}
+
+void Capture::track_from(std::int64_t frame, const BodyState& state) {
+  release_empty();
+  progress_.frame = progress_.first_frame = frame;
+  progress_.state = state;
+  progress_.lost_frames = 0;
+  open_stream();
+}
+
+void Capture::open_stream() {
+  set_state(progress_.state);
+  feed_ = footage_.feed(engine_, {progress_.frame, range_.end}, uses_edges());
+  stream_.emplace(
+      *feed_, 1, [this](const Frames& frames) { return Footage::submit(*pipeline_, frames); },
+      [this] { listener_.between_frames(); });
+}
+
+void Capture::stop_tracking() {
+  stream_.reset();
+  feed_.reset();
+}
+
+void Capture::set_state(const BodyState& state) { pipeline_->set(values_.state, progress_.state = state); }
+
+/// One frame. Tracking stops where the clip ends, or the subject is lost or in doubt.
+void Capture::follow() {
+  auto finished = stream_->next();
+  if (!finished) {
+    has_ended_ = true;
+    ended_early_ = feed_->ended_early();
+    return;
+  }
+  auto& [frames, result] = *finished;
+  Frame frame{{frames.index, frames.time_s}};
+  if (held_.empty()) frame.before = progress_;
+  if (is_led_astray(frames.index, result)) {
+    set_state(progress_.guide->state_before(frames.index, body_));
+    result = Footage::submit(*pipeline_, frames);
+    stream_->resubmit();
+  }
+  frame.tracked = finished;
+  progress_.frame = frames.index + 1;
+  progress_.state = result.get(values_.found);
+
+  if (options_.corrections.contains(frames.index))
+    return correct(frame, options_.corrections.at(frames.index));
+  const Fit fit(result.get(values_.counts));
+  if (fit.is_lost()) return lose(std::move(frame));
+
+  give_pose(frame, progress_.state, fit, result.get(values_.drawn));
+  held_.push_back(std::move(frame));
+  if (!is_doubtful(fit.overlap)) release_held();
+  if (held_.size() < most_doubtful_frames) return;
+  range_.begin = held_.front().row.frame;
+  stop_tracking();
+}
+
+void Capture::correct(Frame& frame, const Joints& joints) {
+  engine_.execute([&] { progress_.state = posed_as(body_, progress_.state, joints); });
+  set_state(progress_.state);
+  stream_->resubmit();
+  progress_.guide = nullptr;  // The user knows better.
+  progress_.usual_overlap = 0;
+
+  Graph graph;
+  const auto [counts, drawn] =
+      add_pose_check(graph, footage_.add_inputs(graph, uses_edges()), starter_.studio(), body_,
+                     uses_edges() ? aimed_side : options_.tracker.rows);
+  const auto state = engine_.allocate<Record<BodyState>>();
+  const auto pose = engine_.allocate<Batch>({1, body_.model.dof_count});
+  state.view() = progress_.state;
+  for (int dof = 0; dof < pose.shape.fields; ++dof)
+    std::fill_n(&pose.view()(0, dof), pose.shape.stride(), progress_.state.values[dof]);
+  Pipeline check = engine_.compile(graph, {counts, drawn});
+  const Pending result = Footage::submit(check, frame.tracked->first, state, pose);
+  give_pose(frame, progress_.state, Fit(result.get(counts)), result.get(drawn));
+  held_.push_back(std::move(frame));
+  release_held();
+}
+
+/// Starting is dear, so after each start that does not last, more lost frames are let pass.
+void Capture::lose(Frame frame) {
+  release_held();
+  const std::int64_t tracked = frame.row.frame - progress_.first_frame;
+  if (tracked > 10 + progress_.patience) progress_.patience = 0;
+  if (tracked > 0 && progress_.lost_frames >= progress_.patience) {
+    progress_.patience = std::min(2 * progress_.patience + 1, 31);
+    range_.begin = frame.row.frame;
+    return stop_tracking();
+  }
+  ++progress_.lost_frames;
+  released_.push_back(std::move(frame));
+}
+
+/// Only the tracker that starts are found with is corrected by them. The others are there to compare.
+bool Capture::is_assisted() const {
+  return !uses_edges() &&
+         (options_.tracker.search == Search::crossover || options_.tracker.search == Search::limbs);
+}
+
+/// Whether the start has another pose for this frame, and a better one.
+bool Capture::is_led_astray(std::int64_t frame, const Pending& result) const {
+  const Start* start = progress_.guide.get();
+  if (!is_assisted() || start == nullptr || frame - start->frame >= std::ssize(start->poses)) return false;
+  const FittedPose& guide = start->poses[frame - start->frame];
+  return guide.fit.mismatch < Fit(result.get(values_.counts)).mismatch &&
+         farthest_apart(body_.joints(guide.state), body_.joints(result.get(values_.found))) > 0.12F;
+}
+
+bool Capture::is_doubtful(float overlap) {
+  float& usual = progress_.usual_overlap;
+  const float least_share = held_.size() > 1 ? reassuring_share : doubtful_share;
+  if (is_assisted() && overlap < least_share * usual) return true;
+  usual = usual > 0 ? std::lerp(usual, overlap, 0.02F) : overlap;
+  return false;
+}
+
+void Capture::release_held() {
+  for (Frame& frame : std::exchange(held_, {})) released_.push_back(std::move(frame));
+}
+
+void Capture::release_empty() {
+  for (Frame& frame : std::exchange(empty_, {})) {
+    if (frame.row.frame >= footage_.first_frame()) released_.push_back(std::move(frame));
+  }
 }
 
 }  // namespace marey

@@ -44,12 +44,6 @@ Polygon rim_of(BodyKind kind, const DrawnPart& part) {
   return points;
 }
 
-Polygon outline_of(BodyKind kind, const DrawnPart& part) {
-  Polygon hull;
-  cv::convexHull(kind == BodyKind::cuboids ? corners_of(part) : rim_of(kind, part), hull);
-  return hull;
-}
-
 /// Sets the pixels whose centres lie inside. OpenCV's own fill also sets all that the boundary touches.
 void fill_convex(cv::Mat& mask, const Polygon& polygon, float scale) {
   std::vector<std::pair<float, float>> spans(mask.rows, {1e9F, -1e9F});
@@ -94,19 +88,17 @@ void draw_skeleton(cv::Mat& tile, const Camera& camera, const Joints& joints, fl
     }
     cv::line(tile, ends[0], ends[1], colour, 2, cv::LINE_AA, fraction_bits);
   };
-  const cv::Scalar trunk{90, 230, 255};
-  bone(pelvis_joint, neck_joint, trunk);
-  bone(neck_joint, head_top_joint, trunk);
-  for (const int limb : {left_arm, right_arm, left_leg, right_leg}) {
-    const cv::Scalar colour =
-        limb == left_arm || limb == left_leg ? cv::Scalar{30, 130, 255} : cv::Scalar{255, 150, 40};
-    bone(limb < left_leg ? neck_joint : pelvis_joint, limb, colour);
-    bone(limb, limb + 1, colour);
-    bone(limb + 1, limb + 2, colour);
-  }
+  const std::array<cv::Scalar, 3> colours{{{90, 230, 255}, {30, 130, 255}, {255, 150, 40}}};
+  for (const auto& [from, to, side] : bones) bone(from, to, colours.at(side));
 }
 
 }  // namespace
+
+Polygon outline_of(BodyKind kind, const DrawnPart& part) {
+  Polygon hull;
+  cv::convexHull(kind == BodyKind::cuboids ? corners_of(part) : rim_of(kind, part), hull);
+  return hull;
+}
 
 void Overlap::add(BodyKind kind, std::span<const DrawnPart> parts, ImageView<const std::uint8_t> silhouette) {
   const cv::Mat subject = as_mat(silhouette) > 127;

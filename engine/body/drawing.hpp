@@ -9,6 +9,9 @@
 
 namespace marey {
 
+/// A convex polygon.
+std::vector<cv::Point2f> outline_of(BodyKind kind, const DrawnPart& part);
+
 /// Pixels of the drawn body and of a silhouette, to be added up over views and frames.
 struct Overlap {
   std::int64_t both = 0;

@@ -24,6 +24,25 @@ enum JointPlace {
   right_leg = 12
 };
 
+struct Bone {
+  enum Side { middle, left, right };
+  int from, to;
+  Side side;
+};
+
+/// As skeletons are drawn: each from a joint that comes earlier.
+inline constexpr std::array<Bone, 14> bones = [] {
+  std::array<Bone, 14> all{
+      {{pelvis_joint, neck_joint, Bone::middle}, {neck_joint, head_top_joint, Bone::middle}}};
+  for (const int limb : {left_arm, right_arm, left_leg, right_leg}) {
+    const Bone::Side side = limb == left_arm || limb == left_leg ? Bone::left : Bone::right;
+    all.at(limb - 1) = {limb < left_leg ? neck_joint : pelvis_joint, limb, side};
+    all.at(limb) = {limb, limb + 1, side};
+    all.at(limb + 1) = {limb + 1, limb + 2, side};
+  }
+  return all;
+}();
+
 /// In metres, in the rig's world frame. A joint that a file lacks is NaN.
 using Joints = std::array<Point3, joint_names.size()>;
 

@@ -74,4 +74,13 @@ std::vector<JointsRow> read_joints(const Path& path) {
   return ending_of(path) == ".trc" ? read_trc_joints(path) : read_csv_joints(path);
 }
 
+std::map<std::int64_t, Joints> read_corrections(const Path& path) {
+  std::map<std::int64_t, Joints> corrections;
+  for (const JointsRow& row : read_joints(path)) {
+    if (row.joints && !corrections.emplace(row.frame, *row.joints).second)
+      throw file_error(path, fmt::format("frame {} has two rows", row.frame));
+  }
+  return corrections;
+}
+
 }  // namespace marey

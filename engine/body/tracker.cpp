@@ -108,8 +108,9 @@ TrackerValues add_body_tracker(Graph& graph, const ViewValues& views, const Stud
   const PlaceParts place{body.model.part_count, cuboids};
   const CheckPoses check{as_paper ? paper_prior : span_prior, body.model.contact_count};
   const bool sees_arms = views.colours && body.kind == BodyKind::capsules;
+  std::vector<Value<Batch>> batches;
   const auto add_costs = [&](const Value<Batch>& poses) {
-    const auto spheres = graph.add(place, model, state, poses);
+    const auto spheres = batches.emplace_back(graph.add(place, model, state, poses));
     const auto penalties = graph.add(check, model, state, poses, spheres);
     if (!as_paper) {
       const auto costs = graph.add(ScoreSpans{cuboids}, spheres, aims, tables, penalties);
@@ -132,7 +133,28 @@ TrackerValues add_body_tracker(Graph& graph, const ViewValues& views, const Stud
       graph.add(EstimatePose{estimates_by_mean(search)}, state, last.poses, last.survivors);
   graph.carry(state, found);
   const auto spheres = graph.add(place, model, state, estimate);
-  return {state, found, graph.add(CountFit{}, model, spheres, aims, silhouettes),
+  return {state,
+          found,
+          graph.add(CountFit{}, model, spheres, aims, silhouettes),
+          graph.add(ProjectSkeleton{cuboids}, spheres, cameras),
+          silhouettes,
+          edges,
+          batches.front(),
+          search == Search::limbs ? batches.at(layers - 1) : batches.back()};
+}
+
+std::pair<Value<Array<FitCounts>>, Value<Array<DrawnPart>>> add_pose_check(Graph& graph,
+                                                                           const ViewValues& views,
+                                                                           const Studio& studio,
+                                                                           const Body& body, int rows) {
+  const bool cuboids = body.model.cuboids != 0;
+  const auto state = graph.input<Record<BodyState>>("state");
+  const auto pose = graph.input<Batch>("pose", {1, body.model.dof_count});
+  const auto model = graph.constant<Record<BodyModel>>("body model", {}, body.model);
+  const auto cameras = add_cameras(graph, "cameras", studio.cameras);
+  const auto [silhouettes, aims] = graph.add(AimViews{studio.up, rows}, views.silhouettes, cameras, state);
+  const auto spheres = graph.add(PlaceParts{body.model.part_count, cuboids}, model, state, pose);
+  return {graph.add(CountFit{}, model, spheres, aims, silhouettes),
           graph.add(ProjectSkeleton{cuboids}, spheres, cameras)};
 }
 

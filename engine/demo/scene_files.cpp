@@ -13,7 +13,8 @@ void finish(Output& output) {
 
 }  // namespace
 
-SceneFiles write_scene(const Path& folder, const Stage& stage, int frames) {
+SceneFiles write_scene(const Path& folder, const Stage& stage, int frames,
+                       const std::function<void()>& between_frames) {
   SceneFiles files{folder / "calibration.toml", folder / "truth.csv", {}, {}, {}};
   TextOutput rig(files.rig, stage.rig_text());
   finish(rig);
@@ -33,6 +34,7 @@ SceneFiles write_scene(const Path& folder, const Stage& stage, int frames) {
     FrameFolderOutput masks(files.silhouettes.emplace_back(folder / stage.rig().names[view]));
     VideoOutput video(files.views.emplace_back(files.silhouettes.back() + ".mp4"), size, scene_frame_rate);
     for (int frame = 0; frame < frames; ++frame) {
+      between_frames();
       stage.render(figures[frame], view, {silhouette.data(), size}, {colour.data(), size});
       masks.write(frame, {silhouette.data(), size});
       video.write({colour.data(), size}, frame / scene_frame_rate);

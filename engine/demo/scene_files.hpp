@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/demo/stage.hpp"
 
 namespace marey {
@@ -15,6 +17,8 @@ struct SceneFiles {
 
 inline constexpr double scene_frame_rate = 50;
 
-SceneFiles write_scene(const Path& folder, const Stage& stage, int frames);
+/// `between_frames` may throw, to stop.
+SceneFiles write_scene(
+    const Path& folder, const Stage& stage, int frames, const std::function<void()>& between_frames = [] {});
 
 }  // namespace marey

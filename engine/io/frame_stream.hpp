@@ -17,6 +17,9 @@ class FrameStream {
   /// come first, and then the exception.
   std::optional<Finished> next();
 
+  /// How many frames `next` starts; those in flight stay.
+  void set_depth(int depth) { depth_ = depth; }
+
   /// Submits the frames in flight anew, after the pipeline's state was changed.
   void resubmit();
 

@@ -1,6 +1,7 @@
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/jobs/object_files.hpp"
 #include "engine/motion/background.hpp"
+#include "engine/play/layers.hpp"
 
 namespace marey {
 namespace {
@@ -15,7 +16,7 @@ class BackgroundJob final : public Job {
   Parameters parameters() override {
     Parameters table{
         input_operand(input_),
-        file("out", out_, Parameter::Role::required_file, "DIR", "for objects.csv and masks/"),
+        output("out", out_, Parameter::Role::required_file, "DIR", "for objects.csv and masks/"),
         bound("save-masks", save_masks_, "write each frame's mask as a PNG file"),
         number("history", options_.history_frames, 2, AdaptBackground::most_history, "frames",
                "what stays put becomes background after a fifth of this"),
@@ -34,6 +35,16 @@ class BackgroundJob final : public Job {
     run.stream(
         sources, Reading::colour, [&](const Frames& frames) { return pipeline.submit(frames.colour); },
         [&](const Frames& frames, const Pending& result) { files.write(frames, result); });
+  }
+
+  std::unique_ptr<Take> take(JobRun& run) override {
+    return make_graph_take(run, run.open_stream(input_), [this](const Sources& sources) {
+      Recipe recipe{.usual_out = "background"};
+      const auto frame = recipe.graph.input<ColourSet>("frame", shape_of(sources));
+      add_object_layers(recipe, add_background(recipe.graph, frame, options_));
+      recipe.submit = [](Pipeline& pipeline, const Frames& frames) { return pipeline.submit(frames.colour); };
+      return recipe;
+    });
   }
 
  private:

@@ -4,62 +4,46 @@
 
 #include "engine/body/doubts.hpp"
 #include "engine/body/drawing.hpp"
-#include "engine/body/joints_reader.hpp"
 #include "engine/body/shape_file.hpp"
 #include "engine/body/smoothing.hpp"
 #include "engine/export/motion_output.hpp"
+#include "engine/play/take.hpp"
 #include "engine/studio/mosaic.hpp"
-#include "engine/studio/survey.hpp"
 
 namespace marey {
 namespace {
 
-std::vector<JointsRow> read_first_poses(const Path& path) {
-  auto rows = read_joints(path);
-  std::erase_if(rows, [](const JointsRow& row) {
-    return !row.joints || !std::ranges::all_of(std::array{left_arm, right_arm, left_leg, right_leg},
-                                               [&](int joint) { return is_known(row.joints->at(joint)); });
-  });
-  if (rows.empty())
-    throw file_error(path, "no row has both hips and both shoulders, which a first pose needs");
-  return rows;
-}
-
 /// Hands a capture's rows to the files, the overlay and the user.
 class BodyWriter final : public CaptureListener {
  public:
-  BodyWriter(JobRun& run, const BodyFiles& files, BodySettings& settings, const Footage& footage,
-             const Body& body, const std::function<void(const JointsRow&)>& see)
+  BodyWriter(JobRun& run, const BodyFiles& files, BodySettings& settings, const BodyInputs& inputs,
+             const std::function<void(const JointsRow&)>& see)
       : run_(run),
         files_(files),
         settings_(settings),
-        footage_(footage),
-        body_(body),
+        inputs_(inputs),
+        footage_(inputs.footage),
+        body_(inputs.body),
         see_(see),
-        smoother_(body, settings.smooth_hz, [this](const PoseRow& row) { write(row); }) {
-    const double rate = footage.source(0).frame_rate();
+        smoother_(body_, settings.smooth_hz, [this](const PoseRow& row) { write(row); }) {
+    const double rate = footage_.source(0).frame_rate();
     const ExportOptions options{rate, settings.angles, settings.limb_confidence};
     for (const std::string& out : files.outs) {
       const Path path = ending_of(out).empty() || std::filesystem::is_directory(out)
                             ? csv_path(out, "joints.csv")
                             : Path(out);
-      outputs_.push_back(&run.create_with(path, [&] { return open_motion_output(path, body, options); }));
+      outputs_.push_back(&run.create_with(path, [&] { return open_motion_output(path, body_, options); }));
     }
     if (!files.save_shape.empty()) shape_file_ = &run.create<TextOutput>(files.save_shape);
     if (run.options().overlay.empty()) return;
-    mosaic_.emplace(run.engine(), footage, open_pictures(run, files.footage, footage));
+    mosaic_.emplace(run.engine(), footage_, open_pictures(run, files.footage, footage_));
     overlay_ = run.create_overlay(mosaic_->size(), rate);
   }
 
   void between_frames() override { run_.stop_if_asked(); }
 
   void found(const Subject& subject, std::int64_t frame) override {
-    if (const std::string lags = describe_lags(footage_); !lags.empty() && files_.footage.lags.empty())
-      run_.note(lags);
-    const float height = body_.height(subject.shape);
-    run_.note(fmt::format("{}; a subject {:.2f} m tall appears in frame {}", settings_.adopt(subject), height,
-                          frame));
-    run_.add_figure("height_m", height);
+    announce_subject(run_, files_, inputs_, settings_, subject, frame);
     run_.begin_no_earlier(footage_.first_frame());
     for (MotionOutput* output : outputs_) output->begin(subject.ground);
     if (shape_file_ != nullptr) shape_file_->write(shape_as_toml(body_, subject.shape));
@@ -67,11 +51,12 @@ class BodyWriter final : public CaptureListener {
     scale_world(cameras_, subject.metres_per_unit);
   }
 
-  Pipeline& compile(const Graph& graph, const std::vector<ValueId>& outputs) override {
+  Pipeline& compile(const Graph& graph, const TrackerValues& /*values*/,
+                    std::vector<ValueId> outputs) override {
     return run_.compile(graph, outputs);
   }
 
-  void row(const PoseRow& row, std::span<const DrawnPart> parts) override {
+  void add(const PoseRow& row, std::span<const DrawnPart> parts) {
     doubts_.add(row);
     smoother_.add(row);
     if (overlay_ != nullptr) draw(row, parts);
@@ -107,6 +92,7 @@ class BodyWriter final : public CaptureListener {
   JobRun& run_;
   const BodyFiles& files_;
   BodySettings& settings_;
+  const BodyInputs& inputs_;
   const Footage& footage_;
   const Body& body_;
   const std::function<void(const JointsRow&)>& see_;
@@ -131,12 +117,13 @@ class BodyJob final : public Job {
     using enum Parameter::Role;
     Parameters table{file("rig", files_.footage.rig, required_file, "RIG...", "the cameras' calibration")};
     const Parameters own{
-        file("out", files_.outs, required_file, "F", "a .csv, .trc, .bvh or .c3d file; may repeat"),
+        output("out", files_.outs, required_file, "F", "a .csv, .trc, .bvh or .c3d file; may repeat"),
         file("first-pose", files_.first_pose, optional_file, "F.csv",
              "start from these joints, as CSV or TRC"),
+        corrections_parameter(files_.corrections),
         file("shape", files_.shape, optional_file, "F.toml", "the subject's shape, from --save-shape"),
-        file("save-shape", files_.save_shape, optional_file, "F.toml",
-             "write the subject's shape, for their other trials")};
+        output("save-shape", files_.save_shape, optional_file, "F.toml",
+               "write the subject's shape, for their other trials")};
     for (const Parameters& rows : {files_.footage.parameters(), own, settings_.parameters()})
       table.insert(table.end(), rows.begin(), rows.end());
     return table;
@@ -144,48 +131,31 @@ class BodyJob final : public Job {
 
   void run(JobRun& run) override { track_body(run, files_, settings_); }
 
+  std::unique_ptr<Take> take(JobRun& run) override {
+    return make_body_take(
+        run, [this] { return files_; }, settings_, [] { return false; }, "body.trc");
+  }
+
  private:
   BodyFiles files_;
   BodySettings settings_;
 };
 
-void require_enough_for_one_view(const JobRun& run, const BodyFiles& files, const BodySettings& settings) {
-  if (files.first_pose.empty() && files.shape.empty() && settings.height_m == 0)
-    throw UsageError("one camera cannot tell size from distance: give --height, --shape or --first-pose");
-  run.note(
-      "one camera is in use, so depth is weak: joints may be 100 mm and more off, and left and right may "
-      "swap");
-}
-
 }  // namespace
 
 void track_body(JobRun& run, const BodyFiles& files, BodySettings& settings,
                 const std::function<void(const JointsRow&)>& see) {
-  settings.resolve_method();
-  const Body body = make_body(settings.body_kind());
-  if (!files.shape.empty() && settings.height_m > 0)
-    throw UsageError("give either --shape or --height, not both");
-  for (const std::string& input : {files.shape, files.first_pose}) {
-    if (!input.empty()) run.protect(input);
-  }
-  const auto known = files.shape.empty() ? KnownMeasures() : read_shape(files.shape, body);
-  const auto first_poses =
-      files.first_pose.empty() ? std::vector<JointsRow>() : read_first_poses(files.first_pose);
-
-  Footage footage = open_footage(run, files.footage, {.greys = settings.cost == BodySettings::Cost::paper});
-  if (footage.names().size() == 1) require_enough_for_one_view(run, files, settings);
-  BodyWriter writer(run, files, settings, footage, body, see);
-
-  settings.resolve_search(suits_large_batches(run.engine()));
-  CaptureOptions options = settings.capture_options();
-  options.start.known = known;
-  options.start.first_poses = first_poses;
-  options.start.seed = run.options().seed;
-  options.finds_lags = files.footage.lags.empty();
-
-  CaptureEnd end{};
+  BodyInputs inputs = open_body_inputs(run, files, settings);
+  BodyWriter writer(run, files, settings, inputs, see);
+  const CaptureOptions options = resolve_capture(run, files, inputs, settings);
+  Capture capture(run.engine(), inputs.footage, run.range(), inputs.body, options, writer);
+  std::set<std::int64_t> corrected;
   try {
-    end = capture(run.engine(), footage, run.range(), body, options, writer);
+    while (const auto frame = capture.next()) {
+      writer.add(frame->row, frame->parts);
+      if (frame->tracked && options.corrections.contains(frame->row.frame))
+        corrected.insert(frame->row.frame);
+    }
   } catch (const ViewsDisagree& disagreement) {
     throw files.footage.misfit(disagreement.what());
   } catch (const Error&) {
@@ -193,15 +163,13 @@ void track_body(JobRun& run, const BodyFiles& files, BodySettings& settings,
     throw;
   }
   writer.finish();
-  if (end.has_frames && !end.found_subject) {
-    throw file_error(
-        footage.source(0).name(),
-        fmt::format("no frame from {} on shows a subject{}; {}", run.range().begin,
-                    footage.names().size() > 1 ? " in two views" : "",
-                    footage.extracts_silhouettes() ? "check that each background is its view's empty scene"
-                                                   : "silhouettes must be white on black"));
+  require_subject(run, inputs.footage, capture);
+  for (const auto& [frame, joints] : options.corrections) {
+    if (!corrected.contains(frame))
+      run.note(fmt::format("{}: frame {} is not tracked, so its correction is not used", files.corrections,
+                           frame));
   }
-  run.finish_stream(footage.source(0), end.ended_early);
+  run.finish_stream(inputs.footage.source(0), capture.ended_early());
 }
 
 std::unique_ptr<Job> make_body_job() { return std::make_unique<BodyJob>(); }

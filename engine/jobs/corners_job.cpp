@@ -2,6 +2,7 @@
 
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/motion/drawing.hpp"
+#include "engine/play/layers.hpp"
 
 namespace marey {
 namespace {
@@ -14,10 +15,11 @@ class CornersJob final : public Job {
   }
 
   Parameters parameters() override {
-    Parameters table{file("image", input_, Parameter::Role::operand, "IMAGE",
-                          "an image, or a video for one of its frames"),
-                     file("out", out_, Parameter::Role::required_file, "F.csv", "x,y,score, strongest first"),
-                     mask_option(mask_)};
+    Parameters table{
+        file("image", input_, Parameter::Role::operand, "IMAGE",
+             "an image, or a video for one of its frames"),
+        output("out", out_, Parameter::Role::required_file, "F.csv", "x,y,score, strongest first"),
+        mask_option(mask_)};
     append(table, detector_);
     return table;
   }
@@ -43,6 +45,18 @@ class CornersJob final : public Job {
           draw_corners(frames.colour.view()[0], result.get(corners));
           overlay->write(frames.colour.view()[0], frames.time_s);
         });
+  }
+
+  std::unique_ptr<Take> take(JobRun& run) override {
+    return make_graph_take(run, run.open_stream(input_), [this, &run](const Sources& sources) {
+      Recipe recipe{.usual_out = "corners.csv"};
+      Graph& graph = recipe.graph;
+      const auto frame = graph.input<GreyImage>("frame", sources[0]->size());
+      const auto corners = add_corners(graph, frame, detector_, add_mask(run, graph, mask_, frame.shape));
+      recipe.layers = {response_layer(graph, frame, detector_), corners_layer(corners, true)};
+      recipe.has_one_frame = true;
+      return recipe;
+    });
   }
 
  private:

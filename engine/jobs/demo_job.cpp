@@ -3,8 +3,10 @@
 #include "engine/body/joint_error.hpp"
 #include "engine/body/joints_reader.hpp"
 #include "engine/demo/scene_files.hpp"
+#include "engine/io/temporary_folder.hpp"
 #include "engine/jobs/body_job.hpp"
 #include "engine/limits.hpp"
+#include "engine/play/take.hpp"
 
 namespace marey {
 namespace {
@@ -17,10 +19,11 @@ class DemoJob final : public Job {
   }
 
   Parameters parameters() override {
-    Parameters table{file("out", out_, Parameter::Role::optional_file, "DIR",
-                          "for the scene and the results; default demo"),
+    Parameters table{output("out", out_, Parameter::Role::optional_file, "DIR",
+                            "for the scene and the results; default demo"),
                      number("view-count", views_, 2, most_views, "", "cameras around the figure"),
-                     number("length", frames_, 1, 100000, "frames", "of the scene")};
+                     number("length", frames_, 1, 100000, "frames", "of the scene"),
+                     corrections_parameter(corrections_)};
     for (Parameter& setting : settings_.parameters()) table.push_back(std::move(setting));
     return table;
   }
@@ -36,7 +39,8 @@ class DemoJob final : public Job {
     std::vector<JointsRow> rows;
     track_body(run,
                {{.rig = {scene.rig}, .views = scene.views, .backgrounds = scene.backgrounds},
-                {joints, folder / "joints.bvh"}},
+                {joints, folder / "joints.bvh"},
+                corrections_},
                settings_, [&](const JointsRow& row) { rows.push_back(row); });
     auto truth = read_joints(scene.truth);
     std::erase_if(truth, [&](const JointsRow& row) {
@@ -48,11 +52,37 @@ class DemoJob final : public Job {
     run.note(fmt::format("{}\nsee {} and {}", error.describe(), run.options().overlay, joints.string()));
   }
 
+  std::unique_ptr<Take> take(JobRun& run) override {
+    run.options().fps = scene_frame_rate;
+    if (is_stale()) {
+      run.note("generating the scene");
+      scene_for_ = {};
+      run.engine().execute([&] {
+        scene_ = write_scene(scene_folder_.emplace().path(), Stage(views_, {640, 480}), frames_,
+                             [&run] { run.stop_if_asked(); });
+      });
+      scene_for_ = {views_, frames_};
+    }
+    const auto files = [this] {
+      return BodyFiles{
+          {.rig = {scene_.rig}, .views = scene_.views, .backgrounds = scene_.backgrounds}, {}, corrections_};
+    };
+    return make_body_take(
+        run, files, settings_, [this] { return is_stale(); }, "demo");
+  }
+
  private:
+  [[nodiscard]] bool is_stale() const { return scene_for_ != std::pair(views_, frames_); }
+
   std::string out_ = "demo";
   int views_ = 4;
   int frames_ = 150;
+  std::string corrections_;
   BodySettings settings_;
+
+  std::optional<TemporaryFolder> scene_folder_;  ///< Of a take.
+  SceneFiles scene_;
+  std::pair<int, int> scene_for_;
 };
 
 }  // namespace

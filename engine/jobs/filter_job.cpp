@@ -7,6 +7,7 @@
 #include "engine/io/opencv_views.hpp"
 #include "engine/jobs/footage_files.hpp"
 #include "engine/jobs/motion_parameters.hpp"
+#include "engine/play/layers.hpp"
 
 namespace marey {
 namespace {
@@ -59,13 +60,14 @@ class FilterJob final : public Job {
 
   Parameters parameters() override {
     using enum Parameter::Role;
-    return {
-        input_operand(input_),
-        file("apply", steps_, required_file, "STEP...", "in order: " + describe_steps()),
-        file("out", out_, required_file, "OUTPUT", "an image, a video, or a folder for 000000.png and so on"),
-        file("histogram", histogram_, optional_file, "F.csv", "count the result's grey levels in each frame"),
-        file("rig", lens_.rig, optional_file, "RIG...", "the calibration, for undistort"),
-        file("cameras", lens_.cameras, optional_file, "NAME", "which of the rig's cameras this is")};
+    return {input_operand(input_),
+            file("apply", steps_, required_file, "STEP...", "in order: " + describe_steps()),
+            output("out", out_, required_file, "OUTPUT",
+                   "an image, a video, or a folder for 000000.png and so on"),
+            output("histogram", histogram_, optional_file, "F.csv",
+                   "count the result's grey levels in each frame"),
+            file("rig", lens_.rig, optional_file, "RIG...", "the calibration, for undistort"),
+            file("cameras", lens_.cameras, optional_file, "NAME", "which of the rig's cameras this is")};
   }
 
   void run(JobRun& run) override {
@@ -74,15 +76,10 @@ class FilterJob final : public Job {
     const Sources sources = run.open_stream(input_);
     FrameSource& source = *sources.front();
     Graph graph;
-    Chain chain{source.has_colour() ? AnyImage(graph.input<ColourImage>("frame", source.size()))
-                                    : AnyImage(graph.input<GreyImage>("frame", source.size()))};
-    if (!lens_.rig.empty()) chain.camera = camera_of(run, lens_, source);
-    for (const std::string& step : steps_) add_step(graph, chain, step);
+    const AnyImage image = add_to(graph, run, source).back();
     const auto id_of = [](const ValueId& value) { return value; };
-    if (std::visit(id_of, chain.image).index == 0)
-      add_step(graph, chain, "resize:1");  // An input is no result.
 
-    Pictures pictures(run, out_, size_of(chain.image), source.frame_rate());
+    Pictures pictures(run, out_, size_of(image), source.frame_rate());
     if (pictures.holds_one() && run.range().end - run.range().begin > 1 && source.expected_frames() != 1)
       throw UsageError(
           out_ + ": an image holds one frame; name a folder or a video, or choose one as in --frames 0:1");
@@ -90,27 +87,69 @@ class FilterJob final : public Job {
     auto* csv = histogram_.empty() ? nullptr
                                    : &run.create<TextOutput>(csv_path(histogram_, "histogram.csv"),
                                                              "frame,time_s,level,count\n");
-    const auto counts = add_histogram(graph, chain.image);
-    std::vector wanted{std::visit(id_of, chain.image)};
+    const auto counts = add_histogram(graph, image);
+    std::vector wanted{std::visit(id_of, image)};
     if (csv != nullptr) wanted.push_back(counts);
     Pipeline& pipeline = run.compile(graph, wanted);
 
     run.stream(
         sources, source.has_colour() ? Reading::colour : Reading::grey,
-        [&](const Frames& frames) {
-          return source.has_colour() ? pipeline.submit(frames.first_in_colour())
-                                     : pipeline.submit(frames.first());
-        },
+        [&](const Frames& frames) { return submit(pipeline, frames, source); },
         [&](const Frames& frames, const Pending& result) {
-          pictures.write(
-              frames, std::visit([&](const auto& image) { return as_mat(result.get(image)); }, chain.image));
+          pictures.write(frames,
+                         std::visit([&](const auto& value) { return as_mat(result.get(value)); }, image));
           for (int level = 0; csv != nullptr && level < grey_levels; ++level)
             csv->write(fmt::format("{},{:.6f},{},{}\n", frames.index, frames.time_s, level,
                                    result.get(counts)[level]));
         });
   }
 
+  std::unique_ptr<Take> take(JobRun& run) override {
+    return make_graph_take(run, run.open_stream(input_), [this, &run](const Sources& sources) {
+      const FrameSource& source = *sources.front();
+      Recipe recipe{.usual_out = source.expected_frames() == 1 ? "filtered.png" : "filtered.mp4"};
+      const std::vector<AnyImage> images = add_to(recipe.graph, run, source);
+      for (std::size_t i = 0; i < images.size(); ++i) {
+        const LayerInfo info = i + 1 == images.size() ? LayerInfo{"result", "after all steps", true}
+                                                      : LayerInfo{fmt::format("step {}", i + 1),
+                                                                  "after the steps up to this one"};
+        const auto kind =
+            std::holds_alternative<Value<GreyImage>>(images[i]) ? Raster::Kind::grey : Raster::Kind::colour;
+        recipe.layers.push_back(std::visit(
+            [&](const auto& image) { return image_layer(info, kind, image, Raster::Spread::apart); },
+            images[i]));
+      }
+      recipe.submit = [&source](Pipeline& pipeline, const Frames& frames) {
+        return submit(pipeline, frames, source);
+      };
+      return recipe;
+    });
+  }
+
  private:
+  /// The image after each step that changes it; the last is the result.
+  std::vector<AnyImage> add_to(Graph& graph, JobRun& run, const FrameSource& source) const {
+    Chain chain{source.has_colour() ? AnyImage(graph.input<ColourImage>("frame", source.size()))
+                                    : AnyImage(graph.input<GreyImage>("frame", source.size()))};
+    if (!lens_.rig.empty()) chain.camera = camera_of(run, lens_, source);
+    std::vector<AnyImage> images;
+    const auto number = [&] {
+      return std::visit([](const ValueId& value) { return value.index; }, chain.image);
+    };
+    for (const std::string& step : steps_) {
+      const int before = number();
+      add_step(graph, chain, step);
+      if (number() != before) images.push_back(chain.image);
+    }
+    if (!images.empty()) return images;
+    add_step(graph, chain, "resize:1");  // An input is no result.
+    return {chain.image};
+  }
+
+  static Pending submit(Pipeline& pipeline, const Frames& frames, const FrameSource& source) {
+    return source.has_colour() ? pipeline.submit(frames.first_in_colour()) : pipeline.submit(frames.first());
+  }
+
   std::string input_;
   std::vector<std::string> steps_;
   std::string out_;

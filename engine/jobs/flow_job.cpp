@@ -6,6 +6,7 @@
 #include "engine/io/image_files.hpp"
 #include "engine/io/opencv_views.hpp"
 #include "engine/jobs/job_run.hpp"
+#include "engine/play/layers.hpp"
 
 namespace marey {
 namespace {
@@ -46,12 +47,12 @@ class FlowJob final : public Job {
     return {
         file("input", inputs_, operand, "INPUT...",
              "two images, or a video, a folder of images or a quoted glob"),
-        file("out", outs_, required_file, "F",
-             "a .flo file, a .png of the colour wheel, or a folder; may repeat"),
+        output("out", outs_, required_file, "F",
+               "a .flo file, a .png of the colour wheel, or a folder; may repeat"),
         choice("format", format_, {"auto", "flo", "kitti", "wheel"},
                "of a folder's files and of a .png; auto is flo in a folder"),
-        file("mask", mask_, optional_file, "F.png",
-             "write the check as an image or a folder: 255 where it passes"),
+        output("mask", mask_, optional_file, "F.png",
+               "write the check as an image or a folder: 255 where it passes"),
         bound("check", checks_, "mark flow as unknown where the flow back does not return to its start"),
         choice("method", options_.method, {"dis", "lk", "hs"},
                "inverse search with refinement, Lucas-Kanade, or Horn-Schunck"),
@@ -74,16 +75,11 @@ class FlowJob final : public Job {
     VideoOutput* overlay = run.create_overlay(source.size(), source.frame_rate());
 
     Graph graph;
-    const auto now =
-        graph.add(BuildPyramid{flow_levels(source.size())}, graph.input<GreyImage>("frame", source.size()));
-    const auto before = graph.previous(now);
-    const FlowValues ahead = add_flow(graph, before, now, options_);
+    const auto [ahead, back, passed] = add_to(graph, source.size());
     std::vector<ValueId> wanted{ahead.flow};
     std::vector hints{ahead.hint};
-    Value<GreyImage> passed;
     if (checks_ || masks) {
-      const FlowValues back = add_flow(graph, now, before, options_);
-      wanted.push_back(passed = graph.add(CheckFlow{}, ahead.flow, back.flow));
+      wanted.push_back(passed);
       hints.push_back(back.hint);
     }
     Pipeline& pipeline = run.compile(graph, wanted);
@@ -126,7 +122,48 @@ class FlowJob final : public Job {
                        fmt::format("flow takes two frames, but there is none after frame {}", begin));
   }
 
+  std::unique_ptr<Take> take(JobRun& run) override {
+    return make_graph_take(run, open(run), [this](const Sources& sources) {
+      Recipe recipe{.usual_out = inputs_.size() == 2 ? "flow.flo" : "flow", .pairs_frames = true};
+      const Values values = add_to(recipe.graph, sources.front()->size());
+      LayerRecipe flow = image_layer({"flow", "where each pixel lies in the next frame", true},
+                                     Raster::Kind::flow, values.ahead.flow);
+      LayerRecipe check =
+          image_layer({"check", "dark where the flow back does not return to its start", checks_},
+                      Raster::Kind::validity, values.passed);
+      flow.after_first = [values](Pipeline& pipeline) { pipeline.clear(values.ahead.hint); };
+      check.after_first = [values](Pipeline& pipeline) {
+        pipeline.clear(values.ahead.hint);
+        pipeline.clear(values.back.hint);
+      };
+      if (full_px_ > 0) {
+        flow.read = [read = flow.read, full_px = full_px_](const Pending& result, const Content* earlier) {
+          Content content = read(result, earlier);
+          std::get<Raster>(content).usual_most = full_px;
+          return content;
+        };
+      }
+      recipe.layers = {flow, check};
+      return recipe;
+    });
+  }
+
  private:
+  struct Values {
+    FlowValues ahead;
+    FlowValues back;
+    Value<GreyImage> passed;
+  };
+
+  /// The flow back is computed only if `passed` is wanted.
+  Values add_to(Graph& graph, Size size) const {
+    const auto now = graph.add(BuildPyramid{flow_levels(size)}, graph.input<GreyImage>("frame", size));
+    const auto before = graph.previous(now);
+    const FlowValues ahead = add_flow(graph, before, now, options_);
+    const FlowValues back = add_flow(graph, now, before, options_);
+    return {ahead, back, graph.add(CheckFlow{}, ahead.flow, back.flow)};
+  }
+
   Sources open(JobRun& run) const {
     const auto is_one_image = [](const std::string& input) {
       return find_images(input) == std::vector<Path>{input};
@@ -142,7 +179,7 @@ class FlowJob final : public Job {
     require_size_for_flow(*sources.front());
     if (sources.size() == 2) {
       sources.pop_back();
-      sources.front() = open_images(inputs_.front(), {inputs_.begin(), inputs_.end()}, run.options().fps);
+      sources.front() = run.open_series(inputs_);
     }
     return sources;
   }

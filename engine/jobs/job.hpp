@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "engine/jobs/parameter.hpp"
@@ -7,6 +8,7 @@
 namespace marey {
 
 class JobRun;
+class Take;
 
 /// One task for users, from their files to their results.
 class Job {
@@ -26,6 +28,9 @@ class Job {
 
   /// Replaces settings that say "auto" with what it chose, so that the report holds them.
   virtual void run(JobRun& run) = 0;
+
+  /// Opens the inputs for the viewer. Nothing is written. A job that has nothing to show throws.
+  virtual std::unique_ptr<Take> take(JobRun& run);
 };
 
 std::unique_ptr<Job> make_corners_job();
@@ -38,5 +43,9 @@ std::unique_ptr<Job> make_body_job();
 std::unique_ptr<Job> make_hull_job();
 std::unique_ptr<Job> make_rig_job();
 std::unique_ptr<Job> make_demo_job();
+
+inline constexpr std::array job_makers{
+    make_corners_job, make_track_job, make_motion_job, make_background_job, make_flow_job,
+    make_filter_job,  make_body_job,  make_hull_job,   make_rig_job,        make_demo_job};
 
 }  // namespace marey

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "engine/io/frame_cache.hpp"
 #include "engine/io/image_files.hpp"
 #include "engine/jobs/report.hpp"
 
@@ -56,6 +57,27 @@ JobRun::JobRun(RunOptions options, JobListener& listener)
   if (!options_.trace.empty()) engine_options_.observer = trace_ = std::make_shared<Trace>();
 }
 
+JobRun::JobRun(RunOptions options, JobListener& listener, FrameCache& cache,
+               std::shared_ptr<Observer> observer)
+    : JobRun(std::move(options), listener) {
+  cache_ = &cache;
+  engine_options_.observer = std::move(observer);
+}
+
+void JobRun::change_options(RunOptions options) {
+  EngineOptions wanted = options.engine_options();
+  const auto choices = [](const EngineOptions& of) {
+    return std::tie(of.devices, of.placement, of.pins, of.overlap, of.threads);
+  };
+  if (choices(wanted) != choices(engine_options_)) {
+    wanted.warn = engine_options_.warn;
+    wanted.observer = engine_options_.observer;
+    if (engine_) engine_ = Engine(wanted);  // While the old one lives, its devices stay open.
+    engine_options_ = std::move(wanted);
+  }
+  options_ = std::move(options);
+}
+
 void JobRun::execute(Job& job, RunOptions options, JobListener& listener) {
   JobRun run(std::move(options), listener);
   try {
@@ -101,7 +123,7 @@ Sources JobRun::open(const std::vector<std::string>& inputs) { return open_sourc
 Sources JobRun::open_stream(const std::string& input) {
   Sources sources = open_sources({input}, true);
   has_stream_ = true;
-  if (const auto frames = sources.front()->expected_frames()) {
+  if (const auto frames = sources.front()->expected_frames(); frames && cache_ == nullptr) {
     input_pixels_ = static_cast<double>(std::min(*frames, range_.end) - range_.begin) *
                     static_cast<double>(sources.front()->size().area());
   }
@@ -116,9 +138,17 @@ Sources JobRun::open_sources(const std::vector<std::string>& inputs, bool allows
   for (const std::string& input : inputs) {
     protect(input);
     for (const Path& image : find_images(input)) protect(image);
-    sources.push_back(open_source(input, options));
+    sources.push_back(cached(open_source(input, options)));
   }
   return sources;
+}
+
+std::unique_ptr<FrameSource> JobRun::open_series(const std::vector<std::string>& images) {
+  return cached(open_images(images.front(), {images.begin(), images.end()}, options_.fps));
+}
+
+std::unique_ptr<FrameSource> JobRun::cached(std::unique_ptr<FrameSource> source) const {
+  return cache_ != nullptr ? cache_->through(std::move(source)) : std::move(source);
 }
 
 void JobRun::protect(const Path& input) { inputs_.insert(identity_of(input)); }

@@ -9,6 +9,8 @@
 
 namespace marey {
 
+class FrameCache;
+
 std::string version();
 
 /// Where a job's one CSV file goes: `out` itself, or `name` within it if it has no ending.
@@ -64,6 +66,12 @@ class JobRun {
   /// are published before the exception goes on; before the first, nothing is.
   static void execute(Job& job, RunOptions options, JobListener& listener);
 
+  /// For a take: inputs are read through `cache`, and `observer` is told of all work.
+  JobRun(RunOptions options, JobListener& listener, FrameCache& cache, std::shared_ptr<Observer> observer);
+
+  /// For a take: goes on with another seed and, if they ask for one, another engine.
+  void change_options(RunOptions options);
+
   [[nodiscard]] const RunOptions& options() const { return options_; }
   RunOptions& options() { return options_; }
   [[nodiscard]] FrameRange range() const { return range_; }
@@ -78,6 +86,9 @@ class JobRun {
 
   /// For a job that reads its one input once: that may be a pipe, and live.
   Sources open_stream(const std::string& input);
+
+  /// Images that the caller has listed, as one source.
+  std::unique_ptr<FrameSource> open_series(const std::vector<std::string>& images);
 
   /// Reads the range of the sources.
   std::unique_ptr<FrameFeed> feed(const Sources& sources, Reading reading);
@@ -128,6 +139,7 @@ class JobRun {
   JobRun(RunOptions options, JobListener& listener);
   [[nodiscard]] int cores() const;
   Sources open_sources(const std::vector<std::string>& inputs, bool allows_pipe);
+  [[nodiscard]] std::unique_ptr<FrameSource> cached(std::unique_ptr<FrameSource> source) const;
   void claim(const Path& output);
   void publish(Job& job);
 
@@ -135,6 +147,7 @@ class JobRun {
   JobListener& listener_;
   FrameRange range_;
   EngineOptions engine_options_;
+  FrameCache* cache_ = nullptr;
   std::optional<double> input_pixels_;  ///< Of a stream whose length is known.
   bool has_stream_ = false;
   std::atomic<bool> feed_has_ended_ = false;

@@ -5,6 +5,7 @@
 #include "engine/jobs/object_files.hpp"
 #include "engine/motion/drawing.hpp"
 #include "engine/motion/motion.hpp"
+#include "engine/play/layers.hpp"
 
 namespace marey {
 namespace {
@@ -26,7 +27,7 @@ class MotionJob final : public Job {
   Parameters parameters() override {
     Parameters table{
         input_operand(input_),
-        file("out", out_, Parameter::Role::required_file, "DIR", "for objects.csv, camera.csv and masks/"),
+        output("out", out_, Parameter::Role::required_file, "DIR", "for objects.csv, camera.csv and masks/"),
         bound("save-masks", save_masks_, "write each frame's mask as a PNG file"),
         choice("preset", options_.preset, {"fast", "best"}, "best adds dense flow and evidence over time"),
         choice("camera", options_.camera, {"homography", "dominant", "fixed"},
@@ -44,11 +45,8 @@ class MotionJob final : public Job {
 
   void run(JobRun& run) override {
     const Sources sources = run.open_stream(input_);
-    if (options_.preset == MotionPreset::best) require_size_for_flow(*sources[0]);
-    options_.seed = run.options().seed;
     Graph graph;
-    const MotionValues motion =
-        add_motion(graph, graph.input<GreyImage>("frame", sources[0]->size()), options_);
+    const MotionValues motion = add_to(graph, run, *sources[0]).second;
 
     ObjectFiles files(run, out_, save_masks_, *sources[0], motion);
     auto& camera = run.create<TextOutput>(
@@ -72,7 +70,34 @@ class MotionJob final : public Job {
         });
   }
 
+  std::unique_ptr<Take> take(JobRun& run) override {
+    return make_graph_take(run, run.open_stream(input_), [this, &run](const Sources& sources) {
+      Recipe recipe{.usual_out = "motion"};
+      const auto [frame, motion] = add_to(recipe.graph, run, *sources[0]);
+      recipe.layers = {pyramid_layer(motion.pyramid)};
+      if (motion.tracks) recipe.layers.push_back(response_layer(recipe.graph, frame, options_.detector));
+      add_object_layers(recipe, motion);
+      if (!motion.tracks) return recipe;
+
+      recipe.layers.insert(recipe.layers.end() - 1,
+                           {corners_layer(*motion.corners, false), trails_layer(*motion.tracks, false),
+                            inliers_layer(*motion.tracks, motion.camera, options_.inlier_px)});
+      recipe.curves.push_back({{"inliers"}, motion.camera, [camera = motion.camera](const Pending& result) {
+                                 return static_cast<float>(result.get(camera).inliers);
+                               }});
+      return recipe;
+    });
+  }
+
  private:
+  std::pair<Value<GreyImage>, MotionValues> add_to(Graph& graph, const JobRun& run,
+                                                   const FrameSource& source) {
+    if (options_.preset == MotionPreset::best) require_size_for_flow(source);
+    options_.seed = run.options().seed;
+    const auto frame = graph.input<GreyImage>("frame", source.size());
+    return {frame, add_motion(graph, frame, options_)};
+  }
+
   std::string input_;
   std::string out_;
   bool save_masks_ = false;

@@ -18,9 +18,12 @@ void append(Parameters& table, DetectorOptions& options) {
 }
 
 void append(Parameters& table, TrackingOptions& options) {
+  Parameter window =
+      number("window", options.window_px, 3, 63, "px", "the side of the patch that is tracked; odd");
+  window.stride = 2;
   table.insert(
       table.end(),
-      {number("window", options.window_px, 3, 63, "px", "the side of the patch that is tracked; odd"),
+      {window,
        number("levels", options.levels, 0, BuildPyramid::most_levels, "", "pyramid levels above the image"),
        number("iterations", options.iterations, 1, 100, "", "at most, on each level"),
        number("min-texture", options.least_texture, 0, 1000, "",

@@ -50,6 +50,20 @@ void Parameter::assign(const std::vector<std::string>& words) const {
   set(is_switch ? Value(chosen == "true") : Value(chosen));
 }
 
+std::vector<std::string> Parameter::words() const {
+  const Value present = get();
+  if (const auto* list = std::get_if<std::vector<std::string>>(&present)) return *list;
+  if (const auto* text = std::get_if<std::string>(&present))
+    return text->empty() ? std::vector<std::string>() : std::vector{*text};
+  if (const auto* is_on = std::get_if<bool>(&present)) return {fmt::to_string(*is_on)};
+  if (const auto* whole = std::get_if<int>(&present)) return {fmt::to_string(*whole)};
+  // A float that was set to 0.1 reads back as 0.10000000149.
+  const double real = std::get<double>(present);
+  const std::string as_float = fmt::to_string(static_cast<float>(real));
+  const bool is_float = static_cast<float>(real) == real && as_float.size() < 9;
+  return {is_float ? as_float : fmt::to_string(real)};
+}
+
 std::string Parameter::describe_values() const {
   const Value present = get();
   if (!choices.empty())
@@ -58,6 +72,18 @@ std::string Parameter::describe_values() const {
   const double value =
       std::holds_alternative<int>(present) ? std::get<int>(present) : std::get<double>(present);
   return fmt::format("{} to {}{}{}; default {:g}", least, most, unit.empty() ? "" : " ", unit, value);
+}
+
+std::string settings_as_toml(const Parameters& parameters) {
+  std::string text = fmt::format("version = {}\n", settings_version);
+  for (const Parameter& parameter : parameters) {
+    if (parameter.role != Parameter::Role::setting) continue;
+    const char* quote = parameter.choices.empty() ? "" : "\"";
+    text += fmt::format("{:32}  # {}\n",
+                        fmt::format("{1} = {0}{2}{0}", quote, parameter.name, parameter.words().front()),
+                        parameter.help);
+  }
+  return text;
 }
 
 void read_settings(const Path& path, const Parameters& parameters) {

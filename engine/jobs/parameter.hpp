@@ -30,9 +30,14 @@ struct Parameter {
   std::vector<std::string> choices{};
   std::function<Value()> get{};
   std::function<void(const Value&)> set{};
+  int stride = 1;          ///< Between the whole numbers that a slider offers.
+  bool is_output = false;  ///< It names a file that the job writes.
 
   /// Sets the parameter from words as they are typed. Throws a UsageError that says what is allowed.
   void assign(const std::vector<std::string>& words) const;
+
+  /// The words that `assign` would take to give the present value; none for a file that is not given.
+  [[nodiscard]] std::vector<std::string> words() const;
 
   /// The range or the choices, and the present value, for help texts.
   [[nodiscard]] std::string describe_values() const;
@@ -68,6 +73,14 @@ Parameter file(std::string name, T& target, Parameter::Role role, std::string pl
   return parameter;
 }
 
+template <class T>
+Parameter output(std::string name, T& target, Parameter::Role role, std::string placeholder,
+                 std::string help) {
+  Parameter parameter = file(std::move(name), target, role, std::move(placeholder), std::move(help));
+  parameter.is_output = true;
+  return parameter;
+}
+
 /// `choices` name the enumerators in their order.
 template <class Enum>
 Parameter choice(std::string name, Enum& target, const std::vector<std::string>& choices, std::string help) {
@@ -82,6 +95,9 @@ Parameter choice(std::string name, Enum& target, const std::vector<std::string>&
                 static_cast<Enum>(std::ranges::find(choices, std::get<std::string>(value)) - choices.begin());
           }};
 }
+
+/// All settings among them, as the file that `read_settings` reads.
+std::string settings_as_toml(const Parameters& parameters);
 
 /// Sets parameters from a TOML file of `name = value` lines.
 void read_settings(const Path& path, const Parameters& parameters);

@@ -6,6 +6,7 @@
 #include "engine/io/rigs/rig_file.hpp"
 #include "engine/jobs/footage_files.hpp"
 #include "engine/jobs/unit_setting.hpp"
+#include "engine/play/take.hpp"
 
 namespace marey {
 namespace {
@@ -28,6 +29,29 @@ std::string describe_cameras(const Rig& rig) {
   return text;
 }
 
+/// The cameras alone, in their room.
+class RigTake final : public Take {
+ public:
+  explicit RigTake(std::function<Room()> read_room) : read_room_(std::move(read_room)) {}
+
+  Outline build(const LayerChoices& /*choices*/) override {
+    room_ = std::make_shared<const Room>(read_room_());
+    return {.frames = {0, 1}, .usual_out = "rig.toml"};
+  }
+
+  bool cue(const Cue& /*cue*/) override { return is_cued_ = true; }
+
+  std::optional<Step> next(bool /*runs_ahead*/) override {
+    if (!std::exchange(is_cued_, false)) return std::nullopt;
+    return Step{.show = [this] { return Still{.room = room_}; }};
+  }
+
+ private:
+  std::function<Room()> read_room_;
+  std::shared_ptr<const Room> room_;
+  bool is_cued_ = false;
+};
+
 class RigJob final : public Job {
  public:
   [[nodiscard]] About about() const override {
@@ -40,7 +64,8 @@ class RigJob final : public Job {
     Parameters table = files_.parameters();
     table.insert(table.begin(),
                  file("rig", files_.rig, operand, "RIG...", "a file, a folder, or a file for each camera"));
-    table.push_back(file("out", out_, optional_file, "RIG.toml", "write it as TOML; with --unit, in metres"));
+    table.push_back(
+        output("out", out_, optional_file, "RIG.toml", "write it as TOML; with --unit, in metres"));
     table.push_back(unit_parameter(unit_));
     return table;
   }
@@ -70,6 +95,16 @@ class RigJob final : public Job {
     } catch (const ViewsDisagree& disagreement) {
       throw files_.misfit(disagreement.what());
     }
+  }
+
+  std::unique_ptr<Take> take(JobRun& run) override {
+    return std::make_unique<RigTake>([this, &run] {
+      const Rig whole = open_rig(run, files_);
+      Rig rig = cameras_in_use(files_, whole);
+      run.note(describe_guess(whole.cameras));
+      scale_world(rig.cameras, metres_per(unit_).value_or(guess_metres_per_unit(whole.cameras)));
+      return Room{rig.names, rig.cameras, {guess_up(whole.cameras, nullptr)}};
+    });
   }
 
  private:

@@ -18,9 +18,9 @@ Parameters RunOptions::parameters() {
       bound("live", live, "take frames at their own times, and drop those that the job is too slow for"),
       number("fps", fps, 0.001, 1e6, "per second", "the frame rate of image files"),
       number("seed", seed, 0, INT_MAX, "", "for everything that draws at random"),
-      file("overlay", overlay, optional, "F.mp4", "write a video with the results drawn on it"),
-      file("trace", trace, optional, "F.json", "write a timeline for Perfetto"),
-      file("report", report, optional, "F.json", "write each task's place, time and reason"),
+      output("overlay", overlay, optional, "F.mp4", "write a video with the results drawn on it"),
+      output("trace", trace, optional, "F.json", "write a timeline for Perfetto"),
+      output("report", report, optional, "F.json", "write each task's place, time and reason"),
   };
 }
 

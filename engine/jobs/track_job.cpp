@@ -7,6 +7,7 @@
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/limits.hpp"
 #include "engine/motion/drawing.hpp"
+#include "engine/play/layers.hpp"
 
 namespace marey {
 namespace {
@@ -46,7 +47,7 @@ class TrackJob final : public Job {
   Parameters parameters() override {
     Parameters table{
         input_operand(input_),
-        file("out", out_, Parameter::Role::required_file, "F.csv", "a row for each track in each frame"),
+        output("out", out_, Parameter::Role::required_file, "F.csv", "a row for each track in each frame"),
         file("points", points_, Parameter::Role::optional_file, "P.csv",
              "track these points (columns x,y) from the first frame, and no others"),
         mask_option(mask_)};
@@ -58,24 +59,15 @@ class TrackJob final : public Job {
   void run(JobRun& run) override {
     const Sources sources = run.open_stream(input_);
     const Size size = sources[0]->size();
-    const auto given = points_.empty() ? std::vector<Track>{} : read_points(points_);
-    run.protect(points_);
-
     Graph graph;
-    const auto frame = graph.input<GreyImage>("frame", size);
-    const auto pyramid = graph.add(BuildPyramid{tracking_.levels}, frame);
-    const auto corners = given.empty()
-                             ? add_corners(graph, frame, detector_, add_mask(run, graph, mask_, size))
-                             : graph.constant<Corners>("no corners", {0}, std::vector<Corner>{});
-    const int capacity = given.empty() ? detector_.corners.most : static_cast<int>(given.size());
-    const TrackValues tracks =
-        add_tracks(graph, pyramid, corners, capacity, tracking_, detector_.corners.least_distance_px);
+    const Values values = add_to(graph, run, size);
+    const TrackValues& tracks = values.tracks;
 
     auto& csv =
         run.create<TextOutput>(csv_path(out_, "tracks.csv"), "frame,time_s,id,x,y,speed,direction,status\n");
     VideoOutput* overlay = run.create_overlay(size, sources[0]->frame_rate());
     Pipeline& pipeline = run.compile(graph, {tracks.moved, tracks.alive});
-    pipeline.set(tracks.state, given);
+    pipeline.set(tracks.state, values.given);
 
     Trails trails;
     std::string rows;
@@ -99,7 +91,50 @@ class TrackJob final : public Job {
         });
   }
 
+  std::unique_ptr<Take> take(JobRun& run) override {
+    return make_graph_take(run, run.open_stream(input_), [this, &run](const Sources& sources) {
+      Recipe recipe{.usual_out = "tracks.csv"};
+      const Values values = add_to(recipe.graph, run, sources[0]->size());
+      const auto alive = values.tracks.alive;
+      recipe.layers = {pyramid_layer(values.pyramid)};
+      if (values.given.empty()) {
+        recipe.layers.push_back(response_layer(recipe.graph, values.frame, detector_));
+        recipe.layers.push_back(corners_layer(values.corners, false));
+      } else {
+        recipe.before_first = [values](Pipeline& pipeline) {
+          pipeline.set(values.tracks.state, values.given);
+        };
+      }
+      recipe.layers.push_back(trails_layer(alive, true));
+      recipe.curves = {{{"tracks"}, alive, [=](const Pending& result) {
+                          return static_cast<float>(result.get(alive).size());
+                        }}};
+      return recipe;
+    });
+  }
+
  private:
+  struct Values {
+    std::vector<Track> given;
+    Value<GreyImage> frame;
+    Value<Pyramid> pyramid;
+    Value<Corners> corners;
+    TrackValues tracks;
+  };
+
+  Values add_to(Graph& graph, JobRun& run, Size size) const {
+    const auto given = points_.empty() ? std::vector<Track>{} : read_points(points_);
+    run.protect(points_);
+    const auto frame = graph.input<GreyImage>("frame", size);
+    const auto pyramid = graph.add(BuildPyramid{tracking_.levels}, frame);
+    const auto corners = given.empty()
+                             ? add_corners(graph, frame, detector_, add_mask(run, graph, mask_, size))
+                             : graph.constant<Corners>("no corners", {0}, std::vector<Corner>{});
+    const int capacity = given.empty() ? detector_.corners.most : static_cast<int>(given.size());
+    return {given, frame, pyramid, corners,
+            add_tracks(graph, pyramid, corners, capacity, tracking_, detector_.corners.least_distance_px)};
+  }
+
   std::string input_;
   std::string out_;
   std::string points_;

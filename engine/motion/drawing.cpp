@@ -51,18 +51,22 @@ void Trails::draw(ImageView<Bgr> image, Tracks::ConstView alive) {
   }
 }
 
+std::optional<bool> follows_camera(const Track& track, const CameraMotion& camera, float inlier_px) {
+  if (math::shows_motion(track) == 0) return std::nullopt;
+  const auto expected =
+      math::warp_point(camera.current_from_previous, track.x - track.dx, track.y - track.dy);
+  return camera.status == camera_ok && std::hypot(expected.x - track.x, expected.y - track.y) < inlier_px;
+}
+
 void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotion& camera, float inlier_px) {
   cv::Mat canvas = as_mat(image);
   for (const Track& track : tracks) {
-    if (math::shows_motion(track) == 0) continue;
-    const float x = track.x - track.dx;
-    const float y = track.y - track.dy;
-    const auto expected = math::warp_point(camera.current_from_previous, x, y);
-    const bool follows =
-        camera.status == camera_ok && std::hypot(expected.x - track.x, expected.y - track.y) < inlier_px;
-    cv::line(canvas, fine(x, y), fine(track.x, track.y), follows ? green : orange, 1, cv::LINE_AA,
-             fraction_bits);
-    dot(canvas, track.x, track.y, 1, follows ? green : orange);
+    const auto follows = follows_camera(track, camera, inlier_px);
+    if (!follows) continue;
+    const cv::Scalar& colour = *follows ? green : orange;
+    cv::line(canvas, fine(track.x - track.dx, track.y - track.dy), fine(track.x, track.y), colour, 1,
+             cv::LINE_AA, fraction_bits);
+    dot(canvas, track.x, track.y, 1, colour);
   }
 }
 

@@ -20,6 +20,9 @@ class Trails {
   std::map<int, std::vector<std::pair<float, float>>> paths_;
 };
 
+/// Nothing for a track that has no step to judge.
+std::optional<bool> follows_camera(const Track& track, const CameraMotion& camera, float inlier_px);
+
 /// Flow vectors: green where they follow the camera, orange where they do not.
 void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotion& camera, float inlier_px);
 

@@ -29,6 +29,7 @@ MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const Motio
   const auto pyramid = graph.add(BuildPyramid{std::max({level, fixed ? 0 : options.tracking.levels,
                                                         uses_flow ? flow_levels(frame.shape) : 0})},
                                  frame);
+  values.pyramid = pyramid;
 
   // Measure the camera's own motion.
   if (fixed) {
@@ -37,9 +38,10 @@ MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const Motio
     graph.carry(last, values.camera);
   } else {
     const CornerOptions& corners = options.detector.corners;
-    values.tracks = add_tracks(graph, pyramid, add_corners(graph, frame, options.detector), corners.most,
-                               options.tracking, corners.least_distance_px)
-                        .moved;
+    values.corners = add_corners(graph, frame, options.detector);
+    values.tracks =
+        add_tracks(graph, pyramid, *values.corners, corners.most, options.tracking, corners.least_distance_px)
+            .moved;
     values.camera = graph.add(FitCameraMotion{frame.shape, options.camera, options.inlier_px, options.seed},
                               *values.tracks);
   }

@@ -26,7 +26,9 @@ struct MotionOptions {
 
 struct MotionValues : ObjectValues {
   Value<Record<CameraMotion>> camera;
-  std::optional<Value<Tracks>> tracks;  ///< None for a fixed camera.
+  Value<Pyramid> pyramid;
+  std::optional<Value<Corners>> corners;  ///< None for a fixed camera.
+  std::optional<Value<Tracks>> tracks;    ///< Likewise.
 };
 
 MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const MotionOptions& options);

@@ -25,7 +25,7 @@ ObjectValues add_objects(Graph& graph, const Value<GreyImage>& evidence, Thresho
   const auto [objects, later_id] = graph.add(IdentifyObjects{options.memory_frames}, regions, known, next_id);
   graph.carry(known, objects);
   graph.carry(next_id, later_id);
-  return {graph.add(ExpandMask{frame, level}, kept), objects};
+  return {graph.add(ExpandMask{frame, level}, kept), objects, evidence, weak};
 }
 
 }  // namespace marey

@@ -18,6 +18,8 @@ struct CleanUpOptions {
 struct ObjectValues {
   Value<GreyImage> mask;
   Value<MovingObjects> objects;
+  Value<GreyImage> cells;   ///< The evidence.
+  Value<BitMask> raw_mask;  ///< Of cells, before the clean-up.
 };
 
 /// The first pyramid level whose shorter side is under `side`. Its pixels are the cells, so that one set of

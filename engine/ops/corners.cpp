@@ -83,6 +83,24 @@ void DetectMaskedCorners::on_device(DeviceContext& device, OnDevice<GreyImage> i
   launch_detection(device, options, image, &mask, corners);
 }
 
+Plan<Image<float>> CornerResponse::plan(Size image) {
+  require_range(name, "the width", image.width, 1, most_image_side);
+  require_range(name, "the height", image.height, 1, most_image_side);
+  return {image.area(), {image}};
+}
+
+void CornerResponse::on_host(HostContext& /*host*/, GreyImage::ConstView image,
+                             ImageView<float> response) const {
+  ON_BEST_ISA(host::corner_response, image, score == CornerScore::harris, response);
+}
+
+void CornerResponse::on_device(DeviceContext& device, OnDevice<GreyImage> image,
+                               OnDevice<Image<float>> response) const {
+  const Size blocks{pieces(image.shape.width, 2), pieces(image.shape.height, 2)};
+  device.launch(kernel_file("corners.cl"), "respond", Grid::covering(blocks, {32, 8}), image, image.shape,
+                score == CornerScore::harris ? 1 : 0, response);
+}
+
 Plan<Corners> RefineCorners::plan(Size /*image*/, Capacity corners) { return {corners.capacity, {corners}}; }
 
 void RefineCorners::on_host(HostContext& /*host*/, GreyImage::ConstView image, Corners::ConstView corners,

@@ -34,6 +34,14 @@ struct Box {
   }
 };
 
+/// Adds an input for the grid's place.
+inline Value<Voxels> add_occupancy(Graph& graph, const Value<GreySet>& silhouettes,
+                                   const std::vector<Camera>& cameras, const FuseOccupancy& fusion) {
+  return graph.add(fusion, silhouettes,
+                   graph.constant<Array<Camera>>("cameras", static_cast<int>(cameras.size()), cameras),
+                   graph.input<Record<GridPlace>>("grid place", {}));
+}
+
 /// With room for the fingers that a coarse hull misses.
 inline Box box_around(const Sighting& sighting) {
   Box box{sighting.points.front(), sighting.points.front()};

@@ -56,9 +56,9 @@ ViewValues Footage::add_inputs(Graph& graph, bool with_greys) const {
   return {silhouettes, with_greys ? graph.input<GreySet>("grey views", shape) : silhouettes, colour};
 }
 
-FrameFeed Footage::feed(const Engine& engine, FrameRange range, bool with_greys) const {
-  if (!extracts_silhouettes()) return {engine, sources_, range};
-  return {engine, sources_, range, static_cast<int>(sources_.size()), with_greys};
+std::unique_ptr<FrameFeed> Footage::feed(const Engine& engine, FrameRange range, bool with_greys) const {
+  if (!extracts_silhouettes()) return std::make_unique<FrameFeed>(engine, sources_, range);
+  return std::make_unique<FrameFeed>(engine, sources_, range, static_cast<int>(sources_.size()), with_greys);
 }
 
 }  // namespace marey

@@ -45,7 +45,8 @@ class Footage {
 
   /// These three go together, with one `with_greys`. One feed at a time may exist.
   ViewValues add_inputs(Graph& graph, bool with_greys = false) const;
-  [[nodiscard]] FrameFeed feed(const Engine& engine, FrameRange range, bool with_greys = false) const;
+  [[nodiscard]] std::unique_ptr<FrameFeed> feed(const Engine& engine, FrameRange range,
+                                                bool with_greys = false) const;
 
   /// `further` are for inputs that were added to the graph after these.
   template <class... Further>

@@ -8,17 +8,16 @@
 
 namespace marey {
 
-void draw_outline(const Mosaic::Tile& tile, const Camera& camera, const Mesh& mesh) {
+std::vector<std::vector<cv::Point>> outline_of(const Mesh& mesh, const Camera& camera, float scale) {
   constexpr int fraction_bits = 4;
   std::vector<std::optional<cv::Point>> pixels;
   for (const Point3& vertex : mesh.vertices) {
     const math::Pixel p = pixel_of(&camera, camera_point(&camera, math::vec3(vertex)));
     const bool is_near = p.valid != 0 && std::abs(p.x) + std::abs(p.y) < 4 * most_image_side;
-    pixels.push_back(is_near
-                         ? std::optional<cv::Point>(cv::Point2f{p.x, p.y} * tile.scale * (1 << fraction_bits))
-                         : std::nullopt);
+    pixels.push_back(is_near ? std::optional<cv::Point>(cv::Point2f{p.x, p.y} * scale * (1 << fraction_bits))
+                             : std::nullopt);
   }
-  cv::Mat mask = cv::Mat::zeros(tile.image.size(), CV_8U);
+  cv::Mat mask = cv::Mat::zeros(cv::Size(cv::Size2f(cv::Size(camera.width, camera.height)) * scale), CV_8U);
   for (const auto& [a, b, c] : mesh.triangles) {
     if (pixels[a] && pixels[b] && pixels[c])
       cv::fillConvexPoly(mask, std::array{*pixels[a], *pixels[b], *pixels[c]}, 255, cv::LINE_8,
@@ -26,7 +25,11 @@ void draw_outline(const Mosaic::Tile& tile, const Camera& camera, const Mesh& me
   }
   std::vector<std::vector<cv::Point>> contours;
   cv::findContours(mask, contours, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
-  cv::drawContours(tile.image, contours, -1, {70, 255, 70}, 1, cv::LINE_AA);
+  return contours;
+}
+
+void draw_outline(const Mosaic::Tile& tile, const Camera& camera, const Mesh& mesh) {
+  cv::drawContours(tile.image, outline_of(mesh, camera, tile.scale), -1, {70, 255, 70}, 1, cv::LINE_AA);
 }
 
 }  // namespace marey

@@ -72,17 +72,17 @@ Moment Scout::moment_of(const Frames& frames) {
 Stretch Scout::read(FrameRange range, int most_frames) {
   Stretch stretch{.end = range.begin};
   std::size_t bytes = 0;
-  FrameFeed feed = footage_.feed(engine_, range);
+  const auto feed = footage_.feed(engine_, range);
   while (std::ssize(stretch.moments) < most_frames && bytes < most_packed_bytes) {
     between_frames_();
     std::optional<Frames> frames;
     try {
-      frames = feed.next();
+      frames = feed->next();
     } catch (const Error&) {
       stretch.broke_off = std::current_exception();
     }
     stretch.is_last = !frames;
-    stretch.ended_early = feed.ended_early();
+    stretch.ended_early = feed->ended_early();
     if (!frames) break;
 
     Moment moment = moment_of(*frames);

@@ -60,6 +60,21 @@ TEST_SUITE("motion-ops") {
     CHECK(detect(host_engine(), checkerboard({64, 32}, 32), {}).empty());  // One straight edge.
   }
 
+  TEST_CASE("the response agrees, and holds each corner's score") {
+    for (const Size size : awkward_sizes) {
+      for (const CornerScore score : {CornerScore::shi_tomasi, CornerScore::harris}) {
+        Graph graph;
+        const auto image = constant_image(graph, texture(size));
+        const auto response = add_and_check(graph, CornerResponse{score}, image);
+        const auto corners = graph.add(DetectCorners{{.score = score, .most = 20}}, image);
+        const Pending result = run_once(host_engine(), graph, {response, corners});
+        CHECK(result.get(response)(size.width - 1, size.height - 1) == 0);
+        for (const Corner& corner : result.get(corners))
+          CHECK(result.get(response)(static_cast<int>(corner.x), static_cast<int>(corner.y)) == corner.score);
+      }
+    }
+  }
+
   TEST_CASE("refined corners agree") {
     for (const Size size : awkward_sizes) {
       Graph graph;

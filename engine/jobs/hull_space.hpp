@@ -1,0 +1,66 @@
+// Where `hull` puts its grids, for its run and its take alike. Lengths are in the rig's own unit.
+#pragma once
+
+#include "engine/jobs/footage_files.hpp"
+#include "engine/jobs/unit_setting.hpp"
+#include "engine/studio/box.hpp"
+#include "engine/studio/stretch.hpp"
+
+namespace marey {
+
+struct HullSettings {
+  enum class Fusion { bayesian, plain };
+  enum class Outside { unknown, empty };
+
+  FootageFiles files;
+  std::string out;
+  std::vector<std::string> box;
+  int resolution = 128;
+  Fusion fusion = Fusion::bayesian;
+  int bad_views = 1;
+  Outside outside = Outside::unknown;
+  Unit unit = Unit::automatic;
+  bool save_grid = false;
+
+  [[nodiscard]] FusionRule rule() const {
+    return {fusion == Fusion::bayesian ? 1 : 0, bad_views, outside == Outside::empty ? 1 : 0};
+  }
+};
+
+class HullSpace {
+ public:
+  HullSpace(JobRun& run, HullSettings& settings);
+
+  [[nodiscard]] Footage& footage() { return footage_; }
+  [[nodiscard]] GridCounts counts() const;
+
+  /// Settles the lags, the unit and the first grid.
+  void survey();
+
+  /// Looks for the subject in the next frames, and says where those end. It needs the footage's one feed.
+  std::int64_t look_ahead(FrameRange range);
+
+  /// The grid stays where it is while nobody is found.
+  GridPlace place_at(std::int64_t frame);
+
+  /// Of the first grid, in metres.
+  [[nodiscard]] Ground ground() const;
+
+ private:
+  [[nodiscard]] std::optional<Sighting> sight(const Moment& moment) const;
+  Sighting first_sighting(Stretch stretch);
+
+  JobRun& run_;
+  HullSettings& settings_;
+  std::optional<Box> given_box_;  ///< In metres.
+  Footage footage_;
+  std::optional<Engine> engine_;
+  std::optional<Scout> scout_;
+  std::optional<Sighting> first_;
+  std::map<std::int64_t, Box> boxes_;
+  Box box_{};
+};
+
+std::unique_ptr<Take> make_hull_take(JobRun& run, HullSettings& settings);
+
+}  // namespace marey

@@ -1,0 +1,216 @@
+#include "engine/play/graph_take.hpp"
+
+#include <set>
+
+#include "engine/io/pipe_input.hpp"
+#include "engine/jobs/job_run.hpp"
+#include "engine/play/rasters.hpp"
+
+namespace marey {
+namespace {
+
+using Accumulated = std::map<std::string, std::shared_ptr<const Content>>;
+
+struct GraphMemory : Take::Memory {
+  Snapshot snapshot;
+  std::vector<int> structure;
+  Accumulated accumulated;
+};
+
+/// A snapshot goes by the numbers of its graph's values. Those that results are read from come last, so if
+/// they have kept their numbers, so has the state.
+std::vector<int> structure_of(const Recipe& recipe) {
+  std::vector<int> numbers;
+  for (const LayerRecipe& layer : recipe.layers) {
+    for (const ValueId value : layer.needs) numbers.push_back(value.index);
+  }
+  return numbers;
+}
+
+bool carries_state(const PipelineReport& report) {
+  return std::ranges::any_of(report.tasks, [](const TaskReport& task) {
+    return std::ranges::any_of(task.inputs, &TaskReport::Input::is_carried);
+  });
+}
+
+class GraphTake final : public Take {
+ public:
+  GraphTake(JobRun& run, Sources sources, std::function<Recipe(const Sources&)> write_recipe)
+      : run_(run), sources_(std::move(sources)), write_recipe_(std::move(write_recipe)) {}
+
+  Outline build(const LayerChoices& choices) override {
+    stop();
+    recipe_ = write_recipe_(sources_);
+    const FrameSource& lead = *sources_.front();
+    Outline outline{frames_of(lead, range()), lead.frame_rate()};
+    if (recipe_.pairs_frames && outline.frames.end != FrameRange().end) --outline.frames.end;
+    for (const LayerRecipe& layer : recipe_.layers) outline.layers.push_back(layer.info);
+    outline.choose(choices);
+
+    std::set<int> needed;
+    for (LayerRecipe& layer : recipe_.layers) {
+      layer.info.is_shown = outline.shows(layer.info.name);
+      if (!layer.info.is_shown) continue;
+      for (const ValueId value : layer.needs) needed.insert(value.index);
+    }
+    for (const CurveRecipe& curve : recipe_.curves) {
+      outline.curves.push_back(curve.info);
+      needed.insert(curve.needs.index);
+    }
+    std::vector<ValueId> outputs;
+    for (const int index : needed) outputs.push_back({index});
+
+    pipeline_.reset();
+    engine_ = run_.engine();
+    if (!outputs.empty()) pipeline_.emplace(engine_->compile(recipe_.graph, outputs));
+    is_blank_ = true;
+    remembers_ = outline.remembers = carries_state(report());
+    if (!recipe_.before_first) outline.lead_in = recipe_.pairs_frames ? 0 : 1;
+    outline.can_seek = !is_pipe(lead.name());
+    outline.usual_out = recipe_.usual_out;
+    return outline;
+  }
+
+  bool cue(const Cue& cue) override {
+    stop();
+    const auto* memory = static_cast<const GraphMemory*>(cue.memory.get());
+    if (remembers_ && memory != nullptr && !recall(*memory)) return false;
+    if (remembers_ && memory == nullptr) forget();
+    accumulated_ = memory != nullptr ? memory->accumulated : Accumulated();
+    wants_memory_ = cue.wants_memory;
+    submitted_ = cue.frame;
+
+    feed_.emplace(*engine_, sources_, FrameRange{cue.frame, range().end}, static_cast<int>(sources_.size()));
+    if (recipe_.pairs_frames) earlier_ = feed_->next();
+    if (earlier_ && memory == nullptr && pipeline_) {
+      recipe_.submit(*pipeline_, *earlier_);
+      for (const LayerRecipe& layer : recipe_.layers) {
+        if (layer.info.is_shown && layer.after_first) layer.after_first(*pipeline_);
+      }
+    }
+    if (pipeline_) {
+      stream_.emplace(
+          *feed_, 1, [this](const Frames& frames) { return submit(frames); },
+          [this] { run_.stop_if_asked(); });
+    }
+    return true;
+  }
+
+  std::optional<Step> next(bool runs_ahead) override {
+    std::optional<Frames> frames;
+    std::optional<Pending> result;
+    if (stream_) {
+      stream_->set_depth(runs_ahead ? pipeline_->depth() : 1);
+      if (const auto finished = stream_->next()) frames = finished->first, result = finished->second;
+    } else {
+      frames = feed_->next();
+    }
+    if (!frames) return std::nullopt;
+    const Frames shown = recipe_.pairs_frames ? *std::exchange(earlier_, frames) : *frames;
+
+    Step step{shown.index};
+    if (const auto saved = saved_.extract(step.frame)) {
+      saved.mapped()->accumulated = accumulated_;
+      step.before = saved.mapped();
+    }
+    for (const CurveRecipe& curve : recipe_.curves) step.readings.push_back(curve.read(*result));
+    for (const LayerRecipe& layer : recipe_.layers) {
+      if (!layer.info.is_shown || !layer.accumulates) continue;
+      auto& content = accumulated_[layer.info.name];
+      content = std::make_shared<const Content>(layer.read(*result, content.get()));
+    }
+    step.show = [this, shown, result, accumulated = accumulated_] {
+      if (bare_.pictures.planes.empty() || bare_.frame != shown.index)
+        bare_ = {shown.index, shown.time_s, raster_of(shown.colour)};
+      Still still = bare_;
+      for (const LayerRecipe& layer : recipe_.layers) {
+        if (!layer.info.is_shown) continue;
+        if (layer.accumulates) {
+          still.layers.emplace_back(layer.info.name, accumulated.at(layer.info.name));
+        } else {
+          still.add(layer.info.name, layer.read(*result, nullptr));
+        }
+      }
+      return still;
+    };
+    return step;
+  }
+
+  std::shared_ptr<const Memory> halt() override { return stream_ && remembers_ ? save() : nullptr; }
+
+  [[nodiscard]] PipelineReport report() const override {
+    return pipeline_ ? pipeline_->report() : PipelineReport();
+  }
+
+ private:
+  [[nodiscard]] FrameRange range() const {
+    const FrameRange asked = run_.range();
+    return {asked.begin, recipe_.has_one_frame ? asked.begin + 1 : asked.end};
+  }
+
+  void stop() {
+    stream_.reset();
+    feed_.reset();
+    earlier_.reset();
+    saved_.clear();
+  }
+
+  bool recall(const GraphMemory& memory) {
+    if (memory.structure != structure_of(recipe_)) return false;
+    try {
+      pipeline_->restore(memory.snapshot);
+    } catch (const Error&) {
+      return false;  // A setting has changed the size of some state.
+    }
+    is_blank_ = false;
+    return true;
+  }
+
+  void forget() {
+    if (!std::exchange(is_blank_, false)) pipeline_->clear();
+    if (recipe_.before_first) recipe_.before_first(*pipeline_);
+  }
+
+  std::shared_ptr<GraphMemory> save() {
+    auto memory = std::make_shared<GraphMemory>();
+    memory->frame = submitted_;
+    memory->snapshot = pipeline_->save();
+    memory->bytes = memory->snapshot.bytes();
+    memory->structure = structure_of(recipe_);
+    memory->accumulated = accumulated_;
+    return memory;
+  }
+
+  Pending submit(const Frames& frames) {
+    if (remembers_ && wants_memory_(submitted_)) saved_[submitted_] = save();
+    ++submitted_;
+    return recipe_.submit(*pipeline_, frames);
+  }
+
+  JobRun& run_;
+  Sources sources_;
+  std::function<Recipe(const Sources&)> write_recipe_;
+  Recipe recipe_;
+  std::optional<Engine> engine_;
+  std::optional<Pipeline> pipeline_;  ///< None while nothing is wanted of the graph.
+  bool remembers_ = false;
+  bool is_blank_ = true;
+
+  std::function<bool(std::int64_t)> wants_memory_;
+  std::optional<FrameFeed> feed_;
+  std::optional<FrameStream> stream_;
+  std::optional<Frames> earlier_;
+  std::int64_t submitted_ = 0;  ///< The frame whose result the next submission gives.
+  std::map<std::int64_t, std::shared_ptr<GraphMemory>> saved_;  ///< Of the frames in flight.
+  Accumulated accumulated_;
+  Still bare_;  ///< Pictures that stay need not be sent to the screen again.
+};
+
+}  // namespace
+
+std::unique_ptr<Take> make_graph_take(JobRun& run, Sources sources,
+                                      std::function<Recipe(const Sources&)> write_recipe) {
+  return std::make_unique<GraphTake>(run, std::move(sources), std::move(write_recipe));
+}
+
+}  // namespace marey

@@ -1,0 +1,43 @@
+// The take of any job that sends its frames through one graph.
+#pragma once
+
+#include "engine/io/frame_stream.hpp"
+#include "engine/play/take.hpp"
+
+namespace marey {
+
+class JobRun;
+
+struct LayerRecipe {
+  LayerInfo info;
+  std::vector<ValueId> needs;  ///< Computed and read back only while it is shown.
+  /// `earlier` is what this gave in the frame before, for a layer that `accumulates`; or null.
+  std::function<Content(const Pending& result, const Content* earlier)> read;
+  bool accumulates = false;
+  std::function<void(Pipeline&)> after_first{};  ///< For a recipe that `pairs_frames`.
+};
+
+struct CurveRecipe {
+  CurveInfo info;
+  ValueId needs;
+  std::function<float(const Pending& result)> read;
+};
+
+/// A job's graph under its present settings, and what there is to see of it.
+struct Recipe {
+  Graph graph;
+  std::vector<LayerRecipe> layers;
+  std::vector<CurveRecipe> curves;
+  std::string usual_out;
+  std::function<Pending(Pipeline&, const Frames&)> submit = [](Pipeline& pipeline, const Frames& frames) {
+    return pipeline.submit(frames.first());
+  };
+  std::function<void(Pipeline&)> before_first;  ///< Sets state that belongs to the very first frame.
+  bool pairs_frames = false;                    ///< A frame's result comes with the frame after it.
+  bool has_one_frame = false;
+};
+
+std::unique_ptr<Take> make_graph_take(JobRun& run, Sources sources,
+                                      std::function<Recipe(const Sources&)> write_recipe);
+
+}  // namespace marey

@@ -1,0 +1,204 @@
+#include "viewer/dialogs/dialogs.hpp"
+
+#include <fmt/format.h>
+
+#include "viewer/frame/widgets.hpp"
+
+namespace marey::viewer {
+
+void Dialogs::begin(std::string title, std::function<void()> contents) {
+  if (export_) return;
+  title_ = std::move(title);
+  contents_ = std::move(contents);
+  error_.clear();
+  consented_.clear();
+}
+
+void Dialogs::show() {
+  if (!is_open()) return;
+  const std::string title = title_, id = title + "##dialog";
+  if (!ImGui::IsPopupOpen(id.c_str())) ImGui::OpenPopup(id.c_str());
+  ImGui::SetNextWindowPos(ImGui::GetMainViewport()->GetCenter(), ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSizeConstraints({px(400), 0}, ImGui::GetIO().DisplaySize * 0.95F);
+  if (!ImGui::BeginPopupModal(id.c_str(), nullptr, ImGuiWindowFlags_AlwaysAutoResize)) return;
+  ImGui::PushTextWrapPos(px(620));
+  std::function{contents_}();  // A copy, since it may begin another dialog.
+  ImGui::PopTextWrapPos();
+  if (title_ != title) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+void Dialogs::conclude(const std::string& verb, bool is_entered, const std::function<void()>& confirm) {
+  if (!error_.empty()) label(error_, colour::red);
+  ImGui::Separator();
+  const auto missing = form_.missing();
+  if (button(verb, missing ? "Fill in " + *missing : "", !missing) || (is_entered && !missing)) {
+    const std::string title = std::exchange(title_, "");
+    try {
+      confirm();
+    } catch (const std::exception& thrown) {
+      title_ = title;
+      error_ = thrown.what();
+    }
+  }
+  ImGui::SameLine();
+  const bool escapes = ImGui::IsWindowFocused() && ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape));
+  if (button("Cancel") || escapes) title_.clear();
+}
+
+void Dialogs::require_consent_to_replace(const std::map<std::string, Words>& outputs) {
+  if (std::exchange(consented_, outputs) == outputs) return;
+  for (const auto& [name, paths] : outputs) {
+    for (const std::string& path : paths) {
+      std::error_code ignored;
+      if (std::filesystem::exists(path, ignored)) throw Error(path + " exists. Confirm again to replace it.");
+    }
+  }
+}
+
+void Dialogs::drop(const Words& paths) { form_.drop(paths); }
+
+void Dialogs::fill_form(const JobRequest& request, bool with_outputs) {
+  request_ = request;
+  form_.clear();
+  const auto job = request.make();
+  Parameters rows = job->parameters();
+  RunOptions shared;
+  for (Parameter& row : shared.parameters()) {
+    if (row.is_output || row.name == "frames") rows.push_back(std::move(row));
+  }
+  for (const Parameter& row : rows) {
+    if (row.role == Parameter::Role::setting || row.is_output != with_outputs) continue;
+    const auto given = request_.given.extract(row.name);
+    form_.add(row, given ? given.mapped() : Words());
+  }
+}
+
+void Dialogs::show_job_choice() {
+  for (const auto make : job_makers) {
+    const Job::About about = make()->about();
+    if (make != job_makers.front()) ImGui::SameLine(0, px(3));
+    ImGui::PushStyleColor(
+        ImGuiCol_Button, ImGui::GetColorU32(make == request_.make ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+    const bool is_chosen = button(about.name, about.summary);
+    ImGui::PopStyleColor();
+    if (!is_chosen || make == request_.make) continue;
+
+    // The files stay, under whichever name the other job has for them.
+    JobRequest other{make, form_.given()};
+    if (other.given.contains("image")) other.given["input"] = other.given["image"];
+    if (other.given.contains("input")) other.given["image"] = {other.given["input"].front()};
+    fill_form(other, false);
+    request_.given.clear();
+  }
+  label(request_.make()->about().summary, colour::dim);
+  ImGui::Separator();
+}
+
+void Dialogs::open_job(const JobRequest& request) {
+  if (export_) return;
+  fill_form(request, false);
+  begin("Open a job", [this] {
+    show_job_choice();
+    conclude("Open", form_.show(), [this] {
+      JobRequest filled = request_;
+      filled.given.merge(form_.given());
+      // Where the work runs is the user's choice for the machine, whatever the job.
+      if (const Setup* setup = session_.setup()) {
+        for (const char* name : {"device", "placement", "threads"}) {
+          if (!setup->is_default(*setup->find(name))) filled.given[name] = setup->find(name)->words();
+        }
+      }
+      after_asking([this, filled] { session_.open(filled, true); });
+    });
+  });
+}
+
+void Dialogs::ask_for_file(const std::string& title, const std::string& verb, const std::string& usual,
+                           bool writes, const std::function<void(const Path&)>& use) {
+  if (export_) return;
+  std::string unused;
+  form_.clear();
+  form_.add(file("file", unused, Parameter::Role::required_file, "F", ""), {usual});
+  begin(title, [=, this] {
+    conclude(verb, form_.show(), [&] {
+      if (writes) require_consent_to_replace(form_.given());
+      use(form_.given().at("file").front());
+    });
+  });
+}
+
+void Dialogs::load_settings() {
+  ask_for_file("Load settings", "Load", settings_path_, false, [this](const Path& path) {
+    session_.setup()->load(path);
+    session_.change([](Setup& /*loaded*/) {});
+    settings_path_ = path;
+  });
+}
+
+void Dialogs::save_settings() {
+  const std::string usual = settings_path_.empty() ? session_.setup()->job_name() + ".toml" : settings_path_;
+  ask_for_file("Save settings", "Save", usual, true, [this](const Path& path) {
+    session_.notice = "Saved. To repeat this run: " + session_.setup()->save(path);
+    settings_path_ = path;
+  });
+}
+
+void Dialogs::save_screenshot() {
+  ask_for_file("Save a screenshot", "Save", "marey.png", true,
+               [this](const Path& path) { screenshot_ = path; });
+}
+
+void Dialogs::export_results() {
+  if (export_ || !session_.now().outline) return;
+  if (!session_.now().outline->can_seek)
+    return session_.attempt(
+        [] { throw Error("a pipe can be read only once, so it cannot be exported from here"); });
+  JobRequest request = session_.setup()->request();
+  request.given.try_emplace("out", Words{session_.now().outline->usual_out});
+  fill_form(request, true);
+  begin("Export results", [this] {
+    if (export_) return show_export_progress();
+    label("The job runs over all frames with the present settings, as on the command line.", colour::dim);
+    conclude("Export", form_.show(), [this] {
+      require_consent_to_replace(form_.given());
+      JobRequest filled = request_;
+      filled.given.merge(form_.given());
+      session_.play(false);
+      export_ = std::make_unique<BackgroundRun>(filled);
+      title_ = "Export results";
+    });
+  });
+}
+
+void Dialogs::show_export_progress() {
+  const BackgroundRun::Status status = export_->status();
+  const float share = static_cast<float>(status.done) /
+                      static_cast<float>(std::max<std::int64_t>(status.total.value_or(INT64_MAX), 1));
+  ImGui::ProgressBar(share, {px(480), 0}, fmt::format("{} frames", status.done).c_str());
+  if (!status.notes.empty()) label(status.notes, colour::dim);
+  if (button("Stop", "The frames so far are kept")) export_->stop();
+  if (!status.has_ended) return;
+
+  export_.reset();
+  error_ = status.error;
+  if (!error_.empty()) return;
+  Words written;
+  for (const auto& [name, paths] : form_.given()) written.insert(written.end(), paths.begin(), paths.end());
+  session_.notice = fmt::format("Exported {}", fmt::join(written, ", "));
+  title_.clear();
+}
+
+void Dialogs::after_asking(const std::function<void()>& action) {
+  if (export_ || session_.setup() == nullptr || !session_.setup()->has_unsaved_corrections()) return action();
+  begin("Corrections are not saved", [this, action] {
+    label("Saving the settings keeps your corrections beside them.");
+    if (button("Save settings…")) save_settings();
+    ImGui::SameLine();
+    if (button("Discard them")) title_.clear(), action();
+    ImGui::SameLine();
+    if (button("Cancel")) title_.clear();
+  });
+}
+
+}  // namespace marey::viewer

@@ -1,0 +1,60 @@
+// The popups that open jobs and read or write files. One is open at a time.
+#pragma once
+
+#include "engine/play/background_run.hpp"
+#include "viewer/dialogs/file_form.hpp"
+#include "viewer/session.hpp"
+
+namespace marey::viewer {
+
+class Dialogs {
+ public:
+  explicit Dialogs(Session& session) : session_(session) {}
+
+  /// With the inputs of that request, for the user to complete.
+  void open_job(const JobRequest& request);
+  void load_settings();
+  void save_settings();
+  void export_results();
+  void save_screenshot();
+
+  /// At once, unless corrections would be lost by it.
+  void after_asking(const std::function<void()>& action);
+
+  void show();
+  void drop(const Words& paths);
+
+  [[nodiscard]] bool is_open() const { return !title_.empty(); }
+  [[nodiscard]] const std::string& title() const { return title_; }
+  [[nodiscard]] bool is_exporting() const { return export_ != nullptr; }
+
+  /// Where the user wants the window saved, once the dialog is out of it.
+  std::optional<Path> take_screenshot_path() { return std::exchange(screenshot_, std::nullopt); }
+
+ private:
+  void begin(std::string title, std::function<void()> contents);
+  void ask_for_file(const std::string& title, const std::string& verb, const std::string& usual, bool writes,
+                    const std::function<void(const Path&)>& use);
+  void fill_form(const JobRequest& request, bool with_outputs);
+  void show_job_choice();
+  void show_export_progress();
+
+  /// The buttons. Calls `confirm`, and closes the dialog unless that throws.
+  void conclude(const std::string& verb, bool is_entered, const std::function<void()>& confirm);
+
+  /// Throws, the first time that it is asked of files that exist.
+  void require_consent_to_replace(const std::map<std::string, Words>& outputs);
+
+  Session& session_;
+  std::string title_;
+  std::function<void()> contents_;
+  std::string error_;
+  FileForm form_;
+  JobRequest request_{};
+  std::map<std::string, Words> consented_;
+  std::string settings_path_;
+  std::unique_ptr<BackgroundRun> export_;
+  std::optional<Path> screenshot_;
+};
+
+}  // namespace marey::viewer

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/play/standing.hpp"
+#include "viewer/dialogs/file_picker.hpp"
+
+namespace marey::viewer {
+
+/// Fields for the rows of a table of parameters that name files.
+class FileForm {
+ public:
+  void clear() { fields_.clear(); }
+  void add(const Parameter& row, const Words& words);
+
+  /// Returns whether Enter was pressed in a field.
+  bool show();
+
+  /// Into the field that the pointer is on, or else the first that is empty.
+  void drop(const Words& paths);
+
+  /// Of the fields that are filled in.
+  [[nodiscard]] std::map<std::string, Words> given() const;
+
+  /// The first that is required and empty.
+  [[nodiscard]] std::optional<std::string> missing() const;
+
+ private:
+  struct Field {
+    std::string name, help, placeholder;
+    bool is_required, is_list, is_words;
+    Words lines;
+  };
+
+  bool show_field(std::size_t place);
+
+  std::vector<Field> fields_;
+  FilePicker picker_;
+  std::size_t picking_for_ = 0;
+  std::optional<std::size_t> hovered_;
+};
+
+}  // namespace marey::viewer

@@ -1,0 +1,202 @@
+#include "viewer/draw/marks.hpp"
+
+#include <fmt/core.h>
+
+#include "cl_kernels/records/flow.h"
+#include "viewer/frame/widgets.hpp"
+
+namespace marey::viewer {
+namespace {
+
+/// Plain quads, since thousands of Dear ImGui's own lines and circles would take most of a frame's time.
+class Pen {
+ public:
+  Pen(const Placing& placing, const LayerStyle& style)
+      : list_(*ImGui::GetWindowDrawList()),
+        origin_(placing({0, 0})),
+        pixel_(placing.pixel()),
+        visible_(list_.GetClipRectMin(), list_.GetClipRectMax()),
+        width_(std::clamp(static_cast<int>(std::lround(px(style.size))), 1, 16)),
+        radius_(px(style.size) * std::clamp(0.9F + 0.5F * pixel_.x, 1.25F, 3.0F)),
+        opacity_(style.opacity) {
+    visible_.Expand(px(40));
+  }
+
+  /// Of more than can be told apart, only the first are drawn, which are the strongest or the oldest.
+  bool takes(Spot spot) { return visible_.Contains(place(spot)) && ++taken_ <= 8000; }
+
+  void dot(Spot spot, ImU32 tint) {
+    const ImVec2 middle = place(spot);
+    tint = colour::faded(tint, opacity_);
+    if (radius_ >= 2.5F && taken_ < 1000) return list_.AddCircleFilled(middle, radius_ + 0.5F, tint, 8);
+    list_.PrimReserve(6, 4);
+    list_.PrimRect(middle - ImVec2(radius_, radius_), middle + ImVec2(radius_, radius_), tint);
+  }
+
+  /// Smoothed by the lines that the font's texture holds. False if it is too short to see.
+  bool line(Spot from, Spot to, ImU32 tint, float strength = 1) {
+    const ImVec2 a = place(from), b = place(to), along = b - a;
+    const float length2 = ImLengthSqr(along);
+    if (length2 < 4) return false;
+    const ImVec2 out =
+        ImVec2(along.y, -along.x) * ((0.5F * static_cast<float>(width_) + 1) / std::sqrt(length2));
+    const ImVec4 uv = list_._Data->TexUvLines[width_];
+    list_.PrimReserve(6, 4);
+    list_.PrimQuadUV(a + out, b + out, b - out, a - out, {uv.x, uv.y}, {uv.x, uv.y}, {uv.z, uv.w},
+                     {uv.z, uv.w}, colour::faded(tint, opacity_ * strength));
+    return true;
+  }
+
+ private:
+  [[nodiscard]] ImVec2 place(Spot spot) const { return origin_ + ImVec2(spot.x, spot.y) * pixel_; }
+
+  ImDrawList& list_;
+  ImVec2 origin_, pixel_;
+  ImRect visible_;
+  int width_;
+  float radius_, opacity_;
+  int taken_ = 0;
+};
+
+void draw_trails(const Paths& paths, Pen pen, int most_steps) {
+  for (const auto& [id, length, spots] : paths.items) {
+    if (!pen.takes(spots[0])) continue;
+    for (int from = 0, to = 1; to < length && to <= most_steps; ++to) {
+      const float strength = 1 - 0.7F * static_cast<float>(from) / static_cast<float>(most_steps);
+      if (pen.line(spots[from], spots[to], colour::of_id(id), strength)) from = to;
+    }
+    pen.dot(spots[0], colour::of_id(id));
+  }
+}
+
+void draw_matches(const Matches& matches, Pen pen, bool shows_inliers) {
+  for (const auto& [from, to, is_inlier] : matches.items) {
+    if ((is_inlier && !shows_inliers) || !pen.takes(to)) continue;
+    pen.line(from, to, is_inlier ? colour::green : colour::orange);
+    pen.dot(to, is_inlier ? colour::green : colour::orange);
+  }
+}
+
+void draw_boxes(const Boxes& boxes, const Placing& placing, const LayerStyle& style) {
+  const auto corner = [&](int x, int y) {
+    return placing({static_cast<float>(x) - 0.5F, static_cast<float>(y) - 0.5F});
+  };
+  for (const auto& [id, x, y, width, height] : boxes.items) {
+    const ImU32 tint = colour::faded(colour::of_id(id), style.opacity);
+    ImGui::GetWindowDrawList()->AddRect(corner(x, y), corner(x + width, y + height), tint, 0, 0,
+                                        px(2 * style.size));
+    const bool has_room_above = corner(x, y).y - px(22) > ImGui::GetWindowDrawList()->GetClipRectMin().y;
+    chip(corner(x, y), std::to_string(id), {0, has_room_above ? 1.1F : 0}, tint);
+  }
+}
+
+void draw_outlines(const std::vector<Surface::Polygon>& polygons, const Placing& placing,
+                   const LayerStyle& style) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  for (const Surface::Polygon& polygon : polygons) {
+    for (const Spot spot : polygon) {
+      if (list._Path.empty() || ImLengthSqr(placing(spot) - list._Path.back()) > 2)
+        list.PathLineTo(placing(spot));
+    }
+    list.PathStroke(colour::faded(style.tint, 0.85F * style.opacity), ImDrawFlags_Closed, px(style.size));
+  }
+}
+
+template <class Items, class Where>
+auto nearest_to(Spot spot, float reach, const Items& items, const Where& where) {
+  const typename Items::value_type* nearest = nullptr;
+  float least2 = reach * reach;
+  for (const auto& item : items) {
+    const float distance2 = ImLengthSqr(ImVec2(where(item).x - spot.x, where(item).y - spot.y));
+    if (distance2 <= least2) nearest = &item, least2 = distance2;
+  }
+  return nearest;
+}
+
+}  // namespace
+
+void draw_marks(const Content& content, std::size_t view, const Placing& placing, const LayerStyle& style) {
+  if (const auto* surface = std::get_if<Surface>(&content);
+      surface != nullptr && view < surface->outlines.size())
+    draw_outlines(surface->outlines[view], placing, style);
+  if (view > 0) return;
+  Pen pen(placing, style);
+  if (const auto* points = std::get_if<Points>(&content)) {
+    for (const Points::Point& point : points->items) {
+      if (pen.takes(point.at)) pen.dot(point.at, style.tint);
+    }
+  }
+  if (const auto* paths = std::get_if<Paths>(&content)) draw_trails(*paths, pen, style.trail_length);
+  if (const auto* matches = std::get_if<Matches>(&content)) draw_matches(*matches, pen, style.shows_inliers);
+  if (const auto* boxes = std::get_if<Boxes>(&content)) draw_boxes(*boxes, placing, style);
+}
+
+/// On a grid that stays with the picture as it is panned. An arrow of length `range` reaches the next.
+void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const LayerStyle& style) {
+  const Placing placing{area, flow.size};
+  const ImDrawList& list = *ImGui::GetWindowDrawList();
+  const int step = std::max(1, static_cast<int>(px(28 * style.size) / placing.pixel().x));
+  const Spot first = placing.spot_at(list.GetClipRectMin()), last = placing.spot_at(list.GetClipRectMax());
+  const auto start = [&](float at) { return std::max(static_cast<int>(at), 0) / step * step + step / 2; };
+  const ImU32 tint =
+      style.flow_as == LayerStyle::FlowAs::both && style.opacity > 0.4F ? colour::backdrop : colour::yellow;
+  const ImageView<const FlowVector> vectors{static_cast<const FlowVector*>(flow.data), flow.size};
+  Pen pen(placing, {});
+  for (int y = start(first.y); y < std::min(static_cast<int>(last.y) + step, flow.size.height); y += step) {
+    for (int x = start(first.x); x < std::min(static_cast<int>(last.x) + step, flow.size.width); x += step) {
+      const float stretch = static_cast<float>(step) / range;
+      const float u = stretch * vectors(x, y).u, v = stretch * vectors(x, y).v;
+      const Spot tip{static_cast<float>(x) + u, static_cast<float>(y) + v};
+      if (!pen.line({tip.x - u, tip.y - v}, tip, tint)) continue;
+      for (const float side : {-0.17F, 0.17F})
+        pen.line(tip, {tip.x - 0.3F * u + side * v, tip.y - 0.3F * v - side * u}, tint);
+    }
+  }
+}
+
+void draw_bones(const JointPlaces& joints, const LayerStyle& style, bool is_grey) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  constexpr std::array tints{colour::yellow, colour::orange, colour::accent};
+  for (const auto& [from, to, side] : bones) {
+    if (!joints[from] || !joints[to]) continue;
+    const ImU32 tint = colour::faded(is_grey ? colour::dim : tints.at(side), style.opacity);
+    list.AddLine(*joints[from], *joints[to], tint, px(2 * style.size));
+    list.AddCircleFilled(*joints[to] + ImVec2(0.5F, 0.5F), px(2.5F * style.size), tint, 10);
+  }
+}
+
+std::string describe_mark(const Content& content, Spot spot, float reach) {
+  if (const auto* points = std::get_if<Points>(&content)) {
+    if (const auto* point = nearest_to(spot, reach, points->items, [](const auto& item) { return item.at; }))
+      return fmt::format("({:.2f}, {:.2f}), score {:.4g}", point->at.x, point->at.y, point->score);
+  }
+  if (const auto* paths = std::get_if<Paths>(&content)) {
+    if (const auto* trail =
+            nearest_to(spot, reach, paths->items, [](const auto& item) { return item.spots[0]; }))
+      return fmt::format("id {} at ({:.2f}, {:.2f})", trail->id, trail->spots[0].x, trail->spots[0].y);
+  }
+  if (const auto* matches = std::get_if<Matches>(&content)) {
+    if (const auto* match = nearest_to(spot, reach, matches->items, [](const auto& item) { return item.to; }))
+      return fmt::format("{}, moved {:+.2f}, {:+.2f} px", match->is_inlier ? "inlier" : "outlier",
+                         match->to.x - match->from.x, match->to.y - match->from.y);
+  }
+  if (const auto* boxes = std::get_if<Boxes>(&content)) {
+    for (const auto& [id, x, y, width, height] : boxes->items) {
+      const long column = std::lround(spot.x) - x, row = std::lround(spot.y) - y;
+      if (column >= 0 && column < width && row >= 0 && row < height)
+        return fmt::format("id {}, {}×{} at ({}, {})", id, width, height, x, y);
+    }
+  }
+  return "";
+}
+
+std::optional<std::size_t> count_of(const Content& content) {
+  return std::visit(
+      [](const auto& typed) -> std::optional<std::size_t> {
+        if constexpr (requires { typed.items; }) return typed.items.size();
+        return std::nullopt;
+      },
+      content);
+}
+
+}  // namespace marey::viewer

@@ -1,0 +1,42 @@
+// Results as lines and dots over a picture, and what they say of the place under the pointer.
+#pragma once
+
+#include <optional>
+
+#include "viewer/draw/layer_style.hpp"
+
+namespace marey::viewer {
+
+/// From a picture's pixels to the window.
+struct Placing {
+  ImRect area;  ///< Of the whole picture, which may reach beyond what is visible.
+  Size size;
+
+  [[nodiscard]] ImVec2 pixel() const {
+    return area.GetSize() / ImVec2(static_cast<float>(size.width), static_cast<float>(size.height));
+  }
+  [[nodiscard]] ImVec2 operator()(Spot spot) const {
+    return area.Min + ImVec2(spot.x + 0.5F, spot.y + 0.5F) * pixel();
+  }
+  [[nodiscard]] Spot spot_at(ImVec2 place) const {
+    const ImVec2 spot = (place - area.Min) / pixel();
+    return {spot.x - 0.5F, spot.y - 0.5F};
+  }
+};
+
+/// Those of `content` that lie in the first view, or are outlines in this one.
+void draw_marks(const Content& content, std::size_t view, const Placing& placing, const LayerStyle& style);
+
+void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const LayerStyle& style);
+
+/// A joint that is out of sight has no place.
+using JointPlaces = std::array<std::optional<ImVec2>, joint_names.size()>;
+void draw_bones(const JointPlaces& joints, const LayerStyle& style, bool is_grey);
+
+/// Of the mark nearest to `spot`, within `reach` pixels; empty if there is none.
+std::string describe_mark(const Content& content, Spot spot, float reach);
+
+/// How many items it has, for types that have items.
+std::optional<std::size_t> count_of(const Content& content);
+
+}  // namespace marey::viewer

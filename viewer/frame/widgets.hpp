@@ -1,0 +1,50 @@
+// Small controls that the panels share.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "viewer/frame/theme.hpp"
+
+namespace marey::viewer {
+
+/// Where this frame's controls lie, by name, for `--status`.
+std::map<std::string, ImRect>& named_places();
+
+/// Names the last item, if it can be seen.
+void name_item(const std::string& name);
+
+/// On the last item.
+void tooltip(const std::string& text);
+
+void label(const std::string& text, ImU32 tint = colour::text);
+void wrapped_label(const std::string& text, ImU32 tint = colour::text);
+void heading(const std::string& text);
+
+/// Named by its label.
+bool button(const std::string& text, const std::string& help = "", bool is_enabled = true);
+
+enum class Icon { play, pause, back, forth, first, last, loop, reset, close };
+bool icon_button(const std::string& name, Icon icon, const std::string& help, bool is_lit = false);
+
+/// Gives the place of a choice that is made. Its entries are named "name: choice".
+std::optional<std::size_t> choose(const std::string& name, const std::string& shown,
+                                  const std::vector<std::string>& choices);
+
+/// Fills an area of the window, and runs `contents` within it.
+void panel(const char* name, ImRect area, const std::function<void()>& contents, ImGuiWindowFlags flags = 0);
+
+/// Takes a strip off one side of `rest`. With a name, its edge can be dragged to change `size`, which is a
+/// length of the layout.
+ImRect cut(ImRect& rest, ImGuiDir side, float& size, const char* name = nullptr);
+
+/// Text on a dark plate, for over pictures. `anchor` says which point of the plate lies at `at`.
+ImRect chip(ImVec2 at, const std::string& text, ImVec2 anchor = {}, ImU32 tint = colour::text);
+
+/// With three significant digits, and k or M.
+std::string short_number(double number);
+
+}  // namespace marey::viewer

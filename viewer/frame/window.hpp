@@ -1,0 +1,51 @@
+// The one window, with OpenGL and Dear ImGui set up in it.
+#pragma once
+
+#include <functional>
+
+#include "engine/io/files.hpp"
+#include "viewer/frame/input_queue.hpp"
+
+namespace marey::viewer {
+
+class Window {
+ public:
+  /// A `scale` of 0 follows the display. Throws an Error that says what to do if there can be no window.
+  explicit Window(float scale);
+  ~Window();
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+
+  /// Any thread may end the wait.
+  static void wake();
+  void wait_for_input(double seconds) const;
+  [[nodiscard]] bool has_input() const { return !input_.is_empty(); }
+  [[nodiscard]] int presses() const { return input_.presses(); }
+
+  /// Once for each time that the user has tried to close it.
+  bool take_close_request();
+
+  Input begin_frame();
+  void draw();
+
+  /// Between `draw` and `show`.
+  void save_screenshot(const Path& path) const;
+  void show();
+  void hide();
+
+  void set_title(const std::string& title);
+  void scale_by(float factor);
+  [[nodiscard]] const std::string& renderer() const { return renderer_; }
+
+ private:
+  void follow_scale();
+
+  GLFWwindow* window_ = nullptr;
+  InputQueue input_;
+  float given_scale_;
+  std::pair<float, float> applied_{};  ///< The theme's scale and density.
+  std::string title_;
+  std::string renderer_;
+};
+
+}  // namespace marey::viewer

@@ -1,0 +1,56 @@
+// The pictures of a still with its layers over them, to zoom into, pan, probe and compare.
+#pragma once
+
+#include "viewer/draw/raster_painter.hpp"
+#include "viewer/panels/pose_editor.hpp"
+
+namespace marey::viewer {
+
+class Canvas {
+ public:
+  Canvas(Session& session, RasterPainter& painter, PoseEditor& editor)
+      : session_(session), painter_(painter), editor_(editor) {}
+
+  void show(ImRect area);
+
+  /// Back to all pictures, each whole.
+  void fit();
+
+  /// What lies under the pointer, a line for each thing.
+  [[nodiscard]] const std::vector<std::string>& probe() const { return probe_; }
+
+ private:
+  struct Tile {
+    std::string title;
+    const Raster* raster;
+    std::size_t plane;
+    bool is_view;  ///< Otherwise a layer that stands apart.
+
+    [[nodiscard]] Size size() const { return raster->planes[plane].size; }
+    [[nodiscard]] float proportions() const;
+  };
+
+  struct Zoom {
+    float factor = 1;
+    ImVec2 middle{0.5F, 0.5F};  ///< As shares of the picture.
+  };
+
+  [[nodiscard]] std::vector<Tile> tiles_of(const Still& still) const;
+  void show_tiles(const Still& still, ImRect area, const std::string& side);
+  void show_tile(const Still& still, const Tile& tile, ImRect cell, const std::string& side);
+  void show_wipe(const Tile& tile, ImRect cell, ImRect picture);
+  void steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture);
+  void draw_layers(const Still& still, const Tile& tile, ImRect picture, bool is_live);
+  bool edit_pose(const Still& still, const Tile& tile, ImRect picture);
+  void take_probe(const Still& still, const Tile& tile, ImRect picture);
+
+  Session& session_;
+  RasterPainter& painter_;
+  PoseEditor& editor_;
+  std::map<std::string, Zoom> zooms_;
+  std::string solo_;
+  float wipe_ = 0.5F;
+  std::vector<std::string> probe_;
+};
+
+}  // namespace marey::viewer

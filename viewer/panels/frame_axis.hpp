@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/io/frame_feed.hpp"
+#include "viewer/frame/theme.hpp"
+
+namespace marey::viewer {
+
+/// The clip along the window, as the transport and the plots share it.
+struct FrameAxis {
+  FrameRange frames;
+  float left, right;
+
+  /// In a panel, beside the room that the transport's buttons take.
+  static FrameAxis in_panel(FrameRange frames) {
+    const float left = ImGui::GetWindowPos().x + px(304);
+    return {frames, left, std::max(ImGui::GetWindowPos().x + ImGui::GetWindowWidth() - px(16), left + 1)};
+  }
+
+  [[nodiscard]] float steps() const {
+    return static_cast<float>(std::max<std::int64_t>(frames.end - frames.begin - 1, 1));
+  }
+  [[nodiscard]] float x_of(std::int64_t frame) const {
+    return ImLerp(left, right, static_cast<float>(frame - frames.begin) / steps());
+  }
+  [[nodiscard]] std::int64_t frame_at(float x) const {
+    return std::min<std::int64_t>(
+        frames.begin + std::lround(ImSaturate((x - left) / (right - left)) * steps()), frames.end - 1);
+  }
+};
+
+}  // namespace marey::viewer

@@ -1,0 +1,169 @@
+#include "viewer/panels/layers_panel.hpp"
+
+#include <fmt/format.h>
+
+#include "viewer/draw/marks.hpp"
+#include "viewer/draw/raster_painter.hpp"
+#include "viewer/frame/widgets.hpp"
+
+namespace marey::viewer {
+namespace {
+
+void style_slider(const std::string& layer, const char* what, float& value, float least, float most,
+                  const std::string& format, ImGuiSliderFlags flags = 0) {
+  ImGui::SetNextItemWidth(-1);
+  ImGui::SliderFloat((std::string("##") + what).c_str(), &value, least, most, (what + (" " + format)).c_str(),
+                     flags | ImGuiSliderFlags_AlwaysClamp);
+  name_item(layer + " " + what);
+}
+
+void draw_legend(const Raster& raster, float range) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos(), size{ImGui::GetContentRegionAvail().x, px(6)};
+  constexpr int steps = 20;
+  const auto colour_at = [&](int step) {
+    const float share = static_cast<float>(step) / steps;
+    return scale_colour(raster.kind == Raster::Kind::depth      ? 1 - 0.9F * share
+                        : raster.kind == Raster::Kind::response ? std::pow(share, 0.4F)
+                                                                : share);
+  };
+  for (int step = 0; step < steps; ++step) {
+    const ImVec2 from = corner + ImVec2(size.x * static_cast<float>(step) / steps, 0);
+    ImGui::GetWindowDrawList()->AddRectFilledMultiColor(from, from + ImVec2(size.x / steps, size.y),
+                                                        colour_at(step), colour_at(step + 1),
+                                                        colour_at(step + 1), colour_at(step));
+  }
+  ImGui::Dummy(size);
+  tooltip(fmt::format("From 0 to {:.3g}", range));
+}
+
+void raster_controls(const std::string& layer, const Raster& raster, LayerStyle& style) {
+  if (raster.spread == Raster::Spread::levels) {
+    const int last = static_cast<int>(raster.planes.size()) - 1;
+    style.level = std::min(style.level, last);
+    const Size size = raster.planes[style.level].size;
+    ImGui::SetNextItemWidth(-1);
+    ImGui::SliderInt("##level", &style.level, 0, last,
+                     fmt::format("level %d, {}×{}", size.width, size.height).c_str(),
+                     ImGuiSliderFlags_AlwaysClamp);
+    name_item(layer + " level");
+  }
+  if (raster.kind == Raster::Kind::flow) {
+    const Words ways{"colour", "arrows", "colour and arrows"};
+    ImGui::SetNextItemWidth(-1);
+    if (const auto way = choose(layer + " as", ways.at(static_cast<std::size_t>(style.flow_as)), ways))
+      style.flow_as = static_cast<LayerStyle::FlowAs>(*way);
+  }
+  if (raster.kind < Raster::Kind::heat) return;
+
+  bool follows_data = style.range == 0;
+  if (ImGui::Checkbox("##follows", &follows_data)) style.range = follows_data ? 0 : raster.usual_most;
+  tooltip("The scale follows each frame's values");
+  ImGui::SameLine();
+  float range = follows_data ? raster.usual_most : style.range;
+  const float before = range;
+  ImGui::SetNextItemWidth(-1);
+  ImGui::DragFloat("##range", &range, range / 100, 1e-12F, 1e12F,
+                   raster.kind == Raster::Kind::flow ? "up to %.3g px" : "up to %.3g",
+                   ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat);
+  if (range != before) style.range = range;
+  if (raster.kind != Raster::Kind::flow) draw_legend(raster, range);
+}
+
+void style_controls(const std::string& layer, const Content& content, LayerStyle& style) {
+  style_slider(layer, "opacity", style.opacity, 0, 1, "%.2f");
+  if (const auto* raster = std::get_if<Raster>(&content)) return raster_controls(layer, *raster, style);
+  style_slider(layer, "size", style.size, 0.5F, 4, "%.1f");
+  if (std::holds_alternative<Paths>(content)) {
+    ImGui::SetNextItemWidth(-1);
+    ImGui::SliderInt("##steps", &style.trail_length, 1, Paths::Trail().spots.size() - 1, "%d steps",
+                     ImGuiSliderFlags_AlwaysClamp);
+  }
+  if (std::holds_alternative<Matches>(content)) ImGui::Checkbox("inliers too", &style.shows_inliers);
+}
+
+bool has_tint(const Content& content) {
+  const auto* raster = std::get_if<Raster>(&content);
+  return std::holds_alternative<Points>(content) || std::holds_alternative<Surface>(content) ||
+         std::holds_alternative<Cloud>(content) || (raster != nullptr && raster->kind == Raster::Kind::mask);
+}
+
+void show_layer(Session& session, const LayerInfo& layer, const Content* content) {
+  if (bool is_shown = session.shows(layer); ImGui::Checkbox("##shown", &is_shown))
+    session.show_layer(layer.name, is_shown);
+  name_item("show " + layer.name);
+  ImGui::SameLine();
+  ImGui::PushStyleColor(ImGuiCol_Text, content != nullptr ? colour::text : colour::dim);
+  const auto* raster = std::get_if<Raster>(content);
+  // Where the controls say what the picture means, they are open from the start.
+  if (raster != nullptr && (raster->kind >= Raster::Kind::heat || raster->spread == Raster::Spread::levels))
+    ImGui::SetNextItemOpen(true, ImGuiCond_Once);
+  const bool is_open =
+      ImGui::TreeNodeEx(layer.name.c_str(), ImGuiTreeNodeFlags_NoTreePushOnOpen |
+                                                (content != nullptr ? 0 : ImGuiTreeNodeFlags_Leaf));
+  ImGui::PopStyleColor();
+  name_item("layer " + layer.name);
+  tooltip(layer.help);
+  if (content == nullptr) return;
+
+  LayerStyle& style = session.styles.of(layer.name, *content);
+  if (const auto count = count_of(*content)) ImGui::SameLine(), label(std::to_string(*count), colour::dim);
+  if (has_tint(*content)) {
+    ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::GetFrameHeight());
+    ImVec4 tint = ImColor(style.tint);
+    if (ImGui::ColorEdit3("##tint", &tint.x, ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip))
+      style.tint = ImColor(tint);
+  }
+  if (!is_open) return;
+  ImGui::Indent(ImGui::GetFrameHeight() + ImGui::GetStyle().ItemSpacing.x);
+  style_controls(layer.name, *content, style);
+  ImGui::Unindent(ImGui::GetFrameHeight() + ImGui::GetStyle().ItemSpacing.x);
+}
+
+}  // namespace
+
+void show_layers(Session& session) {
+  const Standing& now = session.now();
+  if (!now.outline || now.outline->layers.empty()) return;
+  heading("Layers");
+  for (auto topmost = now.outline->layers.rbegin(); topmost != now.outline->layers.rend(); ++topmost) {
+    const LayerInfo& layer = *topmost;
+    ImGui::PushID(layer.name.c_str());
+    show_layer(session, layer, now.still ? now.still->content_of(layer.name) : nullptr);
+    ImGui::PopID();
+  }
+}
+
+void show_comparison(Session& session) {
+  if (!session.now().still || session.now().still->pictures.planes.empty()) return;
+  heading("Compare");
+  if (button("Keep as A", "Hold this result, and compare later ones with it (K)")) session.keep();
+  if (!session.kept) return;
+  const Kept& kept = *session.kept;
+  ImGui::SameLine();
+  if (button("Back to A", "Return to A's settings and frame")) {
+    session.go_back_to(kept.request);
+    session.step(kept.still->frame - session.playhead());
+  }
+  ImGui::SameLine();
+  if (icon_button("forget A", Icon::close, "Forget A")) return session.kept.reset();
+
+  const Words ways{"side by side", "wipe", "B alone"};
+  ImGui::SetNextItemWidth(-1);
+  if (const auto way = choose("comparison", ways.at(static_cast<std::size_t>(session.comparison)), ways))
+    session.comparison = static_cast<Comparison>(*way);
+
+  const Setup& setup = *session.setup();
+  for (const Parameter& row : setup.rows()) {
+    const auto given = kept.request.given.find(row.name);
+    const Words& before = given != kept.request.given.end() ? given->second : setup.default_of(row.name);
+    if (row.is_output || before == row.words()) continue;
+    wrapped_label(row.name == "corrections" ? "other corrections"
+                                            : fmt::format("{}: {} → {}", row.name, fmt::join(before, " "),
+                                                          fmt::join(row.words(), " ")),
+                  colour::yellow);
+  }
+  if (kept.still->frame != session.playhead())
+    wrapped_label(fmt::format("A is of frame {}.", kept.still->frame), colour::dim);
+}
+
+}  // namespace marey::viewer

@@ -1,0 +1,134 @@
+#include "viewer/panels/settings_panel.hpp"
+
+#include <fmt/format.h>
+#include <imgui_stdlib.h>
+
+#include "engine/io/text.hpp"
+#include "viewer/frame/widgets.hpp"
+
+namespace marey::viewer {
+namespace {
+
+/// What a setting that says "auto" or 0 has become.
+std::string chosen_for(const Session& session, const Parameter& row) {
+  const auto& chosen = session.now().chosen;
+  const Words words = row.words();
+  const bool is_automatic = words == Words{"auto"} || words == Words{"0"};
+  if (!is_automatic || !chosen || !chosen->contains(row.name) || chosen->at(row.name) == words) return "";
+  return " (" + chosen->at(row.name).front() + ")";
+}
+
+std::optional<Words> number_control(const Parameter& row, const std::string& suffix) {
+  const std::string id = "##" + row.name;
+  const std::string unit = row.unit.empty() || row.unit.size() > 6 ? "" : " " + row.unit;
+  const bool is_wide = row.least >= 0 && row.most > 200 * (row.least > 0 ? row.least
+                                                           : std::holds_alternative<int>(row.get()) ? 1
+                                                                                                    : 0);
+  const ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | (is_wide ? ImGuiSliderFlags_Logarithmic : 0);
+  if (std::holds_alternative<double>(row.get())) {
+    double value = std::get<double>(row.get());
+    const double least = row.least, most = row.most;
+    const char* digits = most <= 1 && least == 0 ? "%.4g" : "%.3g";
+    if (!ImGui::SliderScalar(id.c_str(), ImGuiDataType_Double, &value, &least, &most,
+                             (digits + unit + suffix).c_str(), flags))
+      return std::nullopt;
+    return Words{fmt::format("{:.7g}", value)};
+  }
+
+  int value = std::get<int>(row.get());
+  const int least = static_cast<int>(row.least), most = static_cast<int>(row.most);
+  const bool has_changed = most == INT_MAX ? ImGui::InputInt(id.c_str(), &value)
+                                           : ImGui::SliderInt(id.c_str(), &value, least, most,
+                                                              ("%d" + unit + suffix).c_str(), flags);
+  if (!has_changed) return std::nullopt;
+  return Words{std::to_string(least + (std::clamp(value, least, most) - least) / row.stride * row.stride)};
+}
+
+std::optional<Words> words_control(const Parameter& row) {
+  std::string text = fmt::to_string(fmt::join(row.words(), " "));
+  if (!ImGui::InputText(("##" + row.name).c_str(), &text, ImGuiInputTextFlags_EnterReturnsTrue))
+    return std::nullopt;
+  const auto words = split_words(text);
+  return Words(words.begin(), words.end());
+}
+
+std::optional<Words> control(const Session& session, const Parameter& row) {
+  if (!row.choices.empty()) {
+    const auto choice = choose(row.name, row.words().front() + chosen_for(session, row), row.choices);
+    return choice ? std::optional(Words{row.choices[*choice]}) : std::nullopt;
+  }
+  std::optional<Words> words;
+  if (holds_words(row)) {
+    words = words_control(row);
+  } else if (!std::holds_alternative<bool>(row.get())) {
+    words = number_control(row, chosen_for(session, row));
+  } else if (bool is_on = std::get<bool>(row.get()); ImGui::Checkbox(("##" + row.name).c_str(), &is_on)) {
+    words = Words{fmt::to_string(is_on)};
+  }
+  name_item(row.name);
+  return words;
+}
+
+std::string help_of(const Setup& setup, const Parameter& row) {
+  if (holds_words(row)) return fmt::format("--{}: {}\n\nEnter applies it.", row.name, row.help);
+  const std::string range = row.least == row.most ? ""
+                                                  : fmt::format("\n{} to {} {}\nCtrl-click to type a number.",
+                                                                row.least, row.most, row.unit);
+  return fmt::format("--{}: {}\n\nThe default is {}.{}", row.name, row.help,
+                     setup.default_of(row.name).front(), range);
+}
+
+void show_row(Session& session, const Parameter& row) {
+  const Setup& setup = *session.setup();
+  const bool can_reset = !setup.is_default(row) && row.role != Parameter::Role::required_file;
+  const float left = ImGui::GetCursorPosX(), width = ImGui::GetContentRegionAvail().x;
+  ImGui::AlignTextToFramePadding();
+  label(row.name, can_reset ? colour::white : colour::rgb(0xb4bbc7));
+  name_item("help " + row.name);
+  if (ImGui::IsItemHovered()) tooltip(help_of(setup, row));
+
+  const bool needs_a_line = row.role == Parameter::Role::required_file;
+  if (!needs_a_line) ImGui::SameLine(left + std::max(0.42F * width, ImGui::GetItemRectSize().x + px(4)));
+  ImGui::SetNextItemWidth(needs_a_line ? -1 : -ImGui::GetFrameHeight());
+  if (const auto words = control(session, row); words && *words != row.words()) session.set(row.name, *words);
+  if (!can_reset) return;
+  ImGui::SameLine(left + width - ImGui::GetFrameHeight() + px(3));
+  if (icon_button("reset " + row.name, Icon::reset, "Back to the default"))
+    session.set(row.name, setup.default_of(row.name));
+}
+
+}  // namespace
+
+bool holds_words(const Parameter& row) {
+  return row.role != Parameter::Role::setting &&
+         (row.unit == "STEP..." || row.unit == "N..." || row.unit.starts_with("NAME"));
+}
+
+void show_settings(Session& session) {
+  const Setup& setup = *session.setup();
+  std::vector<const Parameter*> rows;
+  for (const Parameter& row : setup.own_rows()) {
+    if (row.role == Parameter::Role::setting || holds_words(row)) rows.push_back(&row);
+  }
+  // Those that name cameras and their like belong with the inputs, and come last.
+  std::ranges::stable_partition(
+      rows, [](const Parameter* row) { return row->role != Parameter::Role::optional_file; });
+  rows.push_back(setup.find("seed"));
+
+  heading("Settings");
+  const auto is_changed = [&](const Parameter* row) {
+    return row->role == Parameter::Role::setting && !setup.is_default(*row);
+  };
+  ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::CalcTextSize("Reset all").x -
+                  2 * ImGui::GetStyle().FramePadding.x);
+  if (button("Reset all", "", std::ranges::any_of(rows, is_changed))) {
+    session.change([&](Setup& edited) {
+      for (const Parameter* row : rows) {
+        if (is_changed(row)) edited.set(row->name, edited.default_of(row->name));
+      }
+    });
+  }
+  for (const Parameter* row : rows) show_row(session, *row);
+}
+
+}  // namespace marey::viewer

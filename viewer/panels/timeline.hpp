@@ -1,0 +1,52 @@
+// The latest work of every thread and queue, along the clock.
+#pragma once
+
+#include <deque>
+#include <unordered_set>
+
+#include "scheduler/trace.hpp"
+#include "viewer/frame/theme.hpp"
+
+namespace marey::viewer {
+
+class Timeline {
+ public:
+  void add(const std::vector<Span>& spans);
+
+  /// In the rest of the present panel.
+  void show(double frame_ms, bool is_playing);
+
+  [[nodiscard]] std::vector<std::string> lane_names() const;
+
+ private:
+  struct Bar {
+    double begin_us, end_us;
+    const std::string* name;  ///< Null for a frame.
+    std::int64_t frame;
+    std::size_t bytes;
+    Activity activity;
+  };
+
+  struct Lane {
+    std::string name;
+    std::deque<Bar> bars;  ///< In the order in which they ended.
+  };
+
+  void steer(ImRect area);
+  void draw_ruler(ImRect area) const;
+  void draw_lane(const Lane& lane, ImRect area, bool is_hovered) const;
+  [[nodiscard]] float x_of(double time_us, ImRect area) const;
+
+  std::vector<Lane> lanes_;
+  std::unordered_set<std::string> names_;
+  double latest_us_ = 0;
+
+  bool follows_ = true;
+  bool has_own_width_ = false;
+  double end_us_ = 0, width_us_ = 1e5;
+  double moved_us_ = 0;
+};
+
+ImU32 colour_of(Activity activity);
+
+}  // namespace marey::viewer

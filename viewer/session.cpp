@@ -1,0 +1,138 @@
+#include "viewer/session.hpp"
+
+namespace marey::viewer {
+
+void Session::ask(const Wishes& wishes) {
+  asked_ = player_.ask(wishes);
+  now_.is_playing = wishes.play.value_or(now_.is_playing);
+}
+
+void Session::begin_frame(double input_us) {
+  input_us_ = input_us;
+  now_ = player_.standing();
+  player_.update(curves_);
+  if (now_.heard < opened_) {
+    now_ = {.is_idle = false};  // It is still of the last job.
+    curves_.clear();
+  }
+  if (setup_ && now_.outline && is_answered() && now_.error.empty() && working_wish_ != asked_)
+    working_ = setup_->request(), working_wish_ = asked_;
+}
+
+void Session::end_frame() {
+  // A change that a later one has overtaken is answered along with it.
+  std::optional<double> oldest_us;
+  for (; !changes_.empty() && changes_.front().first <= now_.answered; changes_.pop_front())
+    oldest_us = oldest_us.value_or(changes_.front().second);
+  if (oldest_us && now_.error.empty())
+    statistics.add_change((trace_clock_us() - *oldest_us) / 1e3, now_.still_ms);
+}
+
+void Session::attempt(const std::function<void()>& action) {
+  try {
+    own_error_.clear();
+    action();
+  } catch (const std::exception& thrown) {
+    own_error_ = thrown.what();
+  }
+}
+
+void Session::open(const JobRequest& request, bool plays) {
+  attempt([&] {
+    setup_ = std::make_unique<Setup>(request);
+    layers_.clear();
+    loop_.reset();
+    styles = {};
+    kept.reset();
+    working_.reset();
+    changes_.clear();
+    notice.clear();
+    ask({.open = setup_->request(), .play = plays});
+    opened_ = asked_;
+  });
+}
+
+void Session::change(const std::function<void(Setup&)>& edit) {
+  attempt([&] {
+    edit(*setup_);
+    ask({.change = setup_->request()});
+    if (!now_.is_playing && now_.still) changes_.emplace_back(asked_, input_us_);
+  });
+}
+
+void Session::set(const std::string& name, const Words& words) {
+  change([&](Setup& setup) { setup.set(name, words); });
+}
+
+void Session::go_back_to(const JobRequest& request) {
+  change([&](Setup& setup) {
+    for (const Parameter& row : setup.rows())
+      setup.set(row.name,
+                request.given.contains(row.name) ? request.given.at(row.name) : setup.default_of(row.name));
+  });
+}
+
+void Session::show_layer(const std::string& name, bool is_shown) {
+  layers_[name] = is_shown;
+  ask({.layers = layers_});
+}
+
+bool Session::shows(const LayerInfo& layer) const {
+  return layers_.contains(layer.name) ? layers_.at(layer.name) : layer.is_shown;
+}
+
+void Session::seek(std::int64_t frame) {
+  if (!now_.outline || (!now_.outline->can_seek && frame != playhead() + 1)) return;
+  const FrameRange all = now_.outline->frames;
+  frame = std::max(std::min(frame, all.end - 1), all.begin);
+  ask({.seek = frame});
+  sought_ = {asked_, frame};
+}
+
+void Session::step(std::int64_t frames) {
+  play(false);
+  seek(playhead() + frames);
+}
+
+void Session::keep() {
+  if (!now_.still || !working_) return;
+  kept = {now_.still, curves_, *working_};
+  if (comparison == Comparison::off) comparison = Comparison::side_by_side;
+}
+
+std::int64_t Session::playhead() const {
+  if (sought_.first > std::max(now_.answered, opened_)) return sought_.second;
+  return now_.still ? now_.still->frame : now_.outline ? now_.outline->frames.begin : 0;
+}
+
+FrameRange Session::frames() const {
+  if (!now_.outline) return {0, 1};
+  FrameRange known = now_.outline->frames;
+  if (known.end == FrameRange().end)
+    known.end = std::max(playhead(), curves_.empty() ? 0 : curves_.rbegin()->first) + 100;
+  return {known.begin, std::max(known.end, known.begin + 1)};
+}
+
+std::string Session::error() const {
+  return !own_error_.empty() ? own_error_ : now_.answered == dismissed_ ? "" : now_.error;
+}
+
+std::string Session::warning() const {
+  for (const auto& [text, is_warning] : now_.notes) {
+    if (is_warning && !dismissed_warnings_.contains(text)) return text;
+  }
+  return "";
+}
+
+void Session::dismiss() {
+  if (error().empty()) dismissed_warnings_.insert(warning());
+  if (std::exchange(own_error_, "").empty()) dismissed_ = now_.answered;
+}
+
+std::optional<JobRequest> Session::undoable() const {
+  const bool has_failed =
+      own_error_.empty() && !now_.error.empty() && working_ && working_->given != setup_->request().given;
+  return has_failed ? working_ : std::nullopt;
+}
+
+}  // namespace marey::viewer

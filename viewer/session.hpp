@@ -1,0 +1,100 @@
+// All that the panels show and change.
+#pragma once
+
+#include "engine/play/player.hpp"
+#include "engine/play/setup.hpp"
+#include "viewer/draw/layer_style.hpp"
+#include "viewer/statistics.hpp"
+
+namespace marey::viewer {
+
+/// A result that is held to compare later ones with.
+struct Kept {
+  std::shared_ptr<const Still> still;
+  Curves curves;
+  JobRequest request;
+};
+
+enum class Comparison { side_by_side, wipe, off };
+
+class Session {
+ public:
+  explicit Session(std::function<void()> on_news) : player_(std::move(on_news)) {}
+
+  /// Takes the engine's news. `input_us` is when the input that this frame answers came.
+  void begin_frame(double input_us);
+
+  /// Once the frame is on the screen.
+  void end_frame();
+
+  /// What fails in these shows as `error`.
+  void attempt(const std::function<void()>& action);
+  void open(const JobRequest& request, bool plays);
+  void set(const std::string& name, const Words& words);
+  void change(const std::function<void(Setup&)>& edit);
+  void go_back_to(const JobRequest& request);
+
+  void show_layer(const std::string& name, bool is_shown);
+  [[nodiscard]] bool shows(const LayerInfo& layer) const;
+
+  void seek(std::int64_t frame);
+  void step(std::int64_t frames);
+  void play(bool plays) { ask({.play = plays}); }
+  void set_loop(std::optional<FrameRange> range) { ask({.loop = loop_ = range}); }
+  void set_speed(double factor) { ask({.speed = speed_ = factor}); }
+  void keep();
+
+  [[nodiscard]] Setup* setup() const { return setup_.get(); }
+  [[nodiscard]] const Standing& now() const { return now_; }
+  [[nodiscard]] const Curves& curves() const { return curves_; }
+  [[nodiscard]] const std::optional<FrameRange>& loop() const { return loop_; }
+  [[nodiscard]] double speed() const { return speed_; }
+  [[nodiscard]] bool is_answered() const { return now_.answered >= asked_; }
+  [[nodiscard]] bool is_idle() const { return is_answered() && now_.is_idle; }
+  std::vector<Span> take_spans() { return player_.take_spans(); }
+
+  /// The frame on show, or the one that has been asked for.
+  [[nodiscard]] std::int64_t playhead() const;
+
+  /// As far as they are known.
+  [[nodiscard]] FrameRange frames() const;
+
+  /// Empty if there is none, or it has been dismissed.
+  [[nodiscard]] std::string error() const;
+  [[nodiscard]] std::string warning() const;
+  void dismiss();
+
+  /// If the last change has failed: how things were before.
+  [[nodiscard]] std::optional<JobRequest> undoable() const;
+
+  LayerStyles styles;
+  std::optional<Kept> kept;
+  Comparison comparison = Comparison::side_by_side;
+  std::string notice;  ///< Of what the user last did.
+  Statistics statistics;
+
+ private:
+  void ask(const Wishes& wishes);
+
+  Player player_;
+  std::unique_ptr<Setup> setup_;
+  Standing now_;
+  Curves curves_;
+  LayerChoices layers_;
+  std::optional<FrameRange> loop_;
+  double speed_ = 1;
+
+  std::int64_t asked_ = 0;
+  std::int64_t opened_ = 0;                         ///< The wish that opened this job.
+  std::pair<std::int64_t, std::int64_t> sought_{};  ///< A wish, and its frame.
+  double input_us_ = 0;
+  std::deque<std::pair<std::int64_t, double>> changes_;  ///< Wishes for a paused frame, and their times.
+
+  std::optional<JobRequest> working_;  ///< The last request that was answered without an error.
+  std::int64_t working_wish_ = 0;
+  std::string own_error_;
+  std::int64_t dismissed_ = -1;
+  std::set<std::string> dismissed_warnings_;
+};
+
+}  // namespace marey::viewer

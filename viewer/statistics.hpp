@@ -1,0 +1,38 @@
+// How the viewer itself performs.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+
+namespace marey::viewer {
+
+/// The latest measurements of one thing.
+class Samples {
+ public:
+  void add(double value);
+  [[nodiscard]] std::size_t count() const { return count_; }
+
+  /// 0 while there are none.
+  [[nodiscard]] double quantile(double share) const;
+
+ private:
+  std::deque<float> values_;
+  std::size_t count_ = 0;
+};
+
+struct Statistics {
+  Samples build_ms;           ///< From the input to Dear ImGui's draw lists.
+  Samples draw_ms;            ///< Sending images and drawing, with the wait for the screen.
+  Samples change_ms;          ///< From the input that changes a paused frame to its result on the screen.
+  Samples beyond_compute_ms;  ///< That, less the wait for the frame's own computation.
+
+  void add_change(double whole_ms, double compute_ms) {
+    change_ms.add(whole_ms);
+    beyond_compute_ms.add(whole_ms - compute_ms);
+  }
+};
+
+/// Of the whole process.
+double resident_megabytes();
+
+}  // namespace marey::viewer

@@ -1,0 +1,111 @@
+#include "viewer/viewer.hpp"
+
+#include <atomic>
+
+#include "engine/io/image_files.hpp"
+#include "viewer/workbench.hpp"
+
+namespace marey {
+namespace {
+
+using namespace viewer;
+
+/// Draws only when there is something new to see.
+class Pacer {
+ public:
+  /// Any thread may call it.
+  void tell_news() {
+    if (!has_news_.exchange(true)) Window::wake();
+  }
+
+  void wait(const Window& window, bool is_playing, bool is_restless) {
+    // Where drawing takes the CPU, the engine gets as long again, unless the user is waiting.
+    const double rest_us = is_playing ? std::max(took_us_, 15e3 - took_us_) : 0;
+    for (;;) {
+      const double idle_us = trace_clock_us() - drawn_us_;
+      const double due_us = frames_to_settle_ > 0 ? std::max(rest_us, 15e3) : is_restless ? 1e5 : 5e5;
+      const double left_us = (has_news_ ? rest_us : due_us) - idle_us;
+      window.wait_for_input(left_us / 1e6);
+      if (window.has_input() || left_us <= 0) break;
+    }
+    // Dear ImGui takes a frame or two to answer a click in full.
+    frames_to_settle_ = window.has_input() ? 2 : frames_to_settle_ - 1;
+    has_news_ = false;
+    begun_us_ = trace_clock_us();
+  }
+
+  void note_drawn() {
+    drawn_us_ = trace_clock_us();
+    took_us_ = drawn_us_ - begun_us_;
+  }
+
+ private:
+  std::atomic<bool> has_news_ = true;
+  int frames_to_settle_ = 2;
+  double begun_us_ = 0, drawn_us_ = 0, took_us_ = 0;
+};
+
+/// A file that the request names may be bad, which is for the window to say.
+void require_allowed_options(const JobRequest& request, const ViewOptions& options) {
+  if (!options.screenshot.empty() && !has_image_ending(options.screenshot))
+    throw UsageError(options.screenshot + ": a screenshot is saved as an image, such as a .png file");
+  const RunOptions shared = JobRequest{request.make, request.given}.prepare().second;
+  (void)shared.engine_options();
+  for (const auto& [name, words] : request.given) {
+    for (const std::string& word : words) {
+      for (const std::string& own : {options.screenshot, options.status}) {
+        std::error_code ignored;
+        if (std::filesystem::equivalent(word, own, ignored))
+          throw UsageError(own + " is one of the job's files, and would be overwritten");
+      }
+    }
+  }
+}
+
+void write_status(const Path& path, const Workbench& workbench) {
+  TextOutput file(path, workbench.status_as_json());
+  file.close();
+  file.publish();
+}
+
+}  // namespace
+
+void view(const JobRequest& request, const ViewOptions& options, const JobListener& listener) {
+  require_allowed_options(request, options);
+  const bool wants_screenshot = !options.screenshot.empty();
+  Window window(static_cast<float>(options.scale));
+  Pacer pacer;
+  Session session([&] { pacer.tell_news(); });
+  Workbench workbench(window, session);
+  if (wants_screenshot) session.set_speed(0);
+  session.open(request, !options.paused);
+
+  for (int idle_frames = 0; !workbench.wants_to_quit();) {
+    if (listener.wants_stop()) throw Interrupted();
+    pacer.wait(window, session.now().is_playing || session.now().passing,
+               workbench.is_restless() || wants_screenshot);
+
+    const double begin_us = trace_clock_us();
+    const Input input = window.begin_frame();
+    session.begin_frame(input.since_us);
+    workbench.build(input);
+    const double built_us = trace_clock_us();
+    workbench.draw();
+
+    idle_frames = session.is_idle() ? idle_frames + 1 : 0;
+    const bool is_last = wants_screenshot && idle_frames > 2;
+    if (is_last) window.save_screenshot(options.screenshot);
+    window.show();
+    session.statistics.build_ms.add((built_us - begin_us) / 1e3);
+    session.statistics.draw_ms.add((trace_clock_us() - built_us) / 1e3);
+    session.end_frame();
+    pacer.note_drawn();
+
+    if (!options.status.empty()) write_status(options.status, workbench);
+    if (is_last && !session.error().empty()) throw Error(session.error());
+    if (is_last) break;
+  }
+  window.hide();  // The engine may take a moment to stop.
+}
+
+}  // namespace marey

@@ -1,0 +1,77 @@
+#include <nlohmann/json.hpp>
+
+#include "engine/jobs/report.hpp"
+#include "viewer/frame/widgets.hpp"
+#include "viewer/workbench.hpp"
+
+namespace marey::viewer {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json as_json(const Samples& samples) {
+  return {{"count", samples.count()},
+          {"median", samples.quantile(0.5)},
+          {"p95", samples.quantile(0.95)},
+          {"most", samples.quantile(1)}};
+}
+
+void add_results(Json& json, const Session& session) {
+  const Standing& now = session.now();
+  json["frame"] = now.still->frame;
+  json["exact"] = now.is_exact;
+  json["layers"] = Json::object();
+  for (const auto& [name, content] : now.still->layers) {
+    const auto count = count_of(*content);
+    json["layers"][name] = count ? Json(*count) : Json();
+  }
+  if (const auto* skeleton = now.still->first<Skeleton>()) {
+    const Joints joints = skeleton->body->joints(skeleton->state);
+    for (std::size_t i = 0; i < joints.size(); ++i) json["joints"][joint_names[i]] = joints[i];
+  }
+  if (const auto readings = session.curves().find(now.still->frame); readings != session.curves().end()) {
+    for (std::size_t i = 0; i < std::min(readings->second.size(), now.outline->curves.size()); ++i)
+      json["readings"][now.outline->curves[i].name] = readings->second[i];
+  }
+}
+
+}  // namespace
+
+std::string Workbench::status_as_json() const {
+  const Standing& now = session_.now();
+  const Statistics& statistics = session_.statistics;
+  Json json{{"version", 1},
+            {"drawn", statistics.build_ms.count()},
+            {"idle", session_.is_idle() && !window_.has_input() && !dialogs_.is_exporting()},
+            {"playing", now.is_playing},
+            {"error", session_.error()},
+            {"warning", session_.warning()},
+            {"notice", session_.notice},
+            {"dialog", dialogs_.title()},
+            {"probe", canvas_.probe()},
+            {"runs_on", now.runs_on},
+            {"frame_ms", now.frame_ms},
+            {"frames_per_s", now.frames_per_s},
+            {"lanes", scheduler_.timeline().lane_names()}};
+  if (session_.setup() != nullptr) json["command"] = session_.setup()->command();
+  if (now.still && now.outline) add_results(json, session_);
+  if (now.report) {
+    json["download_bytes"] = now.report->download_bytes;
+    for (const TaskReport& task : now.report->tasks)
+      json["places"][task.name] = place_names.at(static_cast<std::size_t>(task.placed));
+  }
+  json["statistics"] = {{"renderer", window_.renderer()},
+                        {"build_ms", as_json(statistics.build_ms)},
+                        {"draw_ms", as_json(statistics.draw_ms)},
+                        {"change_ms", as_json(statistics.change_ms)},
+                        {"beyond_compute_ms", as_json(statistics.beyond_compute_ms)},
+                        {"resident_mb", resident_megabytes()}};
+  const ImVec2 pointer = ImGui::GetMousePos();
+  json["pointer"] = {pointer.x, pointer.y};
+  json["keys_and_clicks"] = window_.presses();
+  for (const auto& [name, place] : named_places())
+    json["controls"][name] = {place.Min.x, place.Min.y, place.Max.x, place.Max.y};
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace marey::viewer
