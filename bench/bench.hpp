@@ -78,6 +78,7 @@ void auto_placement_of_body(Bench& bench);
 void scheduling_cost(Bench& bench);
 void start_time(Bench& bench);
 void long_run(Bench& bench);
+void viewer(Bench& bench);
 
 /// What `start_time` runs in a process of its own.
 void run_child(const Bench& bench, const std::string& what);

@@ -44,7 +44,8 @@ int run(int argc, char** argv) {
                                   {"auto-body", auto_placement_of_body},
                                   {"scheduling", scheduling_cost},
                                   {"start", start_time},
-                                  {"long-run", long_run}};
+                                  {"long-run", long_run},
+                                  {"viewer", viewer}};
   Bench bench;
   std::vector<std::string> chosen;
   std::string data;

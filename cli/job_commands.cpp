@@ -95,7 +95,8 @@ void add_viewed_job(CLI::App& view, const TableOptions& before_job, JobRequest::
       });
   Parameters parameters = job->parameters();
   for (Parameter& parameter : parameters) {
-    if (parameter.is_output) parameter.role = Parameter::Role::optional_file;
+    if (parameter.is_output && parameter.role == Parameter::Role::required_file)
+      parameter.role = Parameter::Role::optional_file;
   }
   options->add(parameters);
   options->add(ViewOptions().parameters(), "Viewing");

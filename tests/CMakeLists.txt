@@ -7,6 +7,9 @@ target_link_libraries(marey-faults PRIVATE PkgConfig::OpenCL ${CMAKE_DL_LIBS})
 
 marey_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/faults/")
+if(NOT MAREY_BUILD_VIEWER)
+  list(FILTER sources EXCLUDE REGEX "/tests/viewer/")
+endif()
 add_executable(marey-tests ${sources})
 set_target_properties(marey-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(marey-tests PRIVATE marey-faults marey_engine marey_cl_kernels marey_host_tasks doctest::doctest opencv_core
@@ -16,9 +19,16 @@ target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 target_compile_options(marey-tests PRIVATE -O1)  # They take longer to optimise than to run.
 add_dependencies(marey-tests marey)
 
+if(MAREY_BUILD_VIEWER)
+  pkg_check_modules(Xcb REQUIRED IMPORTED_TARGET xcb)
+  target_link_libraries(marey-tests PRIVATE marey_viewer PkgConfig::Xcb)
+  set(viewer_suite viewer)
+endif()
+
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
 foreach(suite scheduler several-devices kernels motion-ops body-ops filters studio flow motion background body capture hull io
-              export cli motion-data flow-data body-data hull-data video-data rig-data export-data)
+              export cli play play-body ${viewer_suite}
+              motion-data flow-data body-data hull-data video-data rig-data export-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)

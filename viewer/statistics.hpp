@@ -14,6 +14,7 @@ class Samples {
 
   /// 0 while there are none.
   [[nodiscard]] double quantile(double share) const;
+  [[nodiscard]] double latest() const { return values_.empty() ? 0 : values_.back(); }
 
  private:
   std::deque<float> values_;

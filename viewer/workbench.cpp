@@ -29,6 +29,11 @@ std::string title_of(const Setup& setup) {
   return setup.job_name();
 }
 
+/// Without the reason why the host is alone.
+std::string in_short(const std::string& runs_on) {
+  return runs_on.starts_with("the host alone") ? runs_on.substr(0, runs_on.find(" (")) : runs_on;
+}
+
 }  // namespace
 
 std::vector<Workbench::Command> Workbench::commands() {
@@ -145,10 +150,11 @@ void Workbench::show_menus() {
     ImGui::PushFont(bold_font());
     label(title_of(*setup));
     ImGui::PopFont();
-    const std::string& runs_on = session_.now().runs_on;
+    const std::string runs_on = in_short(session_.now().runs_on);
     const float from = ImGui::GetWindowWidth() - ImGui::CalcTextSize(runs_on.c_str()).x - px(12);
     ImGui::SameLine(std::max(from, ImGui::GetItemRectMax().x + px(24)));
     label(runs_on, colour::dim);
+    tooltip(session_.now().runs_on);
   }
   ImGui::EndMenuBar();
 }
@@ -166,7 +172,10 @@ void Workbench::show_panels(ImRect area) {
         unscrolled);
     if (shows_plots_ && !outline->curves.empty())
       panel(
-          "plots", cut(area, ImGuiDir_Down, sizes_.plots, "plots' edge"), [&] { plots_.show(); }, unscrolled);
+          "plots",
+          cut(area, ImGuiDir_Down, outline->curves.size() > 2 ? sizes_.plots : sizes_.few_plots,
+              "plots' edge"),
+          [&] { plots_.show(); }, unscrolled);
   }
   if (shows_sides_) {
     panel("settings", cut(area, ImGuiDir_Left, sizes_.settings, "settings' edge"),

@@ -11,6 +11,7 @@ using Json = nlohmann::ordered_json;
 
 Json as_json(const Samples& samples) {
   return {{"count", samples.count()},
+          {"latest", samples.latest()},
           {"median", samples.quantile(0.5)},
           {"p95", samples.quantile(0.95)},
           {"most", samples.quantile(1)}};

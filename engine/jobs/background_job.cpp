@@ -17,7 +17,7 @@ class BackgroundJob final : public Job {
     Parameters table{
         input_operand(input_),
         output("out", out_, Parameter::Role::required_file, "DIR", "for objects.csv and masks/"),
-        bound("save-masks", save_masks_, "write each frame's mask as a PNG file"),
+        for_output(bound("save-masks", save_masks_, "write each frame's mask as a PNG file")),
         number("history", options_.history_frames, 2, AdaptBackground::most_history, "frames",
                "what stays put becomes background after a fifth of this"),
         choice("shadows", options_.shadows, {"ignore", "keep"}, "what is only darker than the background")};

@@ -38,10 +38,11 @@ Parameters BodySettings::parameters() {
       number("height", height_m, 0, 2.6, "metres", "the subject's; 0 measures it"),
       unit_parameter(unit),
       choice("up", up, {up_names.begin(), up_names.end()}, "the rig's vertical axis"),
-      number("smooth", smooth_hz, 0, 1000, "Hz",
-             "the cutoff of a low-pass filter without lag; 0 is none, and 6 suits gait"),
-      bound("angles", angles, "add joint angles to the CSV"),
-      bound("limb-confidence", limb_confidence, "add each arm's and leg's confidence to the CSV")};
+      for_output(number("smooth", smooth_hz, 0, 1000, "Hz",
+                        "the cutoff of a low-pass filter without lag; 0 is none, and 6 suits gait")),
+      for_output(bound("angles", angles, "add joint angles to the CSV")),
+      for_output(
+          bound("limb-confidence", limb_confidence, "add each arm's and leg's confidence to the CSV"))};
 }
 
 void BodySettings::resolve_method() {

@@ -46,6 +46,7 @@ class HullTake final : public Take {
     if (carved_.empty()) return std::nullopt;
     const Carved oldest = carved_.front();
     carved_.pop_front();
+    if (oldest.result) oldest.result->wait();
     return Step{.frame = oldest.frames.index, .show = [this, oldest] {
                   Still still = stills_.still_of(oldest.frames.index, oldest.frames.time_s);
                   stills_.add_layers(still, oldest.frames, oldest.place, oldest.result, true);

@@ -28,7 +28,7 @@ class MotionJob final : public Job {
     Parameters table{
         input_operand(input_),
         output("out", out_, Parameter::Role::required_file, "DIR", "for objects.csv, camera.csv and masks/"),
-        bound("save-masks", save_masks_, "write each frame's mask as a PNG file"),
+        for_output(bound("save-masks", save_masks_, "write each frame's mask as a PNG file")),
         choice("preset", options_.preset, {"fast", "best"}, "best adds dense flow and evidence over time"),
         choice("camera", options_.camera, {"homography", "dominant", "fixed"},
                "the model of the camera's motion"),

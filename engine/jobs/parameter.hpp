@@ -31,7 +31,7 @@ struct Parameter {
   std::function<Value()> get{};
   std::function<void(const Value&)> set{};
   int stride = 1;          ///< Between the whole numbers that a slider offers.
-  bool is_output = false;  ///< It names a file that the job writes.
+  bool is_output = false;  ///< It names a file that the job writes, or says only how that is written.
 
   /// Sets the parameter from words as they are typed. Throws a UsageError that says what is allowed.
   void assign(const std::vector<std::string>& words) const;
@@ -73,12 +73,15 @@ Parameter file(std::string name, T& target, Parameter::Role role, std::string pl
   return parameter;
 }
 
+inline Parameter for_output(Parameter parameter) {
+  parameter.is_output = true;
+  return parameter;
+}
+
 template <class T>
 Parameter output(std::string name, T& target, Parameter::Role role, std::string placeholder,
                  std::string help) {
-  Parameter parameter = file(std::move(name), target, role, std::move(placeholder), std::move(help));
-  parameter.is_output = true;
-  return parameter;
+  return for_output(file(std::move(name), target, role, std::move(placeholder), std::move(help)));
 }
 
 /// `choices` name the enumerators in their order.

@@ -106,8 +106,9 @@ class TrackJob final : public Job {
         };
       }
       recipe.layers.push_back(trails_layer(alive, true));
-      recipe.curves = {{{"tracks"}, alive, [=](const Pending& result) {
-                          return static_cast<float>(result.get(alive).size());
+      recipe.curves = {{{"tracks that go on"}, alive, [=](const Pending& result) {
+                          const auto has_moved = [](const Track& track) { return track.age > 0; };
+                          return static_cast<float>(std::ranges::count_if(result.get(alive), has_moved));
                         }}};
       return recipe;
     });

@@ -34,7 +34,7 @@ Outline OpenJob::update(const JobRequest& request, const LayerChoices& layers) {
 
   std::map<std::string, Words> settings{{"seed", {std::to_string(options.seed)}}};
   for (const Parameter& row : rows) {
-    if (row.role == Parameter::Role::setting) settings[row.name] = row.words();
+    if (row.role == Parameter::Role::setting && !row.is_output) settings[row.name] = row.words();
   }
   if (std::exchange(settings_, settings) != settings) note_change(INT64_MIN);
   compare_corrections(rows);

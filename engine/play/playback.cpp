@@ -8,6 +8,7 @@ constexpr double rest_before_catching_up_us = 3e5;
 constexpr double longest_replay_us = 1e5;  ///< For a seek; beyond it, a likeness comes first.
 constexpr double least_between_stills_us = 8e3;
 constexpr double measuring_period_us = 2.5e5;
+constexpr int least_frames_measured = 4;  ///< As many as can be in flight.
 
 }  // namespace
 
@@ -145,6 +146,7 @@ bool Playback::cue_from(std::int64_t frame, const std::optional<Bookmarks::Mark>
   };
   if (!job_->take().cue({frame, mark ? mark->memory : nullptr, wants_memory})) return false;
   pass_ = {frame, is_exact};
+  ran_ahead_ = false;
   return true;
 }
 
@@ -168,6 +170,7 @@ void Playback::work() {
 void Playback::advance() {
   const double begin_us = trace_clock_us();
   std::optional<Take::Step> step;
+  ran_ahead_ = ran_ahead_ || standing_.is_playing;
   try {
     step = job_->take().next(standing_.is_playing);
   } catch (const Error&) {
@@ -205,7 +208,9 @@ void Playback::arrive(Take::Step step, double took_us) {
   if (!standing_.is_playing || is_last || standing_.answered < standing_.heard ||
       now_us - shown_us_ > least_between_stills_us)
     show();
-  if (!standing_.is_playing || now_us - measured_us_ > measuring_period_us) measure();
+  const bool has_enough =
+      frames_unmeasured_ >= least_frames_measured && now_us - measured_us_ > measuring_period_us;
+  if (!standing_.is_playing || has_enough || !standing_.report) measure();
   if (!standing_.is_playing) return;
 
   const double period_us = speed_ > 0 ? 1e6 / (outline_.frame_rate * speed_) : 0;
@@ -242,8 +247,10 @@ void Playback::show() {
 
 void Playback::measure() {
   const double now_us = trace_clock_us();
-  const double frames = std::exchange(frames_unmeasured_, 0);
-  standing_.frame_ms = log_->take_busy_us() / frames / 1e3;
+  const double frames = std::exchange(frames_unmeasured_, 0), busy_us = log_->take_busy_us();
+  // Frames that were started ahead have had their work counted already.
+  if (standing_.is_playing || !ran_ahead_ || standing_.frame_ms == 0)
+    standing_.frame_ms = busy_us / frames / 1e3;
   standing_.frames_per_s =
       standing_.is_playing ? frames * 1e6 / (now_us - std::max(measured_us_, heard_us_)) : 0;
   standing_.report = std::make_shared<const PipelineReport>(job_->take().report());

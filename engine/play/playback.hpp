@@ -83,7 +83,8 @@ class Playback {
   double shown_us_ = 0;
   double measured_us_ = 0;
   int frames_unmeasured_ = 0;
-  double step_us_ = 0;  ///< Of late, with the wait for the decoder.
+  bool ran_ahead_ = false;  ///< In this pass.
+  double step_us_ = 0;      ///< Of late, with the wait for the decoder.
 };
 
 }  // namespace marey

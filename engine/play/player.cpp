@@ -71,6 +71,7 @@ void Player::serve(const std::stop_token& stop) {
 
 void Player::add_note(const std::string& text, bool is_warning) {
   constexpr std::size_t most_notes = 50;
+  if (text.starts_with("running on")) return;  // The standing says so, and stays true.
   std::unique_lock lock(mutex_);
   const std::string line(trimmed(text));
   std::erase_if(notes_, [&](const Standing::Note& note) { return note.text == line; });

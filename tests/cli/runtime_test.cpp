@@ -1,17 +1,7 @@
-#include <dlfcn.h>
-
 #include "tests/cli/workspace.hpp"
-#include "tests/faults/faults.hpp"
 
 namespace marey::test {
 namespace {
-
-std::string with_fault(const std::string& fault) {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&marey_inject_fault), &library);
-  return fmt::format("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD='{}' MAREY_FAULT='{}' ",
-                     library.dli_fname, fault);
-}
 
 const std::string as_stream = "ffmpeg -v error -i in/%d.png -c:v ffv1 -f nut ";
 

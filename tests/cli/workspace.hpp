@@ -1,11 +1,13 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/io/number_table.hpp"
+#include "tests/faults/faults.hpp"
 #include "tests/support/moving_scene.hpp"
 
 namespace marey::test {
@@ -36,6 +38,14 @@ struct Workspace : Folder {
     return nlohmann::json::parse(contents(*this / file));
   }
 };
+
+/// The variables under which `marey` meets that fault.
+inline std::string with_fault(const std::string& fault) {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&marey_inject_fault), &library);
+  return fmt::format("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD='{}' MAREY_FAULT='{}' ",
+                     library.dli_fname, fault);
+}
 
 inline const std::string on_device = " --placement device --device '" + device_name() + "'";
 

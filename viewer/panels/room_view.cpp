@@ -94,7 +94,7 @@ void RoomView::aim(const Still& still) {
     float farthest_m = 1;
     for (const Camera& camera : room.cameras)
       farthest_m = std::max(farthest_m, length(math::camera_centre(&camera) - orbit_.target));
-    orbit_.distance_m = still.pictures.planes.empty() ? 2.8F * farthest_m : 4.2F;
+    orbit_.distance_m = still.pictures.planes.empty() ? 2.8F * farthest_m : 4.6F;
     // Nearly opposite a camera, so that it is in sight behind the subject.
     const Vec3 away = orbit_.target - math::vec3(first_camera);
     orbit_.heading = std::atan2(dot3(away, orbit_.level(0, 1)), dot3(away, orbit_.level(1, 0))) + 0.5F;

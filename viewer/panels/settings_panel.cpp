@@ -18,17 +18,16 @@ std::string chosen_for(const Session& session, const Parameter& row) {
   return " (" + chosen->at(row.name).front() + ")";
 }
 
-std::optional<Words> number_control(const Parameter& row, const std::string& suffix) {
+std::optional<Words> number_control(const Parameter& row, double usual, const std::string& suffix) {
   const std::string id = "##" + row.name;
   const std::string unit = row.unit.empty() || row.unit.size() > 6 ? "" : " " + row.unit;
-  const bool is_wide = row.least >= 0 && row.most > 200 * (row.least > 0 ? row.least
-                                                           : std::holds_alternative<int>(row.get()) ? 1
-                                                                                                    : 0);
+  const bool is_wide = row.least >= 0 && (row.most > 200 || (usual > 0 && row.most > 30 * usual));
   const ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | (is_wide ? ImGuiSliderFlags_Logarithmic : 0);
   if (std::holds_alternative<double>(row.get())) {
     double value = std::get<double>(row.get());
     const double least = row.least, most = row.most;
-    const char* digits = most <= 1 && least == 0 ? "%.4g" : "%.3g";
+    // Its last digit is also where a logarithmic slider leaves 0.
+    const char* digits = usual > 0 && usual < 0.1 ? "%.4f" : most > 100 ? "%.1f" : "%.2f";
     if (!ImGui::SliderScalar(id.c_str(), ImGuiDataType_Double, &value, &least, &most,
                              (digits + unit + suffix).c_str(), flags))
       return std::nullopt;
@@ -61,7 +60,8 @@ std::optional<Words> control(const Session& session, const Parameter& row) {
   if (holds_words(row)) {
     words = words_control(row);
   } else if (!std::holds_alternative<bool>(row.get())) {
-    words = number_control(row, chosen_for(session, row));
+    words = number_control(row, parse_number(session.setup()->default_of(row.name).front(), false).value(),
+                           chosen_for(session, row));
   } else if (bool is_on = std::get<bool>(row.get()); ImGui::Checkbox(("##" + row.name).c_str(), &is_on)) {
     words = Words{fmt::to_string(is_on)};
   }
@@ -128,7 +128,12 @@ void show_settings(Session& session) {
       }
     });
   }
-  for (const Parameter* row : rows) show_row(session, *row);
+  const auto of_files =
+      std::ranges::stable_partition(rows, [](const Parameter* row) { return !row->is_output; });
+  for (const Parameter* row : rows) {
+    if (!of_files.empty() && row == of_files.front()) heading("For exports");
+    show_row(session, *row);
+  }
 }
 
 }  // namespace marey::viewer

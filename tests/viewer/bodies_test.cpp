@@ -1,0 +1,66 @@
+#include <doctest/doctest.h>
+
+#include "engine/geometry/vectors.hpp"
+#include "tests/support/walker_scene.hpp"
+#include "tests/viewer/screen.hpp"
+
+namespace marey::test {
+
+TEST_SUITE("viewer") {
+  TEST_CASE("a body is shown in every view and in its room, and is corrected by its joints") {
+    const WalkerScene scene;
+    const std::string inputs =
+        "body --rig calibration.toml --device none --frames 0:12 --silhouettes cam1 cam2 cam3 cam4";
+    ViewerWindow window(scene.path(), inputs);
+    CHECK(window.settled()["frame"] == 11);
+    for (const char* view : {"picture cam1", "picture cam2", "picture cam3", "picture cam4", "room"}) {
+      CAPTURE(view);
+      CHECK(count_near(pixels_of(window, view), outlier_orange) > 50);
+      CHECK(count_near(pixels_of(window, view), model_teal * 0.8, 45) > 100);
+    }
+    CHECK(count_near(pixels_of(window, "plot"), outlier_orange, 60) > 300);
+
+    const cv::Mat room = pixels_of(window, "room");
+    for (const std::string layer : {"hull", "first particles", "last particles"}) {
+      CAPTURE(layer);
+      window.click("show " + layer);
+      CHECK(mean_difference(pixels_of(window, "room"), room) > 0.05);
+      window.click("show " + layer);
+    }
+    const cv::Point2d wrist_in_room = window.point_in("room: left_wrist");
+    window.drag(window.point_in("room", 0.2, 0.9), window.point_in("room", 0.9, 0.9));
+    CHECK(cv::norm(window.point_in("room: left_wrist") - wrist_in_room) > 10);
+
+    // Lift a wrist off the silhouettes.
+    window.click("scrubber", 5 / 11.0);
+    const auto wrist = [&] { return math::vec3(window.settled()["joints"]["left_wrist"].get<Point3>()); };
+    const math::Vec3 tracked = wrist();
+    window.click("title cam1");
+    const cv::Point2d from = window.point_in("cam1: left_wrist");
+    const cv::Point2d to = window.point_in("cam1: left_shoulder") + cv::Point2d(-25, -25);
+    window.drag(from, to);
+    const math::Vec3 corrected = wrist();
+    CHECK(corrected.z > tracked.z + 0.3F);
+    CHECK(cv::norm(window.point_in("cam1: left_wrist") - to) < 8);
+
+    window.click("Track on");
+    CHECK(window.settled()["frame"] == 11);
+    window.press("w");
+    CHECK(std::abs(window.settled()["frame"].get<int>() - 5) <= 2);
+    window.click("scrubber", 5 / 11.0);
+
+    // The correction is not lost by quitting, and the command line follows it.
+    window.press("ctrl+q");
+    CHECK(window.settled()["dialog"] == "Corrections are not saved");
+    window.click("Save settings…");
+    window.type("walk.toml");
+    scene.run("marey " + inputs + " --config walk.toml --corrections walk-corrections.csv --out out.csv");
+    CHECK(length(math::vec3(scene.rows().at(5).joints->at(left_arm + 2)) - corrected) < 1e-4F);
+
+    window.click("take back 5");
+    CHECK(length(wrist() - tracked) == 0);
+    CHECK(window.quit() == 0);
+  }
+}
+
+}  // namespace marey::test
