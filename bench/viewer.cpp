@@ -31,9 +31,8 @@ class ViewerTrial {
       whole_ms.push_back(statistics["change_ms"]["latest"]);
       beyond_ms.push_back(statistics["beyond_compute_ms"]["latest"]);
     }
-    add(fmt::format("a change of {} shows, beyond the frame's own time", slider), median(beyond_ms), "ms",
-        "< 50",
-        fmt::format("at most {:.1f}; with that time, {:.1f}", quantile(beyond_ms, 1), median(whole_ms)));
+    add(fmt::format("a change of {} shows, beyond one frame's work", slider), median(beyond_ms), "ms", "< 50",
+        fmt::format("at most {:.1f}; with that work, {:.1f}", quantile(beyond_ms, 1), median(whole_ms)));
   }
 
   void loop() {

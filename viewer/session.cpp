@@ -3,6 +3,7 @@
 namespace marey::viewer {
 
 void Session::ask(const Wishes& wishes) {
+  if (wishes.open || wishes.change || wishes.play.value_or(false)) dismissed_error_.clear();
   asked_ = player_.ask(wishes);
   now_.is_playing = wishes.play.value_or(now_.is_playing);
 }
@@ -25,7 +26,7 @@ void Session::end_frame() {
   for (; !changes_.empty() && changes_.front().first <= now_.answered; changes_.pop_front())
     oldest_us = oldest_us.value_or(changes_.front().second);
   if (oldest_us && now_.error.empty())
-    statistics.add_change((trace_clock_us() - *oldest_us) / 1e3, now_.still_ms);
+    statistics.add_change((trace_clock_us() - *oldest_us) / 1e3, now_.frame_ms);
 }
 
 void Session::attempt(const std::function<void()>& action) {
@@ -66,10 +67,28 @@ void Session::set(const std::string& name, const Words& words) {
 
 void Session::go_back_to(const JobRequest& request) {
   change([&](Setup& setup) {
-    for (const Parameter& row : setup.rows())
+    for (const Parameter& row : setup.rows()) {
+      if (row.name == "corrections") continue;
       setup.set(row.name,
                 request.given.contains(row.name) ? request.given.at(row.name) : setup.default_of(row.name));
+    }
   });
+}
+
+void Session::load_settings(const Path& path) {
+  setup_->load(path);
+  notice = "Loaded " + path.string();
+  change([&](Setup& setup) {
+    const Path beside = Setup::corrections_beside(path);
+    if (!setup.takes_corrections() || !setup.corrections().empty() || !exists(beside)) return;
+    setup.set("corrections", {beside});
+    notice += " and " + beside.string();
+  });
+}
+
+std::optional<double> Session::change_pending_us() const {
+  if (changes_.empty() || changes_.front().first <= now_.answered) return std::nullopt;
+  return trace_clock_us() - changes_.front().second;
 }
 
 void Session::show_layer(const std::string& name, bool is_shown) {
@@ -96,7 +115,7 @@ void Session::step(std::int64_t frames) {
 
 void Session::keep() {
   if (!now_.still || !working_) return;
-  kept = {now_.still, curves_, *working_};
+  kept = {now_.still, curves_, *working_, now_.is_exact};
   if (comparison == Comparison::off) comparison = Comparison::side_by_side;
 }
 
@@ -114,7 +133,7 @@ FrameRange Session::frames() const {
 }
 
 std::string Session::error() const {
-  return !own_error_.empty() ? own_error_ : now_.answered == dismissed_ ? "" : now_.error;
+  return !own_error_.empty() ? own_error_ : now_.error == dismissed_error_ ? "" : now_.error;
 }
 
 std::string Session::warning() const {
@@ -126,7 +145,7 @@ std::string Session::warning() const {
 
 void Session::dismiss() {
   if (error().empty()) dismissed_warnings_.insert(warning());
-  if (std::exchange(own_error_, "").empty()) dismissed_ = now_.answered;
+  if (std::exchange(own_error_, "").empty()) dismissed_error_ = now_.error;
 }
 
 std::optional<JobRequest> Session::undoable() const {

@@ -13,6 +13,7 @@ struct Kept {
   std::shared_ptr<const Still> still;
   Curves curves;
   JobRequest request;
+  bool is_exact;
 };
 
 enum class Comparison { side_by_side, wipe, off };
@@ -32,7 +33,12 @@ class Session {
   void open(const JobRequest& request, bool plays);
   void set(const std::string& name, const Words& words);
   void change(const std::function<void(Setup&)>& edit);
+
+  /// Corrections are the user's work, and stay as they are.
   void go_back_to(const JobRequest& request);
+
+  /// With the corrections that were saved beside them, unless there are others. Throws for a bad file.
+  void load_settings(const Path& path);
 
   void show_layer(const std::string& name, bool is_shown);
   [[nodiscard]] bool shows(const LayerInfo& layer) const;
@@ -52,6 +58,9 @@ class Session {
   [[nodiscard]] bool is_answered() const { return now_.answered >= asked_; }
   [[nodiscard]] bool is_idle() const { return is_answered() && now_.is_idle; }
   std::vector<Span> take_spans() { return player_.take_spans(); }
+
+  /// For how long a paused frame has been waiting for a change; nothing if none has.
+  [[nodiscard]] std::optional<double> change_pending_us() const;
 
   /// The frame on show, or the one that has been asked for.
   [[nodiscard]] std::int64_t playhead() const;
@@ -93,7 +102,7 @@ class Session {
   std::optional<JobRequest> working_;  ///< The last request that was answered without an error.
   std::int64_t working_wish_ = 0;
   std::string own_error_;
-  std::int64_t dismissed_ = -1;
+  std::string dismissed_error_;
   std::set<std::string> dismissed_warnings_;
 };
 

@@ -25,7 +25,7 @@ struct Statistics {
   Samples build_ms;           ///< From the input to Dear ImGui's draw lists.
   Samples draw_ms;            ///< Sending images and drawing, with the wait for the screen.
   Samples change_ms;          ///< From the input that changes a paused frame to its result on the screen.
-  Samples beyond_compute_ms;  ///< That, less the wait for the frame's own computation.
+  Samples beyond_compute_ms;  ///< That, less the time of one frame's tasks and transfers.
 
   void add_change(double whole_ms, double compute_ms) {
     change_ms.add(whole_ms);

@@ -1,49 +1,15 @@
 #include "viewer/viewer.hpp"
 
-#include <atomic>
+#include <malloc.h>
 
 #include "engine/io/image_files.hpp"
+#include "viewer/frame/pacer.hpp"
 #include "viewer/workbench.hpp"
 
 namespace marey {
 namespace {
 
 using namespace viewer;
-
-/// Draws only when there is something new to see.
-class Pacer {
- public:
-  /// Any thread may call it.
-  void tell_news() {
-    if (!has_news_.exchange(true)) Window::wake();
-  }
-
-  void wait(const Window& window, bool is_playing, bool is_restless) {
-    // Where drawing takes the CPU, the engine gets as long again, unless the user is waiting.
-    const double rest_us = is_playing ? std::max(took_us_, 15e3 - took_us_) : 0;
-    for (;;) {
-      const double idle_us = trace_clock_us() - drawn_us_;
-      const double due_us = frames_to_settle_ > 0 ? std::max(rest_us, 15e3) : is_restless ? 1e5 : 5e5;
-      const double left_us = (has_news_ ? rest_us : due_us) - idle_us;
-      window.wait_for_input(left_us / 1e6);
-      if (window.has_input() || left_us <= 0) break;
-    }
-    // Dear ImGui takes a frame or two to answer a click in full.
-    frames_to_settle_ = window.has_input() ? 2 : frames_to_settle_ - 1;
-    has_news_ = false;
-    begun_us_ = trace_clock_us();
-  }
-
-  void note_drawn() {
-    drawn_us_ = trace_clock_us();
-    took_us_ = drawn_us_ - begun_us_;
-  }
-
- private:
-  std::atomic<bool> has_news_ = true;
-  int frames_to_settle_ = 2;
-  double begun_us_ = 0, drawn_us_ = 0, took_us_ = 0;
-};
 
 /// A file that the request names may be bad, which is for the window to say.
 void require_allowed_options(const JobRequest& request, const ViewOptions& options) {
@@ -73,6 +39,8 @@ void write_status(const Path& path, const Workbench& workbench) {
 void view(const JobRequest& request, const ViewOptions& options, const JobListener& listener) {
   require_allowed_options(request, options);
   const bool wants_screenshot = !options.screenshot.empty();
+  // Frames are made and freed on ever new threads, whose heaps would each keep some.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
   Window window(static_cast<float>(options.scale));
   Pacer pacer;
   Session session([&] { pacer.tell_news(); });
@@ -90,6 +58,10 @@ void view(const JobRequest& request, const ViewOptions& options, const JobListen
     session.begin_frame(input.since_us);
     workbench.build(input);
     const double built_us = trace_clock_us();
+    if (pacer.skips(window, session.change_pending_us())) {
+      workbench.skip_drawing();
+      continue;
+    }
     workbench.draw();
 
     idle_frames = session.is_idle() ? idle_frames + 1 : 0;

@@ -39,10 +39,13 @@ std::string in_short(const std::string& runs_on) {
 std::vector<Workbench::Command> Workbench::commands() {
   const auto open = [this] {
     const Setup* setup = session_.setup();
-    dialogs_.open_job(setup != nullptr && setup->job_name() != "demo" ? setup->request()
-                                                                      : JobRequest{make_motion_job});
+    JobRequest request =
+        setup != nullptr && setup->job_name() != "demo" ? setup->request() : JobRequest{make_motion_job};
+    if (setup != nullptr && setup->has_unsaved_corrections()) request.given.erase("corrections");
+    dialogs_.open_job(request);
   };
   const auto copy_command = [this] {
+    if (session_.setup()->has_unsaved_corrections()) return dialogs_.save_settings();  // That gives it too.
     ImGui::SetClipboardText(session_.setup()->command().c_str());
     session_.notice = "Copied: " + session_.setup()->command();
   };
@@ -81,7 +84,7 @@ void Workbench::take(const Input& input) {
 void Workbench::take_dropped(const Words& paths) {
   const Setup* setup = session_.setup();
   if (setup != nullptr && paths.size() == 1 && holds_settings(paths.front()))
-    return session_.change([&](Setup& edited) { edited.load(paths.front()); });
+    return session_.attempt([&] { session_.load_settings(paths.front()); });
   const Suggestion suggestion =
       suggest_job(paths, setup != nullptr ? std::optional(setup->request()) : std::nullopt);
   if (!suggestion.is_sure) return dialogs_.open_job(suggestion.request);
@@ -92,7 +95,7 @@ void Workbench::build(const Input& input) {
   named_places().clear();
   editor_.begin_frame(session_);
   scheduler_.take_news();
-  screenshot_ = dialogs_.take_screenshot_path();
+  if (const auto path = dialogs_.take_screenshot_path()) screenshot_ = path;
   take(input);
   window_.set_title(session_.setup() != nullptr ? title_of(*session_.setup()) + " – Marey" : "Marey");
 
@@ -201,6 +204,8 @@ void Workbench::show_stage(ImRect area) {
   canvas_.show(area);
 }
 
+void Workbench::skip_drawing() { rasters_.skip_frame(); }
+
 void Workbench::draw() {
   rasters_.upload();
   solids_.render();
@@ -211,6 +216,7 @@ void Workbench::draw() {
     window_.save_screenshot(*screenshot_);
     session_.notice = "Saved " + screenshot_->string();
   });
+  screenshot_.reset();
 }
 
 }  // namespace marey::viewer

@@ -19,6 +19,7 @@ class Workbench {
 
   /// Draws them, and leaves the showing to the caller.
   void draw();
+  void skip_drawing();
 
   [[nodiscard]] bool wants_to_quit() const { return wants_to_quit_; }
 
@@ -57,7 +58,7 @@ class Workbench {
 
   /// Lengths of the layout.
   struct Sizes {
-    float settings = 292, layers = 252, scheduler = 236, plots = 104, few_plots = 68, room = 350;
+    float settings = 308, layers = 252, scheduler = 236, plots = 104, few_plots = 68, room = 350;
   } sizes_;
   bool shows_sides_ = true, shows_scheduler_ = true, shows_plots_ = true, shows_room_ = true;
   bool wants_to_quit_ = false;

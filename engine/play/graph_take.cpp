@@ -77,8 +77,11 @@ class GraphTake final : public Take {
     if (remembers_ && memory != nullptr && !recall(*memory)) return false;
     if (remembers_ && memory == nullptr) forget();
     accumulated_ = memory != nullptr ? memory->accumulated : Accumulated();
+    for (const LayerRecipe& layer : recipe_.layers) {
+      if (!layer.info.is_shown) accumulated_.erase(layer.info.name);
+    }
     wants_memory_ = cue.wants_memory;
-    submitted_ = cue.frame;
+    submitted_ = stepped_ = cue.frame;
 
     feed_.emplace(*engine_, sources_, FrameRange{cue.frame, range().end}, static_cast<int>(sources_.size()));
     if (recipe_.pairs_frames) earlier_ = feed_->next();
@@ -109,6 +112,7 @@ class GraphTake final : public Take {
     const Frames shown = recipe_.pairs_frames ? *std::exchange(earlier_, frames) : *frames;
 
     Step step{shown.index};
+    stepped_ = step.frame + 1;
     if (const auto saved = saved_.extract(step.frame)) {
       saved.mapped()->accumulated = accumulated_;
       step.before = saved.mapped();
@@ -136,7 +140,11 @@ class GraphTake final : public Take {
     return step;
   }
 
-  std::shared_ptr<const Memory> halt() override { return stream_ && remembers_ ? save() : nullptr; }
+  std::shared_ptr<const Memory> halt() override {
+    if (!stream_ || !remembers_) return nullptr;
+    while (stepped_ < submitted_) next(false);  // For what layers accumulate.
+    return save();
+  }
 
   [[nodiscard]] PipelineReport report() const override {
     return pipeline_ ? pipeline_->report() : PipelineReport();
@@ -157,6 +165,10 @@ class GraphTake final : public Take {
 
   bool recall(const GraphMemory& memory) {
     if (memory.structure != structure_of(recipe_)) return false;
+    for (const LayerRecipe& layer : recipe_.layers) {
+      if (layer.info.is_shown && layer.accumulates && !memory.accumulated.contains(layer.info.name))
+        return false;
+    }
     try {
       pipeline_->restore(memory.snapshot);
     } catch (const Error&) {
@@ -201,6 +213,7 @@ class GraphTake final : public Take {
   std::optional<FrameStream> stream_;
   std::optional<Frames> earlier_;
   std::int64_t submitted_ = 0;  ///< The frame whose result the next submission gives.
+  std::int64_t stepped_ = 0;    ///< That of the next step.
   std::map<std::int64_t, std::shared_ptr<GraphMemory>> saved_;  ///< Of the frames in flight.
   Accumulated accumulated_;
   Still bare_;  ///< Pictures that stay need not be sent to the screen again.

@@ -29,9 +29,9 @@ void Playback::attempt(const std::function<void()>& action) {
 }
 
 void Playback::hear(const Wishes& wishes, std::int64_t count) {
+  if (unshown_) attempt([&] { show(); });
   attempt([&] {
     heard_us_ = trace_clock_us();
-    if (unshown_) show();
     standing_.heard = count;
     if (wishes.open) open(*wishes.open);
     if (wishes.change) request_ = wishes.change;
@@ -91,6 +91,7 @@ void Playback::update() {
     const std::int64_t first = is_new_take ? -1 : std::max<std::int64_t>(*first_changed, -1);
     marks_.outdate_after(first - outline_.foresight);
     audience_.forgets_readings_from(first);
+    exact_readings_end_ = std::min(exact_readings_end_, first);
   }
   standing_.outline = std::make_shared<const Outline>(outline_);
   standing_.chosen = std::make_shared<const std::map<std::string, Words>>(job_->settings());
@@ -103,7 +104,8 @@ void Playback::update() {
 }
 
 void Playback::aim_at(std::int64_t frame, Way way) {
-  if (standing_.is_playing && loop_ && (frame < loop_->begin || frame >= loop_->end)) frame = loop_->begin;
+  if (standing_.is_playing && loop_ && outline_.can_seek && (frame < loop_->begin || frame >= loop_->end))
+    frame = loop_->begin;
   frame = std::max(std::min(frame, outline_.frames.end - 1), outline_.frames.begin);
   const bool is_shown = way == Way::seek && standing_.still && frame == playhead_ && !standing_.is_playing &&
                         (!goal_ || goal_->way != Way::retune);
@@ -186,20 +188,21 @@ void Playback::advance() {
 
   pass_->next = step->frame + 1;
   if (step->before) marks_.add({step->before, pass_->is_exact}, playhead_);
-  if (pass_->is_exact || step->frame >= goal_->frame) audience_.reads(step->frame, std::move(step->readings));
-  if (step->frame >= goal_->frame) return arrive(std::move(*step), end_us - begin_us);
+  if (pass_->is_exact) exact_readings_end_ = std::max(exact_readings_end_, pass_->next);
+  if (pass_->is_exact || step->frame >= std::max(goal_->frame, exact_readings_end_))
+    audience_.reads(step->frame, std::move(step->readings));
+  if (step->frame >= goal_->frame) return arrive(std::move(*step));
   standing_.passing = step->frame;
   if (end_us - measured_us_ > measuring_period_us) measure();
 }
 
-void Playback::arrive(Take::Step step, double took_us) {
+void Playback::arrive(Take::Step step) {
   const double now_us = trace_clock_us();
   const bool was_catching_up = goal_->way == Way::catch_up;
   playhead_ = step.frame;
   unshown_ = std::move(step);
   goal_.reset();
   standing_.passing.reset();
-  standing_.still_ms = took_us / 1e3;
   is_settled_ = was_catching_up ||
                 (pass_->is_exact && (playhead_ == outline_.frames.begin || !marks_.lacks(playhead_, true)));
 

@@ -53,7 +53,7 @@ class Playback {
   void cue(Goal goal);
   bool cue_from(std::int64_t frame, const std::optional<Bookmarks::Mark>& mark);
   void advance();
-  void arrive(Take::Step step, double took_us);
+  void arrive(Take::Step step);
   void reach_end();
   void show();
   void measure();
@@ -68,6 +68,7 @@ class Playback {
   bool is_built_ = false;
   Outline outline_;
   Bookmarks marks_;
+  std::int64_t exact_readings_end_ = 0;
 
   std::optional<Goal> goal_;
   std::optional<Pass> pass_;

@@ -65,6 +65,10 @@ void Setup::load(const Path& path) {
   }
 }
 
+Path Setup::corrections_beside(const Path& settings) {
+  return settings.parent_path() / (settings.stem().string() + "-corrections.csv");
+}
+
 std::string Setup::save(const Path& path) {
   if (ending_of(path) != ".toml") throw UsageError(path.string() + ": settings are saved as a .toml file");
   std::map<std::string, Words> given = request().given;
@@ -78,7 +82,7 @@ std::string Setup::save(const Path& path) {
   }
 
   if (!corrections_.empty()) {
-    const Path beside = path.parent_path() / (path.stem().string() + "-corrections.csv");
+    const Path beside = corrections_beside(path);
     write_corrections(beside);
     given["corrections"] = {beside};
     set("corrections", {beside});

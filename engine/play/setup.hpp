@@ -34,6 +34,9 @@ class Setup {
   /// Writes the settings, and beside them any corrections. Gives the command that repeats the run.
   std::string save(const Path& path);
 
+  /// Where `save` puts the corrections.
+  static Path corrections_beside(const Path& settings);
+
   /// The command that repeats the run with no settings file.
   [[nodiscard]] std::string command() const;
 

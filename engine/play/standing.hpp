@@ -42,7 +42,6 @@ struct Standing {
   bool is_idle = true;
   std::optional<std::int64_t> passing;  ///< The frame that has been reached on the way to another.
 
-  double still_ms = 0;  ///< The wait for the still's own frame.
   double frame_ms = 0;  ///< Of late: the time with work under way, for each frame.
   double frames_per_s = 0;
 };

@@ -41,6 +41,7 @@ std::vector<Block> MemoryPool::make_blocks(std::size_t bytes) {
 
 Block MemoryPool::take(std::size_t bytes) {
   std::unique_lock lock(mutex_);
+  sizes_in_use_.insert(bytes);
   if (free_[bytes].empty()) {
     lock.unlock();
     std::vector<Block> made = make_blocks(bytes);
@@ -73,10 +74,12 @@ cl::Buffer MemoryPool::share(const OpenClDevice& device, const Block& block, std
 
 void MemoryPool::trim() {
   const std::lock_guard lock(mutex_);
-  for (const auto& [bytes, blocks] : free_) {
-    for (const Block& block : blocks) sharings_.erase(block.get());
-  }
-  free_.clear();
+  std::erase_if(free_, [&](const auto& of_one_size) {
+    if (sizes_in_use_.contains(of_one_size.first)) return false;
+    for (const Block& block : of_one_size.second) sharings_.erase(block.get());
+    return true;
+  });
+  sizes_in_use_.clear();
 }
 
 }  // namespace marey::detail

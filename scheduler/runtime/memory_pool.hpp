@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "scheduler/opencl/opencl_device.hpp"
@@ -28,7 +29,8 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   /// pool.
   cl::Buffer share(const OpenClDevice& device, const Block& block, std::size_t bytes);
 
-  /// Frees the blocks that nobody holds.
+  /// Frees the blocks that nobody holds, unless their size has been asked for since the last call: pinning is
+  /// slow, and a pipeline is often followed by one much like it.
   void trim();
 
  private:
@@ -39,6 +41,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   std::atomic<bool> pinning_has_failed_ = false;
   std::mutex mutex_;
   std::map<std::size_t, std::vector<Block>> free_;
+  std::set<std::size_t> sizes_in_use_;
 
   struct Sharing {
     std::size_t bytes;

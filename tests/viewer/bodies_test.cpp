@@ -36,12 +36,17 @@ TEST_SUITE("viewer") {
     const auto wrist = [&] { return math::vec3(window.settled()["joints"]["left_wrist"].get<Point3>()); };
     const math::Vec3 tracked = wrist();
     window.click("title cam1");
+    window.press("k");
+    window.choose("comparison", "B alone");
     const cv::Point2d from = window.point_in("cam1: left_wrist");
     const cv::Point2d to = window.point_in("cam1: left_shoulder") + cv::Point2d(-25, -25);
     window.drag(from, to);
     const math::Vec3 corrected = wrist();
     CHECK(corrected.z > tracked.z + 0.3F);
     CHECK(cv::norm(window.point_in("cam1: left_wrist") - to) < 8);
+
+    window.click("Back to A");
+    CHECK(length(wrist() - corrected) == 0);
 
     window.click("Track on");
     CHECK(window.settled()["frame"] == 11);
@@ -53,12 +58,18 @@ TEST_SUITE("viewer") {
     window.press("ctrl+q");
     CHECK(window.settled()["dialog"] == "Corrections are not saved");
     window.click("Save settings…");
+    scene.write("walk-corrections.csv", "an earlier take's");
     window.type("walk.toml");
+    CHECK(contents(scene / "walk-corrections.csv") == "an earlier take's");
+    window.click("Save");
     scene.run("marey " + inputs + " --config walk.toml --corrections walk-corrections.csv --out out.csv");
     CHECK(length(math::vec3(scene.rows().at(5).joints->at(left_arm + 2)) - corrected) < 1e-4F);
 
     window.click("take back 5");
     CHECK(length(wrist() - tracked) == 0);
+    window.press("ctrl+l");
+    window.click("Load");
+    CHECK(length(wrist() - corrected) == 0);
     CHECK(window.quit() == 0);
   }
 }

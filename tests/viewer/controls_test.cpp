@@ -55,7 +55,7 @@ TEST_SUITE("viewer") {
 
     window.click("reset max-corners");
     CHECK(corners() == all);
-    window.drag(window.point_in("min-distance", 0.1), window.point_in("min-distance", 0.25));
+    window.drag(window.point_in("min-distance", 0.1), window.point_in("min-distance", 0.75));
     CHECK(corners() < all / 10);
     CHECK(window.settled()["statistics"]["change_ms"]["count"] >= 3);
     window.click("Back to A");
@@ -76,7 +76,10 @@ TEST_SUITE("viewer") {
     window.choose("camera", "dominant");
     window.click("inlier-distance", 0.3);
     window.set_slider("max-corners", "300");
+    window.point_at(window.point_in("help quality"));
+    window.scroll(-10);
     window.click("save-masks");
+    window.scroll(10);
     const int inliers = window.settled()["readings"]["inliers"];
 
     window.press("ctrl+s");

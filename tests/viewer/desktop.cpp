@@ -48,9 +48,10 @@ std::optional<int> Process::exit_status() {
 }
 
 Desktop::Desktop(const std::string& size)
-    : server_(fmt::format("exec Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 {1}x24 -fbdir '{0}' "
-                          "3>'{0}/number' >'{0}/log' 2>&1",
-                          folder_.path().string(), size)) {
+    : server_(
+          fmt::format("exec Xvfb -displayfd 3 -nolisten tcp -noreset -nocursor -screen 0 {1}x24 -fbdir '{0}' "
+                      "3>'{0}/number' >'{0}/log' 2>&1",
+                      folder_.path().string(), size)) {
   comes_true([&] { return text_so_far(folder_ / "number").ends_with('\n') || server_.exit_status(); });
   if (server_.exit_status()) throw Error("Xvfb did not start: " + text_so_far(folder_ / "log"));
   name_ = ":" + std::to_string(std::stoi(text_so_far(folder_ / "number")));

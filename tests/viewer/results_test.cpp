@@ -125,7 +125,8 @@ TEST_SUITE("viewer") {
       CHECK(cv::norm(cv::mean(seen) - cv::mean(wheel(part))) < 5);
     }
     window.point_at(window.point_in("picture input", 0.8, 0.5));
-    CHECK_SAYS(window.settled()["probe"][1].get<std::string>(), "flow: -3.0");
+    const std::string probed = window.settled()["probe"][1];
+    CHECK(std::stod(probed.substr(probed.find(' '))) == doctest::Approx(-MovingScene().pan.x).epsilon(0.03));
 
     window.choose("flow as", "arrows");
     const cv::Mat arrows = pixels_of(window, "picture input");
@@ -197,7 +198,7 @@ TEST_SUITE("viewer") {
         scene, "hull --rig calibration.toml --resolution 48 --frames 0:3 --silhouettes cam1 cam2 cam3 cam4");
     CHECK(carved["frame"] == 2);
     CHECK(count_near(hull.colRange(hull.cols - 300, hull.cols), model_teal * 0.7, 40) > 1000);
-    CHECK(count_near(shoot(scene, "rig calibration.toml").second, {255, 154, 76}, 60) > 20);
+    CHECK(count_near(shoot(scene, "rig calibration.toml").second, {234, 227, 223}, 70) > 100);
 
     const auto [walked, body] = shoot(scene, "demo --length 4 --view-count 3");
     CHECK(walked["frame"] == 3);

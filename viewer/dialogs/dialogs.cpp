@@ -48,12 +48,14 @@ void Dialogs::conclude(const std::string& verb, bool is_entered, const std::func
 
 void Dialogs::require_consent_to_replace(const std::map<std::string, Words>& outputs) {
   if (std::exchange(consented_, outputs) == outputs) return;
+  Words existing;
   for (const auto& [name, paths] : outputs) {
-    for (const std::string& path : paths) {
-      std::error_code ignored;
-      if (std::filesystem::exists(path, ignored)) throw Error(path + " exists. Confirm again to replace it.");
-    }
+    std::error_code ignored;
+    std::ranges::copy_if(paths, std::back_inserter(existing),
+                         [&](const Path& path) { return exists(path, ignored); });
   }
+  if (!existing.empty())
+    throw Error(fmt::format("Confirm again to replace {}.", fmt::join(existing, " and ")));
 }
 
 void Dialogs::drop(const Words& paths) { form_.drop(paths); }
@@ -115,38 +117,37 @@ void Dialogs::open_job(const JobRequest& request) {
 }
 
 void Dialogs::ask_for_file(const std::string& title, const std::string& verb, const std::string& usual,
-                           bool writes, const std::function<void(const Path&)>& use) {
+                           const std::function<void(const Path&)>& use) {
   if (export_) return;
   std::string unused;
   form_.clear();
   form_.add(file("file", unused, Parameter::Role::required_file, "F", ""), {usual});
-  begin(title, [=, this] {
-    conclude(verb, form_.show(), [&] {
-      if (writes) require_consent_to_replace(form_.given());
-      use(form_.given().at("file").front());
-    });
-  });
+  begin(title, [=, this] { conclude(verb, form_.show(), [&] { use(form_.given().at("file").front()); }); });
 }
 
 void Dialogs::load_settings() {
-  ask_for_file("Load settings", "Load", settings_path_, false, [this](const Path& path) {
-    session_.setup()->load(path);
-    session_.change([](Setup& /*loaded*/) {});
+  ask_for_file("Load settings", "Load", settings_path_, [this](const Path& path) {
+    session_.load_settings(path);
     settings_path_ = path;
   });
 }
 
 void Dialogs::save_settings() {
   const std::string usual = settings_path_.empty() ? session_.setup()->job_name() + ".toml" : settings_path_;
-  ask_for_file("Save settings", "Save", usual, true, [this](const Path& path) {
+  ask_for_file("Save settings", "Save", usual, [this](const Path& path) {
+    Words written{path};
+    if (!session_.setup()->corrections().empty()) written.push_back(Setup::corrections_beside(path));
+    require_consent_to_replace({{"settings", written}});
     session_.notice = "Saved. To repeat this run: " + session_.setup()->save(path);
     settings_path_ = path;
   });
 }
 
 void Dialogs::save_screenshot() {
-  ask_for_file("Save a screenshot", "Save", "marey.png", true,
-               [this](const Path& path) { screenshot_ = path; });
+  ask_for_file("Save a screenshot", "Save", "marey.png", [this](const Path& path) {
+    require_consent_to_replace(form_.given());
+    screenshot_ = path;
+  });
 }
 
 void Dialogs::export_results() {
@@ -190,7 +191,8 @@ void Dialogs::show_export_progress() {
 }
 
 void Dialogs::after_asking(const std::function<void()>& action) {
-  if (export_ || session_.setup() == nullptr || !session_.setup()->has_unsaved_corrections()) return action();
+  if (export_) return export_->stop();
+  if (session_.setup() == nullptr || !session_.setup()->has_unsaved_corrections()) return action();
   begin("Corrections are not saved", [this, action] {
     label("Saving the settings keeps your corrections beside them.");
     if (button("Save settings…")) save_settings();

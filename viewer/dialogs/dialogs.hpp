@@ -18,7 +18,7 @@ class Dialogs {
   void export_results();
   void save_screenshot();
 
-  /// At once, unless corrections would be lost by it.
+  /// At once, unless corrections would be lost by it. During an export, it only stops that.
   void after_asking(const std::function<void()>& action);
 
   void show();
@@ -33,7 +33,7 @@ class Dialogs {
 
  private:
   void begin(std::string title, std::function<void()> contents);
-  void ask_for_file(const std::string& title, const std::string& verb, const std::string& usual, bool writes,
+  void ask_for_file(const std::string& title, const std::string& verb, const std::string& usual,
                     const std::function<void(const Path&)>& use);
   void fill_form(const JobRequest& request, bool with_outputs);
   void show_job_choice();

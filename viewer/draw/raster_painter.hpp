@@ -21,6 +21,9 @@ class RasterPainter {
   /// After it.
   void end_frame();
 
+  /// In place of both.
+  void skip_frame() { strokes_.clear(); }
+
  private:
   struct Texture {
     GLuint name = 0;

@@ -162,6 +162,7 @@ void show_comparison(Session& session) {
                                                           fmt::join(row.words(), " ")),
                   colour::yellow);
   }
+  if (!kept.is_exact) wrapped_label("A was kept while it was a preview.", colour::orange);
   if (kept.still->frame != session.playhead())
     wrapped_label(fmt::format("A is of frame {}.", kept.still->frame), colour::dim);
 }

@@ -23,7 +23,7 @@ void show_state(const Session& session) {
         colour::yellow);
   tooltip(
       "This result goes on from older settings, or from a start just before it. While you pause, it is "
-      "worked out from the first frame, as the command line would.");
+      "worked out from the first frame, as the command line would; a pipe's cannot be.");
   ImGui::SameLine(0, px(16));
 }
 

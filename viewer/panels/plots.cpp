@@ -133,7 +133,7 @@ void Plots::show_lane(const std::vector<std::size_t>& curves, const FrameAxis& a
 
   const std::string& unit = infos[curves.front()].unit;
   const float small = 0.8F * ImGui::GetFontSize();
-  if (most > least && lane.GetHeight() > 2 * small) {
+  if (most > least && lane.GetHeight() > 2.5F * small) {
     draw.AddText(nullptr, small, lane.Min + ImVec2(px(3), 0), colour::dim,
                  (short_number(most) + unit).c_str());
     draw.AddText(nullptr, small, {lane.Min.x + px(3), lane.Max.y - small}, colour::dim,

@@ -115,9 +115,10 @@ void SchedulerPanel::show_frame_time() {
                          ? fmt::format("{} frames/s   ", short_number(now.frames_per_s))
                          : "";
   if (now.report->upload_bytes + now.report->download_bytes > 0) {
-    rest +=
-        fmt::format("↑ {} MB   ↓ {} MB", short_number(static_cast<double>(now.report->upload_bytes) / 1e6),
-                    short_number(static_cast<double>(now.report->download_bytes) / 1e6));
+    const auto amount = [](std::size_t bytes) {
+      return short_number(static_cast<double>(bytes)) + (bytes < 9995 ? " B" : "B");
+    };
+    rest += fmt::format("↑ {}   ↓ {}", amount(now.report->upload_bytes), amount(now.report->download_bytes));
   }
   ImGui::SameLine(0, px(12));
   label(rest, colour::dim);
@@ -131,7 +132,7 @@ void SchedulerPanel::show_tasks() {
   if (!report || report->tasks.empty()) return label(report ? "No task runs." : "", colour::dim);
   if (!ImGui::BeginTable("table", 5, flags)) return;
   ImGui::TableSetupScrollFreeze(0, 1);
-  ImGui::TableSetupColumn("task", 0, px(172));
+  ImGui::TableSetupColumn("task", 0, px(190));
   ImGui::TableSetupColumn("DOP", 0, px(52));
   ImGui::TableSetupColumn("ms", 0, px(72));
   ImGui::TableSetupColumn("place", 0, px(92));
@@ -166,7 +167,9 @@ void SchedulerPanel::show_tasks() {
       ImGui::TableNextColumn();
       show_place(task, engine);
       ImGui::TableNextColumn();
-      label(task.reason, colour::dim);
+      constexpr std::string_view in_full = "its degree of parallelism";
+      label(task.reason.starts_with(in_full) ? "DOP" + task.reason.substr(in_full.size()) : task.reason,
+            colour::dim);
       tooltip(task.reason);
       ImGui::PopID();
     }

@@ -45,7 +45,7 @@ void Timeline::add(const std::vector<Span>& spans) {
     if (lane->bars.size() == most_bars_in_a_lane) lane->bars.pop_front();
     lane->bars.push_back({span.begin_us, span.end_us, is_frame ? nullptr : &*names_.insert(span.name).first,
                           span.frame, span.bytes, span.activity});
-    if (!span.lane.starts_with("reader")) latest_us_ = std::max(latest_us_, span.end_us);
+    if (!is_frame && !span.lane.starts_with("reader")) latest_us_ = std::max(latest_us_, span.end_us);
   }
   // Lanes of threads that are gone, or of a device that is no longer used.
   if (follows_)
@@ -67,7 +67,7 @@ void Timeline::show(double frame_ms, bool is_playing) {
   // A picture that changed with every frame could not be read.
   constexpr double standing_time_us = 3e5;
   if (follows_ && (!is_playing || trace_clock_us() - moved_us_ > standing_time_us)) {
-    if (!has_own_width_) width_us_ = std::max((is_playing ? 4e3 : 2e3) * frame_ms, 500.0);
+    if (!has_own_width_) width_us_ = std::max(4e3 * frame_ms, 500.0);
     end_us_ = latest_us_ + 0.02 * width_us_;
     moved_us_ = trace_clock_us();
   }

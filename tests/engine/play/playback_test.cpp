@@ -119,6 +119,14 @@ TEST_SUITE("play") {
     CHECK(laps >= 2);
   }
 
+  TEST_CASE("trails that are switched on late have their full length") {
+    const LongClip clip;
+    Watcher watcher;
+    watcher.settle({.open = with(clip.request(make_motion_job), "max-corners", "80"), .seek = 40});
+    watcher.settle({.layers = LayerChoices{{"trails", true}}});
+    CHECK(watcher.layer<Paths>("trails").items.front().length == std::ssize(Paths::Trail().spots));
+  }
+
   TEST_CASE("given points are followed from their own frame, wherever the playhead is") {
     const LongClip clip;
     const Path points = clip.write("points.csv", "x,y\n150,40\n180,120\n");

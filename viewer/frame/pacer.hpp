@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <optional>
+
+#include "scheduler/trace.hpp"
+#include "viewer/frame/window.hpp"
+
+namespace marey::viewer {
+
+/// Draws only when there is something new to see.
+class Pacer {
+ public:
+  /// Any thread may call it.
+  void tell_news() {
+    if (!has_news_.exchange(true)) Window::wake();
+  }
+
+  void wait(const Window& window, bool is_playing, bool is_restless) {
+    // Where drawing takes the CPU, the engine gets as long again, unless the user is waiting.
+    const double rest_us = is_playing ? std::max(took_us_, 15e3 - took_us_) : 0;
+    for (;;) {
+      const double idle_us = trace_clock_us() - drawn_us_;
+      const double due_us = frames_to_settle_ > 0 ? std::max(rest_us, 15e3) : is_restless ? 1e5 : 5e5;
+      const double left_us = !skipping_until_us_ ? (has_news_ ? rest_us : due_us) - idle_us
+                             : has_news_         ? 0
+                                                 : *skipping_until_us_ - trace_clock_us();
+      window.wait_for_input(left_us / 1e6);
+      if (window.has_input() || left_us <= 0) break;
+    }
+    // Dear ImGui takes a frame or two to answer a click in full.
+    frames_to_settle_ = window.has_input() ? 2 : frames_to_settle_ - 1;
+    has_news_ = false;
+    begun_us_ = trace_clock_us();
+    if (!skipping_until_us_) first_undrawn_us_ = begun_us_;
+  }
+
+  /// A frame that is about to be outdated would only hold up the next: by more input, or by the result of a
+  /// change, if that comes within the time that drawing takes.
+  bool skips(const Window& window, std::optional<double> change_pending_us) {
+    const double longest_us = std::min(took_us_, 3e4);
+    if (trace_clock_us() - first_undrawn_us_ > longest_us) return false;
+    if (!window.has_input() && change_pending_us.value_or(longest_us) >= longest_us) return false;
+    skipping_until_us_ = first_undrawn_us_ + longest_us;
+    return true;
+  }
+
+  void note_drawn() {
+    skipping_until_us_.reset();
+    drawn_us_ = trace_clock_us();
+    took_us_ = drawn_us_ - begun_us_;
+  }
+
+ private:
+  std::atomic<bool> has_news_ = true;
+  int frames_to_settle_ = 2;
+  double begun_us_ = 0, drawn_us_ = 0, took_us_ = 0, first_undrawn_us_ = 0;
+  std::optional<double> skipping_until_us_;
+};
+
+}  // namespace marey::viewer
