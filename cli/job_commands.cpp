@@ -112,7 +112,7 @@ void add_job_commands(CLI::App& app) {
   profile->require_subcommand(1)->footer(
       "Example:\n  marey profile demo --preset paper --sweep particles=50,100,200,400");
   for (const auto make : job_makers) {
-    if (make != make_rig_job) add_profiled_job(*profile, make);
+    if (make != make_rig_job && make != make_calibrate_job) add_profiled_job(*profile, make);
   }
 }
 

@@ -31,14 +31,21 @@ int run_program(int argc, char** argv) {
 
   std::string result;
   std::string truth;
-  CLI::App* score = app.add_subcommand("score", "Compare joints, flow or masks with their truth");
+  DisparityTruth disparity;
+  CLI::App* score = app.add_subcommand("score", "Compare joints, flow, disparity or masks with their truth");
   score
       ->add_option("result", result,
-                   "joints as CSV or TRC, flow as .flo or KITTI PNG, or masks as a folder or a video")
+                   "joints as CSV or TRC, flow as .flo or KITTI PNG, disparity as PFM, or masks as a folder "
+                   "or a video")
       ->required();
   score->add_option("--truth", truth, "the same, as it should be")->required();
+  score
+      ->add_option("--truth-scale", disparity.scale,
+                   "what an image of true disparities was multiplied by; default 1, or 256 for 16 bits")
+      ->check(CLI::PositiveNumber);
+  score->add_option("--mask", disparity.mask, "score disparity only where this image is white");
   score->footer("Example:\n  marey score demo/joints.csv --truth demo/scene/truth.csv");
-  score->callback([&] { fmt::print("{}\n", describe_score(result, truth)); });
+  score->callback([&] { fmt::print("{}\n", describe_score(result, truth, disparity)); });
 
   try {
     app.parse(argc, argv);

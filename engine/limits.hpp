@@ -5,6 +5,11 @@ namespace marey {
 
 inline constexpr int most_image_side = 16384;
 inline constexpr int most_points = 65536;
+inline constexpr int most_features = 1 << 22;
+inline constexpr int most_matched_features = 1 << 18;
+inline constexpr int most_first_octave_pixels = 200'000'000;
+inline constexpr int most_volume_levels = 1024;
+inline constexpr int most_sweep_views = 16;
 inline constexpr int most_views = 32;
 inline constexpr int most_rig_cameras = 4096;
 inline constexpr int most_grid_side = 512;

@@ -70,6 +70,7 @@ class ListView {
   void resize_like(ListView<U> other) const {
     *header_ = {static_cast<std::uint32_t>(other.size()), other.overflowed() ? 1U : 0U};
   }
+  void flag_overflow() const { header_->overflow = 1; }
   void push_back(const T& item) const {
     if (size() < capacity_) {
       begin()[header_->count++] = item;

@@ -26,10 +26,12 @@
 
 MATH_BEGIN
 
+using std::cos;
 using std::exp;
 using std::fabs;
 using std::floor;
 using std::isfinite;
+using std::sin;
 using std::sqrt;
 
 // clang-format off

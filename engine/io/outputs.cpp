@@ -53,7 +53,7 @@ void TextOutput::write(std::string_view text) {
 }
 
 void TextOutput::close() {
-  file_.close();
+  if (file_.is_open()) file_.close();
   if (!file_) throw write_error();
 }
 

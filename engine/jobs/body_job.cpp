@@ -30,7 +30,7 @@ class BodyWriter final : public CaptureListener {
     const ExportOptions options{rate, settings.angles, settings.limb_confidence};
     for (const std::string& out : files.outs) {
       const Path path = ending_of(out).empty() || std::filesystem::is_directory(out)
-                            ? csv_path(out, "joints.csv")
+                            ? file_or_within(out, "joints.csv")
                             : Path(out);
       outputs_.push_back(&run.create_with(path, [&] { return open_motion_output(path, body_, options); }));
     }

@@ -31,7 +31,7 @@ class CornersJob final : public Job {
     const auto frame = graph.input<GreyImage>("frame", size);
     const auto corners = add_corners(graph, frame, detector_, add_mask(run, graph, mask_, size));
 
-    auto& csv = run.create<TextOutput>(csv_path(out_, "corners.csv"), "x,y,score\n");
+    auto& csv = run.create<TextOutput>(file_or_within(out_, "corners.csv"), "x,y,score\n");
     VideoOutput* overlay = run.create_overlay(size, sources[0]->frame_rate());
     Pipeline& pipeline = run.compile(graph, {corners});
     run.limit_to_one_frame();

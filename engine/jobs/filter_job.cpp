@@ -85,7 +85,7 @@ class FilterJob final : public Job {
           out_ + ": an image holds one frame; name a folder or a video, or choose one as in --frames 0:1");
     if (pictures.holds_one()) run.limit_to_one_frame();
     auto* csv = histogram_.empty() ? nullptr
-                                   : &run.create<TextOutput>(csv_path(histogram_, "histogram.csv"),
+                                   : &run.create<TextOutput>(file_or_within(histogram_, "histogram.csv"),
                                                              "frame,time_s,level,count\n");
     const auto counts = add_histogram(graph, image);
     std::vector wanted{std::visit(id_of, image)};

@@ -5,34 +5,13 @@
 #include "engine/flow/flow_files.hpp"
 #include "engine/io/image_files.hpp"
 #include "engine/io/opencv_views.hpp"
-#include "engine/jobs/job_run.hpp"
+#include "engine/jobs/pair_files.hpp"
 #include "engine/play/layers.hpp"
 
 namespace marey {
 namespace {
 
 enum class FlowFormat { automatic, flo, kitti, wheel };
-
-/// Files of one kind: one for a pair, or a folder of them.
-class FlowFiles {
- public:
-  FlowFiles(JobRun& run, const Path& path, std::string ending, bool is_folder) : ending_(std::move(ending)) {
-    if (is_folder) {
-      folder_ = &run.create<FrameFolderOutput>(path);
-    } else {
-      file_ = &run.create<TextOutput>(path);
-    }
-  }
-
-  void write(std::int64_t frame, std::string_view bytes) const {
-    folder_ != nullptr ? folder_->write(frame, ending_, bytes) : file_->write(bytes);
-  }
-
- private:
-  std::string ending_;
-  FrameFolderOutput* folder_ = nullptr;
-  TextOutput* file_ = nullptr;
-};
 
 class FlowJob final : public Job {
  public:
@@ -66,7 +45,7 @@ class FlowJob final : public Job {
   void run(JobRun& run) override {
     const Sources sources = open(run);
     FrameSource& source = *sources.front();
-    std::vector<std::pair<FlowFormat, FlowFiles>> outputs;
+    std::vector<std::pair<FlowFormat, PairFiles>> outputs;
     for (const std::string& out : outs_) {
       const FlowFormat format = format_of(out);
       outputs.emplace_back(format, files_at(run, out, format == FlowFormat::flo ? ".flo" : ".png"));
@@ -184,14 +163,8 @@ class FlowJob final : public Job {
     return sources;
   }
 
-  static bool is_folder(const std::string& out) {
-    std::error_code ignored;
-    return !std::filesystem::is_other(out, ignored) &&
-           (ending_of(out).empty() || std::filesystem::is_directory(out, ignored));
-  }
-
   [[nodiscard]] FlowFormat format_of(const std::string& out) const {
-    if (is_folder(out) || ending_of(out).empty())
+    if (names_folder(out) || ending_of(out).empty())
       return format_ == FlowFormat::automatic ? FlowFormat::flo : format_;
     if (ending_of(out) == ".png") return format_ == FlowFormat::kitti ? format_ : FlowFormat::wheel;
     if (ending_of(out) == ".flo") return FlowFormat::flo;
@@ -200,15 +173,15 @@ class FlowJob final : public Job {
                      "is for --overlay");
   }
 
-  FlowFiles files_at(JobRun& run, const std::string& out, const std::string& ending) const {
-    if (!is_folder(out) && !ending_of(out).empty()) {
+  PairFiles files_at(JobRun& run, const std::string& out, const std::string& ending) const {
+    if (!names_folder(out) && !ending_of(out).empty()) {
       if (ending_of(out) != ending)
         throw UsageError(fmt::format("{}: this must be a {} file or a folder", out, ending));
       if (inputs_.size() == 1 && run.range().end - run.range().begin != 2)
         throw UsageError(out +
                          ": one file holds one pair; name a folder, or choose two frames as in --frames 0:2");
     }
-    return {run, out, ending, is_folder(out)};
+    return {run, out, ending, names_folder(out)};
   }
 
   std::vector<std::string> inputs_;

@@ -58,23 +58,6 @@ Words names_in_use(const FootageFiles& files, const Rig& rig) {
   return !stills.empty() && named.size() == stills.size() ? named : rig.names;
 }
 
-/// An input for each camera: by name if they are stills that bear the cameras' names, else by order.
-Words inputs_for(const FootageFiles& files, const Words& cameras, const char* option, const Words& given) {
-  if (const Words named = match_by_name(cameras, stills_in(given)).second; named.size() == cameras.size())
-    return named;
-  if (given.size() == cameras.size()) return given;
-  for (const std::string& input : given) {
-    if (find_images(input).empty()) require_readable(input);
-  }
-  const auto shown = std::span(cameras).first(std::min<std::size_t>(cameras.size(), most_views));
-  throw file_error(
-      files.rig_name(),
-      fmt::format(
-          "{} cameras are in use ({}{}), but {} lists {}; give one for each, or choose with --cameras",
-          cameras.size(), fmt::join(shown, ", "), shown.size() < cameras.size() ? ", ..." : "", option,
-          given.size()));
-}
-
 /// Where a rig stores no image size, the principal point still tells it roughly.
 Camera with_size_of(const FrameSource& source, Camera camera, const std::string& described) {
   const auto [width, height] = source.size();
@@ -90,26 +73,6 @@ Camera with_size_of(const FrameSource& source, Camera camera, const std::string&
   }
   camera.width = width, camera.height = height;
   return camera;
-}
-
-Camera camera_for(const JobRun& run, const FootageFiles& files, const std::string& name, const Camera& camera,
-                  const FrameSource& source) {
-  const auto [width, height] = source.size();
-  const std::string described =
-      fmt::format("its frames are {}x{}, but camera '{}' in {}", width, height, name, files.rig_name());
-  if (camera.width == 0) return with_size_of(source, camera, described);
-  const std::string mismatch =
-      fmt::format("{} is calibrated for {}x{}", described, camera.width, camera.height);
-  const auto fitted = resized(camera, source.size());
-  if (!fitted) {
-    throw file_error(source.name(),
-                     mismatch + (resized(camera, {height, width})
-                                     ? "; turn the footage by 90 degrees, or calibrate it as it stands"
-                                     : "; check the order of the inputs, or calibrate at this size"));
-  }
-  if (width != camera.width)
-    run.note(fmt::format("{}: {}, so the intrinsics are scaled", source.name().string(), mismatch));
-  return *fitted;
 }
 
 std::vector<BackgroundPixel> learn_backgrounds(JobRun& run, const Sources& empty, const Sources& views,
@@ -177,6 +140,42 @@ Rig cameras_in_use(const FootageFiles& files, const Rig& rig) {
   for (const std::string& name : chosen.names)
     chosen.cameras.push_back(rig.cameras[std::ranges::find(rig.names, name) - rig.names.begin()]);
   return chosen;
+}
+
+Words inputs_for(const FootageFiles& files, const Words& cameras, const char* option, const Words& given) {
+  if (const Words named = match_by_name(cameras, stills_in(given)).second; named.size() == cameras.size())
+    return named;
+  if (given.size() == cameras.size()) return given;
+  for (const std::string& input : given) {
+    if (find_images(input).empty()) require_readable(input);
+  }
+  const auto shown = std::span(cameras).first(std::min<std::size_t>(cameras.size(), most_views));
+  throw file_error(
+      files.rig_name(),
+      fmt::format(
+          "{} cameras are in use ({}{}), but {} lists {}; give one for each, or choose with --cameras",
+          cameras.size(), fmt::join(shown, ", "), shown.size() < cameras.size() ? ", ..." : "", option,
+          given.size()));
+}
+
+Camera camera_for(const JobRun& run, const FootageFiles& files, const std::string& name, const Camera& camera,
+                  const FrameSource& source) {
+  const auto [width, height] = source.size();
+  const std::string described =
+      fmt::format("its frames are {}x{}, but camera '{}' in {}", width, height, name, files.rig_name());
+  if (camera.width == 0) return with_size_of(source, camera, described);
+  const std::string mismatch =
+      fmt::format("{} is calibrated for {}x{}", described, camera.width, camera.height);
+  const auto fitted = resized(camera, source.size());
+  if (!fitted) {
+    throw file_error(source.name(),
+                     mismatch + (resized(camera, {height, width})
+                                     ? "; turn the footage by 90 degrees, or calibrate it as it stands"
+                                     : "; check the order of the inputs, or calibrate at this size"));
+  }
+  if (width != camera.width)
+    run.note(fmt::format("{}: {}, so the intrinsics are scaled", source.name().string(), mismatch));
+  return *fitted;
 }
 
 Camera camera_of(JobRun& run, const FootageFiles& files, const FrameSource& source) {

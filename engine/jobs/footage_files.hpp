@@ -30,6 +30,14 @@ Rig open_rig(JobRun& run, const FootageFiles& files);
 /// Those of `--cameras`; else those that stills are named after; else all.
 Rig cameras_in_use(const FootageFiles& files, const Rig& rig);
 
+/// An input for each camera: by name if they are stills that bear the cameras' names, else by order.
+std::vector<std::string> inputs_for(const FootageFiles& files, const std::vector<std::string>& cameras,
+                                    const char* option, const std::vector<std::string>& given);
+
+/// Fitted to the size of its recording.
+Camera camera_for(const JobRun& run, const FootageFiles& files, const std::string& name, const Camera& camera,
+                  const FrameSource& source);
+
 /// The one camera in use, fitted to the size of its recording.
 Camera camera_of(JobRun& run, const FootageFiles& files, const FrameSource& source);
 

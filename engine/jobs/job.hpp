@@ -41,11 +41,17 @@ std::unique_ptr<Job> make_flow_job();
 std::unique_ptr<Job> make_filter_job();
 std::unique_ptr<Job> make_body_job();
 std::unique_ptr<Job> make_hull_job();
+std::unique_ptr<Job> make_features_job();
+std::unique_ptr<Job> make_register_job();
+std::unique_ptr<Job> make_stereo_job();
+std::unique_ptr<Job> make_depth_job();
+std::unique_ptr<Job> make_calibrate_job();
 std::unique_ptr<Job> make_rig_job();
 std::unique_ptr<Job> make_demo_job();
 
 inline constexpr std::array job_makers{
-    make_corners_job, make_track_job, make_motion_job, make_background_job, make_flow_job,
-    make_filter_job,  make_body_job,  make_hull_job,   make_rig_job,        make_demo_job};
+    make_corners_job, make_track_job, make_motion_job,    make_background_job, make_flow_job,
+    make_filter_job,  make_body_job,  make_hull_job,      make_features_job,   make_register_job,
+    make_stereo_job,  make_depth_job, make_calibrate_job, make_rig_job,        make_demo_job};
 
 }  // namespace marey

@@ -37,12 +37,13 @@ Path identity_of(const Path& path) {
 
 std::string version() { return MAREY_VERSION; }
 
-Path csv_path(const std::string& out, const std::string& name) {
+Path file_or_within(const std::string& out, const std::string& name) {
   std::error_code ignored;
   if (std::filesystem::is_other(out, ignored)) return out;
   const std::string ending = ending_of(out);
   if (ending.empty() || std::filesystem::is_directory(out, ignored)) return Path(out) / name;
-  if (ending != ".csv") throw UsageError(out + ": this job writes a .csv file, or into a folder");
+  if (ending != ending_of(name))
+    throw UsageError(fmt::format("{}: this job writes a {} file, or into a folder", out, ending_of(name)));
   return out;
 }
 
@@ -118,14 +119,18 @@ int JobRun::cores() const {
   return options_.threads > 0 ? options_.threads : static_cast<int>(std::thread::hardware_concurrency());
 }
 
+void JobRun::expect_work(double pixels) {
+  if (cache_ == nullptr) input_pixels_ = pixels;  // A viewer does its work over and over.
+}
+
 Sources JobRun::open(const std::vector<std::string>& inputs) { return open_sources(inputs, false); }
 
 Sources JobRun::open_stream(const std::string& input) {
   Sources sources = open_sources({input}, true);
   has_stream_ = true;
-  if (const auto frames = sources.front()->expected_frames(); frames && cache_ == nullptr) {
-    input_pixels_ = static_cast<double>(std::min(*frames, range_.end) - range_.begin) *
-                    static_cast<double>(sources.front()->size().area());
+  if (const auto frames = sources.front()->expected_frames(); frames) {
+    expect_work(static_cast<double>(std::min(*frames, range_.end) - range_.begin) *
+                static_cast<double>(sources.front()->size().area()));
   }
   return sources;
 }

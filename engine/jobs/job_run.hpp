@@ -13,8 +13,9 @@ class FrameCache;
 
 std::string version();
 
-/// Where a job's one CSV file goes: `out` itself, or `name` within it if it has no ending.
-Path csv_path(const std::string& out, const std::string& name);
+/// Where a job's one file goes: `out` itself, or `name` within it if it has no ending. Throws if it has
+/// another ending than `name`.
+Path file_or_within(const std::string& out, const std::string& name);
 
 /// The caller asked the job to stop.
 class Interrupted : public Error {
@@ -76,11 +77,18 @@ class JobRun {
   RunOptions& options() { return options_; }
   [[nodiscard]] FrameRange range() const { return range_; }
   void note(const std::string& text) const { listener_.note(text); }
+  void warn(const std::string& text) const { listener_.warn(text); }
   void say(const std::string& lines) const { listener_.say(lines); }
   void stop_if_asked() const;
 
   /// Started on first use, so that bad input is refused before a driver takes its time.
   const Engine& engine();
+
+  /// Before the engine starts: the whole run costs about as much as tracking through so many pixels.
+  void expect_work(double pixels);
+
+  /// Before the engine starts: for a job that has no graph.
+  void keep_to_host() { engine_options_ = {.devices = {"none"}, .threads = options_.threads}; }
 
   Sources open(const std::vector<std::string>& inputs);
 
@@ -126,6 +134,12 @@ class JobRun {
   /// For a job that streams by itself: counts a frame whose results are written. `lead` gives the total.
   void finish_frame(const FrameSource& lead);
 
+  /// The same for a job whose frames are no one source's.
+  void finish_one_of(std::int64_t total) { listener_.progress(++frames_done_, total); }
+
+  /// For a pass that has nothing to publish yet.
+  void show_progress(std::int64_t done, std::int64_t total) const { listener_.progress(done, total); }
+
   /// Throws if no frame was finished, and notes the `shortest` source if one ended before the others.
   void finish_stream(const FrameSource& lead, const FrameSource* shortest) const;
 
@@ -148,7 +162,7 @@ class JobRun {
   FrameRange range_;
   EngineOptions engine_options_;
   FrameCache* cache_ = nullptr;
-  std::optional<double> input_pixels_;  ///< Of a stream whose length is known.
+  std::optional<double> input_pixels_;
   bool has_stream_ = false;
   std::atomic<bool> feed_has_ended_ = false;
   std::shared_ptr<Trace> trace_;

@@ -8,6 +8,7 @@
 
 #include "engine/body/joint_error.hpp"
 #include "engine/body/joints_reader.hpp"
+#include "engine/depth/float_images.hpp"
 #include "engine/flow/flow_error.hpp"
 #include "engine/flow/flow_files.hpp"
 #include "engine/io/image_files.hpp"
@@ -84,6 +85,25 @@ std::string describe_flow(const Path& result, const Path& truth) {
   return error.describe();
 }
 
+std::string describe_disparity(const Path& result, const Path& truth, const DisparityTruth& options) {
+  const cv::Mat found = read_disparity(result), wanted = read_disparity(truth, options.scale);
+  const auto require_size = [&](const Path& path, const cv::Mat& image) {
+    if (image.size() == wanted.size()) return;
+    throw file_error(path, fmt::format("it is {}x{}, but the truth is {}x{}", image.cols, image.rows,
+                                       wanted.cols, wanted.rows));
+  };
+  require_size(result, found);
+  cv::Mat mask;
+  if (!options.mask.empty()) {
+    cv::extractChannel(read_unchanged_image(options.mask), mask, 0);
+    require_size(options.mask, mask = mask >= 255);
+  }
+  const DisparityError error = disparity_error(found, wanted, mask);
+  if (error.pixels == 0) throw file_error(truth, "no pixel that counts has a disparity in it");
+  return fmt::format("{:.2f}% of {} pixels are over 1 px off; mean error {:.3f} px", 100 * error.bad_share,
+                     error.pixels, error.mean_px);
+}
+
 bool is_trc(const Path& path) { return ending_of(path) == ".trc"; }
 
 std::string describe_joints(const Path& result, const Path& truth) {
@@ -119,7 +139,10 @@ double jaccard_index(ImageView<const std::uint8_t> a, ImageView<const std::uint8
   return either > 0 ? both / either : 1;
 }
 
-std::string describe_score(const Path& result, const Path& truth) {
+std::string describe_score(const Path& result, const Path& truth, const DisparityTruth& disparity) {
+  if (ending_of(result) == ".pfm") return describe_disparity(result, truth, disparity);
+  if (disparity.scale > 0 || !disparity.mask.empty())
+    throw UsageError("--truth-scale and --mask are for disparity in a .pfm file");
   const bool has_joints = ending_of(result) == ".csv" || is_trc(result);
   if (has_joints) return describe_joints(result, truth);
   return holds_flow(result) || holds_flow(truth) ? describe_flow(result, truth)

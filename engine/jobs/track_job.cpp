@@ -63,8 +63,8 @@ class TrackJob final : public Job {
     const Values values = add_to(graph, run, size);
     const TrackValues& tracks = values.tracks;
 
-    auto& csv =
-        run.create<TextOutput>(csv_path(out_, "tracks.csv"), "frame,time_s,id,x,y,speed,direction,status\n");
+    auto& csv = run.create<TextOutput>(file_or_within(out_, "tracks.csv"),
+                                       "frame,time_s,id,x,y,speed,direction,status\n");
     VideoOutput* overlay = run.create_overlay(size, sources[0]->frame_rate());
     Pipeline& pipeline = run.compile(graph, {tracks.moved, tracks.alive});
     pipeline.set(tracks.state, values.given);

@@ -127,6 +127,7 @@ class GraphTake final : public Take {
       if (bare_.pictures.planes.empty() || bare_.frame != shown.index)
         bare_ = {shown.index, shown.time_s, raster_of(shown.colour)};
       Still still = bare_;
+      still.room = recipe_.room;
       for (const LayerRecipe& layer : recipe_.layers) {
         if (!layer.info.is_shown) continue;
         if (layer.accumulates) {

@@ -29,6 +29,7 @@ struct Recipe {
   std::vector<LayerRecipe> layers;
   std::vector<CurveRecipe> curves;
   std::string usual_out;
+  std::shared_ptr<const Room> room;
   std::function<Pending(Pipeline&, const Frames&)> submit = [](Pipeline& pipeline, const Frames& frames) {
     return pipeline.submit(frames.first());
   };

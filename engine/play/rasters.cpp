@@ -27,12 +27,14 @@ Raster measured(Raster raster) {
                           : raster.kind == flow ? std::hypot(pixel_at<FlowVector>(plane, x, y).u,
                                                              pixel_at<FlowVector>(plane, x, y).v)
                                                 : pixel_at<float>(plane, x, y);
-      if (std::isfinite(value)) values.push_back(value);
+      if (std::isfinite(value) && (raster.kind != depth || value > 0)) values.push_back(value);
     }
   }
   // Below these, a frame in which nothing happens would show its noise in full colour.
   const float least = raster.kind == heat ? 32 : raster.kind == flow ? 1 : 1e-12F;
   raster.usual_most = values.empty() ? least : std::max(quantile(values, 0.995), least);
+  if (!values.empty() && (raster.kind == depth || raster.kind == disparity))
+    raster.usual_least = quantile(values, 0.005);
   return raster;
 }
 
@@ -50,6 +52,7 @@ std::string describe_pixel(const Raster& raster, const Raster::Plane& plane, int
     case depth:
       return pixel_at<float>(plane, x, y) > 0 ? fmt::format("{:.4g}", pixel_at<float>(plane, x, y))
                                               : "unknown";
+    case disparity:
     case response:
       return fmt::format("{:.4g}", pixel_at<float>(plane, x, y));
     default:

@@ -8,7 +8,7 @@
 
 namespace marey {
 
-/// Sets `usual_most` from a sample of the values.
+/// Sets the usual range from a sample of the values.
 Raster measured(Raster raster);
 
 /// One pixel's value in words.

@@ -20,12 +20,13 @@ struct Raster {
   enum class Kind {
     grey,
     colour,
-    mask,      ///< Bytes: how surely a pixel belongs to something.
-    validity,  ///< Bytes: 0 where a result is not to be trusted.
-    heat,      ///< Bytes that measure something.
-    response,  ///< Floats that span orders of magnitude.
-    depth,     ///< Floats; unknown unless above 0.
-    flow,      ///< Two floats.
+    mask,       ///< Bytes: how surely a pixel belongs to something.
+    validity,   ///< Bytes: 0 where a result is not to be trusted.
+    heat,       ///< Bytes that measure something.
+    response,   ///< Floats that span orders of magnitude.
+    depth,      ///< Floats; unknown unless above 0.
+    disparity,  ///< Floats that grow with nearness.
+    flow,       ///< Two floats.
   };
   enum class Spread {
     views,   ///< A plane covers each view, whatever its own size.
@@ -43,12 +44,15 @@ struct Raster {
   std::shared_ptr<const void> owner{};
   float proportions = 0;   ///< Width over height, if its pixels are not square.
   float usual_most = 255;  ///< What few of the values exceed.
+  float usual_least = 0;   ///< Of depth and disparity: what few are below.
 };
 
 struct Points {
   struct Point {
     Spot at;
     float score;
+    float radius = 0, angle = 0;  ///< Of one that stands for a disc.
+    int view = 0;
   };
   std::vector<Point> items;
 };
@@ -68,6 +72,7 @@ struct Matches {
     bool is_inlier;
   };
   std::vector<Match> items;
+  bool spans_views = false;  ///< They lead from the first view into the second, and not across the first.
 };
 
 struct Boxes {

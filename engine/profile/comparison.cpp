@@ -125,8 +125,8 @@ Parameters ProfileOptions::parameters() {
 }
 
 std::string ProfileOptions::job_ending() const {
-  constexpr std::array endings{".csv", ".trc", ".bvh", ".c3d", ".flo",
-                               ".ply", ".npy", ".mp4", ".mov", ".mkv"};
+  constexpr std::array endings{".csv", ".trc", ".bvh",  ".c3d", ".flo", ".ply", ".npy",
+                               ".pfm", ".txt", ".json", ".mp4", ".mov", ".mkv"};
   std::error_code ignored;
   const bool is_result = std::ranges::count(endings, ending_of(out)) > 0 || has_image_ending(out);
   return is_result && !std::filesystem::is_directory(out, ignored) ? ending_of(out) : "";

@@ -1,5 +1,7 @@
 #include "engine/tune/samples.hpp"
 
+#include <fmt/core.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "engine/demo/scene_files.hpp"
@@ -20,7 +22,8 @@ cv::Mat texture(cv::Size size, int seed) {
 }  // namespace
 
 const std::vector<std::string>& Samples::job_names() {
-  static const std::vector<std::string> names{"motion", "flow", "background", "filter", "body", "hull"};
+  static const std::vector<std::string> names{"motion", "flow", "background", "filter",
+                                              "body",   "hull", "register",   "stereo"};
   return names;
 }
 
@@ -64,6 +67,13 @@ std::vector<JobRequest> Samples::requests_for(const std::string& job) {
   if (job == "hull")
     return {with(on_scene(make_hull_job), {{"frames", {"0:2"}}, {"resolution", {is_small_ ? "48" : "256"}}})};
   if (job == "flow") return {{make_flow_job, {{"input", clip()}, {"check", {"true"}}}}};
+  const auto frame = [&](int number) { return fmt::format("{}/{:06}.bmp", clip().front(), number); };
+  if (job == "register")
+    return {{make_register_job,
+             {{"a", {frame(0)}}, {"b", {frame(2)}}, {"max-features", {is_small_ ? "500" : "12000"}}}}};
+  if (job == "stereo")
+    return {{make_stereo_job,
+             {{"left", {frame(0)}}, {"right", {frame(2)}}, {"max-disparity", {is_small_ ? "15" : "127"}}}}};
   if (job == "background") return {{make_background_job, {{"input", clip()}, {"save-masks", {"true"}}}}};
   if (job == "filter") {
     return {

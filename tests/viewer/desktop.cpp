@@ -54,7 +54,7 @@ Desktop::Desktop(const std::string& size)
                       folder_.path().string(), size)) {
   comes_true([&] { return text_so_far(folder_ / "number").ends_with('\n') || server_.exit_status(); });
   if (server_.exit_status()) throw Error("Xvfb did not start: " + text_so_far(folder_ / "log"));
-  name_ = ":" + std::to_string(std::stoi(text_so_far(folder_ / "number")));
+  name_ = fmt::format(":{}", std::stoi(text_so_far(folder_ / "number")));
 }
 
 /// Xvfb keeps its screen as an XWD file: big-endian numbers, a colour map, and then the pixels.

@@ -79,7 +79,7 @@ void Dialogs::fill_form(const JobRequest& request, bool with_outputs) {
 void Dialogs::show_job_choice() {
   for (const auto make : job_makers) {
     const Job::About about = make()->about();
-    if (make != job_makers.front()) ImGui::SameLine(0, px(3));
+    if (make != job_makers.front() && make != make_features_job) ImGui::SameLine(0, px(3));
     ImGui::PushStyleColor(
         ImGuiCol_Button, ImGui::GetColorU32(make == request_.make ? ImGuiCol_ButtonActive : ImGuiCol_Button));
     const bool is_chosen = button(about.name, about.summary);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "cl_kernels/records/flow.h"
 #include "viewer/frame/widgets.hpp"
 
@@ -47,6 +49,18 @@ class Pen {
     return true;
   }
 
+  /// With a spoke at `angle`. One that is too small to read is a dot.
+  void ring(Spot middle, float radius, float angle, ImU32 tint) {
+    if (radius * pixel_.x < px(4)) return dot(middle, tint);
+    const int sides = radius * pixel_.x < px(12) ? 10 : 24;
+    Spot last = middle;
+    for (int i = 0; i <= sides; ++i) {
+      const float turn = angle + 2 * IM_PI * static_cast<float>(i) / static_cast<float>(sides);
+      const Spot next{middle.x + radius * std::cos(turn), middle.y + radius * std::sin(turn)};
+      line(std::exchange(last, next), next, tint);
+    }
+  }
+
  private:
   [[nodiscard]] ImVec2 place(Spot spot) const { return origin_ + ImVec2(spot.x, spot.y) * pixel_; }
 
@@ -69,11 +83,12 @@ void draw_trails(const Paths& paths, Pen pen, int most_steps) {
   }
 }
 
-void draw_matches(const Matches& matches, Pen pen, bool shows_inliers) {
+void draw_matches(const Matches& matches, std::size_t view, Pen pen, bool shows_inliers) {
   for (const auto& [from, to, is_inlier] : matches.items) {
-    if ((is_inlier && !shows_inliers) || !pen.takes(to)) continue;
-    pen.line(from, to, is_inlier ? colour::green : colour::orange);
-    pen.dot(to, is_inlier ? colour::green : colour::orange);
+    const Spot own = matches.spans_views && view == 0 ? from : to;
+    if ((is_inlier && !shows_inliers) || !pen.takes(own)) continue;
+    if (!matches.spans_views) pen.line(from, to, is_inlier ? colour::green : colour::orange);
+    pen.dot(own, is_inlier ? colour::green : colour::orange);
   }
 }
 
@@ -119,15 +134,18 @@ void draw_marks(const Content& content, std::size_t view, const Placing& placing
   if (const auto* surface = std::get_if<Surface>(&content);
       surface != nullptr && view < surface->outlines.size())
     draw_outlines(surface->outlines[view], placing, style);
-  if (view > 0) return;
   Pen pen(placing, style);
   if (const auto* points = std::get_if<Points>(&content)) {
     for (const Points::Point& point : points->items) {
-      if (pen.takes(point.at)) pen.dot(point.at, style.tint);
+      if (std::cmp_equal(point.view, view) && pen.takes(point.at))
+        pen.ring(point.at, point.radius, point.angle, style.tint);
     }
   }
+  if (const auto* matches = std::get_if<Matches>(&content);
+      matches != nullptr && view <= (matches->spans_views ? 1U : 0U))
+    draw_matches(*matches, view, pen, style.shows_inliers);
+  if (view > 0) return;
   if (const auto* paths = std::get_if<Paths>(&content)) draw_trails(*paths, pen, style.trail_length);
-  if (const auto* matches = std::get_if<Matches>(&content)) draw_matches(*matches, pen, style.shows_inliers);
   if (const auto* boxes = std::get_if<Boxes>(&content)) draw_boxes(*boxes, placing, style);
 }
 
@@ -167,7 +185,9 @@ void draw_bones(const JointPlaces& joints, const LayerStyle& style, bool is_grey
 
 std::string describe_mark(const Content& content, Spot spot, float reach) {
   if (const auto* points = std::get_if<Points>(&content)) {
-    if (const auto* point = nearest_to(spot, reach, points->items, [](const auto& item) { return item.at; }))
+    if (const auto* point = nearest_to(spot, reach, points->items, [](const auto& item) {
+          return item.view == 0 ? item.at : Spot{INFINITY, 0};
+        }))
       return fmt::format("({:.2f}, {:.2f}), score {:.4g}", point->at.x, point->at.y, point->score);
   }
   if (const auto* paths = std::get_if<Paths>(&content)) {
@@ -176,7 +196,9 @@ std::string describe_mark(const Content& content, Spot spot, float reach) {
       return fmt::format("id {} at ({:.2f}, {:.2f})", trail->id, trail->spots[0].x, trail->spots[0].y);
   }
   if (const auto* matches = std::get_if<Matches>(&content)) {
-    if (const auto* match = nearest_to(spot, reach, matches->items, [](const auto& item) { return item.to; }))
+    if (const auto* match = nearest_to(spot, reach, matches->items, [&](const auto& item) {
+          return matches->spans_views ? item.from : item.to;
+        }))
       return fmt::format("{}, moved {:+.2f}, {:+.2f} px", match->is_inlier ? "inlier" : "outlier",
                          match->to.x - match->from.x, match->to.y - match->from.y);
   }

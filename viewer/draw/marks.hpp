@@ -24,7 +24,7 @@ struct Placing {
   }
 };
 
-/// Those of `content` that lie in the first view, or are outlines in this one.
+/// Those of `content` that lie in this view.
 void draw_marks(const Content& content, std::size_t view, const Placing& placing, const LayerStyle& style);
 
 void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const LayerStyle& style);

@@ -20,7 +20,7 @@ void main() {
 constexpr auto colouring_source = R"(
 uniform sampler2D image;
 uniform vec4 tint;
-uniform float range;
+uniform float range, least;
 uniform vec2 spread;
 in vec2 at;
 out vec4 colour;
@@ -31,6 +31,8 @@ vec3 on_scale(float share) {
   for (int i = 1; i < 6; ++i) mixed = mix(mixed, stops[i], clamp(place - (i - 1), 0, 1));
   return mixed;
 }
+
+float between_ends(float value) { return clamp((value - least) / max(range - least, 1e-12), 0, 1); }
 
 // The wheel of the files that `marey flow` writes.
 vec3 on_wheel(vec2 flow) {
@@ -57,14 +59,15 @@ struct Format {
 };
 
 Format format_of(Raster::Kind kind) {
-  constexpr std::array<Format, 8> formats{{
+  constexpr std::array<Format, 9> formats{{
       {GL_R8, GL_RED, GL_UNSIGNED_BYTE, "vec4(v.rrr, 1)"},
       {GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE, "vec4(v.bgr, 1)"},
       {GL_R8, GL_RED, GL_UNSIGNED_BYTE, "vec4(tint.rgb, v.r)"},
       {GL_R8, GL_RED, GL_UNSIGNED_BYTE, "vec4(0, 0, 0, 1 - v.r)"},
       {GL_R8, GL_RED, GL_UNSIGNED_BYTE, "vec4(on_scale(255 * v.r / range), 1)"},
       {GL_R32F, GL_RED, GL_FLOAT, "vec4(on_scale(pow(max(v.r / range, 1e-12), 0.4)), 1)"},
-      {GL_R32F, GL_RED, GL_FLOAT, "v.r > 0 ? vec4(on_scale(1 - 0.9 * v.r / range), 1) : vec4(0)"},
+      {GL_R32F, GL_RED, GL_FLOAT, "v.r > 0 ? vec4(on_scale(1 - 0.9 * between_ends(v.r)), 1) : vec4(0)"},
+      {GL_R32F, GL_RED, GL_FLOAT, "vec4(on_scale(0.1 + 0.9 * between_ends(v.r)), 1)"},
       {GL_RG32F, GL_RG, GL_FLOAT, "vec4(on_wheel(v.rg), 1)"},
   }};
   return formats.at(static_cast<std::size_t>(kind));
@@ -95,6 +98,7 @@ RasterPainter::RasterPainter() { glGenVertexArrays(1, &no_vertices_); }
 void RasterPainter::paint(const Raster& raster, const Raster::Plane& plane, ImRect area,
                           const LayerStyle& style) {
   Stroke& stroke = strokes_.emplace_back(Stroke{this, raster.kind, plane, raster.owner, area, style});
+  stroke.least = raster.usual_least;
   if (style.range == 0) stroke.style.range = raster.usual_most;
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddCallback(
@@ -166,6 +170,7 @@ void RasterPainter::draw(const Stroke& stroke, const ImVec4& clip) const {
   glUniform4f(glGetUniformLocation(program, "area"), from.x - 1, 1 - from.y, to.x - 1, 1 - to.y);
   glUniform4f(glGetUniformLocation(program, "tint"), tint.x, tint.y, tint.z, stroke.style.opacity);
   glUniform1f(glGetUniformLocation(program, "range"), stroke.style.range);
+  glUniform1f(glGetUniformLocation(program, "least"), stroke.least);
   glUniform2f(glGetUniformLocation(program, "spread"), spread.x, spread.y);
   glBindVertexArray(no_vertices_);
   glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);

@@ -40,6 +40,7 @@ class RasterPainter {
     std::shared_ptr<const void> owner;
     ImRect area;
     LayerStyle style;
+    float least = 0;
     GLuint texture = 0;
   };
 

@@ -22,9 +22,10 @@ void draw_legend(const Raster& raster, float range) {
   constexpr int steps = 20;
   const auto colour_at = [&](int step) {
     const float share = static_cast<float>(step) / steps;
-    return scale_colour(raster.kind == Raster::Kind::depth      ? 1 - 0.9F * share
-                        : raster.kind == Raster::Kind::response ? std::pow(share, 0.4F)
-                                                                : share);
+    return scale_colour(raster.kind == Raster::Kind::depth       ? 1 - 0.9F * share
+                        : raster.kind == Raster::Kind::disparity ? 0.1F + 0.9F * share
+                        : raster.kind == Raster::Kind::response  ? std::pow(share, 0.4F)
+                                                                 : share);
   };
   for (int step = 0; step < steps; ++step) {
     const ImVec2 from = corner + ImVec2(size.x * static_cast<float>(step) / steps, 0);
@@ -33,7 +34,7 @@ void draw_legend(const Raster& raster, float range) {
                                                         colour_at(step + 1), colour_at(step));
   }
   ImGui::Dummy(size);
-  tooltip(fmt::format("From 0 to {:.3g}", range));
+  tooltip(fmt::format("From {:.3g} to {:.3g}", raster.usual_least, range));
 }
 
 void raster_controls(const std::string& layer, const Raster& raster, LayerStyle& style) {

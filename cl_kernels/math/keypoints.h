@@ -1,0 +1,103 @@
+// Extrema of the difference of Gaussians, as Lowe (2004) finds and refines them.
+#pragma once
+
+#include "cl_kernels/math/scale_space.h"
+
+MATH_BEGIN
+
+enum { keypoint_border = 5 };
+
+/// Refinement can raise a strength, so extrema of this share of the least are looked at.
+#define CANDIDATE_SHARE 0.7f
+
+MATH float difference_at(GLOBAL const float* at, int level_step) { return at[level_step] - at[0]; }
+
+/// Of equal neighbours, the first in memory wins.
+MATH int is_extremum(GLOBAL const float* at, int pitch, int level_step) {
+  const float own = difference_at(at, level_step), sign = own > 0.0f ? 1.0f : -1.0f;
+  for (int turn = 1; turn <= 3; ++turn) {
+    int wins = 1;
+    UNROLL for (int i = 0; i < 9; ++i) {
+      const int offset = (turn % 3 - 1) * level_step + (i / 3 - 1) * pitch + i % 3 - 1;
+      const float lead = sign * (own - difference_at(at + offset, level_step));
+      wins &= offset < 0 ? lead > 0.0f : lead >= 0.0f;
+    }
+    if (!wins) return 0;
+  }
+  return 1;
+}
+
+/// The peak of the quadratic through a sample and its neighbours.
+typedef struct {
+  float x, y, layer;  ///< From the sample.
+  float value;
+  float trace, determinant;  ///< Of the curvature within the layer.
+} Summit;
+
+MATH Summit summit_near(GLOBAL const float* at, int pitch, int level_step) {
+#define AT(x, y, layer) difference_at(at + (layer)*level_step + (y)*pitch + (x), level_step)
+  const float own = AT(0, 0, 0);
+  const float gx = 0.5f * (AT(1, 0, 0) - AT(-1, 0, 0)), xx = AT(1, 0, 0) + AT(-1, 0, 0) - 2.0f * own;
+  const float gy = 0.5f * (AT(0, 1, 0) - AT(0, -1, 0)), yy = AT(0, 1, 0) + AT(0, -1, 0) - 2.0f * own;
+  const float gs = 0.5f * (AT(0, 0, 1) - AT(0, 0, -1)), ss = AT(0, 0, 1) + AT(0, 0, -1) - 2.0f * own;
+  const float xy = 0.25f * ((AT(1, 1, 0) + AT(-1, -1, 0)) - (AT(-1, 1, 0) + AT(1, -1, 0)));
+  const float xs = 0.25f * ((AT(1, 0, 1) + AT(-1, 0, -1)) - (AT(-1, 0, 1) + AT(1, 0, -1)));
+  const float ys = 0.25f * ((AT(0, 1, 1) + AT(0, -1, -1)) - (AT(0, -1, 1) + AT(0, 1, -1)));
+#undef AT
+  const float a = yy * ss - ys * ys, b = xs * ys - xy * ss, c = xy * ys - xs * yy;
+  const float d = xx * ss - xs * xs, e = xy * xs - xx * ys, f = xx * yy - xy * xy;
+  const float scale = -1.0f / (xx * a + xy * b + xs * c);
+  Summit summit;
+  summit.x = scale * (a * gx + b * gy + c * gs);
+  summit.y = scale * (b * gx + d * gy + e * gs);
+  summit.layer = scale * (c * gx + e * gy + f * gs);
+  summit.value = own + 0.5f * (gx * summit.x + gy * summit.y + gs * summit.layer);
+  summit.trace = xx + yy;
+  summit.determinant = f;
+  return summit;
+}
+
+/// Past a half, so that a peak midway between two samples is not handed back and forth.
+MATH int step_towards(float offset) { return offset > 0.6f ? 1 : offset < -0.6f ? -1 : 0; }
+
+/// Its strength is 0 if there is none: the sample is no extremum, or is weak, or lies on an edge.
+MATH Keypoint keypoint_at(GLOBAL const float* space, Octave octave, int x, int y, int layer,
+                          KeypointRule rule) {
+  const int level_step = level_floats(octave);
+  Keypoint keypoint = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0};
+  if (!is_extremum(space + level_offset(octave, layer) + y * octave.pitch + x, octave.pitch, level_step))
+    return keypoint;
+
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const Summit summit =
+        summit_near(space + level_offset(octave, layer) + y * octave.pitch + x, octave.pitch, level_step);
+    const int next_layer = clamp(layer + step_towards(summit.layer), 1, (int)octave_layers);
+    if (step_towards(summit.x) != 0 || step_towards(summit.y) != 0 || next_layer != layer) {
+      x += step_towards(summit.x), y += step_towards(summit.y), layer = next_layer;
+      if (min(min(x, y), min(octave.width - 1 - x, octave.height - 1 - y)) < keypoint_border) break;
+      continue;
+    }
+    const float bound = (rule.edge_ratio + 1.0f) * (rule.edge_ratio + 1.0f) * summit.determinant;
+    if (fabs(summit.layer) < 0.6f && fabs(summit.value) >= rule.contrast &&
+        summit.trace * summit.trace * rule.edge_ratio < bound) {
+      keypoint.x = octave.origin_x + (to_real(x) + summit.x) * octave.step;
+      keypoint.y = octave.origin_y + (to_real(y) + summit.y) * octave.step;
+      keypoint.scale = BASE_SIGMA * octave.step *
+                       exp((to_real(layer) + summit.layer) * (0.69314718f / to_real(octave_layers)));
+      keypoint.strength = fabs(summit.value);
+      keypoint.level = octave.index * octave_levels + layer;
+    }
+    break;
+  }
+  return keypoint;
+}
+
+/// Strongest first, and then in reading order.
+MATH int comes_before(Keypoint a, Keypoint b) {
+  return a.strength != b.strength ? a.strength > b.strength
+         : a.y != b.y             ? a.y < b.y
+         : a.x != b.x             ? a.x < b.x
+                                  : a.scale < b.scale;
+}
+
+MATH_END

@@ -1,0 +1,57 @@
+// Where the levels of a Gaussian scale space lie, and how one octave follows from another.
+#pragma once
+
+#include "cl_kernels/math/memory.h"
+#include "cl_kernels/records/features.h"
+
+#define BASE_SIGMA 1.6f
+
+MATH_BEGIN
+
+MATH int level_floats(Octave octave) { return octave.pitch * octave.height; }
+
+MATH Octave octave_of(ScaleSpaceLayout layout, int index) {
+  Octave octave;
+  octave.index = index;
+  octave.width = layout.width << layout.doubling;
+  octave.height = layout.height << layout.doubling;
+  octave.offset = 0;
+  octave.step = layout.doubling ? 0.5f : 1.0f;
+  for (int i = 0;; ++i) {
+    octave.pitch = (octave.width + 15) & ~15;
+    if (i == index) break;
+    octave.offset += octave_levels * level_floats(octave);
+    octave.width = (octave.width + 1) / 2;
+    octave.height = (octave.height + 1) / 2;
+    octave.step *= 2.0f;
+  }
+  octave.origin_x = 0.5f * (to_real(layout.width - 1) - to_real(octave.width - 1) * octave.step);
+  octave.origin_y = 0.5f * (to_real(layout.height - 1) - to_real(octave.height - 1) * octave.step);
+  return octave;
+}
+
+MATH int octave_count(ScaleSpaceLayout layout) {
+  int count = 0;
+  for (int side = min(layout.width, layout.height) << layout.doubling; side >= least_octave_side;
+       side = (side + 1) / 2)
+    ++count;
+  return count;
+}
+
+MATH int level_offset(Octave octave, int level) { return octave.offset + level * level_floats(octave); }
+
+/// Mirrored once about the outermost pixel.
+MATH int reflected(int i, int count) { return max(i < count ? max(i, -i) : 2 * count - 2 - i, 0); }
+
+/// The pixel that gives a quarter to pixel `i` of a doubled line. Pixel `i / 2` gives the rest.
+MATH int farther_source(int i, int count) { return clamp(i / 2 + 2 * (i % 2) - 1, 0, count - 1); }
+
+MATH real quarter_way(real nearer, real farther) { return 0.75f * nearer + 0.25f * farther; }
+
+/// Pixel i of a halved line, from pixels 2i - 1 to 2i + 2. A line of even length has no pixel at its centre,
+/// so it is read between them, by a cubic that adds no blur.
+MATH real halved(real a, real b, real c, real d, int count) {
+  return count % 2 == 1 ? b : 0.5625f * (b + c) - 0.0625f * (a + d);
+}
+
+MATH_END

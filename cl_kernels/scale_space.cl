@@ -1,0 +1,65 @@
+#include "cl_kernels/math/scale_space.h"
+
+kernel void enlarge(global const uchar* image, ScaleSpaceLayout layout, Octave octave, global float* space,
+                    int level) {
+  const int x = get_global_id(0), y = get_global_id(1);
+  if (x >= octave.width || y >= octave.height) return;
+  global const uchar* row = image + (y >> layout.doubling) * layout.width;
+  float value = row[x >> layout.doubling];
+  if (layout.doubling) {
+    global const uchar* other = image + farther_source(y, layout.height) * layout.width;
+    const int farther = farther_source(x, layout.width);
+    value = quarter_way(quarter_way(value, other[x / 2]), quarter_way(row[farther], other[farther]));
+  }
+  space[level_offset(octave, level) + y * octave.pitch + x] = value * (1.0f / 255);
+}
+
+kernel void halve_octave(global float* space, Octave from, Octave to) {
+  const int x = get_global_id(0), y = get_global_id(1);
+  if (x >= to.width || y >= to.height) return;
+  float columns[4];
+  UNROLL for (int i = 0; i < 4; ++i) {
+    global const float* column =
+        space + level_offset(from, octave_layers) + reflected(2 * x - 1 + i, from.width);
+    float four[4];
+    UNROLL for (int j = 0; j < 4; ++j) four[j] = column[reflected(2 * y - 1 + j, from.height) * from.pitch];
+    columns[i] = halved(four[0], four[1], four[2], four[3], from.height);
+  }
+  space[to.offset + y * to.pitch + x] = halved(columns[0], columns[1], columns[2], columns[3], from.width);
+}
+
+enum { group = 256, rim = 12, tile_width = group - 2 * rim, tile_height = 16 };
+
+/// Each item blurs down one column in its registers, and then across four pixels at a time.
+kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, int to, Blur blur) {
+  local float4 columns[tile_height * group / 4];
+  const int item = get_local_id(0);
+  const int left = get_group_id(0) * tile_width, top = get_group_id(1) * tile_height;
+
+  global const float* column =
+      space + level_offset(octave, from) + reflected(left - rim + item, octave.width);
+  float sums[tile_height];
+  UNROLL for (int y = 0; y < tile_height; ++y) sums[y] = 0.0f;
+  UNROLL for (int j = -RADIUS; j < tile_height + RADIUS; ++j) {
+    const float value = column[reflected(top + j, octave.height) * octave.pitch];
+    UNROLL for (int y = 0; y < tile_height; ++y) {
+      if (abs(j - y) <= RADIUS) sums[y] += blur.weights[abs(j - y)] * value;
+    }
+  }
+  UNROLL for (int y = 0; y < tile_height; ++y)((local float*)columns)[y * group + item] = sums[y];
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const int x = item % 64;
+  if (4 * x >= tile_width || left + 4 * x >= octave.width) return;
+  for (int y = item / 64; y < tile_height && top + y < octave.height; y += group / 64) {
+    float row[4 + 2 * rim];
+    UNROLL for (int i = 0; i <= rim / 2; ++i) {
+      const float4 four = columns[y * (group / 4) + x + i];
+      row[4 * i] = four.x, row[4 * i + 1] = four.y, row[4 * i + 2] = four.z, row[4 * i + 3] = four.w;
+    }
+    float4 sum = 0.0f;
+    UNROLL for (int i = rim - RADIUS; i <= rim + RADIUS; ++i) sum +=
+        blur.weights[abs(i - rim)] * (float4)(row[i], row[i + 1], row[i + 2], row[i + 3]);
+    ((global float4*)(space + level_offset(octave, to) + (top + y) * octave.pitch + left))[x] = sum;
+  }
+}

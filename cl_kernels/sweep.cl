@@ -1,0 +1,63 @@
+#include "cl_kernels/math/sweep.h"
+
+enum {
+  tile = 16,
+  side = tile + 2 * RADIUS,
+  window = 2 * RADIUS + 1,
+  samples_each = (side * side + tile * tile - 1) / (tile * tile)
+};
+
+/// A group takes a tile through all planes. Each view is warped into local memory, and each item holds its
+/// own window of the first view in registers.
+kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const Camera* cameras, Sweep sweep,
+                                       Band band, int words, global uint* costs) {
+  local float warped[2][side * side];
+  const int item = get_local_id(1) * tile + get_local_id(0),
+            corner = get_local_id(1) * side + get_local_id(0);
+  const int x = get_global_id(0), y = get_global_id(1);
+
+  Vec3 rays[samples_each];
+  UNROLL for (int i = 0; i < samples_each; ++i) {
+    const int at = item + i * tile * tile;
+    const int column = clamp((int)get_group_id(0) * tile + at % side - RADIUS, 0, band.width - 1);
+    const int row = clamp(band.top + (int)get_group_id(1) * tile + at / side - RADIUS, 0, band.height - 1);
+    rays[i] = ray_of(cameras, column, row);
+    if (at < side * side) warped[1][at] = images[row * band.width + column] - 128.0f;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  float own[window * window], own_sum = 0.0f, own_squares = 0.0f;
+  UNROLL for (int i = 0; i < window * window; ++i) {
+    own[i] = warped[1][corner + i / window * side + i % window];
+    own_sum += own[i], own_squares += own[i] * own[i];
+  }
+  const float own_scale = window_scale(own_sum, own_squares, window * window);
+  int is_distorted = 0, turn = 0;
+  for (int view = 1; view < sweep.views; ++view) is_distorted |= has_distortion(cameras + view);
+
+  uint four = 0;
+  for (int level = 0; level < 4 * words; ++level) {
+    float best[KEPT];
+    UNROLL for (int i = 0; i < KEPT; ++i) best[i] = -1.0f;
+    for (int view = 1; view < sweep.views && level < band.levels; ++view, turn ^= 1) {
+      UNROLL for (int i = 0; i < samples_each; ++i) {
+        if (item + i * tile * tile < side * side) {
+          warped[turn][item + i * tile * tile] =
+              seen_along(cameras + view, is_distorted, images, camera_direction(cameras + view, rays[i]),
+                         sweep.first + level * sweep.step);
+        }
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      float sum = 0.0f, squares = 0.0f, products = 0.0f;
+      UNROLL for (int i = 0; i < window * window; ++i) {
+        const float seen = warped[turn][corner + i / window * side + i % window];
+        sum += seen, squares += seen * seen, products += seen * own[i];
+      }
+      keep_if_better(best, KEPT,
+                     window_likeness(sum, squares, products, own_sum * (1.0f / (window * window)), own_scale,
+                                     window * window));
+    }
+    four = four >> 8 | (uint)(level < band.levels ? sweep_cost(best, KEPT) : absent_cost) << 24;
+    if (level % 4 == 3 && x < band.width && y < band.rows)
+      costs[(y * band.width + x) * words + level / 4] = four;
+  }
+}

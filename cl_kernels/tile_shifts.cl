@@ -1,0 +1,33 @@
+#define GROUP 64
+#include "cl_kernels/group/collectives.h"
+#include "cl_kernels/math/image_map.h"
+
+enum { side = shift_tile + 2 };
+
+/// A group for each tile. Tiles begin at pixel (1, 1), so that all their pixels have neighbours.
+kernel_of(GROUP, 1) void measure_shifts(global const uchar* first, int2 first_size,
+                                        global const uchar* second, int2 second_size,
+                                        global const Homography* map, global TileShift* shifts) {
+  local float a[side * side], b[side * side];
+  local float scratch[SUM_SCRATCH(slope_sums)];
+  const int item = get_local_id(0);
+  for (int i = item; i < side * side; i += GROUP) {
+    const int x = get_group_id(0) * shift_tile + i % side, y = get_group_id(1) * shift_tile + i / side;
+    a[i] = first[y * first_size.x + x];
+    b[i] = mapped_pixel(second, second_size.x, second_size.y, *map, x, y);
+  }
+  SYNC();
+
+  const int own = (1 + item / shift_tile) * side + 1 + item % shift_tile, step = GROUP / shift_tile * side;
+  float tone[tone_sums] = {0.0f}, slope[slope_sums] = {0.0f};
+  for (int i = own; i < side * (side - 1); i += step) add_tones(tone, a[i], b[i]);
+  group_sums(tone, tone_sums, scratch, slope_sums);
+  const Tones tones = tones_of(tone);
+  for (int i = own; i < side * (side - 1); i += step) {
+    const float around_a[5] = {a[i], a[i - 1], a[i + 1], a[i - side], a[i + side]};
+    const float around_b[5] = {b[i], b[i - 1], b[i + 1], b[i - side], b[i + side]};
+    add_slopes(slope, tones, around_a, around_b);
+  }
+  group_sums(slope, slope_sums, scratch, slope_sums);
+  if (item == 0) shifts[get_group_id(1) * get_num_groups(0) + get_group_id(0)] = shift_of(tones, slope);
+}

@@ -1,0 +1,59 @@
+#include "engine/calibrate/board.hpp"
+
+#include <opencv2/calib3d.hpp>
+#include <opencv2/imgproc.hpp>
+
+namespace marey {
+
+std::vector<cv::Point3f> Board::points() const {
+  std::vector<cv::Point3f> all;
+  for (int row = 0; row < corners.height; ++row) {
+    for (int column = 0; column < corners.width; ++column)
+      all.push_back(cv::Point3d(column, row, 0) * square);
+  }
+  return all;
+}
+
+BoardCorners Board::find_in(const cv::Mat& grey) const {
+  constexpr int least_side = 32, ample_side = 2000;
+  if (std::min(grey.cols, grey.rows) < least_side) return {};
+  const int shrink = std::min(pieces(std::max(grey.cols, grey.rows), ample_side),
+                              std::min(grey.cols, grey.rows) / least_side);
+  cv::Mat small;
+  cv::resize(grey, small, {}, 1.0 / shrink, 1.0 / shrink, cv::INTER_AREA);
+  BoardCorners found;
+  if (!cv::findChessboardCorners(small, {corners.width, corners.height}, found,
+                                 cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_FAST_CHECK))
+    return {};
+
+  double spacing = grey.cols;
+  for (int i = 0; i < std::ssize(found); ++i) {
+    found[i] = (found[i] + cv::Point2f(0.5, 0.5)) * shrink - cv::Point2f(0.5, 0.5);
+    if (i % corners.width > 0) spacing = std::min(spacing, cv::norm(found[i] - found[i - 1]));
+    if (i >= corners.width) spacing = std::min(spacing, cv::norm(found[i] - found[i - corners.width]));
+  }
+  // A window must hold no edge but its own corner's, and a board's outer squares are often cut narrow.
+  const int reach = std::clamp(static_cast<int>(spacing / 4), 2, 12 * shrink);
+  cv::cornerSubPix(grey, found, {reach, reach}, {-1, -1},
+                   {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 50, 0.001});
+
+  // Seen from the front, rows follow columns as y follows x.
+  if ((found[1] - found[0]).cross(found[corners.width] - found[0]) < 0) {
+    for (auto row = found.begin(); row != found.end(); row += corners.width)
+      std::reverse(row, row + corners.width);
+  }
+  return found;
+}
+
+std::vector<BoardCorners> Board::numberings(const BoardCorners& found) const {
+  std::vector<BoardCorners> all{found, {found.rbegin(), found.rend()}};
+  if (corners.width != corners.height) return all;
+  const int side = corners.width;
+  BoardCorners turned;
+  for (int i = 0; i < side * side; ++i) turned.push_back(found[(side - 1 - i % side) * side + i / side]);
+  all.push_back(turned);
+  all.emplace_back(turned.rbegin(), turned.rend());
+  return all;
+}
+
+}  // namespace marey

@@ -1,0 +1,93 @@
+#include "engine/calibrate/lens_fit.hpp"
+
+#include <fmt/core.h>
+
+#include <opencv2/calib3d.hpp>
+
+#include "engine/geometry/median.hpp"
+#include "scheduler/error.hpp"
+
+namespace marey {
+namespace {
+
+constexpr int least_sightings = 3;
+
+/// OpenCV's time grows with the cube of the views, so it gets those that differ most from each other.
+std::vector<BoardCorners> most_varied(const BoardSightings& sightings) {
+  constexpr std::size_t ample = 40;
+  std::vector<std::pair<double, const BoardCorners*>> left;
+  for (const auto& [frame, corners] : sightings) left.emplace_back(INFINITY, &corners);
+  std::vector<BoardCorners> chosen;
+  while (!left.empty() && chosen.size() < ample) {
+    const auto farthest = std::ranges::max_element(left, {}, [](const auto& one) { return one.first; });
+    chosen.push_back(*farthest->second);
+    left.erase(farthest);
+    for (auto& [apart, corners] : left) apart = std::min(apart, cv::norm(*corners, chosen.back()));
+  }
+  return chosen;
+}
+
+LensFit calibrated(const Board& board, Size size, LensModel model, const BoardSightings& sightings) {
+  if (sightings.size() < least_sightings) {
+    throw Error(fmt::format(
+        "the board shows well in only {} of its frames, and a lens takes at least {}; 10 or more are better",
+        sightings.size(), least_sightings));
+  }
+  const int flags = model == LensModel::wide ? cv::CALIB_RATIONAL_MODEL
+                    : model == LensModel::pinhole
+                        ? cv::CALIB_FIX_K1 | cv::CALIB_FIX_K2 | cv::CALIB_FIX_K3 | cv::CALIB_ZERO_TANGENT_DIST
+                        : 0;
+  const auto views = most_varied(sightings);
+  cv::Mat matrix, distortion;
+  std::vector<cv::Mat> turns;
+  cv::calibrateCamera(std::vector(views.size(), board.points()), views, {size.width, size.height}, matrix,
+                      distortion, turns, cv::noArray(), flags | cv::CALIB_USE_LU,
+                      {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 100, 1e-10});
+
+  // Boards in parallel planes fit every focal length alike.
+  double most_tilt = 0;
+  const auto normal = [](const cv::Mat& turn) { return cv::Affine3d(cv::Vec3d(turn)) * cv::Vec3d(0, 0, 1); };
+  for (const cv::Mat& turn : turns)
+    most_tilt = std::max(most_tilt, cv::norm(normal(turn).cross(normal(turns[0]))));
+  if (!(most_tilt > 0.1))
+    throw Error(
+        "the board faces one way in all of its frames, which tells no focal length; tilt it between them");
+  std::vector<double> terms = distortion;
+  terms.resize(model == LensModel::wide ? 8 : 5);
+  return {size, matrix, terms, 0};
+}
+
+}  // namespace
+
+cv::Affine3d LensFit::pose_of(const Board& board, const BoardCorners& corners) const {
+  cv::Vec3d turn, shift;
+  cv::solvePnP(board.points(), corners, matrix, distortion, turn, shift);
+  return {turn, shift};
+}
+
+double LensFit::mean_square_px(const Board& board, const BoardCorners& corners,
+                               const cv::Affine3d& pose) const {
+  BoardCorners expected;
+  cv::projectPoints(board.points(), cv::Mat(pose.rotation()), pose.translation(), matrix, distortion,
+                    expected);
+  return cv::norm(expected, corners, cv::NORM_L2SQR) / static_cast<double>(corners.size());
+}
+
+LensFit fit_lens(const Board& board, Size size, LensModel model, BoardSightings& sightings) {
+  for (int round = 0;; ++round) {
+    LensFit lens = calibrated(board, size, model, sightings);
+    std::vector<float> squares;
+    for (const auto& [frame, corners] : sightings)
+      squares.push_back(
+          static_cast<float>(lens.mean_square_px(board, corners, lens.pose_of(board, corners))));
+    lens.rms_px = std::sqrt(cv::mean(squares)[0]);
+
+    const float most = std::max(9 * median(squares), 1.0F);
+    if (round == 2 || std::ranges::max(squares) <= most) return lens;
+    auto sighting = sightings.begin();
+    for (const float square : squares)
+      sighting = square > most ? sightings.erase(sighting) : std::next(sighting);
+  }
+}
+
+}  // namespace marey

@@ -1,0 +1,110 @@
+#include "engine/depth/neighbours.hpp"
+
+#include "cl_kernels/math/sweep.h"
+#include "engine/features/features.hpp"
+#include "engine/geometry/vectors.hpp"
+#include "engine/ops/match.hpp"
+
+namespace marey {
+namespace {
+
+using math::Vec3;
+
+SharedFeatures overlap_of(const Camera& reference, const Camera& other, Keypoints::ConstView from,
+                          Keypoints::ConstView to, FeatureMatches::ConstView matches) {
+  constexpr float ample_parallax = 0.1F;  // Radians.
+  const float tolerance_px = std::max(2.0F, static_cast<float>(other.width + other.height) / 1500);
+  const Vec3 shift{other.translation[0], other.translation[1], other.translation[2]};
+  SharedFeatures overlap;
+  for (const Match& match : matches) {
+    const Keypoint &start = from[match.from], &end = to[match.to];
+    const Vec3 turned = camera_direction(&other, math::ray_of(&reference, start.x, start.y));
+    const Vec3 seen = math::ray_of(&other, end.x, end.y), across = cross3(seen, shift);
+    const float inverse_depth =
+        std::max(-dot3(across, cross3(seen, turned)) / (dot3(across, across) + 1e-30F), 0.0F);
+    const Vec3 point = turned + inverse_depth * shift;
+    const math::Pixel pixel = pixel_of(&other, point);
+    if (match.is_mutual == 0 || pixel.valid == 0 ||
+        !(std::hypot(pixel.x - end.x, pixel.y - end.y) < tolerance_px))
+      continue;
+    overlap.inverse_depths.push_back(inverse_depth);
+    overlap.worth += std::min(length(cross3(unit3(turned), unit3(point))) / ample_parallax, 1.0F);
+  }
+  // Some wrong matches lie on their epipolar lines by chance.
+  const bool is_chance = std::ssize(overlap.inverse_depths) < std::max(8, matches.size() / 20);
+  return is_chance ? SharedFeatures() : overlap;
+}
+
+}  // namespace
+
+Camera seen_from(const Camera& reference, Camera camera) {
+  const Vec3 origin = camera_point(&camera, math::camera_centre(&reference));
+  std::ranges::copy(point3(origin), camera.translation);
+  for (float* row = camera.rotation; row < camera.rotation + 9; row += 3)
+    std::ranges::copy(point3(camera_direction(&reference, Vec3{row[0], row[1], row[2]})), row);
+  return camera;
+}
+
+std::vector<int> cameras_near(const std::vector<Camera>& cameras, int reference) {
+  const auto relative = [&](int i) { return seen_from(cameras[reference], cameras[i]); };
+  std::vector<int> near;
+  for (int i = 0; i < std::ssize(cameras); ++i) {
+    if (i != reference && relative(i).rotation[8] > 0.2F) near.push_back(i);
+  }
+  std::ranges::stable_sort(near, {}, [&](int i) {
+    const Camera camera = relative(i);
+    return length(math::camera_centre(&camera));
+  });
+  return near;
+}
+
+std::vector<SharedFeatures> find_overlaps(const Engine& engine, GreySet::ConstView views,
+                                          const std::vector<Camera>& cameras,
+                                          const std::function<void()>& stop_if_asked) {
+  // Faint features are wanted too, since the rig weeds out wrong matches.
+  const SiftOptions options{
+      .most = 4096,
+      .contrast = 0.01F,
+      .first_octave = views[0].size.area() < 1'000'000 ? FirstOctave::doubled : FirstOctave::original,
+      .descriptor = DescriptorKind::root};
+  Graph first;
+  const FeatureValues own = add_features(first, first.input<GreyImage>("view", views[0].size), options);
+  const Pending reference = engine.compile(first, {own.keypoints, own.descriptors}).submit(views[0]);
+
+  std::vector<SharedFeatures> overlaps(cameras.size());
+  std::optional<Pipeline> pipeline;
+  FeatureValues other;
+  Value<FeatureMatches> matches;
+  for (int view = 1; view < std::ssize(cameras); ++view) {
+    stop_if_asked();
+    if (!pipeline || views[view].size != other.space.shape.image) {
+      Graph graph;
+      other = add_features(graph, graph.input<GreyImage>("view", views[view].size), options);
+      matches = graph.add(
+          MatchDescriptors{},
+          graph.constant<Descriptors>("reference", own.descriptors.shape, reference.get(own.descriptors)),
+          other.descriptors);
+      pipeline.reset();
+      pipeline.emplace(engine.compile(graph, {other.keypoints, matches}));
+    }
+    const Pending result = pipeline->submit(views[view]);
+    overlaps[view] = overlap_of(cameras[0], cameras[view], reference.get(own.keypoints),
+                                result.get(other.keypoints), result.get(matches));
+  }
+  return overlaps;
+}
+
+float parallax_px(const Camera& reference, const Camera& other, float farthest, float nearest) {
+  const Vec3 shift{other.translation[0], other.translation[1], other.translation[2]};
+  float most = 0;
+  for (const float share : {0.25F, 0.75F}) {
+    const Vec3 turned =
+        camera_direction(&other, math::ray_of(&reference, share * math::to_real(reference.width),
+                                              share * math::to_real(reference.height)));
+    const Vec3 far = turned + farthest * shift, near = turned + nearest * shift;
+    most = std::max(most, other.fx * length(unit3(near) - unit3(far)));
+  }
+  return most;
+}
+
+}  // namespace marey

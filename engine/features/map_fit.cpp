@@ -1,0 +1,171 @@
+#include "engine/features/map_fit.hpp"
+
+#include <numeric>
+#include <opencv2/core.hpp>
+#include <set>
+
+#include "cl_kernels/math/image_map.h"
+#include "scheduler/parallel.hpp"
+
+namespace marey {
+namespace {
+
+using Map = cv::Matx33d;
+
+/// In the fit's coordinates.
+struct Tie {
+  cv::Vec2d from, to;
+  cv::Matx22d trust;
+};
+
+Map widened(const Homography& map) { return cv::Matx33f(map.h); }
+
+Homography narrowed(const Map& map) {
+  Homography result{};
+  std::ranges::copy(cv::Matx33f(map).val, result.h);
+  return result;
+}
+
+Map fit_from_pixels(const CameraFit& fit) {
+  const double scale = fit.per_pixel;
+  return {scale, 0, -scale * fit.centre_x, 0, scale, -scale * fit.centre_y, 0, 0, 1};
+}
+
+Map in_pixels(const Map& map, const CameraFit& fit) {
+  return fit_from_pixels(fit).inv() * map * fit_from_pixels(fit);
+}
+
+float tolerance_in_pixels(const CameraFit& fit) { return std::sqrt(fit.tolerance2) / fit.per_pixel; }
+
+/// A step of Gauss-Newton under Tukey's weights. Too few ties leave the map as it is.
+Map improved(Map map, const std::vector<Tie>& ties, double tolerance, bool is_projective) {
+  auto normal = cv::Matx<double, 8, 8>::eye() * 1e-9;
+  cv::Vec<double, 8> right;
+  int used = 0;
+  for (const auto& [from, to, trust] : ties) {
+    const cv::Vec3d seen = map * cv::Vec3d(from[0], from[1], 1);
+    const double w = 1 / seen[2], u = seen[0] * w, v = seen[1] * w, x = from[0] * w, y = from[1] * w;
+    const cv::Vec2d error = to - cv::Vec2d(u, v);
+    const double closeness = 1 - 2 * error.dot(trust * error) / (cv::trace(trust) * tolerance * tolerance);
+    if (!(closeness > 0)) continue;
+    const double bend = is_projective ? -1 : 0;
+    const cv::Matx<double, 2, 8> slopes{x, y, w, 0, 0, 0, bend * u * x, bend * u * y,
+                                        0, 0, 0, x, y, w, bend * v * x, bend * v * y};
+    const auto weighted = slopes.t() * (trust * (closeness * closeness));
+    normal += weighted * slopes;
+    right += weighted * error;
+    ++used;
+  }
+  if (used < 6) return map;
+  const auto step = normal.solve(right, cv::DECOMP_CHOLESKY);
+  for (int i = 0; i < 8; ++i) map.val[i] += step[i];
+  return map;
+}
+
+MapSupport support_for(const Homography& map, FeatureMatches::ConstView matches, Keypoints::ConstView from,
+                       Keypoints::ConstView to, float tolerance_px) {
+  const auto [a, b, c, d, e, f, g, h, i] = map.h;
+  MapSupport support{};
+  std::set<std::pair<long, long>> places;
+  for (const Match& match : matches) {
+    if (!fits_map(map, match, from, to, tolerance_px)) continue;
+    ++support.inliers;
+    // A gradient is carried back by the transpose of the map's derivative.
+    const Keypoint &start = from[match.from], &end = to[match.to];
+    const cv::Matx22f slopes(a - g * end.x, b - h * end.x, d - g * end.y, e - h * end.y);
+    const cv::Vec2f back = slopes.t() * cv::Vec2f(std::cos(end.angle), std::sin(end.angle));
+    if (cv::determinant(slopes) > 0 &&
+        back.dot({std::cos(start.angle), std::sin(start.angle)}) > 0.85 * cv::norm(back))
+      places.emplace(std::lround(end.x / tolerance_px), std::lround(end.y / tolerance_px));
+  }
+  support.evidence = static_cast<int>(places.size());
+  return support;
+}
+
+}  // namespace
+
+bool fits_map(const Homography& map, const Match& match, Keypoints::ConstView from, Keypoints::ConstView to,
+              float tolerance_px) {
+  const Keypoint &start = from[match.from], &end = to[match.to];
+  const math::Transfer seen =
+      math::transfer(map, start.x, start.y, end.x, end.y, {.tolerance2 = tolerance_px * tolerance_px});
+  return match.is_mutual != 0 && seen.per_depth > 0 && seen.support > 0;
+}
+
+Plan<Record<Homography>, Record<MapSupport>> FitMap::plan(int /*votes*/, Capacity /*matches*/,
+                                                          Capacity /*from*/, Capacity /*to*/) {
+  return {1, {}};
+}
+
+void FitMap::on_host(HostContext& /*host*/, std::span<const int> votes, FeatureMatches::ConstView matches,
+                     Keypoints::ConstView from, Keypoints::ConstView to, Homography& map,
+                     MapSupport& support) const {
+  const math::Pairing pairing{matches.begin(), from.begin(), to.begin(), matches.size()};
+  std::vector<Tie> ties;
+  for (int i = 0; i < matches.size(); ++i) {
+    if (matches[i].is_mutual == 0) continue;
+    const auto [x, y, u, v] = math::matched_pair(pairing, i, fit);
+    const double blur = to[matches[i].to].scale / 3;  // Larger features lie less surely.
+    ties.push_back({{x, y}, {u, v}, cv::Matx22d::eye() * (1 / (1 + blur * blur))});
+  }
+
+  constexpr int finalists = 4;
+  std::vector<int> order(votes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::partial_sort(order, order.begin() + finalists, {},
+                            [&](int index) { return std::pair(-votes[index], index); });
+  std::array<std::pair<Homography, MapSupport>, finalists> fitted{};
+  parallel_for(finalists, 1, [&](int begin, int end) {
+    for (int k = begin; k < end; ++k) {
+      Map candidate = widened(math::map_hypothesis(pairing, fit, order[k]));
+      if (fit.projective == 0) candidate(2, 0) = candidate(2, 1) = 0;
+      for (const double slack : {2.0, 2.0, 1.5, 1.5, 1.0, 1.0, 1.0})
+        candidate = improved(candidate, ties, slack * std::sqrt(fit.tolerance2), fit.projective != 0);
+      // A map that does not mirror has its determinant's sign as its depth's.
+      const double sign = cv::determinant(candidate) < 0 ? -1 : 1;
+      const Homography found = narrowed(in_pixels(candidate, fit) * sign);
+      fitted[k] = {found, support_for(found, matches, from, to, tolerance_in_pixels(fit))};
+    }
+  });
+  std::tie(map, support) =
+      *std::ranges::max_element(fitted, {}, [](const auto& one) { return one.second.evidence; });
+}
+
+Plan<Record<Homography>> CorrectMap::plan(NoShape /*map*/, Size /*shifts*/) { return {1, {}}; }
+
+void CorrectMap::on_host(HostContext& /*host*/, const Homography& map, ImageView<const TileShift> shifts,
+                         Homography& corrected) const {
+  std::vector<Tie> ties;
+  for (int row = 0; row < shifts.size.height; ++row) {
+    for (int column = 0; column < shifts.size.width; ++column) {
+      const auto [dx, dy, xx, xy, yy] = shifts(column, row);
+      const cv::Vec2d centre(int{math::shift_tile} * (column + 0.5) + 0.5 - fit.centre_x,
+                             int{math::shift_tile} * (row + 0.5) + 0.5 - fit.centre_y);
+      if (xx > 0)
+        ties.push_back(
+            {(centre + cv::Vec2d(dx, dy)) * fit.per_pixel, centre * fit.per_pixel, {xx, xy, xy, yy}});
+    }
+  }
+  Map correction = Map::eye();
+  for (const double tolerance_px : {3.0, 1.5})
+    correction = improved(correction, ties, tolerance_px * fit.per_pixel, fit.projective != 0);
+  corrected = narrowed(widened(map) * in_pixels(correction, fit));
+}
+
+Plan<Record<Homography>, Record<MapSupport>> ChooseMap::plan(NoShape /*matched*/, NoShape /*refined*/,
+                                                             Capacity /*matches*/, Capacity /*from*/,
+                                                             Capacity /*to*/) {
+  return {1, {}};
+}
+
+void ChooseMap::on_host(HostContext& /*host*/, const Homography& matched, const Homography& refined,
+                        FeatureMatches::ConstView matches, Keypoints::ConstView from, Keypoints::ConstView to,
+                        Homography& map, MapSupport& support) const {
+  const MapSupport before = support_for(matched, matches, from, to, tolerance_in_pixels(fit));
+  const MapSupport after = support_for(refined, matches, from, to, tolerance_in_pixels(fit));
+  const bool is_kept = after.inliers >= 0.8 * before.inliers;
+  map = is_kept ? refined : matched;
+  support = {is_kept ? after.inliers : before.inliers, before.evidence};
+}
+
+}  // namespace marey

@@ -1,0 +1,29 @@
+#include "engine/features/registration.hpp"
+
+namespace marey {
+
+RegistrationValues add_registration(Graph& graph, const Value<GreyImage>& from, const Value<GreyImage>& to,
+                                    const RegistrationOptions& options, std::uint32_t seed) {
+  const FeatureValues a = add_features(graph, from, options.sift), b = add_features(graph, to, options.sift);
+  const auto matches = graph.add(MatchDescriptors{options.ratio}, a.descriptors, b.descriptors);
+
+  const auto width = static_cast<float>(from.shape.width), height = static_cast<float>(from.shape.height);
+  CameraFit fit{};
+  fit.centre_x = width / 2, fit.centre_y = height / 2;
+  fit.per_pixel = 2 / std::max(width, height);
+  fit.tolerance2 = options.tolerance_px * options.tolerance_px * fit.per_pixel * fit.per_pixel;
+  fit.projective = options.model == MapModel::homography ? 1 : 0;
+  fit.seed = seed;
+  const auto votes = graph.add(VoteOnMaps{fit}, matches, a.keypoints, b.keypoints);
+  const auto [matched, support] = graph.add(FitMap{fit}, votes, matches, a.keypoints, b.keypoints);
+  if (options.refinements == 0) return {a, b, matches, matched, support};
+
+  const auto refined = graph.repeat("refine", options.refinements, matched, [&](int /*iteration*/, auto map) {
+    return graph.add(CorrectMap{fit}, map, graph.add(MeasureShifts{}, from, to, map));
+  });
+  const auto [map, its_support] =
+      graph.add(ChooseMap{fit}, matched, refined, matches, a.keypoints, b.keypoints);
+  return {a, b, matches, map, its_support};
+}
+
+}  // namespace marey

@@ -1,0 +1,252 @@
+#include <fmt/format.h>
+
+#include "engine/calibrate/rig_fit.hpp"
+#include "engine/geometry/rodrigues.hpp"
+#include "engine/io/image_files.hpp"
+#include "engine/io/opencv_views.hpp"
+#include "engine/io/rigs/rig_file.hpp"
+#include "engine/jobs/vision_parameters.hpp"
+#include "engine/play/model_room.hpp"
+#include "engine/play/rasters.hpp"
+#include "engine/play/still_take.hpp"
+#include "scheduler/parallel.hpp"
+
+namespace marey {
+namespace {
+
+/// What the names of a camera's images begin with, or else its video's or its folder's name.
+std::string camera_name_of(const Path& input, const std::vector<Path>& images) {
+  if (std::filesystem::is_directory(input)) return weakly_canonical(absolute(input / "")).filename();
+  if (images.size() < 2) return input.stem();
+  std::string name = images.front().stem();
+  for (const Path& image : images) {
+    const std::string stem = image.stem();
+    name.erase(std::ranges::mismatch(name, stem).in1, name.end());
+  }
+  name.erase(name.find_last_not_of("0123456789") + 1);
+  return name.erase(name.find_last_not_of("_- .") + 1);
+}
+
+class CalibrateJob final : public Job {
+ public:
+  [[nodiscard]] About about() const override {
+    return {"calibrate", "Calibrate one camera or a rig from images or videos of a chessboard",
+            "marey calibrate --views 'left*.jpg' 'right*.jpg' --board 9x6 --square 0.025 --out rig.toml"};
+  }
+
+  Parameters parameters() override {
+    using enum Parameter::Role;
+    return {
+        file("views", views_, required_file, "INPUT...",
+             "a video, a folder or a quoted glob for each camera, all in step"),
+        file("board", board_, required_file, "WxH",
+             "its inner corners, where four squares meet: 9x6 for 10 by 7 squares"),
+        output("out", out_, required_file, "RIG.toml", "with the first camera at the origin"),
+        number("square", square_, 0, 10, "m", "the side of a square, which gives a rig its scale"),
+        choice("lens", lens_, {"standard", "wide", "pinhole"}, "five terms of distortion, eight, or none"),
+        number("samples", samples_, 3, 500, "", "the most frames to look at, spread over the views")};
+  }
+
+  void run(JobRun& run) override {
+    refuse_overlay(run, "calibrate");
+    const Board board = parse_board();
+    std::vector<BoardCamera> cameras;
+    const Sources sources = open(run, cameras);
+    if (cameras.size() > 1 && square_ == 0)
+      throw UsageError("a rig takes --square, the side of a square in metres");
+    auto& toml = run.create<TextOutput>(file_or_within(out_, "calibration.toml"));
+    look_for(run, board, sources, cameras);
+    fit(board, sources, cameras);
+    toml.write(rig_as_toml(rig_of(cameras)));
+    for (const BoardCamera& camera : cameras) {
+      run.say(describe(camera) + "\n");
+      run.add_figure("rms_px " + camera.name, camera.lens.rms_px);
+      if (cameras.size() > 1) run.add_figure("rms_in_rig_px " + camera.name, camera.rms_in_rig_px);
+      if (std::max(camera.lens.rms_px, camera.rms_in_rig_px) > 1 + camera.lens.size.width / 2000.0)
+        run.warn(fmt::format(
+            "'{}' fits poorly; look for blur, a bent board, views out of step, or try --lens wide",
+            camera.name));
+    }
+    run.finish_one_of(1);
+  }
+
+  std::unique_ptr<Take> take(JobRun& run) override {
+    const auto seen = std::make_shared<std::vector<BoardCamera>>();
+    const auto sources = std::make_shared<Sources>(open(run, *seen));
+    return std::make_unique<StillTake>([=, this, &run, looked_at = 0](const LayerChoices& choices) mutable {
+      const Board board = parse_board();
+      if (looked_at != samples_) look_for(run, board, *sources, *seen), looked_at = samples_;
+      std::vector<BoardCamera> cameras = *seen;
+      Cloud boards;
+      double distance = 0;
+      for (const auto& [frame, pose] : fit(board, *sources, cameras)) {
+        for (const cv::Point3f& corner : board.points()) {
+          const cv::Point3f point = pose * corner;
+          boards.points.push_back({point.x, point.y, point.z}), distance += cv::norm(point);
+        }
+      }
+      for (const BoardCamera& camera : cameras) run.note(describe(camera));
+      const Rig rig = rig_of(cameras);
+      const ModelRoom model(rig.names, rig.cameras,
+                            static_cast<float>(distance / static_cast<double>(boards.points.size())));
+      model.rescale(boards.points);
+
+      Outline outline{run.range(), (*sources)[0]->has_own_times() ? (*sources)[0]->frame_rate() : 2};
+      for (const auto& source : *sources) outline.frames = frames_of(*source, outline.frames);
+      if (outline.frames.end == FrameRange().end)
+        outline.frames.end = cameras[0].sightings.rbegin()->first + 1;
+      outline.layers = {{"boards", "all of its poses, in the 3D view", true},
+                        {"corners", "found in this frame", true}};
+      outline.usual_out = "calibration.toml";
+      outline.choose(choices);
+      return StillRecipe{outline, [=, &run](std::int64_t frame) {
+                           const auto frames = FrameFeed(run.engine(), *sources, {frame, frame + 1},
+                                                         static_cast<int>(sources->size()))
+                                                   .next();
+                           if (!frames) throw Error(fmt::format("a view ends before frame {}", frame));
+                           Still still{frame, frames->time_s, raster_of(frames->colour), model.room};
+                           if (outline.shows("boards")) still.add("boards", boards);
+                           if (!outline.shows("corners")) return still;
+                           Points points;
+                           for (int view = 0; view < std::ssize(*sources); ++view) {
+                             for (const auto [x, y] : board.find_in(as_mat(frames->grey.view()[view])))
+                               points.items.push_back({.at = {x, y}, .view = view});
+                           }
+                           still.add("corners", points);
+                           return still;
+                         }};
+    });
+  }
+
+ private:
+  [[nodiscard]] Board parse_board() const {
+    const std::size_t cross = lower_case(board_).find('x');
+    if (cross == std::string::npos)
+      throw UsageError(
+          fmt::format("board is '{}', but must be its inner corners across and down, such as 9x6", board_));
+    Size corners;
+    number("board", corners.width, 3, 64, "", "").assign({board_.substr(0, cross)});
+    number("board", corners.height, 3, 64, "", "").assign({board_.substr(cross + 1)});
+    return {corners, square_ > 0 ? square_ : 1};
+  }
+
+  Sources open(JobRun& run, std::vector<BoardCamera>& cameras) const {
+    run.keep_to_host();
+    // One image cannot calibrate a camera, so a list of them is one camera's, from a glob without quotes.
+    if (views_.size() > 1 && std::ranges::all_of(views_, [](const Path& view) {
+          return find_images(view) == std::vector{view};
+        })) {
+      for (const std::string& view : views_) run.protect(view);
+      const std::string name = camera_name_of(views_[0], {views_.begin(), views_.end()});
+      cameras = {{name.empty() ? "cam01" : name}};
+      Sources sources;
+      sources.push_back(run.open_series(views_));
+      return sources;
+    }
+    if (views_.size() > most_views)
+      throw UsageError(
+          fmt::format("--views lists {} cameras, and the limit is {}", views_.size(), most_views));
+    Sources sources = run.open(views_);
+    std::set<std::string> names{""};
+    for (const std::string& view : views_)
+      names.insert(cameras.emplace_back(BoardCamera{camera_name_of(view, find_images(view))}).name);
+    for (std::size_t i = 0; i < cameras.size() && names.size() <= cameras.size(); ++i)
+      cameras[i].name = fmt::format("cam{:02}", i + 1);
+    return sources;
+  }
+
+  /// All cameras are looked at in the same frames.
+  void look_for(JobRun& run, const Board& board, const Sources& sources,
+                std::vector<BoardCamera>& cameras) const {
+    const FrameRange range = run.range();
+    std::int64_t length = 0;
+    for (const auto& source : sources) length = std::max(length, frames_of(*source, range).end - range.begin);
+    const bool is_endless = range.begin + length == FrameRange().end;
+    const std::int64_t stride = is_endless ? 10 : (length - 1) / samples_ + 1;
+    const int samples = is_endless ? samples_ : static_cast<int>((length - 1) / stride + 1);
+
+    const Engine& engine = run.engine();
+    for (int view = 0; view < std::ssize(sources); ++view) {
+      FrameSource& source = *sources[view];
+      cameras[view].sightings.clear();
+      for (int first = 0; first < samples; first += engine.threads()) {
+        run.stop_if_asked();
+        std::vector<Buffer<GreyImage>> batch;
+        for (int i = first; i < std::min(first + engine.threads(), samples); ++i) {
+          source.seek(range.begin + i * stride);
+          if (!source.read(batch.emplace_back(engine.allocate<GreyImage>(source.size())).view(), {})) {
+            batch.pop_back();
+            break;
+          }
+        }
+        std::vector<BoardCorners> found(batch.size());
+        engine.execute([&] {
+          parallel_for(static_cast<int>(batch.size()), 1, [&](int begin, int end) {
+            for (int i = begin; i < end; ++i) found[i] = board.find_in(as_mat(batch[i].view()));
+          });
+        });
+        for (int i = 0; i < std::ssize(found); ++i) {
+          if (!found[i].empty()) cameras[view].sightings[range.begin + (first + i) * stride] = found[i];
+        }
+        run.show_progress(view * samples + first + std::ssize(batch), samples * std::ssize(sources));
+        if (std::ssize(batch) < engine.threads()) break;
+      }
+      if (cameras[view].sightings.empty()) {
+        throw file_error(
+            source.name(),
+            fmt::format("no frame shows a whole chessboard of {} inner corners; count where four "
+                        "squares meet, which is one less than the squares each way",
+                        board_));
+      }
+    }
+  }
+
+  std::map<std::int64_t, cv::Affine3d> fit(const Board& board, const Sources& sources,
+                                           std::vector<BoardCamera>& cameras) const {
+    for (std::size_t i = 0; i < cameras.size(); ++i) {
+      try {
+        cameras[i].lens = fit_lens(board, sources[i]->size(), lens_, cameras[i].sightings);
+      } catch (const Error& error) {
+        throw file_error(sources[i]->name(), error.what());
+      } catch (const cv::Exception& error) {
+        throw file_error(sources[i]->name(), "no lens fits the boards in it: " + error.err);
+      }
+    }
+    return place_cameras(board, cameras);
+  }
+
+  static Rig rig_of(const std::vector<BoardCamera>& cameras) {
+    Rig rig;
+    for (const auto& [name, sightings, lens, pose, rms, frames] : cameras) {
+      const cv::Vec3d shift = pose.translation();
+      rig.names.push_back(name);
+      rig.cameras.push_back(make_camera(lens.size,
+                                        {lens.matrix(0, 0), lens.matrix(1, 1), lens.matrix(0, 2),
+                                         lens.matrix(1, 2), 0, lens.distortion, false},
+                                        rotation_vector(pose.rotation()), {shift[0], shift[1], shift[2]}));
+    }
+    return rig;
+  }
+
+  static std::string describe(const BoardCamera& camera) {
+    const std::string own =
+        fmt::format("{}: RMS {:.3f} px over {} frames, focal length {:.1f} px", camera.name,
+                    camera.lens.rms_px, camera.sightings.size(), camera.lens.matrix(0, 0));
+    return camera.shared_frames == 0 ? own
+                                     : fmt::format("{}; in the rig, {:.3f} px over {}", own,
+                                                   camera.rms_in_rig_px, camera.shared_frames);
+  }
+
+  std::vector<std::string> views_;
+  std::string board_;
+  std::string out_;
+  double square_ = 0;
+  LensModel lens_ = LensModel::standard;
+  int samples_ = 120;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_calibrate_job() { return std::make_unique<CalibrateJob>(); }
+
+}  // namespace marey

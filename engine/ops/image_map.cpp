@@ -1,0 +1,47 @@
+#include "engine/ops/image_map.hpp"
+
+#include "cl_kernels/math/image_map.h"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+
+namespace marey {
+namespace {
+
+constexpr int voting_group = 64;
+
+}  // namespace
+
+Plan<Array<int>> VoteOnMaps::plan(Capacity /*matches*/, Capacity /*from*/, Capacity /*to*/) const {
+  require_range(name, "the number of hypotheses", hypotheses, 1, 1 << 20);
+  return {hypotheses, {pieces(hypotheses, voting_group) * voting_group}};
+}
+
+void VoteOnMaps::on_host(HostContext& /*host*/, FeatureMatches::ConstView matches, Keypoints::ConstView from,
+                         Keypoints::ConstView to, std::span<int> votes) const {
+  ON_BEST_ISA(host::vote_on_maps, matches, from, to, fit, votes);
+}
+
+void VoteOnMaps::on_device(DeviceContext& device, OnDevice<FeatureMatches> matches, OnDevice<Keypoints> from,
+                           OnDevice<Keypoints> to, OnDevice<Array<int>> votes) const {
+  device.launch(kernel_file("map_votes.cl"), "vote_on_maps", Grid::covering(votes.shape, voting_group),
+                matches, from, to, fit, votes);
+}
+
+Plan<Image<TileShift>> MeasureShifts::plan(Size first, Size /*second*/, NoShape /*map*/) {
+  require_range(name, "the shorter side", std::min(first.width, first.height), math::shift_tile + 2,
+                most_image_side);
+  return {first.area(), {{(first.width - 2) / math::shift_tile, (first.height - 2) / math::shift_tile}}};
+}
+
+void MeasureShifts::on_host(HostContext& /*host*/, GreyImage::ConstView first, GreyImage::ConstView second,
+                            const Homography& map, ImageView<TileShift> shifts) {
+  ON_BEST_ISA(host::measure_shifts, first, second, map, shifts);
+}
+
+void MeasureShifts::on_device(DeviceContext& device, OnDevice<GreyImage> first, OnDevice<GreyImage> second,
+                              OnDevice<Record<Homography>> map, OnDevice<Image<TileShift>> shifts) {
+  device.launch(kernel_file("tile_shifts.cl"), "measure_shifts", {shifts.shape, {64, 1}}, first, first.shape,
+                second, second.shape, map, shifts);
+}
+
+}  // namespace marey

@@ -1,0 +1,75 @@
+#include "engine/ops/stereo.hpp"
+
+#include "cl_kernels/math/stereo_costs.h"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+
+namespace marey {
+
+Plan<Picks> MatchStereo::plan(Size left, Size right) const {
+  require_same_size(name, left, right);
+  search.check(name, left);
+  require_range(name, "the kind of cost", cost.kind, census_cost, ncc_cost);
+  require_range(name, "the window's radius", cost.radius, cost.kind == ncc_cost ? 1 : 0,
+                math::most_stereo_radius);
+  require_range(name, "the gain", cost.gain, 1, 4);
+  require_range(name, "the first disparity", cost.first_disparity, -most_image_side, most_image_side);
+  return {left.area(), {left}};
+}
+
+void MatchStereo::on_host(HostContext& host, GreyImage::ConstView left, GreyImage::ConstView right,
+                          Picks::View picks) const {
+  const host::FillBand fill = ON_BEST_ISA(host::stereo_costs, host, left, right, cost, search.levels);
+  ON_BEST_ISA(host::pick_levels, host, search.bands(left.size), fill, left, search.smoothness, picks);
+}
+
+void MatchStereo::on_device(DeviceContext& device, OnDevice<GreyImage> left, OnDevice<GreyImage> right,
+                            OnDevice<Picks> picks) const {
+  constexpr int rows_each = 32;
+  const Size size = left.shape;
+  const Program program = kernel_file("stereo_costs.cl", {{"COST", cost.kind}, {"RADIUS", cost.radius}});
+  std::array<DeviceMemory, 2> signatures, moments;
+  for (const int i : {0, 1}) {
+    signatures[i] = device.scratch<uint>(size.area());
+    moments[i] = device.scratch<uint>(cost.kind == ncc_cost ? 2 * size.area() : 1);
+    device.launch(program, "sign_pixels", per_pixel(size), i == 0 ? left : right, size, signatures[i],
+                  moments[i]);
+  }
+  search.launch(device, left, picks, [&](Band band, int words, DeviceMemory costs) {
+    device.launch(program, "stereo_costs",
+                  Grid::in_any_groups({size.width * words, pieces(band.rows, rows_each)}, {128, 1}),
+                  signatures[0], signatures[1], moments[0], moments[1], band, words, cost, costs);
+  });
+}
+
+Plan<Image<float>, GreyImage> CheckDisparity::plan(Size picks) { return {picks.area(), {picks, picks}}; }
+
+void CheckDisparity::on_host(HostContext& /*host*/, Picks::ConstView picks, ImageView<float> disparity,
+                             GreyImage::View confidence) const {
+  ON_BEST_ISA(host::check_and_fill, picks, first_disparity, disparity, confidence);
+}
+
+void CheckDisparity::on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> disparity,
+                               OnDevice<GreyImage> confidence) const {
+  device.launch(kernel_file("disparity.cl"), "check_and_fill", Grid::of_groups(picks.shape.height, 256),
+                picks, picks.shape.width, first_disparity, device.scratch<int>(picks.shape.area()), disparity,
+                confidence);
+}
+
+Plan<Image<float>> MedianDisparity::plan(Size disparity, Size image) {
+  require_same_size(name, disparity, image);
+  return {image.area(), {image}};
+}
+
+void MedianDisparity::on_host(HostContext& /*host*/, ImageView<const float> from, GreyImage::ConstView image,
+                              ImageView<float> to) {
+  ON_BEST_ISA(host::median_disparity, from, image, to);
+}
+
+void MedianDisparity::on_device(DeviceContext& device, OnDevice<Image<float>> from, OnDevice<GreyImage> image,
+                                OnDevice<Image<float>> to) {
+  device.launch(kernel_file("disparity.cl"), "median_disparity", per_pixel(from.shape), from, image,
+                from.shape, to);
+}
+
+}  // namespace marey

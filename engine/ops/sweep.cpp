@@ -1,0 +1,45 @@
+#include "engine/ops/sweep.hpp"
+
+#include "cl_kernels/math/sweep.h"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+
+namespace marey {
+
+Plan<Picks> SweepPlanes::plan(const ImageSetShape& views, int cameras) const {
+  require_range(name, "the number of views", sweep.views, 2,
+                std::min({most_sweep_views, views.count(), cameras}));
+  require_range(name, "the window's radius", radius, 1, math::most_sweep_radius);
+  search.check(name, views.size_of(0));
+  return {views.size_of(0).area(), {views.size_of(0)}};
+}
+
+void SweepPlanes::on_host(HostContext& host, GreySet::ConstView views, std::span<const Camera> cameras,
+                          Picks::View picks) const {
+  const host::FillBand fill = ON_BEST_ISA(host::sweep_costs, views.data, cameras.data(), sweep, radius);
+  ON_BEST_ISA(host::pick_levels, host, search.bands(picks.size), fill, views[0], search.smoothness, picks);
+}
+
+void SweepPlanes::on_device(DeviceContext& device, OnDevice<GreySet> views, OnDevice<Array<Camera>> cameras,
+                            OnDevice<Picks> picks) const {
+  const Program program = kernel_file("sweep.cl", {{"RADIUS", radius}, {"KEPT", math::kept_views(sweep)}});
+  search.launch(device, views, picks, [&](Band band, int words, DeviceMemory costs) {
+    device.launch(program, "sweep_costs", Grid::covering({band.width, band.rows}, {16, 16}), views, cameras,
+                  sweep, band, words, costs);
+  });
+}
+
+Plan<Image<float>, GreyImage> DepthOfPicks::plan(Size picks) { return {picks.area(), {picks, picks}}; }
+
+void DepthOfPicks::on_host(HostContext& /*host*/, Picks::ConstView picks, ImageView<float> depth,
+                           GreyImage::View confidence) const {
+  ON_BEST_ISA(host::depth_of_picks, picks, sweep, least_confidence, depth, confidence);
+}
+
+void DepthOfPicks::on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> depth,
+                             OnDevice<GreyImage> confidence) const {
+  device.launch(kernel_file("depth.cl"), "depth_of_picks", per_pixel(picks.shape), picks, picks.shape, sweep,
+                least_confidence, depth, confidence);
+}
+
+}  // namespace marey

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/io/image_set.hpp"
+#include "engine/ops/volume.hpp"
+
+namespace marey {
+
+/// The best plane for each pixel of the first view, by correlation with the others. The cameras are given in
+/// the frame of the first.
+struct SweepPlanes {
+  static constexpr auto name = "sweep";
+  static constexpr auto agreement = Agreement::statistical(8, 0.99);
+
+  Sweep sweep;
+  int radius;
+  VolumeSearch search;
+
+  [[nodiscard]] Plan<Picks> plan(const ImageSetShape& views, int cameras) const;
+  void on_host(HostContext& host, GreySet::ConstView views, std::span<const Camera> cameras,
+               Picks::View picks) const;
+  void on_device(DeviceContext& device, OnDevice<GreySet> views, OnDevice<Array<Camera>> cameras,
+                 OnDevice<Picks> picks) const;
+};
+
+/// Depth along the camera's axis, and its confidence. Below the least, the depth is 0.
+struct DepthOfPicks {
+  static constexpr auto name = "depth";
+  static constexpr auto agreement = Agreement::bounded(1e-3);
+
+  Sweep sweep;
+  int least_confidence;
+
+  [[nodiscard]] static Plan<Image<float>, GreyImage> plan(Size picks);
+  void on_host(HostContext& host, Picks::ConstView picks, ImageView<float> depth,
+               GreyImage::View confidence) const;
+  void on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> depth,
+                 OnDevice<GreyImage> confidence) const;
+};
+
+}  // namespace marey

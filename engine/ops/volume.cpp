@@ -1,0 +1,66 @@
+#include "engine/ops/volume.hpp"
+
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+
+namespace marey {
+namespace {
+
+constexpr int levels_each = 16;
+
+}  // namespace
+
+void VolumeSearch::check(const char* task, Size image) const {
+  require_range(task, "the width", image.width, 1, most_image_side);
+  require_range(task, "the height", image.height, 1, most_image_side);
+  require_range(task, "the number of levels", levels, 1, most_volume_levels);
+  require_range(task, "the penalty for a step", smoothness.step, 0, most_penalty);
+  require_range(task, "the penalty for a jump", smoothness.jump, 0, most_penalty);
+  require_range(task, "the memory", memory_mb, 1, 8192);
+  if (smoothness.paths != 0 && smoothness.paths != 4 && smoothness.paths != 8)
+    throw Error(std::string(task) + ": there are 0, 4 or 8 paths");
+}
+
+std::vector<Band> VolumeSearch::bands(Size image) const {
+  // A path has all but forgotten where it began after so many pixels.
+  constexpr int longest_lead_in = 32;
+  const std::int64_t row_bytes =
+      std::int64_t{image.width} * pieces(levels, levels_each) * levels_each * (1 + smoothness.paths / 2);
+  const int most_rows = static_cast<int>(
+      std::clamp<std::int64_t>((std::int64_t{memory_mb} << 20) / row_bytes, 4, most_image_side));
+  const int lead_in =
+      smoothness.paths == 0 || most_rows >= image.height ? 0 : std::min(longest_lead_in, most_rows / 4);
+  const int kept = pieces(image.height, pieces(image.height, most_rows - 2 * lead_in));
+
+  std::vector<Band> all;
+  for (int first = 0; first < image.height; first += kept) {
+    const int top = std::max(first - lead_in, 0), end = std::min(first + kept, image.height);
+    all.push_back({image.width, image.height, top, std::min(end + lead_in, image.height) - top, first,
+                   end - first, levels});
+  }
+  return all;
+}
+
+void VolumeSearch::launch(DeviceContext& device, DeviceMemory guide, OnDevice<Picks> picks,
+                          const std::function<void(Band, int, DeviceMemory)>& fill) const {
+  const int parts = pieces(levels, levels_each), families = smoothness.paths / 2;
+  const int group = std::max(parts > 16 ? 128 : 0, choose_number(device, "paths.items", {64, 32, 128}));
+  const auto all = bands(picks.shape);
+  const std::int64_t cells =
+      std::int64_t{std::ranges::max(all, {}, &Band::rows).rows} * picks.shape.width * parts * levels_each;
+  const auto costs = device.scratch<uchar>(cells);
+  const auto penalties = device.scratch<uchar>(std::max<std::int64_t>(cells * families, 1));
+
+  const Program program = kernel_file("paths.cl", {{"PARTS", parts}, {"GROUP", group}});
+  for (const Band& band : all) {
+    fill(band, parts * levels_each / 4, costs);
+    device.launch(program, "follow_paths",
+                  {{pieces(std::max(band.width, band.rows), group / parts), families}, {group, 1}}, costs,
+                  guide, band, smoothness, penalties);
+    device.launch(program, "pick_levels",
+                  Grid::of_groups(pieces(band.kept_rows * band.width, group / parts), group), costs,
+                  penalties, band, smoothness.paths, picks);
+  }
+}
+
+}  // namespace marey

@@ -1,0 +1,24 @@
+// What stereo and the plane sweep share: a volume of costs, smoothed along paths, a band of rows at a time.
+#pragma once
+
+#include "engine/ops/pyramid.hpp"
+#include "host_tasks/volume.hpp"
+
+namespace marey {
+
+using Picks = Image<Pick>;
+
+struct VolumeSearch {
+  int levels;
+  Smoothness smoothness;
+  int memory_mb = 1024;  ///< For the volume. A larger image is cut into bands, which overlap.
+
+  void check(const char* task, Size image) const;
+  [[nodiscard]] std::vector<Band> bands(Size image) const;
+
+  /// `fill` launches what writes a band's costs, with so many words of four for each pixel.
+  void launch(DeviceContext& device, DeviceMemory guide, OnDevice<Picks> picks,
+              const std::function<void(Band band, int words, DeviceMemory costs)>& fill) const;
+};
+
+}  // namespace marey

@@ -1,0 +1,73 @@
+#include "cl_kernels/math/disparity.h"
+
+#include <climits>
+
+#include "host_tasks/simd.hpp"
+#include "host_tasks/volume.hpp"
+
+namespace marey::host {
+
+using namespace math;
+
+template <>
+void check_and_fill<this_isa>(ImageView<const Pick> picks, int first_disparity, ImageView<float> disparity,
+                              ImageView<uchar> confidence) {
+  parallel_for(picks.size.height, 16, [=](int begin, int end) {
+    const int width = picks.size.width;
+    int* claims = thread_scratch<int>(width);
+    for (int y = begin; y < end; ++y) {
+      const Pick* row = picks.row(y);
+      float* out = disparity.row(y);
+      uchar* sureness = confidence.row(y);
+      const auto claim_for = [&](int x) {
+        const int partner = x - first_disparity - row[x].level;
+        return partner >= 0 && partner < width ? claims + partner : nullptr;
+      };
+      std::fill_n(claims, width, INT_MAX);
+      for (int x = 0; x < width; ++x) {
+        if (int* claim = claim_for(x)) *claim = min(*claim, claim_of(row[x]));
+      }
+      float nearest = NO_DISPARITY;
+      for (int x = 0; x < width; ++x) {
+        sureness[x] = claim_for(x) != nullptr ? checked_confidence(row[x], *claim_for(x)) : 0;
+        out[x] = nearest = sureness[x] > 0 ? fine_level(row[x]) : nearest;
+      }
+      nearest = NO_DISPARITY;
+      for (int x = width - 1; x >= 0; --x) {
+        nearest = sureness[x] > 0 ? out[x] : nearest;
+        out[x] = to_real(first_disparity) +
+                 (sureness[x] > 0 ? nearest : filled(out[x], nearest, fine_level(row[x])));
+      }
+    }
+  });
+}
+
+template <>
+void median_disparity<this_isa>(ImageView<const float> from, ImageView<const uchar> image,
+                                ImageView<float> to) {
+  parallel_for(from.size.height, 16, [=](int begin, int end) {
+    const auto [width, height] = from.size;
+    for (int y = begin; y < end; ++y) {
+      for (int x = 0; x < width; x += lanes) {
+        const bool is_inside = x >= median_stride && x + lanes + median_stride <= width;
+        real values[9], greys[9];
+        UNROLL for (int i = 0; i < 9; ++i) {
+          const int row = clamp(y + (i / 3 - 1) * median_stride, 0, height - 1),
+                    first = x + (i % 3 - 1) * median_stride;
+          if (is_inside) {
+            values[i] = load(&from(first, row)), greys[i] = load(&image(first, row));
+          } else {
+            const whole columns = to_whole(clamp(to_real(counting_from(first)), 0, to_real(width - 1)));
+            values[i] = gather(from.row(row), columns),
+            greys[i] = to_real(gather_byte(image.row(row), columns));
+          }
+        }
+        const real middle = weighted_median(values, greys);
+        x + lanes <= width ? store(&to(x, y), middle)
+                           : void(std::memcpy(&to(x, y), &middle, sizeof(float) * (width - x)));
+      }
+    }
+  });
+}
+
+}  // namespace marey::host

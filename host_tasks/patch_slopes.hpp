@@ -1,0 +1,37 @@
+// A keypoint's patch, as the host bodies of orientations and descriptors read it.
+#pragma once
+
+#include <array>
+
+#include "cl_kernels/math/patches.h"
+#include "host_tasks/simd.hpp"
+
+MATH_BEGIN
+
+template <int Side>
+class PatchSlopes {
+ public:
+  explicit PatchSlopes(float sigma) {
+    for (int i = 1; i < Side - 1; ++i) weights_[i] = patch_weight(i, Side, sigma);
+  }
+
+  void sample(const Patch& patch) {
+    for (int y = 0; y < Side; ++y) {
+      for (int x = 0; x < Side; x += lanes)
+        store(&samples_[y * Side + x], patch_sample(patch, to_real(counting_from(x)), splat(to_real(y))));
+    }
+  }
+
+  /// Weighted, and 0 in the outermost columns. The outermost rows have none.
+  [[nodiscard]] Slope at(int x, int y) const {
+    const float* own = &samples_[y * Side + x];
+    const Slope slope = slope_between(load(own - 1), load(own + 1), load(own - Side), load(own + Side));
+    return {slope.size * weights_[y] * load(&weights_[x]), slope.turn};
+  }
+
+ private:
+  std::array<float, Side * Side> samples_{};
+  std::array<float, Side> weights_{};
+};
+
+MATH_END
