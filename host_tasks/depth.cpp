@@ -8,14 +8,13 @@ namespace marey::host {
 using namespace math;
 
 template <>
-void depth_of_picks<this_isa>(ImageView<const Pick> picks, Sweep sweep, int least_confidence,
+void depth_of_picks<this_isa>(ImageView<const Pick> picks, ImageView<const uchar> image, DepthRule rule,
                               ImageView<float> depth, ImageView<uchar> confidence) {
   parallel_for(picks.size.height, 8, [=](int begin, int end) {
     for (int y = begin; y < end; ++y) {
       for (int x = 0; x < picks.size.width; ++x) {
-        const Depth own = depth_at(picks.data, picks.size.width, picks.size.height, x, y, sweep);
-        depth(x, y) = own.confidence >= least_confidence ? own.depth : 0;
-        confidence(x, y) = own.confidence;
+        const Depth own = depth_at(picks.data, image(x, y), picks.size.width, picks.size.height, x, y, rule);
+        depth(x, y) = own.depth, confidence(x, y) = own.confidence;
       }
     }
   });

@@ -30,7 +30,7 @@ template <Isa>
 void median_disparity(ImageView<const float> from, ImageView<const uchar> image, ImageView<float> to);
 
 template <Isa>
-void depth_of_picks(ImageView<const Pick> picks, Sweep sweep, int least_confidence, ImageView<float> depth,
-                    ImageView<uchar> confidence);
+void depth_of_picks(ImageView<const Pick> picks, ImageView<const uchar> image, DepthRule rule,
+                    ImageView<float> depth, ImageView<uchar> confidence);
 
 }  // namespace marey::host

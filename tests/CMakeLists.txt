@@ -13,7 +13,7 @@ endif()
 add_executable(marey-tests ${sources})
 set_target_properties(marey-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(marey-tests PRIVATE marey-faults marey_engine marey_cl_kernels marey_host_tasks doctest::doctest opencv_core
-                      opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_video opencv_ximgproc fmt::fmt
+                      opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_features2d opencv_video opencv_ximgproc fmt::fmt
                       nlohmann_json::nlohmann_json)
 target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(marey-tests PRIVATE -O1)  # They take longer to optimise than to run.
@@ -26,9 +26,9 @@ if(MAREY_BUILD_VIEWER)
 endif()
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
-foreach(suite scheduler several-devices kernels motion-ops body-ops filters studio flow motion background body capture hull io
+foreach(suite scheduler several-devices kernels motion-ops body-ops filters studio flow motion background body capture hull features depth calibrate io
               export cli play play-body ${viewer_suite}
-              motion-data flow-data body-data hull-data video-data rig-data export-data)
+              motion-data flow-data body-data hull-data features-data depth-data video-data rig-data export-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)

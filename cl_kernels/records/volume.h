@@ -51,4 +51,10 @@ typedef struct {
   int views;  ///< With the first.
 } Sweep;
 
+typedef struct {
+  Sweep sweep;
+  int least_confidence;  ///< Below it, the depth is 0.
+  int shadow_grey;       ///< Below it, confidence falls with the pixel's grey.
+} DepthRule;
+
 RECORDS_END

@@ -22,8 +22,9 @@ BoardCorners Board::find_in(const cv::Mat& grey) const {
   cv::Mat small;
   cv::resize(grey, small, {}, 1.0 / shrink, 1.0 / shrink, cv::INTER_AREA);
   BoardCorners found;
-  if (!cv::findChessboardCorners(small, {corners.width, corners.height}, found,
-                                 cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_FAST_CHECK))
+  if (!cv::findChessboardCorners(
+          small, {corners.width, corners.height}, found,
+          cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_NORMALIZE_IMAGE | cv::CALIB_CB_FAST_CHECK))
     return {};
 
   double spacing = grey.cols;

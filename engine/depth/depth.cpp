@@ -10,8 +10,8 @@
 
 namespace marey {
 
-SweepPlan plan_sweep(const std::vector<Camera>& cameras, const std::vector<SharedFeatures>& overlaps,
-                     const DepthOptions& options) {
+SweepPlan plan_sweep(GreyImage::ConstView reference, const std::vector<Camera>& cameras,
+                     const std::vector<SharedFeatures>& overlaps, const DepthOptions& options) {
   std::vector<int> others(cameras.size() - 1);
   std::iota(others.begin(), others.end(), 1);
   std::ranges::stable_sort(others, std::greater{}, [&](int view) { return overlaps[view].worth; });
@@ -47,10 +47,13 @@ SweepPlan plan_sweep(const std::vector<Camera>& cameras, const std::vector<Share
     throw Error(
         fmt::format("no depth lies between near at {:.4g} and far at {:.4g}", 1 / nearest, 1 / farthest));
 
+  std::vector<float> greys;
+  for (int y = 0; y < reference.size.height; y += 8)
+    greys.insert(greys.end(), reference.row(y), reference.row(y) + reference.size.width);
   others.insert(others.begin(), 0);
   const int planes = static_cast<int>(std::clamp(parallax_between(farthest, nearest), 32.0F, 512.0F));
   return {others, 1 / nearest, 1 / farthest,
-          options.planes > 0 ? std::max(options.planes, 3) : pieces(planes, 16) * 16};
+          options.planes > 0 ? std::max(options.planes, 3) : pieces(planes, 16) * 16, quantile(greys, 0.99)};
 }
 
 DepthValues add_depth(Graph& graph, const Value<GreySet>& views, const std::vector<Camera>& cameras,
@@ -64,10 +67,17 @@ DepthValues add_depth(Graph& graph, const Value<GreySet>& views, const std::vect
   const VolumeSearch search{plan.planes,
                             {path_count(options.aggregation), options.step_penalty, options.jump_penalty},
                             options.memory_mb};
-  const auto picks = graph.add(SweepPlanes{sweep, options.window / 2, search}, views,
+  // The larger an image, the less texture a pixel has.
+  const std::int64_t pixels = views.shape.size_of(0).area();
+  const int radius = options.window > 0   ? std::max(options.window / 2, 1)
+                     : pixels < 500'000   ? 1
+                     : pixels < 3'000'000 ? 2
+                                          : 3;
+  const auto picks = graph.add(SweepPlanes{sweep, radius, search}, views,
                                graph.constant<Array<Camera>>("cameras", count, chosen));
-  const auto [depth, confidence] =
-      graph.add(DepthOfPicks{sweep, static_cast<int>(std::lround(255 * options.least_confidence))}, picks);
+  const DepthRule rule{sweep, static_cast<int>(std::lround(255 * options.least_confidence)),
+                       static_cast<int>(options.shadow * plan.white) + 1};
+  const auto [depth, confidence] = graph.add(DepthOfPicks{rule}, picks, views);
   return {depth, confidence};
 }
 

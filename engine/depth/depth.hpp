@@ -11,12 +11,13 @@ namespace marey {
 struct DepthOptions {
   double near = 0, far = 0;  ///< In the rig's unit; 0 is found from the views.
   int planes = 0;            ///< 0: about one for each pixel of parallax.
-  int neighbours = 6;
-  int window = 5;
+  int neighbours = 4;
+  int window = 0;  ///< Its side; 0 suits the image's size.
   Aggregation aggregation = Aggregation::four_paths;
   int step_penalty = 8;
   int jump_penalty = 127;
-  float least_confidence = 0.3F;
+  float least_confidence = 0.6F;
+  float shadow = 0.2F;  ///< Of the reference's white.
   int memory_mb = VolumeSearch{}.memory_mb;
 };
 
@@ -24,11 +25,12 @@ struct SweepPlan {
   std::vector<int> views;  ///< The reference first.
   float near, far;
   int planes;
+  float white;  ///< The grey that few of the reference's pixels exceed.
 };
 
 /// Throws if the views cannot give what the options leave open.
-SweepPlan plan_sweep(const std::vector<Camera>& cameras, const std::vector<SharedFeatures>& overlaps,
-                     const DepthOptions& options);
+SweepPlan plan_sweep(GreyImage::ConstView reference, const std::vector<Camera>& cameras,
+                     const std::vector<SharedFeatures>& overlaps, const DepthOptions& options);
 
 struct DepthValues {
   Value<Image<float>> depth;

@@ -109,26 +109,41 @@ void FitMap::on_host(HostContext& /*host*/, std::span<const int> votes, FeatureM
     ties.push_back({{x, y}, {u, v}, cv::Matx22d::eye() * (1 / (1 + blur * blur))});
   }
 
-  constexpr int finalists = 4;
+  constexpr int finalists = 8;
   std::vector<int> order(votes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::partial_sort(order, order.begin() + finalists, {},
                             [&](int index) { return std::pair(-votes[index], index); });
-  std::array<std::pair<Homography, MapSupport>, finalists> fitted{};
+  struct Fitted {
+    Homography map;
+    MapSupport support;
+    double closeness;
+  };
+  std::array<Fitted, finalists> fitted{};
   parallel_for(finalists, 1, [&](int begin, int end) {
     for (int k = begin; k < end; ++k) {
       Map candidate = widened(math::map_hypothesis(pairing, fit, order[k]));
       if (fit.projective == 0) candidate(2, 0) = candidate(2, 1) = 0;
-      for (const double slack : {2.0, 2.0, 1.5, 1.5, 1.0, 1.0, 1.0})
+      for (const double slack :
+           {k % 2 == 0 ? 2.0 : 1.0, k % 2 == 0 ? 2.0 : 0.7, 1.0, 1.0, 0.7, 0.7, 0.7, 0.7})
         candidate = improved(candidate, ties, slack * std::sqrt(fit.tolerance2), fit.projective != 0);
       // A map that does not mirror has its determinant's sign as its depth's.
       const double sign = cv::determinant(candidate) < 0 ? -1 : 1;
       const Homography found = narrowed(in_pixels(candidate, fit) * sign);
-      fitted[k] = {found, support_for(found, matches, from, to, tolerance_in_pixels(fit))};
+      fitted[k] = {found, support_for(found, matches, from, to, tolerance_in_pixels(fit)), 0};
+      for (const Tie& tie : ties) {
+        const cv::Vec3d seen = candidate * cv::Vec3d(tie.from[0], tie.from[1], 1);
+        const cv::Vec2d error = tie.to - cv::Vec2d(seen[0], seen[1]) / seen[2];
+        if (error.dot(error) < fit.tolerance2)
+          fitted[k].closeness += std::exp(-6 * error.dot(error) / fit.tolerance2);
+      }
     }
   });
-  std::tie(map, support) =
-      *std::ranges::max_element(fitted, {}, [](const auto& one) { return one.second.evidence; });
+  // A map that straddles two planes may have more inliers than one that fits either well.
+  const Fitted best = std::ranges::max(fitted, {}, [](const Fitted& one) {
+    return one.closeness * one.support.evidence / std::max(one.support.inliers, 1);
+  });
+  map = best.map, support = best.support;
 }
 
 Plan<Record<Homography>> CorrectMap::plan(NoShape /*map*/, Size /*shifts*/) { return {1, {}}; }

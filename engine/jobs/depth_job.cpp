@@ -43,14 +43,15 @@ class DepthJob final : public Job {
                "depth as .pfm, in which 0 is unknown, or points as .ply; may repeat"),
         output("confidence", confidence_, optional_file, "F.png", "from 0 to 255"),
         number("min-confidence", options_.least_confidence, 0, 1, "", "below it, depth is unknown"),
+        number("shadow", options_.shadow, 0, 1, "",
+               "pixels darker than this share of white are trusted less"),
         number("near", options_.near, 0, 1e6, "", "the least depth, in the rig's unit; 0 finds it"),
         number("far", options_.far, 0, 1e6, "", "the most; 0 finds it"),
         number("planes", options_.planes, 0, most_volume_levels, "",
                "0 takes one for each pixel of parallax"),
         number("neighbours", options_.neighbours, 1, most_sweep_views - 1, "",
                "the most views to compare with"),
-        number("window", options_.window, 3, 9, "px", "its side, which is odd")};
-    table.back().stride = 2;
+        number("window", options_.window, 0, 9, "px", "its side, which is odd; 0 suits the image's size")};
     for (const Parameter& row : volume_parameters(options_.aggregation, options_.step_penalty,
                                                   options_.jump_penalty, options_.memory_mb))
       table.push_back(row);
@@ -184,7 +185,8 @@ class DepthJob final : public Job {
 
   [[nodiscard]] SweepPlan plan_for(const JobRun& run, const DepthViews& views, const Sources& sources) const {
     try {
-      const SweepPlan plan = plan_sweep(views.relative, views.overlaps, options_);
+      const SweepPlan plan =
+          plan_sweep(views.frames.first().view(), views.relative, views.overlaps, options_);
       std::vector<std::string> names;
       for (const int view : std::span(plan.views).subspan(1)) names.push_back(views.rig.names[view]);
       run.note(fmt::format("{}: {} planes from {:.4g} to {:.4g}, against {}", views.rig.names[0], plan.planes,

@@ -29,17 +29,21 @@ void SweepPlanes::on_device(DeviceContext& device, OnDevice<GreySet> views, OnDe
   });
 }
 
-Plan<Image<float>, GreyImage> DepthOfPicks::plan(Size picks) { return {picks.area(), {picks, picks}}; }
-
-void DepthOfPicks::on_host(HostContext& /*host*/, Picks::ConstView picks, ImageView<float> depth,
-                           GreyImage::View confidence) const {
-  ON_BEST_ISA(host::depth_of_picks, picks, sweep, least_confidence, depth, confidence);
+Plan<Image<float>, GreyImage> DepthOfPicks::plan(Size picks, const ImageSetShape& views) const {
+  require_same_size(name, picks, views.size_of(0));
+  require_range(name, "the grey of shadows", rule.shadow_grey, 1, 256);
+  return {picks.area(), {picks, picks}};
 }
 
-void DepthOfPicks::on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> depth,
-                             OnDevice<GreyImage> confidence) const {
-  device.launch(kernel_file("depth.cl"), "depth_of_picks", per_pixel(picks.shape), picks, picks.shape, sweep,
-                least_confidence, depth, confidence);
+void DepthOfPicks::on_host(HostContext& /*host*/, Picks::ConstView picks, GreySet::ConstView views,
+                           ImageView<float> depth, GreyImage::View confidence) const {
+  ON_BEST_ISA(host::depth_of_picks, picks, views[0], rule, depth, confidence);
+}
+
+void DepthOfPicks::on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<GreySet> views,
+                             OnDevice<Image<float>> depth, OnDevice<GreyImage> confidence) const {
+  device.launch(kernel_file("depth.cl"), "depth_of_picks", per_pixel(picks.shape), picks, views, picks.shape,
+                rule, depth, confidence);
 }
 
 }  // namespace marey

@@ -22,19 +22,18 @@ struct SweepPlanes {
                  OnDevice<Picks> picks) const;
 };
 
-/// Depth along the camera's axis, and its confidence. Below the least, the depth is 0.
+/// Depth along the first camera's axis, and its confidence.
 struct DepthOfPicks {
   static constexpr auto name = "depth";
   static constexpr auto agreement = Agreement::bounded(1e-3);
 
-  Sweep sweep;
-  int least_confidence;
+  DepthRule rule;
 
-  [[nodiscard]] static Plan<Image<float>, GreyImage> plan(Size picks);
-  void on_host(HostContext& host, Picks::ConstView picks, ImageView<float> depth,
+  [[nodiscard]] Plan<Image<float>, GreyImage> plan(Size picks, const ImageSetShape& views) const;
+  void on_host(HostContext& host, Picks::ConstView picks, GreySet::ConstView views, ImageView<float> depth,
                GreyImage::View confidence) const;
-  void on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> depth,
-                 OnDevice<GreyImage> confidence) const;
+  void on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<GreySet> views,
+                 OnDevice<Image<float>> depth, OnDevice<GreyImage> confidence) const;
 };
 
 }  // namespace marey

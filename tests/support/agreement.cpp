@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cl_kernels/math/scale_space.h"
 #include "host_tasks/isa.hpp"
 
 #include <set>
@@ -14,7 +15,7 @@ constexpr int most_simulated_cases = 4;
 /// These have no narrow case, so a simulator runs their first.
 const std::set<std::string> always_wide{"aim_views",      "span_tables", "edge_distances", "count_fit",
                                         "exposure",       "silhouettes", "refill",         "threshold",
-                                        "refine_corners", "camera"};
+                                        "refine_corners", "camera",      "orientations",   "descriptors"};
 
 template <class... Values>
 void append_all(Numbers& numbers, const Values&... values) {
@@ -107,6 +108,35 @@ void append(Numbers& numbers, const PatchFlow& patch) { append_all(numbers, patc
 void append(Numbers& numbers, const BackgroundSet::ConstView& pictures) {
   for (const BackgroundPixel& pixel : std::span(pictures.data, pictures[0].size.area()))
     append_all(numbers, pixel.colour, pixel.slack);
+}
+
+void append(Numbers& numbers, const Keypoint& keypoint) {
+  append_all(numbers, keypoint.x, keypoint.y, keypoint.scale, keypoint.angle, keypoint.strength,
+             keypoint.level);
+}
+
+void append(Numbers& numbers, const Descriptor& descriptor) {
+  append(numbers, std::span<const uchar>(descriptor.bins));
+}
+
+void append(Numbers& numbers, const Match& match) {
+  append_all(numbers, match.from, match.to, match.nearest, match.second, match.is_mutual);
+}
+
+void append(Numbers& numbers, const TileShift& shift) {
+  append_all(numbers, shift.dx, shift.dy, shift.xx, shift.xy, shift.yy);
+}
+
+void append(Numbers& numbers, const Pick& pick) {
+  append_all(numbers, pick.level, pick.total, pick.below, pick.above, pick.rival, pick.cost);
+}
+
+void append(Numbers& numbers, ScaleSpace::ConstView space) {
+  for (int index = 0; index < math::octave_count(space.layout); ++index) {
+    const Octave octave = math::octave_of(space.layout, index);
+    for (int y = 0; y < octave_levels * octave.height; ++y)
+      append(numbers, std::span(space.data + octave.offset + y * octave.pitch, octave.width));
+  }
 }
 
 void append(Numbers& numbers, FlowField::ConstView field) {

@@ -10,7 +10,9 @@
 #include "engine/ops/filters.hpp"
 #include "engine/ops/flow.hpp"
 #include "engine/ops/masks.hpp"
+#include "engine/ops/sift.hpp"
 #include "engine/ops/silhouettes.hpp"
+#include "engine/ops/volume.hpp"
 #include "tests/support/support.hpp"
 
 namespace marey::test {
@@ -36,6 +38,12 @@ void append(Numbers& numbers, const BackgroundSet::ConstView& pictures);
 void append(Numbers& numbers, const Gradient& gradient);
 void append(Numbers& numbers, const FlowVector& flow);
 void append(Numbers& numbers, const PatchFlow& patch);
+void append(Numbers& numbers, const Keypoint& keypoint);
+void append(Numbers& numbers, const Descriptor& descriptor);
+void append(Numbers& numbers, const Match& match);
+void append(Numbers& numbers, const TileShift& shift);
+void append(Numbers& numbers, const Pick& pick);
+void append(Numbers& numbers, ScaleSpace::ConstView space);
 void append(Numbers& numbers, FlowField::ConstView field);
 void append(Numbers& numbers, const GreySet::ConstView& images);
 void append(Numbers& numbers, Pyramid::ConstView pyramid);

@@ -6,6 +6,7 @@
 #include "engine/demo/scene_files.hpp"
 #include "engine/flow/flow_files.hpp"
 #include "engine/jobs/job_run.hpp"
+#include "tests/support/layered_scene.hpp"
 #include "tests/support/moving_scene.hpp"
 
 namespace marey::test {
@@ -14,8 +15,10 @@ namespace {
 using Words = std::map<std::string, std::vector<std::string>>;
 
 /// Runs the job once for each end of each setting's range and for each choice, but for those in `except`.
+/// Those in `may_refuse` may leave it nothing to find.
 void run_at_both_ends(std::unique_ptr<Job> (*make)(), const Words& files, const Path& result,
-                      const std::set<std::string>& except = {}) {
+                      const std::set<std::string>& except = {},
+                      const std::set<std::string>& may_refuse = {}) {
   const auto listed = make();
   for (const Parameter& varied : listed->parameters()) {
     if (varied.role != Parameter::Role::setting || except.contains(varied.name)) continue;
@@ -32,7 +35,13 @@ void run_at_both_ends(std::unique_ptr<Job> (*make)(), const Words& files, const 
       }
       std::filesystem::remove(result);
       JobListener silent;
-      CHECK(error_of([&] { JobRun::execute(*job, {.devices = {"none"}}, silent); }) == "");
+      const std::string error = error_of([&] { JobRun::execute(*job, {.devices = {"none"}}, silent); });
+      if (may_refuse.contains(varied.name) && !error.empty()) continue;
+      CHECK(error == "");
+      if (result.extension() == ".pfm") {
+        CHECK(cv::checkRange(cv::imread(result, cv::IMREAD_UNCHANGED)));
+        continue;
+      }
       if (result.extension() == ".flo") {
         CHECK(std::isfinite(read_flow(result).view()(60, 90).u));
         continue;
@@ -67,6 +76,22 @@ TEST_SUITE("cli") {
                         {"method", {method}}},
                        folder / "f.flo", {"method"});
     }
+  }
+
+  TEST_CASE("every setting of the feature and depth jobs runs at both ends of its range") {
+    const Folder folder;
+    LayeredScene::write(folder, {120, 90});
+    const std::string first = folder / "v0.png", second = folder / "moved.png";
+    cv::imwrite(second, shifted(cv::imread(first, cv::IMREAD_GRAYSCALE), -4, 0));
+    run_at_both_ends(make_features_job, {{"image", {first}}, {"out", {folder / "f.txt"}}}, folder / "f.txt");
+    run_at_both_ends(make_register_job, {{"a", {first}}, {"b", {second}}, {"out", {folder / "r.json"}}},
+                     folder / "r.json", {}, {"contrast", "inlier-distance"});
+    run_at_both_ends(make_stereo_job, {{"left", {first}}, {"right", {second}}, {"out", {folder / "s.pfm"}}},
+                     folder / "s.pfm", {}, {"max-disparity", "min-disparity"});
+    run_at_both_ends(
+        make_depth_job,
+        {{"rig", {folder / "rig.toml"}}, {"views", {folder / "v?.png"}}, {"out", {folder / "d.pfm"}}},
+        folder / "d.pfm", {}, {"near", "min-confidence", "planes"});
   }
 
   TEST_CASE("every setting of the body and hull jobs runs at both ends of its range") {

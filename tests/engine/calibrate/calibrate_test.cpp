@@ -1,0 +1,75 @@
+#include <opencv2/calib3d.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/geometry/vectors.hpp"
+#include "engine/io/rigs/rig_file.hpp"
+#include "tests/cli/workspace.hpp"
+#include "tests/support/board_scene.hpp"
+
+namespace marey::test {
+
+TEST_SUITE("calibrate") {
+  TEST_CASE("a chain of cameras is recovered, from boards that look the same when turned") {
+    for (const Size corners : {Size{8, 6}, {5, 5}}) {
+      const Workspace folder;
+      const BoardScene scene(folder, corners);
+      // The outer cameras never see the board together, and one of them is a video.
+      for (int frame = 0; frame < BoardScene::frames; ++frame)
+        cv::imwrite(folder / fmt::format("{}/{}.png", frame % 2 == 0 ? "left" : "right", frame),
+                    texture(BoardScene::size, 1, 6));
+      folder.run("ffmpeg -v error -i right/%d.png -c:v ffv1 right.mkv");
+      folder.run(
+          fmt::format("marey calibrate --views left right.mkv 'middle/*.png' --board {}x{} --square 0.05 "
+                      "--lens pinhole --out rig.toml --report r.json",
+                      corners.width, corners.height));
+
+      const Rig rig = read_rig(folder / "rig.toml");
+      CHECK(rig.names == std::vector<std::string>{"cam01", "cam02", "cam03"});
+      for (const auto& [found, truth] :
+           {std::pair{rig.cameras[1], scene.cameras[2]}, {rig.cameras[2], scene.cameras[1]}}) {
+        CHECK(std::abs(found.fx / truth.fx - 1) < 0.01);
+        CHECK(length(math::camera_centre(&found) - math::camera_centre(&truth)) < 0.01);
+        CHECK(cv::norm(cv::Matx33f(found.rotation) - cv::Matx33f(truth.rotation)) < 0.02);
+      }
+      CHECK_SAYS(contents(folder / "r.json"), "rms_in_rig_px cam03");
+    }
+  }
+
+  TEST_CASE("calibrate names what keeps it from a result") {
+    const Workspace folder;
+    const BoardScene scene(folder, {8, 6});
+    folder.run(
+        "mkdir still late && for i in 0 1 2 3 4 5 6 7; do cp left/0.png still/$i.png; cp middle/$((i + "
+        "1)).png late/$i.png; done");
+    for (const auto& [options, cause] :
+         {std::pair<std::string, std::string>{"in --board 8x6",
+                                              "in: no frame shows a whole chessboard of 8x6"},
+          {"left --board 9x7", "one less than the squares"},
+          {"left/0.png left/1.png --board 8x6", "only 2 of its frames"},
+          {"still --board 8x6", "faces one way"},
+          {"left late --board 8x6 --square 0.05", "must be in step"},
+          {"left middle --board 8x6", "takes --square"},
+          {"left --board 8", "such as 9x6"}}) {
+      CHECK_SAYS(shell(folder, "marey calibrate --out rig.toml --views " + options).output, cause);
+      CHECK_FALSE(exists(folder / "rig.toml"));
+    }
+  }
+}
+
+TEST_SUITE("rig-data") {
+  TEST_CASE("OpenCV's chessboard pairs calibrate within a quarter of a pixel") {
+    if (lacks_data()) return;
+    const Workspace folder;
+    folder.run(
+        fmt::format("marey calibrate --views '{0}/left*.jpg' '{0}/right*.jpg' --board 9x6 --square 0.025 "
+                    "--out rig.toml --report r.json",
+                    data("multiview/chessboard").string()));
+    for (const char* figure : {"rms_px left", "rms_px right", "rms_in_rig_px left", "rms_in_rig_px right"})
+      CHECK(folder.json("r.json").at(figure) <= 0.25);
+    const Rig rig = read_rig(folder / "rig.toml");
+    CHECK(std::abs(rig.cameras[0].fx - 535.9) < 5);  // As in OpenCV's own left_intrinsics.yml.
+    CHECK(std::abs(rig.cameras[1].translation[0] + 0.083) < 0.002);
+  }
+}
+
+}  // namespace marey::test

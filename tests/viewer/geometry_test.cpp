@@ -1,0 +1,57 @@
+#include "tests/cli/workspace.hpp"
+#include "tests/support/board_scene.hpp"
+#include "tests/support/layered_scene.hpp"
+#include "tests/viewer/screen.hpp"
+
+namespace marey::test {
+
+TEST_SUITE("viewer") {
+  TEST_CASE("features follow their limit, and matches show in both images") {
+    const Workspace folder;
+    {
+      ViewerWindow window(folder.path(), "features in --paused --device none");
+      CHECK(window.settled()["layers"]["features"] > 100);
+      window.set_slider("max-features", "40");
+      window.press("Right");
+      CHECK(window.settled()["layers"]["features"] == 40);
+      CHECK(window.settled()["frame"] == 1);
+      window.click("show scale space");
+      CHECK(window.settled()["layers"].contains("scale space"));
+    }
+    ViewerWindow window(folder.path(), "register in/0.png in/5.png --device none");
+    window.settled();
+    for (const char* picture : {"picture input", "picture input 2"})
+      CHECK(count_near(pixels_of(window, picture), inlier_green) > 200);
+    cv::Mat channels[3];
+    cv::split(part_of(pixels_of(window, "picture A on B"), {170, 20, 40, 120}, MovingScene::size), channels);
+    CHECK(cv::mean(cv::abs(channels[0] - channels[2]))[0] < 3);
+  }
+
+  TEST_CASE("disparity and depth show the card brighter than the wall") {
+    const Workspace folder;
+    const Size size{200, 150};
+    LayeredScene::write(folder, size);
+    cv::imwrite(folder / "right.png",
+                LayeredScene::seen_by(LayeredScene::camera_at(size, 0.2, 0, 0, false)).image);
+    for (const auto& [job, picture] : {std::pair<std::string, std::string>{
+                                           "stereo v0.png right.png --max-disparity 31", "picture disparity"},
+                                       {"depth --rig rig.toml --views v?.png", "picture v0"}}) {
+      ViewerWindow window(folder.path(), job + " --device none");
+      CHECK(window.settled()["error"] == "");
+      const auto green_in = [&, shown = pixels_of(window, picture)](cv::Rect part) {
+        return cv::mean(part_of(shown, part, size))[1];
+      };
+      CHECK(green_in({80, 55, 40, 40}) > green_in({140, 55, 30, 40}) + 100);
+    }
+  }
+
+  TEST_CASE("calibrate shows the corners in every view") {
+    const Workspace folder;
+    const BoardScene scene(folder, {8, 6});
+    ViewerWindow window(folder.path(), "calibrate --views left middle right --board 8x6 --paused");
+    CHECK(window.settled()["layers"]["corners"] == 3 * 48);
+    CHECK(window.settled()["controls"].contains("room"));
+  }
+}
+
+}  // namespace marey::test
