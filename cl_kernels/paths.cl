@@ -79,7 +79,7 @@ kernel_of(GROUP, 1) void follow_paths(global const uint4* costs, global const uc
 }
 
 kernel_of(GROUP, 1) void pick_levels(global const uint4* costs, global const uint4* penalties, Band band,
-                                     int paths, global Pick* picks) {
+                                     Smoothness smoothness, global Pick* picks) {
   local int keys[GROUP], rivals[GROUP];
   local short around[together + 1][3];
   const int item = get_local_id(0), part = item % PARTS, slot = min(item / PARTS, (int)together);
@@ -89,8 +89,8 @@ kernel_of(GROUP, 1) void pick_levels(global const uint4* costs, global const uin
 
   int own[each], totals[each], key = INT_MAX;
   unpack(own, costs[cell]);
-  UNROLL for (int i = 0; i < each; ++i) totals[i] = max(paths, 1) * own[i];
-  for (int family = 0; family < paths / 2; ++family) {
+  UNROLL for (int i = 0; i < each; ++i) totals[i] = max(smoothness.paths, 1) * own[i];
+  for (int family = 0; family < smoothness.paths / 2; ++family) {
     int penalty[each];
     unpack(penalty, penalties[family * band.rows * band.width * PARTS + cell]);
     UNROLL for (int i = 0; i < each; ++i) totals[i] += penalty[i];
@@ -115,6 +115,6 @@ kernel_of(GROUP, 1) void pick_levels(global const uint4* costs, global const uin
 
   if (part > 0 || !is_working) return;
   UNROLL for (int i = 1; i < PARTS; ++i) rival = min(rival, rivals[item + i]);
-  const Pick pick = {level, key >> 16, around[slot][0], around[slot][2], rival, around[slot][1]};
-  picks[band.first_kept * band.width + pixel] = pick;
+  picks[band.first_kept * band.width + pixel] =
+      pick_of(level, key >> 16, around[slot][0], around[slot][2], rival, around[slot][1], smoothness);
 }

@@ -54,16 +54,17 @@ void store_descriptor(const float* bins, bool is_rooted, Descriptor& descriptor)
 }  // namespace
 
 template <>
-void describe_keypoints<this_isa>(ScaleLevels space, ListView<const Keypoint> keypoints, bool is_rooted,
-                                  ListView<Descriptor> descriptors) {
+void describe_keypoints<this_isa>(HostContext& host, ScaleLevels space, ListView<const Keypoint> keypoints,
+                                  bool is_rooted, ListView<Descriptor> descriptors) {
   float across[4][descriptor_side] = {};
   for (int cell = 0; cell < 4; ++cell) {
     for (int i = 0; i < 2 * cell_samples; ++i) across[cell][1 + cell * cell_samples + i] = share_of_cell(i);
   }
   descriptors.resize_like(keypoints);
+  const auto order = in_memory_order(host, keypoints);
   parallel_for(keypoints.size(), 32, [&](int begin, int end) {
     PatchSlopes<descriptor_side> slopes(DESCRIPTOR_SIGMA);
-    for (int i = begin; i < end; ++i) {
+    for (const int i : order.subspan(begin, end - begin)) {
       slopes.sample(
           patch_around(space.data, space.layout, keypoints[i], descriptor_side, DESCRIPTOR_SPACING));
       float bins[descriptor_length];

@@ -37,8 +37,8 @@ void orient_keypoints(HostContext& host, ScaleLevels space, ListView<const Keypo
                       ListView<Keypoint> oriented);
 
 template <Isa>
-void describe_keypoints(ScaleLevels space, ListView<const Keypoint> keypoints, bool is_rooted,
-                        ListView<Descriptor> descriptors);
+void describe_keypoints(HostContext& host, ScaleLevels space, ListView<const Keypoint> keypoints,
+                        bool is_rooted, ListView<Descriptor> descriptors);
 
 template <Isa>
 void match_descriptors(HostContext& host, ListView<const Descriptor> a, ListView<const Descriptor> b,

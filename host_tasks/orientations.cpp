@@ -9,9 +9,10 @@ template <>
 void orient_keypoints<this_isa>(HostContext& host, ScaleLevels space, ListView<const Keypoint> keypoints,
                                 ListView<Keypoint> oriented) {
   const auto found = host.scratch<Orientations>(keypoints.capacity());
+  const auto order = in_memory_order(host, keypoints);
   parallel_for(keypoints.size(), 64, [&](int begin, int end) {
     PatchSlopes<compass_side> slopes(COMPASS_SIGMA);
-    for (int i = begin; i < end; ++i) {
+    for (const int i : order.subspan(begin, end - begin)) {
       slopes.sample(patch_around(space.data, space.layout, keypoints[i], compass_side, COMPASS_SPACING));
       float histogram[compass_bins + 2] = {};
       for (int y = 1; y < compass_side - 1; ++y) {

@@ -2,11 +2,21 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 
 #include "cl_kernels/math/patches.h"
 #include "host_tasks/simd.hpp"
+#include "scheduler/operation.hpp"
 
 MATH_BEGIN
+
+/// The keypoints' indices by level and row. In their own order, every patch would come from main memory.
+inline std::span<int> in_memory_order(HostContext& host, ListView<const Keypoint> keypoints) {
+  const auto order = host.scratch<int>(keypoints.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(keypoints[i].level, keypoints[i].y); });
+  return order;
+}
 
 template <int Side>
 class PatchSlopes {

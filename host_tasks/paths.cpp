@@ -21,7 +21,7 @@ struct PathVolume {
   int run;
   const uchar* costs;
   const uchar* guide;
-  int paths, step;
+  Smoothness smoothness;
   std::array<uchar, 256> jumps;  ///< By the difference in grey.
 };
 
@@ -45,7 +45,7 @@ void follow_lines(const PathVolume& volume, int family, Range lines, uchar* pena
       const std::ptrdiff_t pixel = walker.y * band.width + walker.x;
       const int grey = volume.guide[pixel];
       const int jump = walker.is_fresh != 0 ? 0 : volume.jumps[std::abs(grey - greys[i])];
-      const ByteVector step = all_bytes(min(volume.step, jump)), further = all_bytes(jump) - step;
+      const ByteVector step = all_bytes(min(volume.smoothness.step, jump)), further = all_bytes(jump) - step;
       const ByteVector best = all_bytes(bests[i]);
       const uchar *costs = volume.costs + pixel * run, *before = paths + (2 * i + done % 2) * slot;
       uchar *stored = penalties + (pixel - first_pixel) * run, *after = paths + (2 * i + 1 - done % 2) * slot;
@@ -76,7 +76,7 @@ void follow_both_ways(const PathVolume& volume, int family, Range lines, uchar* 
 
 template <int Families>
 void pick_in_row(const uchar* costs, std::array<const uchar*, 4> penalties, int run, int levels,
-                 std::span<Pick> picks) {
+                 Smoothness smoothness, std::span<Pick> picks) {
   ShortVector counting;
   for (int i = 0; i < 2 * lanes; ++i) counting[i] = 2 * i;
   const ShortVector none = all_shorts(no_rival);
@@ -85,8 +85,8 @@ void pick_in_row(const uchar* costs, std::array<const uchar*, 4> penalties, int 
   ShortVector totals[2 * 1024 / byte_lanes];
   const auto total_at = [&](int level) {
     const auto at = static_cast<uint>(level);
-    return static_cast<short>(
-        level < 0 || level >= levels ? +no_rival : totals[at / byte_lanes * 2 + at % 2][at % byte_lanes / 2]);
+    return level < 0 || level >= levels ? +no_rival
+                                        : totals[at / byte_lanes * 2 + at % 2][at % byte_lanes / 2];
   };
   const auto levels_in = [&](int vector) {
     return counting + all_shorts(vector / 2 * byte_lanes + vector % 2);
@@ -115,12 +115,8 @@ void pick_in_row(const uchar* costs, std::array<const uchar*, 4> penalties, int 
     const int level = least_short(first);
     for (int i = 0; i < vectors; ++i)
       rival = lesser(rival, levels_in(i) - all_shorts(level - 1) > 2 ? totals[i] : none);
-    picks[x] = {static_cast<short>(level),
-                static_cast<short>(total),
-                total_at(level - 1),
-                total_at(level + 1),
-                static_cast<short>(least_short(rival)),
-                costs[x * run + level]};
+    picks[x] = pick_of(level, total, total_at(level - 1), total_at(level + 1), least_short(rival),
+                       costs[x * run + level], smoothness);
   }
 }
 
@@ -131,7 +127,7 @@ void pick_in_band(const PathVolume& volume, std::span<uchar> penalties, ImageVie
   const auto family_at = [&](int family, int y) {
     return penalties.data() + ((family - 1) * band.rows + y) * row_bytes;
   };
-  const int families = volume.paths / 2;
+  const int families = volume.smoothness.paths / 2;
   for (int family = 1; family < families; ++family) {
     parallel_for(band.width, bundled_columns, [&](int begin, int end) {
       for (int line = begin; line < end; line += bundled_columns)
@@ -150,7 +146,7 @@ void pick_in_band(const PathVolume& volume, std::span<uchar> penalties, ImageVie
       for (int y = rows.begin; y < rows.end; ++y) {
         std::array<const uchar*, 4> all{along + (y - top) * row_bytes};
         for (int family = 1; family < families; ++family) all[family] = family_at(family, y);
-        pick(volume.costs + y * row_bytes, all, volume.run, band.levels,
+        pick(volume.costs + y * row_bytes, all, volume.run, band.levels, volume.smoothness,
              {picks.row(band.top + y), static_cast<std::size_t>(band.width)});
       }
     }
@@ -163,9 +159,7 @@ template <>
 void pick_levels<this_isa>(HostContext& host, std::span<const Band> bands, const FillBand& fill,
                            ImageView<const uchar> guide, Smoothness smoothness, ImageView<Pick> picks) {
   const Band tallest = std::ranges::max(bands, {}, &Band::rows);
-  PathVolume volume{.run = pieces(tallest.levels, byte_lanes) * byte_lanes,
-                    .paths = smoothness.paths,
-                    .step = smoothness.step};
+  PathVolume volume{.run = pieces(tallest.levels, byte_lanes) * byte_lanes, .smoothness = smoothness};
   for (int i = 0; i < 256; ++i) volume.jumps[i] = jump_penalty(smoothness, i);
   const std::int64_t cells = std::int64_t{tallest.rows} * tallest.width * volume.run;
   const auto costs = host.scratch<uchar>(cells);

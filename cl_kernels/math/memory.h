@@ -5,6 +5,7 @@
 
 #ifdef MAREY_LANES
 #include <cstring>
+#include <utility>
 #endif
 
 MATH_BEGIN
@@ -40,6 +41,20 @@ MATH real gather(const float* base, whole indices) {
   return reinterpret_cast<real>(gather_words<4>(base, indices));
 }
 
+/// The float at each index and the one after it, in half the loads of two gathers.
+MATH void gather_pair(const float* base, whole indices, real* first, real* second) {
+  using Pairs = long long __attribute__((vector_size(4 * lanes)));
+  Pairs low, high;
+  UNROLL for (int lane = 0; lane < lanes / 2; ++lane) {
+    low[lane] = load_as<long long>(base + indices[lane]);
+    high[lane] = load_as<long long>(base + indices[lanes / 2 + lane]);
+  }
+  [&]<int... I>(std::integer_sequence<int, I...>) {
+    *first = __builtin_shufflevector(real(low), real(high), (2 * I)...);
+    *second = __builtin_shufflevector(real(low), real(high), (2 * I + 1)...);
+  }(std::make_integer_sequence<int, lanes>{});
+}
+
 MATH whole gather_whole(const int* base, whole indices) { return gather_words<4>(base, indices); }
 MATH whole gather_byte(const uchar* base, whole offsets) { return gather_words<1>(base, offsets) & 255; }
 MATH whole gather_four_bytes(const uchar* base, whole offsets) { return gather_words<1>(base, offsets); }
@@ -50,6 +65,9 @@ MATH whole gather_byte_pair(const uchar* base, whole offsets) {
 MATH real load(GLOBAL const float* from) { return *from; }
 MATH void store(GLOBAL float* to, real value) { *to = value; }
 MATH real gather(GLOBAL const float* base, whole index) { return base[index]; }
+MATH void gather_pair(GLOBAL const float* base, whole index, real* first, real* second) {
+  *first = base[index], *second = base[index + 1];
+}
 MATH whole gather_whole(GLOBAL const int* base, whole index) { return base[index]; }
 MATH whole gather_byte(GLOBAL const uchar* base, whole offset) { return base[offset]; }
 MATH whole gather_four_bytes(GLOBAL const uchar* base, whole offset) {

@@ -40,8 +40,9 @@ MATH real patch_sample(Patch patch, real column, real row) {
   const whole top = to_whole(clamp(y, 0.0f, patch.last_y - 1.0f));
   const whole at = top * patch.pitch + left;
   const real fx = x - to_real(left), fy = y - to_real(top);
-  const real a = gather(patch.pixels, at), b = gather(patch.pixels + 1, at);
-  const real c = gather(patch.pixels + patch.pitch, at), d = gather(patch.pixels + patch.pitch + 1, at);
+  real a, b, c, d;
+  gather_pair(patch.pixels, at, &a, &b);
+  gather_pair(patch.pixels + patch.pitch, at, &c, &d);
   const real upper = a + fx * (b - a), lower = c + fx * (d - c);
   const whole is_inside = (fmin(fx, fy) >= 0.0f) & (fmax(fx, fy) <= 1.0f);
   return is_inside ? upper + fy * (lower - upper) : splat(1000.0f);

@@ -40,6 +40,17 @@ MATH int jump_penalty(Smoothness smoothness, int grey_difference) {
   return max(smoothness.step, 16 * smoothness.jump / (16 + grey_difference));
 }
 
+/// On a smooth surface, every path adds a step's penalty to both neighbours' totals. That would pull
+/// sub-pixel levels towards whole ones, so it is taken off again, short of leaving the three flat.
+MATH Pick pick_of(int level, int total, int below, int above, int rival, int cost, Smoothness smoothness) {
+  const int steeper = max(below, above), added = smoothness.paths * smoothness.step;
+  const int spare = steeper - total - max(steeper - min(below, above), 2 * added / 3);
+  const int relief = steeper == no_rival ? 0 : clamp(spare, 0, added);
+  const Pick pick = {(short)level, (short)total, (short)(below - relief), (short)(above - relief),
+                     (short)rival, (short)cost};
+  return pick;
+}
+
 /// Where two lines of equal and opposite slope through the three totals meet.
 MATH float fine_level(Pick pick) {
   const int steeper = max(pick.below, pick.above);

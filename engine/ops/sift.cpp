@@ -131,9 +131,9 @@ Plan<Descriptors> DescribeKeypoints::plan(ScaleSpaceShape /*space*/, Capacity ke
   return {std::int64_t{descriptor_length} * keypoints.capacity, {keypoints}};
 }
 
-void DescribeKeypoints::on_host(HostContext& /*host*/, ScaleSpace::ConstView space,
+void DescribeKeypoints::on_host(HostContext& host, ScaleSpace::ConstView space,
                                 Keypoints::ConstView keypoints, Descriptors::View descriptors) const {
-  ON_BEST_ISA(host::describe_keypoints, space, keypoints, is_rooted, descriptors);
+  ON_BEST_ISA(host::describe_keypoints, host, space, keypoints, is_rooted, descriptors);
 }
 
 void DescribeKeypoints::on_device(DeviceContext& device, OnDevice<ScaleSpace> space,

@@ -59,7 +59,7 @@ void VolumeSearch::launch(DeviceContext& device, DeviceMemory guide, OnDevice<Pi
                   guide, band, smoothness, penalties);
     device.launch(program, "pick_levels",
                   Grid::of_groups(pieces(band.kept_rows * band.width, group / parts), group), costs,
-                  penalties, band, smoothness.paths, picks);
+                  penalties, band, smoothness, picks);
   }
 }
 

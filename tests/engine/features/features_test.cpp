@@ -117,7 +117,7 @@ TEST_SUITE("features") {
   TEST_CASE("features writes COLMAP's text for images of any size, and all features unless limited") {
     const Workspace folder;
     std::filesystem::create_directory(folder / "photos");
-    cv::Mat speckle = texture({300, 200}, 2, 0.8), spot = cv::Mat::zeros(41, 51, CV_8U);
+    cv::Mat speckle = texture({600, 400}, 2, 0.8), spot = cv::Mat::zeros(41, 51, CV_8U);
     cv::circle(spot, {30, 20}, 4, 255, cv::FILLED);
     cv::imwrite(folder / "photos/a.png", speckle), cv::imwrite(folder / "photos/b c.png", spot);
     cv::imwrite(folder / "photos/flat.jpg", spot * 0);
@@ -127,7 +127,7 @@ TEST_SUITE("features") {
 
     std::istringstream text(contents(folder / "all/a.png.txt"));
     const std::vector<double> numbers(std::istream_iterator<double>(text), {});
-    CHECK(numbers.at(0) > 300 * 200 / 64 + 1024);  // More than there is room for at first.
+    CHECK(numbers.at(0) > 600.0 * 400 / 64 + 1024);  // More than there is room for at first.
     CHECK(static_cast<double>(numbers.size()) == 2 + 132 * numbers.at(0));
 
     CHECK_SAYS(

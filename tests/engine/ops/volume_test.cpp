@@ -7,6 +7,12 @@
 namespace marey::test {
 namespace {
 
+/// So that the next task's bodies are compared on the same picks.
+Value<Picks> frozen(Graph& graph, const Value<Picks>& picks) {
+  const Pending result = run_once(host_engine(), graph, {picks});
+  return graph.constant<Picks>("picks", picks.shape, result.get(picks));
+}
+
 /// Semi-global matching as the textbook has it, on truncated absolute differences of single pixels.
 std::vector<int> plain_totals(const cv::Mat& left, const cv::Mat& right, int levels, Smoothness smoothness) {
   const int width = left.cols, height = left.rows;
@@ -59,7 +65,7 @@ TEST_SUITE("depth") {
       const auto picks =
           add_and_check(graph, op, left, constant_image(graph, shifted(texture(size), -3.3, 0)));
       const auto [disparity, confidence] =
-          add_and_check(graph, CheckDisparity{op.cost.first_disparity}, picks);
+          add_and_check(graph, CheckDisparity{op.cost.first_disparity}, frozen(graph, picks));
       add_and_check(graph, MedianDisparity{}, disparity, left);
     }
   }
@@ -120,7 +126,7 @@ TEST_SUITE("depth") {
       const Sweep sweep{0.25F, 0.35F / static_cast<float>(levels), count};
       const auto picks = add_and_check(graph, SweepPlanes{sweep, radius, {levels, {4, 8, 127}, 1}}, images,
                                        graph.constant<Array<Camera>>("cameras", count, cameras));
-      add_and_check(graph, DepthOfPicks{{sweep, 100, 40}}, picks, images);
+      add_and_check(graph, DepthOfPicks{{sweep, 100, 40}}, frozen(graph, picks), images);
     }
   }
 }
