@@ -9,7 +9,7 @@ kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int
   local float firsts[GROUP], lasts[GROUP];
   const int item = get_local_id(0), row = get_group_id(0) * width;
   picks += row, claims += row, disparity += row, confidence += row;
-  for (int x = item; x < width; x += GROUP) claims[x] = INT_MAX;
+  for (int x = item; x < width; x += GROUP) claims[x] = NO_CLAIM;
   barrier(CLK_GLOBAL_MEM_FENCE);
   for (int x = item; x < width; x += GROUP) {
     const int partner = x - first_disparity - picks[x].level;
@@ -17,12 +17,14 @@ kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int
   }
   barrier(CLK_GLOBAL_MEM_FENCE);
 
+  const int first_seen = first_seen_column(claims, width, first_disparity);
   const int2 own = own_stretch(width);
   float first = NO_DISPARITY, last = NO_DISPARITY;
   for (int x = own.x; x < own.y; ++x) {
     const Pick pick = picks[x];
     const int partner = x - first_disparity - pick.level;
-    const int sureness = partner >= 0 && partner < width ? checked_confidence(pick, claims[partner]) : 0;
+    const int sureness =
+        x >= first_seen && partner >= 0 && partner < width ? checked_confidence(pick, claims[partner]) : 0;
     confidence[x] = sureness;
     last = sureness > 0 ? fine_level(pick) : last;
     first = first < NO_DISPARITY ? first : last;

@@ -35,6 +35,10 @@ kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, 
   local float4 columns[tile_height * group / 4];
   const int item = get_local_id(0);
   const int left = get_group_id(0) * tile_width, top = get_group_id(1) * tile_height;
+  // Mesa cannot index an argument in a loop.
+  const float* given = blur.weights;
+  const float weights[] = {given[0], given[1], given[2], given[3], given[4],  given[5],
+                           given[6], given[7], given[8], given[9], given[10], given[11]};
 
   global const float* column =
       space + level_offset(octave, from) + reflected(left - rim + item, octave.width);
@@ -43,7 +47,7 @@ kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, 
   UNROLL for (int j = -RADIUS; j < tile_height + RADIUS; ++j) {
     const float value = column[reflected(top + j, octave.height) * octave.pitch];
     UNROLL for (int y = 0; y < tile_height; ++y) {
-      if (abs(j - y) <= RADIUS) sums[y] += blur.weights[abs(j - y)] * value;
+      if (abs(j - y) <= RADIUS) sums[y] += weights[abs(j - y)] * value;
     }
   }
   UNROLL for (int y = 0; y < tile_height; ++y)((local float*)columns)[y * group + item] = sums[y];
@@ -59,7 +63,7 @@ kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, 
     }
     float4 sum = 0.0f;
     UNROLL for (int i = rim - RADIUS; i <= rim + RADIUS; ++i) sum +=
-        blur.weights[abs(i - rim)] * (float4)(row[i], row[i + 1], row[i + 2], row[i + 3]);
+        weights[abs(i - rim)] * (float4)(row[i], row[i + 1], row[i + 2], row[i + 3]);
     ((global float4*)(space + level_offset(octave, to) + (top + y) * octave.pitch + left))[x] = sum;
   }
 }

@@ -56,8 +56,9 @@ kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const 
                      window_likeness(sum, squares, products, own_sum * (1.0f / (window * window)), own_scale,
                                      window * window));
     }
-    four = four >> 8 | (uint)(level < band.levels ? sweep_cost(best, KEPT) : absent_cost) << 24;
-    if (level % 4 == 3 && x < band.width && y < band.rows)
-      costs[(y * band.width + x) * words + level / 4] = four;
+    four += (uint)(level < band.levels ? sweep_cost(best, KEPT) : absent_cost) << 8 * (level % 4);
+    if (level % 4 < 3) continue;
+    if (x < band.width && y < band.rows) costs[(y * band.width + x) * words + level / 4] = four;
+    four = 0;
   }
 }

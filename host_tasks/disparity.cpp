@@ -1,7 +1,5 @@
 #include "cl_kernels/math/disparity.h"
 
-#include <climits>
-
 #include "host_tasks/simd.hpp"
 #include "host_tasks/volume.hpp"
 
@@ -23,13 +21,15 @@ void check_and_fill<this_isa>(ImageView<const Pick> picks, int first_disparity, 
         const int partner = x - first_disparity - row[x].level;
         return partner >= 0 && partner < width ? claims + partner : nullptr;
       };
-      std::fill_n(claims, width, INT_MAX);
+      std::fill_n(claims, width, NO_CLAIM);
       for (int x = 0; x < width; ++x) {
         if (int* claim = claim_for(x)) *claim = min(*claim, claim_of(row[x]));
       }
+      const int first_seen = first_seen_column(claims, width, first_disparity);
       float nearest = NO_DISPARITY;
       for (int x = 0; x < width; ++x) {
-        sureness[x] = claim_for(x) != nullptr ? checked_confidence(row[x], *claim_for(x)) : 0;
+        sureness[x] =
+            x >= first_seen && claim_for(x) != nullptr ? checked_confidence(row[x], *claim_for(x)) : 0;
         out[x] = nearest = sureness[x] > 0 ? fine_level(row[x]) : nearest;
       }
       nearest = NO_DISPARITY;

@@ -28,8 +28,8 @@ void require_allowed_options(const JobRequest& request, const ViewOptions& optio
   }
 }
 
-void write_status(const Path& path, const Workbench& workbench) {
-  TextOutput file(path, workbench.status_as_json());
+void write_status(const Path& path, const std::string& json) {
+  TextOutput file(path, json);
   file.close();
   file.publish();
 }
@@ -73,7 +73,7 @@ void view(const JobRequest& request, const ViewOptions& options, const JobListen
     session.end_frame();
     pacer.note_drawn();
 
-    if (!options.status.empty()) write_status(options.status, workbench);
+    if (!options.status.empty()) write_status(options.status, workbench.status_as_json(pacer.has_settled()));
     if (is_last && !session.error().empty()) throw Error(session.error());
     if (is_last) break;
   }

@@ -27,7 +27,7 @@ class Workbench {
   [[nodiscard]] bool is_restless() const { return dialogs_.is_open() || !session_.is_idle(); }
 
   /// What the window shows, for `--status`.
-  [[nodiscard]] std::string status_as_json() const;
+  [[nodiscard]] std::string status_as_json(bool has_settled) const;
 
  private:
   struct Command {

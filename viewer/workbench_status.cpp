@@ -38,12 +38,12 @@ void add_results(Json& json, const Session& session) {
 
 }  // namespace
 
-std::string Workbench::status_as_json() const {
+std::string Workbench::status_as_json(bool has_settled) const {
   const Standing& now = session_.now();
   const Statistics& statistics = session_.statistics;
   Json json{{"version", 1},
             {"drawn", statistics.build_ms.count()},
-            {"idle", session_.is_idle() && !window_.has_input() && !dialogs_.is_exporting()},
+            {"idle", has_settled && session_.is_idle() && !window_.has_input() && !dialogs_.is_exporting()},
             {"playing", now.is_playing},
             {"error", session_.error()},
             {"warning", session_.warning()},

@@ -4,12 +4,21 @@
 #include "cl_kernels/math/paths.h"
 
 #define NO_DISPARITY 1e9f
+#define NO_CLAIM 0x7fffffff
 
 MATH_BEGIN
 
 // Of the pixels that pick one pixel of the right image, the one with the least claim is what that pixel sees.
 
 MATH int claim_of(Pick pick) { return pick.total << 16 | pick.level; }
+
+/// The first column that the right camera sees, going by the surest match to its own first ones. Columns
+/// before it have no partner, and pick one by chance.
+MATH int first_seen_column(volatile GLOBAL const int* claims, int width, int first_disparity) {
+  int least = NO_CLAIM;
+  for (int x = 0; x < min(8, width); ++x) least = min(least, claims[x]);
+  return least == NO_CLAIM ? 0 : first_disparity + (least & 0xffff);
+}
 
 /// 0 for a pixel that is hidden from the right camera or outside its image, and else at least 1.
 MATH int checked_confidence(Pick pick, int winning_claim) {

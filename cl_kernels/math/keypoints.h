@@ -3,6 +3,13 @@
 
 #include "cl_kernels/math/scale_space.h"
 
+// Unrolled, the neighbours' offsets would spill AMD's scalar registers.
+#ifdef __OPENCL_C_VERSION__
+#define NO_UNROLL _Pragma("unroll 1")
+#else
+#define NO_UNROLL
+#endif
+
 MATH_BEGIN
 
 enum { keypoint_border = 5 };
@@ -15,10 +22,12 @@ MATH float difference_at(GLOBAL const float* at, int level_step) { return at[lev
 /// Of equal neighbours, the first in memory wins.
 MATH int is_extremum(GLOBAL const float* at, int pitch, int level_step) {
   const float own = difference_at(at, level_step), sign = own > 0.0f ? 1.0f : -1.0f;
-  for (int turn = 1; turn <= 3; ++turn) {
+  NO_UNROLL for (int row = 0; row < 9; ++row) {
+    // Its own layer comes first, where most samples fail.
+    const int middle = ((row / 3 + 1) % 3 - 1) * level_step + (row % 3 - 1) * pitch;
     int wins = 1;
-    UNROLL for (int i = 0; i < 9; ++i) {
-      const int offset = (turn % 3 - 1) * level_step + (i / 3 - 1) * pitch + i % 3 - 1;
+    UNROLL for (int x = -1; x <= 1; ++x) {
+      const int offset = middle + x;
       const float lead = sign * (own - difference_at(at + offset, level_step));
       wins &= offset < 0 ? lead > 0.0f : lead >= 0.0f;
     }

@@ -99,22 +99,27 @@ class CalibrateJob final : public Job {
                         {"corners", "found in this frame", true}};
       outline.usual_out = "calibration.toml";
       outline.choose(choices);
-      return StillRecipe{outline, [=, &run](std::int64_t frame) {
-                           const auto frames = FrameFeed(run.engine(), *sources, {frame, frame + 1},
-                                                         static_cast<int>(sources->size()))
-                                                   .next();
-                           if (!frames) throw Error(fmt::format("a view ends before frame {}", frame));
-                           Still still{frame, frames->time_s, raster_of(frames->colour), model.room};
-                           if (outline.shows("boards")) still.add("boards", boards);
-                           if (!outline.shows("corners")) return still;
-                           Points points;
-                           for (int view = 0; view < std::ssize(*sources); ++view) {
-                             for (const auto [x, y] : board.find_in(as_mat(frames->grey.view()[view])))
-                               points.items.push_back({.at = {x, y}, .view = view});
-                           }
-                           still.add("corners", points);
-                           return still;
-                         }};
+      return StillRecipe{
+          outline, [=, &run](std::int64_t frame) {
+            const auto frames =
+                FrameFeed(run.engine(), *sources, {frame, frame + 1}, static_cast<int>(sources->size()))
+                    .next();
+            if (!frames) throw Error(fmt::format("a view ends before frame {}", frame));
+            Still still{frame, frames->time_s, raster_of(frames->colour), model.room};
+            if (outline.shows("boards")) still.add("boards", boards);
+            if (!outline.shows("corners")) return still;
+            Points points;
+            for (int view = 0; view < std::ssize(*sources); ++view) {
+              const BoardCorners found = board.find_in(as_mat(frames->grey.view()[view]));
+              for (const auto [x, y] : found) {
+                const cv::Point2f along = found[1] - found[0];
+                points.items.push_back(
+                    {{x, y}, 0, std::hypot(along.x, along.y) / 4, std::atan2(along.y, along.x), view});
+              }
+            }
+            still.add("corners", points);
+            return still;
+          }};
     });
   }
 

@@ -19,7 +19,7 @@ struct ModelRoom {
     scale_world(cameras, scale);
     const math::Vec3 up = world_direction(&first, math::Vec3{0, -1, 0});
     const Ground ground{point3(up), dot3(math::camera_centre(&first), up) - 1.3F};
-    room = std::make_shared<const Room>(Room{std::move(names), std::move(cameras), ground});
+    room = std::make_shared<const Room>(Room{std::move(names), std::move(cameras), ground, true});
   }
 
   void rescale(std::vector<Point3>& points) const {

@@ -106,6 +106,7 @@ struct Room {
   std::vector<std::string> names;
   std::vector<Camera> cameras;
   Ground ground;
+  bool has_one_side = false;  ///< Only what faces the cameras is known.
 };
 
 struct Still {

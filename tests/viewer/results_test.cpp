@@ -165,7 +165,7 @@ TEST_SUITE("viewer") {
       return cv::mean(part_of(picture, {x, y, 20, 20}, MovingScene::size));
     };
     CHECK(at(110, 20)[0] == at(110, 20)[2]);
-    CHECK(at(5, 140)[2] > at(5, 140)[0] + 100);
+    CHECK(at(110, 140)[2] > at(110, 140)[0] + 50);
     CHECK(at(215, 140)[1] < at(5, 140)[1] - 100);
   }
 

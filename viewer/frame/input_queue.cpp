@@ -55,7 +55,10 @@ Input InputQueue::feed() {
     if (!is_printable) {
       kinds.insert(event.kind);
       const bool is_repeat = event.kind == Kind::key && !changed_keys.insert(event.code).second;
-      if (kinds.size() > 1 || is_repeat) break;
+      // A shortcut is read from the modifiers that are down at the end of its frame.
+      const bool ends_chord = event.kind == Kind::key && event.code >= GLFW_KEY_LEFT_SHIFT &&
+                              !event.is_down && !input.keys.empty();
+      if (kinds.size() > 1 || is_repeat || ends_chord) break;
     }
     apply(event, input);
     if (event.kind != Kind::button) continue;

@@ -46,6 +46,8 @@ class Pacer {
     return true;
   }
 
+  [[nodiscard]] bool has_settled() const { return frames_to_settle_ <= 0; }
+
   void note_drawn() {
     skipping_until_us_.reset();
     drawn_us_ = trace_clock_us();

@@ -210,7 +210,7 @@ void Canvas::steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture) {
 
   // The pixel under the pointer stays there.
   const ImVec2 whole = picture.GetSize() / zoom.factor,
-               pointed = (io.MousePos - picture.Min) / picture.GetSize();
+               pointed = zoom.middle + (io.MousePos - cell.GetCenter()) / picture.GetSize();
   const float most = std::max(px(64) * static_cast<float>(tile.size().width) / whole.x, 1.0F);
   zoom.factor = std::clamp(zoom.factor * std::pow(1.3F, io.MouseWheel), 1.0F, most);
   zoom.middle = pointed + (cell.GetCenter() - io.MousePos) / (whole * zoom.factor);

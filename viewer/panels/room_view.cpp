@@ -12,10 +12,14 @@ std::optional<Vec3> subject_of(const Still& still) {
   if (const auto* skeleton = still.first<Skeleton>())
     return math::vec3(skeleton->body->joints(skeleton->state)[pelvis_joint]);
   const auto* surface = still.first<Surface>();
-  if (surface == nullptr || surface->mesh.vertices.empty()) return std::nullopt;
+  const auto* cloud = still.room->has_one_side ? still.first<Cloud>() : nullptr;
+  const auto* points = surface != nullptr ? &surface->mesh.vertices
+                       : cloud != nullptr ? &cloud->points
+                                          : nullptr;
+  if (points == nullptr || points->empty()) return std::nullopt;
   Vec3 sum{};
-  for (const Point3& vertex : surface->mesh.vertices) sum = sum + math::vec3(vertex);
-  return 1 / static_cast<float>(surface->mesh.vertices.size()) * sum;
+  for (const Point3& point : *points) sum = sum + math::vec3(point);
+  return 1 / static_cast<float>(points->size()) * sum;
 }
 
 /// The point that the cameras' axes pass nearest to; where they are parallel, a few metres ahead.
@@ -96,7 +100,7 @@ void RoomView::aim(const Still& still) {
       farthest_m = std::max(farthest_m, length(math::camera_centre(&camera) - orbit_.target));
     orbit_.distance_m = still.pictures.planes.empty() ? 2.8F * farthest_m : 4.6F;
     // Nearly opposite a camera, so that it is in sight behind the subject.
-    const Vec3 away = orbit_.target - math::vec3(first_camera);
+    const Vec3 away = (room.has_one_side ? -1.0F : 1.0F) * (orbit_.target - math::vec3(first_camera));
     orbit_.heading = std::atan2(dot3(away, orbit_.level(0, 1)), dot3(away, orbit_.level(1, 0))) + 0.5F;
     orbit_.elevation = still.pictures.planes.empty() ? 0.55F : 0.2F;
     follows_ = true;

@@ -121,7 +121,7 @@ TEST_SUITE("features") {
     cv::circle(spot, {30, 20}, 4, 255, cv::FILLED);
     cv::imwrite(folder / "photos/a.png", speckle), cv::imwrite(folder / "photos/b c.png", spot);
     cv::imwrite(folder / "photos/flat.jpg", spot * 0);
-    folder.run("marey features photos --contrast 0.005 --out all");
+    folder.run("marey features photos --contrast 0.005 --device none --out all");
     CHECK(contents(folder / "all/flat.jpg.txt") == "0 128\n");
     CHECK_SAYS(contents(folder / "all/b c.png.txt").substr(0, 24), "128\n30.500 20.500 ");
 
@@ -130,10 +130,11 @@ TEST_SUITE("features") {
     CHECK(numbers.at(0) > 600.0 * 400 / 64 + 1024);  // More than there is room for at first.
     CHECK(static_cast<double>(numbers.size()) == 2 + 132 * numbers.at(0));
 
-    CHECK_SAYS(
-        shell(folder, "marey features photos/a.png --contrast 0.005 --max-features 7 --quiet --out few.txt")
-            .output,
-        "more features than the limit of 7");
+    CHECK_SAYS(shell(folder,
+                     "marey features photos/a.png --contrast 0.005 --device none --max-features 7 --quiet "
+                     "--out few.txt")
+                   .output,
+               "more features than the limit of 7");
     CHECK(contents(folder / "few.txt").starts_with("7 128\n"));
     CHECK_SAYS(contents(folder / "all/a.png.txt"), contents(folder / "few.txt").substr(2));
     CHECK_SAYS(shell(folder, "marey features photos --out one.txt").output, "name a folder");

@@ -58,7 +58,7 @@ TEST_SUITE("depth") {
                                                    {{161, 119}, {{census_cost, 1, 0, 2}, search(129, 4, 2)}},
                                                    {{161, 119}, {{ncc_cost, 7, 2, 4}, search(16, 0)}},
                                                    {{16, 300}, {{sad_cost, 4, -5, 4}, search(16, 8)}},
-                                                   {{600, 5}, {{census_cost, 1, 0, 2}, search(1024, 4)}}}) {
+                                                   {{120, 5}, {{census_cost, 1, 0, 2}, search(1024, 4)}}}) {
       CAPTURE(op.search.levels);
       Graph graph;
       const auto left = constant_image(graph, texture(size));
