@@ -9,7 +9,7 @@ kernel void enlarge(global const uchar* image, ScaleSpaceLayout layout, Octave o
   if (layout.doubling) {
     global const uchar* other = image + farther_source(y, layout.height) * layout.width;
     const int farther = farther_source(x, layout.width);
-    value = quarter_way(quarter_way(value, other[x / 2]), quarter_way(row[farther], other[farther]));
+    value = quarter_way(quarter_way(value, other[x >> 1]), quarter_way(row[farther], other[farther]));
   }
   space[level_offset(octave, level) + y * octave.pitch + x] = value * (1.0f / 255);
 }

@@ -15,26 +15,31 @@ std::vector<cv::Point3f> Board::points() const {
 }
 
 BoardCorners Board::find_in(const cv::Mat& grey) const {
-  constexpr int least_side = 32, ample_side = 2000;
-  if (std::min(grey.cols, grey.rows) < least_side) return {};
-  const int shrink = std::min(pieces(std::max(grey.cols, grey.rows), ample_side),
-                              std::min(grey.cols, grey.rows) / least_side);
-  cv::Mat small;
-  cv::resize(grey, small, {}, 1.0 / shrink, 1.0 / shrink, cv::INTER_AREA);
+  // Without its quick check, OpenCV can search a frame with no board for minutes. That check misses small
+  // squares, so a frame is tried at rising sizes.
+  constexpr int least_side = 32, usual_side = 1500, ample_side = 4200;
+  const double side = std::max(grey.cols, grey.rows);
   BoardCorners found;
-  if (!cv::findChessboardCorners(
-          small, {corners.width, corners.height}, found,
-          cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_NORMALIZE_IMAGE | cv::CALIB_CB_FAST_CHECK))
-    return {};
+  double scale = std::exp2(-std::ceil(std::log2(std::max(side / usual_side, 1.0))));
+  for (;; scale *= 2) {
+    if (scale > 2 || (scale > 1 && scale * side > ample_side)) return {};
+    if (scale * std::min(grey.cols, grey.rows) < least_side) continue;
+    cv::Mat sized;
+    cv::resize(grey, sized, {}, scale, scale, scale < 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
+    constexpr int flags =
+        cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_NORMALIZE_IMAGE | cv::CALIB_CB_FAST_CHECK;
+    if (cv::findChessboardCorners(sized, {corners.width, corners.height}, found, flags)) break;
+  }
 
   double spacing = grey.cols;
   for (int i = 0; i < std::ssize(found); ++i) {
-    found[i] = (found[i] + cv::Point2f(0.5, 0.5)) * shrink - cv::Point2f(0.5, 0.5);
+    found[i] = (found[i] + cv::Point2f(0.5, 0.5)) / scale - cv::Point2f(0.5, 0.5);
     if (i % corners.width > 0) spacing = std::min(spacing, cv::norm(found[i] - found[i - 1]));
     if (i >= corners.width) spacing = std::min(spacing, cv::norm(found[i] - found[i - corners.width]));
   }
   // A window must hold no edge but its own corner's, and a board's outer squares are often cut narrow.
-  const int reach = std::clamp(static_cast<int>(spacing / 4), 2, 12 * shrink);
+  const int reach =
+      std::clamp(static_cast<int>(spacing / 4), 2, 12 * pieces(static_cast<int>(side), usual_side));
   cv::cornerSubPix(grey, found, {reach, reach}, {-1, -1},
                    {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 50, 0.001});
 

@@ -16,7 +16,7 @@ SweepPlan plan_sweep(GreyImage::ConstView reference, const std::vector<Camera>& 
   std::iota(others.begin(), others.end(), 1);
   std::ranges::stable_sort(others, std::greater{}, [&](int view) { return overlaps[view].worth; });
   const float best_worth = overlaps[others.front()].worth;
-  std::erase_if(others, [&](int view) { return overlaps[view].worth < 0.03F * best_worth; });
+  std::erase_if(others, [&](int view) { return overlaps[view].worth < 0.1F * best_worth; });
   others.resize(std::min<std::size_t>(others.size(), options.neighbours));
 
   std::vector<float> found;
@@ -38,6 +38,13 @@ SweepPlan plan_sweep(GreyImage::ConstView reference, const std::vector<Camera>& 
   float farthest = found.empty() ? 0 : quantile(found, 0.01),
         nearest = found.empty() ? 0 : quantile(found, 0.99);
   const float margin = std::max(0.25F * (nearest - farthest), 0.05F * nearest);
+  if (!found.empty() &&
+      (options.near * (farthest - margin) > 1 || (options.far > 0 && options.far * (nearest + margin) < 1))) {
+    throw Error(
+        fmt::format("its features lie at depths from {:.4g} to {:.4g}, in the rig's unit, which --near and "
+                    "--far leave out",
+                    1 / nearest, 1 / farthest));
+  }
   nearest = options.near > 0 ? static_cast<float>(1 / options.near) : nearest + margin;
   farthest =
       options.far > 0 ? static_cast<float>(1 / options.far) : std::max(farthest - margin, nearest / 200);
@@ -52,8 +59,12 @@ SweepPlan plan_sweep(GreyImage::ConstView reference, const std::vector<Camera>& 
     greys.insert(greys.end(), reference.row(y), reference.row(y) + reference.size.width);
   others.insert(others.begin(), 0);
   const int planes = static_cast<int>(std::clamp(parallax_between(farthest, nearest), 32.0F, 512.0F));
-  return {others, 1 / nearest, 1 / farthest,
-          options.planes > 0 ? std::max(options.planes, 3) : pieces(planes, 16) * 16, quantile(greys, 0.99)};
+  return {others,
+          1 / nearest,
+          1 / farthest,
+          options.planes > 0 ? std::max(options.planes, 3) : pieces(planes, 16) * 16,
+          quantile(greys, 0.99),
+          !found.empty()};
 }
 
 DepthValues add_depth(Graph& graph, const Value<GreySet>& views, const std::vector<Camera>& cameras,

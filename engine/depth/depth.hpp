@@ -26,6 +26,7 @@ struct SweepPlan {
   float near, far;
   int planes;
   float white;  ///< The grey that few of the reference's pixels exceed.
+  bool has_matches;
 };
 
 /// Throws if the views cannot give what the options leave open.

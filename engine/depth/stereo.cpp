@@ -1,6 +1,9 @@
 #include "engine/depth/stereo.hpp"
 
 #include <cmath>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/io/opencv_views.hpp"
 
 namespace marey {
 
@@ -29,26 +32,32 @@ StereoValues add_stereo(Graph& graph, const Value<GreyImage>& left, const Value<
 
 double confirmed_share(GreyImage::ConstView left, GreyImage::ConstView right,
                        ImageView<const float> disparity) {
-  constexpr int radius = 7, pixels = (2 * radius + 1) * (2 * radius + 1);
-  const auto [width, height] = left.size;
-  const int spacing = std::max(1, static_cast<int>(std::sqrt(static_cast<double>(left.size.area()) / 1500)));
+  // Large images are compared at a coarser grain, at which noise and blur matter little.
+  constexpr int radius = 6, pixels = (2 * radius + 1) * (2 * radius + 1);
+  const int grain = 1 + std::max(left.size.width, left.size.height) / 400;
+  std::array<cv::Mat, 2> smooth;
+  for (const int i : {0, 1}) cv::blur(as_mat(i == 0 ? left : right), smooth[i], {grain | 1, grain | 1});
+  const auto slope = [&](const cv::Mat& image, int x, int y) {
+    const auto at = [&](int i, int j) {
+      return image.at<uchar>(std::clamp(y + j * grain, 0, image.rows - 1),
+                             std::clamp(x + i * grain, 0, image.cols - 1));
+    };
+    return cv::Point2d(at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1));
+  };
+
+  const int spacing = std::max(1, static_cast<int>(std::sqrt(static_cast<double>(left.size.area()) / 600)));
   int textured = 0, confirmed = 0;
-  for (int y = spacing / 2; y < height; y += spacing) {
-    for (int x = spacing / 2; x < width; x += spacing) {
+  for (int y = spacing / 2; y < left.size.height; y += spacing) {
+    for (int x = spacing / 2; x < left.size.width; x += spacing) {
       const int partner = x - static_cast<int>(std::lround(disparity(x, y)));
       double aa = 0, bb = 0, ab = 0;
-      for (int j = -radius; j <= radius; ++j) {
-        const auto slope = [&, row = std::clamp(y + j, 0, left.size.height - 1)](GreyImage::ConstView image,
-                                                                                 int at) {
-          const int last = image.size.width - 1;
-          return image(std::clamp(at + 1, 0, last), row) - image(std::clamp(at - 1, 0, last), row);
-        };
-        for (int i = -radius; i <= radius; ++i) {
-          const int a = slope(left, x + i), b = slope(right, partner + i);
-          aa += a * a, bb += b * b, ab += a * b;
+      for (int j = -radius * grain; j <= radius * grain; j += grain) {
+        for (int i = -radius * grain; i <= radius * grain; i += grain) {
+          const cv::Point2d a = slope(smooth[0], x + i, y + j), b = slope(smooth[1], partner + i, y + j);
+          aa += a.dot(a), bb += b.dot(b), ab += a.dot(b);
         }
       }
-      if (aa < 4 * pixels) continue;
+      if (aa < 8 * pixels) continue;
       ++textured;
       confirmed += ab > 0.7 * std::sqrt(aa * bb) ? 1 : 0;
     }

@@ -27,6 +27,40 @@ std::string camera_name_of(const Path& input, const std::vector<Path>& images) {
   return name.erase(name.find_last_not_of("_- .") + 1);
 }
 
+/// A raw stream declares no length, and must be read through.
+std::int64_t count_frames(const JobRun& run, FrameSource& source) {
+  if (const auto declared = source.expected_frames()) return *declared;
+  std::int64_t count = 0;
+  for (source.seek(0); source.read({}, {}); ++count) run.stop_if_asked();
+  return count;
+}
+
+/// The shell makes one list of left*.png and right*.png.
+void require_one_series(const std::vector<std::string>& images) {
+  std::map<Path, int> counts;
+  for (const Path image : images) {
+    std::string pattern = image.stem();
+    std::erase_if(pattern, [](char letter) { return letter >= '0' && letter <= '9'; });
+    ++counts[image.parent_path() / pattern];
+  }
+  std::erase_if(counts, [](const auto& series) { return series.second < 3; });
+  if (counts.size() < 2) return;
+  throw UsageError(
+      fmt::format("--views lists images like {} and like {}; quote each camera's glob, or put one camera's "
+                  "images in one folder",
+                  counts.begin()->first.string(), counts.rbegin()->first.string()));
+}
+
+/// How far the corners reach from the image's centre, as a share of the way to its corners.
+double reach_of(const BoardCamera& camera) {
+  const cv::Point2f half = cv::Point(camera.lens.size.width, camera.lens.size.height) / 2;
+  double reach = 0;
+  for (const auto& [frame, corners] : camera.sightings) {
+    for (const cv::Point2f& corner : corners) reach = std::max(reach, cv::norm(corner - half));
+  }
+  return reach / cv::norm(half);
+}
+
 class CalibrateJob final : public Job {
  public:
   [[nodiscard]] About about() const override {
@@ -62,6 +96,10 @@ class CalibrateJob final : public Job {
       run.say(describe(camera) + "\n");
       run.add_figure("rms_px " + camera.name, camera.lens.rms_px);
       if (cameras.size() > 1) run.add_figure("rms_in_rig_px " + camera.name, camera.rms_in_rig_px);
+      if (lens_ != LensModel::pinhole && reach_of(camera) < 0.55)
+        run.warn(
+            fmt::format("'{}' saw the board only near its centre, so its distortion is a guess further out",
+                        camera.name));
       if (std::max(camera.lens.rms_px, camera.rms_in_rig_px) > 1 + camera.lens.size.width / 2000.0)
         run.warn(fmt::format(
             "'{}' fits poorly; look for blur, a bent board, views out of step, or try --lens wide",
@@ -141,6 +179,7 @@ class CalibrateJob final : public Job {
     if (views_.size() > 1 && std::ranges::all_of(views_, [](const Path& view) {
           return find_images(view) == std::vector{view};
         })) {
+      require_one_series(views_);
       for (const std::string& view : views_) run.protect(view);
       const std::string name = camera_name_of(views_[0], {views_.begin(), views_.end()});
       cameras = {{name.empty() ? "cam01" : name}};
@@ -165,10 +204,14 @@ class CalibrateJob final : public Job {
                 std::vector<BoardCamera>& cameras) const {
     const FrameRange range = run.range();
     std::int64_t length = 0;
-    for (const auto& source : sources) length = std::max(length, frames_of(*source, range).end - range.begin);
-    const bool is_endless = range.begin + length == FrameRange().end;
-    const std::int64_t stride = is_endless ? 10 : (length - 1) / samples_ + 1;
-    const int samples = is_endless ? samples_ : static_cast<int>((length - 1) / stride + 1);
+    for (const auto& source : sources) {
+      const std::int64_t frames = count_frames(run, *source);
+      if (frames <= range.begin)
+        throw file_error(source->name(), fmt::format("it ends before frame {}", range.begin));
+      length = std::max(length, std::min(frames, range.end) - range.begin);
+    }
+    const std::int64_t stride = (length - 1) / samples_ + 1;
+    const int samples = static_cast<int>((length - 1) / stride + 1);
 
     const Engine& engine = run.engine();
     for (int view = 0; view < std::ssize(sources); ++view) {

@@ -51,7 +51,8 @@ class DepthJob final : public Job {
                "0 takes one for each pixel of parallax"),
         number("neighbours", options_.neighbours, 1, most_sweep_views - 1, "",
                "the most views to compare with"),
-        number("window", options_.window, 0, 9, "px", "its side, which is odd; 0 suits the image's size")};
+        number("window", options_.window, 0, 9, "px",
+               "its side, rounded up to odd; 0 suits the image's size")};
     for (const Parameter& row : volume_parameters(options_.aggregation, options_.step_penalty,
                                                   options_.jump_penalty, options_.memory_mb))
       table.push_back(row);
@@ -84,10 +85,14 @@ class DepthJob final : public Job {
     const auto depth = result.get(values.depth);
     const auto known =
         std::count_if(depth.data, depth.data + depth.size.area(), [](float one) { return one > 0; });
-    if (known == 0)
+    const double share = static_cast<double>(known) / static_cast<double>(depth.size.area());
+    run.stop_if_asked();
+    // A few pixels agree by chance.
+    if (known == 0 || (!plan.has_matches && share < 0.02)) {
       throw file_error(sources[0]->name(),
-                       "the other views bear out none of its depths; check the rig, --near and --far, and "
-                       "--min-confidence");
+                       "the other views bear out hardly any of its depths; check that the rig is theirs, "
+                       "--near and --far, and --min-confidence");
+    }
 
     for (TextOutput* file : files) {
       file->write(ending_of(file->path()) == ".pfm"
@@ -96,8 +101,9 @@ class DepthJob final : public Job {
     }
     if (confidence != nullptr)
       confidence->write(encode_image(confidence_, as_mat(result.get(values.confidence))));
-    run.note(fmt::format("{:.0f}% of the pixels have a depth",
-                         100.0 * static_cast<double>(known) / static_cast<double>(depth.size.area())));
+    run.note(fmt::format(
+        "{:.0f}% of the pixels have a depth{}", 100 * share,
+        share < 0.1 ? "; for plain surfaces, try a larger --window or a lower --min-confidence" : ""));
     options_.near = plan.near, options_.far = plan.far, options_.planes = plan.planes;
     run.finish_one_of(1);
   }

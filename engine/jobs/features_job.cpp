@@ -127,7 +127,8 @@ class FeaturesJob final : public Job {
 
     run.add_figure("features", features);
     run.add_figure("overflowed_images", static_cast<double>(cut.size()));
-    run.note(fmt::format("{:.0f} features", features));
+    run.note(fmt::format("{:.0f} features{}", features,
+                         features == 0 ? "; for a dark or faint image, lower --contrast" : ""));
     if (!cut.empty()) {
       run.warn(fmt::format("{} had more features than the limit of {}; the strongest were kept",
                            cut.size() == 1 ? cut[0] : fmt::format("{} images", cut.size()),

@@ -29,10 +29,12 @@ class StereoJob final : public Job {
         number("max-disparity", options_.most_disparity, 0, most_volume_levels - 1, "px",
                "of the nearest things"),
         number("min-disparity", options_.least_disparity, -512, 512, "px", "of the farthest"),
+        for_output(number("min-confirmed", least_confirmed_, 0, 1, "",
+                          "the share of texture to find again, or the images are no pair")),
         choice("cost", options_.cost, {"census", "sad", "ncc"},
                "census with grey level and gradient, absolute differences, or normalised correlation"),
         number("window", options_.window, 0, 15, "px",
-               "its side, which is odd; 0 suits the cost and the aggregation")};
+               "its side, rounded up to odd; 0 suits the cost and the aggregation")};
     for (const Parameter& row : volume_parameters(options_.aggregation, options_.step_penalty,
                                                   options_.jump_penalty, options_.memory_mb))
       table.push_back(row);
@@ -64,16 +66,25 @@ class StereoJob final : public Job {
         run.compile(graph, confidences ? std::vector<ValueId>{values.disparity, values.confidence}
                                        : std::vector<ValueId>{values.disparity});
 
-    int unmatched = 0;
+    int matched = 0, unmatched = 0;
     run.stream(
         sources, Reading::grey, [&](const Frames& frames) { return submit(pipeline, frames); },
         [&](const Frames& frames, const Pending& result) {
           const auto disparity = result.get(values.disparity);
-          if (!is_pair(frames, disparity)) {
+          const double share = confirmed_share(frames.grey.view()[0], frames.grey.view()[1], disparity);
+          if (share < least_confirmed_) {
             if (is_one_pair) throw Error(describe_mismatch());
             if (++unmatched == 1)
               run.warn(fmt::format("frame {} is left out: {}", frames.index, describe_mismatch()));
             return;
+          }
+          if (++matched == 1) {
+            run.add_figure("confirmed_share", share);
+            if (share < 0.6)
+              run.warn(
+                  fmt::format("only {:.0f}% of the left image's texture is found again in the right; check "
+                              "the rectification and the range of disparities",
+                              100 * share));
           }
           disparities.write(frames.index, image_as_pfm(disparity));
           if (confidences)
@@ -81,6 +92,7 @@ class StereoJob final : public Job {
                                encode_image("confidence.png", as_mat(result.get(values.confidence))));
         });
     run.add_figure("unmatched_frames", unmatched);
+    if (matched == 0) throw Error(describe_mismatch());
     if (unmatched > 1) run.warn(fmt::format("{} frames were left out in all", unmatched));
   }
 
@@ -103,10 +115,6 @@ class StereoJob final : public Job {
  private:
   static Pending submit(Pipeline& pipeline, const Frames& frames) {
     return pipeline.submit(frames.first(), frames.grey.view()[1]);
-  }
-
-  static bool is_pair(const Frames& frames, ImageView<const float> disparity) {
-    return confirmed_share(frames.grey.view()[0], frames.grey.view()[1], disparity) >= 0.15;
   }
 
   [[nodiscard]] std::string describe_mismatch() const {
@@ -139,6 +147,7 @@ class StereoJob final : public Job {
   std::string left_, right_;
   std::string out_, confidence_;
   StereoOptions options_;
+  double least_confirmed_ = 0.2;
 };
 
 }  // namespace

@@ -41,8 +41,8 @@ void Playback::hear(const Wishes& wishes, std::int64_t count) {
     if (request_ && (wishes.open || wishes.change || wishes.layers)) update();
     if (!is_built_) return void(standing_.answered = standing_.heard);
 
-    if (wishes.play && !(standing_.is_playing = *wishes.play) && standing_.still && goal_ &&
-        goal_->way != Way::retune)
+    standing_.is_playing = wishes.play.value_or(standing_.is_playing);
+    if (wishes.play && !*wishes.play && standing_.still && goal_ && goal_->way != Way::retune)
       aim_at(playhead_, Way::seek);
     if (wishes.seek) {
       standing_.error.clear();

@@ -31,8 +31,8 @@ struct BoardScene {
 
     const std::array<cv::Vec3d, 3> turns{{{0, 0, 0}, {0.3, 0, 3.1}, {0, 0.4, 0.1}}};
     for (const char* name : {"left", "middle", "right"}) {
-      const cv::Vec3d turn = turns.at(cameras.size()),
-                      shift = cv::Vec3d(0, 0, 1) - cv::Affine3d(turn) * cv::Vec3d(0, 0, 1);
+      const cv::Vec3d& turn = turns.at(cameras.size());
+      const cv::Vec3d shift = cv::Vec3d(0, 0, 1) - cv::Affine3d(turn) * cv::Vec3d(0, 0, 1);
       const double focal = 450 + 20 * static_cast<double>(cameras.size());
       cameras.push_back(make_camera(size, {focal, focal, 239.5, 179.5, 0, {}, false},
                                     {turn[0], turn[1], turn[2]}, {shift[0], shift[1], shift[2]}));

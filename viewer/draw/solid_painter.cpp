@@ -58,9 +58,9 @@ SolidPainter::SolidPainter() : program_(link_program(placing_source, lighting_so
   glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers_[1]);
   for (const GLuint part : {0, 1}) {
     glEnableVertexAttribArray(part);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    glVertexAttribPointer(part, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex),
-                          reinterpret_cast<void*>(part * sizeof(math::Vec3)));
+    const auto* offset =
+        reinterpret_cast<void*>(part * sizeof(math::Vec3));  // NOLINT(performance-no-int-to-ptr)
+    glVertexAttribPointer(part, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex), offset);
   }
   glBindVertexArray(0);
 }

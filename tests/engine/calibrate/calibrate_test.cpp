@@ -35,6 +35,18 @@ TEST_SUITE("calibrate") {
     }
   }
 
+  TEST_CASE("a small board is found in a large frame of a raw stream") {
+    const Workspace folder;
+    const BoardScene scene(folder, {8, 6});
+    folder.run(
+        "ffmpeg -v error -i left/%d.png -vf scale=264:198,pad=1920:1080:828:441:gray -crf 5 -pix_fmt yuv420p "
+        "far.h264");
+    const Outcome outcome =
+        shell(folder, "marey calibrate --views far.h264 --board 8x6 --samples 6 --out rig.toml");
+    CHECK_SAYS(outcome.output, "over 6 frames");
+    CHECK_SAYS(outcome.output, "only near its centre");
+  }
+
   TEST_CASE("calibrate names what keeps it from a result") {
     const Workspace folder;
     const BoardScene scene(folder, {8, 6});
@@ -49,6 +61,8 @@ TEST_SUITE("calibrate") {
           {"still --board 8x6", "faces one way"},
           {"left late --board 8x6 --square 0.05", "must be in step"},
           {"left middle --board 8x6", "takes --square"},
+          {"left/* middle/* --board 8x6", "quote each camera's glob"},
+          {"left --board 8x6 --frames 50:", "ends before frame 50"},
           {"left --board 8", "such as 9x6"}}) {
       CHECK_SAYS(shell(folder, "marey calibrate --out rig.toml --views " + options).output, cause);
       CHECK_FALSE(exists(folder / "rig.toml"));

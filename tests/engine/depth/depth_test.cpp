@@ -74,6 +74,21 @@ TEST_SUITE("depth") {
     CHECK(contents(folder / "all/000000.pfm") == contents(folder / "all/000002.pfm"));
     CHECK_FALSE(exists(folder / "all/000001.pfm"));
     CHECK_SAYS(shell(folder, "marey stereo l r --out d.pfm").output, "name a folder");
+    CHECK(shell(folder, "marey stereo r l --out swapped").status == 1);
+  }
+
+  TEST_CASE("stereo takes a large, soft and noisy pair for one") {
+    const Workspace folder;
+    write_pair(folder);
+    for (const char* name : {"left.png", "right.png"}) {
+      cv::Mat large, noise(720, 960, CV_16S);
+      cv::resize(cv::imread(folder / name, cv::IMREAD_GRAYSCALE) * 0.4, large, noise.size());
+      cv::randn(noise, 0, 4);
+      cv::add(large, noise, large, {}, CV_8U);
+      cv::imwrite(folder / name, large);
+    }
+    folder.run("marey stereo left.png right.png --out d.pfm");
+    CHECK(std::abs(cv::imread(folder / "d.pfm", cv::IMREAD_UNCHANGED).at<float>(360, 480) - 81.6) < 1.5);
   }
 
   TEST_CASE("depth finds its own range, sees past the card, and writes points in the rig's world") {
@@ -123,9 +138,11 @@ TEST_SUITE("depth") {
          {std::pair<std::string, std::string>{"rig.toml --cameras v0 v1 v2 --views v0.png other?.png",
                                               "anything in common"},
           {"still.toml --cameras v0 v1 --views v0.png v0.png", "from the same place"},
+          {"rig.toml --cameras v0 v1 v2 --views v0.png other?.png --near 1 --far 5", "bear out hardly any"},
+          {"rig.toml --views v?.png --near 2000 --far 3000", "its features lie at depths from"},
           {"rig.toml --views v0.png", "two views or more"},
           {"rig.toml --views v?.png --reference v9", "'v9' is none of the views"},
-          {"rig.toml --views v?.png --near 3 --far 2", "no depth lies between"},
+          {"rig.toml --views v?.png --near 2.6 --far 2.4", "no depth lies between"},
           {"rig.toml --views v?.png --out d.png", "written as .pfm or .ply"}}) {
       CHECK_SAYS(shell(folder, "marey depth --out d.pfm --rig " + options).output, cause);
       CHECK_FALSE(exists(folder / "d.pfm"));

@@ -162,7 +162,7 @@ TEST_SUITE("features") {
       cv::imwrite(folder / "b.png", b);
       const std::string command = "marey register a.png b.png --model " + model;
       folder.run(command + " --out map.json --matches m.csv --warped w.png");
-      folder.run(command + " --out device.json" + on_device);
+      folder.run(fmt::format("{} --out device.json{}", command, on_device));
       folder.run(command + " --out coarse.json --refinements 0");
       const double error = corner_error(folder.json("map.json"), truth, a.size());
       CHECK(error < 0.05);

@@ -87,11 +87,11 @@ TEST_SUITE("cli") {
     run_at_both_ends(make_register_job, {{"a", {first}}, {"b", {second}}, {"out", {folder / "r.json"}}},
                      folder / "r.json", {}, {"contrast", "inlier-distance"});
     run_at_both_ends(make_stereo_job, {{"left", {first}}, {"right", {second}}, {"out", {folder / "s.pfm"}}},
-                     folder / "s.pfm", {}, {"max-disparity", "min-disparity"});
+                     folder / "s.pfm", {}, {"max-disparity", "min-disparity", "min-confirmed"});
     run_at_both_ends(
         make_depth_job,
         {{"rig", {folder / "rig.toml"}}, {"views", {folder / "v?.png"}}, {"out", {folder / "d.pfm"}}},
-        folder / "d.pfm", {}, {"near", "min-confidence", "planes"});
+        folder / "d.pfm", {}, {"near", "far", "min-confidence", "planes"});
   }
 
   TEST_CASE("every setting of the body and hull jobs runs at both ends of its range") {
