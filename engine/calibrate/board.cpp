@@ -15,21 +15,23 @@ std::vector<cv::Point3f> Board::points() const {
 }
 
 BoardCorners Board::find_in(const cv::Mat& grey) const {
-  // Without its quick check, OpenCV can search a frame with no board for minutes. That check misses small
-  // squares, so a frame is tried at rising sizes.
-  constexpr int least_side = 32, usual_side = 1500, ample_side = 4200;
+  // OpenCV's older detector is quick and sure on large boards, but can search a large frame that has none for
+  // minutes. The newer takes a steady time, and finds small ones.
   const double side = std::max(grey.cols, grey.rows);
-  BoardCorners found;
-  double scale = std::exp2(-std::ceil(std::log2(std::max(side / usual_side, 1.0))));
-  for (;; scale *= 2) {
-    if (scale > 2 || (scale > 1 && scale * side > ample_side)) return {};
-    if (scale * std::min(grey.cols, grey.rows) < least_side) continue;
+  const cv::Size pattern(corners.width, corners.height);
+  double scale = 1;
+  const auto within = [&](int longest) {
     cv::Mat sized;
-    cv::resize(grey, sized, {}, scale, scale, scale < 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
-    constexpr int flags =
-        cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_NORMALIZE_IMAGE | cv::CALIB_CB_FAST_CHECK;
-    if (cv::findChessboardCorners(sized, {corners.width, corners.height}, found, flags)) break;
-  }
+    scale = std::min(longest / side, 1.0);
+    cv::resize(grey, sized, {}, scale, scale, cv::INTER_AREA);
+    return sized;
+  };
+  constexpr int flags = cv::CALIB_CB_ADAPTIVE_THRESH | cv::CALIB_CB_NORMALIZE_IMAGE | cv::CALIB_CB_FAST_CHECK;
+  BoardCorners found;
+  if (std::min(grey.cols, grey.rows) < std::max(32.0, side / 20) ||
+      (!cv::findChessboardCorners(within(640), pattern, found, flags) &&
+       !cv::findChessboardCornersSB(within(2048), pattern, found)))
+    return {};
 
   double spacing = grey.cols;
   for (int i = 0; i < std::ssize(found); ++i) {
@@ -38,8 +40,7 @@ BoardCorners Board::find_in(const cv::Mat& grey) const {
     if (i >= corners.width) spacing = std::min(spacing, cv::norm(found[i] - found[i - corners.width]));
   }
   // A window must hold no edge but its own corner's, and a board's outer squares are often cut narrow.
-  const int reach =
-      std::clamp(static_cast<int>(spacing / 4), 2, 12 * pieces(static_cast<int>(side), usual_side));
+  const int reach = std::clamp(static_cast<int>(spacing / 4), 2, 12 * pieces(static_cast<int>(side), 1500));
   cv::cornerSubPix(grey, found, {reach, reach}, {-1, -1},
                    {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 50, 0.001});
 

@@ -147,7 +147,7 @@ class StereoJob final : public Job {
   std::string left_, right_;
   std::string out_, confidence_;
   StereoOptions options_;
-  double least_confirmed_ = 0.2;
+  double least_confirmed_ = 0.25;
 };
 
 }  // namespace
