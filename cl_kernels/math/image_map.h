@@ -61,8 +61,8 @@ MATH Homography map_hypothesis(Pairing pairing, CameraFit fit, int index) {
 MATH real mapped_pixel(GLOBAL const uchar* image, int width, int height, Homography m, real x, real y) {
   const real depth = m.h[6] * x + m.h[7] * y + m.h[8];
   const real u = (m.h[0] * x + m.h[1] * y + m.h[2]) / depth, v = (m.h[3] * x + m.h[4] * y + m.h[5]) / depth;
-  const real margin = fmin(fmin(u, v), fmin(to_real(width - 1) - u, to_real(height - 1) - v));
-  const whole is_inside = (depth > 0.0f ? margin : splat(-1.0f)) > 0.0f;
+  const real margin = fmin(fmin(u, v), fmin(to_real(width) - 1.01f - u, to_real(height) - 1.01f - v));
+  const whole is_inside = (depth > 0.0f ? margin : splat(-1.0f)) >= 0.0f;
   const real value = sample(image, width, height, is_inside ? u : splat(0.0f), is_inside ? v : splat(0.0f));
   return is_inside ? value : splat(-1e6f);
 }
