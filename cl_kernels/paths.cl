@@ -47,11 +47,11 @@ kernel_of(GROUP, 1) void follow_paths(global const uint4* costs, global const uc
   for (int is_back = 0; is_back < 2; ++is_back) {
     Walker walker = walker_at_start(band, family, is_working ? line : 0, is_back);
     Station now = station_at(walker, part, is_back & is_working, costs, penalties, guide, band);
-    walker = walked(walker, band);
+    if (length > 1) walker = walked(walker, band);
     Station next = station_at(walker, part, is_back & is_working, costs, penalties, guide, band);
 
     for (int done = 0; done < length; ++done, turn ^= 1) {
-      walker = walked(walker, band);
+      if (done + 2 < length) walker = walked(walker, band);  // Past its end lies another line's cell.
       const Station later = station_at(walker, part, is_back & is_working, costs, penalties, guide, band);
       int best = path[0];
       UNROLL for (int i = 1; i < each; ++i) best = min(best, path[i]);
