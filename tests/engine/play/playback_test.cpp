@@ -95,7 +95,8 @@ TEST_SUITE("play") {
     const auto expected = clip.tracks("--max-corners 40");
     JobRequest request = with(clip.request(make_track_job), "max-corners", "40");
     Watcher watcher;
-    watcher.ask({.open = request, .play = true, .loop = FrameRange{5, 45}});
+    watcher.settle({.open = request, .seek = 5});  // On a slow machine, a jump there shows a likeness.
+    watcher.ask({.play = true, .loop = FrameRange{5, 45}});
     int laps = 0;
     for (int step = 1; step < 130; ++step) {
       const std::int64_t before = watcher.now.still->frame;
