@@ -1,3 +1,4 @@
+find_package(CLI11 REQUIRED)
 marey_sources(sources)
 add_executable(marey-bench ${sources} ../tests/viewer/desktop.cpp ../tests/support/truth.cpp)
 set_target_properties(marey-bench PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -19,9 +19,7 @@ void write_json(const Path& path, const Bench& bench, const std::string& runs_on
                             {"target", row.target},
                             {"detail", row.detail}});
   }
-  TextOutput file(path, json.dump(2) + "\n");
-  file.close();
-  file.publish();
+  write_file(path, json.dump(2) + "\n");
 }
 
 int run(int argc, char** argv) {

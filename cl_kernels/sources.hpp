@@ -6,7 +6,7 @@
 
 namespace marey {
 
-/// The text of every file in cl_kernels/, by its path from the project's root.
+/// The text of every kernel and of the headers that they include, by its path from the project's root.
 using EmbeddedFiles = std::map<std::string_view, std::string_view>;
 const EmbeddedFiles& embedded_files();
 

@@ -1,3 +1,4 @@
+find_package(CLI11 REQUIRED)
 marey_sources(sources)
 add_executable(marey ${sources})
 set_target_properties(marey PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -4,9 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "scheduler/devices.hpp"
-#include "scheduler/error.hpp"
-#include "scheduler/tuning.hpp"
+#include "marey/devices.hpp"
+#include "marey/error.hpp"
+#include "marey/tuning.hpp"
+#include "scheduler/profiles.hpp"
 
 namespace marey::cli {
 namespace {

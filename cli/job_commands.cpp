@@ -2,6 +2,7 @@
 
 #include "cli/table_options.hpp"
 #include "cli/terminal.hpp"
+#include "engine/batch/batch.hpp"
 #include "engine/profile/profile.hpp"
 #include "engine/tune/tune.hpp"
 #include "viewer/viewer.hpp"
@@ -39,6 +40,15 @@ JobRequest request_of(JobRequest::Make make, CLI::App& command, const TableOptio
   return {make, options.given(), command.get_option("--config")->as<std::string>()};
 }
 
+/// Sets the command's `own` parameters, and leaves the rest to the job.
+JobRequest request_without(const Parameters& own, JobRequest::Make make, CLI::App& command,
+                           const TableOptions& options) {
+  JobRequest request = request_of(make, command, options);
+  options.apply_to(own);
+  for (const Parameter& parameter : own) request.given.erase(parameter.name);
+  return request;
+}
+
 void open_viewer([[maybe_unused]] const JobRequest& request, [[maybe_unused]] const ViewOptions& options,
                  [[maybe_unused]] Terminal& terminal) {
 #ifdef MAREY_HAS_VIEWER
@@ -65,10 +75,7 @@ void add_profiled_job(CLI::App& profile, JobRequest::Make make) {
   const auto [command, options] =
       add_command(profile, about, [make](CLI::App& parsed, const TableOptions& given, Terminal& terminal) {
         ProfileOptions own;
-        JobRequest request = request_of(make, parsed, given);
-        given.apply_to(own.parameters());
-        for (const Parameter& parameter : own.parameters()) request.given.erase(parameter.name);
-        profile_job(request, own, terminal);
+        profile_job(request_without(own.parameters(), make, parsed, given), own, terminal);
       });
   Parameters parameters = job->parameters();
   std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == "out"; });
@@ -76,6 +83,30 @@ void add_profiled_job(CLI::App& profile, JobRequest::Make make) {
   options->add(ProfileOptions().parameters(), "Profiling");
   add_shared_options(*command, *options);
   command->get_option("--out")->take_last();  // A job's own may repeat.
+}
+
+void add_batched_job(CLI::App& batch, JobRequest::Make make) {
+  const auto job = make();
+  Job::About about = job->about();
+  const Parameters parameters = parameters_in_batch(*job);
+  const std::map<std::string, std::string> trials{
+      {"body", "--rig calibration.toml --views '{}/cam*.mp4' --backgrounds empty?.mp4 --write '{name}.trc'"},
+      {"hull", "--rig calibration.toml --views '{}/cam*.mp4' --backgrounds empty?.mp4"},
+      {"register", "--a '{}/before.jpg' --b '{}/after.jpg'"},
+      {"stereo", "--left '{}/left.mp4' --right '{}/right.mp4'"},
+      {"depth", "--rig '{}/sparse/0' --views '{}/images'"},
+      {"calibrate", "--views '{}/cam*.mp4' --board 9x6 --square 0.025"}};
+  about.example = "marey batch " + about.name +
+                  (trials.contains(about.name) ? " trials/* " + trials.at(about.name) : " clips/*.mp4") +
+                  (make == make_filter_job ? " --apply grey sobel --write edges.mp4" : "") + " --out results";
+  const auto [command, options] =
+      add_command(batch, about, [make](CLI::App& parsed, const TableOptions& given, Terminal& terminal) {
+        BatchOptions own;
+        run_batch(request_without(own.parameters(), make, parsed, given), own, terminal);
+      });
+  options->add(BatchOptions().parameters(), "Batch");
+  options->add(parameters);
+  add_shared_options(*command, *options);
 }
 
 /// Outputs are only what the viewer offers to export to, so none is required.
@@ -87,11 +118,8 @@ void add_viewed_job(CLI::App& view, const TableOptions& before_job, JobRequest::
   const auto [command, options] = add_command(
       view, about, [make, &before_job](CLI::App& parsed, const TableOptions& given, Terminal& terminal) {
         ViewOptions own;
-        JobRequest request = request_of(make, parsed, given);
         before_job.apply_to(own.parameters());
-        given.apply_to(own.parameters());
-        for (const Parameter& parameter : own.parameters()) request.given.erase(parameter.name);
-        open_viewer(request, own, terminal);
+        open_viewer(request_without(own.parameters(), make, parsed, given), own, terminal);
       });
   Parameters parameters = job->parameters();
   for (Parameter& parameter : parameters) {
@@ -107,6 +135,13 @@ void add_viewed_job(CLI::App& view, const TableOptions& before_job, JobRequest::
 
 void add_job_commands(CLI::App& app) {
   for (const auto make : job_makers) add_job(app, make);
+
+  CLI::App* batch =
+      app.add_subcommand("batch", "Run a job over many clips or trials, here or on a Dask cluster");
+  batch->require_subcommand(1)->footer("Example:\n  marey batch motion clips/*.mp4 --out results");
+  for (const auto make : job_makers) {
+    if (make != make_rig_job && make != make_demo_job) add_batched_job(*batch, make);
+  }
 
   CLI::App* profile = app.add_subcommand("profile", "Time a job under each placement, and write a report");
   profile->require_subcommand(1)->footer(

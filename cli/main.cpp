@@ -4,6 +4,7 @@
 
 #include "cli/devices_command.hpp"
 #include "cli/job_commands.hpp"
+#include "cli/manners.hpp"
 #include "engine/jobs/job_run.hpp"
 #include "engine/jobs/score.hpp"
 
@@ -16,6 +17,7 @@ int run_program(int argc, char** argv) {
   CLI::App app("Motion analysis on any OpenCL device", "marey");
   app.set_version_flag("--version", "marey " + version());
   app.require_subcommand(0, 1);
+  app.footer("`marey JOB --help` lists a job's options, with an example. To see it work:\n  marey demo");
 
   add_job_commands(app);
   add_view_command(app);
@@ -27,6 +29,7 @@ int run_program(int argc, char** argv) {
   CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices, or say why there are none");
   devices->add_flag("--json", as_json, "print JSON");
   devices->add_flag("--check", check, "run a known-answer test on each");
+  devices->footer("Example:\n  marey devices --check");
   devices->callback([&] { status = print_devices(as_json, check) ? done : failed; });
 
   std::string result;
@@ -47,9 +50,15 @@ int run_program(int argc, char** argv) {
   score->footer("Example:\n  marey score demo/joints.csv --truth demo/scene/truth.csv");
   score->callback([&] { fmt::print("{}\n", describe_score(result, truth, disparity)); });
 
+  app.add_subcommand("completion", "Print the script with which bash completes marey's commands")
+      ->footer("Example:\n  source <(marey completion)")
+      ->callback([&] { fmt::print("{}", completion_script(app)); });
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (const auto unknown = describe_unknown_word(app); unknown && error.get_exit_code() != 0)
+      throw UsageError(*unknown);
     return app.exit(error) == 0 ? done : wrong_usage;
   }
   if (!app.get_subcommands().empty()) return status;

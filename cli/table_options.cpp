@@ -27,7 +27,7 @@ void TableOptions::add(const Parameters& parameters, const std::string& group) {
         option->take_all();
       }
     }
-    option->group(group)->required(parameter.role == Role::operand || parameter.role == Role::required_file);
+    option->group(group)->required(parameter.is_required());
     options_[parameter.name] = option;
   }
 }

@@ -6,6 +6,8 @@
 #include <atomic>
 #include <csignal>
 
+#include "engine/io/text.hpp"
+
 namespace marey::cli {
 namespace {
 
@@ -52,7 +54,7 @@ void Terminal::progress(std::int64_t done, std::optional<std::int64_t> total) {
   const double rate = static_cast<double>(done - 1) / (now_us - first_frame_us_) * 1e6;
   fmt::print(stderr, "\r\033[Kframe {}", done);
   if (total && *total >= done) {
-    fmt::print(stderr, " of {}, {:.0f} s left", *total, static_cast<double>(*total - done) / rate);
+    fmt::print(stderr, " of {}, {} left", *total, duration_text(static_cast<double>(*total - done) / rate));
   }
   fmt::print(stderr, ", {:.1f} frames/s", rate);
   progress_is_shown_ = true;

@@ -16,6 +16,7 @@ inline constexpr int most_grid_side = 512;
 inline constexpr int most_particles = 32768;
 inline constexpr int most_layers = 64;
 inline constexpr int most_warps = 100;
+inline constexpr int most_image_file_bytes = 1 << 30;
 inline constexpr int most_text_file_bytes = 16 << 20;
 inline constexpr int most_colmap_images_bytes = 256 << 20;
 

@@ -6,7 +6,7 @@
 
 #include "cl_kernels/records/body.h"
 #include "host_tasks/isa.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey::host {
 

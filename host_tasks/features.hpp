@@ -4,7 +4,7 @@
 #include "cl_kernels/records/features.h"
 #include "cl_kernels/records/motion_settings.h"
 #include "host_tasks/isa.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey {
 

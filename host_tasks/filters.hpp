@@ -6,7 +6,7 @@
 #include "cl_kernels/records/camera.h"
 #include "cl_kernels/records/filters.h"
 #include "host_tasks/isa.hpp"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey::host {
 

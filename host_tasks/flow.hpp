@@ -3,7 +3,7 @@
 
 #include "cl_kernels/records/flow.h"
 #include "host_tasks/isa.hpp"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -3,7 +3,7 @@
 
 #include "cl_kernels/records/motion_settings.h"
 #include "host_tasks/isa.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey::host {
 

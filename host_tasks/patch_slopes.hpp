@@ -6,7 +6,7 @@
 
 #include "cl_kernels/math/patches.h"
 #include "host_tasks/simd.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 MATH_BEGIN
 

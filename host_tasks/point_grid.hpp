@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host_tasks/simd.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 MATH_BEGIN
 

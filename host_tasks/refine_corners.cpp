@@ -1,6 +1,6 @@
 #include "cl_kernels/math/corners.h"
 #include "host_tasks/motion.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey::host {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cl_kernels/math/memory.h"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 MATH_BEGIN
 

@@ -4,7 +4,7 @@
 #include "cl_kernels/records/camera.h"
 #include "cl_kernels/records/volume.h"
 #include "host_tasks/isa.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey::host {
 

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey {
 namespace {

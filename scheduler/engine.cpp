@@ -1,4 +1,4 @@
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 #include "scheduler/runtime/supervisor.hpp"
 

@@ -1,4 +1,4 @@
-#include "scheduler/graph.hpp"
+#include "marey/graph.hpp"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 #include "scheduler/runtime/handover.hpp"
 

@@ -1,8 +1,8 @@
-#include "scheduler/pipeline.hpp"
+#include "marey/pipeline.hpp"
 
 #include <fmt/core.h>
 
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 #include "scheduler/runtime/supervisor.hpp"
 
 namespace marey {

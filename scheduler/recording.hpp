@@ -1,7 +1,7 @@
 // A stretch of a pipeline's frames, kept so that other engines can be timed on the very same work.
 #pragma once
 
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey::detail {
 

@@ -1,4 +1,4 @@
-#include "scheduler/trace.hpp"
+#include "marey/trace.hpp"
 
 #include <algorithm>
 #include <array>

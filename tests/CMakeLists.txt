@@ -5,8 +5,11 @@ add_library(marey-faults SHARED faults/faults.cpp)
 target_include_directories(marey-faults PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(marey-faults PRIVATE PkgConfig::OpenCL ${CMAKE_DL_LIBS})
 
+add_library(marey-fake-camera MODULE faults/camera.cpp)
+target_link_libraries(marey-fake-camera PRIVATE ${CMAKE_DL_LIBS})
+
 marey_sources(sources)
-list(FILTER sources EXCLUDE REGEX "/faults/")
+list(FILTER sources EXCLUDE REGEX "/tests/faults/")
 if(NOT MAREY_BUILD_VIEWER)
   list(FILTER sources EXCLUDE REGEX "/tests/viewer/")
 endif()
@@ -15,9 +18,10 @@ set_target_properties(marey-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(marey-tests PRIVATE marey-faults marey_engine marey_cl_kernels marey_host_tasks doctest::doctest opencv_core
                       opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_features2d opencv_video opencv_ximgproc fmt::fmt
                       nlohmann_json::nlohmann_json)
-target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                           MAREY_FAKE_CAMERA="$<TARGET_FILE:marey-fake-camera>")
 target_compile_options(marey-tests PRIVATE -O1)  # They take longer to optimise than to run.
-add_dependencies(marey-tests marey)
+add_dependencies(marey-tests marey marey-fake-camera)
 
 if(MAREY_BUILD_VIEWER)
   pkg_check_modules(Xcb REQUIRED IMPORTED_TARGET xcb)
@@ -27,7 +31,7 @@ endif()
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
 foreach(suite scheduler several-devices kernels motion-ops body-ops filters studio flow motion background body capture hull features depth calibrate io
-              export cli play play-body ${viewer_suite}
+              export properties inputs calls batch cli play play-body ${viewer_suite}
               motion-data flow-data body-data hull-data features-data depth-data video-data rig-data export-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
@@ -46,3 +50,18 @@ foreach(vendor rusticl oclgrind amd intel)
   add_test(NAME ${vendor} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/check ${vendor} $<TARGET_FILE:marey-tests>)
   set_tests_properties(${vendor} PROPERTIES LABELS vendors TIMEOUT 1500 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
+
+# `./run test` puts their tools in build/python. Those labelled slow build all anew, or start a cluster.
+if(MAREY_BUILD_PYTHON)
+  set(python ${PROJECT_SOURCE_DIR}/build/python/bin/python)
+  add_test(NAME python COMMAND ${python} -m pytest -q python --ignore python/test_cluster.py)
+  add_test(NAME cluster COMMAND ${python} -m pytest -q python/test_cluster.py)
+  foreach(way install deb fetch-content wheel)
+    add_test(NAME ${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/check ${way} ${PROJECT_BINARY_DIR})
+  endforeach()
+  set_tests_properties(python cluster install deb fetch-content wheel PROPERTIES
+                       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} TIMEOUT 2400
+                       ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
+  set_property(TEST python cluster APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  set_tests_properties(cluster deb fetch-content wheel PROPERTIES LABELS slow)
+endif()

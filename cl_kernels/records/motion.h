@@ -2,30 +2,9 @@
 #pragma once
 
 #include "cl_kernels/records/portable.h"
+#include "include/marey/points.h"
 
 RECORDS_BEGIN
-
-typedef struct {
-  float x, y;
-  float score;
-} Corner;
-
-enum TrackStatus {
-  track_ok,
-  track_outside,       ///< It left the image.
-  track_flat,          ///< Its patch has too little texture.
-  track_mismatch,      ///< The best match does not look like its patch.
-  track_inconsistent,  ///< Tracking back does not return to its start.
-};
-
-typedef struct {
-  float x, y;    ///< An ended track keeps its last good position.
-  float dx, dy;  ///< The step from the previous frame.
-  float gain;    ///< Brightness of its patch over that in the previous frame.
-  int id;
-  int status;
-  int age;  ///< Steps tracked. -1 marks a given point that has yet to meet its first frame.
-} Track;
 
 enum CameraStatus { camera_unknown, camera_ok, camera_fixed };
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "engine/body/body.hpp"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -4,7 +4,7 @@
 #include "engine/body/fit.hpp"
 #include "engine/body/tracker.hpp"
 #include "engine/studio/sighting.hpp"
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey {
 namespace {

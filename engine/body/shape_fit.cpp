@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/geometry/vectors.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 namespace {

@@ -4,9 +4,9 @@
 #include "engine/body/body.hpp"
 #include "engine/body/search.hpp"
 #include "engine/ops/batch.hpp"
-#include "engine/ops/pyramid.hpp"
 #include "engine/studio/studio.hpp"
-#include "scheduler/graph.hpp"
+#include "marey/graph.hpp"
+#include "marey/pyramid.hpp"
 
 namespace marey {
 

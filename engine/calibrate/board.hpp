@@ -3,7 +3,7 @@
 #include <map>
 #include <opencv2/core.hpp>
 
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -5,7 +5,7 @@
 #include <opencv2/calib3d.hpp>
 
 #include "engine/geometry/median.hpp"
-#include "scheduler/error.hpp"
+#include "marey/error.hpp"
 
 namespace marey {
 namespace {

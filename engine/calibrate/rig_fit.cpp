@@ -4,7 +4,7 @@
 
 #include <opencv2/calib3d.hpp>
 
-#include "scheduler/error.hpp"
+#include "marey/error.hpp"
 
 namespace marey {
 namespace {

@@ -1,7 +1,7 @@
 #include "engine/demo/scene_files.hpp"
 
 #include "engine/io/video_output.hpp"
-#include "scheduler/data.hpp"
+#include "marey/data.hpp"
 
 namespace marey {
 namespace {

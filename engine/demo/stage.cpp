@@ -6,7 +6,7 @@
 #include <opencv2/core/affine.hpp>
 
 #include "engine/geometry/vectors.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 namespace {

@@ -4,7 +4,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include "engine/io/files.hpp"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -3,7 +3,7 @@
 
 #include "engine/geometry/rig.hpp"
 #include "engine/io/image_set.hpp"
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/ops/stereo.hpp"
-#include "scheduler/graph.hpp"
+#include "marey/graph.hpp"
 
 namespace marey {
 

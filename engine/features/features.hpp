@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/ops/sift.hpp"
-#include "scheduler/graph.hpp"
+#include "marey/graph.hpp"
 
 namespace marey {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cl_kernels/math/image_map.h"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 namespace {

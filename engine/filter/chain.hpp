@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "engine/ops/filters.hpp"
-#include "scheduler/graph.hpp"
+#include "marey/graph.hpp"
 
 namespace marey {
 

@@ -4,8 +4,8 @@
 
 #include "engine/geometry/median.hpp"
 #include "engine/io/opencv_views.hpp"
-#include "scheduler/data.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/data.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 namespace {

@@ -72,7 +72,7 @@ FlowValues add_flow(Graph& graph, const Value<Pyramid>& first, const Value<Pyram
         options.method == FlowMethod::lk
             ? graph.add(SolveWindows{window_radius(options), effort.warps}, first, second, rough)
             : graph.add(RefineFlow{energy_of(options), effort.warps, warps_per_median}, first, second, rough);
-    if (refined.shape == hint.shape) graph.carry(hint, refined);
+    if (options.keeps_hint && refined.shape == hint.shape) graph.carry(hint, refined);
     return refined;
   };
   const auto field = graph.repeat("level", coarsest - finest + 1, start, add_level);

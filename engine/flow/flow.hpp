@@ -5,7 +5,7 @@
 
 #include "engine/io/frame_source.hpp"
 #include "engine/ops/flow.hpp"
-#include "scheduler/graph.hpp"
+#include "marey/graph.hpp"
 
 namespace marey {
 
@@ -23,6 +23,7 @@ struct FlowOptions {
   float smoothness = 1;               ///< Over the method's own; for Lucas-Kanade, that is its window.
   int warps = 0;                      ///< At each level; 0 is the preset's.
   std::optional<int> finest_level{};  ///< In place of the preset's.
+  bool keeps_hint = true;             ///< False where a frame has nothing to do with the one before.
 };
 
 /// Throws unless a patch fits into its frames.

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cl_kernels/records/flow.h"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -23,8 +23,8 @@ constexpr float kitti_zero = 32768;
 constexpr FlowVector unknown{NAN, NAN};
 
 StoredFlow read_flo(const Path& path) {
-  const std::string bytes =
-      read_file(path, sizeof(FloHeader) + sizeof(FlowVector) * most_image_side * most_image_side);
+  const MappedFile file(path, sizeof(FloHeader) + sizeof(FlowVector) * most_image_side * most_image_side);
+  const std::string_view bytes = file.bytes();
   FloHeader header{{}, {}};
   bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
   const auto [width, height] = header.size;

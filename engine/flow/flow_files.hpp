@@ -5,7 +5,7 @@
 
 #include "cl_kernels/records/flow.h"
 #include "engine/io/files.hpp"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cl_kernels/records/camera.h"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -1,10 +1,12 @@
 #include "engine/io/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <glob.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
-#include <fstream>
 
 namespace marey {
 
@@ -21,26 +23,36 @@ void require_readable(const Path& path) {
   if (fs::file_size(path) == 0) throw file_error(path, "the file is empty");
 }
 
-std::string read_file(const Path& path, std::uintmax_t most_bytes) {
+MappedFile::MappedFile(const Path& path, std::uintmax_t most_bytes) {
   require_readable(path);
   const std::uintmax_t size = fs::file_size(path);
   if (size > most_bytes) {
     throw file_error(path, fmt::format("the file has {} MB, and the limit for its kind is {} MB", size >> 20,
                                        most_bytes >> 20));
   }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    throw file_error(path, "the file cannot be read");
-  }
-  return bytes;
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  close(descriptor);
+  if (memory == MAP_FAILED) throw file_error(path, "the file cannot be read");
+  bytes_ = {static_cast<const char*>(memory), size};
 }
 
+MappedFile::~MappedFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
+
 std::string read_text_file(const Path& path, std::uintmax_t most_bytes) {
-  std::string text = read_file(path, most_bytes);
+  std::string text(MappedFile(path, most_bytes).bytes());
   if (text.find('\0') != std::string::npos)
     throw file_error(path, "this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
+}
+
+std::vector<Path> expand_glob(const Path& pattern) {
+  glob_t matches{};
+  glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
+  std::vector<Path> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  globfree(&matches);
+  return paths;
 }
 
 std::string ending_of(const Path& path) { return lower_case(path.extension().string()); }

@@ -7,7 +7,7 @@ extern "C" {
 #include <opencv2/core.hpp>
 
 #include "engine/io/opencv_views.hpp"
-#include "scheduler/data.hpp"
+#include "marey/data.hpp"
 
 namespace marey {
 

@@ -1,5 +1,6 @@
 #include "engine/io/frame_feed.hpp"
 
+#include "engine/io/camera.hpp"
 #include "engine/io/pipe_input.hpp"
 
 namespace marey {
@@ -79,7 +80,7 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
 void FrameFeed::read_live(const std::stop_token& stop) {
   using Clock = std::chrono::steady_clock;
   constexpr std::size_t most_waiting = 4;
-  const bool paces_itself = is_pipe(sources_.front()->name());
+  const bool paces_itself = is_pipe(sources_.front()->name()) || is_camera(sources_.front()->name());
   const std::chrono::duration<double> longest_gap(2 + 2 / sources_.front()->frame_rate());
   std::optional<Clock::time_point> time_zero;
   for (std::int64_t index = range_.begin; index < range_.end; ++index) {

@@ -7,7 +7,7 @@
 
 #include "engine/io/frame_source.hpp"
 #include "engine/io/image_set.hpp"
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey {
 

@@ -5,6 +5,12 @@
 
 namespace marey {
 
+std::vector<double> even_times_s(std::int64_t frames, double frame_rate) {
+  std::vector<double> times;
+  while (std::ssize(times) < frames) times.push_back(static_cast<double>(times.size()) / frame_rate);
+  return times;
+}
+
 std::unique_ptr<FrameSource> open_source(const Path& input, const SourceOptions& options) {
   std::vector<Path> images = find_images(input);
   if (images.empty()) return open_video(input, options);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/io/files.hpp"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 
@@ -43,11 +43,16 @@ class FrameSource {
   virtual std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) = 0;
 };
 
+/// The times of frames that have none of their own.
+std::vector<double> even_times_s(std::int64_t frames, double frame_rate);
+
 struct SourceOptions {
   double image_fps = 25;
-  int decoder_threads = 0;             ///< 0: one for each core.
-  bool allows_pipe = false;            ///< The caller reads the source once, from front to back.
-  std::function<bool()> wants_stop{};  ///< Ends the wait for a silent pipe. Any thread may call it.
+  int decoder_threads = 0;   ///< 0: one for each core.
+  bool allows_pipe = false;  ///< The caller reads the source once, from front to back.
+
+  /// Ends the wait for a silent pipe or camera. Any thread may call it.
+  std::function<bool()> wants_stop = [] { return false; };
 };
 
 /// Opens a video file, one image, a folder of images or a glob.

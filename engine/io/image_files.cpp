@@ -1,7 +1,6 @@
 #include "engine/io/image_files.hpp"
 
 #include <fmt/core.h>
-#include <glob.h>
 
 #include <algorithm>
 #include <opencv2/imgcodecs.hpp>
@@ -15,13 +14,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Path> expand_glob(const Path& pattern) {
-  glob_t matches{};
-  glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
-  std::vector<Path> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-  globfree(&matches);
-  return paths;
-}
+/// OpenCV reads an image's header, makes room and decodes in one call, and tries its own allocator when
+/// this one throws. What does stop it before the decoding is a pixel that takes no room.
+class SizeGuard final : public cv::MatAllocator {
+ public:
+  cv::UMatData* allocate(int axes, const int* sizes, int type, void* data, std::size_t* steps,
+                         cv::AccessFlag access, cv::UMatUsageFlags usage) const override {
+    size = {sizes[1], sizes[0]};
+    cv::UMatData* memory = usual_.allocate(axes, sizes, type, data, steps, access, usage);
+    if (std::max(size.width, size.height) > most_image_side) steps[axes - 1] = 0;
+    return memory;
+  }
+  bool allocate(cv::UMatData* data, cv::AccessFlag access, cv::UMatUsageFlags usage) const override {
+    return usual_.allocate(data, access, usage);
+  }
+  void deallocate(cv::UMatData* data) const override { usual_.deallocate(data); }
+
+  mutable Size size;
+
+ private:
+  const cv::MatAllocator& usual_ = *cv::Mat::getStdAllocator();
+};
 
 /// The decoders paint the missing part of such a file grey, or complain on standard error.
 bool is_cut_short(std::string_view bytes) {
@@ -32,14 +45,24 @@ bool is_cut_short(std::string_view bytes) {
 }
 
 cv::Mat decode(const Path& path, cv::ImreadModes mode) {
-  std::string bytes = read_file(path, 1U << 30);
+  const MappedFile file(path, most_image_file_bytes);
+  const std::string_view bytes = file.bytes();
   if (is_cut_short(bytes)) throw file_error(path, "the image is cut short");
+  SizeGuard guard;
   cv::Mat image;
+  image.allocator = &guard;
   try {
-    image = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), mode);
+    if (cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, const_cast<char*>(bytes.data())), mode,
+                     &image)
+            .empty())
+      image.release();
   } catch (const cv::Exception& error) {
+    require_size_within_limit(path, guard.size);
+    if (error.func == "validateInputImageSize")
+      throw file_error(path, fmt::format("it is past the limit of {} pixels a side", most_image_side));
     throw file_error(path, "the image cannot be decoded: " + error.err);
   }
+  image.allocator = nullptr;
   if (image.empty()) throw file_error(path, "this is not an image, or it is damaged");
   require_size_within_limit(path, {image.cols, image.rows});
   return image;
@@ -63,12 +86,7 @@ class ImageSeries final : public FrameSource {
   }
   [[nodiscard]] bool has_own_times() const override { return false; }
   void seek(std::int64_t frame) override { next_ = frame; }
-
-  std::vector<double> frame_times_s() override {
-    std::vector<double> times;
-    while (times.size() < images_.size()) times.push_back(static_cast<double>(times.size()) / frame_rate_);
-    return times;
-  }
+  std::vector<double> frame_times_s() override { return even_times_s(std::ssize(images_), frame_rate_); }
 
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
     if (next_ >= std::ssize(images_)) return std::nullopt;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/io/frame_source.hpp"
-#include "scheduler/data.hpp"
+#include "marey/data.hpp"
 
 namespace marey {
 

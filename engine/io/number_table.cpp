@@ -10,6 +10,8 @@
 namespace marey {
 namespace {
 
+constexpr std::size_t most_table_line_bytes = 256 << 10;
+
 struct Header {
   char separator;
   std::size_t width;
@@ -31,13 +33,17 @@ std::optional<Header> as_header(std::string_view line, const std::vector<std::st
 }  // namespace
 
 PartialTable read_partial_table(const Path& path, const std::vector<std::string>& columns,
-                                std::size_t required) {
+                                std::size_t required, std::size_t most_rows) {
   const std::string text = read_text_file(path);
   std::optional<Header> header;
   std::vector<NumberRow> rows;
   int number = 0;
-  for (const std::string_view line : split_lines(text)) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = take_line(rest);
     ++number;
+    if (line.size() > most_table_line_bytes)
+      throw file_error(
+          path, fmt::format("line {} is past the limit of {} kB", number, most_table_line_bytes >> 10));
     if (!header) {
       header = as_header(line, columns, required);
       continue;
@@ -51,6 +57,8 @@ PartialTable read_partial_table(const Path& path, const std::vector<std::string>
           path, fmt::format("line {} has {} cells, but the header has {}; are commas used in its numbers?",
                             number, cells.size(), header->width));
     }
+    if (rows.size() == most_rows)
+      throw file_error(path, fmt::format("it is past the limit of {} rows", most_rows));
     cells.resize(header->width + 1);
     NumberRow& row = rows.emplace_back(NumberRow{number, {}});
     for (std::size_t column = 0; column < columns.size(); ++column) {
@@ -70,8 +78,9 @@ PartialTable read_partial_table(const Path& path, const std::vector<std::string>
   return {has_column, std::move(rows)};
 }
 
-std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std::string>& columns) {
-  return read_partial_table(path, columns, columns.size()).rows;
+std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std::string>& columns,
+                                         std::size_t most_rows) {
+  return read_partial_table(path, columns, columns.size(), most_rows).rows;
 }
 
 }  // namespace marey

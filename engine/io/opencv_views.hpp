@@ -2,7 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -57,6 +57,20 @@ void TextOutput::close() {
   if (!file_) throw write_error();
 }
 
+void write_file(const Path& path, std::string_view bytes) {
+  TextOutput file(path, bytes);
+  file.close();
+  file.publish();
+}
+
+void remove_drafts(const Path& folder) {
+  std::error_code ignored;
+  for (const Path& path : std::vector<Path>(fs::recursive_directory_iterator(folder, ignored), {})) {
+    if (path.filename().string().starts_with(".marey-") && path.extension() == ".part")
+      fs::remove_all(path, ignored);
+  }
+}
+
 FrameFolderOutput::FrameFolderOutput(const Path& path) : Output(path) {
   if (fs::exists(target()) && !fs::is_directory(target()))
     throw file_error(path, "this is a file, but a folder is to be written");

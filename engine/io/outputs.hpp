@@ -6,7 +6,7 @@
 #include <set>
 
 #include "engine/io/files.hpp"
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 
@@ -52,6 +52,12 @@ class TextOutput : public Output {
  private:
   std::ofstream file_;
 };
+
+/// All of it or nothing.
+void write_file(const Path& path, std::string_view bytes);
+
+/// Those that a run left in a folder when it was killed.
+void remove_drafts(const Path& folder);
 
 /// A folder of files such as 000000.png, 000001.png and so on. Publishing removes an earlier run's files of
 /// the kinds that were written, and leaves all others.

@@ -33,7 +33,7 @@ PipeInput::~PipeInput() {
 
 int PipeInput::read(std::uint8_t* bytes, int most) {
   constexpr int patience_ms = 50;
-  while (!wants_stop_ || !wants_stop_()) {
+  while (!wants_stop_()) {
     pollfd readable{descriptor_, POLLIN, 0};
     if (poll(&readable, 1, patience_ms) <= 0) continue;
     const auto count = ::read(descriptor_, bytes, most);

@@ -1,7 +1,11 @@
 #include "engine/io/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
+#include <numeric>
+#include <utility>
 
 #include "engine/io/files.hpp"
 
@@ -9,6 +13,18 @@ namespace marey {
 namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i)
+      diagonal = std::exchange(
+          row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter == b[i - 1] ? 0 : 1)}));
+  }
+  return row.back();
+}
 
 }  // namespace
 
@@ -55,6 +71,14 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
   return cells;
 }
 
+std::string text_cell(const std::string& text) {
+  const bool looks_like_formula = text.find_first_of("=+-@\t\r") == 0;
+  if (!looks_like_formula && text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::string cell = looks_like_formula ? "\"'" : "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
 std::optional<double> parse_number(std::string text, bool decimal_comma) {
   if (decimal_comma) std::ranges::replace(text, ',', '.');
   double number = 0;
@@ -74,6 +98,24 @@ std::string natural_key(const std::string& text) {
     at += std::max<std::size_t>(digits, 1);
   }
   return key;
+}
+
+std::string duration_text(double seconds) {
+  return seconds < 100    ? fmt::format("{:.0f} s", seconds)
+         : seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
+                          : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string nearest_name(const std::string& typed, const std::vector<std::string>& known) {
+  const std::string word = lower_case(typed.substr(0, 64));
+  // A name with a part left out or added, as in "corners" for "max-corners", counts as one slip.
+  const auto distance = [&](const std::string& name) {
+    const bool overlaps =
+        word.size() > 3 && (name.find(word) != std::string::npos || word.find(name) != std::string::npos);
+    const std::size_t edits = edit_distance(word, name);
+    return std::pair(overlaps ? 1 : edits, edits);
+  };
+  return known.empty() ? "" : std::ranges::min(known, {}, distance);
 }
 
 }  // namespace marey

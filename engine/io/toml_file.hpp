@@ -8,8 +8,15 @@
 namespace marey {
 
 inline toml::table read_toml(const Path& path) {
+  const std::string text = read_text_file(path);
+  // The parser limits how deeply brackets nest, but would overflow the stack on a key such as a.a.a.a...
+  constexpr int most_key_parts = 200;
+  for (int dots = 0; const char c : text) {
+    dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (dots > most_key_parts) throw file_error(path, "it is nested too deeply");
+  }
   try {
-    return toml::parse(read_text_file(path));
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     throw file_error(
         path, fmt::format("line {} is not valid TOML: {}", error.source().begin.line, error.description()));

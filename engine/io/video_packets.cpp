@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
+
+#include "engine/io/camera.hpp"
+#include "engine/io/image_files.hpp"
 
 namespace marey {
 
@@ -12,17 +16,42 @@ VideoPackets::VideoPackets(const Path& path, const PipeInput* pipe) {
   // A path names a local file, whatever it looks like and whatever a playlist in it asks for.
   AVDictionary* options = nullptr;
   av_dict_set(&options, "protocol_whitelist", "file", 0);
+  av_dict_set(&options, "pattern_type", "none", 0);
   AVFormatContext* format = avformat_alloc_context();
   if (pipe != nullptr) format->pb = pipe->context();
   int status = avformat_open_input(&format, ("file:" + path.string()).c_str(), nullptr, &options);
   av_dict_free(&options);
   format_.reset(format);
+  // Looking into a stream decodes some of it, so what the container says of its size comes first.
+  for (unsigned i = 0; status >= 0 && i < format->nb_streams; ++i)
+    require_size_within_limit(path,
+                              {format->streams[i]->codecpar->width, format->streams[i]->codecpar->height});
   if (status >= 0) status = avformat_find_stream_info(format, nullptr);
   if (status < 0 && pipe != nullptr)
     throw file_error(path,
                      "the pipe gave no video that can be read as it comes, such as Matroska, NUT or MPEG-TS");
   if (status < 0) throw file_error(path, "this is not a video, or it is cut short or damaged");
+  choose_stream(path);
+}
 
+VideoPackets::VideoPackets(const Path& camera, std::function<bool()> wants_stop)
+    : wants_stop_(std::move(wants_stop)) {
+  ffmpeg::silence();
+  const AVInputFormat& reader = camera_format(camera);
+  AVFormatContext* format = avformat_alloc_context();
+  format->flags |= AVFMT_FLAG_NONBLOCK;
+  const int status = avformat_open_input(&format, camera.c_str(), &reader, nullptr);
+  format_.reset(format);
+  if (status == AVERROR(EBUSY)) throw file_error(camera, "another program is using this camera");
+  if (status == AVERROR(EACCES))
+    throw file_error(camera, "you may not read it; cameras belong to the group 'video'");
+  if (status < 0)
+    throw file_error(camera, "this device is no camera that gives video: " + ffmpeg::message(status));
+  choose_stream(camera);
+}
+
+void VideoPackets::choose_stream(const Path& path) {
+  AVFormatContext* format = format_.get();
   const int best = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
   // FFmpeg would draw a text file as a terminal's screen, and an audio file's cover as one frame.
   if (best < 0 || format->streams[best]->codecpar->codec_id == AV_CODEC_ID_ANSI ||
@@ -33,7 +62,8 @@ VideoPackets::VideoPackets(const Path& path, const PipeInput* pipe) {
 }
 
 double VideoPackets::frame_rate() const {
-  const AVRational rate = av_guess_frame_rate(format_.get(), stream_, nullptr);
+  const AVRational rate =
+      is_live() ? stream_->avg_frame_rate : av_guess_frame_rate(format_.get(), stream_, nullptr);
   return rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 25;
 }
 
@@ -45,13 +75,18 @@ std::optional<std::int64_t> VideoPackets::expected_frames() const {
 }
 
 bool VideoPackets::has_timestamps() const {
-  return (format_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0 && stream_->start_time != AV_NOPTS_VALUE;
+  return is_live() ||
+         ((format_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0 && stream_->start_time != AV_NOPTS_VALUE);
 }
 
 AVPacket* VideoPackets::next() {
   while (!broke_off_) {
     av_packet_unref(packet_.get());
     if (const int status = av_read_frame(format_.get(), packet_.get()); status < 0) {
+      if (status == AVERROR(EAGAIN) && wants_stop_ && !wants_stop_()) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        continue;
+      }
       broke_off_ = status != AVERROR_EOF;
       break;
     }

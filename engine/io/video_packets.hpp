@@ -13,9 +13,14 @@ class VideoPackets {
   /// Reads through `pipe` if there is one, which must outlast this.
   explicit VideoPackets(const Path& path, const PipeInput* pipe = nullptr);
 
+  /// A camera, in the mode that it is set to. `wants_stop` ends the wait for its next frame.
+  VideoPackets(const Path& camera, std::function<bool()> wants_stop);
+
   [[nodiscard]] const AVStream& stream() const { return *stream_; }
   [[nodiscard]] double frame_rate() const;
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const;
+
+  [[nodiscard]] bool is_live() const { return static_cast<bool>(wants_stop_); }
 
   /// False for a raw stream, whose timestamps FFmpeg makes up.
   [[nodiscard]] bool has_timestamps() const;
@@ -38,9 +43,12 @@ class VideoPackets {
   std::vector<Entry> index();
 
  private:
+  void choose_stream(const Path& path);
+
   ffmpeg::Owned<AVFormatContext> format_;
   ffmpeg::Owned<AVPacket> packet_{av_packet_alloc()};
   AVStream* stream_ = nullptr;
+  std::function<bool()> wants_stop_;
   bool broke_off_ = false;
   std::optional<double> reached_s_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/io/camera.hpp"
 #include "engine/io/frame_converter.hpp"
 #include "engine/io/image_files.hpp"
 #include "engine/io/video_packets.hpp"
@@ -17,7 +18,8 @@ class VideoReader final : public FrameSource {
       : path_(std::move(path)),
         pipe_(options.allows_pipe && is_pipe(path_) ? std::make_unique<PipeInput>(path_, options.wants_stop)
                                                     : nullptr),
-        packets_(path_, pipe_.get()) {
+        packets_(options.allows_pipe && is_camera(path_) ? VideoPackets(path_, options.wants_stop)
+                                                         : VideoPackets(path_, pipe_.get())) {
     const AVStream& stream = packets_.stream();
     require_size_within_limit(path_, {stream.codecpar->width, stream.codecpar->height});
     orientation_ = Orientation::of(stream);
@@ -27,6 +29,7 @@ class VideoReader final : public FrameSource {
     avcodec_parameters_to_context(decoder_.get(), stream.codecpar);
     decoder_->pkt_timebase = stream.time_base;
     decoder_->thread_count = options.decoder_threads;
+    if (packets_.is_live()) decoder_->thread_type = FF_THREAD_SLICE;  // Threads on frames each hold one back.
     // Only the decoder can tell that a raw stream is cut short, and by default it would paint over the gap.
     if (!packets_.has_timestamps()) decoder_->err_recognition |= AV_EF_EXPLODE;
     if (codec == nullptr || avcodec_open2(decoder_.get(), codec, nullptr) < 0) {
@@ -39,6 +42,7 @@ class VideoReader final : public FrameSource {
     const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format));
     has_colour_ = format->nb_components >= 3 || (format->flags & AV_PIX_FMT_FLAG_PAL) != 0;
     first_timestamp_ = frame_->best_effort_timestamp;
+    if (packets_.is_live()) time_zero_s_ = time_s_;  // A camera's clock counts from the machine's start.
   }
 
   [[nodiscard]] const Path& name() const override { return path_; }
@@ -60,12 +64,13 @@ class VideoReader final : public FrameSource {
   void seek(std::int64_t frame) override {
     if (frame == next_ - 1 && holds_last_read_) --next_, decoded_ = true, holds_last_read_ = false;
     constexpr int cheaper_to_decode = 16;
-    if (frame < next_ || (frame > next_ + cheaper_to_decode && !pipe_)) jump_towards(frame);
+    if (frame < next_ || (frame > next_ + cheaper_to_decode && can_rewind())) jump_towards(frame);
     for (; next_ < frame && (decoded_ || decode()); ++next_) decoded_ = false;
   }
 
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
     if (!decoded_ && !decode()) {
+      if (packets_.is_live()) throw file_error(path_, fmt::format("the camera stopped at frame {}", next_));
       if (damaged_ || packets_.is_cut_short()) {
         throw file_error(path_, fmt::format("the video is cut short or damaged at frame {}", next_));
       }
@@ -83,7 +88,7 @@ class VideoReader final : public FrameSource {
     decoded_ = false;
     holds_last_read_ = true;
     ++next_;
-    return time_s_;
+    return time_s_ - time_zero_s_;
   }
 
  private:
@@ -94,10 +99,11 @@ class VideoReader final : public FrameSource {
       const int status = avcodec_receive_frame(decoder_.get(), frame_.get());
       if (status == AVERROR_EOF) return decoded_ = false;
       if (status >= 0) break;
-      if (status != AVERROR(EAGAIN)) damaged_ = true;
+      // A camera's frame that USB has spoilt is left out.
+      if (status != AVERROR(EAGAIN) && !packets_.is_live()) damaged_ = true;
       AVPacket* packet = damaged_ ? nullptr : packets_.next();
       const int sent = avcodec_send_packet(decoder_.get(), packet);
-      if (sent < 0 && sent != AVERROR_EOF && sent != AVERROR(EAGAIN)) damaged_ = true;
+      if (sent < 0 && sent != AVERROR_EOF && sent != AVERROR(EAGAIN) && !packets_.is_live()) damaged_ = true;
     }
     if (!packets_.has_timestamps()) {
       if (frame_->decode_error_flags != 0) return damaged_ = true, decoded_ = false;
@@ -110,6 +116,8 @@ class VideoReader final : public FrameSource {
     return decoded_ = true;
   }
 
+  [[nodiscard]] bool can_rewind() const { return !pipe_ && !packets_.is_live(); }
+
   void flush() {
     avcodec_flush_buffers(decoder_.get());
     decoded_ = holds_last_read_ = damaged_ = false;
@@ -117,7 +125,7 @@ class VideoReader final : public FrameSource {
 
   /// Empty unless it begins with the frame that decoding does.
   const std::vector<VideoPackets::Entry>& index() {
-    if (pipe_) throw file_error(path_, "a pipe can be read only once");
+    if (!can_rewind()) throw file_error(path_, "a pipe or a camera can be read only once");
     if (!index_) index_ = VideoPackets(path_).index();
     if (!index_->empty() && index_->front().timestamp != first_timestamp_) index_->clear();
     return *index_;
@@ -160,6 +168,7 @@ class VideoReader final : public FrameSource {
   bool holds_last_read_ = false;  ///< It still holds the frame before.
   bool damaged_ = false;
   double time_s_ = 0;
+  double time_zero_s_ = 0;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "engine/calls/routine.hpp"
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/jobs/object_files.hpp"
 #include "engine/motion/background.hpp"
@@ -6,7 +7,7 @@
 namespace marey {
 namespace {
 
-class BackgroundJob final : public Job {
+class BackgroundJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"background", "Find and follow what does not belong to a fixed camera's scene",
@@ -35,6 +36,19 @@ class BackgroundJob final : public Job {
     run.stream(
         sources, Reading::colour, [&](const Frames& frames) { return pipeline.submit(frames.colour); },
         [&](const Frames& frames, const Pending& result) { files.write(frames, result); });
+  }
+
+  Sources open_for_routine(JobRun& run) override { return run.open_stream(input_); }
+
+  Routine routine(JobRun& /*run*/, const Sources& sources) override {
+    Routine routine{.reading = Reading::colour, .takes_set = true};
+    const ObjectValues values =
+        add_background(routine.graph, routine.graph.input<ColourSet>("frame", shape_of(sources)), options_);
+    routine.outputs = {values.objects, values.mask};
+    routine.read = [=](const Frames& /*frames*/, const Pending& result) {
+      return object_tensors(result, values);
+    };
+    return routine;
   }
 
   std::unique_ptr<Take> take(JobRun& run) override {

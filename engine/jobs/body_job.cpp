@@ -6,6 +6,7 @@
 #include "engine/body/drawing.hpp"
 #include "engine/body/shape_file.hpp"
 #include "engine/body/smoothing.hpp"
+#include "engine/calls/tensors.hpp"
 #include "engine/export/motion_output.hpp"
 #include "engine/play/take.hpp"
 #include "engine/studio/mosaic.hpp"
@@ -130,6 +131,17 @@ class BodyJob final : public Job {
   }
 
   void run(JobRun& run) override { track_body(run, files_, settings_); }
+
+  void deliver(JobRun& run) override {
+    track_body(run, files_, settings_, [&](const JointsRow& row) {
+      Joints nobody;
+      nobody.fill({NAN, NAN, NAN});
+      run.deliver({row.frame,
+                   row.time_s,
+                   {{"joints", rows_tensor(row.joints.value_or(nobody))},
+                    {"confidence", number_tensor(row.confidence)}}});
+    });
+  }
 
   std::unique_ptr<Take> take(JobRun& run) override {
     return make_body_take(

@@ -9,7 +9,7 @@
 #include "engine/play/model_room.hpp"
 #include "engine/play/rasters.hpp"
 #include "engine/play/still_take.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 namespace {
@@ -73,8 +73,8 @@ class CalibrateJob final : public Job {
     return {
         file("views", views_, required_file, "INPUT...",
              "a video, a folder or a quoted glob for each camera, all in step"),
-        file("board", board_, required_file, "WxH",
-             "its inner corners, where four squares meet: 9x6 for 10 by 7 squares"),
+        phrase("board", board_, required_file, "WxH",
+               "its inner corners, where four squares meet: 9x6 for 10 by 7 squares"),
         output("out", out_, required_file, "RIG.toml", "with the first camera at the origin"),
         number("square", square_, 0, 10, "m", "the side of a square, which gives a rig its scale"),
         choice("lens", lens_, {"standard", "wide", "pinhole"}, "five terms of distortion, eight, or none"),

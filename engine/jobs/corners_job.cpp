@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "engine/calls/routine.hpp"
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/motion/drawing.hpp"
 #include "engine/play/layers.hpp"
@@ -7,7 +8,7 @@
 namespace marey {
 namespace {
 
-class CornersJob final : public Job {
+class CornersJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"corners", "Find the corners of an image",
@@ -45,6 +46,26 @@ class CornersJob final : public Job {
           draw_corners(frames.colour.view()[0], result.get(corners));
           overlay->write(frames.colour.view()[0], frames.time_s);
         });
+  }
+
+  [[nodiscard]] Range image_counts() const override { return {1, 3}; }
+  Sources open_for_routine(JobRun& run) override { return run.open_stream(input_); }
+
+  /// A second image is the mask.
+  Routine routine(JobRun& run, const Sources& sources) override {
+    require_one_size(sources);
+    Routine routine{.has_one_frame = true};
+    Graph& graph = routine.graph;
+    const auto frame = graph.input<GreyImage>("frame", sources[0]->size());
+    const auto mask = sources.size() == 2 ? graph.input<GreyImage>("mask", frame.shape)
+                                          : add_mask(run, graph, mask_, frame.shape);
+    const auto corners = add_corners(graph, frame, detector_, mask);
+    routine.outputs = {corners};
+    routine.read = [=](const Frames& /*frames*/, const Pending& result) {
+      return NamedTensors{{"points", points_tensor(result.get(corners))},
+                          {"scores", rows_tensor(result.get(corners), &Corner::score)}};
+    };
+    return routine;
   }
 
   std::unique_ptr<Take> take(JobRun& run) override {

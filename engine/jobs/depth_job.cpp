@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "engine/calls/tensors.hpp"
 #include "engine/depth/depth.hpp"
 #include "engine/depth/float_images.hpp"
 #include "engine/io/image_files.hpp"
@@ -36,9 +37,9 @@ class DepthJob final : public Job {
              "the calibration, in any format that marey rig reads"),
         file("views", files_.views, required_file, "IMAGE...",
              "named after the cameras, or in their order; or a folder of them"),
-        file("reference", reference_, optional_file, "NAME",
-             "the camera or image whose depth is measured; else the first view"),
-        file("cameras", files_.cameras, optional_file, "NAME...", "use only these cameras, in this order"),
+        phrase("reference", reference_, optional_file, "NAME",
+               "the camera or image whose depth is measured; else the first view"),
+        phrase("cameras", files_.cameras, optional_file, "NAME...", "use only these cameras, in this order"),
         output("out", outs_, required_file, "F",
                "depth as .pfm, in which 0 is unknown, or points as .ply; may repeat"),
         output("confidence", confidence_, optional_file, "F.png", "from 0 to 255"),
@@ -105,8 +106,16 @@ class DepthJob final : public Job {
         "{:.0f}% of the pixels have a depth{}", 100 * share,
         share < 0.1 ? "; for plain surfaces, try a larger --window or a lower --min-confidence" : ""));
     options_.near = plan.near, options_.far = plan.far, options_.planes = plan.planes;
+    if (run.options().delivers) {
+      run.deliver({views.frames.index,
+                   views.frames.time_s,
+                   {{"depth", image_tensor<float>(result, values.depth)},
+                    {"confidence", image_tensor<std::uint8_t>(result, values.confidence)}}});
+    }
     run.finish_one_of(1);
   }
+
+  void deliver(JobRun& job_run) override { run(job_run); }
 
   std::unique_ptr<Take> take(JobRun& run) override {
     const auto views = std::make_shared<DepthViews>();

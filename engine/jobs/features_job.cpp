@@ -1,14 +1,24 @@
 #include <fmt/format.h>
 
+#include "engine/calls/routine.hpp"
 #include "engine/io/image_files.hpp"
 #include "engine/jobs/vision_parameters.hpp"
 #include "engine/play/feature_layers.hpp"
 #include "engine/play/rasters.hpp"
 #include "engine/play/still_take.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 namespace {
+
+int first_room(int limit, Size image) {
+  return limit > 0 ? limit : std::min(static_cast<int>(image.area() / 64) + 1024, most_features);
+}
+
+/// False if there can be no more.
+bool make_more_room(int& room) {
+  return std::exchange(room, std::min(4 * room, most_features)) < most_features;
+}
 
 /// Takes images of any size. With no limit, it makes room until all features fit.
 class FeatureFinder {
@@ -27,18 +37,18 @@ class FeatureFinder {
   Found find(const Path& name, GreyImage::ConstView image) {
     if (pipeline_ == nullptr || image.size != values_.space.shape.image) {
       require_size_for_sift(name, image.size, options_);
-      build(image.size, limit_ > 0 ? limit_ : static_cast<int>(image.size.area() / 64) + 1024);
+      options_.most = first_room(limit_, image.size);
+      build(image.size);
     }
     for (;;) {
       const Found found{values_, pipeline_->submit(image)};
-      if (limit_ > 0 || !found.keypoints().overflowed() || options_.most == most_features) return found;
-      build(image.size, 4 * options_.most);
+      if (limit_ > 0 || !found.keypoints().overflowed() || !make_more_room(options_.most)) return found;
+      build(image.size);
     }
   }
 
  private:
-  void build(Size size, int room) {
-    options_.most = std::min(room, most_features);
+  void build(Size size) {
     Graph graph;
     values_ = add_features(graph, graph.input<GreyImage>("image", size), options_);
     pipeline_ = nullptr;
@@ -52,7 +62,7 @@ class FeatureFinder {
   Pipeline* pipeline_ = nullptr;
 };
 
-class FeaturesJob final : public Job {
+class FeaturesJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"features", "Find the SIFT features of an image or a folder, for COLMAP",
@@ -134,6 +144,33 @@ class FeaturesJob final : public Job {
                            cut.size() == 1 ? cut[0] : fmt::format("{} images", cut.size()),
                            options_.most > 0 ? options_.most : most_features));
     }
+  }
+
+  Sources open_for_routine(JobRun& run) override { return run.open_stream(input_); }
+
+  Routine routine(JobRun& /*run*/, const Sources& sources) override {
+    const Size size = sources[0]->size();
+    require_size_for_sift(sources[0]->name(), size, options_);
+    SiftOptions options = options_;
+    options.most = room_ = std::max(room_, first_room(options_.most, size));
+    Routine routine{.has_one_frame = true};
+    const FeatureValues values =
+        add_features(routine.graph, routine.graph.input<GreyImage>("image", size), options);
+    routine.outputs = {values.keypoints, values.descriptors};
+    routine.outgrows = [=, this](const Pending& result) {
+      return options_.most == 0 && result.get(values.keypoints).overflowed() && make_more_room(room_);
+    };
+    routine.read = [=](const Frames& /*frames*/, const Pending& result) {
+      const auto keypoints = result.get(values.keypoints);
+      const auto* bins = reinterpret_cast<const std::uint8_t*>(result.get(values.descriptors).begin());
+      return NamedTensors{{"points", points_tensor(keypoints)},
+                          {"scales", rows_tensor(keypoints, &Keypoint::scale)},
+                          {"angles", rows_tensor(keypoints, &Keypoint::angle)},
+                          {"descriptors", Tensor::of(bins, {keypoints.size(), descriptor_length},
+                                                     std::make_shared<Pending>(result))},
+                          {"overflowed", number_tensor(keypoints.overflowed() ? 1 : 0)}};
+    };
+    return routine;
   }
 
   std::unique_ptr<Take> take(JobRun& run) override {
@@ -220,6 +257,7 @@ class FeaturesJob final : public Job {
   std::string input_;
   std::string out_;
   SiftOptions options_{.most = 0};
+  int room_ = 0;  ///< Of the routine.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "engine/calls/routine.hpp"
 #include "engine/filter/chain.hpp"
 #include "engine/io/image_files.hpp"
 #include "engine/io/opencv_views.hpp"
@@ -51,7 +52,7 @@ class Pictures {
   cv::Mat colour_;
 };
 
-class FilterJob final : public Job {
+class FilterJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"filter", "Run an image or a video through a chain of filters",
@@ -61,13 +62,13 @@ class FilterJob final : public Job {
   Parameters parameters() override {
     using enum Parameter::Role;
     return {input_operand(input_),
-            file("apply", steps_, required_file, "STEP...", "in order: " + describe_steps()),
+            phrase("apply", steps_, required_file, "STEP...", "in order: " + describe_steps()),
             output("out", out_, required_file, "OUTPUT",
                    "an image, a video, or a folder for 000000.png and so on"),
             output("histogram", histogram_, optional_file, "F.csv",
                    "count the result's grey levels in each frame"),
             file("rig", lens_.rig, optional_file, "RIG...", "the calibration, for undistort"),
-            file("cameras", lens_.cameras, optional_file, "NAME", "which of the rig's cameras this is")};
+            phrase("cameras", lens_.cameras, optional_file, "NAME", "which of the rig's cameras this is")};
   }
 
   void run(JobRun& run) override {
@@ -102,6 +103,22 @@ class FilterJob final : public Job {
             csv->write(fmt::format("{},{:.6f},{},{}\n", frames.index, frames.time_s, level,
                                    result.get(counts)[level]));
         });
+  }
+
+  Sources open_for_routine(JobRun& run) override { return run.open_stream(input_); }
+
+  Routine routine(JobRun& run, const Sources& sources) override {
+    Routine routine{.reading = sources[0]->has_colour() ? Reading::colour : Reading::grey};
+    const AnyImage image = add_to(routine.graph, run, *sources[0]).back();
+    routine.outputs = {std::visit([](const ValueId& value) { return value; }, image)};
+    routine.read = [=](const Frames& /*frames*/, const Pending& result) {
+      if (const auto* grey = std::get_if<Value<GreyImage>>(&image))
+        return NamedTensors{{"image", image_tensor<std::uint8_t>(result, *grey)}};
+      const auto rgb = std::make_shared<cv::Mat>();
+      cv::cvtColor(as_mat(result.get(std::get<Value<ColourImage>>(image))), *rgb, cv::COLOR_BGR2RGB);
+      return NamedTensors{{"image", Tensor::of<std::uint8_t>(rgb->data, {rgb->rows, rgb->cols, 3}, rgb)}};
+    };
+    return routine;
   }
 
   std::unique_ptr<Take> take(JobRun& run) override {

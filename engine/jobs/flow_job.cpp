@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "engine/calls/routine.hpp"
 #include "engine/flow/drawing.hpp"
 #include "engine/flow/flow.hpp"
 #include "engine/flow/flow_files.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 enum class FlowFormat { automatic, flo, kitti, wheel };
 
-class FlowJob final : public Job {
+class FlowJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"flow", "Measure every pixel's motion between two images, or through a video",
@@ -101,6 +102,33 @@ class FlowJob final : public Job {
                        fmt::format("flow takes two frames, but there is none after frame {}", begin));
   }
 
+  [[nodiscard]] Range image_counts() const override { return {1, 3}; }
+  Sources open_for_routine(JobRun& run) override {
+    return inputs_.size() == 2 ? run.open(inputs_) : open(run);
+  }
+
+  Routine routine(JobRun& /*run*/, const Sources& sources) override {
+    require_one_size(sources);
+    require_size_for_flow(*sources.front());
+    const bool is_pair = sources.size() == 2;
+    Routine routine{.has_one_frame = is_pair};
+    const Values values = add_to(routine.graph, sources.front()->size(), is_pair);
+    routine.outputs = {values.ahead.flow};
+    if (checks_) routine.outputs.push_back(values.passed);
+    if (!is_pair) {
+      routine.after_first = [=, this](Pipeline& pipeline) {
+        pipeline.clear(values.ahead.hint);
+        if (checks_) pipeline.clear(values.back.hint);
+      };
+    }
+    routine.read = [=, this](const Frames& /*frames*/, const Pending& result) {
+      NamedTensors tensors{{"flow", image_tensor<float>(result, values.ahead.flow)}};
+      if (checks_) tensors["valid"] = image_tensor<std::uint8_t>(result, values.passed);
+      return tensors;
+    };
+    return routine;
+  }
+
   std::unique_ptr<Take> take(JobRun& run) override {
     return make_graph_take(run, open(run), [this](const Sources& sources) {
       Recipe recipe{.usual_out = inputs_.size() == 2 ? "flow.flo" : "flow", .pairs_frames = true};
@@ -134,12 +162,18 @@ class FlowJob final : public Job {
     Value<GreyImage> passed;
   };
 
-  /// The flow back is computed only if `passed` is wanted.
-  Values add_to(Graph& graph, Size size) const {
-    const auto now = graph.add(BuildPyramid{flow_levels(size)}, graph.input<GreyImage>("frame", size));
-    const auto before = graph.previous(now);
-    const FlowValues ahead = add_flow(graph, before, now, options_);
-    const FlowValues back = add_flow(graph, now, before, options_);
+  /// The flow back is computed only if `passed` is wanted. With `takes_pairs`, each frame brings both images.
+  Values add_to(Graph& graph, Size size, bool takes_pairs = false) const {
+    const auto pyramid_of = [&](const char* input) {
+      return graph.add(BuildPyramid{flow_levels(size)}, graph.input<GreyImage>(input, size));
+    };
+    const auto first = pyramid_of("frame");
+    const auto now = takes_pairs ? pyramid_of("second frame") : first;
+    const auto before = takes_pairs ? first : graph.previous(now);
+    FlowOptions options = options_;
+    options.keeps_hint = !takes_pairs;
+    const FlowValues ahead = add_flow(graph, before, now, options);
+    const FlowValues back = add_flow(graph, now, before, options);
     return {ahead, back, graph.add(CheckFlow{}, ahead.flow, back.flow)};
   }
 
@@ -150,11 +184,7 @@ class FlowJob final : public Job {
     if (inputs_.size() > 2 || (inputs_.size() == 2 && !std::ranges::all_of(inputs_, is_one_image)))
       throw UsageError("flow takes two images, or one video, folder or glob; put a glob in quotes");
     Sources sources = inputs_.size() == 1 ? run.open_stream(inputs_.front()) : run.open(inputs_);
-    const Size size = sources.front()->size(), other = sources.back()->size();
-    if (other != size) {
-      throw file_error(inputs_.back(), fmt::format("it is {}x{}, but {} is {}x{}", other.width, other.height,
-                                                   inputs_.front(), size.width, size.height));
-    }
+    require_one_size(sources);
     require_size_for_flow(*sources.front());
     if (sources.size() == 2) {
       sources.pop_back();

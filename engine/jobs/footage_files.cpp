@@ -6,8 +6,9 @@
 
 #include "engine/io/image_files.hpp"
 #include "engine/io/rigs/rig_file.hpp"
+#include "engine/io/tensor_source.hpp"
 #include "engine/studio/backgrounds.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 namespace {
@@ -124,9 +125,9 @@ Parameters FootageFiles::parameters() {
           file("backgrounds", backgrounds, optional, "INPUT...",
                "each view's empty scene, as a video or a still"),
           file("silhouettes", silhouettes, optional, "INPUT...", "white on black, in place of --backgrounds"),
-          file("cameras", cameras, optional, "NAME...", "use only these cameras, in this order"),
-          file("lags", lags, optional, "N...",
-               "by how many frames each camera shows a moment later; found if not given")};
+          phrase("cameras", cameras, optional, "NAME...", "use only these cameras, in this order"),
+          phrase("lags", lags, optional, "N...",
+                 "by how many frames each camera shows a moment later; found if not given")};
 }
 
 Rig open_rig(JobRun& run, const FootageFiles& files) {
@@ -147,7 +148,7 @@ Words inputs_for(const FootageFiles& files, const Words& cameras, const char* op
     return named;
   if (given.size() == cameras.size()) return given;
   for (const std::string& input : given) {
-    if (find_images(input).empty()) require_readable(input);
+    if (!names_tensor(input) && find_images(input).empty()) require_readable(input);
   }
   const auto shown = std::span(cameras).first(std::min<std::size_t>(cameras.size(), most_views));
   throw file_error(

@@ -2,7 +2,7 @@
 
 #include "engine/play/rasters.hpp"
 #include "engine/studio/mesh_drawing.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "engine/calls/tensors.hpp"
 #include "engine/jobs/hull_space.hpp"
 #include "engine/play/take.hpp"
 #include "engine/studio/mesh_drawing.hpp"
@@ -17,8 +18,8 @@ class Carving {
         space_(run, settings),
         footage_(space_.footage()),
         counts_(space_.counts()),
-        folder_(run.create<FrameFolderOutput>(settings.out)) {
-    if (settings.save_grid)
+        folder_(settings.out.empty() ? nullptr : &run.create<FrameFolderOutput>(settings.out)) {
+    if (folder_ != nullptr && settings.save_grid)
       places_file_ =
           &run.create<TextOutput>(Path(settings.out) / "grids.csv", "frame,time_s,x,y,z,spacing\n");
     if (run.options().overlay.empty()) return;
@@ -63,9 +64,10 @@ class Carving {
     const float metres = *metres_per(settings_.unit);
     const Mesh mesh = surface_of(grid, counts_, place);
     has_surface_ = has_surface_ || !mesh.vertices.empty();
-    folder_.write(frames.index, ".ply", mesh_as_ply(mesh, metres));
+    if (run_.options().delivers) deliver(frames, grid, place, mesh);
+    if (folder_ != nullptr) folder_->write(frames.index, ".ply", mesh_as_ply(mesh, metres));
     if (places_file_ != nullptr) {
-      folder_.write(frames.index, ".npy", grid_as_npy(grid, counts_));
+      folder_->write(frames.index, ".npy", grid_as_npy(grid, counts_));
       places_file_->write(fmt::format("{},{:.6f},{:.7g},{:.7g},{:.7g},{:.7g}\n", frames.index, frames.time_s,
                                       metres * place.first[0], metres * place.first[1],
                                       metres * place.first[2], metres * place.spacing));
@@ -79,12 +81,29 @@ class Carving {
     run_.finish_frame(footage_.source(0));
   }
 
+  void deliver(const Frames& frames, std::span<const std::uint8_t> grid, const GridPlace& place,
+               const Mesh& mesh) const {
+    const float metres = *metres_per(settings_.unit);
+    const auto in_metres = [&](const auto& point) {
+      return Point3{metres * point[0], metres * point[1], metres * point[2]};
+    };
+    Tensor voxels = copy_as_tensor(grid.data(), grid.size(), {counts_[2], counts_[1], counts_[0]});
+    std::ranges::reverse(voxels.shape), std::ranges::reverse(voxels.strides);
+    run_.deliver({frames.index,
+                  frames.time_s,
+                  {{"vertices", rows_tensor(mesh.vertices, in_metres)},
+                   {"triangles", rows_tensor(mesh.triangles)},
+                   {"grid", voxels},
+                   {"origin", rows_tensor(in_metres(place.first))},
+                   {"spacing", number_tensor(metres * place.spacing)}}});
+  }
+
   JobRun& run_;
   HullSettings& settings_;
   HullSpace space_;
   Footage& footage_;
   GridCounts counts_;
-  FrameFolderOutput& folder_;
+  FrameFolderOutput* folder_;
   TextOutput* places_file_ = nullptr;
   std::optional<Mosaic> mosaic_;
   VideoOutput* overlay_ = nullptr;
@@ -106,8 +125,8 @@ class HullJob final : public Job {
     Parameters table{file("rig", s.files.rig, required_file, "RIG...", "the cameras' calibration")};
     const Parameters own{
         output("out", s.out, required_file, "DIR", "for 000000.ply and so on"),
-        file("box", s.box, optional_file, "N...",
-             "the least x, y, z and the greatest, in metres; by default a cube follows the subject"),
+        phrase("box", s.box, optional_file, "N...",
+               "the least x, y, z and the greatest, in metres; by default a cube follows the subject"),
         number("resolution", s.resolution, 8, most_grid_side, "", "voxels along the longest side"),
         choice("fusion", s.fusion, {"bayesian", "plain"}, "the occupancy grid, or the visual hull"),
         number("bad-views", s.bad_views, 0, most_views, "",
@@ -130,6 +149,8 @@ class HullJob final : public Job {
       throw settings_.files.misfit(disagreement.what());
     }
   }
+
+  void deliver(JobRun& job_run) override { run(job_run); }
 
   std::unique_ptr<Take> take(JobRun& run) override { return make_hull_take(run, settings_); }
 

@@ -1,21 +1,19 @@
 #include "engine/jobs/job_request.hpp"
 
-#include <fmt/format.h>
-
 namespace marey {
+
+Parameters all_parameters(Job& job, RunOptions& options) {
+  Parameters parameters = job.parameters();
+  std::ranges::move(options.parameters(), std::back_inserter(parameters));
+  return parameters;
+}
 
 std::pair<std::unique_ptr<Job>, RunOptions> JobRequest::prepare() const {
   std::unique_ptr<Job> job = make();
   RunOptions options{.config = config};
-  Parameters parameters = job->parameters();
-  std::ranges::move(options.parameters(), std::back_inserter(parameters));
+  const Parameters parameters = all_parameters(*job, options);
   if (!config.empty()) read_settings(config, parameters);
-  for (const auto& [name, words] : given) {
-    const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
-    if (parameter == parameters.end())
-      throw UsageError(fmt::format("{} has no option '{}'", job->about().name, name));
-    parameter->assign(words);
-  }
+  for (const auto& [name, words] : given) find_parameter(parameters, name, job->about().name).assign(words);
   return {std::move(job), std::move(options)};
 }
 

@@ -4,9 +4,12 @@
 
 namespace marey {
 
+/// The job's own, and then those that all jobs share.
+Parameters all_parameters(Job& job, RunOptions& options);
+
 /// A job and its options as a user gives them. It can be run more than once, each time from the defaults.
 struct JobRequest {
-  using Make = std::unique_ptr<Job> (*)();
+  using Make = MakeJob;
 
   Make make;
   std::map<std::string, std::vector<std::string>> given{};  ///< Words, by parameter. They override `config`.

@@ -2,31 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
+#include "engine/io/camera.hpp"
 #include "engine/io/frame_cache.hpp"
 #include "engine/io/image_files.hpp"
+#include "engine/io/tensor_source.hpp"
+#include "engine/jobs/job_request.hpp"
 #include "engine/jobs/report.hpp"
+#include "scheduler/pins.hpp"
 
 namespace marey {
 namespace {
-
-FrameRange parse_range(const std::string& text) {
-  FrameRange range;
-  if (text.empty()) return range;
-  const auto parse = [](std::string_view part, std::int64_t& number) {
-    if (part.empty()) return true;
-    const auto [stop, error] = std::from_chars(part.begin(), part.end(), number);
-    return error == std::errc{} && stop == part.end() && number >= 0 && number < std::int64_t{1} << 48;
-  };
-  const std::string_view whole = text;
-  const std::size_t colon = whole.find(':');
-  if (colon == std::string::npos || !parse(whole.substr(0, colon), range.begin) ||
-      !parse(whole.substr(colon + 1), range.end) || range.begin >= range.end) {
-    throw UsageError(fmt::format("frames is '{}', but must be A:B with A below B, such as 100:200", text));
-  }
-  return range;
-}
 
 Path identity_of(const Path& path) {
   std::error_code ignored;
@@ -50,9 +35,8 @@ Path file_or_within(const std::string& out, const std::string& name) {
 JobRun::JobRun(RunOptions options, JobListener& listener)
     : options_(std::move(options)),
       listener_(listener),
-      range_(parse_range(options_.frames)),
+      range_(options_.range()),
       engine_options_(options_.engine_options()) {
-  range_.is_live = options_.live;
   engine_options_.warn = [&listener](const std::string& text) { listener.warn(text); };
   if (!options_.config.empty()) protect(options_.config);
   if (!options_.trace.empty()) engine_options_.observer = trace_ = std::make_shared<Trace>();
@@ -82,7 +66,7 @@ void JobRun::change_options(RunOptions options) {
 void JobRun::execute(Job& job, RunOptions options, JobListener& listener) {
   JobRun run(std::move(options), listener);
   try {
-    job.run(run);
+    run.options_.delivers ? job.deliver(run) : job.run(run);
   } catch (const std::exception&) {
     if (run.frames_done_ > 0) run.publish(job);
     run.stop_if_asked();  // A pipe that was told to stop waiting looks cut short.
@@ -106,7 +90,7 @@ const Engine& JobRun::engine() {
     const bool is_small = input_pixels_ && *input_pixels_ < 1e6 * cores() && options_.devices.empty() &&
                           options_.placement == Placement::automatic && options_.pins.empty();
     if (is_small) engine_options_.devices = {"none"};
-    engine_.emplace(engine_options_);
+    listener_.started(engine_.emplace(engine_options_));
     note(is_small ? fmt::format("running on the host alone, with {} thread{} (the input is too small to "
                                 "repay a GPU's start)",
                                 engine_->threads(), engine_->threads() == 1 ? "" : "s")
@@ -128,6 +112,7 @@ Sources JobRun::open(const std::vector<std::string>& inputs) { return open_sourc
 Sources JobRun::open_stream(const std::string& input) {
   Sources sources = open_sources({input}, true);
   has_stream_ = true;
+  if (is_camera(input)) options_.live = range_.is_live = true;
   if (const auto frames = sources.front()->expected_frames(); frames) {
     expect_work(static_cast<double>(std::min(*frames, range_.end) - range_.begin) *
                 static_cast<double>(sources.front()->size().area()));
@@ -141,6 +126,10 @@ Sources JobRun::open_sources(const std::vector<std::string>& inputs, bool allows
                               allows_pipe, [this] { return feed_has_ended_ || listener_.wants_stop(); }};
   Sources sources;
   for (const std::string& input : inputs) {
+    if (const auto tensor = options_.tensors.find(input); tensor != options_.tensors.end()) {
+      sources.push_back(std::make_unique<TensorSource>(input, tensor->second, options_.fps));
+      continue;
+    }
     protect(input);
     for (const Path& image : find_images(input)) protect(image);
     sources.push_back(cached(open_source(input, options)));
@@ -233,11 +222,9 @@ void JobRun::publish(Job& job) {
     add_figure("hidden_transfer_share", trace_->hidden_transfer_share());
   }
   if (report_file_ != nullptr) {
-    Parameters parameters = job.parameters();
-    for (Parameter& shared : options_.parameters()) parameters.push_back(std::move(shared));
     report_file_->write(
         to_json({job.about().name, *engine_, pipeline_ ? pipeline_->report() : PipelineReport(), frames_done_,
-                 (trace_clock_us() - started_us_) / 1e6, parameters, figures_}));
+                 (trace_clock_us() - started_us_) / 1e6, all_parameters(job, options_), figures_}));
   }
   // All or none: a full disk must not leave new files beside old ones.
   for (const auto& output : outputs_) output->close();

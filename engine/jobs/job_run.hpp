@@ -6,22 +6,15 @@
 #include "engine/io/frame_stream.hpp"
 #include "engine/io/video_output.hpp"
 #include "engine/jobs/job.hpp"
+#include "marey/jobs.hpp"
 
 namespace marey {
 
 class FrameCache;
 
-std::string version();
-
 /// Where a job's one file goes: `out` itself, or `name` within it if it has no ending. Throws if it has
 /// another ending than `name`.
 Path file_or_within(const std::string& out, const std::string& name);
-
-/// The caller asked the job to stop.
-class Interrupted : public Error {
- public:
-  Interrupted() : Error("interrupted") {}
-};
 
 /// The options that all jobs share.
 struct RunOptions {
@@ -38,8 +31,13 @@ struct RunOptions {
   std::string overlay;
   std::string trace;
   std::string report;
+  std::map<std::string, Tensor> tensors;  ///< Inputs in memory, by the names that stand for them.
+  bool delivers = false;                  ///< Results go to the listener.
 
   Parameters parameters();
+
+  /// These throw a UsageError for words that they cannot read.
+  [[nodiscard]] FrameRange range() const;
   [[nodiscard]] EngineOptions engine_options() const;
 };
 
@@ -51,10 +49,14 @@ class JobListener {
 
   /// Something failed, and the job goes on. Any thread may call this and `wants_stop`.
   virtual void warn(const std::string& /*text*/) {}
+  virtual void started(const Engine& /*engine*/) {}
   /// The job's pipeline, before its first frame.
   virtual void compiled(Pipeline& /*pipeline*/) {}
   /// For a job whose result is text.
   virtual void say(const std::string& /*lines*/) {}
+  virtual void receive(JobResult&& /*result*/) {}
+  /// One of the report's.
+  virtual void figure(const std::string& /*name*/, double /*value*/) {}
   virtual void progress(std::int64_t /*done*/, std::optional<std::int64_t> /*total*/) {}
   [[nodiscard]] virtual bool wants_stop() const { return false; }
 };
@@ -66,6 +68,8 @@ class JobRun {
   /// Runs the job and publishes its outputs. If it fails or is stopped after some frames, those frames
   /// are published before the exception goes on; before the first, nothing is.
   static void execute(Job& job, RunOptions options, JobListener& listener);
+
+  JobRun(RunOptions options, JobListener& listener);
 
   /// For a take: inputs are read through `cache`, and `observer` is told of all work.
   JobRun(RunOptions options, JobListener& listener, FrameCache& cache, std::shared_ptr<Observer> observer);
@@ -79,6 +83,7 @@ class JobRun {
   void note(const std::string& text) const { listener_.note(text); }
   void warn(const std::string& text) const { listener_.warn(text); }
   void say(const std::string& lines) const { listener_.say(lines); }
+  void deliver(JobResult result) const { listener_.receive(std::move(result)); }
   void stop_if_asked() const;
 
   /// Started on first use, so that bad input is refused before a driver takes its time.
@@ -92,7 +97,7 @@ class JobRun {
 
   Sources open(const std::vector<std::string>& inputs);
 
-  /// For a job that reads its one input once: that may be a pipe, and live.
+  /// For a job that reads its one input once: that may be a pipe or a camera, and live.
   Sources open_stream(const std::string& input);
 
   /// Images that the caller has listed, as one source.
@@ -147,10 +152,9 @@ class JobRun {
   void limit_to_one_frame() { range_.end = range_.begin + 1; }
 
   /// Adds a figure of the job's own to the report.
-  void add_figure(const std::string& name, double value) { figures_[name] = value; }
+  void add_figure(const std::string& name, double value) { listener_.figure(name, figures_[name] = value); }
 
  private:
-  JobRun(RunOptions options, JobListener& listener);
   [[nodiscard]] int cores() const;
   Sources open_sources(const std::vector<std::string>& inputs, bool allows_pipe);
   [[nodiscard]] std::unique_ptr<FrameSource> cached(std::unique_ptr<FrameSource> source) const;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "engine/calls/routine.hpp"
 #include "engine/flow/flow.hpp"
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/jobs/object_files.hpp"
@@ -17,7 +18,7 @@ std::string camera_row(const Frames& frames, const CameraMotion& camera) {
                      statuses.at(camera.status));
 }
 
-class MotionJob final : public Job {
+class MotionJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"motion", "Find and follow moving objects, also from a moving camera",
@@ -68,6 +69,23 @@ class MotionJob final : public Job {
                       options_.inlier_px);
           files.write(frames, result);
         });
+  }
+
+  Sources open_for_routine(JobRun& run) override { return run.open_stream(input_); }
+
+  Routine routine(JobRun& run, const Sources& sources) override {
+    Routine routine;
+    const MotionValues motion = add_to(routine.graph, run, *sources[0]).second;
+    routine.outputs = {motion.objects, motion.mask, motion.camera};
+    routine.read = [=](const Frames& /*frames*/, const Pending& result) {
+      const CameraMotion& camera = result.get(motion.camera);
+      NamedTensors tensors = object_tensors(result, motion);
+      tensors["homography"] = copy_as_tensor(camera.current_from_previous.h, 9, {3, 3});
+      tensors["inliers"] = number_tensor(camera.inliers);
+      tensors["camera_status"] = number_tensor(camera.status);
+      return tensors;
+    };
+    return routine;
   }
 
   std::unique_ptr<Take> take(JobRun& run) override {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/jobs/job_run.hpp"
-#include "engine/motion/tracking.hpp"
+#include "marey/tracking.hpp"
 
 namespace marey {
 

@@ -14,6 +14,19 @@ Parameters clean_up_parameters(CleanUpOptions& options) {
       number("memory", options.memory_frames, 0, 10000, "frames", "how long an unseen object keeps its id")};
 }
 
+NamedTensors object_tensors(const Pending& result, const ObjectValues& values) {
+  std::vector<MovingObject> seen;
+  std::ranges::copy_if(result.get(values.objects), std::back_inserter(seen),
+                       [](const MovingObject& object) { return object.frames_missing == 0; });
+  const auto box_of = [](const MovingObject& object) {
+    return std::array{object.region.x, object.region.y, object.region.width, object.region.height};
+  };
+  return {{"ids", rows_tensor(seen, &MovingObject::id)},
+          {"boxes", rows_tensor(seen, box_of)},
+          {"areas", rows_tensor(seen, [](const MovingObject& object) { return object.region.area; })},
+          {"mask", image_tensor<std::uint8_t>(result, values.mask)}};
+}
+
 ObjectFiles::ObjectFiles(JobRun& run, const Path& folder, bool saves_masks, const FrameSource& source,
                          ObjectValues values)
     : run_(run),

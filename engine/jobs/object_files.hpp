@@ -1,12 +1,15 @@
-// What `motion` and `background` both write: objects.csv, the masks and the overlay.
+// What `motion` and `background` both give: objects, masks and the overlay.
 #pragma once
 
-#include "engine/jobs/job_run.hpp"
+#include "engine/calls/routine.hpp"
 #include "engine/motion/objects.hpp"
 
 namespace marey {
 
 Parameters clean_up_parameters(CleanUpOptions& options);
+
+/// The objects in view, and the mask.
+NamedTensors object_tensors(const Pending& result, const ObjectValues& values);
 
 class ObjectFiles {
  public:

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <set>
 
+#include "engine/io/text.hpp"
 #include "engine/io/toml_file.hpp"
 
 namespace marey {
@@ -36,7 +38,8 @@ void Parameter::assign(const std::vector<std::string>& words) const {
   if (std::ranges::count(words, "") > 0) throw UsageError(name + " is empty");
   const Value present = get();
   if (std::holds_alternative<std::vector<std::string>>(present)) return set(words);
-  const std::string& word = words.at(0);
+  if (words.size() != 1) throw UsageError(fmt::format("{} takes one value, not {}", name, words.size()));
+  const std::string& word = words.front();
   if (std::holds_alternative<int>(present)) return set(parse_in_range<int>(*this, word));
   if (std::holds_alternative<double>(present)) return set(parse_in_range<double>(*this, word));
 
@@ -59,9 +62,7 @@ std::vector<std::string> Parameter::words() const {
   if (const auto* whole = std::get_if<int>(&present)) return {fmt::to_string(*whole)};
   // A float that was set to 0.1 reads back as 0.10000000149.
   const double real = std::get<double>(present);
-  const std::string as_float = fmt::to_string(static_cast<float>(real));
-  const bool is_float = static_cast<float>(real) == real && as_float.size() < 9;
-  return {is_float ? as_float : fmt::to_string(real)};
+  return {is_float ? fmt::to_string(static_cast<float>(real)) : fmt::to_string(real)};
 }
 
 std::string Parameter::describe_values() const {
@@ -72,6 +73,16 @@ std::string Parameter::describe_values() const {
   const double value =
       std::holds_alternative<int>(present) ? std::get<int>(present) : std::get<double>(present);
   return fmt::format("{} to {}{}{}; default {:g}", least, most, unit.empty() ? "" : " ", unit, value);
+}
+
+const Parameter& find_parameter(const Parameters& parameters, const std::string& name,
+                                const std::string& job) {
+  const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
+  if (parameter != parameters.end()) return *parameter;
+  std::vector<std::string> known;
+  for (const Parameter& other : parameters) known.push_back(other.name);
+  throw UsageError(
+      fmt::format("{} has no option '{}'; the nearest is '{}'", job, name, nearest_name(name, known)));
 }
 
 std::string settings_as_toml(const Parameters& parameters) {
@@ -89,20 +100,25 @@ std::string settings_as_toml(const Parameters& parameters) {
 void read_settings(const Path& path, const Parameters& parameters) {
   const toml::table table = read_toml(path);
   require_version(path, table, settings_version);
+  std::set<std::string> seen;
   for (const auto& [key, node] : table) {
     std::string name = lower_case(std::string(key.str()));
     std::ranges::replace(name, '_', '-');
     if (name == "version") continue;
     const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
     try {
-      if (parameter == parameters.end() || parameter->role != Parameter::Role::setting) {
+      if (parameter == parameters.end()) {
         std::vector<std::string> known;
         for (const Parameter& other : parameters) {
           if (other.role == Parameter::Role::setting) known.push_back(other.name);
         }
-        throw UsageError(
-            fmt::format("'{}' is not among this job's settings: {}", key.str(), fmt::join(known, ", ")));
+        throw UsageError(fmt::format("'{}' is not among this job's settings; the nearest is '{}'{}",
+                                     key.str(), nearest_name(name, known),
+                                     node.is_table() ? ", and settings stand under no [heading]" : ""));
       }
+      if (parameter->role != Parameter::Role::setting)
+        throw UsageError(fmt::format("'{}' belongs to one run, so give it as --{}", key.str(), name));
+      if (!seen.insert(name).second) throw UsageError(name + " is given twice");
       parameter->assign({word_of(node)});
     } catch (const UsageError& error) {
       throw file_error(path, fmt::format("line {}: {}", node.source().begin.line, error.what()));

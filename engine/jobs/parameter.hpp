@@ -32,6 +32,11 @@ struct Parameter {
   std::function<void(const Value&)> set{};
   int stride = 1;          ///< Between the whole numbers that a slider offers.
   bool is_output = false;  ///< It names a file that the job writes, or says only how that is written.
+  bool is_path = false;
+  bool is_float = false;  ///< Its number is kept in single precision.
+
+  [[nodiscard]] bool is_required() const { return role == Role::operand || role == Role::required_file; }
+  [[nodiscard]] bool is_list() const { return std::holds_alternative<std::vector<std::string>>(get()); }
 
   /// Sets the parameter from words as they are typed. Throws a UsageError that says what is allowed.
   void assign(const std::vector<std::string>& words) const;
@@ -53,7 +58,8 @@ Parameter bound(std::string name, T& target, std::string help) {
       .name = std::move(name),
       .help = std::move(help),
       .get = [&target] { return Parameter::Value(static_cast<Stored>(target)); },
-      .set = [&target](const Parameter::Value& value) { target = static_cast<T>(std::get<Stored>(value)); }};
+      .set = [&target](const Parameter::Value& value) { target = static_cast<T>(std::get<Stored>(value)); },
+      .is_float = std::is_same_v<T, float>};
 }
 
 template <class T>
@@ -65,11 +71,20 @@ Parameter number(std::string name, T& target, double least, double most, std::st
   return parameter;
 }
 
+/// Text that belongs to one run, and names no file.
 template <class T>
-Parameter file(std::string name, T& target, Parameter::Role role, std::string placeholder, std::string help) {
+Parameter phrase(std::string name, T& target, Parameter::Role role, std::string placeholder,
+                 std::string help) {
   Parameter parameter = bound(std::move(name), target, std::move(help));
   parameter.unit = std::move(placeholder);
   parameter.role = role;
+  return parameter;
+}
+
+template <class T>
+Parameter file(std::string name, T& target, Parameter::Role role, std::string placeholder, std::string help) {
+  Parameter parameter = phrase(std::move(name), target, role, std::move(placeholder), std::move(help));
+  parameter.is_path = true;
   return parameter;
 }
 
@@ -98,6 +113,10 @@ Parameter choice(std::string name, Enum& target, const std::vector<std::string>&
                 static_cast<Enum>(std::ranges::find(choices, std::get<std::string>(value)) - choices.begin());
           }};
 }
+
+/// Throws a UsageError that names the nearest of the job's options if none has this name.
+const Parameter& find_parameter(const Parameters& parameters, const std::string& name,
+                                const std::string& job);
 
 /// All settings among them, as the file that `read_settings` reads.
 std::string settings_as_toml(const Parameters& parameters);

@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/image_map.h"
+#include "engine/calls/routine.hpp"
 #include "engine/features/registration.hpp"
 #include "engine/io/image_files.hpp"
 #include "engine/io/opencv_views.hpp"
@@ -20,7 +21,14 @@ cv::Mat warped_to(const cv::Mat& image, const Homography& map, Size size) {
   return warped;
 }
 
-class RegisterJob final : public Job {
+/// With a last number of 1.
+std::array<std::array<double, 3>, 3> scaled_rows(const Homography& map) {
+  std::array<std::array<double, 3>, 3> rows{};
+  for (int i = 0; i < 9; ++i) rows.at(i / 3).at(i % 3) = double{map.h[i]} / map.h[8] + 0.0;
+  return rows;
+}
+
+class RegisterJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"register", "Find the homography or affine map from one image to another",
@@ -59,8 +67,7 @@ class RegisterJob final : public Job {
                     ? nullptr
                     : &run.create<TextOutput>(file_or_within(matches_, "matches.csv"), "xa,ya,xb,yb\n");
     auto* picture = warped_.empty() ? nullptr : &run.create<TextOutput>(warped_);
-    Pipeline& pipeline = run.compile(
-        graph, {values.from.keypoints, values.to.keypoints, values.matches, values.map, values.support});
+    Pipeline& pipeline = run.compile(graph, outputs_of(values));
 
     run.limit_to_one_frame();
     run.stream(
@@ -74,10 +81,7 @@ class RegisterJob final : public Job {
               csv->write(fmt::format("{:.3f},{:.3f},{:.3f},{:.3f}\n", from[match.from].x, from[match.from].y,
                                      to[match.to].x, to[match.to].y));
           }
-          if (from.overflowed() || to.overflowed())
-            run.warn(fmt::format("{} has more features than the limit of {}; the strongest were used",
-                                 from.overflowed() ? a_ : b_, options_.sift.most));
-          if (!has_map(result, values)) throw Error(describe_failure(result, values));
+          require_map(run, result, values);
 
           const Homography& map = result.get(values.map);
           const int inliers = result.get(values.support).inliers;
@@ -91,6 +95,27 @@ class RegisterJob final : public Job {
         });
   }
 
+  [[nodiscard]] Range image_counts() const override { return {2, 3}; }
+  Sources open_for_routine(JobRun& run) override { return run.open({a_, b_}); }
+
+  Routine routine(JobRun& run, const Sources& sources) override {
+    a_ = sources[0]->name(), b_ = sources[1]->name();
+    Routine routine{.has_one_frame = true};
+    const RegistrationValues values = add_to(routine.graph, sources, run);
+    routine.outputs = outputs_of(values);
+    routine.read = [=, this, &run](const Frames& /*frames*/, const Pending& result) {
+      require_map(run, result, values);
+      const auto from = result.get(values.from.keypoints), to = result.get(values.to.keypoints);
+      const auto ends_of = [&](const Match& match) {
+        return std::array{from[match.from].x, from[match.from].y, to[match.to].x, to[match.to].y};
+      };
+      return NamedTensors{{"homography", rows_tensor(scaled_rows(result.get(values.map)))},
+                          {"inliers", number_tensor(result.get(values.support).inliers)},
+                          {"matches", rows_tensor(result.get(values.matches), ends_of)}};
+    };
+    return routine;
+  }
+
   std::unique_ptr<Take> take(JobRun& run) override {
     return make_graph_take(run, run.open({a_, b_}), [this, &run](const Sources& sources) {
       Recipe recipe{.usual_out = "map.json", .has_one_frame = true};
@@ -99,8 +124,7 @@ class RegisterJob final : public Job {
       recipe.submit = [pictures](Pipeline& pipeline, const Frames& frames) {
         return submit(pipeline, *pictures = frames);
       };
-      const std::vector<ValueId> needs{values.from.keypoints, values.to.keypoints, values.matches, values.map,
-                                       values.support};
+      const std::vector<ValueId> needs = outputs_of(values);
 
       const auto read_blend = [=](const Pending& result, const Content* /*earlier*/) {
         Raster raster{Raster::Kind::colour, Raster::Spread::apart};
@@ -146,6 +170,18 @@ class RegisterJob final : public Job {
     return add_registration(graph, a, b, options_, static_cast<std::uint32_t>(run.options().seed));
   }
 
+  static std::vector<ValueId> outputs_of(const RegistrationValues& values) {
+    return {values.from.keypoints, values.to.keypoints, values.matches, values.map, values.support};
+  }
+
+  void require_map(const JobRun& run, const Pending& result, const RegistrationValues& values) const {
+    const bool is_a_cut = result.get(values.from.keypoints).overflowed();
+    if (is_a_cut || result.get(values.to.keypoints).overflowed())
+      run.warn(fmt::format("{} has more features than the limit of {}; the strongest were used",
+                           is_a_cut ? a_ : b_, options_.sift.most));
+    if (!has_map(result, values)) throw Error(describe_failure(result, values));
+  }
+
   static bool has_map(const Pending& result, const RegistrationValues& values) {
     return result.get(values.support).evidence >= least_map_evidence;
   }
@@ -159,11 +195,9 @@ class RegisterJob final : public Job {
   }
 
   [[nodiscard]] std::string as_json(const Homography& map, int inliers, int matches) const {
-    std::array<std::array<double, 3>, 3> rows{};
-    for (int i = 0; i < 9; ++i) rows.at(i / 3).at(i % 3) = double{map.h[i]} / map.h[8] + 0.0;
     const nlohmann::ordered_json json{{"version", 1},
                                       {"model", options_.model == MapModel::affine ? "affine" : "homography"},
-                                      {"homography", rows},
+                                      {"homography", scaled_rows(map)},
                                       {"inliers", inliers},
                                       {"matches", matches}};
     return json.dump(2) + "\n";

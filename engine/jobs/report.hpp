@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/jobs/parameter.hpp"
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey {
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "scheduler/report.hpp"
+#include "marey/report.hpp"
 
 namespace marey {
 

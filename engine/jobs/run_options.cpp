@@ -1,3 +1,6 @@
+#include <fmt/core.h>
+
+#include <charconv>
 #include <climits>
 
 #include "engine/jobs/job_run.hpp"
@@ -8,13 +11,13 @@ namespace marey {
 Parameters RunOptions::parameters() {
   constexpr auto optional = Parameter::Role::optional_file;
   return {
-      file("device", devices, optional, "DEVICE",
-           "auto, all, none, or an index or part of a name from `marey devices`; may repeat"),
+      phrase("device", devices, optional, "DEVICE",
+             "auto, all, none, or an index or part of a name from `marey devices`; may repeat"),
       choice("placement", placement, {"auto", "dop", "host", "device"}, "where tasks run"),
-      file("pin", pins, optional, "TASK=host|device|split", "put one task there, whatever the placement"),
+      phrase("pin", pins, optional, "TASK=host|device|split", "put one task there, whatever the placement"),
       bound("no-overlap", no_overlap, "read, transfer and compute one frame at a time, to compare"),
       number("threads", threads, 0, 4096, "", "host threads; 0 is one for each core"),
-      file("frames", frames, optional, "A:B", "frames A up to but not including B; either may be left out"),
+      phrase("frames", frames, optional, "A:B", "frames A up to but not including B; either may be left out"),
       bound("live", live, "take frames at their own times, and drop those that the job is too slow for"),
       number("fps", fps, 0.001, 1e6, "per second", "the frame rate of image files"),
       number("seed", seed, 0, INT_MAX, "", "for everything that draws at random"),
@@ -22,6 +25,23 @@ Parameters RunOptions::parameters() {
       output("trace", trace, optional, "F.json", "write a timeline for Perfetto"),
       output("report", report, optional, "F.json", "write each task's place, time and reason"),
   };
+}
+
+FrameRange RunOptions::range() const {
+  FrameRange range{.is_live = live};
+  if (frames.empty()) return range;
+  const auto parse = [](std::string_view part, std::int64_t& number) {
+    if (part.empty()) return true;
+    const auto [stop, error] = std::from_chars(part.begin(), part.end(), number);
+    return error == std::errc{} && stop == part.end() && number >= 0 && number < std::int64_t{1} << 48;
+  };
+  const std::string_view whole = frames;
+  const std::size_t colon = whole.find(':');
+  if (colon == std::string::npos || !parse(whole.substr(0, colon), range.begin) ||
+      !parse(whole.substr(colon + 1), range.end) || range.begin >= range.end) {
+    throw UsageError(fmt::format("frames is '{}', but must be A:B with A below B, such as 100:200", frames));
+  }
+  return range;
 }
 
 EngineOptions RunOptions::engine_options() const {

@@ -12,7 +12,7 @@
 #include "engine/flow/flow_error.hpp"
 #include "engine/flow/flow_files.hpp"
 #include "engine/io/image_files.hpp"
-#include "scheduler/data.hpp"
+#include "marey/data.hpp"
 
 namespace marey {
 namespace {

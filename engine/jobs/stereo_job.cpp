@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "engine/calls/routine.hpp"
 #include "engine/depth/float_images.hpp"
 #include "engine/io/image_files.hpp"
 #include "engine/io/opencv_views.hpp"
@@ -10,7 +11,7 @@
 namespace marey {
 namespace {
 
-class StereoJob final : public Job {
+class StereoJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"stereo", "Measure the disparity of a rectified pair of images or videos",
@@ -96,6 +97,23 @@ class StereoJob final : public Job {
     if (unmatched > 1) run.warn(fmt::format("{} frames were left out in all", unmatched));
   }
 
+  [[nodiscard]] Range image_counts() const override { return {2, 3}; }
+  Sources open_for_routine(JobRun& run) override { return open(run); }
+
+  Routine routine(JobRun& /*run*/, const Sources& sources) override {
+    Routine routine;
+    const StereoValues values = add_to(routine.graph, sources);
+    routine.outputs = {values.disparity, values.confidence};
+    routine.read = [=](const Frames& frames, const Pending& result) {
+      const double share =
+          confirmed_share(frames.grey.view()[0], frames.grey.view()[1], result.get(values.disparity));
+      return NamedTensors{{"disparity", image_tensor<float>(result, values.disparity)},
+                          {"confidence", image_tensor<std::uint8_t>(result, values.confidence)},
+                          {"confirmed_share", number_tensor(share)}};
+    };
+    return routine;
+  }
+
   std::unique_ptr<Take> take(JobRun& run) override {
     return make_graph_take(run, open(run), [this](const Sources& sources) {
       Recipe recipe{.usual_out = sources[0]->expected_frames() == 1 ? "disparity.pfm" : "disparity",
@@ -124,17 +142,10 @@ class StereoJob final : public Job {
         left_, right_, options_.least_disparity, options_.most_disparity);
   }
 
-  Sources open(JobRun& run) const {
-    Sources sources = run.open({left_, right_});
-    const Size size = sources[0]->size(), other = sources[1]->size();
-    if (other != size) {
-      throw file_error(right_, fmt::format("it is {}x{}, but {} is {}x{}; a rectified pair has one size",
-                                           other.width, other.height, left_, size.width, size.height));
-    }
-    return sources;
-  }
+  Sources open(JobRun& run) const { return run.open({left_, right_}); }
 
   StereoValues add_to(Graph& graph, const Sources& sources) const {
+    require_one_size(sources, "; a rectified pair has one size");
     const int span = options_.most_disparity - options_.least_disparity;
     if (span < 0 || span >= most_volume_levels) {
       throw UsageError(

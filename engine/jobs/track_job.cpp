@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/calls/routine.hpp"
 #include "engine/io/number_table.hpp"
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/limits.hpp"
@@ -12,19 +13,45 @@
 namespace marey {
 namespace {
 
+void require_point_count(const Path& path, std::size_t count) {
+  if (count == 0 || count > most_points)
+    throw file_error(path, fmt::format("it lists {} points, but must list 1 to {}", count, most_points));
+}
+
+void add_point(std::vector<Track>& points, double x, double y) {
+  const auto coordinate = [](double value) { return static_cast<float>(std::clamp(value, -3e38, 3e38)); };
+  points.push_back({coordinate(x), coordinate(y), 0, 0, 1, static_cast<int>(points.size()), track_ok, -1});
+}
+
 std::vector<Track> read_points(const Path& path) {
   std::vector<Track> points;
-  for (const auto& [line, cells] : read_number_table(path, {"x", "y"})) {
+  for (const auto& [line, cells] : read_number_table(path, {"x", "y"}, most_points)) {
     if (!cells[0] || !cells[1]) throw file_error(path, fmt::format("line {} lacks its x or y", line));
-    const auto coordinate = [](double value) { return static_cast<float>(std::clamp(value, -3e38, 3e38)); };
-    points.push_back({coordinate(*cells[0]), coordinate(*cells[1]), 0, 0, 1, static_cast<int>(points.size()),
-                      track_ok, -1});
+    add_point(points, *cells[0], *cells[1]);
   }
-  if (points.empty() || points.size() > most_points) {
-    throw file_error(path,
-                     fmt::format("it lists {} points, but must list 1 to {}", points.size(), most_points));
-  }
+  require_point_count(path, points.size());
   return points;
+}
+
+std::vector<Track> points_in(const std::string& name, const Tensor& tensor) {
+  const bool is_float = tensor.type == Tensor::Type::float32;
+  if (tensor.shape.size() != 2 || tensor.shape[1] != 2 || (!is_float && tensor.type != Tensor::Type::float64))
+    throw UsageError(name + ": points are rows of x and y, as float32 or float64");
+  require_point_count(name, tensor.shape[0]);
+  const auto at = [&](int row, int axis) {
+    return is_float ? tensor.at<float>(row, axis) : tensor.at<double>(row, axis);
+  };
+  std::vector<Track> points;
+  for (int row = 0; row < tensor.shape[0]; ++row) add_point(points, at(row, 0), at(row, 1));
+  return points;
+}
+
+/// Those of the frame before, with the ones that ended here, and then the new ones.
+std::vector<Track> tracks_of_frame(const Pending& result, const TrackValues& tracks) {
+  const auto moved = result.get(tracks.moved), alive = result.get(tracks.alive);
+  std::vector<Track> all(moved.begin(), moved.end());
+  all.insert(all.end(), alive.begin() + std::ranges::count(moved, track_ok, &Track::status), alive.end());
+  return all;
 }
 
 void append_row(std::string& rows, std::string_view frame_and_time, const Track& track) {
@@ -37,7 +64,7 @@ void append_row(std::string& rows, std::string_view frame_and_time, const Track&
                  frame_and_time, track.id, track.x, track.y, speed, direction, statuses.at(track.status));
 }
 
-class TrackJob final : public Job {
+class TrackJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"track", "Follow points through a clip",
@@ -76,19 +103,33 @@ class TrackJob final : public Job {
         [&](const Frames& frames) { return pipeline.submit(frames.first()); },
         [&](const Frames& frames, const Pending& result) {
           const std::string frame_and_time = fmt::format("{},{:.6f},", frames.index, frames.time_s);
-          int going_on = 0;
           rows.clear();
-          for (const Track& track : result.get(tracks.moved)) {
-            append_row(rows, frame_and_time, track);
-            going_on += track.status == track_ok ? 1 : 0;
-          }
-          const auto alive = result.get(tracks.alive);
-          for (int i = going_on; i < alive.size(); ++i) append_row(rows, frame_and_time, alive[i]);
+          for (const Track& track : tracks_of_frame(result, tracks)) append_row(rows, frame_and_time, track);
           csv.write(rows);
           if (overlay == nullptr) return;
-          trails.draw(frames.colour.view()[0], alive);
+          trails.draw(frames.colour.view()[0], result.get(tracks.alive));
           overlay->write(frames.colour.view()[0], frames.time_s);
         });
+  }
+
+  Sources open_for_routine(JobRun& run) override { return run.open_stream(input_); }
+
+  Routine routine(JobRun& run, const Sources& sources) override {
+    Routine routine;
+    const Values values = add_to(routine.graph, run, sources[0]->size());
+    routine.outputs = {values.tracks.moved, values.tracks.alive};
+    routine.before_first = [=](Pipeline& pipeline) { pipeline.set(values.tracks.state, values.given); };
+    routine.read = [tracks = values.tracks](const Frames& /*frames*/, const Pending& result) {
+      const std::vector<Track> all = tracks_of_frame(result, tracks);
+      return NamedTensors{{"ids", rows_tensor(all, &Track::id)},
+                          {"points", points_tensor(all)},
+                          {"steps", rows_tensor(all,
+                                                [](const Track& track) {
+                                                  return std::array{track.dx, track.dy};
+                                                })},
+                          {"status", rows_tensor(all, &Track::status)}};
+    };
+    return routine;
   }
 
   std::unique_ptr<Take> take(JobRun& run) override {
@@ -124,7 +165,10 @@ class TrackJob final : public Job {
   };
 
   Values add_to(Graph& graph, JobRun& run, Size size) const {
-    const auto given = points_.empty() ? std::vector<Track>{} : read_points(points_);
+    const auto& tensors = run.options().tensors;
+    const auto given = points_.empty()             ? std::vector<Track>{}
+                       : tensors.contains(points_) ? points_in(points_, tensors.at(points_))
+                                                   : read_points(points_);
     run.protect(points_);
     const auto frame = graph.input<GreyImage>("frame", size);
     const auto pyramid = graph.add(BuildPyramid{tracking_.levels}, frame);

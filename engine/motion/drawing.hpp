@@ -5,7 +5,7 @@
 
 #include "engine/io/frame_source.hpp"
 #include "engine/ops/objects.hpp"
-#include "engine/ops/tracks.hpp"
+#include "marey/tracks.hpp"
 
 namespace marey {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/motion/objects.hpp"
-#include "engine/motion/tracking.hpp"
 #include "engine/ops/camera_motion.hpp"
+#include "marey/tracking.hpp"
 
 namespace marey {
 

@@ -3,7 +3,7 @@
 
 #include "engine/ops/masks.hpp"
 #include "engine/ops/objects.hpp"
-#include "scheduler/graph.hpp"
+#include "marey/graph.hpp"
 
 namespace marey {
 

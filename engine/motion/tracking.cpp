@@ -1,4 +1,4 @@
-#include "engine/motion/tracking.hpp"
+#include "marey/tracking.hpp"
 
 namespace marey {
 

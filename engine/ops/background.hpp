@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/ops/pyramid.hpp"
 #include "engine/ops/silhouettes.hpp"
+#include "marey/pyramid.hpp"
 
 namespace marey {
 

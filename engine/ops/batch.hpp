@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scheduler/data.hpp"
+#include "marey/data.hpp"
 
 namespace marey {
 

@@ -3,7 +3,7 @@
 
 #include <initializer_list>
 
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey {
 

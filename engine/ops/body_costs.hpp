@@ -4,7 +4,7 @@
 #include "cl_kernels/records/camera.h"
 #include "engine/io/image_set.hpp"
 #include "engine/ops/body_parts.hpp"
-#include "engine/ops/pyramid.hpp"
+#include "marey/pyramid.hpp"
 
 namespace marey {
 

@@ -3,7 +3,7 @@
 
 #include "cl_kernels/records/body.h"
 #include "engine/io/image_set.hpp"
-#include "engine/ops/pyramid.hpp"
+#include "marey/pyramid.hpp"
 
 namespace marey {
 

@@ -3,7 +3,7 @@
 
 #include "cl_kernels/records/body.h"
 #include "engine/ops/batch.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey {
 

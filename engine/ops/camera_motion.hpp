@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/ops/tracks.hpp"
+#include "cl_kernels/records/motion.h"
+#include "marey/tracks.hpp"
 
 namespace marey {
 

@@ -1,4 +1,4 @@
-#include "engine/ops/corners.hpp"
+#include "marey/corners.hpp"
 
 #include <cmath>
 

@@ -1,8 +1,8 @@
 // The stages of dense optical flow. Each works at one level of two pyramids.
 #pragma once
 
-#include "engine/ops/pyramid.hpp"
 #include "host_tasks/flow.hpp"
+#include "marey/pyramid.hpp"
 
 namespace marey {
 

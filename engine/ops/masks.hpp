@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cl_kernels/records/motion.h"
-#include "engine/ops/pyramid.hpp"
+#include "marey/pyramid.hpp"
 
 namespace marey {
 

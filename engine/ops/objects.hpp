@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cl_kernels/records/motion.h"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey {
 

@@ -2,7 +2,7 @@
 
 #include "cl_kernels/records/studio.h"
 #include "engine/io/image_set.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey {
 

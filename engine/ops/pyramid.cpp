@@ -1,4 +1,4 @@
-#include "engine/ops/pyramid.hpp"
+#include "marey/pyramid.hpp"
 
 #include "cl_kernels/math/pyramid.h"
 #include "engine/limits.hpp"

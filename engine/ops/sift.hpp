@@ -1,8 +1,8 @@
 // The four stages of SIFT (Lowe, 2004).
 #pragma once
 
-#include "engine/ops/pyramid.hpp"
 #include "host_tasks/features.hpp"
+#include "marey/pyramid.hpp"
 
 namespace marey {
 

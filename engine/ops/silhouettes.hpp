@@ -4,7 +4,7 @@
 #include "cl_kernels/records/studio.h"
 #include "engine/io/frame_source.hpp"
 #include "engine/io/image_set.hpp"
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey {
 

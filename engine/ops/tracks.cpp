@@ -1,4 +1,4 @@
-#include "engine/ops/tracks.hpp"
+#include "marey/tracks.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // What stereo and the plane sweep share: a volume of costs, smoothed along paths, a band of rows at a time.
 #pragma once
 
-#include "engine/ops/pyramid.hpp"
 #include "host_tasks/volume.hpp"
+#include "marey/pyramid.hpp"
 
 namespace marey {
 

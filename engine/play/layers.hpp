@@ -2,9 +2,9 @@
 #pragma once
 
 #include "engine/motion/objects.hpp"
-#include "engine/motion/tracking.hpp"
 #include "engine/play/graph_take.hpp"
 #include "engine/play/rasters.hpp"
+#include "marey/tracking.hpp"
 
 namespace marey {
 

@@ -4,7 +4,7 @@
 #include "engine/io/frame_source.hpp"
 #include "engine/io/image_set.hpp"
 #include "engine/play/still.hpp"
-#include "scheduler/pipeline.hpp"
+#include "marey/pipeline.hpp"
 
 namespace marey {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "scheduler/trace.hpp"
+#include "marey/trace.hpp"
 
 namespace marey {
 

@@ -117,11 +117,11 @@ const ProfileRun& Comparison::automatic() const {
 
 Parameters ProfileOptions::parameters() {
   constexpr auto optional = Parameter::Role::optional_file;
-  return {
-      file("out", out, optional, "DIR",
-           "for report.html, trace.json, graph.dot and profile.json; default profile"),
-      file("sweep", sweep, optional, "NAME=A,B,C", "also time the job at each of these values of one option"),
-      number("seconds", seconds, 0.001, 600, "s", "to time each run for")};
+  return {file("out", out, optional, "DIR",
+               "for report.html, trace.json, graph.dot and profile.json; default profile"),
+          phrase("sweep", sweep, optional, "NAME=A,B,C",
+                 "also time the job at each of these values of one option"),
+          number("seconds", seconds, 0.001, 600, "s", "to time each run for")};
 }
 
 std::string ProfileOptions::job_ending() const {

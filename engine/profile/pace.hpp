@@ -1,7 +1,7 @@
 // Timing a pipeline that is kept full.
 #pragma once
 
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 
 namespace marey {
 

@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/io/opencv_views.hpp"
-#include "scheduler/parallel.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 namespace {

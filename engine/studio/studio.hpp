@@ -4,7 +4,7 @@
 
 #include "engine/geometry/rig.hpp"
 #include "engine/io/image_set.hpp"
-#include "scheduler/graph.hpp"
+#include "marey/graph.hpp"
 
 namespace marey {
 

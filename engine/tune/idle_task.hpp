@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scheduler/operation.hpp"
+#include "marey/operation.hpp"
 
 namespace marey {
 

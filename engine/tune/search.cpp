@@ -7,6 +7,7 @@
 #include "engine/geometry/median.hpp"
 #include "engine/profile/pace.hpp"
 #include "engine/tune/idle_task.hpp"
+#include "scheduler/profiles.hpp"
 
 namespace marey {
 namespace {

@@ -5,6 +5,7 @@
 #include "engine/profile/record.hpp"
 #include "engine/tune/samples.hpp"
 #include "engine/tune/search.hpp"
+#include "scheduler/profiles.hpp"
 
 namespace marey {
 namespace {
@@ -40,10 +41,10 @@ void tune_device(const DeviceInfo& device, const TuneOptions& options, JobListen
 
 Parameters TuneOptions::parameters() {
   constexpr auto optional = Parameter::Role::optional_file;
-  return {file("device", devices, optional, "DEVICE",
-               "as for a job; default all GPUs, or else all other devices"),
-          file("jobs", jobs, optional, "JOB...",
-               fmt::format("tune only for some of {}", fmt::join(Samples::job_names(), ", "))),
+  return {phrase("device", devices, optional, "DEVICE",
+                 "as for a job; default all GPUs, or else all other devices"),
+          phrase("jobs", jobs, optional, "JOB...",
+                 fmt::format("tune only for some of {}", fmt::join(Samples::job_names(), ", "))),
           file("out", out, optional, "F.json", "write the profile here, and not into the cache")};
 }
 

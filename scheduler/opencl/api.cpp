@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "scheduler/devices.hpp"
+#include "marey/devices.hpp"
 
 namespace marey {
 namespace {

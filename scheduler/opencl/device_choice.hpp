@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey::detail {
 

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "scheduler/trace.hpp"
+#include "marey/trace.hpp"
 
 namespace marey::detail {
 namespace {

@@ -4,10 +4,10 @@
 #include <map>
 #include <mutex>
 
-#include "scheduler/devices.hpp"
+#include "marey/devices.hpp"
+#include "marey/operation.hpp"
 #include "scheduler/opencl/api.hpp"
 #include "scheduler/opencl/binary_cache.hpp"
-#include "scheduler/operation.hpp"
 
 namespace marey::detail {
 

@@ -4,7 +4,8 @@
 
 #include <cmath>
 
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
+#include "scheduler/pins.hpp"
 
 namespace marey::detail {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "scheduler/graph.hpp"
-#include "scheduler/report.hpp"
+#include "marey/graph.hpp"
+#include "marey/report.hpp"
 
 namespace marey::detail {
 

@@ -1,7 +1,7 @@
 // Placement by rule: all that the fixed placements do, and where `auto` begins.
 #pragma once
 
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 #include "scheduler/policy/layout.hpp"
 
 namespace marey::detail {

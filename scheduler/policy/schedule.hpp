@@ -1,8 +1,8 @@
 // A placed graph as the steps that one frame takes, with the transfers that its data implies.
 #pragma once
 
+#include "marey/trace.hpp"
 #include "scheduler/policy/layout.hpp"
-#include "scheduler/trace.hpp"
 
 namespace marey::detail {
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scheduler/opencl/device_choice.hpp"
+#include "scheduler/profiles.hpp"
 
 namespace marey::detail {
 namespace {

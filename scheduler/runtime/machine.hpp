@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 #include "scheduler/policy/costs.hpp"
 #include "scheduler/runtime/host_threads.hpp"
 #include "scheduler/runtime/memory_pool.hpp"

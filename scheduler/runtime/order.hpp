@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "scheduler/pipeline.hpp"
+#include "marey/pipeline.hpp"
 
 namespace marey::detail {
 

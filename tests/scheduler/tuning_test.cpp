@@ -1,4 +1,5 @@
 #include "engine/tune/search.hpp"
+#include "scheduler/profiles.hpp"
 #include "tests/scheduler/toy_operations.hpp"
 #include "tests/support/support.hpp"
 

@@ -4,7 +4,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/io/opencv_views.hpp"
-#include "engine/ops/pyramid.hpp"
+#include "marey/pyramid.hpp"
 #include "tests/support/support.hpp"
 
 namespace marey::test {

@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "engine/io/temporary_folder.hpp"
-#include "scheduler/engine.hpp"
+#include "marey/engine.hpp"
 
 namespace marey::test {
 

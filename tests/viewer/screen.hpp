@@ -3,7 +3,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "scheduler/views.hpp"
+#include "marey/views.hpp"
 #include "tests/viewer/desktop.hpp"
 
 namespace marey::test {

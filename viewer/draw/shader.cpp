@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "scheduler/error.hpp"
+#include "marey/error.hpp"
 
 namespace marey::viewer {
 

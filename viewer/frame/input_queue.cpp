@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "scheduler/trace.hpp"
+#include "marey/trace.hpp"
 #include "viewer/frame/theme.hpp"
 
 namespace marey::viewer {

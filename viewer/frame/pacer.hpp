@@ -4,7 +4,7 @@
 #include <atomic>
 #include <optional>
 
-#include "scheduler/trace.hpp"
+#include "marey/trace.hpp"
 #include "viewer/frame/window.hpp"
 
 namespace marey::viewer {

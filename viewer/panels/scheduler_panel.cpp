@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/jobs/report.hpp"
+#include "scheduler/pins.hpp"
 #include "viewer/frame/widgets.hpp"
 
 namespace marey::viewer {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <unordered_set>
 
-#include "scheduler/trace.hpp"
+#include "marey/trace.hpp"
 #include "viewer/frame/theme.hpp"
 
 namespace marey::viewer {

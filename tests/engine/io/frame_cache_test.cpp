@@ -1,6 +1,6 @@
 #include "engine/io/frame_cache.hpp"
 
-#include "scheduler/data.hpp"
+#include "marey/data.hpp"
 #include "tests/cli/workspace.hpp"
 
 namespace marey::test {

@@ -226,8 +226,8 @@ TEST_SUITE("video-data" * doctest::skip(lacks_data())) {
       check_reads_as_ffmpeg_does(entry.path());
       check_seeks(entry.path(), {19, 2});
     }
-    check_reads_as_ffmpeg_does(data("video/fullhd/drive_1080p.264"));
-    check_reads_as_ffmpeg_does(data("video/fullhd/rooftop_pan_hevc10_1080p.mp4"));
+    for (const auto& entry : std::filesystem::directory_iterator(data("video/fullhd")))
+      check_reads_as_ffmpeg_does(entry.path());
   }
 }
 

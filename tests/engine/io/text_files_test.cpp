@@ -50,7 +50,7 @@ TEST_SUITE("io") {
     CHECK_SAYS(fault("max-count = 2.5"), "whole number");
     CHECK_SAYS(fault("share = nan"), "from 0 to 1");
     CHECK_SAYS(fault("speed = 'quick'"), "slow, fast");
-    CHECK_SAYS(fault("shaer = 1"), "'shaer' is not among this job's settings: max-count, share");
+    CHECK_SAYS(fault("shaer = 1"), "'shaer' is not among this job's settings; the nearest is 'share'");
     CHECK_SAYS(fault("version = 2"), "version");
   }
 

@@ -1,0 +1,43 @@
+# The library as others link it, and what is installed. It is shared, so that they need none of its
+# dependencies' headers. Code for wider instruction sets stays hidden, lest it stand in for another library's.
+include(GNUInstallDirs)
+add_library(marey_library SHARED $<TARGET_OBJECTS:marey_engine> $<TARGET_OBJECTS:marey_scheduler>)
+add_library(Marey::marey ALIAS marey_library)
+set_target_properties(marey_library PROPERTIES OUTPUT_NAME marey EXPORT_NAME marey LINKER_LANGUAGE CXX
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_libraries(marey_library PRIVATE marey_engine)
+target_link_options(marey_library PRIVATE LINKER:--exclude-libs,libmarey_host_tasks.a)
+target_compile_features(marey_library PUBLIC cxx_std_20)
+target_include_directories(marey_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+if(SKBUILD OR NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Marey)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(MareyConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS marey_library EXPORT Marey)
+install(EXPORT Marey NAMESPACE Marey:: FILE MareyConfig.cmake DESTINATION ${config_folder})
+install(FILES ${PROJECT_BINARY_DIR}/MareyConfigVersion.cmake DESTINATION ${config_folder})
+install(DIRECTORY include/marey TYPE INCLUDE)
+install(TARGETS marey)
+install(CODE "execute_process(COMMAND \"$<TARGET_FILE:marey>\" completion OUTPUT_FILE \"${PROJECT_BINARY_DIR}/marey.bash\"
+                              COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${PROJECT_BINARY_DIR}/marey.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME marey)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/marey)
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/marey)
+
+string(REGEX MATCH "^[0-9]+" ffmpeg_major "${FFmpeg_libavformat_VERSION}")
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME marey)
+set(CPACK_PACKAGE_CONTACT "The Marey project")
+set(CPACK_PACKAGE_DESCRIPTION "The marey program, and the library with its headers.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libavdevice${ffmpeg_major}, libgl1, libgl1-mesa-dri")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd")
+include(CPack)

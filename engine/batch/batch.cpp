@@ -1,0 +1,155 @@
+#include "engine/batch/batch.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "engine/batch/cluster.hpp"
+#include "engine/batch/item_runner.hpp"
+#include "engine/batch/plan.hpp"
+#include "engine/batch/summary.hpp"
+#include "engine/io/text.hpp"
+
+namespace marey {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Keeps a second batch out of a folder, where the file system can.
+class FolderLock {
+ public:
+  explicit FolderLock(const Path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) throw file_error(folder, "cannot create this folder: " + error.message());
+    descriptor_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+    close(descriptor_);
+    throw file_error(folder, "another batch is writing here");
+  }
+  ~FolderLock() { close(descriptor_); }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  int descriptor_;
+};
+
+/// All items of a batch's folder, those of earlier runs too.
+class Ledger {
+ public:
+  explicit Ledger(const Path& out) : out_(out) {
+    for (const auto& entry : fs::directory_iterator(out)) {
+      if (const auto item = read_item(entry.path())) enter(*item);
+    }
+  }
+
+  void enter(const BatchItem& item) { items_[key_of(item)] = item; }
+
+  [[nodiscard]] const BatchItem& entry_of(const BatchItem& item) const { return items_.at(key_of(item)); }
+
+  [[nodiscard]] bool has_result(const BatchItem& item) const {
+    if (!items_.contains(key_of(item))) return false;
+    const BatchItem& known = entry_of(item);
+    return known.status == BatchItem::Status::done && known.basis == item.basis &&
+           std::ranges::all_of(known.files,
+                               [&](const std::string& file) { return fs::exists(item.folder / file); });
+  }
+
+  [[nodiscard]] std::vector<BatchItem> items() const {
+    std::vector<BatchItem> all;
+    for (const auto& entry : items_) all.push_back(entry.second);
+    return all;
+  }
+
+  void write_summary() const { write_file(out_ / summary_name, summary_as_csv(items())); }
+
+ private:
+  using Key = std::pair<std::string, std::string>;
+  static Key key_of(const BatchItem& item) {
+    return {natural_key(item.folder.filename()), item.folder.filename()};
+  }
+
+  Path out_;
+  std::map<Key, BatchItem> items_;
+};
+
+void do_items(const std::vector<BatchItem>& items, const BatchOptions& options, Ledger& ledger,
+              JobListener& listener) {
+  const double begin_us = trace_clock_us();
+  double finished = 0;
+  const auto finish = [&](const BatchItem& item) {
+    write_item(item);
+    ledger.enter(item);
+    const double left = static_cast<double>(items.size()) - ++finished;
+    const std::string name = item.folder.filename();
+    if (!item.message.empty()) listener.warn(name + ": " + item.message);
+    listener.note(fmt::format(
+        "{} of {}: {} {}{}", finished, items.size(), name,
+        item.status == BatchItem::Status::done ? "is done" : "failed",
+        left > 0 ? ", " + duration_text((trace_clock_us() - begin_us) / 1e6 * left / finished) + " left"
+                 : ""));
+  };
+  if (!options.scheduler.empty()) return run_on_cluster(options.scheduler, items, listener, finish);
+  ItemRunner runner;
+  for (const BatchItem& item : items) {
+    if (listener.wants_stop()) throw Interrupted();
+    finish(runner.run(item, listener));
+  }
+}
+
+}  // namespace
+
+Parameters BatchOptions::parameters() {
+  using enum Parameter::Role;
+  return {
+      file("items", items, operand, "ITEM...",
+           "clips, or trials' folders; in other options, {} is the item and {name} its name"),
+      output("out", out, required_file, "DIR", "for summary.csv, and a folder for each item"),
+      phrase("write", writes, optional_file, "NAME",
+             "the job's own --out, within an item's folder; may repeat where that does"),
+      phrase("scheduler", scheduler, optional_file, "ADDRESS", "of a Dask cluster, such as tcp://head:8786")};
+}
+
+Parameters parameters_in_batch(Job& job) {
+  Parameters parameters = job.parameters();
+  std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == "out"; });
+  const bool has_one_operand =
+      std::ranges::count(parameters, Parameter::Role::operand, &Parameter::role) == 1;
+  for (Parameter& parameter : parameters) {
+    if (parameter.role != Parameter::Role::operand) continue;
+    parameter.role = has_one_operand ? Parameter::Role::optional_file : Parameter::Role::required_file;
+    if (has_one_operand) parameter.help += "; default {}";
+  }
+  return parameters;
+}
+
+void run_batch(const JobRequest& request, const BatchOptions& options, JobListener& listener) {
+  const FolderLock lock(options.out);
+  Ledger ledger(options.out);
+  const std::vector<BatchItem> items = plan_items(request, options, ledger.items());
+  std::vector<BatchItem> missing;
+  std::ranges::copy_if(items, std::back_inserter(missing),
+                       [&](const BatchItem& item) { return !ledger.has_result(item); });
+  if (missing.size() < items.size())
+    listener.note(fmt::format("{} of {} are done already", items.size() - missing.size(), items.size()));
+  for (const BatchItem& item : missing) ledger.enter(item);
+  ledger.write_summary();
+  try {
+    if (!missing.empty()) do_items(missing, options, ledger, listener);
+  } catch (const Error&) {
+    ledger.write_summary();
+    throw;
+  }
+  ledger.write_summary();
+
+  std::vector<BatchItem> outcomes;
+  for (const BatchItem& item : items) outcomes.push_back(ledger.entry_of(item));
+  listener.say(summary_as_table(outcomes));
+  if (const auto failed = std::ranges::count(outcomes, BatchItem::Status::failed, &BatchItem::status);
+      failed > 0)
+    throw file_error(Path(options.out) / summary_name, fmt::format("{} of {} failed", failed, items.size()));
+}
+
+}  // namespace marey

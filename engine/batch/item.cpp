@@ -1,0 +1,114 @@
+#include "engine/batch/item.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace marey {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int record_version = 1;
+constexpr auto record_name = "batch.json";
+
+/// A file's name need not be UTF-8, and JSON's strings must.
+Json exactly(const std::string& text) {
+  const Json json = text;
+  const auto dumped = [&](Json::error_handler_t handler) { return json.dump(-1, ' ', false, handler); };
+  return dumped(Json::error_handler_t::ignore) == dumped(Json::error_handler_t::replace)
+             ? json
+             : Json(std::vector<std::uint8_t>(text.begin(), text.end()));
+}
+
+std::string text_of(const Json& json) {
+  if (!json.is_array()) return json.get<std::string>();
+  const auto bytes = json.get<std::vector<std::uint8_t>>();
+  return {bytes.begin(), bytes.end()};
+}
+
+Json list_exactly(const std::vector<std::string>& texts) {
+  Json list = Json::array();
+  for (const std::string& text : texts) list.push_back(exactly(text));
+  return list;
+}
+
+std::vector<std::string> texts_of(const Json& list) {
+  std::vector<std::string> texts;
+  for (const Json& text : list) texts.push_back(text_of(text));
+  return texts;
+}
+
+Json record_of(const BatchItem& item) {
+  return {{"version", record_version},
+          {"job", item.job},
+          {"input", exactly(item.input)},
+          {"basis", exactly(item.basis)},
+          {"status", item_status_names.at(static_cast<std::size_t>(item.status))},
+          {"message", item.message},
+          {"device", item.device},
+          {"frames", item.frames},
+          {"seconds", item.seconds},
+          {"figures", item.figures},
+          {"files", list_exactly(item.files)}};
+}
+
+BatchItem item_of(const Json& json) {
+  if (json.at("version") != record_version)
+    throw Error(fmt::format("its version is not {}, the one that this Marey reads", record_version));
+  const auto* const status = std::ranges::find(item_status_names, json.at("status").get<std::string>());
+  if (status == item_status_names.end()) throw Error("its status is unknown");
+  BatchItem item{.job = json.at("job"),
+                 .input = text_of(json.at("input")),
+                 .basis = text_of(json.at("basis")),
+                 .status = static_cast<BatchItem::Status>(status - item_status_names.begin()),
+                 .message = json.at("message"),
+                 .device = json.at("device"),
+                 .frames = json.at("frames"),
+                 .seconds = json.at("seconds"),
+                 .files = texts_of(json.at("files"))};
+  for (const auto& [name, value] : json.at("figures").items()) {
+    if (value.is_number()) item.figures[name] = value;
+  }
+  return item;
+}
+
+}  // namespace
+
+std::optional<BatchItem> read_item(const Path& folder) {
+  const Path path = folder / record_name;
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return std::nullopt;
+  const std::string text = read_text_file(path);
+  const auto refuse_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    return depth < 8 ? true : throw Error("it is nested too deeply");
+  };
+  try {
+    BatchItem item = item_of(Json::parse(text, refuse_depth));
+    item.folder = folder;
+    return item;
+  } catch (const std::exception& error) {
+    throw file_error(path, fmt::format("{}; remove its folder to have the item done again", error.what()));
+  }
+}
+
+void write_item(const BatchItem& item) {
+  write_file(item.folder / record_name,
+             record_of(item).dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+std::string item_as_line(const BatchItem& item) {
+  Json json = record_of(item);
+  json["folder"] = exactly(item.folder);
+  for (const auto& [name, words] : item.options) json["options"][name] = list_exactly(words);
+  return json.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+BatchItem item_of_line(std::string_view line) {
+  const Json json = Json::parse(line);
+  BatchItem item = item_of(json);
+  item.folder = text_of(json.at("folder"));
+  for (const auto& [name, words] : json.at("options").items()) item.options[name] = texts_of(words);
+  return item;
+}
+
+}  // namespace marey

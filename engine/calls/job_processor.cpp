@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include "engine/calls/call.hpp"
+#include "engine/calls/routine.hpp"
+#include "engine/io/tensor_source.hpp"
+#include "marey/parallel.hpp"
+
+namespace marey {
+
+struct JobProcessor::Parts {
+  Parts(std::pair<std::unique_ptr<Job>, RunOptions> call, const JobOptions& options)
+      : owned_job(std::move(call.first)),
+        job(dynamic_cast<RoutineJob*>(owned_job.get())),
+        mailbox(options),
+        run(std::move(call.second), mailbox) {}
+
+  [[nodiscard]] Sources open(const std::vector<Tensor>& images) const {
+    const int count = static_cast<int>(images.size());
+    if (const Range counts = job->image_counts(); count < counts.begin || count >= counts.end)
+      throw UsageError(fmt::format("{} does not take {} images at once", job->about().name, count));
+    Sources opened;
+    for (const Tensor& image : images) {
+      const char* label = count == 1 ? "image" : opened.empty() ? "first image" : "second image";
+      opened.push_back(std::make_unique<TensorSource>(tensor_name(label), image, run.options().fps));
+      if (opened.back()->expected_frames() != 1) {
+        throw UsageError(
+            fmt::format("{}: this is a clip of {} frames; an image has its colours on the last axis",
+                        tensor_name(label), *opened.back()->expected_frames()));
+      }
+    }
+    return opened;
+  }
+
+  void start(const std::vector<Tensor>& images) {
+    first = open(images);
+    shape = shape_of(first);
+    runner.emplace(*job, run, first);
+  }
+
+  void require_like_first(const Sources& sources) const {
+    if (sources.size() != first.size())
+      throw UsageError(fmt::format("frame {} has another number of images than those before it", next));
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const Size size = sources[i]->size(), wanted = first[i]->size();
+      if (size == wanted) continue;
+      throw UsageError(fmt::format("frame {} is {}x{}, but the frames before it are {}x{}", next, size.width,
+                                   size.height, wanted.width, wanted.height));
+    }
+  }
+
+  Frames copy(const Sources& sources) {
+    const Engine& engine = run.engine();
+    Frames frames{next, static_cast<double>(next) / run.options().fps};
+    const bool is_grey = runner->routine().reading == Reading::grey;
+    is_grey ? void(frames.grey = engine.allocate<GreySet>(shape))
+            : void(frames.colour = engine.allocate<ColourSet>(shape));
+    // One core copies a large frame more slowly than a GPU processes it.
+    constexpr int pixels_per_thread = 1 << 18;
+    engine.execute([&] {
+      for (int i = 0; i < shape.count(); ++i) {
+        const auto& source = static_cast<const TensorSource&>(*sources[i]);
+        parallel_for(source.size().height, pieces(pixels_per_thread, source.size().width),
+                     [&](int begin, int end) {
+                       is_grey ? source.convert(0, {begin, end}, frames.grey.view()[i], {})
+                               : source.convert(0, {begin, end}, {}, frames.colour.view()[i]);
+                     });
+      }
+    });
+    return frames;
+  }
+
+  std::unique_ptr<Job> owned_job;
+  RoutineJob* job;
+  Mailbox mailbox;
+  JobRun run;
+  Sources first;  ///< Only their names and sizes outlast the first `push`.
+  ImageSetShape shape;
+  std::optional<RoutineRunner> runner;
+  std::int64_t next = 0;
+};
+
+JobProcessor::JobProcessor(const std::string& job, const JobOptions& options) {
+  if (dynamic_cast<const RoutineJob*>(find_job(job)().get()) == nullptr)
+    throw UsageError(job + " looks through all of its inputs, so it cannot be handed one frame at a time");
+  parts_ = std::make_unique<Parts>(prepare_call(job, options, CallKind::processor), options);
+}
+JobProcessor::JobProcessor(JobProcessor&& other) noexcept = default;
+JobProcessor& JobProcessor::operator=(JobProcessor&& other) noexcept = default;
+JobProcessor::~JobProcessor() = default;
+
+void JobProcessor::push(const std::vector<Tensor>& images) {
+  if (!parts_->runner) parts_->start(images);
+  const Sources sources = parts_->open(images);
+  parts_->require_like_first(sources);
+  parts_->runner->push(parts_->copy(sources));
+  ++parts_->next;
+  parts_->mailbox.pass_on();
+}
+
+bool JobProcessor::is_due() const { return parts_->runner && parts_->runner->is_due(); }
+
+std::optional<JobResult> JobProcessor::pop() {
+  auto result = parts_->runner ? parts_->runner->pop() : std::nullopt;
+  parts_->mailbox.pass_on();
+  return result;
+}
+
+}  // namespace marey

@@ -1,0 +1,108 @@
+// The kinds of data that flow along a graph's edges. A kind says how many bytes a shape takes and how
+// to view them, so the scheduler can move any of them, a user's own too, without knowing what they mean.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "marey/error.hpp"
+#include "marey/views.hpp"
+
+namespace marey {
+
+/// Pixels, row by row with no gaps.
+template <class T>
+struct Image {
+  using Shape = Size;
+  using View = ImageView<T>;
+  using ConstView = ImageView<const T>;
+
+  static std::size_t bytes(Shape shape) { return static_cast<std::size_t>(shape.area()) * sizeof(T); }
+  static View view(std::byte* memory, Shape shape) { return {reinterpret_cast<T*>(memory), shape}; }
+  static void copy(ConstView from, View to) {
+    if (from.size != to.size) throw Error("an image's size differs from the one its graph was built for");
+    for (int y = 0; y < to.size.height; ++y) std::copy_n(from.row(y), to.size.width, to.row(y));
+  }
+};
+
+/// A fixed number of items.
+template <class T>
+struct Array {
+  using Shape = int;
+  using View = std::span<T>;
+  using ConstView = std::span<const T>;
+
+  static std::size_t bytes(Shape count) { return static_cast<std::size_t>(count) * sizeof(T); }
+  static View view(std::byte* memory, Shape count) {
+    return {reinterpret_cast<T*>(memory), static_cast<std::size_t>(count)};
+  }
+  static void copy(ConstView from, View to) {
+    if (from.size() != to.size())
+      throw Error("an array's length differs from the one its graph was built for");
+    std::copy(from.begin(), from.end(), to.begin());
+  }
+};
+
+struct Capacity {
+  int capacity = 0;
+  friend bool operator==(Capacity, Capacity) = default;
+};
+
+/// A varying number of items. The count lies with them, so it stays on the device when they do.
+template <class T>
+struct List {
+  using Shape = Capacity;
+  using View = ListView<T>;
+  using ConstView = ListView<const T>;
+
+  static std::size_t bytes(Shape shape) { return sizeof(ListHeader) + Array<T>::bytes(shape.capacity); }
+  static View view(std::byte* memory, Shape shape) {
+    return {reinterpret_cast<ListHeader*>(memory), shape.capacity};
+  }
+  /// Without the bytes that mean nothing, for comparing results.
+  static std::string specified_bytes(const std::byte* memory) {
+    const auto* header = reinterpret_cast<const ListHeader*>(memory);
+    return std::string(header->overflow != 0 ? "+" : "=")
+        .append(reinterpret_cast<const char*>(header + 1), header->count * sizeof(T));
+  }
+  template <class Items>
+  static void copy(const Items& from, View to) {
+    if (std::ssize(from) > to.capacity()) throw Error("a list holds more items than its graph has room for");
+    to.resize(static_cast<int>(std::ssize(from)));
+    std::copy(from.begin(), from.end(), to.begin());
+  }
+};
+
+struct NoShape {
+  friend bool operator==(NoShape, NoShape) = default;
+};
+
+/// One plain struct or number.
+template <class T>
+struct Record {
+  using Shape = NoShape;
+  using View = T&;
+  using ConstView = const T&;
+
+  static std::size_t bytes(Shape /*shape*/) { return sizeof(T); }
+  static View view(std::byte* memory, Shape /*shape*/) { return *reinterpret_cast<T*>(memory); }
+  static void copy(ConstView from, View to) { to = from; }
+};
+
+/// Shared host memory, aligned to 64 bytes. It may be read `block_slack` bytes past its end, so that
+/// SIMD loops need no scalar tail.
+using Block = std::shared_ptr<std::byte>;
+inline constexpr std::size_t block_slack = 128;
+
+/// Data in memory that a device can fetch directly. Copies share it.
+template <class Kind>
+struct Buffer {
+  typename Kind::Shape shape;
+  Block block;
+
+  [[nodiscard]] typename Kind::View view() const { return Kind::view(block.get(), shape); }
+};
+
+}  // namespace marey

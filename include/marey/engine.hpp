@@ -1,0 +1,79 @@
+// The threads and the devices that pipelines run on.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "marey/devices.hpp"
+#include "marey/pipeline.hpp"
+#include "marey/trace.hpp"
+#include "marey/tuning.hpp"
+
+namespace marey {
+
+namespace detail {
+struct Machine;
+}
+
+enum class Placement {
+  automatic,  ///< Starts from `dop`, and moves tasks whenever measured times say that frames end sooner.
+  dop,        ///< Tasks with a high degree of parallelism on the device, the rest on the host.
+  host,
+  device,  ///< Every task that has a device body.
+};
+
+struct EngineOptions {
+  /// Each is "auto" for the best GPU, "all" for every GPU, "none", an index of `list_devices`, or part of a
+  /// name.
+  std::vector<std::string> devices{"auto"};
+  Placement placement = Placement::automatic;
+  std::map<std::string, Place> pins{};  ///< By task name; these override the placement.
+  bool overlap = true;                  ///< Without it: one frame at a time, on one queue.
+  int threads = 0;                      ///< 0: one for each core.
+  std::filesystem::path cache{};   ///< For program binaries and profiles. Empty: the user's cache folder.
+  std::optional<Tuning> tuning{};  ///< In place of the devices' profiles.
+
+  /// Whether the work of a device that fails is redone elsewhere. If not, its frames throw.
+  bool falls_back = true;
+  /// Is told once of each device that fails, and of a profile that cannot be used. Any thread may call it.
+  std::function<void(const std::string&)> warn{};
+
+  std::shared_ptr<Observer> observer{};  ///< Is told of the work of every frame.
+  bool times_every_task = false;  ///< Else device tasks are timed in a sample of frames, which is faster.
+};
+
+class Engine {
+ public:
+  explicit Engine(EngineOptions options = {});
+
+  [[nodiscard]] const EngineOptions& options() const;
+  [[nodiscard]] int threads() const;
+
+  /// The devices in use, and the first of them; none when everything runs on the host.
+  [[nodiscard]] std::vector<DeviceInfo> devices() const;
+  [[nodiscard]] std::optional<DeviceInfo> device() const;
+
+  /// One line that says what runs the work and, if that is the host alone, why.
+  [[nodiscard]] const std::string& description() const;
+
+  /// Places the tasks that `outputs` need, allocates their memory and builds their kernels.
+  [[nodiscard]] Pipeline compile(const Graph& graph, const std::vector<ValueId>& outputs) const;
+
+  /// Memory with unspecified contents that a pipeline takes as input without a copy. It is recycled.
+  template <class Kind>
+  [[nodiscard]] Buffer<Kind> allocate(const typename Kind::Shape& shape = {}) const {
+    return {shape, allocate_bytes(Kind::bytes(shape))};
+  }
+
+  /// Runs `work` on the calling thread, with its `parallel_for` loops on this engine's threads.
+  void execute(const std::function<void()>& work) const;
+
+ private:
+  friend struct detail::Recording;
+
+  [[nodiscard]] Block allocate_bytes(std::size_t bytes) const;
+
+  std::shared_ptr<detail::Machine> machine_;
+};
+
+}  // namespace marey

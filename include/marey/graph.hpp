@@ -1,0 +1,166 @@
+// One frame's work as typed values and the operations between them. Edges follow from the values.
+#pragma once
+
+#include <functional>
+#include <utility>
+
+#include "marey/operation.hpp"
+
+namespace marey {
+
+struct ValueId {
+  int index = -1;
+};
+
+template <class Kind>
+struct Value : ValueId {
+  typename Kind::Shape shape{};
+};
+
+namespace detail {
+
+enum class Origin { input, constant, state, task };
+
+struct ValueNode {
+  std::string name;
+  Origin origin;
+  std::size_t bytes;
+  int source = -1;                    ///< The task that writes it; for state, the value carried into it.
+  std::vector<std::byte> contents{};  ///< Of a constant.
+  std::string (*specified_bytes)(const std::byte*) = nullptr;  ///< If its kind leaves some unspecified.
+};
+
+struct TaskNode {
+  std::string name;
+  std::int64_t dop = 1;
+  std::vector<int> ports;  ///< Inputs, then outputs.
+  std::size_t input_count = 0;
+  Split split;
+  std::function<void(HostContext&, std::byte* const*)> on_host;
+  std::function<void(DeviceContext&, const DeviceMemory*)> on_device;
+
+  [[nodiscard]] std::span<const int> inputs() const { return std::span(ports).first(input_count); }
+  [[nodiscard]] std::span<const int> outputs() const { return std::span(ports).subspan(input_count); }
+};
+
+struct GraphNodes {
+  std::vector<ValueNode> values;
+  std::vector<TaskNode> tasks;
+};
+
+}  // namespace detail
+
+class Graph {
+ public:
+  /// Data that each frame brings. Inputs are submitted in the order they are declared.
+  template <class Kind>
+  Value<Kind> input(std::string name, typename Kind::Shape shape = {}) {
+    return declare<Kind>(std::move(name), detail::Origin::input, shape);
+  }
+
+  template <class Kind, class Contents>
+  Value<Kind> constant(std::string name, typename Kind::Shape shape, const Contents& contents) {
+    const auto value = declare<Kind>(std::move(name), detail::Origin::constant, shape);
+    auto& stored = nodes_.values.back().contents;
+    stored.resize(Kind::bytes(shape));
+    Kind::copy(contents, Kind::view(stored.data(), shape));
+    return value;
+  }
+
+  /// Data that lasts from frame to frame, all zero bytes at first. It changes through `carry`, and
+  /// through `Pipeline::set` and `Pipeline::restore`.
+  template <class Kind>
+  Value<Kind> state(std::string name, typename Kind::Shape shape = {}) {
+    return declare<Kind>(std::move(name), detail::Origin::state, shape);
+  }
+
+  /// Makes this frame's `value` the next frame's `state`.
+  template <class Kind>
+  void carry(const Value<Kind>& state, const Value<Kind>& value) {
+    link(state, value, state.shape == value.shape);
+  }
+
+  /// What `value` was one frame ago.
+  template <class Kind>
+  Value<Kind> previous(const Value<Kind>& value) {
+    return {previous_of(value), value.shape};
+  }
+
+  /// Adds a task. Returns its output, or a tuple of them.
+  template <class Operation, class... Inputs>
+  auto add(const Operation& operation, const Value<Inputs>&... inputs) {
+    return add_planned(operation, operation.plan(inputs.shape...), inputs...);
+  }
+
+  /// A loop: `carried = body(iteration, carried)`, `count` times in every frame. Its tasks are named
+  /// `name/task`, and each is placed and timed on its own.
+  template <class Carried, class Body>
+  Carried repeat(const std::string& name, int count, Carried carried, Body body) {
+    const std::string outer = std::exchange(scope_, scope_ + name + "/");
+    for (int iteration = 0; iteration < count; ++iteration) carried = body(iteration, carried);
+    scope_ = outer;
+    return carried;
+  }
+
+ private:
+  friend class Engine;
+
+  template <class Kind>
+  Value<Kind> declare(std::string name, detail::Origin origin, const typename Kind::Shape& shape) {
+    detail::ValueNode value{std::move(name), origin, Kind::bytes(shape)};
+    if constexpr (requires { &Kind::specified_bytes; }) value.specified_bytes = &Kind::specified_bytes;
+    return {declare(std::move(value)), shape};
+  }
+
+  template <class Operation, class... Outputs, class... Inputs>
+  auto add_planned(const Operation& operation, const Plan<Outputs...>& plan, const Value<Inputs>&... inputs) {
+    const auto declare_outputs = [&](const auto&... shapes) {
+      return std::tuple<Value<Outputs>...>{
+          declare<Outputs>(scope_ + Operation::name, detail::Origin::task, shapes)...};
+    };
+    const auto outputs = std::apply(declare_outputs, plan.outputs);
+    std::apply(
+        [&](const auto&... out) {
+          bind<sizeof...(Inputs)>(operation, plan.dop, plan.split, inputs..., out...);
+        },
+        outputs);
+    if constexpr (sizeof...(Outputs) == 1) {
+      return std::get<0>(outputs);
+    } else {
+      return outputs;
+    }
+  }
+
+  template <class Kind, bool IsInput>
+  using Port = std::conditional_t<IsInput, typename Kind::ConstView, typename Kind::View>;
+
+  /// Erases the types: from here on a task sees only where its ports lie.
+  template <std::size_t InputCount, class Operation, class... Kinds>
+  void bind(const Operation& operation, std::int64_t dop, const Split& split, const Value<Kinds>&... ports) {
+    detail::TaskNode task{scope_ + Operation::name, dop, {ports.index...}, InputCount, split, {}, {}};
+    const std::tuple<typename Kinds::Shape...> shapes{ports.shape...};
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      task.on_host = [operation, shapes](HostContext& host, std::byte* const* memory) {
+        operation.on_host(host,
+                          Port<Kinds, (I < InputCount)>(Kinds::view(memory[I], std::get<I>(shapes)))...);
+      };
+      if constexpr (requires { &Operation::on_device; }) {
+        task.on_device = [operation, shapes](DeviceContext& device, const DeviceMemory* memory) {
+          operation.on_device(device, OnDevice<Kinds>{memory[I], std::get<I>(shapes)}...);
+        };
+      }
+    }(std::index_sequence_for<Kinds...>{});
+    append(std::move(task));
+  }
+
+  ValueId declare(detail::ValueNode value);
+  void append(detail::TaskNode task);
+  void link(ValueId state, ValueId value, bool same_shape);
+  ValueId previous_of(ValueId value);
+  detail::ValueNode& node(ValueId value);
+
+  detail::GraphNodes nodes_;
+  std::string scope_;
+};
+
+}  // namespace marey

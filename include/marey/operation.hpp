@@ -1,0 +1,169 @@
+// What an operation is written against. An operation is a plain type with
+//
+//   static constexpr auto name = "...";
+//   Plan<Outputs...> plan(Inputs::Shape...) const;
+//   void on_host(HostContext&, Inputs::ConstView..., Outputs::View...) const;
+//   void on_device(DeviceContext&, OnDevice<Inputs>..., OnDevice<Outputs>...) const;   // optional
+//   static constexpr auto agreement = Agreement::...;                                  // with on_device
+//
+// It keeps nothing between frames and writes all of every output.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "marey/data.hpp"
+
+namespace marey {
+
+/// How an operation with one output divides between the host and devices: into pieces, such as rows,
+/// particles or views, each of which writes one stretch of the output. Its bodies see all of their inputs,
+/// and do the pieces in their context's `range()`. The host body writes nothing outside them.
+struct Split {
+  int pieces = 0;                                      ///< 0: it does not divide.
+  std::function<std::size_t(int piece)> first_byte{};  ///< Is asked for pieces 1 to `pieces - 1`.
+
+  /// The first piece also writes the header.
+  static Split evenly(int pieces, std::size_t bytes_each, std::size_t header_bytes = 0) {
+    return {pieces, [=](int piece) { return header_bytes + static_cast<std::size_t>(piece) * bytes_each; }};
+  }
+};
+
+template <class... Outputs>
+struct Plan {
+  std::int64_t dop;  ///< Degree of parallelism: how many parts could run at once.
+  std::tuple<typename Outputs::Shape...> outputs;
+  Split split{};
+};
+
+/// How closely an operation's two bodies agree: `share` of the numbers that they write lie within
+/// `tolerance` of each other.
+struct Agreement {
+  double tolerance;
+  double share;
+
+  static constexpr Agreement exact() { return {0, 1}; }
+  static constexpr Agreement bounded(double tolerance) { return {tolerance, 1}; }
+  /// For results that pass through a decision, where rounding can tip a few the other way.
+  static constexpr Agreement statistical(double tolerance, double share) { return {tolerance, share}; }
+};
+
+class HostContext {
+ public:
+  HostContext(std::vector<std::vector<std::byte>>& stores, Range range) : stores_(stores), range_(range) {}
+
+  /// The pieces to do, if the plan has a split.
+  [[nodiscard]] Range range() const { return range_; }
+
+  /// Working memory with unspecified contents, kept from frame to frame so that none allocates.
+  template <class T>
+  std::span<T> scratch(std::int64_t count) {
+    const auto length = static_cast<std::size_t>(count);
+    return {reinterpret_cast<T*>(scratch_bytes(length * sizeof(T))), length};
+  }
+
+ private:
+  std::byte* scratch_bytes(std::size_t bytes);
+
+  std::vector<std::vector<std::byte>>& stores_;
+  Range range_;
+  std::size_t used_ = 0;
+};
+
+/// A device buffer, opaque but for being a kernel argument.
+struct DeviceMemory {
+  void* handle = nullptr;
+};
+
+template <class Kind>
+struct OnDevice : DeviceMemory {
+  typename Kind::Shape shape;
+};
+
+/// OpenCL C 1.2 source, and the options to build it with.
+struct Program {
+  std::string name;
+  std::string source;
+  std::string options;
+};
+
+/// How many work-groups a launch has, and how many work-items each.
+struct Grid {
+  Size groups;
+  Size group;
+  Size offset{};       ///< Is added to `get_global_id`, but not to `get_group_id`.
+  Size loose_items{};  ///< Set by `in_any_groups`.
+
+  static Grid of_groups(int count, int group_size) { return {{count, 1}, {group_size, 1}}; }
+  static Grid covering(int items, int group_size) { return of_groups(pieces(items, group_size), group_size); }
+  static Grid covering(Size items, Size group) {
+    return {{pieces(items.width, group.width), pieces(items.height, group.height)}, group};
+  }
+
+  /// For a kernel that works in groups of any shape. A device's profile may replace the usual one.
+  static Grid in_any_groups(Size items, Size usual) {
+    return {covering(items, usual).groups, usual, {}, items};
+  }
+  static Grid in_any_groups(int items, int usual) { return in_any_groups({items, 1}, {usual, 1}); }
+
+  [[nodiscard]] Grid from(Size first_item) const { return {groups, group, first_item, loose_items}; }
+};
+
+/// A device body runs when its graph is compiled, not per frame: it lists launches, which the scheduler
+/// replays with their arguments already bound.
+class DeviceContext {
+ public:
+  virtual ~DeviceContext() = default;
+
+  /// Each argument is device memory, or a plain value that the kernel takes by value.
+  template <class... Arguments>
+  void launch(const Program& program, const char* kernel, Grid grid, const Arguments&... arguments) {
+    const std::array<Argument, sizeof...(Arguments)> erased{erase(arguments)...};
+    record(program, kernel, grid, erased);
+  }
+
+  /// The pieces to do, if the plan has a split.
+  [[nodiscard]] virtual Range range() const = 0;
+
+  /// One of several ways to the same bytes: that of the device's profile, else the first. `marey tune`
+  /// tries them all. `knob` is unique among operations, such as "sobel.memory".
+  virtual std::string choose(const std::string& knob, const std::vector<std::string>& values) = 0;
+
+  /// Working memory with unspecified contents.
+  template <class T>
+  DeviceMemory scratch(std::int64_t count) {
+    return scratch_bytes(static_cast<std::size_t>(count) * sizeof(T));
+  }
+
+  /// The same as an `image2d_t` of one unsigned byte a pixel.
+  virtual DeviceMemory scratch_image(Size size) = 0;
+
+ protected:
+  struct Argument {
+    const void* data;
+    std::size_t bytes;
+    bool is_memory;
+  };
+
+  virtual void record(const Program& program, const char* kernel, Grid grid,
+                      std::span<const Argument> arguments) = 0;
+  virtual DeviceMemory scratch_bytes(std::size_t bytes) = 0;
+
+ private:
+  template <class T>
+  static Argument erase(const T& value) {
+    if constexpr (std::is_base_of_v<DeviceMemory, T>) {
+      return {&value.handle, sizeof(void*), true};
+    } else {
+      static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool> &&
+                        !std::is_same_v<T, double>,
+                    "a kernel takes device memory and plain values, but no pointer, bool or double");
+      return {&value, sizeof(T), false};
+    }
+  }
+};
+
+}  // namespace marey

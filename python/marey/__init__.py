@@ -1,0 +1,56 @@
+"""Motion analysis on any OpenCL device.
+
+An image is a path, or an array of uint8 or uint16 with any strides: grey, RGB or RGBA. A clip is a path, an
+array with the frames on its first axis, or any iterable of images.
+"""
+
+from . import results
+from ._jobs import (
+    background,
+    body,
+    corners,
+    depth,
+    devices,
+    features,
+    filter,
+    filter_clip,
+    flow,
+    flow_clip,
+    hull,
+    motion,
+    register,
+    run,
+    stereo,
+    stereo_clip,
+    track,
+)
+from ._native import Error, UsageError
+from ._native import version as __version__
+from .results import JOINTS, CameraStatus, TrackStatus
+
+__all__ = [
+    "CameraStatus",
+    "Error",
+    "JOINTS",
+    "TrackStatus",
+    "UsageError",
+    "__version__",
+    "background",
+    "body",
+    "corners",
+    "depth",
+    "devices",
+    "features",
+    "filter",
+    "filter_clip",
+    "flow",
+    "flow_clip",
+    "hull",
+    "motion",
+    "register",
+    "results",
+    "run",
+    "stereo",
+    "stereo_clip",
+    "track",
+]

@@ -1,0 +1,181 @@
+"""From Python's values to a job's options, and the three ways to call a job."""
+
+import atexit
+import inspect
+import itertools
+import os
+import threading
+from collections.abc import Callable, Generator, Iterable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+
+Array = NDArray[Any]
+Path = str | os.PathLike[str]
+Options = Mapping[str, object]
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., object])
+
+OF_NUMBERS = {"box", "lags"}
+MOST_KEPT = 8
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, (str, bytes, os.PathLike))
+
+
+def as_pixels(image: object) -> Array:
+    array = np.asarray(image)
+    return array.astype(np.uint8) * np.uint8(255) if array.dtype == bool else array
+
+
+def as_word(value: object) -> bytes:
+    if isinstance(value, (bytes, os.PathLike)):
+        return os.fsencode(value)
+    if isinstance(value, (slice, range)):
+        if value.step not in (None, 1):
+            raise _native.UsageError("frames cannot be skipped in steps")
+        return f"{value.start or 0}:{'' if value.stop is None else value.stop}".encode()
+    return os.fsencode(str(value))
+
+
+def split(options: Options) -> tuple[dict[str, list[bytes]], dict[str, list[Array]]]:
+    """The options that are words, and those that are arrays."""
+    words, arrays = {}, {}
+    for keyword, value in options.items():
+        name = keyword.replace("_", "-")
+        if value is None:
+            continue
+        if name == "points" and not is_path(value):
+            arrays[name] = [np.array(value, dtype=np.float64)]
+            continue
+        if name in OF_NUMBERS and not is_path(value):
+            value = np.ravel(np.asarray(value)).tolist()
+        values = value if isinstance(value, (list, tuple)) else [value]
+        in_memory = [hasattr(one, "__array_interface__") and not np.isscalar(one) for one in values]
+        if not any(in_memory):
+            words[name] = [as_word(one) for one in values]
+        elif all(in_memory):
+            arrays[name] = [as_pixels(one) for one in values]
+        else:
+            raise _native.UsageError(f"{keyword}: give all as arrays, or all as files")
+    return words, arrays
+
+
+def stream(job: str, make: Callable[..., Result], options: Options) -> Generator[Result, None, None]:
+    """A job that reads its own inputs. It starts at once."""
+    running = _native.Stream(job, *split(options))
+
+    def results() -> Generator[Result, None, None]:
+        try:
+            while (values := running.next()) is not None:
+                yield make(**values)
+        finally:
+            running.close()
+
+    return results()
+
+
+def feed(
+    job: str, make: Callable[..., Result], frames: Iterable[object], options: Options
+) -> Generator[Result, None, None]:
+    """A job that is handed its frames, with several in flight."""
+    processor = _native.Processor(job, *split(options))
+
+    def rest() -> Generator[Result, None, None]:
+        while (values := processor.pop()) is not None:
+            yield make(**values)
+
+    def results() -> Generator[Result, None, None]:
+        try:
+            for frame in frames:
+                if processor.push([as_pixels(frame)]) and (values := processor.pop()) is not None:
+                    yield make(**values)
+        except Exception:
+            yield from rest()
+            raise
+        yield from rest()
+
+    return results()
+
+
+def over_clip(
+    job: str, make: Callable[..., Result], clip: Any, options: Options
+) -> Generator[Result, None, None]:
+    if is_path(clip) or isinstance(clip, np.ndarray):
+        return stream(job, make, {**options, "input": clip})
+    return feed(job, make, clip, options)
+
+
+def first(job: str, make: Callable[..., Result], options: Options) -> Result:
+    """Reading on to the end completes the job's files, if it writes any."""
+    result, *more = itertools.islice(stream(job, make, options), 2)
+    if more:
+        raise _native.UsageError(f"{job} takes one frame; for a clip, there is {job}_clip")
+    return result
+
+
+class Processors:
+    """Compiled jobs, kept for later calls with the same options and sizes. Each serves one at a time."""
+
+    def __init__(self) -> None:
+        self.idle: list[tuple[object, _native.Processor]] = []
+        self.lock = threading.Lock()
+        atexit.register(self.idle.clear)
+
+    def process(self, job: str, images: Iterable[object], options: Options) -> dict[str, Any]:
+        pixels = [as_pixels(image) for image in images]
+        words, arrays = split(options)
+        # A file may have changed since the last call.
+        times = [modified(path) for name in ("config", "mask", "rig") for path in words.get(name, ())]
+        key = (job, [image.shape for image in pixels], words, times)
+        processor = self.take(key) or _native.Processor(job, words, arrays)
+        values = processor.process(pixels)
+        values["frame"], values["time_s"] = 0, 0.0
+        with self.lock:
+            self.idle.append((key, processor))
+            del self.idle[:-MOST_KEPT]
+        return values
+
+    def take(self, key: object) -> _native.Processor | None:
+        with self.lock:
+            for place, (known, _) in enumerate(self.idle):
+                if known == key:
+                    return self.idle.pop(place)[1]
+        return None
+
+
+def modified(path: bytes) -> int | None:
+    return os.stat(path).st_mtime_ns if os.path.exists(path) else None
+
+
+process = Processors().process
+
+
+def with_keywords(job: str) -> Callable[[Function], Function]:
+    """Shows the job's table of parameters in a function's help and signature."""
+
+    def describe(function: Function) -> Function:
+        signature = inspect.signature(function)
+        parameters = [one.replace(annotation=one.empty) for one in signature.parameters.values()][:-1]
+        lines = [inspect.cleandoc(function.__doc__ or ""), "", "Keywords:"]
+        for row in _native.keywords(job):
+            name, default = row["name"].replace("-", "_"), row["default"]
+            if isinstance(default, float):
+                default = float(f"{default:.6g}")
+            parameters.append(
+                inspect.Parameter(
+                    name,
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=signature.empty if row["is_required"] else default,
+                )
+            )
+            lines.append(f"    {name}: {row['help']}")
+        function.__doc__ = "\n".join(lines)
+        vars(function)["__signature__"] = signature.replace(parameters=parameters)
+        return function
+
+    return describe

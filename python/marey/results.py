@@ -1,0 +1,152 @@
+"""What the jobs give. Pixel centres are at whole coordinates, x right and y down."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+JOINTS = (
+    "pelvis", "neck", "head_top", "left_shoulder", "left_elbow", "left_wrist", "right_shoulder",
+    "right_elbow", "right_wrist", "left_hip", "left_knee", "left_ankle", "right_hip",
+    "right_knee", "right_ankle",
+)  # fmt: skip
+
+
+class TrackStatus(IntEnum):
+    """A track goes on, or why it ended in this frame."""
+
+    OK = 0
+    OUTSIDE = 1
+    FLAT = 2
+    MISMATCH = 3
+    INCONSISTENT = 4
+
+
+class CameraStatus(IntEnum):
+    UNKNOWN = 0
+    OK = 1
+    FIXED = 2
+
+
+@dataclass(frozen=True)
+class Device:
+    index: int
+    name: str
+    platform: str
+    is_gpu: bool
+    memory_bytes: int
+
+
+@dataclass(eq=False)
+class Result:
+    frame: int
+    time_s: float
+
+
+@dataclass(eq=False)
+class Corners(Result):
+    """`points` is n x 2, strongest first."""
+
+    points: NDArray[np.float32]
+    scores: NDArray[np.float32]
+
+
+@dataclass(eq=False)
+class Tracks(Result):
+    """`points` and their `steps` from the frame before are n x 2. `status` holds `TrackStatus` values."""
+
+    ids: NDArray[np.int32]
+    points: NDArray[np.float32]
+    steps: NDArray[np.float32]
+    status: NDArray[np.int32]
+
+
+@dataclass(eq=False)
+class Objects(Result):
+    """`boxes` has rows of x, y, width and height. `mask` is 0 or 255."""
+
+    ids: NDArray[np.int32]
+    boxes: NDArray[np.int32]
+    areas: NDArray[np.int32]
+    mask: NDArray[np.uint8]
+
+
+@dataclass(eq=False)
+class Motion(Objects):
+    """`homography` leads from the frame before to this one. `camera_status` is a `CameraStatus` value."""
+
+    homography: NDArray[np.float32]
+    inliers: int
+    camera_status: int
+
+
+@dataclass(eq=False)
+class Flow(Result):
+    """`flow` is height x width x 2, towards the next frame. With `check`, `valid` is 255 where it passes."""
+
+    flow: NDArray[np.float32]
+    valid: NDArray[np.uint8] | None = None
+
+
+@dataclass(eq=False)
+class Filtered(Result):
+    """Grey or RGB."""
+
+    image: NDArray[np.uint8]
+
+
+@dataclass(eq=False)
+class Features(Result):
+    """`scales` are pixels, `angles` radians and `descriptors` n x 128. `overflowed` is 1 if some were cut."""
+
+    points: NDArray[np.float32]
+    scales: NDArray[np.float32]
+    angles: NDArray[np.float32]
+    descriptors: NDArray[np.uint8]
+    overflowed: int
+
+
+@dataclass(eq=False)
+class Registration(Result):
+    """`homography` leads from A to B. `matches` has rows of xa, ya, xb and yb."""
+
+    homography: NDArray[np.float64]
+    inliers: int
+    matches: NDArray[np.float32]
+
+
+@dataclass(eq=False)
+class Disparity(Result):
+    """Of the left image. With a `confirmed_share` under 0.25, the images are hardly a pair."""
+
+    disparity: NDArray[np.float32]
+    confidence: NDArray[np.uint8]
+    confirmed_share: float
+
+
+@dataclass(eq=False)
+class Depth(Result):
+    """In the rig's unit; 0 is unknown."""
+
+    depth: NDArray[np.float32]
+    confidence: NDArray[np.uint8]
+
+
+@dataclass(eq=False)
+class Pose(Result):
+    """`joints` is 15 x 3 in metres, in the order of `JOINTS`; NaN when nobody is in view."""
+
+    joints: NDArray[np.float32]
+    confidence: float
+
+
+@dataclass(eq=False)
+class Hull(Result):
+    """In metres. `grid[x, y, z]` is the occupancy, 0 to 255, at `origin + spacing * (x, y, z)`."""
+
+    vertices: NDArray[np.float32]
+    triangles: NDArray[np.int32]
+    grid: NDArray[np.uint8]
+    origin: NDArray[np.float32]
+    spacing: float

@@ -1,0 +1,161 @@
+// marey._native; python/marey/_native.pyi has its signatures. No other thread ever needs the GIL.
+#include <pybind11/stl.h>
+
+#include "engine/batch/item_runner.hpp"
+#include "engine/calls/call.hpp"
+#include "engine/jobs/job_request.hpp"
+#include "python/buffers.hpp"
+
+namespace marey::python {
+namespace {
+
+using Words = std::map<std::string, std::vector<std::string>>;
+
+std::function<void(const std::string&)> calling(const char* function) {
+  return [function](const std::string& text) {
+    const py::gil_scoped_acquire held;
+    py::module_::import("marey._messages").attr(function)(as_python(text));
+  };
+}
+
+JobOptions options_of(Words words, const py::dict& arrays, Loans& loans) {
+  JobOptions options{.words = std::move(words), .note = calling("note"), .warn = calling("warn")};
+  for (const auto& [name, list] : arrays) options.tensors[py::str(name)] = loans.borrow(py::iter(list));
+  options.wants_stop = [] {
+    const py::gil_scoped_acquire held;
+    return PyErr_CheckSignals() == 0 ? false : throw py::error_already_set();
+  };
+  return options;
+}
+
+template <class Work>
+auto without_gil(const Work& work) {
+  const py::gil_scoped_release released;
+  return work();
+}
+
+/// A call, with the arrays that it reads.
+template <class Call>
+struct Holding {
+  Holding(const std::string& job, Words words, const py::dict& arrays)
+      : call(job, options_of(std::move(words), arrays, loans)) {}
+  Loans loans;
+  Call call;
+};
+
+void add_calls(py::module_& module) {
+  const auto from_options = py::init<const std::string&, Words, const py::dict&>();
+  using Stream = Holding<JobStream>;
+  py::class_<Stream>(module, "Stream")
+      .def(from_options)
+      .def("next", [](Stream& stream) { return as_python(without_gil([&] { return stream.call.next(); })); })
+      .def("close",
+           [](Stream& stream) { without_gil([&] { const JobStream ending = std::move(stream.call); }); });
+
+  using Processor = Holding<JobProcessor>;
+  py::class_<Processor>(module, "Processor")
+      .def(from_options)
+      .def("push",
+           [](Processor& processor, const py::iterable& arrays) {
+             Loans loans;
+             const auto images = loans.borrow(arrays);
+             return without_gil([&] { return processor.call.push(images), processor.call.is_due(); });
+           })
+      .def("pop",
+           [](Processor& processor) { return as_python(without_gil([&] { return processor.call.pop(); })); })
+      .def("process", [](Processor& processor, const py::iterable& arrays) {
+        Loans loans;
+        const auto images = loans.borrow(arrays);
+        return as_python(without_gil([&] { return processor.call.push(images), processor.call.pop(); }));
+      });
+
+  module.def("run", [](const std::string& job, Words words, const py::dict& arrays) {
+    Loans loans;
+    const JobOptions options = options_of(std::move(words), arrays, loans);
+    return as_python(without_gil([&] { return run_job(job, options); }));
+  });
+}
+
+py::list keywords_of(const std::string& name) {
+  auto [job, shared] = JobRequest{find_job(name)}.prepare();
+  Parameters table = all_parameters(*job, shared);
+  table.push_back(file("config", shared.config, Parameter::Role::optional_file, "",
+                       "a settings file; keywords override it"));
+  constexpr std::array types{"bool", "int", "float", "str", "str"};
+  py::list rows;
+  for (const Parameter& row : table) {
+    if (row.role == Parameter::Role::operand || !takes(*job, CallKind::stream, row)) continue;
+    using namespace py::literals;
+    const std::string values = row.describe_values();
+    rows.append(
+        py::dict("name"_a = row.name, "type"_a = row.is_path ? "path" : types.at(row.get().index()),
+                 "is_list"_a = row.is_list(), "is_output"_a = row.is_output,
+                 "is_required"_a = row.is_required() && !row.is_output, "choices"_a = row.choices,
+                 "default"_a = row.role == Parameter::Role::setting ? py::cast(row.get()) : py::none(),
+                 "help"_a = values.empty() ? row.help : row.help + " (" + values + ")"));
+  }
+  return rows;
+}
+
+py::list describe_devices() {
+  using namespace py::literals;
+  py::list devices;
+  for (const DeviceInfo& device : without_gil(list_devices).devices) {
+    devices.append(py::dict("index"_a = device.index, "name"_a = as_python(device.name),
+                            "platform"_a = as_python(device.platform),
+                            "is_gpu"_a = device.type == DeviceType::gpu,
+                            "memory_bytes"_a = device.memory_bytes));
+  }
+  return devices;
+}
+
+template <class Failure>
+py::handle add_error(py::module_& module, const char* name, py::handle bases, const char* help) {
+  static py::handle type;
+  type = PyErr_NewExceptionWithDoc((std::string("marey.") + name).c_str(), help, bases.ptr(), nullptr);
+  module.attr(name) = type;
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(std::move(thrown));
+    } catch (const Failure& error) {
+      PyErr_SetObject(type.ptr(), as_python(error.what()).ptr());
+    }
+  });
+  return type;
+}
+
+void add_item_runner(py::module_& module) {
+  py::class_<ItemRunner>(module, "ItemRunner")
+      .def(py::init<>())
+      .def(
+          "run",
+          [](ItemRunner& runner, const std::string& line, const std::optional<std::string>& device) {
+            BatchItem item = item_of_line(line);
+            if (device) item.options["device"] = {*device};
+            JobListener nobody;
+            return item_as_line(runner.run(item, nobody));
+          },
+          py::call_guard<py::gil_scoped_release>());
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_native, module) {
+  const py::handle error =
+      add_error<Error>(module, "Error", PyExc_RuntimeError, "A job failed. The message names the cause.");
+  add_error<UsageError>(module, "UsageError", py::make_tuple(error, py::handle(PyExc_ValueError)),
+                        "A call is wrong in itself.");
+  add_tensor_class(module);
+  add_calls(module);
+  add_item_runner(module);
+  module.def("keywords", keywords_of);
+  module.def("devices", describe_devices);
+  module.def("jobs", [] {
+    std::vector<std::string> names;
+    for (const MakeJob make : job_makers) names.push_back(make()->about().name);
+    return names;
+  });
+  module.attr("version") = version();
+}
+
+}  // namespace marey::python

@@ -1,0 +1,45 @@
+"""Writes the stub that gives each job's keywords their types, from the jobs' tables of parameters."""
+
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+HEAD = """\
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, Literal, Required, TypedDict
+
+from numpy.typing import NDArray
+
+_Path = str | PathLike[str]
+_Input = _Path | NDArray[Any]
+"""
+
+
+def annotation(row: dict[str, Any]) -> str:
+    one: str = {"path": "_Path" if row["is_output"] else "_Input", "str": "str | float"}.get(
+        row["type"], row["type"]
+    )
+    if row["choices"]:
+        one = f"Literal{row['choices']}"
+    if row["name"] == "frames":
+        one = "str | slice | range"
+    kind = f"{one} | Sequence[{one}]" if row["is_list"] else one
+    return f"Required[{kind}]" if row["is_required"] else f"{kind} | None"
+
+
+def main(package: Path) -> None:
+    sys.path.insert(0, str(package))
+    native = importlib.import_module("_native")
+    lines = [HEAD]
+    for job in native.jobs():
+        lines.append(f"class {job.title()}(TypedDict, total=False):")
+        for row in native.keywords(job):
+            lines += [f"    {row['name'].replace('-', '_')}: {annotation(row)}", f"    {row['help']!r}"]
+        lines.append("")
+    (package / "_keywords.pyi").write_text("\n".join(lines))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

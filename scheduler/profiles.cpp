@@ -1,0 +1,104 @@
+#include "scheduler/profiles.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "marey/error.hpp"
+#include "scheduler/opencl/binary_cache.hpp"
+#include "scheduler/opencl/shipped_profiles.hpp"
+
+namespace marey {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int profile_version = 1;
+constexpr std::array route_names{"pinned", "pageable", "shared"};
+
+Tuning parse_tuning(const Json& json, std::string origin) {
+  if (const int version = json.at("version"); version != profile_version)
+    throw Error(fmt::format("it has version {}, and this Marey reads version {}", version, profile_version));
+  Tuning tuning{.choices = json.value("choices", std::map<std::string, std::string>()),
+                .origin = std::move(origin)};
+  if (json.contains("route")) {
+    const auto* const name = std::ranges::find(route_names, json["route"].get<std::string>());
+    if (name == route_names.end()) throw Error("its route must be pinned, pageable or shared");
+    tuning.route = static_cast<Route>(name - route_names.begin());
+  }
+  const auto read_cost = [&](const char* name, double& cost) {
+    cost = json.value(name, cost);
+    if (cost <= 0) throw Error(fmt::format("its {} must be above 0", name));
+  };
+  read_cost("launch_us", tuning.launch_us);
+  read_cost("crossing_us", tuning.crossing_us);
+  read_cost("transfer_gb_s", tuning.transfer_gb_s);
+  return tuning;
+}
+
+/// 2 for a profile of this very device, 1 for one of its vendor, 0 for one of all; -1 for any other.
+int closeness(const Json& profile, const DeviceInfo& device) {
+  if (profile.contains("device")) return profile["device"] == device.name ? 2 : -1;
+  if (!profile.contains("vendor")) return 0;
+  return profile["vendor"] == device.vendor && device.type == DeviceType::gpu ? 1 : -1;
+}
+
+}  // namespace
+
+std::string name_of(Route route) { return route_names.at(static_cast<std::size_t>(route)); }
+
+std::filesystem::path tuning_path(const DeviceInfo& device, const std::filesystem::path& cache) {
+  // Two drivers of one card differ as much as two cards do.
+  std::string name;
+  for (const unsigned char c : device.name + " " + device.platform) {
+    if (std::isalnum(c) != 0) {
+      name += static_cast<char>(std::tolower(c));
+    } else if (!name.ends_with('-')) {
+      name += '-';
+    }
+  }
+  const auto folder = detail::cache_folder(cache, "profiles");
+  return folder.empty() ? folder : folder / (name + ".json");
+}
+
+std::string tuning_text(const DeviceInfo& device, const Tuning& tuning) {
+  Json json{{"version", profile_version},
+            {"device", device.name},
+            {"vendor", device.vendor},
+            {"driver", device.driver},
+            {"launch_us", tuning.launch_us},
+            {"crossing_us", tuning.crossing_us},
+            {"transfer_gb_s", tuning.transfer_gb_s}};
+  if (tuning.route) json["route"] = name_of(*tuning.route);
+  json["choices"] = tuning.choices;
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Tuning find_tuning(const DeviceInfo& device, const std::filesystem::path& cache,
+                   const std::function<void(const std::string&)>& warn) {
+  const std::filesystem::path path = tuning_path(device, cache);
+  if (std::ifstream file(path); file) {
+    try {
+      return parse_tuning(Json::parse(file), path.string());
+    } catch (const std::exception& error) {
+      if (warn)
+        warn(fmt::format("{} is not used: {}; `marey tune` writes it anew", path.string(), error.what()));
+    }
+  }
+
+  Tuning best;
+  int best_closeness = -1;
+  for (const auto& [name, text] : shipped_profiles()) {
+    const Json profile = Json::parse(text);
+    if (const int found = closeness(profile, device); found > best_closeness) {
+      best = parse_tuning(profile, std::string(name));
+      best_closeness = found;
+    }
+  }
+  return best;
+}
+
+}  // namespace marey

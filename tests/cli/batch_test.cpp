@@ -1,0 +1,92 @@
+#include "tests/cli/workspace.hpp"
+
+namespace marey::test {
+
+TEST_SUITE("batch") {
+  TEST_CASE("a bad clip does not end a batch, and a second run does only what is missing") {
+    const Workspace w;
+    w.run(
+        "mkdir clips && ffmpeg -v error -i in/%d.png -c:v ffv1 clips/1.mkv && cp clips/1.mkv clips/10.mkv && "
+        "echo x >clips/2.mkv");
+    const auto batch = [&](const std::string& more) {
+      return shell(w, "marey batch track clips/* --out r --device none " + more);
+    };
+    const Outcome first = batch("");
+    CHECK(first.status == 1);
+    CHECK_SAYS(first.output, "r/summary.csv: 1 of 3 failed");
+    CHECK(w.column("r/summary.csv", "frames") == std::vector<double>{8, 0, 8});
+    CHECK_SAYS(contents(w / "r/summary.csv"), "2,../clips/2.mkv,failed,0,");
+    CHECK_SAYS(contents(w / "r/summary.csv"), "2.mkv: this is not a video");
+    w.run("marey track clips/1.mkv --out alone.csv --device none && cmp alone.csv r/10/tracks.csv");
+
+    w.run(
+        "cp clips/1.mkv clips/2.mkv && echo kept >r/1/tracks.csv && rm r/10/tracks.csv && touch "
+        "r/10/.marey-0.part");
+    const Outcome second = batch("--threads 1");
+    CHECK(second.status == 0);
+    CHECK_SAYS(second.output, "1 of 3 are done already");
+    CHECK(contents(w / "r/1/tracks.csv") == "kept\n");
+    w.run("cmp alone.csv r/2/tracks.csv && cmp alone.csv r/10/tracks.csv && test ! -e r/10/.marey-0.part");
+
+    w.run("mkdir moved && mv clips r moved && cd moved && touch -d yesterday clips/2.mkv");
+    CHECK_SAYS(shell(w, "marey batch track 'moved/clips/*' --out moved/r").output, "2 of 3 are done already");
+    w.run("marey batch track moved/clips/1.mkv --out moved/r --max-corners 5");
+    CHECK(w.column("moved/r/1/tracks.csv", "x").size() < 60);
+    CHECK(w.column("moved/r/summary.csv", "frames").size() == 3);
+  }
+
+  TEST_CASE("items of one name get folders of their own, which they keep, and no folder of the user's") {
+    const Workspace w;
+    w.run(
+        "mkdir -p a b c r/=1+1 && for d in a b c; do cp in/0.png $d/x.png; done && cp in/1.png =1+1.png && "
+        "touch r/=1+1/mine");
+    w.run("marey batch corners a/x.png b/x.png a/x.png =1+1.png --out r");
+    w.run("marey batch corners c/x.png b/x.png --out r");
+    CHECK(shell(w, "ls -d r/*x r/=1+1/*").output == "r/=1+1/mine\nr/a-x\nr/b-x\nr/x\n");
+    CHECK(w.column("r/summary.csv", "frames").size() == 4);
+  }
+
+  TEST_CASE("trials are found through patterns, and written under their own names") {
+    const Workspace w;
+    w.run(
+        "marey demo --out d --length 6 --view-count 3 --device none && mkdir 't [1]' && cp d/scene/cam*.mp4 "
+        "'t [1]'");
+    const std::string common =
+        " --rig d/scene/calibration.toml --backgrounds d/scene/empty?.mp4 --device none";
+    w.run("marey batch body t*/ --views '{}/cam*.mp4' --write '{name}.trc' --write joints.csv --out r" +
+          common);
+    w.run("marey body --views t*/cam?.mp4 --out alone.csv" + common +
+          " && cmp alone.csv r/t*/joints.csv && test -s 'r/t [1]/t [1].trc'");
+    CHECK(w.column("r/summary.csv", "height_m").at(0) == doctest::Approx(1.75).epsilon(0.05));
+  }
+
+  TEST_CASE("an interrupted batch says what is unfinished, and keeps a second one out meanwhile") {
+    const Workspace w;
+    const Outcome outcome =
+        shell(w,
+              "mkfifo silent; marey batch track in silent in/0.png --out r & exec 3>silent; "
+              "marey batch track in --out r; kill -INT $!; wait $!");
+    CHECK(outcome.status == 130);
+    CHECK_SAYS(outcome.output, "another batch is writing here");
+    CHECK(shell(w, "cut -d, -f1,3 r/summary.csv").output ==
+          "name,status\n0,unfinished\nin,done\nsilent,unfinished\n");
+  }
+
+  TEST_CASE("a wrong request is refused before the first item") {
+    const Workspace w;
+    w.run("marey batch corners in/0.png --out used");
+    for (const auto& [command, cause] : std::map<std::string, std::string>{
+             {"track in --out r --frames 5", "must be A:B"},
+             {"track in --out r --overlay ../a.mp4", "its own folder"},
+             {"track in --out r --write a.csv --write b.csv", "takes one value"},
+             {"body in --out r --rig a --views b", "with {} for the item"},
+             {"track in --out used", "holds results of corners"}}) {
+      const Outcome outcome = shell(w, "marey batch " + command);
+      CHECK(outcome.status == 2);
+      CHECK_SAYS(outcome.output, cause);
+    }
+    CHECK(!std::filesystem::exists(w / "r/summary.csv"));
+  }
+}
+
+}  // namespace marey::test
