@@ -35,26 +35,35 @@ double f_measure(const Engine& engine, const Path& highway) {
 
 }  // namespace
 
-void background(Bench& bench) {
+void background_speed(Bench& bench) {
   const ResidentClip clip(bench, full_hd, true);
   const auto peer = cv::createBackgroundSubtractorMOG2();
   cv::Mat mask;
-  bench.add({"MOG2 1080p in colour", opencv_name(),
-             time_calls_ms([&](std::int64_t step) { peer->apply(clip.at(step), mask); }, bench.seconds),
-             "ms"});
+  constexpr auto unclean = "background 1080p, before clean-up";
+  if (bench.measures_host) {
+    bench.add({unclean, opencv_name(),
+               time_calls_ms([&](std::int64_t step) { peer->apply(clip.at(step), mask); }, bench.seconds),
+               "ms", "", "MOG2"});
+  }
 
   for (const EngineOptions& runner : bench.runners()) {
     const Engine engine(runner);
     Graph graph;
-    const BackgroundValues values =
-        add_background(graph, clip.add_to<ColourSet>(graph, ImageSetShape({full_hd})), {});
-    for (const auto& [name, result, target] :
-         {std::tuple{"background 1080p, before clean-up", values.evidence, "<= 0.15"},
-          {"background 1080p, with clean-up", values.mask, ""}}) {
+    const auto frame = clip.add_to<ColourSet>(graph, engine, ImageSetShape({full_hd}));
+    const BackgroundValues values = add_background(graph, frame, {});
+    for (const auto& [name, result, target] : {std::tuple{unclean, values.evidence, "3 floors"},
+                                               {"background 1080p, with clean-up", values.mask, ""}}) {
       Pipeline pipeline = ResidentClip::compile(engine, graph, result);
-      bench.add(timing_row(name, engine, clip.time(engine, pipeline, bench.seconds), target));
+      bench.add(timing_row(name, engine, clip.time(engine, pipeline, frame, bench.seconds),
+                           background_floor(full_hd), target));
       fmt::print("  ({})\n", describe_tasks(pipeline.report()));
     }
+  }
+}
+
+void background_accuracy(Bench& bench) {
+  for (const EngineOptions& runner : bench.runners()) {
+    const Engine engine(runner);
     bench.add({"background on highway, F", runner_name(engine),
                f_measure(engine, bench.data / "background/highway"), "", ">= 0.95"});
   }

@@ -4,10 +4,21 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <opencv2/core.hpp>
 
 namespace marey::bench {
 
 void Bench::add(Row row) {
+  const auto remark = [&](const std::string& text) { row.detail += (row.detail.empty() ? "" : "; ") + text; };
+  if (row.floor) {
+    remark(fmt::format("{:.1f} times the floor of {:.3g} ms ({})", row.value / row.floor->ms(),
+                       row.floor->ms(), row.floor->bound()));
+  }
+  for (const Row& peer : rows) {
+    if (peer.name == row.name && peer.runner == opencv_name() && row.unit == "ms" &&
+        row.runner.starts_with("host"))
+      remark(fmt::format("{:.2f} times OpenCV's speed", peer.value / row.value));
+  }
   fmt::print("{:<44} {:<24} {:>8.4g} {:<3} {:<9} {}\n", row.name, row.runner, row.value, row.unit, row.target,
              row.detail);
   std::fflush(stdout);
@@ -15,8 +26,9 @@ void Bench::add(Row row) {
 }
 
 std::vector<EngineOptions> Bench::runners() const {
-  std::vector<EngineOptions> all{{.devices = {"none"}}};
-  if (Engine(engine_options()).device()) all.insert(all.begin(), engine_options());
+  std::vector<EngineOptions> all;
+  if (Engine(engine_options()).device()) all.push_back(engine_options());
+  if (measures_host) all.push_back({.devices = {"none"}});
   return all;
 }
 
@@ -73,13 +85,49 @@ double time_calls_ms(const std::function<void(std::int64_t step)>& call, double 
   return (trace_clock_us() - begin_us) / 1e3 / static_cast<double>(step - warm_up);
 }
 
-Row timing_row(std::string name, const Engine& engine, Timing timing, std::string target) {
+Row timing_row(std::string name, const Engine& engine, Timing timing, const Floor& floor,
+               std::string target) {
+  const bool is_gpu = engine.device() && engine.device()->type == DeviceType::gpu;
   return {std::move(name),
           runner_name(engine),
           timing.ms,
           "ms",
-          engine.device() ? std::move(target) : "",
-          fmt::format("latency {:.3g} ms", timing.latency_ms)};
+          is_gpu ? std::move(target) : "",
+          fmt::format("latency {:.3g} ms", timing.latency_ms),
+          is_gpu ? std::optional(floor) : std::nullopt};
+}
+
+std::string opencv_name() { return fmt::format("OpenCV " CV_VERSION ", {} threads", cv::getNumThreads()); }
+
+Path drive_file(const Bench& bench) { return bench.data / "video/fullhd/drive_1080p.264"; }
+
+Row cores_row(const std::string& name, const std::function<double(int threads)>& time_ms) {
+  const Engine host({.devices = {"none"}});
+  const double one_ms = time_ms(1), all_ms = time_ms(host.threads());
+  return {name + ", speed over one thread",
+          runner_name(host),
+          one_ms / all_ms,
+          "",
+          host.threads() == 16 ? ">= 8" : "",
+          fmt::format("{:.3g} ms against {:.3g}", all_ms, one_ms)};
+}
+
+Row whole_job_row(const std::string& name, const Engine& engine, double job_ms, double decoding_ms,
+                  double engine_ms) {
+  return {name + ", share of the slower half's speed",
+          runner_name(engine),
+          100 * std::max(decoding_ms, engine_ms) / job_ms,
+          "%",
+          engine.device() ? ">= 85" : "",
+          fmt::format("{:.3g} ms a frame; decoding alone {:.3g}, the engine alone {:.3g}", job_ms,
+                      decoding_ms, engine_ms)};
+}
+
+double time_feed_ms(FrameFeed& feed) {
+  const double begin_us = trace_clock_us();
+  double frames = 0;
+  while (feed.next()) ++frames;
+  return (trace_clock_us() - begin_us) / 1e3 / frames;
 }
 
 std::string describe_tasks(const PipelineReport& report) {

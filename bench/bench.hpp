@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "bench/floors.hpp"
 #include "engine/io/frame_feed.hpp"
 #include "engine/profile/pace.hpp"
 
@@ -15,6 +16,7 @@ struct Row {
   std::string unit;
   std::string target{};  ///< Speed targets hold for an H100 or H200.
   std::string detail{};
+  std::optional<Floor> floor{};  ///< For a time on a GPU.
 };
 
 struct Bench {
@@ -22,9 +24,11 @@ struct Bench {
   std::string device = "auto";
   double seconds = 1;  ///< For each timing.
   int seeds = 5;
+  bool measures_host = true;  ///< And OpenCV.
   std::vector<Row> rows;
 
-  /// Prints the row too, since a whole run takes minutes.
+  /// Prints the row too, since a whole run takes minutes. A host's time is set beside OpenCV's of the same
+  /// name.
   void add(Row row);
 
   [[nodiscard]] EngineOptions engine_options() const { return {.devices = {device}, .falls_back = false}; }
@@ -54,7 +58,24 @@ Timing time_pipeline(const Pipeline& pipeline, const SubmitStep& submit, double 
 /// The mean time of a call, after a few to warm up.
 double time_calls_ms(const std::function<void(std::int64_t step)>& call, double seconds);
 
-Row timing_row(std::string name, const Engine& engine, Timing timing, std::string target = "");
+Row timing_row(std::string name, const Engine& engine, Timing timing, const Floor& floor,
+               std::string target = "");
+
+/// OpenCV on the CPU, as a row's runner.
+std::string opencv_name();
+
+/// The clip that most timings take.
+Path drive_file(const Bench& bench);
+
+/// `time_ms` takes a number of threads.
+Row cores_row(const std::string& name, const std::function<double(int threads)>& time_ms);
+
+/// A job's time a frame from file to file, against the slower of its two halves.
+Row whole_job_row(const std::string& name, const Engine& engine, double job_ms, double decoding_ms,
+                  double engine_ms);
+
+/// The time of a frame that is only read.
+double time_feed_ms(FrameFeed& feed);
 
 /// Each task's time, the slowest first.
 std::string describe_tasks(const PipelineReport& report);
@@ -65,13 +86,18 @@ void body_speed(Bench& bench);
 void motion_accuracy(Bench& bench);
 void body_accuracy(Bench& bench);
 void body_job_speed(Bench& bench);
+void motion_job_speed(Bench& bench);
+void motion_steps(Bench& bench);
+void motion_on_cores(Bench& bench);
+void body_on_cores(Bench& bench);
 void silhouette_accuracy(Bench& bench);
 void tracker_comparison(Bench& bench);
 void hull(Bench& bench);
 void flow_accuracy(Bench& bench);
 void flow_speed(Bench& bench);
 void flow_scaling(Bench& bench);
-void background(Bench& bench);
+void background_speed(Bench& bench);
+void background_accuracy(Bench& bench);
 void filters(Bench& bench);
 void features_accuracy(Bench& bench);
 void features_speed(Bench& bench);

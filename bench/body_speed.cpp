@@ -28,9 +28,14 @@ class StartedClip {
               const std::string& target) const {  // NOLINT(modernize-use-nodiscard)
     const Workload workload = tracking(engine_, options);
     const Timing timing = time_pipeline(*workload.pipeline, workload.submit, bench_.seconds);
-    bench_.add(timing_row(name, engine_, timing, target));
+    bench_.add(timing_row(name, engine_, timing, workload.floor, target));
     fmt::print("  ({})\n", describe_tasks(workload.pipeline->report()));
     return timing.ms;
+  }
+
+  [[nodiscard]] double frame_ms(const Engine& engine, const TrackerOptions& options) const {
+    const Workload workload = tracking(engine, options);
+    return time_pipeline(*workload.pipeline, workload.submit, bench_.seconds).ms;
   }
 
   void time_overlap(const std::string& name, const TrackerOptions& options) const {
@@ -53,9 +58,14 @@ class StartedClip {
     pipeline->set(tracker.state, state_);
     const std::int64_t most_frames = footage_.extracts_silhouettes() ? 30 : frames_wanted;
     const auto feed = footage_.feed(engine, {first_, first_ + most_frames});
-    return {pipeline, [pipeline, frames = decode_all(*feed)](std::int64_t step) {
+    const auto frames = decode_all(*feed);
+    const auto bytes =
+        static_cast<double>(frames[0].grey.shape.pixels() + 3 * frames[0].colour.shape.pixels());
+    return {pipeline,
+            [pipeline, frames](std::int64_t step) {
               return Footage::submit(*pipeline, frames[back_and_forth(step, frames.size())]);
-            }};
+            },
+            body_floor(options, body_, static_cast<int>(studio_.cameras.size()), bytes)};
   }
 
   Bench& bench_;
@@ -71,14 +81,14 @@ void time_trackers(Bench& bench, JobRun& run) {
   const Path clips = bench.data / "body";
   const StartedClip cones(bench, run, silhouette_files(clips / "punch"), BodyKind::cones, {}, true);
   const TrackerOptions paper{Likelihood::paper, Search::annealed, 200, 10};
-  const double ms = cones.time("paper's APF 200x10, punch", paper, "<= 1.5");
+  const double ms = cones.time("paper's APF 200x10, punch", paper, "<= 0.8");
   cones.time("paper's APF 400x10, punch", {Likelihood::paper, Search::annealed, 400, 10},
              fmt::format("<= {:.3g}", 1.2 * ms));
   cones.time_overlap("paper's APF 200x10", paper);
 
   const TrackerOptions usual = default_tracker(run.engine());
   const StartedClip capsules(bench, run, silhouette_files(clips / "punch"), BodyKind::capsules);
-  capsules.time("default tracker, punch", usual, "<= 4");
+  capsules.time("default tracker, punch", usual, "<= 2");
   capsules.time_overlap("default tracker", usual);
 
   const FootageFiles one_view{.rig = {clips / "walk/calibration.toml"},
@@ -131,15 +141,36 @@ void body_job_speed(Bench& bench) {
                1e3 * static_cast<double>(frames) / ms, "fps", ">= 60"});
   }
 
+  // The pace and the memory of a long clip, from the end of its first tenth on.
   Cut cut;
   for (int step = 0; step < 10 * frames; ++step) cut.emplace_back(back_and_forth(step, frames));
   const EditedClip longer(walk, cut);
-  double early_mb = 0, late_mb = 0;
-  run_job(bench.runners().front(), longer.files(),
-          [&](std::int64_t frame) { (frame < frames ? early_mb : late_mb) = resident_mb(); });
-  bench.add({"walk ten times over, memory growth", runner_name(Engine(bench.runners().front())),
-             late_mb - early_mb, "MB", "flat",
-             fmt::format("from {:.0f} MB at the end of the first", early_mb)});
+  const EngineOptions runner = bench.runners().front();
+  double early_mb = 0, late_mb = 0, early_us = 0, late_us = 0;
+  run_job(runner, longer.files(), [&](std::int64_t frame) {
+    if (frame == frames - 1) early_mb = resident_mb(), early_us = trace_clock_us();
+    if (frame == 10 * frames - 1) late_us = trace_clock_us(), late_mb = resident_mb();
+  });
+  as_job(runner, [&](JobRun& run) {
+    const Engine& engine = run.engine();
+    const double decoding_ms = time_feed_ms(*open_footage(run, longer.files()).feed(engine, {}));
+    const double engine_ms =
+        StartedClip(bench, run, longer.files(), BodyKind::capsules).frame_ms(engine, default_tracker(engine));
+    bench.add(whole_job_row("walk ten times over", engine,
+                            (late_us - early_us) / 9e3 / static_cast<double>(frames), decoding_ms,
+                            engine_ms));
+    bench.add({"walk ten times over, memory growth", runner_name(engine), late_mb - early_mb, "MB", "flat",
+               fmt::format("from {:.0f} MB at the end of the first", early_mb)});
+  });
+}
+
+void body_on_cores(Bench& bench) {
+  as_job({.devices = {"none"}}, [&](JobRun& run) {
+    const StartedClip clip(bench, run, silhouette_files(bench.data / "body/punch"), BodyKind::capsules);
+    bench.add(cores_row("body 2000x10, punch", [&](int threads) {
+      return clip.frame_ms(Engine({.devices = {"none"}, .threads = threads}), {});
+    }));
+  });
 }
 
 }  // namespace marey::bench

@@ -48,6 +48,7 @@ void stereo_speed(Bench& bench) {
   for (const auto& [mode, name] : {std::pair{cv::StereoSGBM::MODE_SGBM_3WAY, "3 paths"},
                                    {cv::StereoSGBM::MODE_HH4, "4 paths"},
                                    {cv::StereoSGBM::MODE_HH, "8 paths"}}) {
+    if (!bench.measures_host) break;
     const auto peer = cv::StereoSGBM::create(0, 128, 3, 72, 288, 1, 0, 0, 0, 0, mode);
     bench.add(
         {fmt::format("stereo 1080p, 128 disparities, {}", name), opencv_name(),
@@ -66,7 +67,8 @@ void stereo_speed(Bench& bench) {
         return pipeline.submit(as_view(left), as_view(right));
       };
       Row row = timing_row(fmt::format("stereo 1080p, 128 disparities, {} paths", path_count(aggregation)),
-                           engine, time_pipeline(pipeline, submit, bench.seconds), "<= 8, 2 GB");
+                           engine, time_pipeline(pipeline, submit, bench.seconds),
+                           stereo_floor(full_hd, 128, path_count(aggregation)), "<= 8, 2 GB");
       if (engine.device())
         row.detail += fmt::format(", {} MB on the device", pipeline.report().device_memory_bytes / 1'000'000);
       bench.add(row);

@@ -23,7 +23,8 @@ void time_matching(Bench& bench, const Engine& engine, const cv::Mat& a, const c
     return pipeline.submit(first, second);
   };
   bench.add(timing_row(fmt::format("matching {} against {}", a.rows, b.rows), engine,
-                       time_pipeline(pipeline, submit, bench.seconds), "<= 2"));
+                       time_pipeline(pipeline, submit, bench.seconds), matching_floor(a.rows, b.rows),
+                       "<= 2"));
   fmt::print("  ({})\n", describe_tasks(pipeline.report()));
 }
 
@@ -74,10 +75,11 @@ void features_speed(Bench& bench) {
     const FeatureValues values = add_features(graph, graph.input<GreyImage>("image", full_hd), {});
     Pipeline pipeline = engine.compile(graph, {values.keypoints, values.descriptors});
     const auto submit = [&](std::int64_t step) { return pipeline.submit(as_view(clip.at(step))); };
-    Row row =
-        timing_row("SIFT 1080p, doubled", engine, time_pipeline(pipeline, submit, bench.seconds), "<= 3.5");
-    const Pending last = submit(0);
-    row.detail += fmt::format(", {} features", last.get(values.keypoints).size());
+    const Pending first = submit(0);
+    const int features = first.get(values.keypoints).size();
+    Row row = timing_row("SIFT 1080p, doubled", engine, time_pipeline(pipeline, submit, bench.seconds),
+                         sift_floor(full_hd, features), "<= 3.5");
+    row.detail += fmt::format(", {} features", features);
     bench.add(row);
     fmt::print("  ({})\n", describe_tasks(pipeline.report()));
     time_matching(bench, engine, rows[0], rows[1]);

@@ -11,6 +11,7 @@ namespace {
 struct Case {
   std::string step;
   bool in_colour;
+  double bytes, operations;  ///< For each pixel of the input, at the least.
   std::function<void(const cv::Mat& in, cv::Mat& out)> peer{};
 };
 
@@ -27,20 +28,21 @@ std::vector<Case> cases_for(const Lens& lens) {
   using In = const cv::Mat&;
   using Out = cv::Mat&;
   return {
-      {"grey", true, [](In in, Out out) { cv::cvtColor(in, out, cv::COLOR_BGR2GRAY); }},
-      {"threshold", false, [](In in, Out out) { cv::threshold(in, out, 127, 255, cv::THRESH_BINARY); }},
-      {"resize:1280x720", true,
+      {"grey", true, 4, 4, [](In in, Out out) { cv::cvtColor(in, out, cv::COLOR_BGR2GRAY); }},
+      {"threshold", false, 2, 1, [](In in, Out out) { cv::threshold(in, out, 127, 255, cv::THRESH_BINARY); }},
+      {"resize:1280x720", true, 3 + 4.0 / 3, 6,
        [](In in, Out out) {
          cv::resize(in, out, {1280, 720}, 0, 0, cv::INTER_AREA);
        }},
-      {"undistort:formula", true, [=](In in, Out out) { cv::undistort(in, out, matrix, lens.distortion); }},
-      {"undistort:table", true,
+      {"undistort:formula", true, 6, 40,
+       [=](In in, Out out) { cv::undistort(in, out, matrix, lens.distortion); }},
+      {"undistort:table", true, 14, 22,
        [=](In in, Out out) { cv::remap(in, out, table, fractions, cv::INTER_LINEAR); }},
-      {"gaussian:1.5", true, [](In in, Out out) { cv::GaussianBlur(in, out, {}, 1.5); }},
-      {"sobel", false, sobel},
-      {"bilateral:3:30", true, [](In in, Out out) { cv::bilateralFilter(in, out, 0, 30, 3); }},
-      {"diffusion:10:15", true},
-      {"equalise", false, [](In in, Out out) { cv::equalizeHist(in, out); }}};
+      {"gaussian:1.5", true, 6, 2 * 11 * 3, [](In in, Out out) { cv::GaussianBlur(in, out, {}, 1.5); }},
+      {"sobel", false, 2, 12, sobel},
+      {"bilateral:3:30", true, 6, 48 * 12, [](In in, Out out) { cv::bilateralFilter(in, out, 0, 30, 3); }},
+      {"diffusion:10:15", true, 6, 10 * 8 * 12},
+      {"equalise", false, 3, 2, [](In in, Out out) { cv::equalizeHist(in, out); }}};
 }
 
 }  // namespace
@@ -52,20 +54,23 @@ void filters(Bench& bench) {
     const ResidentClip& clip = one.in_colour ? colour : grey;
     const std::string name = one.step + (one.in_colour ? " 1080p in colour" : " 1080p in grey");
     cv::Mat out;
-    if (one.peer)
+    if (one.peer && bench.measures_host)
       bench.add({name, opencv_name(),
                  time_calls_ms([&](std::int64_t step) { one.peer(clip.at(step), out); }, bench.seconds),
                  "ms"});
     for (const EngineOptions& runner : bench.runners()) {
       const Engine engine(runner);
       Graph graph;
-      Chain chain{one.in_colour ? AnyImage(clip.add_to<ColourImage>(graph, full_hd))
-                                : AnyImage(clip.add_to<GreyImage>(graph, full_hd)),
-                  make_camera(full_hd, lens, {}, {})};
+      const AnyImage frame = one.in_colour ? AnyImage(clip.add_to<ColourImage>(graph, engine, full_hd))
+                                           : AnyImage(clip.add_to<GreyImage>(graph, engine, full_hd));
+      Chain chain{frame, make_camera(full_hd, lens, {}, {})};
       add_step(graph, chain, one.step);
       Pipeline pipeline = std::visit(
           [&](const auto& image) { return ResidentClip::compile(engine, graph, image); }, chain.image);
-      bench.add(timing_row(name, engine, clip.time(engine, pipeline, bench.seconds)));
+      const Timing timing = std::visit(
+          [&](const auto& image) { return clip.time(engine, pipeline, image, bench.seconds); }, frame);
+      bench.add(
+          timing_row(name, engine, timing, filter_floor(full_hd, one.bytes, one.operations), "3 floors"));
     }
   }
 }

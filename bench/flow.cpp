@@ -60,12 +60,13 @@ Cost cost_of(const EngineOptions& runner, const ResidentClip& clip, FlowPreset p
   const Engine engine(runner);
   const Size size = as_view(clip.at(0)).size;
   Graph graph;
-  const auto now = graph.add(BuildPyramid{flow_levels(size)}, clip.add_to<GreyImage>(graph, size));
+  const auto frame = clip.add_to<GreyImage>(graph, engine, size);
+  const auto now = graph.add(BuildPyramid{flow_levels(size)}, frame);
   const auto flow = add_flow(graph, graph.previous(now), now, {.preset = preset}).flow;
   malloc_trim(0);
   const double before_mb = resident_mb();
   Pipeline pipeline = ResidentClip::compile(engine, graph, flow);
-  const Timing timing = clip.time(engine, pipeline, seconds);
+  const Timing timing = clip.time(engine, pipeline, frame, seconds);
   const PipelineReport report = pipeline.report();
   return {timing,
           engine.device() ? static_cast<double>(report.device_memory_bytes) / 1e6 : resident_mb() - before_mb,
@@ -100,11 +101,17 @@ void flow_accuracy(Bench& bench) {
 
 void flow_speed(Bench& bench) {
   const ResidentClip clip(bench, full_hd, false);
-  const auto peer = cv::DISOpticalFlow::create(cv::DISOpticalFlow::PRESET_MEDIUM);
-  cv::Mat flow;
-  const double peer_ms = time_calls_ms(
-      [&](std::int64_t step) { peer->calc(clip.at(step), clip.at(step + 1), flow); }, bench.seconds);
-  bench.add({"DIS medium 1080p", opencv_name(), peer_ms, "ms"});
+  double peer_ms = 0;
+  for (const auto& [name, preset] : {std::pair{"flow fast 1080p", cv::DISOpticalFlow::PRESET_FAST},
+                                     {"flow balanced 1080p", cv::DISOpticalFlow::PRESET_MEDIUM}}) {
+    if (!bench.measures_host) break;
+    const auto peer = cv::DISOpticalFlow::create(preset);
+    cv::Mat flow;
+    peer_ms = time_calls_ms([&](std::int64_t step) { peer->calc(clip.at(step), clip.at(step + 1), flow); },
+                            bench.seconds);
+    bench.add({name, opencv_name(), peer_ms, "ms", "",
+               preset == cv::DISOpticalFlow::PRESET_FAST ? "DIS fast" : "DIS medium"});
+  }
 
   constexpr std::array targets{"", "<= 2", "<= 15"};
   for (const EngineOptions& runner : bench.runners()) {
@@ -112,7 +119,7 @@ void flow_speed(Bench& bench) {
     for (std::size_t i = 0; i < presets.size(); ++i) {
       const Cost cost = cost_of(runner, clip, presets.at(i), bench.seconds);
       const std::string name = fmt::format("flow {} 1080p", preset_names.at(i));
-      bench.add(timing_row(name, engine, cost.timing, targets.at(i)));
+      bench.add(timing_row(name, engine, cost.timing, flow_floor(full_hd, presets.at(i)), targets.at(i)));
       fmt::print("  ({})\n", cost.tasks);
       bench.add({name + ", memory", runner_name(engine), cost.megabytes, "MB", "<= 400"});
       if (presets.at(i) == FlowPreset::balanced && !engine.device())

@@ -8,7 +8,7 @@ namespace marey::bench {
 namespace {
 
 /// The grid is a cube of 2.2 m around the subject of punch.
-Timing time_occupancy(JobRun& run, const Path& clip, double seconds) {
+Row time_occupancy(JobRun& run, const Path& clip, double seconds) {
   const Footage footage = open_footage(run, silhouette_files(clip));
   const auto feed = footage.feed(run.engine(), {0, 30});
   const auto frames = decode_all(*feed);
@@ -26,22 +26,22 @@ Timing time_occupancy(JobRun& run, const Path& clip, double seconds) {
                 graph.constant<Array<Camera>>("cameras", static_cast<int>(cameras.size()), cameras),
                 graph.constant<Record<GridPlace>>("place", {}, place));
   Pipeline& pipeline = run.compile(graph, {graph.add(FirstByte<Voxels>{}, grid)});
-  return time_pipeline(
+  const Timing timing = time_pipeline(
       pipeline,
       [&](std::int64_t step) {
         return Footage::submit(pipeline, frames[back_and_forth(step, frames.size())]);
       },
       seconds);
+  return timing_row("occupancy, 256 cubed from 8 views", run.engine(), timing,
+                    occupancy_floor(side, static_cast<double>(frames[0].grey.shape.pixels())), "3 floors");
 }
 
 }  // namespace
 
 void hull(Bench& bench) {
   for (const EngineOptions& runner : bench.runners()) {
-    as_job(runner, [&](JobRun& run) {
-      bench.add(timing_row("occupancy, 256 cubed from 8 views", run.engine(),
-                           time_occupancy(run, bench.data / "body/punch", bench.seconds), "<= 1.5"));
-    });
+    as_job(runner,
+           [&](JobRun& run) { bench.add(time_occupancy(run, bench.data / "body/punch", bench.seconds)); });
   }
 }
 

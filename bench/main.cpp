@@ -18,25 +18,31 @@ void write_json(const Path& path, const Bench& bench, const std::string& runs_on
                             {"unit", row.unit},
                             {"target", row.target},
                             {"detail", row.detail}});
+    if (row.floor) json["rows"].back()["floor_ms"] = row.floor->ms();
   }
   write_file(path, json.dump(2) + "\n");
 }
 
 int run(int argc, char** argv) {
   using Suite = std::pair<std::string, void (*)(Bench&)>;
-  const std::vector<Suite> suites{{"motion-speed", motion_speed},
-                                  {"opencv-speed", opencv_speed},
+  const std::vector<Suite> suites{{"opencv-speed", opencv_speed},
+                                  {"motion-speed", motion_speed},
+                                  {"motion-steps", motion_steps},
+                                  {"motion-job", motion_job_speed},
+                                  {"motion-cores", motion_on_cores},
                                   {"body-speed", body_speed},
                                   {"motion-accuracy", motion_accuracy},
                                   {"body-accuracy", body_accuracy},
                                   {"body-job", body_job_speed},
+                                  {"body-cores", body_on_cores},
                                   {"silhouette-accuracy", silhouette_accuracy},
                                   {"trackers", tracker_comparison},
                                   {"hull", hull},
                                   {"flow-accuracy", flow_accuracy},
                                   {"flow-speed", flow_speed},
                                   {"flow-scaling", flow_scaling},
-                                  {"background", background},
+                                  {"background-accuracy", background_accuracy},
+                                  {"background-speed", background_speed},
                                   {"filters", filters},
                                   {"features-accuracy", features_accuracy},
                                   {"features-speed", features_speed},
@@ -60,6 +66,7 @@ int run(int argc, char** argv) {
       ->check(CLI::ExistingDirectory);
   app.add_option("--device", bench.device, "as for marey; the host alone is measured too")
       ->capture_default_str();
+  app.add_flag("!--no-host", bench.measures_host, "time the device alone");
   app.add_option("--seconds", bench.seconds, "for each timing")
       ->check(CLI::Range(0.01, 600.0))
       ->capture_default_str();

@@ -1,38 +1,48 @@
 #include <fmt/core.h>
 
+#include "bench/opencv_speed.hpp"
 #include "bench/overlap.hpp"
+#include "bench/resident.hpp"
+#include "engine/io/temporary_folder.hpp"
 #include "engine/motion/motion.hpp"
+#include "tests/support/truth.hpp"
 
 namespace marey::bench {
 namespace {
 
+constexpr int corner_count = CornerOptions{}.most;
+
 std::vector<Frames> drive_clip(const Bench& bench, const Engine& engine) {
   Sources sources;
-  sources.push_back(open_source(bench.data / "video/fullhd/drive_1080p.264"));
+  sources.push_back(open_source(drive_file(bench)));
   return decode_all(engine, sources);
 }
 
 Workload streaming(const Engine& engine, const std::vector<Frames>& clip, const Graph& graph,
-                   const std::vector<ValueId>& outputs) {
+                   const std::vector<ValueId>& outputs, const Floor& floor) {
   const auto pipeline = std::make_shared<Pipeline>(engine.compile(graph, outputs));
-  return {pipeline, [pipeline, clip](std::int64_t step) {
+  return {pipeline,
+          [pipeline, clip](std::int64_t step) {
             return pipeline->submit(clip[back_and_forth(step, clip.size())].first());
-          }};
+          },
+          floor};
 }
 
 Workload whole_motion(const Engine& engine, const std::vector<Frames>& clip) {
   Graph graph;
   const MotionValues motion = add_motion(graph, graph.input<GreyImage>("frame", clip[0].first().shape), {});
-  return streaming(engine, clip, graph, {motion.camera, motion.objects, motion.mask});
+  return streaming(engine, clip, graph, {motion.camera, motion.objects, motion.mask},
+                   motion_floor(full_hd, corner_count));
 }
 
 void time_parts(Bench& bench, const Engine& engine, const std::vector<Frames>& clip) {
   Graph graph;
   const auto frame = graph.input<GreyImage>("frame", clip[0].first().shape);
   const auto corners = add_corners(graph, frame, {});
-  const Workload detection = streaming(engine, clip, graph, {corners});
+  const Workload detection = streaming(engine, clip, graph, {corners}, corners_floor(full_hd, corner_count));
   bench.add(timing_row("4000 corners", engine,
-                       time_pipeline(*detection.pipeline, detection.submit, bench.seconds)));
+                       time_pipeline(*detection.pipeline, detection.submit, bench.seconds), detection.floor,
+                       "<= 0.15"));
 
   // The first frame's corners are tracked from every frame into the next.
   std::vector<Track> points;
@@ -41,18 +51,25 @@ void time_parts(Bench& bench, const Engine& engine, const std::vector<Frames>& c
   const auto pyramid = graph.add(BuildPyramid{}, frame);
   const auto moved = graph.add(TrackPoints{{.most_return_px = 0}}, graph.previous(pyramid), pyramid,
                                graph.constant<Tracks>("points", corners.shape, points));
-  const Workload tracking = streaming(engine, clip, graph, {moved});
+  const Workload tracking = streaming(engine, clip, graph, {moved}, tracking_floor(full_hd, corner_count, 1));
   bench.add(timing_row("LK, 4000 points, one way", engine,
-                       time_pipeline(*tracking.pipeline, tracking.submit, bench.seconds)));
+                       time_pipeline(*tracking.pipeline, tracking.submit, bench.seconds), tracking.floor,
+                       "<= 0.2"));
 }
 
 void measure_memory(Bench& bench, const Engine& engine, const Workload& motion) {
   const double device_mb = static_cast<double>(motion.pipeline->report().device_memory_bytes) / 1e6;
-  const int frames = engine.device()->type == DeviceType::gpu ? 10000 : 20;
+  const int frames =
+      engine.device()->type == DeviceType::gpu ? static_cast<int>(10000 * bench.seconds) + 1 : 20;
   const double before_mb = resident_mb();
   measure_pace(*motion.pipeline, motion.submit, 0, frames);
   bench.add({"motion 1080p, device memory", runner_name(engine), device_mb, "MB", "<= 300",
              fmt::format("the process grew by {:.1f} MB over {} frames", resident_mb() - before_mb, frames)});
+}
+
+double time_motion_ms(const Bench& bench, const Engine& engine) {
+  const Workload motion = whole_motion(engine, drive_clip(bench, engine));
+  return time_pipeline(*motion.pipeline, motion.submit, bench.seconds).ms;
 }
 
 }  // namespace
@@ -63,7 +80,8 @@ void motion_speed(Bench& bench) {
     const auto clip = drive_clip(bench, engine);
     const Workload motion = whole_motion(engine, clip);
     bench.add(timing_row("motion 1080p", engine,
-                         time_pipeline(*motion.pipeline, motion.submit, bench.seconds), "<= 1.0"));
+                         time_pipeline(*motion.pipeline, motion.submit, bench.seconds), motion.floor,
+                         "<= 0.5"));
     fmt::print("  ({})\n", describe_tasks(motion.pipeline->report()));
     time_parts(bench, engine, clip);
     if (!engine.device()) continue;
@@ -72,10 +90,51 @@ void motion_speed(Bench& bench) {
       return motion.pipeline->submit(clip[back_and_forth(step, clip.size())].first().view());
     };
     bench.add(timing_row("motion 1080p, copied from caller's memory", engine,
-                         time_pipeline(*motion.pipeline, copied, bench.seconds)));
+                         time_pipeline(*motion.pipeline, copied, bench.seconds), motion.floor));
     measure_memory(bench, engine, motion);
     measure_overlap(bench, "motion 1080p",
                     [&](const Engine& other) { return whole_motion(other, drive_clip(bench, other)); });
+  }
+}
+
+void motion_on_cores(Bench& bench) {
+  bench.add(cores_row("motion 1080p", [&](int threads) {
+    return time_motion_ms(bench, Engine({.devices = {"none"}, .threads = threads}));
+  }));
+}
+
+void motion_job_speed(Bench& bench) {
+  constexpr auto name = "motion 1080p, file to file";
+  const TemporaryFolder folder;
+  const Path longer = folder / "longer.264";
+  const auto frames_in_clip = static_cast<double>(drive_clip(bench, Engine({.devices = {"none"}})).size());
+  if (bench.measures_host)
+    bench.add({name, opencv_name(), time_opencv_motion_ms(drive_file(bench)), "ms", "",
+               "decoded by Marey's reader"});
+
+  for (const EngineOptions& runner : bench.runners()) {
+    const Engine engine(runner);
+    const double engine_ms = time_motion_ms(bench, engine);
+
+    // A raw stream is still one when its bytes are repeated.
+    const int copies = static_cast<int>(3e3 * bench.seconds / (engine_ms * frames_in_clip)) + 1;
+    const MappedFile clip(drive_file(bench), most_text_file_bytes);
+    std::string bytes;
+    for (int copy = 0; copy < copies; ++copy) bytes += clip.bytes();
+    write_file(longer, bytes);
+
+    Sources sources;
+    sources.push_back(open_source(longer));
+    FrameFeed feed(engine, sources, {});
+    const double decoding_ms = time_feed_ms(feed);
+
+    const double begin_us = trace_clock_us();
+    test::run_job(make_motion_job, {{"input", {longer}}, {"out", {folder / "out"}}},
+                  {.devices = runner.devices});
+    const double job_ms = (trace_clock_us() - begin_us) / 1e3 / (copies * frames_in_clip);
+    bench.add({name, runner_name(engine), job_ms, "ms", "",
+               fmt::format("{} frames, start included", copies * frames_in_clip)});
+    bench.add(whole_job_row(name, engine, job_ms, decoding_ms, engine_ms));
   }
 }
 

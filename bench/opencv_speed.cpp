@@ -1,4 +1,6 @@
 // The peer: the same stages at the same settings in OpenCV, from host memory to host memory.
+#include "bench/opencv_speed.hpp"
+
 #include <cstdlib>
 #include <opencv2/calib3d.hpp>
 #include <opencv2/core/ocl.hpp>
@@ -18,11 +20,9 @@ using Points = std::vector<cv::Point2f>;
 template <class Picture>
 class OpenCvMotion {
  public:
-  explicit OpenCvMotion(const std::vector<Frames>& clip) : clip_(clip) { advance(0); }
-
-  void advance(std::int64_t step) {
+  void advance(const Frames& frames) {
     std::swap(previous_, current_);
-    as_mat(clip_[back_and_forth(step, clip_.size())].first().view()).copyTo(current_);
+    as_mat(frames.first().view()).copyTo(current_);
   }
 
   [[nodiscard]] Points corners() const {
@@ -51,8 +51,8 @@ class OpenCvMotion {
     return to;
   }
 
-  void find_motion(std::int64_t step) {
-    advance(step + 1);
+  void find_motion(const Frames& frames) {
+    advance(frames);
     Points from = std::exchange(corners_, corners());
     if (from.empty()) return;
     const Points to = track(from);
@@ -64,7 +64,6 @@ class OpenCvMotion {
   }
 
  private:
-  const std::vector<Frames>& clip_;
   MotionOptions options_;
   Picture previous_, current_, warped_;
   Points corners_;
@@ -74,27 +73,40 @@ class OpenCvMotion {
 template <class Picture>
 void time_stages(Bench& bench, const std::vector<Frames>& clip, const std::string& runner,
                  const std::string& detail) {
-  OpenCvMotion<Picture> peer(clip);
+  const auto at = [&](std::int64_t step) -> const Frames& { return clip[back_and_forth(step, clip.size())]; };
+  OpenCvMotion<Picture> peer;
+  peer.advance(at(0));
   const auto add = [&](const char* name, const std::function<void(std::int64_t)>& call) {
     bench.add({name, runner, time_calls_ms(call, bench.seconds), "ms", "", detail});
   };
   const Points first = peer.corners();
-  add("motion 1080p", [&](std::int64_t step) { peer.find_motion(step); });
+  add("motion 1080p", [&](std::int64_t step) { peer.find_motion(at(step + 1)); });
   Points points;
-  add("4000 corners", [&](std::int64_t step) { peer.advance(step), points = peer.corners(); });
+  add("4000 corners", [&](std::int64_t step) { peer.advance(at(step)), points = peer.corners(); });
   add("LK, 4000 points, one way",
-      [&](std::int64_t step) { peer.advance(step + 1), peer.track(points = first); });
+      [&](std::int64_t step) { peer.advance(at(step + 1)), peer.track(points = first); });
 }
 
 }  // namespace
 
+double time_opencv_motion_ms(const Path& clip) {
+  const Engine host({.devices = {"none"}});
+  const double begin_us = trace_clock_us();
+  Sources sources;
+  sources.push_back(open_source(clip));
+  FrameFeed feed(host, sources, {});
+  OpenCvMotion<cv::Mat> peer;
+  double count = 0;
+  for (; const auto frames = feed.next(); ++count) peer.find_motion(*frames);
+  return (trace_clock_us() - begin_us) / 1e3 / count;
+}
+
 void opencv_speed(Bench& bench) {
   const Engine host({.devices = {"none"}});
   Sources sources;
-  sources.push_back(open_source(bench.data / "video/fullhd/drive_1080p.264"));
+  sources.push_back(open_source(drive_file(bench)));
   const auto clip = decode_all(host, sources);
-  time_stages<cv::Mat>(bench, clip, "OpenCV " CV_VERSION " CPU",
-                       std::to_string(cv::getNumThreads()) + " threads");
+  time_stages<cv::Mat>(bench, clip, opencv_name(), "");
 
   // OpenCV chooses its device through the environment; give it ours.
   const auto device = Engine(bench.engine_options()).device();

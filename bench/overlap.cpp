@@ -11,7 +11,8 @@ void measure_overlap(Bench& bench, const std::string& name,
   const Engine serial(options);
   const Workload one_by_one = prepare(serial);
   bench.add(timing_row(name + ", no overlap", serial,
-                       time_pipeline(*one_by_one.pipeline, one_by_one.submit, bench.seconds)));
+                       time_pipeline(*one_by_one.pipeline, one_by_one.submit, bench.seconds),
+                       one_by_one.floor));
 
   const auto trace = std::make_shared<Trace>();
   options.overlap = true;

@@ -8,6 +8,7 @@ namespace marey::bench {
 struct Workload {
   std::shared_ptr<Pipeline> pipeline;
   SubmitStep submit;
+  Floor floor{};
 };
 
 /// Adds the rows that show what overlapping gains: the time without it, and from a trace the share of

@@ -23,27 +23,34 @@ struct FirstByte {
   }
 };
 
-/// Copies one of a clip's frames, which lie in rows.
+/// Copies the next of a clip's frames, which lie in rows and are played back and forth.
 template <class Kind>
-struct PickFrame {
-  static constexpr auto name = "pick_frame";
+struct NextFrame {
+  static constexpr auto name = "next_frame";
 
   typename Kind::Shape shape;
 
-  [[nodiscard]] Plan<Kind> plan(Size clip, NoShape /*number*/) const { return {clip.width, {shape}}; }
-  static void on_host(HostContext& /*host*/, ImageView<const char> clip, const int& number,
-                      typename Kind::View frame) {
-    std::memcpy(frame.data, clip.row(number), clip.size.width);
+  [[nodiscard]] Plan<Kind, Record<int>> plan(Size clip, NoShape /*step*/) const {
+    return {clip.width, {shape, {}}};
   }
-  static void on_device(DeviceContext& device, OnDevice<Image<char>> clip, OnDevice<Record<int>> number,
-                        OnDevice<Kind> frame) {
+  static void on_host(HostContext& /*host*/, ImageView<const char> clip, const int& step,
+                      typename Kind::View frame, int& next) {
+    std::memcpy(frame.data, clip.row(static_cast<int>(back_and_forth(step, clip.size.height))),
+                clip.size.width);
+    next = step + 1;
+  }
+  static void on_device(DeviceContext& device, OnDevice<Image<char>> clip, OnDevice<Record<int>> step,
+                        OnDevice<Kind> frame, OnDevice<Record<int>> next) {
+    constexpr auto source = R"(
+      kernel void pick(global const int4* clip, int words, int last, global const int* step, global int4* to,
+                       global int* next) {
+        const int i = get_global_id(0), row = last - abs(*step % (2 * last) - last);
+        if (i < words) to[i] = clip[row * words + i];
+        if (i == 0) *next = *step + 1;
+      })";
     const int words = clip.shape.width / 16;
-    device.launch(
-        {name,
-         "kernel void pick(global const int4* clip, global const int* number, int words, global int4* to) {\n"
-         "  if (get_global_id(0) < words) to[get_global_id(0)] = clip[*number * words + get_global_id(0)];\n"
-         "}"},
-        "pick", Grid::covering(words, 256), clip, number, words, frame);
+    device.launch({name, source}, "pick", Grid::covering(words, 256), clip, words, clip.shape.height - 1,
+                  step, frame, next);
   }
 };
 
@@ -56,15 +63,20 @@ class ResidentClip {
     return frames_[back_and_forth(step, frames_.size())];
   }
 
+  /// A device takes its frames from a copy of the clip, and the host from `time`.
   template <class Kind>
-  Value<Kind> add_to(Graph& graph, const typename Kind::Shape& shape) const {
+  Value<Kind> add_to(Graph& graph, const Engine& engine, const typename Kind::Shape& shape) const {
+    if (!engine.device()) return graph.input<Kind>("frame", shape);
     const Size rows{pieces(static_cast<int>(frames_[0].total() * frames_[0].elemSize()), 16) * 16,
                     static_cast<int>(frames_.size())};
     std::vector<char> bytes(rows.area());
     for (int i = 0; i < rows.height; ++i)
       std::copy(frames_[i].datastart, frames_[i].dataend, &bytes[i * rows.width]);
     const auto clip = graph.constant<Image<char>>("clip", rows, ImageView<const char>{bytes.data(), rows});
-    return graph.add(PickFrame<Kind>{shape}, clip, graph.input<Record<int>>("frame number"));
+    const auto step = graph.state<Record<int>>("step");
+    const auto [frame, next] = graph.add(NextFrame<Kind>{shape}, clip, step);
+    graph.carry(step, next);
+    return frame;
   }
 
   template <class Kind>
@@ -72,15 +84,26 @@ class ResidentClip {
     return engine.compile(graph, {graph.add(FirstByte<Kind>{}, result)});
   }
 
-  [[nodiscard]] Timing time(const Engine& engine, Pipeline& pipeline, double seconds) const;
+  template <class Kind>
+  [[nodiscard]] Timing time(const Engine& engine, Pipeline& pipeline, const Value<Kind>& frame,
+                            double seconds) const {
+    if (engine.device())
+      return time_pipeline(
+          pipeline, [&](std::int64_t /*step*/) { return pipeline.submit(); }, seconds);
+    std::vector<Buffer<Kind>> buffers;
+    for (const cv::Mat& pixels : frames_)
+      std::memcpy(buffers.emplace_back(engine.allocate<Kind>(frame.shape)).block.get(), pixels.data,
+                  Kind::bytes(frame.shape));
+    return time_pipeline(
+        pipeline,
+        [&](std::int64_t step) { return pipeline.submit(buffers[back_and_forth(step, buffers.size())]); },
+        seconds);
+  }
 
  private:
   std::vector<cv::Mat> frames_;
 };
 
 inline constexpr Size full_hd{1920, 1080};
-
-/// OpenCV on the CPU, as a row's runner.
-std::string opencv_name();
 
 }  // namespace marey::bench
