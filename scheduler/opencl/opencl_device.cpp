@@ -84,7 +84,9 @@ cl::Program OpenClDevice::load_or_compile(const Program& program) const {
   return compiled;
 }
 
-cl::CommandQueue OpenClDevice::make_queue() const { return {context_, device_, CL_QUEUE_PROFILING_ENABLE}; }
+cl::CommandQueue OpenClDevice::make_queue(bool has_timestamps) const {
+  return {context_, device_, cl_command_queue_properties{has_timestamps ? CL_QUEUE_PROFILING_ENABLE : 0U}};
+}
 
 cl::Buffer OpenClDevice::make_buffer(std::size_t bytes) const try {
   return {context_, CL_MEM_READ_WRITE, bytes + block_slack};

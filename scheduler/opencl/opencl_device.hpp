@@ -33,7 +33,7 @@ class OpenClDevice {
   /// The program from memory, else from the disk cache, else from its source.
   cl::Program build(const Program& program);
 
-  [[nodiscard]] cl::CommandQueue make_queue() const;
+  [[nodiscard]] cl::CommandQueue make_queue(bool has_timestamps = true) const;
   [[nodiscard]] cl::Buffer make_buffer(std::size_t bytes) const;
   [[nodiscard]] cl::Image2D make_image(Size size) const;
 

@@ -23,9 +23,9 @@ class History {
   double best_us_ = 0;
 };
 
-/// Whether a frame's device tasks are timed one by one, which doubles the cost of their launches.
+/// Whether a frame's device tasks are timed one by one, which triples the cost of their launches.
 inline bool is_sampled(std::int64_t frame, double us_since_last) {
-  return frame < 5 || frame % 32 == 0 || us_since_last > 50e3;
+  return frame < 5 || (frame % 32 == 0 && frame <= 160) || us_since_last > 100e3;
 }
 
 /// What is assumed of a site before anything has run there.

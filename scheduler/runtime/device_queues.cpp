@@ -11,11 +11,11 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
       work_(work),
       storage_(storage),
       timings_(timings),
-      compute_(device_.make_queue()),
-      upload_(machine.options.overlap ? device_.make_queue() : compute_),
-      download_(machine.options.overlap ? device_.make_queue() : compute_),
-      unmapping_(machine.at(site).route == Route::shared ? device_.make_queue() : cl::CommandQueue()),
-      times_steps_(machine.options.observer != nullptr) {
+      times_steps_(machine.options.observer != nullptr),
+      timed_(device_, machine.options.overlap, true),
+      plain_(times_steps_ || !machine.options.overlap ? timed_ : Queues(device_, true, false)),
+      last_compute_(timed_.compute),
+      unmapping_(machine.at(site).route == Route::shared ? device_.make_queue(false) : cl::CommandQueue()) {
   for (const Step& step : schedule.steps) {
     if (step.site != site) continue;
     for (const Step::Call call : step.calls) {
@@ -29,22 +29,34 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
   throw machine.at(site).opencl->failure("making its queues", error);
 }
 
-const cl::CommandQueue& DeviceQueues::queue_of(const Step& step) const {
-  return step.activity == Activity::upload     ? upload_
-         : step.activity == Activity::download ? download_
-                                               : compute_;
+DeviceQueues::Queues::Queues(const OpenClDevice& device, bool overlap, bool has_timestamps)
+    : compute(device.make_queue(has_timestamps)),
+      upload(overlap ? device.make_queue(has_timestamps) : compute),
+      download(overlap ? device.make_queue(has_timestamps) : compute) {}
+
+const cl::CommandQueue& DeviceQueues::Queues::of(const Step& step) const {
+  return step.activity == Activity::upload     ? upload
+         : step.activity == Activity::download ? download
+                                               : compute;
 }
 
-bool DeviceQueues::share_queue(const Step& a, const Step& b) const { return queue_of(a)() == queue_of(b)(); }
+bool DeviceQueues::share_queue(const Step& a, const Step& b) const {
+  return timed_.of(a)() == timed_.of(b)();
+}
 
-DeviceQueues::Issued DeviceQueues::enqueue(const Step& step, std::int64_t frame,
-                                           const std::vector<cl::Event>& after, bool times_tasks) try {
-  Issued issued = step.activity == Activity::compute
-                      ? enqueue_tasks(step, frame, after, times_tasks)
-                      : enqueue_transfer(step, frame, after, times_tasks || times_steps_);
-  // A step with nothing to do still has to hold its place in the order.
-  if (issued.end() == nullptr) queue_of(step).enqueueMarkerWithWaitList(&after, &issued.end);
-  queue_of(step).flush();
+DeviceQueues::Issued DeviceQueues::enqueue(const Step& step, std::int64_t frame, std::vector<cl::Event> after,
+                                           bool times_tasks) try {
+  const cl::CommandQueue& queue = (times_tasks ? timed_ : plain_).of(step);
+  const bool is_transfer = step.activity != Activity::compute;
+  Issued issued = is_transfer ? enqueue_transfer(queue, step, frame, after)
+                              : enqueue_tasks(queue, step, frame, after, times_tasks);
+  if (issued.end() == nullptr) {
+    // A step with nothing to do still has to hold its place in the order.
+    queue.enqueueMarkerWithWaitList(&after, &issued.end);
+  } else if (is_transfer && (times_tasks || times_steps_)) {
+    issued.timed.push_back({-1, issued.end, issued.end});
+  }
+  queue.flush();
   return issued;
 } catch (const cl::Error& error) {
   throw device_.failure(
@@ -52,8 +64,8 @@ DeviceQueues::Issued DeviceQueues::enqueue(const Step& step, std::int64_t frame,
       error);
 }
 
-DeviceQueues::Issued DeviceQueues::enqueue_transfer(const Step& step, std::int64_t frame,
-                                                    const std::vector<cl::Event>& after, bool is_timed) {
+DeviceQueues::Issued DeviceQueues::enqueue_transfer(const cl::CommandQueue& queue, const Step& step,
+                                                    std::int64_t frame, const std::vector<cl::Event>& after) {
   Issued issued;
   if (step.bytes == 0) return issued;
   const cl::Buffer& buffer = storage_.on_device(step.value, site_, frame);
@@ -61,20 +73,25 @@ DeviceQueues::Issued DeviceQueues::enqueue_transfer(const Step& step, std::int64
   if (step.activity == Activity::upload) {
     // A shared buffer is written from its own memory, which tells the driver of the change and copies
     // nothing.
-    upload_.enqueueWriteBuffer(buffer, CL_FALSE, 0, step.bytes, memory, &after, &issued.end);
+    queue.enqueueWriteBuffer(buffer, CL_FALSE, 0, step.bytes, memory, &after, &issued.end);
   } else if (storage_.is_shared(step.value, site_)) {
     issued.mapped_buffer = buffer;
-    issued.mapped =
-        download_.enqueueMapBuffer(buffer, CL_FALSE, CL_MAP_READ, 0, step.bytes, &after, &issued.end);
+    issued.mapped = queue.enqueueMapBuffer(buffer, CL_FALSE, CL_MAP_READ, 0, step.bytes, &after, &issued.end);
   } else {
-    download_.enqueueReadBuffer(buffer, CL_FALSE, step.first_byte, step.bytes, memory, &after, &issued.end);
+    queue.enqueueReadBuffer(buffer, CL_FALSE, step.first_byte, step.bytes, memory, &after, &issued.end);
   }
-  if (is_timed) issued.timed.push_back({-1, issued.end, issued.end});
   return issued;
 }
 
-DeviceQueues::Issued DeviceQueues::enqueue_tasks(const Step& step, std::int64_t frame,
-                                                 const std::vector<cl::Event>& after, bool times_tasks) {
+DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, const Step& step,
+                                                 std::int64_t frame, std::vector<cl::Event>& after,
+                                                 bool times_tasks) {
+  if (queue() != last_compute_()) {
+    last_compute_.enqueueMarkerWithWaitList(nullptr, &after.emplace_back());
+    last_compute_.flush();
+    last_compute_ = queue;
+  }
+
   const double begin_us = trace_clock_us();
   Issued issued;
   cl::Event step_first;
@@ -92,8 +109,8 @@ DeviceQueues::Issued DeviceQueues::enqueue_tasks(const Step& step, std::int64_t 
       try {
         for (const auto& [index, value] : launch.changing)
           launch.kernel.setArg(index, storage_.on_device(value, site_, frame));
-        compute_.enqueueNDRangeKernel(launch.kernel, launch.offset, launch.global, launch.local,
-                                      count == 0 ? &after : nullptr, needs_event ? &issued.end : nullptr);
+        queue.enqueueNDRangeKernel(launch.kernel, launch.offset, launch.global, launch.local,
+                                   count == 0 ? &after : nullptr, needs_event ? &issued.end : nullptr);
       } catch (const cl::Error& error) {
         throw device_.failure(fmt::format("launching '{}'", work_.graph.tasks[task].name), error);
       }
@@ -125,7 +142,9 @@ std::pair<double, double> DeviceQueues::interval_us(const Issued::Timed& timed) 
 }
 
 void DeviceQueues::finish() const {
-  for (const cl::CommandQueue* queue : {&upload_, &compute_, &download_}) clFinish((*queue)());
+  for (const Queues* set : {&timed_, &plain_}) {
+    for (const cl::CommandQueue* queue : {&set->upload, &set->compute, &set->download}) clFinish((*queue)());
+  }
 }
 
 std::size_t DeviceQueues::scratch_bytes() const {

@@ -24,11 +24,13 @@ class DeviceQueues {
   DeviceQueues(const Machine& machine, Site site, const Work& work, const Schedule& schedule,
                const Storage& storage, Timings& timings);
 
-  /// Enqueues a step behind `after`. Timing its tasks costs events, which double the cost of a launch.
-  Issued enqueue(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after, bool times_tasks);
+  /// Enqueues a step behind `after`. Timing its tasks costs events, which triple the cost of a launch.
+  /// One thread at a time may call it.
+  Issued enqueue(const Step& step, std::int64_t frame, std::vector<cl::Event> after, bool times_tasks);
 
   void wait_for(const Issued& issued) const;
 
+  /// Whether the two run in the order in which they are enqueued.
   [[nodiscard]] bool share_queue(const Step& a, const Step& b) const;
 
   /// When a finished command began and ended, on the trace's clock.
@@ -40,23 +42,29 @@ class DeviceQueues {
   [[nodiscard]] std::size_t scratch_bytes() const;
 
  private:
-  [[nodiscard]] const cl::CommandQueue& queue_of(const Step& step) const;
-  Issued enqueue_transfer(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after,
-                          bool is_timed);
-  Issued enqueue_tasks(const Step& step, std::int64_t frame, const std::vector<cl::Event>& after,
-                       bool times_tasks);
+  struct Queues {
+    Queues(const OpenClDevice& device, bool overlap, bool has_timestamps);
+    [[nodiscard]] const cl::CommandQueue& of(const Step& step) const;
+
+    cl::CommandQueue compute, upload, download;
+  };
+
+  Issued enqueue_transfer(const cl::CommandQueue& queue, const Step& step, std::int64_t frame,
+                          const std::vector<cl::Event>& after);
+  Issued enqueue_tasks(const cl::CommandQueue& queue, const Step& step, std::int64_t frame,
+                       std::vector<cl::Event>& after, bool times_tasks);
 
   OpenClDevice& device_;
   Site site_;
   const Work& work_;
   const Storage& storage_;
   Timings& timings_;
-  cl::CommandQueue compute_;
-  cl::CommandQueue upload_;
-  cl::CommandQueue download_;
+  bool times_steps_;
+  Queues timed_;
+  Queues plain_;  ///< For the frames that nobody times, since timestamps make every event dearer.
+  cl::CommandQueue last_compute_;
   cl::CommandQueue unmapping_;
   std::map<int, Launches> launches_;  ///< By task.
-  bool times_steps_;
   double clock_offset_us_ = 0;
 };
 

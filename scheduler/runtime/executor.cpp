@@ -17,11 +17,8 @@ Executor::Executor(Machine& machine, const Work& work, const Assignment& assignm
     if (step.site == host_site || crews_.contains(step.site)) continue;
     Crew& crew = crews_[step.site];
     crew.queues.emplace(machine, step.site, work, schedule_, storage_, timings);
-    for (Enqueuer& enqueuer : crew.enqueuers) {
-      enqueuer.thread = std::jthread([this, &crew, &enqueuer](const std::stop_token& stop) {
-        enqueue_device_steps(crew, enqueuer, stop);
-      });
-    }
+    crew.enqueuer =
+        std::jthread([this, &crew](const std::stop_token& stop) { enqueue_device_steps(crew, stop); });
     crew.awaiter =
         std::jthread([this, &crew](const std::stop_token& stop) { await_device_steps(crew, stop); });
   }
@@ -61,7 +58,6 @@ void Executor::submit(const std::shared_ptr<Order>& order) {
   for (int step = 0; step < frame.unreleased; ++step) {
     Progress& progress = frame.steps[step];
     progress.released = false;
-    progress.issued = {};
     progress.unmet_needs = 0;
     for (const auto [needed, lag] : schedule_.steps[step].needs) {
       const bool met = lag == 1 && (number == retired_ || progress_of({number - 1, needed}).released);
@@ -110,10 +106,9 @@ void Executor::set_broken_state(std::exception_ptr error) {
 
 void Executor::start(Ticket ticket, std::optional<Ticket>* next) {
   if (const Step& step = schedule_.steps[ticket.step]; step.site != host_site) {
-    Enqueuer& enqueuer = crews_.at(step.site).enqueuers.at(static_cast<int>(step.activity) -
-                                                           static_cast<int>(Activity::upload));
-    enqueuer.waiting.push(ticket);
-    enqueuer.wanted.notify_one();
+    Crew& crew = crews_.at(step.site);
+    crew.to_enqueue.push({step.activity == Activity::compute, ticket});
+    crew.enqueue_wanted.notify_one();
   } else if (next != nullptr && !*next) {
     *next = ticket;
   } else {
@@ -234,12 +229,14 @@ void Executor::run_host_task(std::unique_lock<std::mutex>& lock, Ticket ticket) 
   storage_.end_task(call.task, ticket.frame);
 }
 
-void Executor::enqueue_device_steps(Crew& crew, Enqueuer& enqueuer, const std::stop_token& stop) {
-  std::vector<cl::Event> after;
+void Executor::enqueue_device_steps(Crew& crew, const std::stop_token& stop) {
+  // Copying or dropping an event is a call to the driver, so neither happens under the lock.
+  std::vector<std::reference_wrapper<const cl::Event>> after;
+  DeviceQueues::Issued issued;
   std::unique_lock lock(mutex_);
-  while (enqueuer.wanted.wait(lock, stop, [&] { return !enqueuer.waiting.empty(); })) {
-    const Ticket ticket = enqueuer.waiting.top();
-    enqueuer.waiting.pop();
+  while (crew.enqueue_wanted.wait(lock, stop, [&] { return !crew.to_enqueue.empty(); })) {
+    const Ticket ticket = crew.to_enqueue.top().ticket;
+    crew.to_enqueue.pop();
     const Step& step = schedule_.steps[ticket.step];
 
     // A queue keeps its own order, and what was needed from another site has ended. The rest needs events.
@@ -249,17 +246,17 @@ void Executor::enqueue_device_steps(Crew& crew, Enqueuer& enqueuer, const std::s
       if (ticket.frame - lag < retired_ || other.site != step.site || crew.queues->share_queue(step, other))
         continue;
       const cl::Event& end = progress_of({ticket.frame - lag, needed}).issued.end;
-      if (end() != nullptr) after.push_back(end);
+      if (end() != nullptr) after.emplace_back(end);
     }
 
-    DeviceQueues::Issued issued;
-    if (!frame_of(ticket.frame).is_spoilt()) {
-      const bool times_tasks = frame_of(ticket.frame).is_timed;
-      run_unlocked(lock, ticket.frame,
-                   [&] { issued = crew.queues->enqueue(step, ticket.frame, after, times_tasks); });
-    }
+    const bool is_spoilt = frame_of(ticket.frame).is_spoilt(), times_tasks = frame_of(ticket.frame).is_timed;
+    run_unlocked(lock, ticket.frame, [&] {
+      issued = {};
+      if (!is_spoilt)
+        issued = crew.queues->enqueue(step, ticket.frame, {after.begin(), after.end()}, times_tasks);
+    });
     const bool must_wait = step.awaited && issued.end() != nullptr;
-    progress_of(ticket).issued = std::move(issued);
+    std::swap(progress_of(ticket).issued, issued);
     if (must_wait) {
       crew.to_await.push_back(ticket);
       crew.await_wanted.notify_one();

@@ -15,10 +15,10 @@ inline constexpr int frames_in_flight = 4;
 
 /// Runs one assignment: the steps of several frames at once, each as soon as those it needs are released.
 ///
-/// Host steps run on the engine's threads. Each device queue has a thread that enqueues its steps and
-/// releases each at once, since the device keeps their order through events; so a frame of many launches
-/// holds up no transfer. Another waits for the commands whose end the host must see. None is a TBB
-/// worker, so no worker ever blocks on a device.
+/// Host steps run on the engine's threads. Each device has a thread that enqueues its steps and releases each
+/// at once, since the device keeps their order through events. It is one thread because drivers are slower
+/// for several. Another waits for the commands whose end the host must see. Neither is a TBB worker, so no
+/// worker ever blocks on a device.
 class Executor {
  public:
   /// Hears of all frames but rehearsals, with the executor's lock held.
@@ -76,17 +76,18 @@ class Executor {
     bool is_abandoned = false;  ///< A device failed, so it will be redone.
     [[nodiscard]] bool is_spoilt() const { return error || is_abandoned; }
   };
-  struct Enqueuer {
-    std::priority_queue<Ticket, std::vector<Ticket>, std::greater<>> waiting;
-    std::condition_variable_any wanted;
-    std::jthread thread;
+  /// The least goes first: transfers, so that a frame of many launches does not hold them up.
+  struct Turn {
+    bool is_compute;
+    Ticket ticket;
+    friend auto operator<=>(Turn, Turn) = default;
   };
   struct Crew {
     std::optional<DeviceQueues> queues;
+    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> to_enqueue;
     std::deque<Ticket> to_await;
-    std::condition_variable_any await_wanted;
-    std::array<Enqueuer, 3> enqueuers;  ///< Upload, compute and download.
-    std::jthread awaiter;
+    std::condition_variable_any enqueue_wanted, await_wanted;
+    std::jthread enqueuer, awaiter;
   };
 
   /// Runs at the rate of the wall clock divided by the number of host tasks at work, so that each task's
@@ -112,7 +113,7 @@ class Executor {
 
   void run_host_steps(Ticket first);
   void run_host_task(std::unique_lock<std::mutex>& lock, Ticket ticket);
-  void enqueue_device_steps(Crew& crew, Enqueuer& enqueuer, const std::stop_token& stop);
+  void enqueue_device_steps(Crew& crew, const std::stop_token& stop);
   void await_device_steps(Crew& crew, const std::stop_token& stop);
 
   // Reading timestamps is slow, so it happens outside the lock.
