@@ -19,6 +19,6 @@ void silhouettes(const uchar* colour, const uchar* backgrounds, std::span<const 
 
 template <Isa>
 void occupancy(const uchar* silhouettes, std::span<const Camera> cameras, GridPlace place,
-               std::array<int, 3> counts, Range layers, FusionRule rule, uchar* grid);
+               std::array<int, 3> counts, Range slabs, FusionRule rule, uchar* grid);
 
 }  // namespace marey::host

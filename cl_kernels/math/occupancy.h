@@ -66,4 +66,46 @@ MATH Vec3 voxel_centre(GridPlace place, real x, real y, real z) {
   return plus(SHARED_VEC3(place.first), times(vec3(x, y, z), splat(place.spacing)));
 }
 
+/// The pixels that a brick's voxels can sample. `left` is -1 if the view may not see them all, or sees them
+/// so near that they are not worth looking through.
+typedef struct {
+  whole left, top, right, bottom;
+} BrickBox;
+
+MATH BrickBox brick_box(GLOBAL const Camera* camera, GridPlace place, real x, real y, real z) {
+  real left = splat(1e9f), top = left, right = -left, bottom = -left;
+  whole valid = left > 0.0f;
+  UNROLL for (int corner = 0; corner < 8; ++corner) {
+    const Vec3 voxel = voxel_centre(place, x + to_real((corner & 1) * (brick_side - 1)),
+                                    y + to_real((corner >> 1 & 1) * (brick_side - 1)),
+                                    z + to_real((corner >> 2) * (brick_depth - 1)));
+    const Pixel p = pixel_of(camera, camera_point(camera, voxel));
+    left = fmin(left, p.x), right = fmax(right, p.x), top = fmin(top, p.y), bottom = fmax(bottom, p.y);
+    valid &= p.valid;
+  }
+  // A lens bends the brick's edges out of the box of its corners, by far less than this.
+  const real side = fmax(right - left, bottom - top), margin = 1.0f + 0.125f * side;
+  valid &= (side < 96.0f) & (left >= margin) & (top >= margin) &
+           (right + margin < to_real(camera->width - 1)) & (bottom + margin < to_real(camera->height - 1));
+  const real none = splat(-1.0f);
+  const BrickBox box = {to_whole(valid ? left - margin : none), to_whole(valid ? top - margin : none),
+                        to_whole(valid ? right + margin + 1.0f : none),
+                        to_whole(valid ? bottom + margin + 1.0f : none)};
+  return box;
+}
+
+/// Whether a box, and up to seven pixels on each side, is all under 64, which is no foreground at all.
+MATH int is_blank(GLOBAL const ulong* silhouettes, GLOBAL const Camera* camera, int left, int top, int right,
+                  int bottom) {
+  ulong bits = 0;
+  for (int y = top; y <= bottom && left >= 0; ++y) {
+    const int row = camera->pixel_offset + y * camera->width;
+    for (int at = (row + left) >> 3; at <= (row + right) >> 3; ++at) bits |= silhouettes[at];
+  }
+  return left >= 0 && (bits & 0xc0c0c0c0c0c0c0c0) == 0;
+}
+
+/// So many blank views leave a voxel's byte at 0, whatever the others show.
+MATH int views_that_carve(FusionRule rule) { return rule.bayesian ? 3 + rule.bad_views : 1; }
+
 MATH_END

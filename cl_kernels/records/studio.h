@@ -23,6 +23,9 @@ typedef struct {
   float spacing;
 } GridPlace;
 
+/// Voxels are ruled out a brick at a time.
+enum { brick_side = 8, brick_depth = 4 };
+
 /// How views are fused into a voxel's occupancy.
 typedef struct {
   int bayesian;          ///< Otherwise the plain visual hull.

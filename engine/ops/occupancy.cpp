@@ -5,12 +5,6 @@
 #include "host_tasks/studio.hpp"
 
 namespace marey {
-namespace {
-
-/// Layers of voxels in one piece of a split, and in one work-item.
-constexpr int slab_depth = 4;
-
-}  // namespace
 
 Plan<Voxels> FuseOccupancy::plan(const ImageSetShape& silhouettes, int cameras, NoShape /*place*/) const {
   require_range(name, "the number of cameras", cameras, 1, silhouettes.count());
@@ -19,24 +13,30 @@ Plan<Voxels> FuseOccupancy::plan(const ImageSetShape& silhouettes, int cameras, 
   const int voxels = counts[0] * counts[1] * counts[2];
   return {voxels,
           {voxels},
-          Split::evenly(pieces(counts[2], slab_depth), std::size_t{slab_depth} * counts[0] * counts[1])};
+          Split::evenly(pieces(counts[2], brick_depth), std::size_t{brick_depth} * counts[0] * counts[1])};
 }
 
 void FuseOccupancy::on_host(HostContext& host, const GreySet::ConstView& silhouettes,
                             std::span<const Camera> cameras, const GridPlace& place,
                             Voxels::View grid) const {
-  const Range layers{host.range().begin * slab_depth, std::min(host.range().end * slab_depth, counts[2])};
-  ON_BEST_ISA(host::occupancy, silhouettes.data, cameras, place, counts, layers, rule, grid.data());
+  ON_BEST_ISA(host::occupancy, silhouettes.data, cameras, place, counts, host.range(), rule, grid.data());
 }
 
 void FuseOccupancy::on_device(DeviceContext& device, const OnDevice<GreySet>& silhouettes,
                               OnDevice<Array<Camera>> cameras, OnDevice<Record<GridPlace>> place,
                               OnDevice<Voxels> grid) const {
   const Range slabs = device.range();
+  const auto [nx, ny, nz] = counts;
+  const int views = cameras.shape, in_slab = pieces(nx, brick_side) * pieces(ny, brick_side);
+  const auto blanks = device.scratch<uchar>(std::int64_t{in_slab} * slabs.end * views);
+  const Program program = kernel_file("occupancy.cl");
   device.launch(
-      kernel_file("occupancy.cl", {{"DEPTH", slab_depth}}), "occupancy",
-      Grid::in_any_groups({counts[0], counts[1] * slabs.size()}, {32, 4}).from({0, counts[1] * slabs.begin}),
-      silhouettes, cameras, cameras.shape, place, counts[0], counts[1], counts[2], rule, grid);
+      program, "find_blank_bricks",
+      Grid::in_any_groups({in_slab * slabs.size(), views}, {128, 1}).from({in_slab * slabs.begin, 0}),
+      silhouettes, cameras, views, place, nx, ny, in_slab * slabs.end, blanks);
+  device.launch(program, "occupancy",
+                Grid::in_any_groups({nx, ny * slabs.size()}, {32, 4}).from({0, ny * slabs.begin}),
+                silhouettes, cameras, views, place, blanks, nx, ny, nz, slabs.end, rule, grid);
 }
 
 }  // namespace marey

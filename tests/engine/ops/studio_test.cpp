@@ -1,6 +1,7 @@
 // Silhouettes from colour, and occupancy from silhouettes.
 #include <opencv2/imgproc.hpp>
 
+#include "cl_kernels/math/occupancy.h"
 #include "engine/ops/occupancy.hpp"
 #include "engine/ops/silhouettes.hpp"
 #include "tests/support/agreement.hpp"
@@ -133,6 +134,29 @@ TEST_SUITE("studio") {
         Carved c(5);
         c.add([&](const auto&... all) { return add_and_check(c.graph, all...); }, {counts, rule});
       }
+    }
+  }
+
+  TEST_CASE("ruling out whole bricks changes no voxel, also through a strong lens") {
+    for (const FusionRule rule : {FusionRule{1, 1, 0}, {1, 0, 1}, {0, 0, 0}}) {
+      Carved c(5);
+      c.walker.studio.cameras[1].distortion[0] = 0.6F;
+      const auto grid = c.grid(rule);
+      const auto [nx, ny, nz] = Carved::counts;
+      int wrong = 0, occupied = 0;
+      for (int i = 0; i < nx * ny * nz; ++i) {
+        const auto centre = math::voxel_centre(Carved::place, math::to_real(i % nx),
+                                               math::to_real(i / nx % ny), math::to_real(i / nx / ny));
+        math::Fusion fusion = math::no_views(rule);
+        for (const Camera& camera : c.walker.studio.cameras)
+          fusion = math::with_view(fusion, rule, &camera, c.walker.images.view().data,
+                                   math::camera_point(&camera, centre));
+        const int byte = math::occupancy_byte(fusion, rule, 5);
+        wrong += byte > 8 && grid[i] == 0 ? 1 : 0;
+        occupied += byte > 127 ? 1 : 0;
+      }
+      CHECK(occupied > 500);
+      CHECK(wrong == 0);
     }
   }
 
