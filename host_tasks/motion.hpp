@@ -9,8 +9,9 @@ namespace marey::host {
 
 using Grey = ImageView<const uchar>;
 
+/// `copy`, if given, gets `from` itself.
 template <Isa>
-void halve(Grey from, ImageView<uchar> to);
+void halve(Grey from, ImageView<uchar> to, uchar* copy);
 
 /// `mask` may have no data.
 template <Isa>

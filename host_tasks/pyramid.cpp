@@ -8,8 +8,8 @@ namespace marey::host {
 using namespace math;
 
 template <>
-void halve<this_isa>(Grey from, ImageView<uchar> to) {
-  parallel_for(to.size.height, 16, [&](int begin, int end) {
+void halve<this_isa>(Grey from, ImageView<uchar> to, uchar* copy) {
+  parallel_for(to.size.height, max((1 << 14) / to.size.width, 1), [&](int begin, int end) {
     const int width = from.size.width;
     const int half_width = to.size.width;
     auto* __restrict down = thread_scratch<std::uint16_t>(width + 6) + 2;
@@ -21,6 +21,8 @@ void halve<this_isa>(Grey from, ImageView<uchar> to) {
         down[x] =
             static_cast<std::uint16_t>(binomial5(rows[0][x], rows[1][x], rows[2][x], rows[3][x], rows[4][x]));
       }
+      for (int row = 2 * y; copy != nullptr && row < min(2 * y + 2, from.size.height); ++row)
+        std::memcpy(copy + std::ptrdiff_t{row} * width, from.row(row), width);
       for (const int x : {-2, -1, width, width + 1}) down[x] = down[mirror(x, width)];
 
       uchar* __restrict out = to.row(y);

@@ -20,8 +20,8 @@ MATH uint mask_word(GLOBAL const uint* mask, MaskSize size, int column, int row,
 }
 
 /// The centre word, dilated along its row by a radius under 32.
-MATH uint spread_along_row(uint left, uint centre, uint right, int radius) {
-  uint spread = centre;
+MATH word spread_along_row(word left, word centre, word right, int radius) {
+  word spread = centre;
   for (int i = 1; i <= radius; ++i)
     spread |= centre << i | centre >> i | left >> (32 - i) | right << (32 - i);
   return spread;

@@ -24,9 +24,9 @@ Plan<Pyramid> BuildPyramid::plan(Size size) const {
 }
 
 void BuildPyramid::on_host(HostContext& /*host*/, GreyImage::ConstView image, Pyramid::View pyramid) {
-  GreyImage::copy(image, pyramid[0]);
-  for (int level = 1; level <= pyramid.shape.levels; ++level)
-    ON_BEST_ISA(host::halve, pyramid[level - 1], pyramid[level]);
+  ON_BEST_ISA(host::halve, image, pyramid[1], pyramid.data);
+  for (int level = 2; level <= pyramid.shape.levels; ++level)
+    ON_BEST_ISA(host::halve, pyramid[level - 1], pyramid[level], nullptr);
 }
 
 void BuildPyramid::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Pyramid> pyramid) {
