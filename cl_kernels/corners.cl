@@ -126,24 +126,74 @@ MATH int is_stronger(uint a, int2 a_at, uint b, int2 b_at) {
   return a_at.y != b_at.y ? a_at.y < b_at.y : a_at.x < b_at.x;
 }
 
-MATH uint judge(int block, global const uint* peaks, global uint* verdicts, CornerSelection s) {
-  const int bx = block % s.blocks_x, by = block / s.blocks_x;
-  const uint peak = peaks[block];
-  const int2 at = position_of(peak, bx, by);
-  uint verdict = accepted;
-  for (int y = max(by - s.reach, 0); y <= min(by + s.reach, s.blocks_y - 1) && verdict != rejected; ++y) {
-    for (int x = max(bx - s.reach, 0); x <= min(bx + s.reach, s.blocks_x - 1); ++x) {
-      const uint other = peaks[y * s.blocks_x + x];
-      if (other < (peak & ~3U)) continue;
-      const int2 other_at = position_of(other, x, y), apart = other_at - at;
-      if (apart.x * apart.x + apart.y * apart.y >= s.distance2 || !is_stronger(other, other_at, peak, at))
-        continue;
-      const uint theirs = atomic_or(&verdicts[y * s.blocks_x + x], 0U);
-      if (theirs == accepted) verdict = rejected;
-      if (theirs == undecided && verdict == accepted) verdict = undecided;
+/// The stronger peaks too near a peak whose verdicts are not known yet, in a window of 8x8 blocks.
+typedef struct {
+  ulong bits;
+  int first_block;
+  int are_all;  ///< No other window has any.
+} Rivals;
+
+MATH int lowest_of(ulong bits) { return 63 - (int)clz(bits & -bits); }
+
+MATH Rivals rivals_in(global const uint* peaks, int2 first, int2 last, uint peak, int2 at,
+                      CornerSelection s) {
+  // Most blocks are ruled out by their scores alone, with all loads in flight together.
+  ulong strong = 0;
+  UNROLL for (int y = 0; y < 8; ++y) {
+    global const uint* row = peaks + min(first.y + y, last.y) * s.blocks_x + first.x;
+    uint bits = 0;
+    UNROLL for (int x = 0; x < 8; ++x) bits |= (uint)(row[x] >= (peak & ~3U)) << x;
+    if (first.y + y <= last.y) strong |= (ulong)(bits & 255 >> max(first.x + 7 - last.x, 0)) << 8 * y;
+  }
+
+  Rivals rivals = {0, first.y * s.blocks_x + first.x, 0};
+  for (; strong; strong &= strong - 1) {
+    const int x = first.x + lowest_of(strong) % 8, y = first.y + lowest_of(strong) / 8;
+    const uint other = peaks[y * s.blocks_x + x];
+    const int2 other_at = position_of(other, x, y), apart = other_at - at;
+    if (apart.x * apart.x + apart.y * apart.y < s.distance2 && is_stronger(other, other_at, peak, at))
+      rivals.bits |= strong & -strong;
+  }
+  return rivals;
+}
+
+/// Drops the rivals that have been rejected. An atomic read is slow, so four go at once.
+MATH uint verdict_among(Rivals* rivals, global uint* verdicts, CornerSelection s) {
+  for (ulong rest = rivals->bits; rest;) {
+    ulong asked[4];
+    uint theirs[4];
+    UNROLL for (int i = 0; i < 4; ++i) {
+      asked[i] = rest & -rest, rest ^= asked[i];
+      const int bit = lowest_of(asked[i]);
+      theirs[i] = asked[i] ? atomic_or(&verdicts[rivals->first_block + bit / 8 * s.blocks_x + bit % 8], 0U)
+                           : rejected;
+    }
+    UNROLL for (int i = 0; i < 4; ++i) {
+      if (theirs[i] == accepted) return rejected;
+      if (theirs[i] == rejected) rivals->bits ^= asked[i];
     }
   }
-  return verdict;
+  return rivals->bits ? undecided : accepted;
+}
+
+/// `awaited` begins empty, and spares a later call the search.
+MATH uint judge(int block, Rivals* awaited, global const uint* peaks, global uint* verdicts,
+                CornerSelection s) {
+  if (awaited->are_all) return verdict_among(awaited, verdicts, s);
+  const int2 own = (int2)(block % s.blocks_x, block / s.blocks_x);
+  const int2 first = max(own - s.reach, 0), last = min(own + s.reach, (int2)(s.blocks_x, s.blocks_y) - 1);
+  const uint peak = peaks[block];
+  int open_windows = 0;
+  for (int y = first.y; y <= last.y; y += 8) {
+    for (int x = first.x; x <= last.x; x += 8) {
+      Rivals rivals = rivals_in(peaks, (int2)(x, y), last, peak, position_of(peak, own.x, own.y), s);
+      const uint verdict = verdict_among(&rivals, verdicts, s);
+      if (verdict == rejected) return rejected;
+      if (verdict == undecided) *awaited = rivals, ++open_windows;
+    }
+  }
+  awaited->are_all = open_windows == 1;
+  return open_windows > 0 ? undecided : accepted;
 }
 
 /// 128 bins to an octave below the best score.
@@ -152,9 +202,9 @@ MATH uint bin_of(uint peak, uint best_score) {
 }
 
 /// Judges a peak and publishes the verdict. An accepted one is listed with its place in its bin.
-MATH uint decide(int block, global const uint* peaks, global uint* verdicts, global uint2* winners,
-                 global CornerTally* tally, CornerSelection s) {
-  const uint verdict = judge(block, peaks, verdicts, s);
+MATH uint decide(int block, Rivals* awaited, global const uint* peaks, global uint* verdicts,
+                 global uint2* winners, global CornerTally* tally, CornerSelection s) {
+  const uint verdict = judge(block, awaited, peaks, verdicts, s);
   if (verdict != undecided) atomic_xchg(&verdicts[block], verdict);
   if (verdict == accepted) {
     const uint place = atomic_inc(&tally->bins[bin_of(peaks[block], tally->best_score)]);
@@ -171,8 +221,9 @@ kernel void select_round(global const uint* peaks, global uint* verdicts, global
   for (uint i = get_global_id(0); i < tally->queued[round]; i += get_global_size(0)) {
     const int block = queue[i];
     uint verdict = as_float(peaks[block] & ~3U) > least ? undecided : rejected;
+    Rivals awaited = {0};
     for (int look = 0; look < 4; ++look) {
-      if (verdict == undecided) verdict = decide(block, peaks, verdicts, winners, tally, s);
+      if (verdict == undecided) verdict = decide(block, &awaited, peaks, verdicts, winners, tally, s);
     }
     if (verdict == undecided) next_queue[atomic_inc(&tally->queued[round + 1])] = block;
   }
@@ -190,7 +241,8 @@ kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* verd
     int mine = 0;
     for (uint i = get_local_id(0); i < queued; i += GROUP) {
       if (atomic_or(&verdicts[queue[i]], 0U) == undecided) {
-        mine += decide(queue[i], peaks, verdicts, winners, tally, s) == undecided;
+        Rivals awaited = {0};
+        mine += decide(queue[i], &awaited, peaks, verdicts, winners, tally, s) == undecided;
       }
     }
     barrier(CLK_GLOBAL_MEM_FENCE);

@@ -1,10 +1,17 @@
+// MOST_DISTANCE2: the rule's, so that the neighbours that count are known to the compiler.
+// BY_BITS: 1 makes floats of small numbers by their bits, for devices that convert at a fraction of their
+// speed.
 #include "cl_kernels/math/neighbours.h"
+
+MATH float as_real(uint small) { return BY_BITS ? as_float(small | 0x4b000000) - 0x1p23f : small; }
 
 // A wide blur that is unrolled in full holds all of its taps in registers.
 #if RADIUS <= 16
 #define UNROLL_TAPS UNROLL
+#define UNROLL_ROWS UNROLL
 #else
 #define UNROLL_TAPS _Pragma("unroll 4")
+#define UNROLL_ROWS _Pragma("unroll 1")
 #endif
 
 // Computed, because a table among the arguments would be copied into each item's private memory.
@@ -22,55 +29,73 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
   const int is_inner = x >= RADIUS && x + RADIUS < width;
   for (int ty = get_local_id(1); ty < 32 + 2 * RADIUS; ty += 4) {
     global const uchar* at = from + mirror(y0 - RADIUS + ty, height) * bytes + byte;
-    float sum = curve.middle * at[0];
+    float sum = curve.middle * as_real(at[0]);
     if (is_inner) {
       UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) sum +=
-          blur_weight(curve, i) * (at[-i * CHANNELS] + at[i * CHANNELS]);
+          blur_weight(curve, i) * as_real(at[-i * CHANNELS] + at[i * CHANNELS]);
     } else {
       UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) {
         sum += blur_weight(curve, i) *
-               (at[(mirror(x - i, width) - x) * CHANNELS] + at[(mirror(x + i, width) - x) * CHANNELS]);
+               as_real(at[(mirror(x - i, width) - x) * CHANNELS] + at[(mirror(x + i, width) - x) * CHANNELS]);
       }
     }
     across[ty][lx] = convert_ushort(256.0f * sum + 0.5f);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (int ty = get_local_id(1); ty < 32 && y0 + ty < height && get_global_id(0) < bytes; ty += 4) {
-    float sum = curve.middle * across[ty + RADIUS][lx];
+  // Rows that follow each other share their loads.
+  UNROLL_ROWS for (int row = 0; row < 8; ++row) {
+    const int ty = 8 * get_local_id(1) + row;
+    float sum = curve.middle * as_real(across[ty + RADIUS][lx]);
     UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) sum +=
-        blur_weight(curve, i) * (across[ty + RADIUS - i][lx] + across[ty + RADIUS + i][lx]);
-    to[(y0 + ty) * bytes + byte] = rounded_byte(sum / 256.0f);
+        blur_weight(curve, i) * (as_real(across[ty + RADIUS - i][lx]) + as_real(across[ty + RADIUS + i][lx]));
+    if (y0 + ty < height && get_global_id(0) < bytes)
+      to[(y0 + ty) * bytes + byte] = rounded_byte(sum / 256.0f);
   }
 }
+
+#if RADIUS <= 2
+#define UNROLL_NEAR UNROLL
+#else
+#define UNROLL_NEAR
+#endif
 
 #if RADIUS <= 24
 kernel_of(32, 8) void weigh_neighbours(global const uchar* from, int width, int height, NeighbourRule rule,
                                        global uchar* to) {
   local int tile[16 + 2 * RADIUS][32 + 2 * RADIUS];
   const int lx = get_local_id(0), x0 = get_group_id(0) * 32, y0 = get_global_id(1) / 8 * 16;
-  for (int i = get_local_id(1) * 32 + lx; i < (16 + 2 * RADIUS) * (32 + 2 * RADIUS); i += 256) {
+  UNROLL_NEAR for (int first = 0; first < (16 + 2 * RADIUS) * (32 + 2 * RADIUS); first += 256) {
+    const int i = first + get_local_id(1) * 32 + lx;
     const int tx = i % (32 + 2 * RADIUS), ty = i / (32 + 2 * RADIUS);
     const int x = neighbour_place(rule, x0 - RADIUS + tx, width),
               y = neighbour_place(rule, y0 - RADIUS + ty, height);
-    tile[ty][tx] = gather_pixel(from, y * width + x, CHANNELS);
+    const int pixel = gather_pixel(from, y * width + x, CHANNELS);
+    if (ty < 16 + 2 * RADIUS) tile[ty][tx] = pixel;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (int ty = get_local_id(1); ty < 16 && y0 + ty < height && x0 + lx < width; ty += 8) {
+  // An item's two pixels lie one above the other, and share most of their neighbours.
+  int results[2];
+  UNROLL for (int row = 0; row < 2; ++row) {
+    const int ty = 2 * get_local_id(1) + row;
     float own[CHANNELS], other[CHANNELS];
-    UNROLL for (int c = 0; c < CHANNELS; ++c) own[c] = channel_of(tile[ty + RADIUS][lx + RADIUS], c);
+    UNROLL for (int c = 0; c < CHANNELS; ++c) own[c] = as_real(tile[ty + RADIUS][lx + RADIUS] >> 8 * c & 255);
     NeighbourSums sums = {{0.0f, 0.0f, 0.0f}, 0.0f};
-    for (int dy = -RADIUS; dy <= RADIUS; ++dy) {
+    UNROLL_NEAR for (int dy = -RADIUS; dy <= RADIUS; ++dy) {
       UNROLL for (int dx = -RADIUS; dx <= RADIUS; ++dx) {
         const int distance2 = dx * dx + dy * dy;
-        if (distance2 == 0 || distance2 > rule.most_distance2) continue;
+        if (distance2 == 0 || distance2 > MOST_DISTANCE2) continue;
         UNROLL for (int c = 0; c < CHANNELS; ++c) other[c] =
-            channel_of(tile[ty + RADIUS + dy][lx + RADIUS + dx], c);
+            as_real(tile[ty + RADIUS + dy][lx + RADIUS + dx] >> 8 * c & 255);
         sums = with_neighbour(sums, own, other, CHANNELS, distance2, rule);
       }
     }
-    store_pixel(to, (y0 + ty) * width + x0 + lx, CHANNELS, drawn_to_neighbours(sums, own, CHANNELS, rule));
+    results[row] = drawn_to_neighbours(sums, own, CHANNELS, rule);
+  }
+  UNROLL for (int row = 0; row < 2; ++row) {
+    const int y = y0 + 2 * get_local_id(1) + row;
+    if (y < height && x0 + lx < width) store_pixel(to, y * width + x0 + lx, CHANNELS, results[row]);
   }
 }
 #endif

@@ -1,9 +1,11 @@
 #define GROUP 256
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/foreground.h"
+#include "cl_kernels/math/pixels.h"
 #include "cl_kernels/math/triples.h"
 
 #define BINS_EACH (exposure_bins / GROUP)
+#define SAMPLES_EACH (exposure_samples / GROUP)
 
 /// Leaves the bin that holds the median in `median`, and the histogram empty.
 MATH void take_median(local int* histogram, local int* median, local int* scratch) {
@@ -21,18 +23,23 @@ MATH void take_median(local int* histogram, local int* median, local int* scratc
 }
 
 // A group measures one view.
-kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global const uchar* backgrounds,
+kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global const int* backgrounds,
                                           global const ImagePlace* images, global Exposure* exposures) {
   local int histograms[3][exposure_bins], medians[4], scratch[SCAN_SCRATCH];
   const ImagePlace image = images[get_group_id(0)];
   for (int i = get_local_id(0); i < exposure_bins; i += GROUP)
     histograms[0][i] = histograms[1][i] = histograms[2][i] = 0;
   SYNC();
-  for (int i = get_local_id(0); i < exposure_samples; i += GROUP) {
-    const size_t at = exposure_sample(image, i);
-    UNROLL for (int c = 0; c < 3; ++c) {
-      atomic_inc(&histograms[c][gain_bin(colour[3 * at + c], backgrounds[4 * at + c])]);
-    }
+
+  // The samples lie far apart, so all loads start before any is needed.
+  int now[SAMPLES_EACH], empty[SAMPLES_EACH];
+  UNROLL for (int i = 0; i < SAMPLES_EACH; ++i) {
+    const size_t at = exposure_sample(image, i * GROUP + get_local_id(0));
+    now[i] = gather_pixel(colour + 3 * at, 0, 3), empty[i] = backgrounds[at];
+  }
+  UNROLL for (int i = 0; i < SAMPLES_EACH; ++i) {
+    UNROLL for (int c = 0; c < 3; ++c)
+        atomic_inc(&histograms[c][gain_bin(now[i] >> 8 * c & 255, empty[i] >> 8 * c & 255)]);
   }
   Exposure exposure;
   UNROLL for (int c = 0; c < 3; ++c) {
@@ -40,11 +47,10 @@ kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global con
     exposure.gain[c] = gain_of_bin(medians[c]);
   }
 
-  for (int i = get_local_id(0); i < exposure_samples; i += GROUP) {
-    const size_t at = exposure_sample(image, i);
+  UNROLL for (int i = 0; i < SAMPLES_EACH; ++i) {
     int bin = 0;
     UNROLL for (int c = 0; c < 3; ++c) {
-      bin = max(bin, noise_bin(colour[3 * at + c], backgrounds[4 * at + c], exposure.gain[c]));
+      bin = max(bin, noise_bin(now[i] >> 8 * c & 255, empty[i] >> 8 * c & 255, exposure.gain[c]));
     }
     atomic_inc(&histograms[0][bin]);
   }

@@ -21,8 +21,18 @@ auto bytes_of(ImageView<Pixel> image) {
 }
 
 template <class Pixel>
-Program program_for(const char* file, int radius = 0) {
-  return kernel_file(file, {{"CHANNELS", channels<Pixel>}, {"RADIUS", radius}});
+Program program_for(const char* file) {
+  return kernel_file(file, {{"CHANNELS", channels<Pixel>}});
+}
+
+template <class Pixel>
+Program neighbours_program(DeviceContext& device, const std::string& kernel, int radius,
+                           int most_distance2 = 0) {
+  const bool by_bits = device.choose(kernel + ".conversion", {"cast", "bits"}) == "bits";
+  return kernel_file("neighbours.cl", {{"CHANNELS", channels<Pixel>},
+                                       {"RADIUS", radius},
+                                       {"MOST_DISTANCE2", most_distance2},
+                                       {"BY_BITS", by_bits}});
 }
 
 int pixels_in(Size size) { return static_cast<int>(size.area()); }
@@ -85,8 +95,9 @@ NeighbourRule rule_of(const Diffuse<Pixel>& op) {
 template <class Pixel>
 void weigh_on_device(DeviceContext& device, DeviceMemory from, Size size, Range rows, NeighbourRule rule,
                      DeviceMemory to) {
-  device.launch(program_for<Pixel>("neighbours.cl", rule.radius), "weigh_neighbours",
-                per_tile(size.width, rows, {32, 16}, {32, 8}), from, size.width, size.height, rule, to);
+  device.launch(neighbours_program<Pixel>(device, "weigh_neighbours", rule.radius, rule.most_distance2),
+                "weigh_neighbours", per_tile(size.width, rows, {32, 16}, {32, 8}), from, size.width,
+                size.height, rule, to);
 }
 
 }  // namespace
@@ -233,7 +244,7 @@ template <class Pixel>
 void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                     OnDevice<Image<Pixel>> blurred) const {
   const auto [width, height] = image.shape;
-  device.launch(program_for<Pixel>("neighbours.cl", blur_radius(sigma_px)), "blur",
+  device.launch(neighbours_program<Pixel>(device, "blur", blur_radius(sigma_px)), "blur",
                 per_tile(width * channels<Pixel>, rows_in(device.range(), image.shape), {64, 32}, {64, 4}),
                 image, width, height, blur_curve(sigma_px), blurred);
 }
