@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <future>
 #include <random>
 #include <regex>
 
@@ -58,7 +59,7 @@ EditedClip::EditedClip(const Path& original, const Cut& cut, double rate_factor)
               fmt::format("marey-bench-{:08x}", std::random_device{}())),
       files_(colour_files(original)) {
   constexpr int all_but_lossless = 8;
-  for (std::size_t view = 0; view < files_.views.size(); ++view) {
+  const auto edit = [&](std::size_t view) {
     const auto source = open_source(files_.views[view]);
     const auto empty = open_source(files_.backgrounds[view]);
     const double rate = rate_factor * source->frame_rate();
@@ -79,7 +80,11 @@ EditedClip::EditedClip(const Path& original, const Cut& cut, double rate_factor)
     }
     video.close();
     video.publish();
-  }
+  };
+  std::vector<std::future<void>> edits(files_.views.size());
+  for (std::size_t view = 0; view < edits.size(); ++view)
+    edits[view] = std::async(std::launch::async, edit, view);
+  for (auto& one : edits) one.get();
 }
 
 EditedClip::~EditedClip() {

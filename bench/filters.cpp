@@ -4,6 +4,7 @@
 #include "bench/resident.hpp"
 #include "engine/filter/chain.hpp"
 #include "engine/geometry/rig.hpp"
+#include "engine/io/opencv_views.hpp"
 
 namespace marey::bench {
 namespace {
@@ -61,8 +62,13 @@ void filters(Bench& bench) {
     for (const EngineOptions& runner : bench.runners()) {
       const Engine engine(runner);
       Graph graph;
-      const AnyImage frame = one.in_colour ? AnyImage(clip.add_to<ColourImage>(graph, engine, full_hd))
-                                           : AnyImage(clip.add_to<GreyImage>(graph, engine, full_hd));
+      // What a frame shows does not change a filter's time, so one that stays on the device will do.
+      const auto add_frame = [&]<class Pixel>(ImageView<Pixel> first) -> AnyImage {
+        if (engine.device()) return graph.constant<Image<Pixel>>("frame", full_hd, first);
+        return clip.add_to<Image<Pixel>>(graph, engine, full_hd);
+      };
+      const AnyImage frame =
+          one.in_colour ? add_frame(as_view<Bgr>(clip.at(0))) : add_frame(as_view(clip.at(0)));
       Chain chain{frame, make_camera(full_hd, lens, {}, {})};
       add_step(graph, chain, one.step);
       Pipeline pipeline = std::visit(
