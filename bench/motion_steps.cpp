@@ -31,12 +31,12 @@ void motion_steps(Bench& bench) {
   cv::Mat1b cells(bits.size.height, bits.size.width);
   cells.forEach([&](uchar& cell, const int* at) { cell = bits(at[1], at[0]) ? 255 : 0; });
 
-  std::vector<cv::Mat> levels;
+  std::vector<cv::Mat> pyramid;
   cv::Mat out, sums, centres;
   const auto square = [](int radius) { return cv::Mat::ones(2 * radius + 1, 2 * radius + 1, CV_8U); };
   const cv::TermCriteria four_steps{cv::TermCriteria::COUNT, 4, 0};
   const std::map<std::string, std::function<void()>> peers{
-      {BuildPyramid::name, [&] { cv::buildPyramid(clip.at(0), levels, options.tracking.levels); }},
+      {BuildPyramid::name, [&] { cv::buildPyramid(clip.at(0), pyramid, options.tracking.levels); }},
       {RefineCorners::name,
        [&] {
          cv::cornerSubPix(clip.at(1), refined = corners, {5, 5}, {-1, -1}, four_steps);

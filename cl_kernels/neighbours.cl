@@ -1,9 +1,5 @@
 // MOST_DISTANCE2: the rule's, so that the neighbours that count are known to the compiler.
-// BY_BITS: 1 makes floats of small numbers by their bits, for devices that convert at a fraction of their
-// speed.
 #include "cl_kernels/math/neighbours.h"
-
-MATH float as_real(uint small) { return BY_BITS ? as_float(small | 0x4b000000) - 0x1p23f : small; }
 
 // A wide blur that is unrolled in full holds all of its taps in registers.
 #if RADIUS <= 16
@@ -29,14 +25,14 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
   const int is_inner = x >= RADIUS && x + RADIUS < width;
   for (int ty = get_local_id(1); ty < 32 + 2 * RADIUS; ty += 4) {
     global const uchar* at = from + mirror(y0 - RADIUS + ty, height) * bytes + byte;
-    float sum = curve.middle * as_real(at[0]);
+    float sum = curve.middle * to_real(at[0]);
     if (is_inner) {
       UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) sum +=
-          blur_weight(curve, i) * as_real(at[-i * CHANNELS] + at[i * CHANNELS]);
+          blur_weight(curve, i) * to_real(at[-i * CHANNELS] + at[i * CHANNELS]);
     } else {
       UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) {
         sum += blur_weight(curve, i) *
-               as_real(at[(mirror(x - i, width) - x) * CHANNELS] + at[(mirror(x + i, width) - x) * CHANNELS]);
+               to_real(at[(mirror(x - i, width) - x) * CHANNELS] + at[(mirror(x + i, width) - x) * CHANNELS]);
       }
     }
     across[ty][lx] = convert_ushort(256.0f * sum + 0.5f);
@@ -46,9 +42,9 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
   // Rows that follow each other share their loads.
   UNROLL_ROWS for (int row = 0; row < 8; ++row) {
     const int ty = 8 * get_local_id(1) + row;
-    float sum = curve.middle * as_real(across[ty + RADIUS][lx]);
+    float sum = curve.middle * to_real(across[ty + RADIUS][lx]);
     UNROLL_TAPS for (int i = 1; i <= RADIUS; ++i) sum +=
-        blur_weight(curve, i) * (as_real(across[ty + RADIUS - i][lx]) + as_real(across[ty + RADIUS + i][lx]));
+        blur_weight(curve, i) * (to_real(across[ty + RADIUS - i][lx]) + to_real(across[ty + RADIUS + i][lx]));
     if (y0 + ty < height && get_global_id(0) < bytes)
       to[(y0 + ty) * bytes + byte] = rounded_byte(sum / 256.0f);
   }
@@ -80,14 +76,14 @@ kernel_of(32, 8) void weigh_neighbours(global const uchar* from, int width, int 
   UNROLL for (int row = 0; row < 2; ++row) {
     const int ty = 2 * get_local_id(1) + row;
     float own[CHANNELS], other[CHANNELS];
-    UNROLL for (int c = 0; c < CHANNELS; ++c) own[c] = as_real(tile[ty + RADIUS][lx + RADIUS] >> 8 * c & 255);
+    UNROLL for (int c = 0; c < CHANNELS; ++c) own[c] = to_real(tile[ty + RADIUS][lx + RADIUS] >> 8 * c & 255);
     NeighbourSums sums = {{0.0f, 0.0f, 0.0f}, 0.0f};
     UNROLL_NEAR for (int dy = -RADIUS; dy <= RADIUS; ++dy) {
       UNROLL for (int dx = -RADIUS; dx <= RADIUS; ++dx) {
         const int distance2 = dx * dx + dy * dy;
         if (distance2 == 0 || distance2 > MOST_DISTANCE2) continue;
         UNROLL for (int c = 0; c < CHANNELS; ++c) other[c] =
-            as_real(tile[ty + RADIUS + dy][lx + RADIUS + dx] >> 8 * c & 255);
+            to_real(tile[ty + RADIUS + dy][lx + RADIUS + dx] >> 8 * c & 255);
         sums = with_neighbour(sums, own, other, CHANNELS, distance2, rule);
       }
     }

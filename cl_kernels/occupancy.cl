@@ -7,8 +7,9 @@ kernel void find_blank_bricks(global const ulong* silhouettes, global const Came
                               global const GridPlace* place, int nx, int ny, int end, global uchar* blanks) {
   const int brick = get_global_id(0), view = get_global_id(1), row = brick / bricks_along(nx);
   if (brick >= end || view >= views) return;
-  const BrickBox box = brick_box(cameras + view, *place, brick % bricks_along(nx) * brick_side,
-                                 row % bricks_along(ny) * brick_side, row / bricks_along(ny) * brick_depth);
+  const int x = brick % bricks_along(nx) * brick_side, y = row % bricks_along(ny) * brick_side,
+            z = row / bricks_along(ny) * brick_depth;
+  const BrickBox box = brick_box(cameras + view, *place, x, y, z);
   blanks[brick * views + view] =
       is_blank(silhouettes, cameras + view, box.left, box.top, box.right, box.bottom);
 }

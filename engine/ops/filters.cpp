@@ -26,13 +26,9 @@ Program program_for(const char* file) {
 }
 
 template <class Pixel>
-Program neighbours_program(DeviceContext& device, const std::string& kernel, int radius,
-                           int most_distance2 = 0) {
-  const bool by_bits = device.choose(kernel + ".conversion", {"cast", "bits"}) == "bits";
-  return kernel_file("neighbours.cl", {{"CHANNELS", channels<Pixel>},
-                                       {"RADIUS", radius},
-                                       {"MOST_DISTANCE2", most_distance2},
-                                       {"BY_BITS", by_bits}});
+Program neighbours_program(int radius, int most_distance2 = 0) {
+  return kernel_file("neighbours.cl",
+                     {{"CHANNELS", channels<Pixel>}, {"RADIUS", radius}, {"MOST_DISTANCE2", most_distance2}});
 }
 
 int pixels_in(Size size) { return static_cast<int>(size.area()); }
@@ -95,9 +91,8 @@ NeighbourRule rule_of(const Diffuse<Pixel>& op) {
 template <class Pixel>
 void weigh_on_device(DeviceContext& device, DeviceMemory from, Size size, Range rows, NeighbourRule rule,
                      DeviceMemory to) {
-  device.launch(neighbours_program<Pixel>(device, "weigh_neighbours", rule.radius, rule.most_distance2),
-                "weigh_neighbours", per_tile(size.width, rows, {32, 16}, {32, 8}), from, size.width,
-                size.height, rule, to);
+  device.launch(neighbours_program<Pixel>(rule.radius, rule.most_distance2), "weigh_neighbours",
+                per_tile(size.width, rows, {32, 16}, {32, 8}), from, size.width, size.height, rule, to);
 }
 
 }  // namespace
@@ -244,7 +239,7 @@ template <class Pixel>
 void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                     OnDevice<Image<Pixel>> blurred) const {
   const auto [width, height] = image.shape;
-  device.launch(neighbours_program<Pixel>(device, "blur", blur_radius(sigma_px)), "blur",
+  device.launch(neighbours_program<Pixel>(blur_radius(sigma_px)), "blur",
                 per_tile(width * channels<Pixel>, rows_in(device.range(), image.shape), {64, 32}, {64, 4}),
                 image, width, height, blur_curve(sigma_px), blurred);
 }

@@ -77,9 +77,7 @@ std::vector<JobRequest> Samples::requests_for(const std::string& job) {
   if (job == "background") return {{make_background_job, {{"input", clip()}, {"save-masks", {"true"}}}}};
   if (job == "filter") {
     return {
-        {make_filter_job,
-         {{"input", clip()},
-          {"apply", {is_small_ ? "resize:320x180" : "resize:1280x720", "gaussian:1.5", "diffusion:2:15"}}}},
+        {make_filter_job, {{"input", clip()}, {"apply", {is_small_ ? "resize:320x180" : "resize:1280x720"}}}},
         {make_filter_job, {{"input", clip()}, {"apply", {"grey", "sobel", "threshold"}}}}};
   }
   const JobRequest motion{

@@ -122,11 +122,12 @@ TEST_SUITE("flow") {
   TEST_CASE("a clip gives a file for each pair, named by its first frame, and an overlay") {
     const Clip clip;
     for (const char* method : {"lk", "hs", "dis"}) {
-      clip.run(fmt::format("marey flow in --frames 1: --method {} --out f --overlay f.mp4", method));
+      clip.run(fmt::format("marey flow in --frames 1: --method {} --placement dop --out f --overlay f.mp4",
+                           method));
       CHECK(clip.run("ls f") == "000001.flo\n000002.flo\n");
       CHECK(mean_error(cv::readOpticalFlow(clip / "f/000002.flo")(scenery), {-3, 1}) < 0.15);
     }
-    clip.run("marey flow in/1.png in/2.png --out pair.flo && cmp pair.flo f/000001.flo");
+    clip.run("marey flow in/1.png in/2.png --placement dop --out pair.flo && cmp pair.flo f/000001.flo");
     CHECK_SAYS(clip.run("marey score f --truth f"), "0.000 px over 86400 pixels");
     CHECK(clip.run("ffprobe -v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0 f.mp4") ==
           "2\n");
