@@ -85,8 +85,8 @@ MATH BrickBox brick_box(GLOBAL const Camera* camera, GridPlace place, real x, re
   }
   // A lens bends the brick's edges out of the box of its corners, by far less than this.
   const real side = fmax(right - left, bottom - top), margin = 1.0f + 0.125f * side;
-  valid &= (side < 96.0f) & (left >= margin) & (top >= margin) &
-           (right + margin < to_real(camera->width - 1)) & (bottom + margin < to_real(camera->height - 1));
+  valid = valid & (side < 96.0f) & (left >= margin) & (top >= margin) &
+          (right + margin < to_real(camera->width - 1)) & (bottom + margin < to_real(camera->height - 1));
   const real none = splat(-1.0f);
   const BrickBox box = {to_whole(valid ? left - margin : none), to_whole(valid ? top - margin : none),
                         to_whole(valid ? right + margin + 1.0f : none),

@@ -96,7 +96,7 @@ TEST_SUITE("properties") {
                          end;
       std::vector<double> numbers(1 + dice.below(5));
       for (double& number : numbers) {
-        std::string cell = quote + fmt::format("{:.4f}", number = dice.below(4000000) / 16.0 - 1e5) + quote;
+        std::string cell = fmt::format("{0}{1:.4f}{0}", quote, number = dice.below(4000000) / 16.0 - 1e5);
         std::ranges::replace(cell, '.', point);
         text += fmt::format("1{0}\"a{0}b\"{0}{1}{2}", separator, cell, end);
       }
