@@ -33,7 +33,7 @@ int Pipeline::depth() const { return supervisor_->depth(); }
 
 PipelineReport Pipeline::report() const { return supervisor_->report(); }
 
-void Pipeline::check_input(std::size_t input, std::size_t bytes) const {
+void Pipeline::check_input(std::size_t input, std::size_t bytes, int rows) const {
   const auto& work = supervisor_->work();
   if (input >= work.inputs.size()) {
     throw Error(fmt::format("the graph takes only {} inputs", work.inputs.size()));
@@ -43,10 +43,14 @@ void Pipeline::check_input(std::size_t input, std::size_t bytes) const {
     throw Error(fmt::format("input '{}' has {} bytes, but its graph was built for {}", value.name, bytes,
                             value.bytes));
   }
+  if (rows != value.rows && rows > 0 && value.rows > 0) {
+    throw Error(
+        fmt::format("input '{}' has {} rows, but its graph was built for {}", value.name, rows, value.rows));
+  }
 }
 
 Block Pipeline::stage_rows(std::size_t input, ImageView<const std::byte> rows) {
-  check_input(input, rows.size.area());
+  check_input(input, rows.size.area(), rows.size.height);
   Block block = supervisor_->machine().memory->take(rows.size.area());
   const ImageView<std::byte> staged{block.get(), rows.size};
 
@@ -81,8 +85,9 @@ void Pipeline::restore(const Snapshot& snapshot) {
   for (const int state : work.states) {
     const auto saved = snapshot.states_.find(state);
     if (saved == snapshot.states_.end() || saved->second.size != work.graph.values[state].bytes) {
-      throw Error(fmt::format("the snapshot is of another graph: it has nothing that fits '{}'",
-                              work.graph.values[state].name));
+      throw Error(
+          fmt::format("the snapshot is of another graph or other outputs: it has nothing that fits '{}'",
+                      work.graph.values[state].name));
     }
     states.insert(*saved);
   }

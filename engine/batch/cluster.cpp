@@ -73,7 +73,7 @@ void run_on_cluster(const std::string& scheduler, const std::vector<BatchItem>& 
   write_file(folder / "items", lines);
 
   const char* python = std::getenv("MAREY_PYTHON");
-  Child client({python != nullptr ? python : "python3", "-m", "marey.cluster", scheduler, folder / "items"});
+  Child client({python != nullptr ? python : "python3", "-m", "marey._cluster", scheduler, folder / "items"});
   for (std::size_t done = 0; done < items.size(); ++done) {
     const auto line = client.next_line(listener);
     if (!line) {

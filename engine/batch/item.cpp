@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "marey/jobs.hpp"
+
 namespace marey {
 namespace {
 
@@ -41,6 +43,7 @@ std::vector<std::string> texts_of(const Json& list) {
 
 Json record_of(const BatchItem& item) {
   return {{"version", record_version},
+          {"marey", version()},
           {"job", item.job},
           {"input", exactly(item.input)},
           {"basis", exactly(item.basis)},

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "engine/io/image_files.hpp"
-#include "engine/io/text.hpp"
+#include "engine/io/rigs/rig_file.hpp"
 
 namespace marey {
 namespace {
@@ -43,15 +43,6 @@ std::string own_name(const Path& item) {
   return fs::is_directory(item, ignored) ? item.filename() : item.stem();
 }
 
-std::vector<Path> matches_in_order(const Path& pattern) {
-  std::vector<std::pair<std::string, Path>> keyed;
-  for (const Path& path : expand_glob(pattern)) keyed.emplace_back(natural_key(path), path);
-  std::ranges::sort(keyed);
-  std::vector<Path> matches;
-  for (auto& [key, path] : keyed) matches.push_back(std::move(path));
-  return matches;
-}
-
 /// A pattern of images is one input. In a list, any other stands for its matches, as it would in a shell.
 Texts paths_for(const std::string& word, const Path& item, bool is_list) {
   const Path plain = absolute_name(filled(word, item, own_name(item)));
@@ -59,7 +50,7 @@ Texts paths_for(const std::string& word, const Path& item, bool is_list) {
     return {plain};
   const Path pattern =
       Path(as_pattern(fs::current_path())) / filled(word, as_pattern(item), as_pattern(own_name(item)));
-  const std::vector<Path> matches = matches_in_order(pattern);
+  const std::vector<Path> matches = in_natural_order(expand_glob(pattern));
   if (matches.empty() || std::ranges::any_of(matches, has_image_ending) || (!is_list && matches.size() > 1))
     return {pattern};
   return {matches.begin(), matches.end()};
@@ -80,6 +71,17 @@ std::string stamp_of(const Path& path) {
     newest_s = std::max<std::int64_t>(newest_s, status.st_mtime);
   }
   return fmt::format("{} bytes at {}", bytes, newest_s);
+}
+
+/// A rig also reads files that were not named: a partner, or those in subfolders.
+Texts rig_stamps(const Texts& named) {
+  Texts stamps;
+  try {
+    for (const Path& file : rig_files({named.begin(), named.end()})) stamps.push_back(stamp_of(file));
+  } catch (const Error&) {
+    // The item's own run will say what is wrong.
+  }
+  return stamps;
 }
 
 /// The given options, with the settings that differ from the defaults in place of a settings file.
@@ -133,6 +135,7 @@ void set_options(BatchItem& item, const Path& input, const BatchItem::Options& c
                                         : described.back());
       }
     }
+    if (name == "rig") std::ranges::move(rig_stamps(own), std::back_inserter(described));
     if (!of_machine.contains(name)) item.basis += fmt::format("{}: {}; ", name, fmt::join(described, ", "));
   }
 }
@@ -180,7 +183,8 @@ std::vector<BatchItem> plan_items(const JobRequest& request, const BatchOptions&
   std::vector<Path> inputs;
   for (std::set<Path> seen{out}; const std::string& word : options.items) {
     std::error_code ignored;
-    std::vector<Path> paths = fs::exists(word, ignored) ? std::vector<Path>() : matches_in_order(word);
+    std::vector<Path> paths =
+        fs::exists(word, ignored) ? std::vector<Path>() : in_natural_order(expand_glob(word));
     if (paths.empty()) paths = {word};
     for (const Path& path : paths) {
       if (seen.insert(absolute_name(path)).second) inputs.push_back(absolute_name(path));

@@ -68,7 +68,7 @@ std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, 
   const Size size{aimed_side, count * aimed_side};
   std::vector<std::uint8_t> pixels(size.area());
   std::vector<Aim> aims(count);
-  std::vector<std::vector<std::byte>> scratch;
+  detail::Scratch scratch;
   HostContext host(scratch, {});
   const GreyImage::View aimed{pixels.data(), size};
   AimViews{studio.up}.on_host(host, silhouettes, studio.cameras, pose, aimed, aims);

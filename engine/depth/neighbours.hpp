@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/geometry/rig.hpp"
-#include "engine/io/image_set.hpp"
+#include "engine/images.hpp"
 #include "marey/engine.hpp"
 
 namespace marey {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "engine/io/files.hpp"
 #include "engine/io/text.hpp"
 #include "engine/limits.hpp"
 

@@ -6,7 +6,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
+
+#include "engine/io/text.hpp"
 
 namespace marey {
 
@@ -52,6 +55,15 @@ std::vector<Path> expand_glob(const Path& pattern) {
   glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
   std::vector<Path> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
   globfree(&matches);
+  return paths;
+}
+
+std::vector<Path> in_natural_order(std::vector<Path> paths) {
+  std::vector<std::pair<std::string, Path>> keyed;
+  keyed.reserve(paths.size());
+  for (Path& path : paths) keyed.emplace_back(natural_key(path), std::move(path));
+  std::ranges::sort(keyed);
+  for (std::size_t i = 0; i < paths.size(); ++i) paths[i] = std::move(keyed[i].second);
   return paths;
 }
 

@@ -37,6 +37,9 @@ std::string read_text_file(const Path& path, std::uintmax_t most_bytes = most_te
 /// The paths that match a shell pattern, in no order.
 std::vector<Path> expand_glob(const Path& pattern);
 
+/// So that 2.png comes before 10.png.
+std::vector<Path> in_natural_order(std::vector<Path> paths);
+
 /// With its dot, in lower case.
 std::string ending_of(const Path& path);
 

@@ -5,8 +5,8 @@
 #include <limits>
 #include <thread>
 
+#include "engine/images.hpp"
 #include "engine/io/frame_source.hpp"
-#include "engine/io/image_set.hpp"
 #include "marey/engine.hpp"
 
 namespace marey {

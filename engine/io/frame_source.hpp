@@ -5,14 +5,10 @@
 #include <optional>
 #include <vector>
 
+#include "engine/images.hpp"
 #include "engine/io/files.hpp"
-#include "marey/views.hpp"
 
 namespace marey {
-
-struct Bgr {
-  std::uint8_t blue, green, red;
-};
 
 /// The upright frames of a video or of a series of images.
 class FrameSource {

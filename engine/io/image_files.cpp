@@ -135,17 +135,12 @@ std::vector<Path> find_images(const Path& input) {
     return has_image_ending(input) ? std::vector{input} : std::vector<Path>{};
   }
 
-  std::vector<std::pair<std::string, Path>> keyed;
-  for (const Path& path : candidates) {
-    if (has_image_ending(path) && !path.filename().string().starts_with('.'))
-      keyed.emplace_back(natural_key(path.string()), path);
-  }
-  if (keyed.empty())
+  std::erase_if(candidates, [](const Path& path) {
+    return !has_image_ending(path) || path.filename().string().starts_with('.');
+  });
+  if (candidates.empty())
     throw file_error(input, is_folder ? "the folder holds no images" : "no image matches this pattern");
-  std::ranges::sort(keyed);
-  candidates.clear();
-  for (auto& [key, path] : keyed) candidates.push_back(std::move(path));
-  return candidates;
+  return in_natural_order(std::move(candidates));
 }
 
 std::unique_ptr<FrameSource> open_images(const Path& name, std::vector<Path> images, double frame_rate) {

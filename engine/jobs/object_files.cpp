@@ -24,6 +24,7 @@ NamedTensors object_tensors(const Pending& result, const ObjectValues& values) {
   return {{"ids", rows_tensor(seen, &MovingObject::id)},
           {"boxes", rows_tensor(seen, box_of)},
           {"areas", rows_tensor(seen, [](const MovingObject& object) { return object.region.area; })},
+          {"overflowed", number_tensor(result.get(values.objects).overflowed() ? 1 : 0)},
           {"mask", image_tensor<std::uint8_t>(result, values.mask)}};
 }
 
@@ -49,7 +50,7 @@ void ObjectFiles::write(const Frames& frames, const Pending& result) {
                                box.y, box.width, box.height, box.area));
   }
   if (objects.overflowed() && !std::exchange(has_overflowed_, true))
-    run_.note(fmt::format("frame {} has more objects than can be listed; raise --min-area", frames.index));
+    run_.warn(fmt::format("frame {} has more objects than can be listed; raise --min-area", frames.index));
   if (masks_ != nullptr) masks_->write(frames.index, result.get(values_.mask));
   if (overlay_ == nullptr) return;
   draw_objects(frames.colour.view()[0], result.get(values_.mask), objects);

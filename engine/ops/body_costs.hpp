@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cl_kernels/records/camera.h"
-#include "engine/io/image_set.hpp"
+#include "engine/images.hpp"
 #include "engine/ops/body_parts.hpp"
 #include "marey/pyramid.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cl_kernels/records/body.h"
-#include "engine/io/image_set.hpp"
+#include "engine/images.hpp"
 #include "marey/pyramid.hpp"
 
 namespace marey {

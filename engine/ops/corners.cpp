@@ -4,6 +4,7 @@
 
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
+#include "engine/ops/corner_response.hpp"
 #include "host_tasks/motion.hpp"
 
 namespace marey {

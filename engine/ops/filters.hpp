@@ -4,7 +4,7 @@
 
 #include "cl_kernels/records/camera.h"
 #include "cl_kernels/records/filters.h"
-#include "engine/io/frame_source.hpp"
+#include "engine/images.hpp"
 #include "marey/pyramid.hpp"
 
 namespace marey {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cl_kernels/records/studio.h"
-#include "engine/io/image_set.hpp"
+#include "engine/images.hpp"
 #include "marey/operation.hpp"
 
 namespace marey {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cl_kernels/records/studio.h"
-#include "engine/io/frame_source.hpp"
-#include "engine/io/image_set.hpp"
+#include "engine/images.hpp"
 #include "marey/operation.hpp"
 
 namespace marey {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/image_set.hpp"
+#include "engine/images.hpp"
 #include "engine/ops/volume.hpp"
 
 namespace marey {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "engine/motion/drawing.hpp"
+#include "engine/ops/corner_response.hpp"
 
 namespace marey {
 namespace {

@@ -1,8 +1,8 @@
 // Images as layers hold them, and the values under a pointer.
 #pragma once
 
+#include "engine/images.hpp"
 #include "engine/io/frame_source.hpp"
-#include "engine/io/image_set.hpp"
 #include "engine/play/still.hpp"
 #include "marey/pipeline.hpp"
 

@@ -18,12 +18,6 @@ std::string for_the_shell(const std::string& word) {
   return quoted + "'";
 }
 
-void write_whole(const Path& path, std::string_view text) {
-  TextOutput file(path, text);
-  file.close();
-  file.publish();
-}
-
 }  // namespace
 
 Setup::Setup(const JobRequest& request)
@@ -58,8 +52,7 @@ JobRequest Setup::request() const {
 
 void Setup::load(const Path& path) {
   auto [job, options] = JobRequest{make_, {}, path}.prepare();
-  Parameters loaded = job->parameters();
-  std::ranges::move(options.parameters(), std::back_inserter(loaded));
+  const Parameters loaded = all_parameters(*job, options);
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     if (rows_[i].role == Parameter::Role::setting) rows_[i].set(loaded[i].get());
   }
@@ -87,7 +80,7 @@ std::string Setup::save(const Path& path) {
     given["corrections"] = {beside};
     set("corrections", {beside});
   }
-  write_whole(path, settings_as_toml(rows_));
+  write_file(path, settings_as_toml(rows_));
   has_unsaved_corrections_ = false;
   return command_of(given) + " --config " + for_the_shell(path);
 }
@@ -128,7 +121,7 @@ void Setup::write_corrections(const Path& path) const {
       text += is_known(joint) ? fmt::format(",{}", fmt::join(joint, ",")) : ",,,";
     text += '\n';
   }
-  write_whole(path, text);
+  write_file(path, text);
 }
 
 }  // namespace marey

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/io/frame_source.hpp"
 #include "engine/ops/silhouettes.hpp"
 
 namespace marey {

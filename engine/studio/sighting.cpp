@@ -138,7 +138,7 @@ std::optional<Sighting> sight_subject(const GreySet::ConstView& silhouettes,
   const Vec3 first = vec3(where.centre) - 0.5F * (grid_side - 1) * sighting.spacing * Vec3{1, 1, 1};
   const GridPlace place{{first.x, first.y, first.z}, sighting.spacing};
   std::vector<std::uint8_t> grid(std::size_t{grid_side} * grid_side * grid_side);
-  std::vector<std::vector<std::byte>> scratch;
+  detail::Scratch scratch;
   const FuseOccupancy occupancy{{grid_side, grid_side, grid_side}, rule};
   HostContext host(
       scratch, {0, occupancy.plan(silhouettes.shape, static_cast<int>(agreeing.size()), {}).split.pieces});

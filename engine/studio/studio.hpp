@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "engine/geometry/rig.hpp"
-#include "engine/io/image_set.hpp"
+#include "engine/images.hpp"
 #include "marey/graph.hpp"
 
 namespace marey {

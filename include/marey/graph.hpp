@@ -28,7 +28,14 @@ struct ValueNode {
   int source = -1;                    ///< The task that writes it; for state, the value carried into it.
   std::vector<std::byte> contents{};  ///< Of a constant.
   std::string (*specified_bytes)(const std::byte*) = nullptr;  ///< If its kind leaves some unspecified.
+  int rows = 0;                                                ///< Of an image.
 };
+
+template <class Shape>
+int rows_of(const Shape& /*shape*/) {
+  return 0;
+}
+inline int rows_of(Size image) { return image.height; }
 
 struct TaskNode {
   std::string name;
@@ -109,6 +116,7 @@ class Graph {
   Value<Kind> declare(std::string name, detail::Origin origin, const typename Kind::Shape& shape) {
     detail::ValueNode value{std::move(name), origin, Kind::bytes(shape)};
     if constexpr (requires { &Kind::specified_bytes; }) value.specified_bytes = &Kind::specified_bytes;
+    value.rows = detail::rows_of(shape);
     return {declare(std::move(value)), shape};
   }
 

@@ -4,7 +4,7 @@
 //   Plan<Outputs...> plan(Inputs::Shape...) const;
 //   void on_host(HostContext&, Inputs::ConstView..., Outputs::View...) const;
 //   void on_device(DeviceContext&, OnDevice<Inputs>..., OnDevice<Outputs>...) const;   // optional
-//   static constexpr auto agreement = Agreement::...;                                  // with on_device
+//   static constexpr auto agreement = Agreement::...;                                  // optional, for tests
 //
 // It keeps nothing between frames and writes all of every output.
 #pragma once
@@ -51,9 +51,13 @@ struct Agreement {
   static constexpr Agreement statistical(double tolerance, double share) { return {tolerance, share}; }
 };
 
+namespace detail {
+using Scratch = std::vector<std::vector<std::byte>>;
+}
+
 class HostContext {
  public:
-  HostContext(std::vector<std::vector<std::byte>>& stores, Range range) : stores_(stores), range_(range) {}
+  HostContext(detail::Scratch& stores, Range range) : stores_(stores), range_(range) {}
 
   /// The pieces to do, if the plan has a split.
   [[nodiscard]] Range range() const { return range_; }
@@ -68,7 +72,7 @@ class HostContext {
  private:
   std::byte* scratch_bytes(std::size_t bytes);
 
-  std::vector<std::vector<std::byte>>& stores_;
+  detail::Scratch& stores_;
   Range range_;
   std::size_t used_ = 0;
 };

@@ -21,7 +21,8 @@ struct StateBytes {
 using States = std::map<int, StateBytes>;
 }  // namespace detail
 
-/// A graph's state between two frames. It fits any pipeline compiled from that graph, on any device.
+/// A graph's state between two frames. It fits any pipeline compiled from that graph with the same outputs,
+/// on any device.
 class Snapshot {
  public:
   /// The host memory that it takes.
@@ -103,7 +104,7 @@ class Pipeline {
 
   template <class Kind>
   Block stage(std::size_t input, const Buffer<Kind>& buffer) {
-    check_input(input, Kind::bytes(buffer.shape));
+    check_input(input, Kind::bytes(buffer.shape), detail::rows_of(buffer.shape));
     return buffer.block;
   }
   template <class T>
@@ -114,7 +115,7 @@ class Pipeline {
                               image.stride * bytes});
   }
 
-  void check_input(std::size_t input, std::size_t bytes) const;
+  void check_input(std::size_t input, std::size_t bytes, int rows) const;
   Block stage_rows(std::size_t input, ImageView<const std::byte> rows);
   Pending submit_blocks(std::vector<Block> blocks);
   void set_bytes(ValueId state, std::span<const std::byte> bytes);

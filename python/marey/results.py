@@ -29,7 +29,7 @@ class CameraStatus(IntEnum):
     FIXED = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Device:
     index: int
     name: str
@@ -38,13 +38,13 @@ class Device:
     memory_bytes: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Result:
     frame: int
     time_s: float
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Corners(Result):
     """`points` is n x 2, strongest first."""
 
@@ -52,7 +52,7 @@ class Corners(Result):
     scores: NDArray[np.float32]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Tracks(Result):
     """`points` and their `steps` from the frame before are n x 2. `status` holds `TrackStatus` values."""
 
@@ -62,17 +62,18 @@ class Tracks(Result):
     status: NDArray[np.int32]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Objects(Result):
-    """`boxes` has rows of x, y, width and height. `mask` is 0 or 255."""
+    """`boxes` has rows of x, y, width and height. `mask` is 0 or 255. `overflowed` is 1 if some were cut."""
 
     ids: NDArray[np.int32]
     boxes: NDArray[np.int32]
     areas: NDArray[np.int32]
     mask: NDArray[np.uint8]
+    overflowed: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Motion(Objects):
     """`homography` leads from the frame before to this one. `camera_status` is a `CameraStatus` value."""
 
@@ -81,7 +82,7 @@ class Motion(Objects):
     camera_status: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Flow(Result):
     """`flow` is height x width x 2, towards the next frame. With `check`, `valid` is 255 where it passes."""
 
@@ -89,14 +90,14 @@ class Flow(Result):
     valid: NDArray[np.uint8] | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Filtered(Result):
     """Grey or RGB."""
 
     image: NDArray[np.uint8]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Features(Result):
     """`scales` are pixels, `angles` radians and `descriptors` n x 128. `overflowed` is 1 if some were cut."""
 
@@ -107,7 +108,7 @@ class Features(Result):
     overflowed: int
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Registration(Result):
     """`homography` leads from A to B. `matches` has rows of xa, ya, xb and yb."""
 
@@ -116,7 +117,7 @@ class Registration(Result):
     matches: NDArray[np.float32]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Disparity(Result):
     """Of the left image. With a `confirmed_share` under 0.25, the images are hardly a pair."""
 
@@ -125,7 +126,7 @@ class Disparity(Result):
     confirmed_share: float
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Depth(Result):
     """In the rig's unit; 0 is unknown."""
 
@@ -133,7 +134,7 @@ class Depth(Result):
     confidence: NDArray[np.uint8]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Pose(Result):
     """`joints` is 15 x 3 in metres, in the order of `JOINTS`; NaN when nobody is in view."""
 
@@ -141,7 +142,7 @@ class Pose(Result):
     confidence: float
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Hull(Result):
     """In metres. `grid[x, y, z]` is the occupancy, 0 to 255, at `origin + spacing * (x, y, z)`."""
 

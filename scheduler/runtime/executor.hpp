@@ -59,7 +59,6 @@ class Executor {
     int step;
     friend auto operator<=>(Ticket, Ticket) = default;
   };
-  using Scratch = std::vector<std::vector<std::byte>>;
   struct Progress {
     int unmet_needs = 0;
     bool released = false;

@@ -35,6 +35,18 @@ TEST_SUITE("batch") {
     CHECK(w.column("moved/r/summary.csv", "frames").size() == 3);
   }
 
+  TEST_CASE("a change to a rig's file that was not named has the items done again") {
+    const Workspace w;
+    w.write("intri.yml", "K_1: [200, 0, 120, 0, 200, 90, 0, 0, 1]\ndist_1: [0.1, 0, 0, 0, 0]\n");
+    w.write("extri.yml", "names: [\"1\"]\nR_1: [0, 0, 0]\nT_1: [0, 0, 1]\n");
+    const std::string batch =
+        "marey batch filter in/0.png --apply undistort --rig intri.yml --write a.png --out r";
+    w.run(batch);
+    CHECK_SAYS(shell(w, batch).output, "1 of 1 are done already");
+    w.run("rm r/0/a.png && touch r/0/a.png && touch -d yesterday extri.yml && " + batch +
+          " && test -s r/0/a.png");
+  }
+
   TEST_CASE("items of one name get folders of their own, which they keep, and no folder of the user's") {
     const Workspace w;
     w.run(

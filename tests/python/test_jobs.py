@@ -58,6 +58,13 @@ def test_given_points(clip):
     assert_allclose(last.steps, [(-3, 0)] * 2, atol=0.05)
 
 
+def test_too_many_objects_are_flagged():
+    empty = np.zeros((640, 640), np.uint8)
+    spots = np.tile(np.pad(np.full((8, 8), 255, np.uint8), (0, 8)), (40, 40))
+    *_, before, last = marey.background([empty] * 20 + [spots], close=0, open=0, min_area=0, **HOST)
+    assert (before.overflowed, last.overflowed) == (0, 1)
+
+
 @pytest.mark.parametrize("job", ["motion", "background"])
 def test_objects(job, clip):
     command(job, "in", "--out", "o", "--save-masks", *ON_HOST)

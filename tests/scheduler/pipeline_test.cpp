@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "marey/pyramid.hpp"
 #include "tests/scheduler/toy_operations.hpp"
 
 namespace marey::test {
@@ -176,6 +177,15 @@ TEST_SUITE("scheduler") {
     CHECK_SAYS(error_of([&] { pipeline.restore({}); }), "another graph");
     const Pending result = pipeline.submit(counting_words(host_engine(), length, 0));
     CHECK_SAYS(error_of([&] { std::ignore = result.get(b.sum); }), "not among the outputs");
+  }
+
+  TEST_CASE("an image on its side is refused, though it has the right number of bytes") {
+    Graph graph;
+    const auto pyramid = graph.add(BuildPyramid{1}, graph.input<GreyImage>("frame", {48, 32}));
+    Pipeline pipeline = host_engine().compile(graph, {pyramid});
+    const auto turned = host_engine().allocate<GreyImage>({32, 48});
+    CHECK_SAYS(error_of([&] { pipeline.submit(turned); }), "has 48 rows");
+    CHECK_SAYS(error_of([&] { pipeline.submit(turned.view()); }), "has 48 rows");
   }
 }
 

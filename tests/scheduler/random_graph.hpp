@@ -65,7 +65,7 @@ class RandomGraph {
   void evaluate(Words::ConstView input) {
     expected_[0].assign(input.begin(), input.end());
     expected_[1] = expected_[carried_[0]], expected_[2] = expected_[carried_[1]];
-    std::vector<std::vector<std::byte>> scratch;
+    detail::Scratch scratch;
     HostContext host(scratch, {0, length});
     for (std::size_t i = 0; i < nodes_.size(); ++i)
       nodes_[i].mix.on_host(host, expected_[nodes_[i].a], expected_[nodes_[i].b], expected_[3 + i]);

@@ -5,7 +5,7 @@
 
 #include "cl_kernels/records/body.h"
 #include "cl_kernels/records/studio.h"
-#include "engine/io/image_set.hpp"
+#include "engine/images.hpp"
 #include "engine/ops/batch.hpp"
 #include "engine/ops/filters.hpp"
 #include "engine/ops/flow.hpp"

@@ -58,17 +58,14 @@ std::optional<RigFormat> format_of(const Path& file) {
 /// In natural order, without hidden ones.
 std::vector<Path> contents_of(const Path& folder) {
   std::error_code error;
-  std::vector<std::pair<std::string, Path>> keyed;
+  std::vector<Path> paths;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder,
                                                   fs::directory_options::skip_permission_denied, error)) {
     const std::string name = entry.path().filename();
-    if (!name.starts_with('.')) keyed.emplace_back(natural_key(name), folder / name);
+    if (!name.starts_with('.')) paths.push_back(folder / name);
   }
   if (error) throw file_error(folder, error.message());
-  std::ranges::sort(keyed);
-  std::vector<Path> paths;
-  for (auto& [key, path] : keyed) paths.push_back(std::move(path));
-  return paths;
+  return in_natural_order(std::move(paths));
 }
 
 void refuse_binary_colmap(const Path& file) {

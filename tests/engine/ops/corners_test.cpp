@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "engine/ops/corner_response.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/pictures.hpp"
 

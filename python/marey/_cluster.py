@@ -42,10 +42,10 @@ def main(address: str, lines: list[str]) -> None:
 
 if __name__ == "__main__":
     # Workers must find the task by the module's own name.
-    from marey import cluster
+    from marey import _cluster
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        cluster.main(sys.argv[1], Path(sys.argv[2]).read_text().splitlines())
+        _cluster.main(sys.argv[1], Path(sys.argv[2]).read_text().splitlines())
     except (ImportError, OSError, ValueError) as error:
         sys.exit(str(error))

@@ -1,11 +1,15 @@
+// The kinds of image that readers make and operations take.
 #pragma once
 
 #include <vector>
 
-#include "engine/io/frame_source.hpp"
 #include "marey/data.hpp"
 
 namespace marey {
+
+struct Bgr {
+  std::uint8_t blue, green, red;
+};
 
 /// Where each image of a set lies in its block.
 class ImageSetShape {
