@@ -72,6 +72,7 @@ void add_profiled_job(CLI::App& profile, JobRequest::Make make) {
   const auto job = make();
   Job::About about = job->about();
   about.example.insert(about.example.find(' '), " profile");
+  about.example = about.example.substr(0, about.example.find(" --out"));
   const auto [command, options] =
       add_command(profile, about, [make](CLI::App& parsed, const TableOptions& given, Terminal& terminal) {
         ProfileOptions own;

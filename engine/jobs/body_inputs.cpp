@@ -41,6 +41,11 @@ BodyInputs open_body_inputs(JobRun& run, const BodyFiles& files, BodySettings& s
     throw UsageError("give either --shape or --height, not both");
   for (const std::string& input : {files.shape, files.first_pose, files.corrections}) {
     if (!input.empty()) run.protect(input);
+    if (ending_of(input) == ".trc") {
+      run.warn(input +
+               " is read in the rig's axes. A TRC for OpenSim, as Marey writes, has other axes: give that "
+               "run's CSV instead");
+    }
   }
   BodyInputs inputs{body, files.shape.empty() ? KnownMeasures() : read_shape(files.shape, body),
                     files.first_pose.empty() ? std::vector<JointsRow>() : read_first_poses(files.first_pose),

@@ -120,7 +120,7 @@ class BodyJob final : public Job {
     const Parameters own{
         output("out", files_.outs, required_file, "F", "a .csv, .trc, .bvh or .c3d file; may repeat"),
         file("first-pose", files_.first_pose, optional_file, "F.csv",
-             "start from these joints, as CSV or TRC"),
+             "start from these joints in the rig's axes, as CSV or TRC"),
         corrections_parameter(files_.corrections),
         file("shape", files_.shape, optional_file, "F.toml", "the subject's shape, from --save-shape"),
         output("save-shape", files_.save_shape, optional_file, "F.toml",

@@ -143,6 +143,8 @@ std::string describe_score(const Path& result, const Path& truth, const Disparit
   if (ending_of(result) == ".pfm") return describe_disparity(result, truth, disparity);
   if (disparity.scale > 0 || !disparity.mask.empty())
     throw UsageError("--truth-scale and --mask are for disparity in a .pfm file");
+  if (ending_of(result) == ".bvh" || ending_of(result) == ".c3d")
+    throw file_error(result, "joints are scored from CSV or TRC");
   const bool has_joints = ending_of(result) == ".csv" || is_trc(result);
   if (has_joints) return describe_joints(result, truth);
   return holds_flow(result) || holds_flow(truth) ? describe_flow(result, truth)
