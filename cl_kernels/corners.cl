@@ -181,7 +181,9 @@ MATH uint judge(int block, Rivals* awaited, global const uint* peaks, global uin
                 CornerSelection s) {
   if (awaited->are_all) return verdict_among(awaited, verdicts, s);
   const int2 own = (int2)(block % s.blocks_x, block / s.blocks_x);
-  const int2 first = max(own - s.reach, 0), last = min(own + s.reach, (int2)(s.blocks_x, s.blocks_y) - 1);
+  // Oclgrind misreads a scalar bound on a vector.
+  const int2 first = max(own - s.reach, (int2)(0)),
+             last = min(own + s.reach, (int2)(s.blocks_x, s.blocks_y) - 1);
   const uint peak = peaks[block];
   int open_windows = 0;
   for (int y = first.y; y <= last.y; y += 8) {

@@ -52,6 +52,8 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
 
 #if RADIUS <= 2
 #define UNROLL_NEAR UNROLL
+#elif defined(__AMDGCN__)  // Its compiler would unroll all rows, and run out of registers.
+#define UNROLL_NEAR _Pragma("unroll 1")
 #else
 #define UNROLL_NEAR
 #endif

@@ -23,10 +23,16 @@ Json exactly(const std::string& text) {
              : Json(std::vector<std::uint8_t>(text.begin(), text.end()));
 }
 
+std::int64_t count_of(const Json& json) {
+  return json.is_number_integer() ? json.get<std::int64_t>()
+                                  : throw Error("it has something else in place of a count");
+}
+
 std::string text_of(const Json& json) {
   if (!json.is_array()) return json.get<std::string>();
-  const auto bytes = json.get<std::vector<std::uint8_t>>();
-  return {bytes.begin(), bytes.end()};
+  std::string text;
+  for (const Json& byte : json) text += static_cast<char>(count_of(byte));
+  return text;
 }
 
 Json list_exactly(const std::vector<std::string>& texts) {
@@ -67,7 +73,7 @@ BatchItem item_of(const Json& json) {
                  .status = static_cast<BatchItem::Status>(status - item_status_names.begin()),
                  .message = json.at("message"),
                  .device = json.at("device"),
-                 .frames = json.at("frames"),
+                 .frames = count_of(json.at("frames")),
                  .seconds = json.at("seconds"),
                  .files = texts_of(json.at("files"))};
   for (const auto& [name, value] : json.at("figures").items()) {

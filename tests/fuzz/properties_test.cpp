@@ -248,6 +248,16 @@ TEST_SUITE("properties") {
     });
   }
 
+  TEST_CASE("a batch's record is refused if a byte or a count in it is no whole number") {
+    const Folder folder;
+    write_item({.job = "track", .input = "\xE9", .folder = folder.path(), .frames = 77});
+    const std::string record = contents(folder / "batch.json");
+    for (const std::string number : {"233", "77"}) {
+      folder.write("batch.json", std::string(record).insert(record.find(number) + number.size(), "e60"));
+      CHECK_SAYS(error_of([&] { read_item(folder.path()); }), "in place of a count");
+    }
+  }
+
   TEST_CASE("a batch keeps any name, in its records and as text in its summary") {
     for_each_seed(200, [](Dice& dice, const Folder& folder) {
       const BatchItem item{.job = "track",

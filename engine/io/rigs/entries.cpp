@@ -37,6 +37,8 @@ Lens checked_lens(const Intrinsics& intrinsics) {
   if (std::min(m[0], m[4]) < 1e-6 || m[3] != 0 || m[6] != 0 || m[7] != 0 || m[8] != 1) {
     throw place.fault("matrix must be [[fx, skew, cx], [0, fy, cy], [0, 0, 1]], with fx and fy above 0");
   }
+  if (std::ranges::any_of(m, [](double value) { return std::abs(value) > 1e9; }))
+    throw place.fault("matrix holds a number that is too large for pixels");
   std::vector<double> distortions = intrinsics.distortions;
   while (!distortions.empty() && distortions.back() == 0) distortions.pop_back();
   const std::size_t most = intrinsics.fisheye ? 4 : 8;

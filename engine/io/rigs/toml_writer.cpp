@@ -22,10 +22,12 @@ std::string float_array(const std::vector<float>& values) {
 }
 
 std::string toml_string(const std::string& text) {
-  const toml::value<std::string> value(text);
+  // toml++ takes what is not UTF-8 for Latin-1, but drops such a letter if nothing follows it.
+  const toml::value<std::string> value(text + ".");
   std::ostringstream stream;
   stream << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
-  return stream.str();
+  std::string quoted = stream.str();
+  return quoted.erase(quoted.size() - 2, 1);
 }
 
 /// The shortest list that OpenCV takes.

@@ -187,6 +187,8 @@ TEST_SUITE("io") {
     Rig rig = rig_in("a.cal", brown_text());
     rig.names = {"cam\xE9ra"};
     CHECK(rig_in("r.toml", rig_as_toml(rig)).names[0] == "caméra");
+    rig.names = {"caf\xE9"};
+    CHECK(rig_in("r.toml", rig_as_toml(rig)).names[0] == "café");
   }
 
   TEST_CASE("OpenCV's files are read in the usual spellings") {
@@ -356,6 +358,7 @@ TEST_SUITE("io") {
     CHECK(gap(rig_in("a.cal", brown_text()).cameras[0], {}) < rounding_px);
     CHECK(rig_in("a.cal", with(brown_text(), "240\n0", "240\n0.01")).cameras[0].skew == 5);
     CHECK_SAYS(fault_in("a.cal", brown_text() + "4\n"), "it has 23 numbers");
+    CHECK_SAYS(fault_in("a.cal", with(brown_text(), "240\n0", "240\n1e11")), "too large for pixels");
     CHECK_SAYS(fault_in("a.cal", with(brown_text(), "320", "32O")), "line 3: it holds '32O'");
   }
 
