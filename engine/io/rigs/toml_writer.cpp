@@ -2,6 +2,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "engine/geometry/rodrigues.hpp"
@@ -21,13 +22,26 @@ std::string float_array(const std::vector<float>& values) {
   return fmt::format("[{}]", fmt::join(words, ", "));
 }
 
+/// TOML must be UTF-8, so a name that is not is taken for Latin-1.
+std::string as_utf8(const std::string& text) {
+  try {
+    std::ignore = nlohmann::json(text).dump();
+    return text;
+  } catch (const nlohmann::json::type_error&) {
+    std::string wider;
+    for (const unsigned char c : text) {
+      if (c >= 0x80) wider += static_cast<char>(0xC0 | c >> 6);
+      wider += static_cast<char>(c >= 0x80 ? c & 0xBF : c);
+    }
+    return wider;
+  }
+}
+
 std::string toml_string(const std::string& text) {
-  // toml++ takes what is not UTF-8 for Latin-1, but drops such a letter if nothing follows it.
-  const toml::value<std::string> value(text + ".");
+  const toml::value<std::string> value(as_utf8(text));
   std::ostringstream stream;
   stream << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
-  std::string quoted = stream.str();
-  return quoted.erase(quoted.size() - 2, 1);
+  return stream.str();
 }
 
 /// The shortest list that OpenCV takes.

@@ -187,6 +187,8 @@ TEST_SUITE("io") {
     Rig rig = rig_in("a.cal", brown_text());
     rig.names = {"cam\xE9ra"};
     CHECK(rig_in("r.toml", rig_as_toml(rig)).names[0] == "caméra");
+    rig.names = {"\xFF-1\xF1"};
+    CHECK(rig_in("r.toml", rig_as_toml(rig)).names[0] == "ÿ-1ñ");
     rig.names = {"caf\xE9"};
     CHECK(rig_in("r.toml", rig_as_toml(rig)).names[0] == "café");
   }
