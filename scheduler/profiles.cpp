@@ -20,7 +20,7 @@ constexpr int profile_version = 1;
 constexpr std::array route_names{"pinned", "pageable", "shared"};
 
 Tuning parse_tuning(const Json& json, std::string origin) {
-  if (const int version = json.at("version"); version != profile_version)
+  if (const double version = json.at("version"); version != profile_version)
     throw Error(fmt::format("it has version {}, and this Marey reads version {}", version, profile_version));
   Tuning tuning{.choices = json.value("choices", std::map<std::string, std::string>()),
                 .origin = std::move(origin)};

@@ -89,6 +89,7 @@ TEST_SUITE("scheduler") {
     for (const auto& [text, cause] : {std::pair{"", "parse error"},
                                       {R"({"version": 1, "choices": {"a")", "parse error"},
                                       {R"({"version": 2})", "version 2"},
+                                      {R"({"version": 2e54})", "version 2e+54"},
                                       {R"({"version": 1, "route": "fast"})", "pinned, pageable or shared"},
                                       {R"({"version": 1, "launch_us": 0})", "launch_us must be above 0"}}) {
       cache.write(name, text);
