@@ -24,7 +24,7 @@ MOST_KEPT = 8
 
 
 def is_path(value: object) -> bool:
-    return isinstance(value, (str, bytes, os.PathLike))
+    return isinstance(value, (str, bytes)) or hasattr(value, "__fspath__")
 
 
 def as_pixels(image: object) -> Array:
@@ -51,6 +51,9 @@ def split(options: Options) -> tuple[dict[str, list[bytes]], dict[str, list[Arra
             continue
         if name == "points" and not is_path(value):
             arrays[name] = [np.array(value, dtype=np.float64)]
+            continue
+        if isinstance(value, (int, float, str)):  # Most are, and the tests below are slow.
+            words[name] = [os.fsencode(str(value))]
             continue
         if name in OF_NUMBERS and not is_path(value):
             value = np.ravel(np.asarray(value)).tolist()
