@@ -1,6 +1,7 @@
 #include "engine/body/body.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "cl_kernels/math/kinematics.h"
 #include "engine/geometry/vectors.hpp"
@@ -49,6 +50,18 @@ Joints Body::joints(const BodyState& state) const {
   joints[pelvis_joint] = point3(0.5F * (math::vec3(joints[left_leg]) + math::vec3(joints[right_leg])));
   joints[neck_joint] = point3(0.5F * (math::vec3(joints[left_arm]) + math::vec3(joints[right_arm])));
   return joints;
+}
+
+BodyState Body::with_legs_exchanged(BodyState state) const {
+  // Each leg's degrees of freedom stand together, in the same order and with mirrored signs.
+  const std::span dofs(model.dofs, model.dof_count);
+  const auto first_of = [&](int limb) { return std::ranges::find(dofs, limb, &Dof::limb) - dofs.begin(); };
+  const auto count = std::ranges::count(dofs, int{limb_left_leg}, &Dof::limb);
+  for (float* values : {+state.values, +state.step}) {
+    float* left = values + first_of(limb_left_leg);
+    std::swap_ranges(left, left + count, values + first_of(limb_right_leg));
+  }
+  return state;
 }
 
 void place_root(BodyState& state, Point3 pelvis, Point3 up, Point3 ahead) {

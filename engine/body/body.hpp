@@ -43,6 +43,9 @@ struct Body {
   [[nodiscard]] float height(const BodyState& state) const;
 
   [[nodiscard]] Joints joints(const BodyState& state) const;
+
+  /// Each leg with the other's angles and their speeds.
+  [[nodiscard]] BodyState with_legs_exchanged(BodyState state) const;
 };
 
 Body make_body(BodyKind kind);

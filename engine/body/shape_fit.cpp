@@ -177,6 +177,16 @@ void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasu
   }
 }
 
+bool hold_overstretched_reach(const Body& body, BodyState& state, KnownMeasures& known) {
+  const auto reach = std::ranges::find(body.measures, "reach", &Measure::name);
+  const int place = static_cast<int>(reach - body.measures.begin());
+  const float stature = state.values[stature_value];
+  float& length = state.values[pose_slots + place];
+  if (known.contains(place) || length < (reach->mean + 3 * reach->deviation) * stature) return false;
+  known[place] = length = reach->mean * stature;
+  return true;
+}
+
 BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasures& known) {
   const auto at = [&](int joint) { return math::vec3(joints.at(joint)); };
   const math::Vec3 pelvis = 0.5F * (at(left_leg) + at(right_leg));

@@ -21,6 +21,10 @@ struct Keyframe {
 /// Gives all keyframes one shape, starting from the first one's, and adjusts their poses to it.
 void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasures& known, int iterations);
 
+/// Outlines draw a hand out and never push it in, so one wrongly placed arm can stretch it. If the hand
+/// reaches further than people's do, this sets the usual length and makes it known.
+bool hold_overstretched_reach(const Body& body, BodyState& state, KnownMeasures& known);
+
 /// The pose and the bone lengths that have these joints. It takes at least both hips and both shoulders.
 BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasures& known);
 

@@ -11,9 +11,13 @@ namespace {
 constexpr int most_sightings = 4;
 constexpr int trial_frames = 12;
 constexpr int most_keyframes = 20;
+constexpr int leg_check_frames = 6;
 
 /// A frame with less than this share of its neighbour's overlap does not continue it.
 constexpr float sudden_drop = 0.75F;
+
+/// The other leg must lower the mismatch to this share, which chance does not.
+constexpr float clear_gain = 0.9F;
 
 /// A view whose foreground holds less of the body than this does not show the same subject.
 constexpr float least_support = 0.55F;
@@ -109,7 +113,12 @@ Keyframe Starter::keyframe_of(const BodyState& state, const Buffer<GreySet>& ima
 }
 
 void Starter::refit(std::vector<Keyframe>& keyframes, int iterations, BodyState& state) const {
-  engine_.execute([&] { fit_shape(body_, keyframes, options_.known, iterations); });
+  engine_.execute([&] {
+    KnownMeasures known = options_.known;
+    fit_shape(body_, keyframes, known, iterations);
+    if (hold_overstretched_reach(body_, keyframes.front().state, known))
+      fit_shape(body_, keyframes, known, iterations);
+  });
   copy_shape(keyframes.front().state, state);
 }
 
@@ -205,6 +214,13 @@ Starter::Anchor Starter::best_in_trial(const std::vector<Anchor>& anchors, std::
   return anchors[std::ranges::min_element(totals) - totals.begin()];
 }
 
+/// Where the legs pass each other the search can come out on the wrong ones, and no small step leads back.
+FittedPose Starter::follow_either_leg(const BodyState& state, const Buffer<GreySet>& images) {
+  const FittedPose own = finder_->follow(state, images);
+  const FittedPose rival = finder_->follow(body_.with_legs_exchanged(state), images);
+  return rival.fit.mismatch < clear_gain * own.fit.mismatch ? rival : own;
+}
+
 /// Tracks on and back until the subject is lost. The first time, it fits their shape as it goes.
 Start Starter::sweep(const Anchor& anchor, std::span<const Moment> moments) {
   const int count = static_cast<int>(moments.size());
@@ -221,7 +237,10 @@ Start Starter::sweep(const Anchor& anchor, std::span<const Moment> moments) {
     for (int place = anchor.place + direction; place >= 0 && place < count; place += direction) {
       between_frames_();
       const auto images = scout_.silhouettes(moments[place]);
+      // The tracker starts from the first two poses, so no exchange may come between those.
+      const bool doubts_legs = direction < 0 && place % leg_check_frames == 1 && !has_one_view();
       const FittedPose pose = place == anchor.place + direction ? finder_->set_off(state, images)
+                              : doubts_legs                     ? follow_either_leg(state, images)
                                                                 : finder_->follow(state, images);
       const FittedPose& neighbour = direction > 0 ? poses.back() : poses.front();
       if (pose.fit.is_lost() || pose.fit.overlap < sudden_drop * neighbour.fit.overlap) break;

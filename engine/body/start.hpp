@@ -72,6 +72,7 @@ class Starter {
   std::vector<Anchor> find_anchors(std::span<const Moment> moments);
   std::vector<Anchor> given_anchor(std::span<const Moment> moments);
   Anchor best_in_trial(const std::vector<Anchor>& anchors, std::span<const Moment> moments);
+  FittedPose follow_either_leg(const BodyState& state, const Buffer<GreySet>& images);
   Start sweep(const Anchor& anchor, std::span<const Moment> moments);
   void refit(std::vector<Keyframe>& keyframes, int iterations, BodyState& state) const;
   [[nodiscard]] Keyframe keyframe_of(const BodyState& state, const Buffer<GreySet>& images) const;
