@@ -25,7 +25,8 @@ inline toml::table read_toml(const Path& path) {
 
 /// A file without a version field is of the first version.
 inline void require_version(const Path& path, const toml::table& file, int version) {
-  if (file.contains("version") && file["version"].value<int>() != version) {
+  // Read as a double, since the library's cast of a huge number to an int is undefined.
+  if (file.contains("version") && file["version"].value<double>() != version) {
     throw file_error(path, fmt::format("its version is not {}, the one that this Marey reads", version));
   }
 }

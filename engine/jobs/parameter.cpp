@@ -29,6 +29,7 @@ Number parse_in_range(const Parameter& parameter, const std::string& word) {
 std::string word_of(const toml::node& node) {
   if (node.is_string()) return *node.value<std::string>();
   if (node.is_boolean()) return *node.value<bool>() ? "true" : "false";
+  if (node.is_integer()) return fmt::to_string(node.as_integer()->get());
   return node.is_number() ? fmt::format("{}", node.value_or(0.0)) : "a list or table";
 }
 

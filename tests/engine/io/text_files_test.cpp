@@ -51,7 +51,9 @@ TEST_SUITE("io") {
     CHECK_SAYS(fault("share = nan"), "from 0 to 1");
     CHECK_SAYS(fault("speed = 'quick'"), "slow, fast");
     CHECK_SAYS(fault("shaer = 1"), "'shaer' is not among this job's settings; the nearest is 'share'");
+    CHECK_SAYS(fault("share = 99999999999999999"), "share is '99999999999999999'");
     CHECK_SAYS(fault("version = 2"), "version");
+    CHECK_SAYS(fault("version = 1e73"), "version");
   }
 
   TEST_CASE("an output replaces the old file only when it is published, and leaves nothing else") {
