@@ -46,10 +46,11 @@ set_property(TEST export APPEND PROPERTY ENVIRONMENT
 set_property(TEST several-devices APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread" RUSTICL_ENABLE=llvmpipe)
 
 # Every kernel on other vendors' compilers and under a race detector.
-foreach(vendor rusticl oclgrind amd intel)
+foreach(vendor rusticl oclgrind intel-cpu amd intel)
   add_test(NAME ${vendor} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/check ${vendor} $<TARGET_FILE:marey-tests>)
   set_tests_properties(${vendor} PROPERTIES LABELS vendors TIMEOUT 1500 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
+set_property(TEST intel-cpu APPEND PROPERTY LABELS slow)
 
 # `./run test` puts their tools in build/python. Those labelled slow build all anew, or start a cluster.
 if(MAREY_BUILD_PYTHON)

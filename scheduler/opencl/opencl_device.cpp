@@ -11,10 +11,14 @@ namespace {
 
 /// What a device's programs begin with, to make up for its quirks.
 std::string preamble_for(const DeviceInfo& device) {
-  // On Intel's CPU runtime these are too coarse to project a point with.
   if (device.type != DeviceType::cpu || !device.platform.starts_with("Intel")) return "";
-  return "#define native_recip(x) (1.0f / (x))\n#define native_rsqrt rsqrt\n#define native_sqrt sqrt\n#line "
-         "1\n";
+  // Intel's CPU runtime miscompiles the a b - c d of `patch_match` when it may fuse it, and its native
+  // functions are too coarse to project a point with.
+  return "#pragma OPENCL FP_CONTRACT OFF\n"
+         "#define native_recip(x) (1.0f / (x))\n"
+         "#define native_rsqrt rsqrt\n"
+         "#define native_sqrt sqrt\n"
+         "#line 1\n";
 }
 
 }  // namespace
