@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <nlohmann/json.hpp>
 #include <numeric>
 #include <utility>
 
@@ -77,6 +78,20 @@ std::string text_cell(const std::string& text) {
   std::string cell = looks_like_formula ? "\"'" : "\"";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return cell + '"';
+}
+
+std::string as_utf8(const std::string& text) {
+  try {
+    std::ignore = nlohmann::json(text).dump();
+    return text;
+  } catch (const nlohmann::json::type_error&) {
+    std::string wider;
+    for (const unsigned char c : text) {
+      if (c >= 0x80) wider += static_cast<char>(0xC0 | c >> 6);
+      wider += static_cast<char>(c >= 0x80 ? c & 0xBF : c);
+    }
+    return wider;
+  }
 }
 
 std::optional<double> parse_number(std::string text, bool decimal_comma) {

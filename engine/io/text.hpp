@@ -30,6 +30,9 @@ std::optional<double> parse_number(std::string text, bool decimal_comma);
 /// Sorts as people count: every number is padded to one width, and letter case is set aside.
 std::string natural_key(const std::string& text);
 
+/// Text that is not UTF-8 is taken for Latin-1.
+std::string as_utf8(const std::string& text);
+
 /// Such as "40 s", "12 min" or "3.5 h".
 std::string duration_text(double seconds);
 

@@ -111,10 +111,10 @@ Rig checked_rig(const Path& path, const RigEntries& entries) {
                                        entries.cameras.size(), most_rig_cameras));
   }
   Rig rig{.format = entries.format};
-  std::set<std::string_view> names;
+  std::set<std::string> names;  // In UTF-8, as TOML will hold them.
   for (const CameraEntry& entry : entries.cameras) {
     if (entry.name.empty()) throw entry.extrinsics.place.fault("a camera has an empty name");
-    if (!names.insert(entry.name).second) {
+    if (!names.insert(as_utf8(entry.name)).second) {
       throw entry.extrinsics.place.fault(fmt::format("two cameras are named '{}'", entry.name));
     }
     rig.names.push_back(entry.name);

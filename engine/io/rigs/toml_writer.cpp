@@ -2,12 +2,12 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "engine/geometry/rodrigues.hpp"
 #include "engine/io/rigs/formats.hpp"
 #include "engine/io/rigs/rig_file.hpp"
+#include "engine/io/text.hpp"
 
 namespace marey {
 namespace {
@@ -20,21 +20,6 @@ std::string float_array(const std::vector<float>& values) {
     if (word.find_first_not_of("-0123456789") == std::string::npos) word += ".0";
   }
   return fmt::format("[{}]", fmt::join(words, ", "));
-}
-
-/// TOML must be UTF-8, so a name that is not is taken for Latin-1.
-std::string as_utf8(const std::string& text) {
-  try {
-    std::ignore = nlohmann::json(text).dump();
-    return text;
-  } catch (const nlohmann::json::type_error&) {
-    std::string wider;
-    for (const unsigned char c : text) {
-      if (c >= 0x80) wider += static_cast<char>(0xC0 | c >> 6);
-      wider += static_cast<char>(c >= 0x80 ? c & 0xBF : c);
-    }
-    return wider;
-  }
 }
 
 std::string toml_string(const std::string& text) {

@@ -193,6 +193,12 @@ TEST_SUITE("io") {
     CHECK(rig_in("r.toml", rig_as_toml(rig)).names[0] == "café");
   }
 
+  TEST_CASE("one name in two encodings is one name") {
+    const std::string view = middlebury_text().substr(middlebury_text().find('\n'));
+    CHECK_SAYS(fault_in("a_par.txt", "2" + with(view, "view1", "café") + with(view, "view1", "caf\xE9")),
+               "two cameras are named");
+  }
+
   TEST_CASE("OpenCV's files are read in the usual spellings") {
     for (const std::string ending : {".yml", ".xml"}) {
       for (const Names& keys :
