@@ -4,7 +4,8 @@
 
 namespace marey::cli {
 
-/// Notes and progress on standard error, and Ctrl-C as a request to stop. A second one ends the program.
+/// Notes and progress on standard error, and Ctrl-C, SIGTERM and SIGHUP as requests to stop. A second
+/// Ctrl-C ends the program.
 class Terminal final : public JobListener {
  public:
   explicit Terminal(bool quiet);
@@ -21,7 +22,7 @@ class Terminal final : public JobListener {
 
   bool quiet_;
   bool shows_progress_;
-  bool progress_is_shown_ = false;
+  std::atomic<bool> progress_is_shown_ = false;
   double first_frame_us_ = 0;
   double shown_us_ = 0;
 };

@@ -4,12 +4,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(TIFF REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs calib3d features2d video)
 
 # Through pkg-config, because FindOpenCL prefers a CUDA toolkit's copy to the system's loader.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenCL REQUIRED IMPORTED_TARGET OpenCL)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswscale)
+pkg_check_modules(AVFilter REQUIRED libavfilter)  # Its headers only: it is loaded for interlaced video.
 
 # The viewer is left out where its packages are missing. OpenGL itself is loaded only when a window opens.
 if(MAREY_BUILD_VIEWER)

@@ -11,6 +11,14 @@ struct Bgr {
   std::uint8_t blue, green, red;
 };
 
+struct FloatBgr {
+  float blue, green, red;
+};
+
+template <class Pixel>
+inline constexpr bool is_float_pixel =
+    std::is_same_v<std::remove_const_t<Pixel>, float> || std::is_same_v<std::remove_const_t<Pixel>, FloatBgr>;
+
 /// Where each image of a set lies in its block.
 class ImageSetShape {
  public:

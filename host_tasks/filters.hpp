@@ -10,20 +10,22 @@
 
 namespace marey::host {
 
-/// Pixels of one byte or of three, with no gaps between rows.
-template <class Byte>
+/// Pixels of one channel or of three, with no gaps between rows.
+template <class Sample>
 struct Picture {
-  Byte* data;
+  Sample* data;
   Size size;
   int channels;
 
-  [[nodiscard]] Byte* at(int x, int y) const {
+  [[nodiscard]] Sample* at(int x, int y) const {
     return data + (std::ptrdiff_t{y} * size.width + x) * channels;
   }
 };
 
 using Source = Picture<const uchar>;
 using Target = Picture<uchar>;
+using FloatSource = Picture<const float>;
+using FloatTarget = Picture<float>;
 
 /// Calls `body.operator()<channels>()`.
 template <class Body>
@@ -63,5 +65,34 @@ void sobel(Source from, ImageView<Gradient> to);
 
 template <Isa>
 void gradient_bytes(ImageView<const Gradient> from, int part, Target to);
+
+// The same for deep images.
+
+template <Isa>
+void to_grey(FloatSource from, FloatTarget to);
+
+template <Isa>
+void to_levels(FloatSource from, Target to);
+
+template <Isa>
+void equalise(FloatSource from, std::span<const int> counts, FloatTarget to);
+
+template <Isa>
+void resize(FloatSource from, Range rows, FloatTarget to);
+
+template <Isa>
+void undistort(FloatSource from, const Camera& camera, Range rows, FloatTarget to);
+
+template <Isa>
+void remap(FloatSource from, ImageView<const SourcePoint> table, Range rows, FloatTarget to);
+
+template <Isa>
+void blur(FloatSource from, int radius, BlurCurve curve, Range part, FloatTarget to);
+
+template <Isa>
+void weigh_neighbours(FloatSource from, NeighbourRule rule, Range rows, FloatTarget to);
+
+template <Isa>
+void sobel(FloatSource from, int part, FloatTarget to);
 
 }  // namespace marey::host

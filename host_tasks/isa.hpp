@@ -19,10 +19,10 @@ inline constexpr Isa this_isa = Isa::MAREY_ISA;
 
 /// Calls a host body with the arguments that follow it.
 #ifdef __x86_64__
-#define ON_BEST_ISA(body, ...)                                                          \
-  (marey::host::best_isa() == marey::host::Isa::avx512 ? body<marey::host::Isa::avx512> \
-   : marey::host::best_isa() == marey::host::Isa::avx2 ? body<marey::host::Isa::avx2>   \
-                                                       : body<marey::host::Isa::baseline>)(__VA_ARGS__)
+#define ON_BEST_ISA(body, ...)                                                                       \
+  (marey::host::best_isa() == marey::host::Isa::avx512 ? body<marey::host::Isa::avx512>(__VA_ARGS__) \
+   : marey::host::best_isa() == marey::host::Isa::avx2 ? body<marey::host::Isa::avx2>(__VA_ARGS__)   \
+                                                       : body<marey::host::Isa::baseline>(__VA_ARGS__))
 #else
 #define ON_BEST_ISA(body, ...) body<marey::host::Isa::baseline>(__VA_ARGS__)
 #endif

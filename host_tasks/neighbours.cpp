@@ -2,6 +2,7 @@
 
 #include "host_tasks/filters.hpp"
 #include "host_tasks/row_ring.hpp"
+#include "host_tasks/samples.hpp"
 
 namespace marey::host {
 
@@ -33,20 +34,43 @@ MATH void for_blurred(const float* const* rows, int radius, const BlurWeights& w
   }
 }
 
+/// Puts each channel of a vector of pixels into a plane of its own.
 template <int Channels>
-void weigh_band(Source from, NeighbourRule rule, int begin, int end, Target to) {
+MATH void split_channels(const uchar* pixels, int /*count*/, float* planes, std::ptrdiff_t plane) {
+  const whole packed = load_pixels<Channels>(pixels);
+  UNROLL for (int c = 0; c < Channels; ++c) store(planes + c * plane, channel_of(packed, c));
+}
+
+template <int Channels>
+MATH void split_channels(const float* pixels, int count, float* planes, std::ptrdiff_t plane) {
+  UNROLL for (int c = 0; c < Channels; ++c)
+      store(planes + c * plane, load_channel<Channels>(pixels + c, count));
+}
+
+template <int Channels>
+MATH void store_drawn(uchar* to, NeighbourSums sums, const real* own, NeighbourRule rule, int count) {
+  store_pixels<Channels>(to, drawn_to_neighbours(sums, own, Channels, rule), count);
+}
+
+template <int Channels>
+MATH void store_drawn(float* to, NeighbourSums sums, const real* own, NeighbourRule rule, int count) {
+  const real share = neighbours_share(sums, rule);
+  UNROLL for (int c = 0; c < Channels; ++c)
+      store_channel<Channels>(to + c, own[c] + share * sums.differences[c], count);
+}
+
+template <int Channels, class Sample>
+void weigh_band(Picture<const Sample> from, NeighbourRule rule, int begin, int end, Picture<Sample> to) {
   const auto [width, height] = from.size;
   const int radius = rule.radius;
   const RowRing<NeighbourRule> ring(Channels, 2 * radius + 1, padded(width) + 2 * radius);
   const std::ptrdiff_t plane = ring.row(1, 0) - ring.row(0, 0);
   std::vector<std::pair<const float*, int>> taps;
   for (int front = begin - radius; front < end + radius; ++front) {
-    const uchar* in = from.at(0, neighbour_place(rule, front, height));
+    const Sample* in = from.at(0, neighbour_place(rule, front, height));
     float* const row = ring.row(0, front) + radius;
-    for (int x = 0; x < width; x += lanes) {
-      const whole pixels = load_pixels<Channels>(in + x * Channels);
-      UNROLL for (int c = 0; c < Channels; ++c) store(row + c * plane + x, channel_of(pixels, c));
-    }
+    for (int x = 0; x < width; x += lanes)
+      split_channels<Channels>(in + x * Channels, width - x, row + x, plane);
     for (int i = 0; i < radius * Channels; ++i) {
       float* values = row + i / radius * plane;
       for (const int x : {-1 - i % radius, width + i % radius})
@@ -72,21 +96,26 @@ void weigh_band(Source from, NeighbourRule rule, int begin, int end, Target to) 
         UNROLL for (int c = 0; c < Channels; ++c) other[c] = load(values + c * plane + x);
         sums = with_neighbour(sums, own, other, Channels, distance2, rule);
       }
-      store_pixels<Channels>(to.at(x, y), drawn_to_neighbours(sums, own, Channels, rule), width - x);
+      store_drawn<Channels>(to.at(x, y), sums, own, rule, width - x);
     }
   }
 }
 
-}  // namespace
+template <class Sample>
+void weigh_samples(Picture<const Sample> from, NeighbourRule rule, Range rows, Picture<Sample> to) {
+  with_channels(from.channels, [&]<int Channels>() {
+    parallel_for(rows, 16, [&](int begin, int end) { weigh_band<Channels>(from, rule, begin, end, to); });
+  });
+}
 
-template <>
-void blur<this_isa>(Source from, int radius, BlurCurve curve, Range part, Target to) {
+template <class Sample>
+void blur_samples(Picture<const Sample> from, int radius, BlurCurve curve, Range part, Picture<Sample> to) {
   BlurWeights weights{};
   for (int i = 0; i <= radius; ++i)
     weights.at[i] = curve.middle * std::exp2(curve.per_distance2 * to_real(i * i));
-  const int channels = from.channels, width = from.size.width, bytes = width * channels;
+  const int channels = from.channels, width = from.size.width, samples = width * channels;
   parallel_bands(part, 4 * radius, [&](int begin, int end) {
-    const int length = pieces(bytes, block) * block;
+    const int length = pieces(samples, block) * block;
     const RowRing<BlurWeights, 0> latest(1, 1, length + 2 * radius * channels);
     const RowRing<BlurWeights, 1> across(1, 2 * radius + 1, length);
     float* const values = latest.row(0, 0) + radius * channels;
@@ -94,29 +123,44 @@ void blur<this_isa>(Source from, int radius, BlurCurve curve, Range part, Target
     for (int i = 0; i <= 2 * radius; ++i) columns[i] = values + (i - radius) * channels;
 
     for (int front = begin - radius; front < end + radius; ++front) {
-      const uchar* in = from.at(0, mirror(front, from.size.height));
-      for (int i = 0; i < bytes; i += lanes) store(values + i, load(in + i));
+      const Sample* in = from.at(0, mirror(front, from.size.height));
+      for (int i = 0; i < samples; i += lanes) store(values + i, load(in + i));
       for (int i = 0; i < radius; ++i) {
         for (const int x : {-1 - i, width + i})
           std::copy_n(values + mirror(x, width) * channels, channels, values + x * channels);
       }
-      for_blurred(columns, radius, weights, bytes,
+      for_blurred(columns, radius, weights, samples,
                   [out = across.row(0, front)](int x, real sum) { store(out + x, sum); });
       if (front < begin + radius) continue;
 
       for (int i = 0; i <= 2 * radius; ++i) rows[i] = across.row(0, front - 2 * radius + i);
-      for_blurred(rows, radius, weights, bytes, [out = to.at(0, front - radius), bytes](int x, real sum) {
-        store_bytes(out + x, rounded_byte(sum), bytes - x);
+      for_blurred(rows, radius, weights, samples, [out = to.at(0, front - radius), samples](int x, real sum) {
+        store_samples(out + x, sum, samples - x);
       });
     }
   });
 }
 
+}  // namespace
+
+template <>
+void blur<this_isa>(Source from, int radius, BlurCurve curve, Range part, Target to) {
+  blur_samples(from, radius, curve, part, to);
+}
+
 template <>
 void weigh_neighbours<this_isa>(Source from, NeighbourRule rule, Range rows, Target to) {
-  with_channels(from.channels, [&]<int Channels>() {
-    parallel_for(rows, 16, [&](int begin, int end) { weigh_band<Channels>(from, rule, begin, end, to); });
-  });
+  weigh_samples(from, rule, rows, to);
+}
+
+template <>
+void blur<this_isa>(FloatSource from, int radius, BlurCurve curve, Range part, FloatTarget to) {
+  blur_samples(from, radius, curve, part, to);
+}
+
+template <>
+void weigh_neighbours<this_isa>(FloatSource from, NeighbourRule rule, Range rows, FloatTarget to) {
+  weigh_samples(from, rule, rows, to);
 }
 
 }  // namespace marey::host

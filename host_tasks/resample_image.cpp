@@ -2,6 +2,7 @@
 
 #include "host_tasks/filters.hpp"
 #include "host_tasks/row_ring.hpp"
+#include "host_tasks/samples.hpp"
 
 namespace marey::host {
 
@@ -29,7 +30,7 @@ void take_pixels(Source from, Range rows, Target to, const SourceOf& source_of) 
   });
 }
 
-/// For each byte of an output row, where its taps begin in a source row, and their weights.
+/// For each sample of an output row, where its taps begin in a source row, and their weights.
 struct RowTaps {
   RowTaps(int from_width, int width, int channels)
       : count(pieces(from_width, width) + 1),
@@ -52,36 +53,47 @@ struct RowTaps {
   float* weights;
 };
 
-}  // namespace
-
-template <>
-void resize<this_isa>(Source from, Range rows, Target to) {
-  const int channels = from.channels, from_bytes = from.size.width * channels,
-            bytes = to.size.width * channels;
+template <class Sample>
+void resize_samples(Picture<const Sample> from, Range rows, Picture<Sample> to) {
+  const int channels = from.channels, from_length = from.size.width * channels,
+            length = to.size.width * channels;
   parallel_bands(rows, 16, [&](int begin, int end) {
     const RowTaps taps(from.size.width, to.size.width, channels);
-    const RowRing<RowTaps> ring(1, 1, padded(from_bytes) + taps.count * channels);
+    const RowRing<RowTaps> ring(1, 1, padded(from_length) + taps.count * channels);
     ring.clear();
     float* const mixed = ring.row(0, 0);
     for (int y = begin; y < end; ++y) {
-      // Down the columns first, where the bytes are contiguous.
+      // Down the columns first, where the samples are contiguous.
       const Footprint down = footprint_of(y, to.size.height, from.size.height);
       for (int row = 0; row < down.count; ++row) {
-        const uchar* in = from.at(0, down.first + row);
+        const Sample* in = from.at(0, down.first + row);
         const float weight = tap_weight(down, row);
-        for (int i = 0; i < from_bytes; i += lanes)
+        for (int i = 0; i < from_length; i += lanes)
           store(mixed + i, weight * load(in + i) + (row > 0 ? load(mixed + i) : real{}));
       }
-      uchar* const out = to.at(0, y);
-      for (int i = 0; i < bytes; i += lanes) {
+      std::fill(mixed + from_length, mixed + padded(from_length), 0.0F);  // What lay past the row may be NaN.
+      Sample* const out = to.at(0, y);
+      for (int i = 0; i < length; i += lanes) {
         const auto firsts = load_as<whole>(taps.firsts + i);
         real sum{};
         for (int tap = 0; tap < taps.count; ++tap)
           sum += load(taps.weights + tap * taps.length + i) * gather(mixed + tap * channels, firsts);
-        store_bytes(out + i, rounded_byte(sum), bytes - i);
+        store_samples(out + i, sum, length - i);
       }
     }
   });
+}
+
+}  // namespace
+
+template <>
+void resize<this_isa>(Source from, Range rows, Target to) {
+  resize_samples(from, rows, to);
+}
+
+template <>
+void resize<this_isa>(FloatSource from, Range rows, FloatTarget to) {
+  resize_samples(from, rows, to);
 }
 
 template <>

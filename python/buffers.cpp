@@ -29,7 +29,7 @@ std::vector<Tensor> Loans::borrow(const py::iterable& arrays) {
         code + 1 == buffer.format.size() ? type_codes.find(buffer.format[code]) : std::string::npos;
     if (type == std::string::npos) {
       throw UsageError("an array of " + std::string(py::str(array.attr("dtype"))) +
-                       " is neither pixels (uint8 or uint16) nor points (float32 or float64)");
+                       " holds neither pixels nor points, which are real numbers");
     }
     tensors.push_back({static_cast<Tensor::Type>(type), buffer.ptr, buffer.shape, buffer.strides});
   }

@@ -61,6 +61,12 @@ void add_calls(py::module_& module) {
              const auto images = loans.borrow(arrays);
              return without_gil([&] { return processor.call.push(images), processor.call.is_due(); });
            })
+      .def("scale_to",
+           [](Processor& processor, const py::iterable& arrays, bool is_whole_clip) {
+             Loans loans;
+             const auto images = loans.borrow(arrays);
+             without_gil([&] { processor.call.scale_to(images, is_whole_clip); });
+           })
       .def("pop",
            [](Processor& processor) { return as_python(without_gil([&] { return processor.call.pop(); })); })
       .def("process", [](Processor& processor, const py::iterable& arrays) {

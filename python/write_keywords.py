@@ -25,6 +25,8 @@ def annotation(row: dict[str, Any]) -> str:
         one = f"Literal{row['choices']}"
     if row["name"] == "frames":
         one = "str | slice | range"
+    if row["name"] == "value-range":
+        one = "str | Sequence[float] | NDArray[Any]"
     kind = f"{one} | Sequence[{one}]" if row["is_list"] else one
     return f"Required[{kind}]" if row["is_required"] else f"{kind} | None"
 

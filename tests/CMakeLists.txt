@@ -31,8 +31,8 @@ endif()
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
 foreach(suite scheduler several-devices kernels motion-ops body-ops filters studio flow motion background body capture hull features depth calibrate io
-              export properties inputs calls batch cli play play-body ${viewer_suite}
-              motion-data flow-data body-data hull-data features-data depth-data video-data rig-data export-data)
+              export properties inputs outputs calls batch cli play play-body ${viewer_suite}
+              motion-data flow-data body-data hull-data features-data depth-data video-data rig-data export-data released-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
@@ -57,12 +57,13 @@ if(MAREY_BUILD_PYTHON)
   set(python ${PROJECT_SOURCE_DIR}/build/python/bin/python)
   add_test(NAME python COMMAND ${python} -m pytest -q python --ignore python/test_cluster.py)
   add_test(NAME cluster COMMAND ${python} -m pytest -q python/test_cluster.py)
-  foreach(way install deb fetch-content wheel)
+  foreach(way install released-examples deb fetch-content wheel)
     add_test(NAME ${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/check ${way} ${PROJECT_BINARY_DIR})
   endforeach()
-  set_tests_properties(python cluster install deb fetch-content wheel PROPERTIES
+  set_tests_properties(python cluster install released-examples deb fetch-content wheel PROPERTIES
                        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} TIMEOUT 2400
                        ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
   set_property(TEST python cluster APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  set_tests_properties(released-examples PROPERTIES SKIP_RETURN_CODE 77)
   set_tests_properties(cluster deb fetch-content wheel PROPERTIES LABELS slow)
 endif()

@@ -53,9 +53,13 @@ MATH NeighbourSums with_neighbour(NeighbourSums sums, const real* own, const rea
   return sums;
 }
 
-/// The sums leave the pixel itself out.
+/// The share of the weighted differences that a pixel takes. The sums leave the pixel itself out.
+MATH real neighbours_share(NeighbourSums sums, NeighbourRule rule) {
+  return rule.rate > 0.0f ? splat(rule.rate) : quick_recip(1.0f + sums.weight);
+}
+
 MATH whole drawn_to_neighbours(NeighbourSums sums, const real* own, int channels, NeighbourRule rule) {
-  const real share = rule.rate > 0.0f ? splat(rule.rate) : quick_recip(1.0f + sums.weight);
+  const real share = neighbours_share(sums, rule);
   whole pixel = rounded_byte(own[0] + share * sums.differences[0]);
   UNROLL for (int c = 1; c < channels; ++c) pixel |= rounded_byte(own[c] + share * sums.differences[c])
                                                      << 8 * c;

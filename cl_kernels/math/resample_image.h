@@ -28,24 +28,34 @@ MATH float tap_weight(Footprint f, int tap) {
   return (fmin(f.end, to_real(tap + 1)) - fmax(f.begin, to_real(tap))) / (f.end - f.begin);
 }
 
-/// Bilinear, and black beyond the image.
-MATH whole pixel_from(GLOBAL const uchar* image, int width, int height, int channels, real x, real y) {
+/// One of the four pixels around a point. Beyond the image it has no weight.
+typedef struct {
+  whole pixel;
+  real weight;
+} BilinearTap;
+
+MATH BilinearTap bilinear_tap(int width, int height, real x, real y, int i) {
   const real right = clamp(x + 1.0f, 0.0f, to_real(width + 1)),
              down = clamp(y + 1.0f, 0.0f, to_real(height + 1));
   const whole column = to_whole(right), row = to_whole(down);
   const real right_share = right - to_real(column), lower_share = down - to_real(row);
+  const whole tap_x = column - 1 + i % 2, tap_y = row - 1 + i / 2;
+  const whole exists = (tap_x >= 0) & (tap_y >= 0) & (tap_x < width) & (tap_y < height);
+  const real weight = (i % 2 ? right_share : 1.0f - right_share) * (i / 2 ? lower_share : 1.0f - lower_share);
+  const BilinearTap tap = {exists ? tap_y * width + tap_x : row & 0, exists ? weight : splat(0.0f)};
+  return tap;
+}
+
+/// Bilinear, and black beyond the image.
+MATH whole pixel_from(GLOBAL const uchar* image, int width, int height, int channels, real x, real y) {
   real sums[3] = {splat(0.0f), splat(0.0f), splat(0.0f)};
   UNROLL for (int i = 0; i < 4; ++i) {
-    const whole tap_x = column - 1 + i % 2, tap_y = row - 1 + i / 2;
-    const whole exists = (tap_x >= 0) & (tap_y >= 0) & (tap_x < width) & (tap_y < height);
-    const whole pixel = gather_pixel(image, exists ? tap_y * width + tap_x : row & 0, channels);
-    const real weight =
-        (i % 2 ? right_share : 1.0f - right_share) * (i / 2 ? lower_share : 1.0f - lower_share);
-    UNROLL for (int c = 0; c < channels; ++c) sums[c] +=
-        (exists ? weight : splat(0.0f)) * channel_of(pixel, c);
+    const BilinearTap tap = bilinear_tap(width, height, x, y, i);
+    const whole pixel = gather_pixel(image, tap.pixel, channels);
+    UNROLL for (int c = 0; c < channels; ++c) sums[c] += tap.weight * channel_of(pixel, c);
   }
-  whole pixel = row & 0;
-  UNROLL for (int c = 0; c < channels; ++c) pixel |= rounded_byte(sums[c]) << 8 * c;
+  whole pixel = rounded_byte(sums[0]);
+  UNROLL for (int c = 1; c < channels; ++c) pixel |= rounded_byte(sums[c]) << 8 * c;
   return pixel;
 }
 

@@ -39,9 +39,18 @@ class FolderLock {
 /// All items of a batch's folder, those of earlier runs too.
 class Ledger {
  public:
-  explicit Ledger(const Path& out) : out_(out) {
+  Ledger(const Path& out, JobListener& listener) : out_(out) {
     for (const auto& entry : fs::directory_iterator(out)) {
-      if (const auto item = read_item(entry.path())) enter(*item);
+      try {
+        if (const auto item = read_item(entry.path())) enter(*item);
+      } catch (const Error& error) {
+        // With no job and no input, it stands for whichever item has its name.
+        const bool is_later = dynamic_cast<const LaterRecord*>(&error) != nullptr;
+        enter({.folder = entry.path(),
+               .status = is_later ? BatchItem::Status::failed : BatchItem::Status::unfinished,
+               .message = error.what()});
+        if (!is_later) listener.warn(error.what());
+      }
     }
   }
 
@@ -49,12 +58,13 @@ class Ledger {
 
   [[nodiscard]] const BatchItem& entry_of(const BatchItem& item) const { return items_.at(key_of(item)); }
 
-  [[nodiscard]] bool has_result(const BatchItem& item) const {
-    if (!items_.contains(key_of(item))) return false;
+  [[nodiscard]] bool is_to_do(const BatchItem& item) const {
+    if (!items_.contains(key_of(item))) return true;
     const BatchItem& known = entry_of(item);
-    return known.status == BatchItem::Status::done && known.basis == item.basis &&
-           std::ranges::all_of(known.files,
-                               [&](const std::string& file) { return fs::exists(item.folder / file); });
+    if (known.job.empty())
+      return known.status != BatchItem::Status::failed;  // A later Marey's stays as it is.
+    return known.status != BatchItem::Status::done || known.basis != item.basis ||
+           (known.names_digest && known.names_digest != item.names_digest) || !has_all_results(known);
   }
 
   [[nodiscard]] std::vector<BatchItem> items() const {
@@ -127,14 +137,15 @@ Parameters parameters_in_batch(Job& job) {
 
 void run_batch(const JobRequest& request, const BatchOptions& options, JobListener& listener) {
   const FolderLock lock(options.out);
-  Ledger ledger(options.out);
+  Ledger ledger(options.out, listener);
   const std::vector<BatchItem> items = plan_items(request, options, ledger.items());
   std::vector<BatchItem> missing;
   std::ranges::copy_if(items, std::back_inserter(missing),
-                       [&](const BatchItem& item) { return !ledger.has_result(item); });
-  if (missing.size() < items.size())
-    listener.note(fmt::format("{} of {} are done already", items.size() - missing.size(), items.size()));
+                       [&](const BatchItem& item) { return ledger.is_to_do(item); });
   for (const BatchItem& item : missing) ledger.enter(item);
+  const auto done = std::ranges::count(items, BatchItem::Status::done,
+                                       [&](const BatchItem& item) { return ledger.entry_of(item).status; });
+  if (done > 0) listener.note(fmt::format("{} of {} are done already", done, items.size()));
   ledger.write_summary();
   try {
     if (!missing.empty()) do_items(missing, options, ledger, listener);

@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int record_version = 1;
+constexpr int record_version = 2;
 constexpr auto record_name = "batch.json";
 
 /// A file's name need not be UTF-8, and JSON's strings must.
@@ -53,6 +53,7 @@ Json record_of(const BatchItem& item) {
           {"job", item.job},
           {"input", exactly(item.input)},
           {"basis", exactly(item.basis)},
+          {"names", item.names_digest.value_or("")},
           {"status", item_status_names.at(static_cast<std::size_t>(item.status))},
           {"message", item.message},
           {"device", item.device},
@@ -63,8 +64,12 @@ Json record_of(const BatchItem& item) {
 }
 
 BatchItem item_of(const Json& json) {
-  if (json.at("version") != record_version)
-    throw Error(fmt::format("its version is not {}, the one that this Marey reads", record_version));
+  const std::int64_t version = count_of(json.at("version"));
+  if (version > record_version)
+    throw LaterRecord(
+        fmt::format("its version is {}, and this Marey reads up to {}", version, record_version));
+  if (version < 1) throw Error("its version is unknown");
+  std::ignore = find_job(json.at("job"));
   const auto* const status = std::ranges::find(item_status_names, json.at("status").get<std::string>());
   if (status == item_status_names.end()) throw Error("its status is unknown");
   BatchItem item{.job = json.at("job"),
@@ -76,6 +81,7 @@ BatchItem item_of(const Json& json) {
                  .frames = count_of(json.at("frames")),
                  .seconds = json.at("seconds"),
                  .files = texts_of(json.at("files"))};
+  if (version > 1) item.names_digest = json.at("names").get<std::string>();
   for (const auto& [name, value] : json.at("figures").items()) {
     if (value.is_number()) item.figures[name] = value;
   }
@@ -95,14 +101,50 @@ std::optional<BatchItem> read_item(const Path& folder) {
     BatchItem item = item_of(Json::parse(text, refuse_depth));
     item.folder = folder;
     return item;
+  } catch (const LaterRecord& error) {
+    throw LaterRecord(file_error(path, error.what()).what());
   } catch (const std::exception& error) {
-    throw file_error(path, fmt::format("{}; remove its folder to have the item done again", error.what()));
+    throw file_error(path, fmt::format("the record is damaged: {}", error.what()));
   }
 }
 
 void write_item(const BatchItem& item) {
   write_file(item.folder / record_name,
              record_of(item).dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+std::vector<std::string> list_results(const Path& folder) {
+  std::vector<std::string> files;
+  const std::optional<FrameRecord> frames = read_frame_record(folder);
+  if (frames) files.emplace_back(frame_record_name);
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') || (frames && frames->files.contains(name))) continue;
+    if (!entry.is_directory() || entry.is_symlink()) {
+      files.push_back(name);
+      continue;
+    }
+    for (const std::string& within : list_results(entry)) files.push_back(Path(name) / within);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+bool has_all_results(const BatchItem& item) {
+  return std::ranges::all_of(item.files, [&](const std::string& name) {
+    std::error_code ignored;
+    const Path path = item.folder / name;
+    if (path.filename() == frame_record_name) {
+      const auto frames = read_frame_record(path.parent_path());
+      return frames && std::ranges::all_of(frames->files, [&](const auto& file) {
+               return exists(path.parent_path() / file.first, ignored);
+             });
+    }
+    // Version 1 names a folder of masks, but not what is in it.
+    if (name == "masks" && !item.names_digest)
+      return std::ssize(numbered_files_in(path, {})) >= std::min<std::int64_t>(item.frames, 100000);
+    return exists(path, ignored);
+  });
 }
 
 std::string item_as_line(const BatchItem& item) {

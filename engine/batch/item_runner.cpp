@@ -40,19 +40,18 @@ BatchItem ItemRunner::run(BatchItem item, JobListener& listener) {
   try {
     if (const Path out = item.folder.parent_path(); !std::filesystem::exists(out / summary_name))
       throw file_error(out, "this machine does not see the batch's folder; workers need the same paths");
-    remove_drafts(item.folder);
     write_item(item);  // What lies in the folder is no result from here on.
     ItemListener own(item, listener, last_engine_);
     JobRequest{find_job(item.job), item.options}.run(own);
-    for (const auto& entry : std::filesystem::directory_iterator(item.folder))
-      item.files.push_back(entry.path().filename());
-    std::ranges::sort(item.files);
+    item.files = list_results(item.folder);
     item.status = BatchItem::Status::done;
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {
     item.status = BatchItem::Status::failed;
-    item.message = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+    const std::string cause =
+        dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+    item.message = item.message.empty() ? cause : cause + "; " + item.message;
   }
   item.seconds = (trace_clock_us() - begin_us) / 1e6;
   return item;

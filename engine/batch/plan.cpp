@@ -1,8 +1,8 @@
 #include "engine/batch/plan.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
+#include "engine/batch/stamps.hpp"
 #include "engine/io/image_files.hpp"
 #include "engine/io/rigs/rig_file.hpp"
 
@@ -56,23 +56,6 @@ Texts paths_for(const std::string& word, const Path& item, bool is_list) {
   return {matches.begin(), matches.end()};
 }
 
-/// Of a file, a pattern's matches or what lies in a folder.
-std::string stamp_of(const Path& path) {
-  std::error_code ignored;
-  std::vector<Path> files = fs::exists(path, ignored) ? std::vector{path} : expand_glob(path);
-  if (fs::is_directory(path, ignored)) files.assign(fs::directory_iterator(path, ignored), {});
-  std::int64_t bytes = 0, newest_s = 0;
-  for (const Path& file : files) {
-    struct stat status {};
-    if (file.filename().string().starts_with('.') || stat(file.c_str(), &status) != 0 ||
-        !S_ISREG(status.st_mode))
-      continue;
-    bytes += status.st_size;
-    newest_s = std::max<std::int64_t>(newest_s, status.st_mtime);
-  }
-  return fmt::format("{} bytes at {}", bytes, newest_s);
-}
-
 /// A rig also reads files that were not named: a partner, or those in subfolders.
 Texts rig_stamps(const Texts& named) {
   Texts stamps;
@@ -87,7 +70,8 @@ Texts rig_stamps(const Texts& named) {
 /// The given options, with the settings that differ from the defaults in place of a settings file.
 BatchItem::Options common_options(const JobRequest& request, const BatchOptions& options) {
   auto [job, shared] = request.prepare();
-  std::ignore = shared.range(), std::ignore = shared.engine_options();  // Wrong once, not for every item.
+  // What is wrong is wrong once, and not for every item.
+  std::ignore = std::tuple(shared.range(), shared.given_value_range(), shared.engine_options());
   auto [usual_job, usual_shared] = JobRequest{request.make}.prepare();
   const Parameters table = all_parameters(*job, shared), usual = all_parameters(*usual_job, usual_shared);
   BatchItem::Options common;
@@ -119,16 +103,20 @@ BatchItem::Options common_options(const JobRequest& request, const BatchOptions&
 
 void set_options(BatchItem& item, const Path& input, const BatchItem::Options& common,
                  const Parameters& table) {
-  const std::set<std::string> of_machine{"device", "placement", "pin", "no-overlap", "threads"};
+  const std::set<std::string> same_results{"device",     "placement", "pin",
+                                           "no-overlap", "threads",   "overwrite"};
+  item.names_digest = "";
   for (const auto& [name, words] : common) {
     const Parameter& parameter = find_parameter(table, name, item.job);
     Texts& own = item.options[name];
     Texts described;
     for (const std::string& word : words) {
       if (parameter.is_path && !parameter.is_output) {
-        for (const std::string& path : paths_for(word, input, parameter.is_list()))
+        for (const std::string& path : paths_for(word, input, parameter.is_list())) {
           described.push_back(
               fmt::format("{} ({})", Path(own.emplace_back(path)).filename().string(), stamp_of(path)));
+          *item.names_digest += digest_of_names(path);
+        }
       } else {
         described.push_back(filled(word, input, own_name(input)));
         own.push_back(parameter.is_path ? (item.folder / described.back()).lexically_normal().string()
@@ -136,7 +124,7 @@ void set_options(BatchItem& item, const Path& input, const BatchItem::Options& c
       }
     }
     if (name == "rig") std::ranges::move(rig_stamps(own), std::back_inserter(described));
-    if (!of_machine.contains(name)) item.basis += fmt::format("{}: {}; ", name, fmt::join(described, ", "));
+    if (!same_results.contains(name)) item.basis += fmt::format("{}: {}; ", name, fmt::join(described, ", "));
   }
 }
 
@@ -148,6 +136,25 @@ std::string name_at(const Path& item, int level) {
   for (int i = 0; i < (level < 2 ? level : level - 1); ++i, parent = parent.parent_path())
     name = fmt::format("{}-{}", parent.filename().string(), name);
   return name;
+}
+
+/// A folder whose record cannot be read goes to the item that would have had its name. If several would, the
+/// longest name is the surest, and none takes it in a tie.
+void return_folders(const Path& out, std::set<std::string> ownerless,
+                    std::vector<std::pair<Path, BatchItem*>>& unnamed) {
+  int deepest = 0;
+  for (const auto& [input, item] : unnamed)
+    deepest = std::max(deepest, static_cast<int>(std::distance(input.begin(), input.end())));
+  for (int level = deepest; level >= 0 && !ownerless.empty(); --level) {
+    std::map<std::string, int> wishes;
+    for (const auto& [input, item] : unnamed) ++wishes[name_at(input, level)];
+    std::erase_if(unnamed, [&](const auto& one) {
+      const std::string name = name_at(one.first, level);
+      if (wishes[name] != 1 || ownerless.erase(name) == 0) return false;
+      one.second->folder = out / name;
+      return true;
+    });
+  }
 }
 
 void name_folders(const Path& out, std::vector<std::pair<Path, BatchItem*>> unnamed) {
@@ -191,7 +198,12 @@ std::vector<BatchItem> plan_items(const JobRequest& request, const BatchOptions&
     }
   }
   std::map<std::string, Path> folders;
+  std::set<std::string> ownerless;
   for (const BatchItem& item : known) {
+    if (item.job.empty()) {
+      ownerless.insert(item.folder.filename());
+      continue;
+    }
     if (item.job != job->about().name)
       throw UsageError(
           fmt::format("{} holds results of {}; give each job its own --out", options.out, item.job));
@@ -205,6 +217,7 @@ std::vector<BatchItem> plan_items(const JobRequest& request, const BatchOptions&
     items[i].folder = folders[items[i].input];
     if (items[i].folder.empty()) unnamed.emplace_back(inputs[i], &items[i]);
   }
+  return_folders(out, ownerless, unnamed);
   name_folders(out, unnamed);
   for (std::size_t i = 0; i < items.size(); ++i) set_options(items[i], inputs[i], common, table);
   return items;

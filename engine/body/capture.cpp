@@ -204,6 +204,11 @@ void Capture::follow() {
   auto& [frames, result] = *finished;
   Frame frame{{frames.index, frames.time_s}};
   if (held_.empty()) frame.before = progress_;
+  if (frames.is_lost) {  // To damage. The subject is looked for again where the footage goes on.
+    release_held();
+    range_.begin = frames.index;
+    return stop_tracking();
+  }
   if (is_led_astray(frames.index, result)) {
     set_state(progress_.guide->state_before(frames.index, body_));
     result = Footage::submit(*pipeline_, frames);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <opencv2/core/mat.hpp>
+
 #include "engine/calls/call.hpp"
 #include "engine/calls/routine.hpp"
 #include "engine/io/tensor_source.hpp"
@@ -41,6 +43,8 @@ struct JobProcessor::Parts {
     if (sources.size() != first.size())
       throw UsageError(fmt::format("frame {} has another number of images than those before it", next));
     for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (sources[i]->deep_format() != first[i]->deep_format())
+        throw UsageError(fmt::format("frame {} has another type of pixels than those before it", next));
       const Size size = sources[i]->size(), wanted = first[i]->size();
       if (size == wanted) continue;
       throw UsageError(fmt::format("frame {} is {}x{}, but the frames before it are {}x{}", next, size.width,
@@ -48,21 +52,54 @@ struct JobProcessor::Parts {
     }
   }
 
+  static cv::Mat stored(const FrameSource& image) {
+    return static_cast<const TensorSource&>(image).stored(0, {0, image.size().height});
+  }
+
+  /// Fits the run's scale to the deep images among these.
+  void scale_to(const Sources& images, bool is_whole) const {
+    std::optional<RangeMeter> meter;
+    for (const auto& image : images) {
+      if (!meter && image->deep_format()) meter.emplace(*image->deep_format());
+      if (!meter || image->deep_format() != meter->format()) continue;
+      if (!run.deep_scale().is_given() && !meter->is_final()) meter->add(stored(*image));
+    }
+    if (meter) run.deep_scale().fit(images.front()->name(), *meter, is_whole);
+  }
+
+  [[nodiscard]] ValueRange range_for(const FrameSource& image) const {
+    if (!image.deep_format()) return {};
+    DeepScale& scale = run.deep_scale();
+    if (image.deep_format() == scale.format() || scale.is_given())
+      return scale.is_fixed() ? *scale.range() : scale.follow(stored(image));
+    RangeMeter meter(*image.deep_format());
+    meter.add(stored(image));
+    return meter.range();
+  }
+
   Frames copy(const Sources& sources) {
     const Engine& engine = run.engine();
     Frames frames{next, static_cast<double>(next) / run.options().fps};
-    const bool is_grey = runner->routine().reading == Reading::grey;
+    const Reading reading = runner->routine().reading;
+    if (reading == Reading::floats) {
+      frames.floats = engine.allocate<Image<float>>(floats_shape(*sources[0]));
+      copy_floats(*sources[0], stored(*sources[0]), range_for(*sources[0]), frames);
+      return frames;
+    }
+    const bool is_grey = reading == Reading::grey;
     is_grey ? void(frames.grey = engine.allocate<GreySet>(shape))
             : void(frames.colour = engine.allocate<ColourSet>(shape));
+    for (const auto& source : sources) std::ignore = range_for(*source);  // Either may widen it for both.
     // One core copies a large frame more slowly than a GPU processes it.
     constexpr int pixels_per_thread = 1 << 18;
     engine.execute([&] {
       for (int i = 0; i < shape.count(); ++i) {
         const auto& source = static_cast<const TensorSource&>(*sources[i]);
+        const ValueRange range = range_for(source);
         parallel_for(source.size().height, pieces(pixels_per_thread, source.size().width),
                      [&](int begin, int end) {
-                       is_grey ? source.convert(0, {begin, end}, frames.grey.view()[i], {})
-                               : source.convert(0, {begin, end}, {}, frames.colour.view()[i]);
+                       is_grey ? source.convert(0, {begin, end}, range, frames.grey.view()[i], {})
+                               : source.convert(0, {begin, end}, range, {}, frames.colour.view()[i]);
                      });
       }
     });
@@ -77,6 +114,7 @@ struct JobProcessor::Parts {
   ImageSetShape shape;
   std::optional<RoutineRunner> runner;
   std::int64_t next = 0;
+  std::map<std::int64_t, ValueRange> ranges;  ///< Of the deep frames in flight.
 };
 
 JobProcessor::JobProcessor(const std::string& job, const JobOptions& options) {
@@ -88,11 +126,22 @@ JobProcessor::JobProcessor(JobProcessor&& other) noexcept = default;
 JobProcessor& JobProcessor::operator=(JobProcessor&& other) noexcept = default;
 JobProcessor::~JobProcessor() = default;
 
+void JobProcessor::scale_to(const std::vector<Tensor>& images, bool is_whole_clip) {
+  Sources sources;
+  for (const Tensor& image : images)
+    sources.push_back(std::make_unique<TensorSource>(tensor_name("image"), image, parts_->run.options().fps));
+  parts_->scale_to(sources, is_whole_clip);
+}
+
 void JobProcessor::push(const std::vector<Tensor>& images) {
-  if (!parts_->runner) parts_->start(images);
   const Sources sources = parts_->open(images);
+  if (!parts_->runner) parts_->start(images);
   parts_->require_like_first(sources);
+  // A job on single images has no clip to keep one scale for.
+  const bool stands_alone = parts_->runner->routine().has_one_frame;
+  if (stands_alone || !parts_->run.deep_scale().range()) parts_->scale_to(sources, stands_alone);
   parts_->runner->push(parts_->copy(sources));
+  if (const auto range = parts_->run.deep_scale().range()) parts_->ranges.emplace(parts_->next, *range);
   ++parts_->next;
   parts_->mailbox.pass_on();
 }
@@ -101,6 +150,9 @@ bool JobProcessor::is_due() const { return parts_->runner && parts_->runner->is_
 
 std::optional<JobResult> JobProcessor::pop() {
   auto result = parts_->runner ? parts_->runner->pop() : std::nullopt;
+  if (const auto range =
+          result ? parts_->ranges.extract(result->frame) : decltype(parts_->ranges)::node_type())
+    result->values["value_range"] = rows_tensor(std::array{range.mapped().black, range.mapped().white});
   parts_->mailbox.pass_on();
   return result;
 }

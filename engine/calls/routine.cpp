@@ -49,6 +49,9 @@ void RoutineRunner::build() {
 }
 
 Pending RoutineRunner::submit(const Frames& frames) {
+  if (routine_.reading == Reading::floats)
+    return sources_[0]->has_colour() ? pipeline_->submit(frames.floats_in_colour())
+                                     : pipeline_->submit(frames.floats);
   if (routine_.reading == Reading::colour)
     return routine_.takes_set ? pipeline_->submit(frames.colour)
                               : pipeline_->submit(frames.first_in_colour());
@@ -59,7 +62,8 @@ Pending RoutineRunner::submit(const Frames& frames) {
 void RoutineRunner::push(const Frames& frames) {
   const Pending result = submit(frames);
   if (!routine_.after_first) return void(in_flight_.emplace_back(frames, result));
-  earlier_ ? void(in_flight_.emplace_back(*earlier_, result)) : routine_.after_first(*pipeline_);
+  if (!earlier_) routine_.after_first(*pipeline_);
+  if (earlier_ && !frames.follows_loss) in_flight_.emplace_back(*earlier_, result);
   earlier_ = frames;
 }
 

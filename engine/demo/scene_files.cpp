@@ -1,5 +1,6 @@
 #include "engine/demo/scene_files.hpp"
 
+#include "engine/io/frame_folder.hpp"
 #include "engine/io/video_output.hpp"
 #include "marey/data.hpp"
 

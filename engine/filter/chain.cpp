@@ -11,6 +11,19 @@
 namespace marey {
 namespace {
 
+/// The image itself, unless it is deep.
+template <class Pixel>
+auto in_bytes(Graph& graph, const Value<Image<Pixel>>& image) {
+  if constexpr (is_float_pixel<Pixel>) {
+    return graph.add(RoundToLevels<Pixel>{}, image);
+  } else {
+    return image;
+  }
+}
+
+template <class Pixel>
+struct AnyEqualise : std::conditional_t<is_float_pixel<Pixel>, EqualiseFloats<Pixel>, Equalise<Pixel>> {};
+
 /// One step as it was typed, and the chain that it joins.
 class Step {
  public:
@@ -20,10 +33,14 @@ class Step {
   void grey() {
     if (const auto* colour = std::get_if<Value<ColourImage>>(&chain_.image))
       chain_.image = graph_.add(ToGrey{}, *colour);
+    if (const auto* colour = std::get_if<Value<Image<FloatBgr>>>(&chain_.image))
+      chain_.image = graph_.add(FloatsToGrey{}, *colour);
   }
 
   void threshold() {
     const auto level = static_cast<int>(number(0, Threshold().level, 0, 255));
+    chain_.image =
+        std::visit([&](const auto& image) { return AnyImage(in_bytes(graph_, image)); }, chain_.image);
     grey();
     chain_.image = graph_.add(Threshold{level}, std::get<Value<GreyImage>>(chain_.image));
   }
@@ -76,6 +93,11 @@ class Step {
   void sobel() {
     const auto part = static_cast<GradientPart>(choice(0, {"length", "x", "y"}));
     grey();
+    if (const auto* deep = std::get_if<Value<Image<float>>>(&chain_.image)) {
+      chain_.image = graph_.add(SobelFloats{part}, *deep);
+      if (chain_.meaning == LevelMeaning::values) chain_.meaning = LevelMeaning::differences;
+      return;
+    }
     chain_.image =
         graph_.add(ShowGradient{part}, graph_.add(Sobel{}, std::get<Value<GreyImage>>(chain_.image)));
   }
@@ -92,7 +114,10 @@ class Step {
                  number(1, usual.edge_levels, 0.1, 1000));
   }
 
-  void equalise() { add_with<Equalise>(add_histogram(graph_, chain_.image)); }
+  void equalise() {
+    add_with<AnyEqualise>(add_histogram(graph_, chain_.image));
+    chain_.meaning = LevelMeaning::full_range;
+  }
 
  private:
   template <template <class> class Operation, class... Settings>
@@ -159,6 +184,11 @@ Size size_of(const AnyImage& image) {
   return std::visit([](const auto& value) { return value.shape; }, image);
 }
 
+bool is_deep(const AnyImage& image) {
+  return std::visit([]<class Pixel>(const Value<Image<Pixel>>& /*value*/) { return is_float_pixel<Pixel>; },
+                    image);
+}
+
 std::string describe_steps() {
   std::vector<std::string_view> forms;
   for (const StepKind& kind : step_kinds) forms.push_back(kind.form);
@@ -184,9 +214,10 @@ void add_step(Graph& graph, Chain& chain, const std::string& step) {
 }
 
 Value<Array<int>> add_histogram(Graph& graph, const AnyImage& image) {
-  return std::visit(
-      [&]<class Pixel>(const Value<Image<Pixel>>& value) { return graph.add(CountLevels<Pixel>{}, value); },
-      image);
+  const auto count = [&]<class Pixel>(const Value<Image<Pixel>>& bytes) {
+    return graph.add(CountLevels<Pixel>{}, bytes);
+  };
+  return std::visit([&](const auto& value) { return count(in_bytes(graph, value)); }, image);
 }
 
 }  // namespace marey

@@ -38,7 +38,4 @@ inline std::string message(int code) {
   return text.data();
 }
 
-/// FFmpeg logs to standard error unless told not to, and this library never prints.
-inline void silence() { [[maybe_unused]] static const bool done = (av_log_set_level(AV_LOG_QUIET), true); }
-
 }  // namespace marey::ffmpeg

@@ -1,37 +1,41 @@
 #include "engine/io/frame_cache.hpp"
 
+#include <fmt/core.h>
+
 #include <cstring>
 
 namespace marey {
 
-class FrameCache::Source final : public FrameSource {
+class FrameCache::Source final : public SourceWrapper {
  public:
-  Source(FrameCache& cache, std::unique_ptr<FrameSource> source)
-      : cache_(cache),
-        source_(std::move(source)),
-        identity_(source_->name().string() + "@" + std::to_string(source_->frame_rate())) {}
-
-  [[nodiscard]] const Path& name() const override { return source_->name(); }
-  [[nodiscard]] Size size() const override { return source_->size(); }
-  [[nodiscard]] double frame_rate() const override { return source_->frame_rate(); }
-  [[nodiscard]] bool has_colour() const override { return source_->has_colour(); }
-  [[nodiscard]] bool has_own_times() const override { return source_->has_own_times(); }
-  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
-    return source_->expected_frames();
+  Source(FrameCache& cache, std::unique_ptr<FrameSource> uncached)
+      : SourceWrapper(std::move(uncached)), cache_(cache) {
+    const ValueRange range = source().value_range().value_or(ValueRange());
+    identity_ =
+        fmt::format("{}@{} {}:{}", source().name().string(), source().frame_rate(), range.black, range.white);
   }
-  std::vector<double> frame_times_s() override { return source_->frame_times_s(); }
+
+  [[nodiscard]] bool was_lost() const override { return was_lost_; }
   void seek(std::int64_t frame) override { next_ = frame; }
 
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
     std::optional<double> time_s;
     if (!recall(grey, time_s) || !recall(colour, time_s) || !time_s) {
-      source_->seek(next_);
-      time_s = source_->read(grey, colour);
+      source().seek(next_);
+      time_s = source().read(grey, colour);
       if (!time_s) return time_s;
+      was_lost_ = source().was_lost();
       keep(grey, *time_s);
       keep(colour, *time_s);
     }
     ++next_;
+    return time_s;
+  }
+
+  std::optional<double> read_stored(cv::Mat& pixels) override {
+    source().seek(next_++);
+    const auto time_s = source().read_stored(pixels);
+    was_lost_ = source().was_lost();
     return time_s;
   }
 
@@ -45,13 +49,14 @@ class FrameCache::Source final : public FrameSource {
     for (int y = 0; y < image.size.height; ++y)
       std::memcpy(image.row(y), &kept->bytes[y * row_bytes], row_bytes);
     time_s = kept->time_s;
+    was_lost_ = kept->is_lost;
     return true;
   }
 
   template <class Pixel>
   void keep(ImageView<Pixel> image, double time_s) {
     if (image.data == nullptr) return;
-    Picture picture{time_s, {}};
+    Picture picture{time_s, was_lost_, {}};
     picture.bytes.reserve(image.size.area() * sizeof(Pixel));
     for (int y = 0; y < image.size.height; ++y) {
       const auto* row = reinterpret_cast<const std::uint8_t*>(image.row(y));
@@ -61,9 +66,9 @@ class FrameCache::Source final : public FrameSource {
   }
 
   FrameCache& cache_;
-  std::unique_ptr<FrameSource> source_;
   std::string identity_;
   std::int64_t next_ = 0;
+  bool was_lost_ = false;
 };
 
 std::unique_ptr<FrameSource> FrameCache::through(std::unique_ptr<FrameSource> source) {

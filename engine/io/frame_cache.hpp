@@ -31,6 +31,7 @@ class FrameCache {
   };
   struct Picture {
     double time_s;
+    bool is_lost;
     std::vector<std::uint8_t> bytes;
   };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <opencv2/core/mat.hpp>
 
 #include "engine/io/ffmpeg.hpp"
 #include "engine/io/frame_source.hpp"
@@ -19,19 +19,37 @@ struct Orientation {
   }
 };
 
-/// Turns decoded frames into upright, full-range pixels of one type.
-template <class Pixel>
+/// Turns decoded frames into upright, full-range pixels of one format.
 class FrameConverter {
  public:
-  /// False if FFmpeg cannot convert from the frame's format.
-  bool convert(const AVFrame& frame, Orientation orientation, ImageView<Pixel> out);
+  explicit FrameConverter(AVPixelFormat format) : format_(format) {}
+
+  /// `out` has the format's type and the upright size, and `block_slack` bytes after its last row. False if
+  /// FFmpeg cannot convert from the frame's format.
+  bool convert(const AVFrame& frame, Orientation orientation, const cv::Mat& out);
 
  private:
-  bool scale(const AVFrame& frame, ImageView<Pixel> out);
+  bool scale(const AVFrame& frame, const cv::Mat& out);
 
+  AVPixelFormat format_;
   ffmpeg::Owned<SwsContext> scaler_;
   std::array<int, 3> scaler_input_{};
-  std::vector<Pixel> stored_;
+  cv::Mat padded_;
+};
+
+/// Of what `DeepConverter` makes of the frame; nothing for 8 bits.
+std::optional<DeepFormat> deep_format_of(const AVFrame& frame);
+
+/// Turns deep frames into upright grey or BGR pixels. Grey and floats keep their values, and colour has 16
+/// bits.
+class DeepConverter {
+ public:
+  /// Empty if FFmpeg cannot convert from the frame's format.
+  cv::Mat convert(const AVFrame& frame, Orientation orientation);
+
+ private:
+  FrameConverter to_grey_{AV_PIX_FMT_GRAY16};
+  FrameConverter to_colour_{AV_PIX_FMT_BGR48};
 };
 
 }  // namespace marey

@@ -1,9 +1,28 @@
 #include "engine/io/frame_feed.hpp"
 
-#include "engine/io/camera.hpp"
-#include "engine/io/pipe_input.hpp"
+#include <fmt/core.h>
+
+#include <opencv2/core.hpp>
+
+#include "engine/io/opencv_views.hpp"
 
 namespace marey {
+
+Size floats_shape(const FrameSource& source) {
+  return {source.size().width * (source.has_colour() ? 3 : 1), source.size().height};
+}
+
+void copy_floats(const FrameSource& source, const cv::Mat& stored, ValueRange range, Frames& frames) {
+  const cv::Mat values = as_mat(frames.floats.view());
+  if (stored.cols * stored.channels() != values.cols || stored.depth() != source.deep_format()->type) {
+    throw file_error(source.name(),
+                     fmt::format("frame {} differs from the first in its bits or its colours", frames.index));
+  }
+  frames.value_range = range;
+  // Subtracting first keeps all bits of a narrow range that lies far from 0.
+  cv::subtract(stored.reshape(1), range.black, values, cv::noArray(), CV_32F);
+  values *= 255 / range.span();
+}
 
 ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources) {
   std::vector<Size> sizes;
@@ -19,6 +38,8 @@ FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange ra
       range_(range),
       grey_shape_(in_grey ? shape_of(sources) : ImageSetShape()),
       colour_shape_(shape_of(std::span(sources).last(colour_sources))),
+      floats_shape_(in_grey || colour_sources > 0 ? std::nullopt
+                                                  : std::optional(floats_shape(*sources.front()))),
       ahead_(engine.options().overlap ? 3 : 0),
       next_(range.begin),
       allowed_end_(range.begin + ahead_) {
@@ -34,6 +55,15 @@ FrameFeed::~FrameFeed() {
 }
 
 std::optional<Frames> FrameFeed::next() {
+  std::optional<Frames> frames = next_slot();
+  while (frames && frames->is_lost && !range_.keeps_lost) {
+    frames = next_slot();
+    if (frames) frames->follows_loss = true;
+  }
+  return frames;
+}
+
+std::optional<Frames> FrameFeed::next_slot() {
   std::unique_lock lock(mutex_);
   if (next_ >= range_.end) return std::nullopt;
   allowed_end_ = next_ + 1 + ahead_;
@@ -71,6 +101,7 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
       if (!lock) lock.lock();
       if (!slot.error) slot.error = std::current_exception();
     }
+    if (has_frame && sources_[source]->was_lost()) slot.frames.is_lost = true;
     if (!has_frame) slot.ended.push_back(source);
     if (--slot.unread == 0) changed_.notify_all();
     if (!has_frame) return;
@@ -80,7 +111,7 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
 void FrameFeed::read_live(const std::stop_token& stop) {
   using Clock = std::chrono::steady_clock;
   constexpr std::size_t most_waiting = 4;
-  const bool paces_itself = is_pipe(sources_.front()->name()) || is_camera(sources_.front()->name());
+  const bool paces_itself = !sources_.front()->can_rewind();
   const std::chrono::duration<double> longest_gap(2 + 2 / sources_.front()->frame_rate());
   std::optional<Clock::time_point> time_zero;
   for (std::int64_t index = range_.begin; index < range_.end; ++index) {
@@ -88,6 +119,7 @@ void FrameFeed::read_live(const std::stop_token& stop) {
     try {
       allocate(slot.frames);
       if (!read(0, slot.frames)) slot.ended = {0};
+      slot.frames.is_lost = sources_.front()->was_lost();
     } catch (...) {
       slot.error = std::current_exception();
     }
@@ -112,6 +144,14 @@ void FrameFeed::allocate(Frames& frames) const {
   if (!frames.grey.block && grey_shape_.count() > 0) frames.grey = engine_.allocate<GreySet>(grey_shape_);
   if (!frames.colour.block && colour_shape_.count() > 0)
     frames.colour = engine_.allocate<ImageSet<Bgr>>(colour_shape_);
+  if (!frames.floats.block && floats_shape_) frames.floats = engine_.allocate<Image<float>>(*floats_shape_);
+}
+
+std::optional<double> FrameFeed::read_floats(FrameSource& source, Frames& frames) {
+  cv::Mat stored;
+  const auto time_s = source.read_stored(stored);
+  if (time_s) copy_floats(source, stored, source.value_range().value(), frames);
+  return time_s;
 }
 
 bool FrameFeed::read(int source, Frames& frames) {
@@ -119,8 +159,10 @@ bool FrameFeed::read(int source, Frames& frames) {
   if (frames.index == range_.begin) sources_[source]->seek(frames.index);
   const int colour = source - (static_cast<int>(sources_.size()) - colour_shape_.count());
   const auto time_s =
-      sources_[source]->read(frames.grey.block ? frames.grey.view()[source] : ImageView<std::uint8_t>{},
-                             colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
+      floats_shape_
+          ? read_floats(*sources_[source], frames)
+          : sources_[source]->read(frames.grey.block ? frames.grey.view()[source] : ImageView<std::uint8_t>{},
+                                   colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
   if (!time_s) return false;
   if (source == 0) frames.time_s = *time_s;
   if (const auto& observer = engine_.options().observer) {

@@ -16,6 +16,8 @@ struct FrameRange {
   std::int64_t end = std::numeric_limits<std::int64_t>::max();  ///< Not included.
   /// Frames of one source come at their own times and wait for nobody: of too many, the oldest is dropped.
   bool is_live = false;
+  /// Frames that are lost to damage come too, marked as such, so that no number is skipped.
+  bool keeps_lost = false;
 };
 
 /// One moment as all sources see it.
@@ -24,13 +26,26 @@ struct Frames {
   double time_s = 0;             ///< Of the first source.
   Buffer<GreySet> grey;          ///< Unless only colour was asked for.
   Buffer<ImageSet<Bgr>> colour;  ///< Of the sources that were asked for it.
+  Buffer<Image<float>> floats;   ///< If asked for: a deep source's grey levels, neither rounded nor bounded.
+  ValueRange value_range;        ///< By which those were scaled.
+  bool is_lost = false;          ///< To damage, in some source.
+  bool follows_loss = false;     ///< The frames before it were lost, and have been passed over.
 
   /// The first source's frame, in the same memory.
   [[nodiscard]] Buffer<Image<std::uint8_t>> first() const { return {grey.shape.size_of(0), grey.block}; }
   [[nodiscard]] Buffer<Image<Bgr>> first_in_colour() const { return {colour.shape.size_of(0), colour.block}; }
+
+  /// `floats` has three columns for each pixel of a source in colour.
+  [[nodiscard]] Buffer<Image<FloatBgr>> floats_in_colour() const {
+    return {{floats.shape.width / 3, floats.shape.height}, floats.block};
+  }
 };
 
-using Sources = std::vector<std::unique_ptr<FrameSource>>;
+/// Of `Frames::floats`.
+Size floats_shape(const FrameSource& source);
+
+/// Fills `frames.floats` from a frame as `source` stores it.
+void copy_floats(const FrameSource& source, const cv::Mat& stored, ValueRange range, Frames& frames);
 
 ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources);
 
@@ -38,7 +53,8 @@ ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources);
 /// device uploads from. Without overlap, a frame is read only once it is asked for.
 class FrameFeed {
  public:
-  /// The last `colour_sources` sources are read in colour.
+  /// The last `colour_sources` sources are read in colour. With neither that nor grey, the one source is
+  /// read as floats.
   FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources = 0,
             bool in_grey = true);
 
@@ -63,16 +79,19 @@ class FrameFeed {
     std::exception_ptr error{};
   };
 
+  std::optional<Frames> next_slot();
   void read_ahead(int source, const std::stop_token& stop);
   void read_live(const std::stop_token& stop);
   void allocate(Frames& frames) const;
   bool read(int source, Frames& frames);
+  static std::optional<double> read_floats(FrameSource& source, Frames& frames);
 
   const Engine& engine_;
   const Sources& sources_;
   FrameRange range_;
   ImageSetShape grey_shape_;
   ImageSetShape colour_shape_;
+  std::optional<Size> floats_shape_;
   int ahead_;
   const FrameSource* ended_early_ = nullptr;
 

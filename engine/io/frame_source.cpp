@@ -1,6 +1,8 @@
 #include "engine/io/frame_source.hpp"
 
+#include "engine/io/deep_scale.hpp"
 #include "engine/io/image_files.hpp"
+#include "engine/io/image_series.hpp"
 #include "engine/io/video_reader.hpp"
 
 namespace marey {
@@ -12,9 +14,16 @@ std::vector<double> even_times_s(std::int64_t frames, double frame_rate) {
 }
 
 std::unique_ptr<FrameSource> open_source(const Path& input, const SourceOptions& options) {
-  std::vector<Path> images = find_images(input);
+  Sources sources;
+  sources.push_back(open_unscaled_source(input, options));
+  scale_deep_sources(sources, options);
+  return std::move(sources.front());
+}
+
+std::unique_ptr<FrameSource> open_unscaled_source(const Path& input, const SourceOptions& options) {
+  const std::vector<Path> images = find_images(input);
   if (images.empty()) return open_video(input, options);
-  return open_images(input, std::move(images), options.image_fps);
+  return open_images(input, images, options);
 }
 
 }  // namespace marey

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <opencv2/imgcodecs.hpp>
 
-#include "engine/io/opencv_views.hpp"
 #include "engine/io/text.hpp"
+#include "engine/io/tiff_stack.hpp"
 #include "engine/limits.hpp"
 
 namespace marey {
@@ -44,7 +44,12 @@ bool is_cut_short(std::string_view bytes) {
   return false;
 }
 
-cv::Mat decode(const Path& path, cv::ImreadModes mode) {
+/// Jobs write their results in these formats, so in a folder they are frames only if nothing else is.
+bool has_float_ending(const Path& path) { return ending_of(path) == ".pfm" || ending_of(path) == ".exr"; }
+
+}  // namespace
+
+cv::Mat read_image(const Path& path, int mode) {
   const MappedFile file(path, most_image_file_bytes);
   const std::string_view bytes = file.bytes();
   if (is_cut_short(bytes)) throw file_error(path, "the image is cut short");
@@ -68,59 +73,20 @@ cv::Mat decode(const Path& path, cv::ImreadModes mode) {
   return image;
 }
 
-class ImageSeries final : public FrameSource {
- public:
-  ImageSeries(Path name, std::vector<Path> images, double frame_rate)
-      : name_(std::move(name)),
-        images_(std::move(images)),
-        frame_rate_(frame_rate),
-        first_(decode(images_.front(), cv::IMREAD_GRAYSCALE)) {}
-
-  [[nodiscard]] const Path& name() const override { return name_; }
-  [[nodiscard]] Size size() const override { return {first_.cols, first_.rows}; }
-  [[nodiscard]] double frame_rate() const override { return frame_rate_; }
-  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override { return std::ssize(images_); }
-  [[nodiscard]] bool has_colour() const override {
-    if (!has_colour_) has_colour_ = decode(images_.front(), cv::IMREAD_ANYCOLOR).channels() > 1;
-    return *has_colour_;
-  }
-  [[nodiscard]] bool has_own_times() const override { return false; }
-  void seek(std::int64_t frame) override { next_ = frame; }
-  std::vector<double> frame_times_s() override { return even_times_s(std::ssize(images_), frame_rate_); }
-
-  std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
-    if (next_ >= std::ssize(images_)) return std::nullopt;
-    const Path& path = images_[next_];
-    const auto copy = [&](const cv::Mat& image, const cv::Mat& to) {
-      if (image.size() != first_.size()) {
-        throw file_error(path, fmt::format("frame {} is {}x{}, but the frames before it are {}x{}", next_,
-                                           image.cols, image.rows, first_.cols, first_.rows));
-      }
-      image.copyTo(to);
-    };
-    if (grey.data != nullptr) copy(next_ == 0 ? first_ : decode(path, cv::IMREAD_GRAYSCALE), as_mat(grey));
-    if (colour.data != nullptr) copy(decode(path, cv::IMREAD_COLOR), as_mat(colour));
-    return static_cast<double>(next_++) / frame_rate_;
-  }
-
- private:
-  Path name_;
-  std::vector<Path> images_;
-  double frame_rate_;
-  cv::Mat first_;
-  mutable std::optional<bool> has_colour_;
-  std::int64_t next_ = 0;
-};
-
-}  // namespace
-
 bool has_image_ending(const Path& path) {
   constexpr std::array endings{".png",  ".jpg", ".jpeg", ".bmp", ".tif", ".tiff",
                                ".webp", ".pgm", ".ppm",  ".pbm", ".pnm"};
-  return std::ranges::count(endings, ending_of(path)) > 0;
+  return std::ranges::count(endings, ending_of(path)) > 0 || has_float_ending(path);
 }
 
-cv::Mat read_unchanged_image(const Path& path) { return decode(path, cv::IMREAD_UNCHANGED); }
+bool can_hold(const Path& path, int type) {
+  const std::string ending = ending_of(path);
+  if (type == CV_8U || is_tiff(path)) return true;
+  if (type == CV_16U) return ending == ".png" || ending == ".pgm" || ending == ".ppm" || ending == ".pnm";
+  return type == CV_32F && has_float_ending(path);
+}
+
+cv::Mat read_unchanged_image(const Path& path) { return read_image(path, cv::IMREAD_UNCHANGED); }
 
 std::vector<Path> find_images(const Path& input) {
   std::error_code error;
@@ -138,19 +104,25 @@ std::vector<Path> find_images(const Path& input) {
   std::erase_if(candidates, [](const Path& path) {
     return !has_image_ending(path) || path.filename().string().starts_with('.');
   });
+  if (!std::ranges::all_of(candidates, has_float_ending)) std::erase_if(candidates, has_float_ending);
   if (candidates.empty())
     throw file_error(input, is_folder ? "the folder holds no images" : "no image matches this pattern");
   return in_natural_order(std::move(candidates));
 }
 
-std::unique_ptr<FrameSource> open_images(const Path& name, std::vector<Path> images, double frame_rate) {
-  return std::make_unique<ImageSeries>(name, std::move(images), frame_rate);
+bool is_one_image(const Path& input) {
+  return find_images(input) == std::vector{input} && (!is_tiff(input) || list_tiff_frames(input).size() == 1);
 }
 
 std::string encode_image(const Path& path, const cv::Mat& image) {
   std::vector<std::uint8_t> bytes;
   try {
-    cv::imencode(ending_of(path), image, bytes);
+    // OpenCV would squeeze floats in colour into 16 bits of brightness.
+    const bool is_float_tiff = is_tiff(path) && image.type() == CV_32FC3;
+    constexpr int uncompressed = 1;
+    cv::imencode(
+        ending_of(path), image, bytes,
+        is_float_tiff ? std::vector<int>{cv::IMWRITE_TIFF_COMPRESSION, uncompressed} : std::vector<int>());
   } catch (const cv::Exception& error) {
     throw file_error(path, "the image cannot be written in this format: " + error.err);
   }

@@ -14,12 +14,19 @@ namespace marey {
 /// Nothing if `input` names a file of another kind.
 std::vector<Path> find_images(const Path& input);
 
-std::unique_ptr<FrameSource> open_images(const Path& name, std::vector<Path> images, double frame_rate);
+/// False for a video, a folder, a glob and a TIFF stack.
+bool is_one_image(const Path& input);
 
 /// A file's bytes, in the format of `path`'s ending.
 std::string encode_image(const Path& path, const cv::Mat& image);
 
 bool has_image_ending(const Path& path);
+
+/// Whether the format of `path`'s ending keeps numbers of that type of OpenCV's, such as CV_16U.
+bool can_hold(const Path& path, int type);
+
+/// `mode` is made of OpenCV's IMREAD flags.
+cv::Mat read_image(const Path& path, int mode);
 
 /// As the file stores it, 16 bits included.
 cv::Mat read_unchanged_image(const Path& path);

@@ -2,14 +2,15 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "marey/views.hpp"
+#include "engine/images.hpp"
 
 namespace marey {
 
-/// An OpenCV header on the same pixels, which are one byte for each channel.
+/// An OpenCV header on the same pixels, which are a byte or a float for each channel.
 template <class Pixel>
 cv::Mat as_mat(ImageView<Pixel> view) {
-  return {view.size.height, view.size.width, CV_8UC(static_cast<int>(sizeof(Pixel))),
+  constexpr int bytes = sizeof(Pixel);
+  return {view.size.height, view.size.width, is_float_pixel<Pixel> ? CV_32FC(bytes / 4) : CV_8UC(bytes),
           const_cast<std::remove_const_t<Pixel>*>(view.data), view.stride * sizeof(Pixel)};
 }
 

@@ -1,14 +1,11 @@
 #include "engine/io/outputs.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
-#include <map>
-#include <random>
-
-#include "engine/io/image_files.hpp"
-#include "engine/io/opencv_views.hpp"
 
 namespace marey {
 
@@ -18,20 +15,33 @@ Output::Output(const Path& path) : path_(path), target_(path), draft_(path) {
   std::error_code error;
   if (fs::is_other(path, error)) return;  // A pipe or /dev/null is written to, never replaced.
   target_ = fs::weakly_canonical(fs::absolute(path), error);
+  if (!target_.has_filename()) target_ = target_.parent_path();
   if (!error) fs::create_directories(target_.parent_path(), error);
   if (error) throw file_error(path, "cannot create its folder: " + error.message());
-  draft_ = target_.parent_path() / fmt::format(".marey-{:08x}.part", std::random_device{}());
+
+  // A folder that exists may be another file system than its parent, or the only one that may be written to.
+  const bool is_folder = fs::is_directory(target_, error);
+  if (is_folder) remove_dead_drafts(target_.parent_path());
+  drafts_ = DraftFolder::open(is_folder ? target_ : target_.parent_path());
+  draft_ = drafts_->new_draft();
+
+  // The draft of a private file is private from its first byte.
+  if (struct stat old{}; stat(target_.c_str(), &old) == 0 && S_ISREG(old.st_mode))
+    ::close(open(draft_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC,
+                 (old.st_mode & ACCESSPERMS) | S_IRUSR | S_IWUSR));
 }
 
-Output::~Output() {
+Output::~Output() { remove_draft(); }
+
+void Output::remove_draft() {
   std::error_code ignored;
-  if (draft_ != target_) fs::remove_all(draft_, ignored);
+  if (drafts_) fs::remove_all(draft_, ignored);
+  drafts_.reset();
 }
 
 void Output::publish() {
-  std::error_code error;
-  if (draft_ != target_) fs::rename(draft_, target_, error);
-  if (error) throw file_error(path_, "cannot write: " + error.message());
+  if (drafts_) replace_file(draft_, target_);
+  drafts_.reset();
 }
 
 void Output::require_not_folder() const {
@@ -63,59 +73,22 @@ void write_file(const Path& path, std::string_view bytes) {
   file.publish();
 }
 
-void remove_drafts(const Path& folder) {
-  std::error_code ignored;
-  for (const Path& path : std::vector<Path>(fs::recursive_directory_iterator(folder, ignored), {})) {
-    if (path.filename().string().starts_with(".marey-") && path.extension() == ".part")
-      fs::remove_all(path, ignored);
+void replace_file(const Path& draft, const Path& target) {
+  if (struct stat old{}; stat(target.c_str(), &old) == 0) {
+    // Only root may keep another's ownership, and some file systems have no modes.
+    std::ignore = chown(draft.c_str(), geteuid() == 0 ? old.st_uid : static_cast<uid_t>(-1), old.st_gid);
+    chmod(draft.c_str(), old.st_mode & ALLPERMS);
   }
-}
-
-FrameFolderOutput::FrameFolderOutput(const Path& path) : Output(path) {
-  if (fs::exists(target()) && !fs::is_directory(target()))
-    throw file_error(path, "this is a file, but a folder is to be written");
   std::error_code error;
-  fs::create_directory(draft(), error);
-  if (error) throw file_error(path, "cannot write: " + error.message());
+  fs::rename(draft, target, error);
+  if (error) throw file_error(target, "cannot write: " + error.message());
 }
 
-void FrameFolderOutput::write(std::int64_t frame, ImageView<const std::uint8_t> image) {
-  write(frame, ".png", encode_image(path() / "frame.png", as_mat(image)));
-}
-
-void FrameFolderOutput::write(std::int64_t frame, const std::string& ending, std::string_view bytes) {
-  endings_.insert(ending);
-  std::ofstream file(draft() / fmt::format("{:06}{}", frame, ending), std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
-  file.close();
-  failed_ = !file;
-  if (failed_) throw write_error();
-}
-
-void FrameFolderOutput::close() {
-  if (failed_) throw file_error(path(), "a frame could not be written");
-}
-
-void FrameFolderOutput::publish() {
-  const auto files_in = [](const Path& folder) {
-    return std::vector<Path>(fs::directory_iterator(folder), {});
-  };
-  fs::create_directory(target());
-  // People's own files are often named by dates and times, but those neither begin with 0 nor carry on a
-  // series.
-  std::map<std::int64_t, std::vector<Path>> numbered;
-  for (const Path& old : files_in(target())) {
-    const std::string stem = old.stem().string();
-    const std::int64_t number = std::atoll(stem.substr(0, 12).c_str());
-    if (stem == fmt::format("{:06}", number) && number >= 0 && endings_.contains(old.extension()))
-      numbered[number].push_back(old);
-  }
-  for (std::int64_t reach = 100000; const auto& [number, files] : numbered) {
-    if (number > reach) break;
-    reach = std::max(reach, number + 1);
-    for (const Path& old : files) fs::remove(old);
-  }
-  for (const Path& file : files_in(draft())) fs::rename(file, target() / file.filename());
+void OutdatedTable::publish() {
+  std::string start(header_.size(), ' ');
+  if (fs::is_regular_file(path()))
+    std::ifstream(path(), std::ios::binary).read(start.data(), std::ssize(start));
+  if (start == header_) fs::remove(path());
 }
 
 }  // namespace marey

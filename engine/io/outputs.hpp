@@ -3,10 +3,8 @@
 #pragma once
 
 #include <fstream>
-#include <set>
 
-#include "engine/io/files.hpp"
-#include "marey/views.hpp"
+#include "engine/io/drafts.hpp"
 
 namespace marey {
 
@@ -31,6 +29,7 @@ class Output {
   [[nodiscard]] const Path& target() const { return target_; }
 
   void require_not_folder() const;
+  void remove_draft();
 
   /// From `errno`.
   [[nodiscard]] Error write_error() const;
@@ -39,6 +38,7 @@ class Output {
   Path path_;
   Path target_;  ///< With links followed.
   Path draft_;
+  std::shared_ptr<DraftFolder> drafts_;
 };
 
 class TextOutput : public Output {
@@ -56,22 +56,20 @@ class TextOutput : public Output {
 /// All of it or nothing.
 void write_file(const Path& path, std::string_view bytes);
 
-/// Those that a run left in a folder when it was killed.
-void remove_drafts(const Path& folder);
+/// Renames a draft, and gives it the mode and the group of the file that it replaces.
+void replace_file(const Path& draft, const Path& target);
 
-/// A folder of files such as 000000.png, 000001.png and so on. Publishing removes an earlier run's files of
-/// the kinds that were written, and leaves all others.
-class FrameFolderOutput : public Output {
+/// A table that an earlier run wrote beside its other results, and that this run does not. Publishing removes
+/// it, if it begins with that header.
+class OutdatedTable : public Output {
  public:
-  explicit FrameFolderOutput(const Path& path);
-  void write(std::int64_t frame, const std::string& ending, std::string_view bytes);
-  void write(std::int64_t frame, ImageView<const std::uint8_t> image);
-  void close() override;
+  OutdatedTable(const Path& path, std::string header) : Output(path), header_(std::move(header)) {}
+
+  void close() override {}
   void publish() override;
 
  private:
-  std::set<Path> endings_;
-  bool failed_ = false;
+  std::string header_;
 };
 
 }  // namespace marey

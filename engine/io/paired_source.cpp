@@ -24,24 +24,32 @@ std::int64_t Timeline::nearest_frame(double time_s) const {
   return later - times_s_.begin() - (time_s - later[-1] <= *later - time_s ? 1 : 0);
 }
 
-PairedSource::PairedSource(std::unique_ptr<FrameSource> source, std::shared_ptr<const Timeline> reference)
-    : source_(std::move(source)),
-      reference_(source_->has_own_times() ? std::move(reference) : nullptr),
-      own_(*source_) {
-  if (const auto times = source_->frame_times_s(); !times.empty()) count_ = std::ssize(times);
+PairedSource::PairedSource(std::unique_ptr<FrameSource> recording, std::shared_ptr<const Timeline> reference)
+    : SourceWrapper(std::move(recording)),
+      reference_(source().has_own_times() ? std::move(reference) : nullptr),
+      own_(source()) {
+  if (const auto times = source().frame_times_s(); !times.empty()) count_ = std::ssize(times);
 }
 
 std::int64_t PairedSource::own_frame(std::int64_t frame) const {
   return std::max<std::int64_t>(reference_ ? own_.nearest_frame(reference_->time_of(frame)) : frame, 0);
 }
 
-std::optional<double> PairedSource::read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) {
+FrameSource& PairedSource::source_at_next() {
   std::int64_t frame = own_frame(next_ + lag_);
   if (count_ && frame >= *count_ && own_frame(next_ + lag_ - std::clamp(lag_, 0, stand_ins)) < *count_)
     frame = *count_ - 1;
   ++next_;
-  source_->seek(frame);
-  return source_->read(grey, colour);
+  source().seek(frame);
+  return source();
+}
+
+std::optional<double> PairedSource::read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) {
+  return source_at_next().read(grey, colour);
+}
+
+std::optional<double> PairedSource::read_stored(cv::Mat& pixels) {
+  return source_at_next().read_stored(pixels);
 }
 
 }  // namespace marey

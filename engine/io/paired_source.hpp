@@ -18,11 +18,11 @@ class Timeline {
   double rate_;
 };
 
-/// Frame k of this is the frame of `source` nearest in time to frame k + lag of the reference. Without a
+/// Frame k of this is the frame of `recording` nearest in time to frame k + lag of the reference. Without a
 /// reference, or for images, which have no times, it is frame k + lag.
-class PairedSource final : public FrameSource {
+class PairedSource final : public SourceWrapper {
  public:
-  PairedSource(std::unique_ptr<FrameSource> source, std::shared_ptr<const Timeline> reference);
+  PairedSource(std::unique_ptr<FrameSource> recording, std::shared_ptr<const Timeline> reference);
 
   void set_lag(int frames) { lag_ = frames; }
 
@@ -30,23 +30,20 @@ class PairedSource final : public FrameSource {
   /// stand in for the two beyond them.
   [[nodiscard]] std::int64_t first_frame() const { return std::max(-lag_ - stand_ins, 0); }
 
-  [[nodiscard]] const Path& name() const override { return source_->name(); }
-  [[nodiscard]] Size size() const override { return source_->size(); }
-  [[nodiscard]] double frame_rate() const override { return source_->frame_rate(); }
-  [[nodiscard]] bool has_colour() const override { return source_->has_colour(); }
-  [[nodiscard]] bool has_own_times() const override { return source_->has_own_times(); }
-  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
-    return source_->expected_frames();
-  }
+  std::vector<double> frame_times_s() override { return {}; }
+  [[nodiscard]] bool was_lost() const override { return source().was_lost(); }
   void seek(std::int64_t frame) override { next_ = frame; }
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override;
+  std::optional<double> read_stored(cv::Mat& pixels) override;
 
  private:
   static constexpr int stand_ins = 2;
 
   [[nodiscard]] std::int64_t own_frame(std::int64_t frame) const;
 
-  std::unique_ptr<FrameSource> source_;
+  /// The source, moved to the frame that pairs with the next of this.
+  FrameSource& source_at_next();
+
   std::shared_ptr<const Timeline> reference_;
   Timeline own_;
   std::optional<std::int64_t> count_;

@@ -18,16 +18,25 @@ class TensorSource final : public FrameSource {
   [[nodiscard]] Size size() const override { return size_; }
   [[nodiscard]] double frame_rate() const override { return frame_rate_; }
   [[nodiscard]] bool has_colour() const override { return clip_.shape[3] > 1; }
+  [[nodiscard]] std::optional<DeepFormat> deep_format() const override;
   [[nodiscard]] bool has_own_times() const override { return false; }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override { return clip_.shape[0]; }
   std::vector<double> frame_times_s() override { return even_times_s(clip_.shape[0], frame_rate_); }
   void seek(std::int64_t frame) override { next_ = frame; }
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override;
+  std::optional<double> read_stored(cv::Mat& pixels) override;
 
-  /// Several threads may each convert their rows of one frame.
-  void convert(std::int64_t frame, Range rows, ImageView<std::uint8_t> grey, ImageView<Bgr> colour) const;
+  /// Rows of a frame in the tensor's own type, as grey or BGR. They may lie in the caller's memory.
+  [[nodiscard]] cv::Mat stored(std::int64_t frame, Range rows) const;
+
+  /// Several threads may each convert their rows of one frame. `range` is for deep values.
+  void convert(std::int64_t frame, Range rows, ValueRange range, ImageView<std::uint8_t> grey,
+               ImageView<Bgr> colour) const;
 
  private:
+  /// As `stored`, but with the tensor's own channels.
+  [[nodiscard]] cv::Mat rgb(std::int64_t frame, Range rows) const;
+
   Path name_;
   Tensor clip_;  ///< Frames x rows x columns x channels.
   Size size_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/io/ffmpeg.hpp"
+#include "engine/io/ffmpeg_log.hpp"
 
 namespace marey {
 
@@ -38,7 +38,7 @@ bool has_video_ending(const Path& path) {
   return ending == ".mp4" || ending == ".mov" || ending == ".mkv";
 }
 
-VideoOutput::VideoOutput(const Path& path, Size size, double frame_rate, int quality_crf)
+VideoOutput::VideoOutput(const Path& path, Size size, double frame_rate, double pixel_aspect, int quality_crf)
     : Output(path), encoder_(std::make_unique<Encoder>()) {
   ffmpeg::silence();
   require_not_folder();
@@ -64,6 +64,8 @@ VideoOutput::VideoOutput(const Path& path, Size size, double frame_rate, int qua
   e.codec->colorspace = AVCOL_SPC_SMPTE170M;  // What the scaler converts to.
   e.codec->time_base = {1, 90000};
   e.codec->framerate = av_d2q(frame_rate, 100000);
+  constexpr int max_aspect_term = 4096;
+  e.codec->sample_aspect_ratio = e.frame->sample_aspect_ratio = av_d2q(pixel_aspect, max_aspect_term);
   e.codec->thread_count = 0;
   e.codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   AVDictionary* options = nullptr;
@@ -75,6 +77,7 @@ VideoOutput::VideoOutput(const Path& path, Size size, double frame_rate, int qua
 
   AVStream* stream = avformat_new_stream(format, nullptr);
   stream->time_base = e.codec->time_base;
+  stream->sample_aspect_ratio = e.codec->sample_aspect_ratio;
   stream->avg_frame_rate = e.codec->framerate;
   e.check(avcodec_parameters_from_context(stream->codecpar, e.codec.get()));
   e.check(avio_open(&format->pb, ("file:" + draft().string()).c_str(), AVIO_FLAG_WRITE));

@@ -11,7 +11,8 @@ bool has_video_ending(const Path& path);
 /// left off, since players need even sizes.
 class VideoOutput : public Output {
  public:
-  VideoOutput(const Path& path, Size size, double frame_rate, int quality_crf = 20);
+  /// `pixel_aspect` is a pixel's width over its height.
+  VideoOutput(const Path& path, Size size, double frame_rate, double pixel_aspect = 1, int quality_crf = 20);
   ~VideoOutput() override;
 
   void write(ImageView<const Bgr> image, double time_s);

@@ -3,172 +3,285 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "engine/io/camera.hpp"
+#include "engine/io/deinterlacer.hpp"
 #include "engine/io/frame_converter.hpp"
 #include "engine/io/image_files.hpp"
-#include "engine/io/video_packets.hpp"
+#include "engine/io/opencv_views.hpp"
+#include "engine/io/video_index.hpp"
 
 namespace marey {
 namespace {
+
+VideoPackets open_packets(const Path& path, const PipeInput* pipe, const SourceOptions& options) {
+  VideoPackets packets = options.allows_pipe && is_camera(path)
+                             ? VideoPackets(path, camera_mode(path, options.messages), options.wants_stop)
+                             : VideoPackets(path, pipe);
+  require_size_within_limit(path, {packets.stream().codecpar->width, packets.stream().codecpar->height});
+  return packets;
+}
 
 class VideoReader final : public FrameSource {
  public:
   VideoReader(Path path, const SourceOptions& options)
       : path_(std::move(path)),
+        messages_(options.messages),
         pipe_(options.allows_pipe && is_pipe(path_) ? std::make_unique<PipeInput>(path_, options.wants_stop)
                                                     : nullptr),
-        packets_(options.allows_pipe && is_camera(path_) ? VideoPackets(path_, options.wants_stop)
-                                                         : VideoPackets(path_, pipe_.get())) {
-    const AVStream& stream = packets_.stream();
-    require_size_within_limit(path_, {stream.codecpar->width, stream.codecpar->height});
-    orientation_ = Orientation::of(stream);
-
-    const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
-    decoder_.reset(avcodec_alloc_context3(codec));
-    avcodec_parameters_to_context(decoder_.get(), stream.codecpar);
-    decoder_->pkt_timebase = stream.time_base;
-    decoder_->thread_count = options.decoder_threads;
-    if (packets_.is_live()) decoder_->thread_type = FF_THREAD_SLICE;  // Threads on frames each hold one back.
-    // Only the decoder can tell that a raw stream is cut short, and by default it would paint over the gap.
-    if (!packets_.has_timestamps()) decoder_->err_recognition |= AV_EF_EXPLODE;
-    if (codec == nullptr || avcodec_open2(decoder_.get(), codec, nullptr) < 0) {
-      throw file_error(path_, fmt::format("FFmpeg cannot decode its {} video",
-                                          avcodec_get_name(stream.codecpar->codec_id)));
-    }
-
-    if (!decode()) throw file_error(path_, "this is not a video, or it is cut short before its first frame");
+        packets_(open_packets(path_, pipe_.get(), options)),
+        orientation_(Orientation::of(packets_.stream())),
+        decoder_(path_, packets_, options.decoder_threads),
+        deinterlacer_(path_) {
+    if (!advance()) throw file_error(path_, "this is not a video, or it is cut short before its first frame");
     stored_size_ = {frame_->width, frame_->height};
     const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format));
     has_colour_ = format->nb_components >= 3 || (format->flags & AV_PIX_FMT_FLAG_PAL) != 0;
-    first_timestamp_ = frame_->best_effort_timestamp;
-    if (packets_.is_live()) time_zero_s_ = time_s_;  // A camera's clock counts from the machine's start.
+    deep_format_ = deep_format_of(*frame_);
+    pixel_aspect_ = packets_.pixel_aspect(*frame_);
+    if (packets_.is_live()) time_zero_s_ = held_.time_s;  // A camera's clock counts from the machine's start.
   }
 
   [[nodiscard]] const Path& name() const override { return path_; }
   [[nodiscard]] Size size() const override { return orientation_.apply(stored_size_); }
+  [[nodiscard]] double pixel_aspect() const override {
+    return orientation_.transpose ? 1 / pixel_aspect_ : pixel_aspect_;
+  }
   [[nodiscard]] bool has_colour() const override { return has_colour_; }
   [[nodiscard]] bool has_own_times() const override { return true; }
+  [[nodiscard]] bool can_rewind() const override { return !pipe_ && !packets_.is_live(); }
+  [[nodiscard]] std::optional<DeepFormat> deep_format() const override { return deep_format_; }
   [[nodiscard]] double frame_rate() const override { return packets_.frame_rate(); }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
     return packets_.expected_frames();
   }
+  [[nodiscard]] bool was_lost() const override { return was_lost_; }
 
   std::vector<double> frame_times_s() override {
     std::vector<double> times;
-    for (const auto& entry : index())
-      times.push_back(static_cast<double>(entry.timestamp) * av_q2d(packets_.stream().time_base));
+    for (const IndexEntry& entry : index()) times.push_back(seconds_of(entry.timestamp));
     return times;
   }
 
   void seek(std::int64_t frame) override {
-    if (frame == next_ - 1 && holds_last_read_) --next_, decoded_ = true, holds_last_read_ = false;
     constexpr int cheaper_to_decode = 16;
-    if (frame < next_ || (frame > next_ + cheaper_to_decode && can_rewind())) jump_towards(frame);
-    for (; next_ < frame && (decoded_ || decode()); ++next_) decoded_ = false;
+    if (frame <= before_.number || (frame > held_.number + cheaper_to_decode && can_rewind()))
+      jump_towards(frame);
+    next_ = frame;
   }
 
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
-    if (!decoded_ && !decode()) {
-      if (packets_.is_live()) throw file_error(path_, fmt::format("the camera stopped at frame {}", next_));
-      if (damaged_ || packets_.is_cut_short()) {
-        throw file_error(path_, fmt::format("the video is cut short or damaged at frame {}", next_));
-      }
-      return std::nullopt;
+    if (!reach_next()) return std::nullopt;
+    require_converted(grey.data == nullptr || to_grey_.convert(*frame_, orientation_, as_mat(grey)));
+    require_converted(colour.data == nullptr || to_colour_.convert(*frame_, orientation_, as_mat(colour)));
+    return finish_read();
+  }
+
+  std::optional<double> read_stored(cv::Mat& pixels) override {
+    if (!reach_next()) return std::nullopt;
+    pixels = to_stored_.convert(*frame_, orientation_);
+    require_converted(!pixels.empty());
+    return finish_read();
+  }
+
+ private:
+  /// Of a good frame.
+  struct Position {
+    std::int64_t number = -1;
+    double time_s = 0;
+  };
+
+  [[nodiscard]] double seconds_of(std::int64_t timestamp) const {
+    return static_cast<double>(timestamp) * av_q2d(packets_.stream().time_base);
+  }
+
+  void require_converted(bool is_converted) const {
+    if (!is_converted) throw file_error(path_, "FFmpeg cannot convert its pixel format");
+  }
+
+  /// Makes `frame_` the first good frame from `next_` on. False at the end.
+  bool reach_next() {
+    while (held_.number < next_) {
+      if (advance()) continue;
+      report_end();
+      return false;
     }
     if (Size{frame_->width, frame_->height} != stored_size_) {
       throw file_error(path_,
                        fmt::format("the size changes from {}x{} to {}x{} at frame {}", stored_size_.width,
-                                   stored_size_.height, frame_->width, frame_->height, next_));
+                                   stored_size_.height, frame_->width, frame_->height, held_.number));
     }
-    if ((grey.data != nullptr && !to_grey_.convert(*frame_, orientation_, grey)) ||
-        (colour.data != nullptr && !to_colour_.convert(*frame_, orientation_, colour))) {
-      throw file_error(path_, "FFmpeg cannot convert its pixel format");
-    }
-    decoded_ = false;
-    holds_last_read_ = true;
-    ++next_;
-    return time_s_ - time_zero_s_;
+    return true;
   }
 
- private:
-  /// Decodes frame number `next_` into `frame_`. After an error, the decoder gives up the frames it holds.
-  bool decode() {
-    holds_last_read_ = false;
+  void report_end() const {
+    const std::int64_t first_missing = held_.number + 1;
+    if (packets_.is_live())
+      throw file_error(path_, fmt::format("the camera stopped at frame {}", first_missing));
+    if (packets_.is_cut_short() || (decoder_.ends_in_damage() && !packets_.has_times_after_loss()))
+      throw file_error(path_, fmt::format("the video is cut short or damaged at frame {}", first_missing));
+    if (decoder_.ends_in_damage()) {
+      messages_.warn(
+          fmt::format("{}: the frames from {} ({:.3f} s) to its end are damaged, and are passed over",
+                      path_.string(), first_missing, held_.time_s + 1 / frame_rate()));
+    }
+  }
+
+  /// The time of frame `next_`, which is then passed.
+  double finish_read() {
+    const std::int64_t number = next_++;
+    was_lost_ = number < held_.number;
+    if (!was_lost_) return held_.time_s - time_zero_s_;
+
+    const auto time_of = [&](std::int64_t lost) {
+      const double share =
+          static_cast<double>(lost - before_.number) / static_cast<double>(held_.number - before_.number);
+      return std::lerp(before_.time_s, held_.time_s, share);
+    };
+    if (const std::int64_t first = before_.number + 1, last = held_.number - 1;
+        std::exchange(reported_loss_, first) != first) {
+      messages_.warn(
+          first == last
+              ? fmt::format("{}: frame {} ({:.3f} s) is damaged, and is passed over", path_.string(), first,
+                            time_of(first))
+              : fmt::format("{}: frames {} to {} ({:.3f} to {:.3f} s) are damaged, and are passed over",
+                            path_.string(), first, last, time_of(first), time_of(last)));
+    }
+    return time_of(number);
+  }
+
+  std::optional<DecodedFrame> next_whole_frame() {
     for (;;) {
-      const int status = avcodec_receive_frame(decoder_.get(), frame_.get());
-      if (status == AVERROR_EOF) return decoded_ = false;
-      if (status >= 0) break;
-      // A camera's frame that USB has spoilt is left out.
-      if (status != AVERROR(EAGAIN) && !packets_.is_live()) damaged_ = true;
-      AVPacket* packet = damaged_ ? nullptr : packets_.next();
-      const int sent = avcodec_send_packet(decoder_.get(), packet);
-      if (sent < 0 && sent != AVERROR_EOF && sent != AVERROR(EAGAIN) && !packets_.is_live()) damaged_ = true;
+      if (auto frame = deinterlacer_.pop()) return frame;
+      auto decoded = decoder_.next();
+      if (!decoded) {
+        deinterlacer_.finish();
+        return deinterlacer_.pop();
+      }
+      const AVCodecParameters& stream = *packets_.stream().codecpar;
+      if (is_interlaced(*decoded->data, stream) && !std::exchange(has_fields_, true))
+        messages_.note(path_.string() + " is interlaced, so each frame is completed from its first field");
+      deinterlacer_.push(std::move(*decoded), stream);
     }
-    if (!packets_.has_timestamps()) {
-      if (frame_->decode_error_flags != 0) return damaged_ = true, decoded_ = false;
-      time_s_ = static_cast<double>(next_) / frame_rate();
-    } else if (frame_->best_effort_timestamp != AV_NOPTS_VALUE) {
-      time_s_ = static_cast<double>(frame_->best_effort_timestamp) * av_q2d(packets_.stream().time_base);
-    } else {
-      time_s_ = next_ == 0 ? 0 : time_s_ + 1 / frame_rate();
-    }
-    return decoded_ = true;
   }
 
-  [[nodiscard]] bool can_rewind() const { return !pipe_ && !packets_.is_live(); }
+  /// Decodes the next good frame into `frame_`, and gives it its number and time. False at the end.
+  bool advance() {
+    std::optional<DecodedFrame> decoded = next_whole_frame();
+    if (!decoded) return false;
+    frame_ = std::move(decoded->data);
+    const std::int64_t timestamp = frame_->best_effort_timestamp;
+    const bool is_timed = packets_.has_timestamps() && timestamp != AV_NOPTS_VALUE;
+    const bool is_first = held_.number < 0;
+    if (is_first && !first_timestamp_)
+      first_timestamp_ = decoded->is_after_damage ? start_timestamp() : timestamp;
+    before_ = held_;
+    if (is_first) before_.time_s = (is_timed ? seconds_of(*first_timestamp_) : 0) - 1 / frame_rate();
 
-  void flush() {
-    avcodec_flush_buffers(decoder_.get());
-    decoded_ = holds_last_read_ = damaged_ = false;
+    ++held_.number;
+    held_.time_s = is_timed                    ? seconds_of(timestamp)
+                   : packets_.has_timestamps() ? before_.time_s + 1 / frame_rate()
+                                               : static_cast<double>(held_.number) / frame_rate();
+    if (decoded->is_after_damage && is_timed)
+      held_.number = std::max(held_.number, number_after_loss(timestamp));
+    return true;
+  }
+
+  /// What the first frame's timestamp would be, were it not lost. An AVI times a frame when it leaves the
+  /// decoder.
+  [[nodiscard]] std::int64_t start_timestamp() const {
+    const int delay = frame_->pts == AV_NOPTS_VALUE ? packets_.stream().codecpar->video_delay : 0;
+    return packets_.start_timestamp() + std::llround(delay / frame_rate() / seconds_of(1));
+  }
+
+  /// The index counts the frames that were passed over. Without it, they are counted by the time that they
+  /// took.
+  std::int64_t number_after_loss(std::int64_t timestamp) {
+    if (can_rewind() && !index().empty()) {
+      // The demuxer may have stepped over the damage without noticing it.
+      const std::int64_t last_good = std::clamp<std::int64_t>(before_.number, 0, std::ssize(*index_) - 1);
+      if (!packets_.lists_all_frames())
+        add_lost_frames(*index_, (*index_)[last_good].timestamp, timestamp, packets_);
+      return std::ranges::lower_bound(*index_, timestamp, {}, &IndexEntry::timestamp) - index_->begin();
+    }
+    const double steps = (held_.time_s - before_.time_s) * frame_rate();
+    return steps > 0 && steps < max_lost_frames ? before_.number + std::llround(steps) : held_.number;
   }
 
   /// Empty unless it begins with the frame that decoding does.
-  const std::vector<VideoPackets::Entry>& index() {
+  const std::vector<IndexEntry>& index() {
     if (!can_rewind()) throw file_error(path_, "a pipe or a camera can be read only once");
-    if (!index_) index_ = VideoPackets(path_).index();
+    if (!index_) index_ = index_video(path_);
     if (!index_->empty() && index_->front().timestamp != first_timestamp_) index_->clear();
     return *index_;
   }
 
-  /// Moves to a frame at or before `frame` whose number is certain. The index gives each number its
-  /// timestamp; where there is none, or the container lands elsewhere, that frame is the first.
+  void restart(bool is_at_key_frame) {
+    decoder_.restart(is_at_key_frame);
+    deinterlacer_.clear();
+    before_ = held_ = {};
+  }
+
+  /// Moves to a frame before `frame` whose number is certain, since deinterlacing looks one frame back. The
+  /// index gives each number its timestamp. Without one, that frame is the first.
   void jump_towards(std::int64_t frame) {
     const auto& entries = index();
-    std::int64_t key = entries.empty() ? 0 : std::min(frame, std::ssize(entries) - 1);
-    while (key > 0 && !entries[key].is_key) --key;
-    if (key <= next_ && next_ <= frame) return;
-
-    flush();
-    if (key > 0 && packets_.seek(entries[key].timestamp)) {
-      while (decode() && frame_->best_effort_timestamp < entries[key].timestamp) {
-      }
-      next_ = key;
-      if (decoded_ && !damaged_ && frame_->best_effort_timestamp == entries[key].timestamp) return;
-      flush();
+    const auto key_before = [&](std::int64_t number) {
+      std::int64_t key = std::max<std::int64_t>(std::min(number, std::ssize(entries)) - 1, 0);
+      while (key > 0 && !entries[key].is_key) --key;
+      return key;
+    };
+    // A key frame may be damaged, or the container may land elsewhere.
+    constexpr int max_tries = 4;
+    std::int64_t key = key_before(frame);
+    for (int tries = 0; tries < max_tries; ++tries, key = key_before(key)) {
+      if (held_.number >= 0 && key <= held_.number + 1 && before_.number < frame) return;
+      if (key == 0) break;
+      if (go_to_key(key, entries[key].timestamp)) return;
     }
     packets_ = VideoPackets(path_);
-    next_ = 0;
+    restart(false);
+  }
+
+  bool go_to_key(std::int64_t number, std::int64_t timestamp) {
+    restart(true);
+    if (!packets_.seek(timestamp)) return false;
+    std::optional<DecodedFrame> decoded;
+    while ((decoded = next_whole_frame()) && decoded->data->best_effort_timestamp < timestamp) {
+    }
+    if (!decoded || decoded->data->best_effort_timestamp != timestamp) return false;
+    frame_ = std::move(decoded->data);
+    // The frame lacks the one before it, so it does not count as read from the start.
+    before_ = held_ = {number, seconds_of(timestamp)};
+    return true;
   }
 
   Path path_;
+  Messages messages_;
   std::unique_ptr<PipeInput> pipe_;
   VideoPackets packets_;
-  ffmpeg::Owned<AVCodecContext> decoder_;
-  ffmpeg::Owned<AVFrame> frame_{av_frame_alloc()};
   Orientation orientation_;
+  VideoDecoder decoder_;
+  Deinterlacer deinterlacer_;
+  FrameConverter to_grey_{AV_PIX_FMT_GRAY8};
+  FrameConverter to_colour_{AV_PIX_FMT_BGR24};
+  DeepConverter to_stored_;
+
   Size stored_size_;
+  double pixel_aspect_ = 1;
   bool has_colour_ = true;
-  FrameConverter<std::uint8_t> to_grey_;
-  FrameConverter<Bgr> to_colour_;
-  std::optional<std::vector<VideoPackets::Entry>> index_;
-  std::int64_t first_timestamp_ = 0;
-  std::int64_t next_ = 0;
-  bool decoded_ = false;          ///< `frame_` holds frame `next_`.
-  bool holds_last_read_ = false;  ///< It still holds the frame before.
-  bool damaged_ = false;
-  double time_s_ = 0;
+  bool has_fields_ = false;
+  std::optional<DeepFormat> deep_format_;
+  std::optional<std::vector<IndexEntry>> index_;
+  std::optional<std::int64_t> first_timestamp_;
   double time_zero_s_ = 0;
+
+  ffmpeg::Owned<AVFrame> frame_;
+  Position held_;    ///< Of `frame_`.
+  Position before_;  ///< Of the good frame before it. Those between the two are lost.
+  std::int64_t next_ = 0;
+  bool was_lost_ = false;
+  std::int64_t reported_loss_ = -1;  ///< Its first frame.
 };
 
 }  // namespace

@@ -32,6 +32,7 @@ class BackgroundJob final : public RoutineJob {
     const BackgroundValues values =
         add_background(graph, graph.input<ColourSet>("frame", shape_of(sources)), options_);
     ObjectFiles files(run, out_, save_masks_, *sources[0], values);
+    run.clear_table(Path(out_) / "camera.csv", camera_header);
     Pipeline& pipeline = run.compile(graph, files.wanted());
     run.stream(
         sources, Reading::colour, [&](const Frames& frames) { return pipeline.submit(frames.colour); },

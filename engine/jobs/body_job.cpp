@@ -38,7 +38,7 @@ class BodyWriter final : public CaptureListener {
     if (!files.save_shape.empty()) shape_file_ = &run.create<TextOutput>(files.save_shape);
     if (run.options().overlay.empty()) return;
     mosaic_.emplace(run.engine(), footage_, open_pictures(run, files.footage, footage_));
-    overlay_ = run.create_overlay(mosaic_->size(), rate);
+    overlay_ = run.create_overlay(footage_.source(0), mosaic_->size());
   }
 
   void between_frames() override { run_.stop_if_asked(); }

@@ -176,9 +176,7 @@ class CalibrateJob final : public Job {
   Sources open(JobRun& run, std::vector<BoardCamera>& cameras) const {
     run.keep_to_host();
     // One image cannot calibrate a camera, so a list of them is one camera's, from a glob without quotes.
-    if (views_.size() > 1 && std::ranges::all_of(views_, [](const Path& view) {
-          return find_images(view) == std::vector{view};
-        })) {
+    if (views_.size() > 1 && std::ranges::all_of(views_, is_one_image)) {
       require_one_series(views_);
       for (const std::string& view : views_) run.protect(view);
       const std::string name = camera_name_of(views_[0], {views_.begin(), views_.end()});
@@ -226,6 +224,7 @@ class CalibrateJob final : public Job {
             batch.pop_back();
             break;
           }
+          if (source.was_lost()) as_mat(batch.back().view()).setTo(0);  // Its stand-in is of another moment.
         }
         std::vector<BoardCorners> found(batch.size());
         engine.execute([&] {

@@ -33,7 +33,7 @@ class CornersJob final : public RoutineJob {
     const auto corners = add_corners(graph, frame, detector_, add_mask(run, graph, mask_, size));
 
     auto& csv = run.create<TextOutput>(file_or_within(out_, "corners.csv"), "x,y,score\n");
-    VideoOutput* overlay = run.create_overlay(size, sources[0]->frame_rate());
+    VideoOutput* overlay = run.create_overlay(*sources[0]);
     Pipeline& pipeline = run.compile(graph, {corners});
     run.limit_to_one_frame();
     run.stream(

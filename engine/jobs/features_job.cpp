@@ -83,6 +83,7 @@ class FeaturesJob final : public RoutineJob {
 
   void run(JobRun& run) override {
     refuse_overlay(run, "features");
+    run.ignore_exif();  // The files are for COLMAP.
     const std::vector<Path> images = list_images(run);
     const FrameRange range = range_of(run, images);
     const auto path_for = [&](const Path& image) {
@@ -137,8 +138,8 @@ class FeaturesJob final : public RoutineJob {
 
     run.add_figure("features", features);
     run.add_figure("overflowed_images", static_cast<double>(cut.size()));
-    run.note(fmt::format("{:.0f} features{}", features,
-                         features == 0 ? "; for a dark or faint image, lower --contrast" : ""));
+    features > 0 ? run.note(fmt::format("{:.0f} features", features))
+                 : run.warn("0 features; for a dark or faint image, lower --contrast");
     if (!cut.empty()) {
       run.warn(fmt::format("{} had more features than the limit of {}; the strongest were kept",
                            cut.size() == 1 ? cut[0] : fmt::format("{} images", cut.size()),
@@ -222,7 +223,7 @@ class FeaturesJob final : public RoutineJob {
     }
   };
 
-  /// A video stands alone in the list.
+  /// A video or a stack stands alone in the list.
   std::vector<Path> list_images(JobRun& run) const {
     std::vector<Path> images = find_images(input_);
     if (images.empty()) images = {input_};
@@ -232,25 +233,32 @@ class FeaturesJob final : public RoutineJob {
 
   [[nodiscard]] FrameRange range_of(const JobRun& run, const std::vector<Path>& images) const {
     const FrameRange asked = run.range();
-    if (!has_image_ending(images[0])) return {asked.begin, asked.begin + 1};
+    if (is_clip(images)) return {asked.begin, asked.begin + 1};
     if (asked.begin >= std::ssize(images))
       throw file_error(input_, fmt::format("it ends before frame {}", asked.begin));
     return {asked.begin, std::min(asked.end, std::ssize(images))};
+  }
+
+  static bool is_clip(const std::vector<Path>& images) {
+    return images.size() == 1 && !is_one_image(images[0]);
   }
 
   static const Path& name_of(const std::vector<Path>& images, std::int64_t frame) {
     return images[std::min(frame, std::ssize(images) - 1)];
   }
 
-  /// Each image is a source of its own, since those of one folder may differ in size.
+  /// Each image is a source of its own, since those of one folder may differ in size and range.
   static Frames read(JobRun& run, const std::vector<Path>& images, std::int64_t frame, bool with_colour) {
-    const auto source = open_source(name_of(images, frame));
-    if (source->has_own_times()) source->seek(frame);
+    SourceOptions options = run.source_options();
+    if (images.size() > 1 && !options.scale->is_given()) options.scale = nullptr;
+    const auto source = open_source(name_of(images, frame), options);
+    if (is_clip(images)) source->seek(frame);
     const ImageSetShape shape({source->size()});
     Frames frames{.grey = run.engine().allocate<GreySet>(shape)};
     if (with_colour) frames.colour = run.engine().allocate<ColourSet>(shape);
     if (!source->read(frames.grey.view()[0], with_colour ? frames.colour.view()[0] : ImageView<Bgr>{}))
       throw file_error(source->name(), fmt::format("it ends before frame {}", frame));
+    if (source->was_lost()) throw file_error(source->name(), fmt::format("frame {} is damaged", frame));
     return frames;
   }
 

@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
 #include "engine/calls/routine.hpp"
-#include "engine/filter/chain.hpp"
-#include "engine/io/image_files.hpp"
-#include "engine/io/opencv_views.hpp"
+#include "engine/jobs/filter_pictures.hpp"
 #include "engine/jobs/footage_files.hpp"
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/play/layers.hpp"
@@ -13,44 +11,35 @@
 namespace marey {
 namespace {
 
-/// One image, a video or a folder of images, by the name's ending.
-class Pictures {
- public:
-  Pictures(JobRun& run, const Path& path, Size size, double frame_rate) {
-    if (ending_of(path).empty() || std::filesystem::is_directory(path)) {
-      folder_ = &run.create<FrameFolderOutput>(path);
-    } else if (has_image_ending(path)) {
-      image_ = &run.create<TextOutput>(path);
-    } else if (has_video_ending(path)) {
-      video_ = &run.create<VideoOutput>(path, size, frame_rate);
-    } else {
-      throw UsageError(
-          path.string() +
-          ": name an image such as .png, a video (.mp4, .mov or .mkv), or a folder, whose name may end in /");
-    }
+Reading reading_for(const FrameSource& source) {
+  return source.deep_format() ? Reading::floats : source.has_colour() ? Reading::colour : Reading::grey;
+}
+
+/// Grey or RGB.
+Tensor picture_tensor(const cv::Mat& picture, const Pending& result) {
+  const auto kept = std::make_shared<std::pair<cv::Mat, Pending>>(picture, result);
+  cv::Mat& pixels = kept->first;
+  // A tensor has no signed numbers of under 32 bits.
+  if (pixels.depth() == CV_8S || pixels.depth() == CV_16S) picture.convertTo(pixels, CV_32S);
+  std::vector<std::ptrdiff_t> shape{pixels.rows, pixels.cols};
+  if (pixels.channels() == 3) {
+    const cv::Mat bgr = std::exchange(pixels, cv::Mat(pixels.size(), pixels.type()));
+    cv::mixChannels(bgr, pixels, {0, 2, 1, 1, 2, 0});
+    shape.push_back(3);
   }
-
-  [[nodiscard]] bool holds_one() const { return image_ != nullptr; }
-
-  void write(const Frames& frames, const cv::Mat& picture) {
-    if (folder_ != nullptr)
-      folder_->write(frames.index, ".png", encode_image(folder_->path() / "frame.png", picture));
-    if (image_ != nullptr) image_->write(encode_image(image_->path(), picture));
-    if (video_ == nullptr) return;
-    if (picture.channels() == 1) {
-      colour_.create(picture.rows + pieces(block_slack, picture.cols), picture.cols, CV_8UC3);
-      cv::cvtColor(picture, colour_.rowRange(0, picture.rows), cv::COLOR_GRAY2BGR);
-    }
-    video_->write(as_view<Bgr>(picture.channels() == 1 ? colour_.rowRange(0, picture.rows) : picture),
-                  frames.time_s);
+  switch (pixels.depth()) {
+    case CV_8U:
+      return Tensor::of(pixels.ptr<std::uint8_t>(), shape, kept);
+    case CV_16U:
+      return Tensor::of(pixels.ptr<std::uint16_t>(), shape, kept);
+    case CV_32S:
+      return Tensor::of(pixels.ptr<std::int32_t>(), shape, kept);
+    case CV_32F:
+      return Tensor::of(pixels.ptr<float>(), shape, kept);
+    default:
+      return Tensor::of(pixels.ptr<double>(), shape, kept);
   }
-
- private:
-  FrameFolderOutput* folder_ = nullptr;
-  TextOutput* image_ = nullptr;
-  VideoOutput* video_ = nullptr;
-  cv::Mat colour_;
-};
+}
 
 class FilterJob final : public RoutineJob {
  public:
@@ -77,10 +66,12 @@ class FilterJob final : public RoutineJob {
     const Sources sources = run.open_stream(input_);
     FrameSource& source = *sources.front();
     Graph graph;
-    const AnyImage image = add_to(graph, run, source).back();
+    const Reading reading = reading_for(source);
+    const Chain chain = add_to(graph, run, source, reading).back();
+    const AnyImage& image = chain.image;
     const auto id_of = [](const ValueId& value) { return value; };
 
-    Pictures pictures(run, out_, size_of(image), source.frame_rate());
+    PictureFiles pictures(run, out_, chain, source);
     if (pictures.holds_one() && run.range().end - run.range().begin > 1 && source.expected_frames() != 1)
       throw UsageError(
           out_ + ": an image holds one frame; name a folder or a video, or choose one as in --frames 0:1");
@@ -94,11 +85,9 @@ class FilterJob final : public RoutineJob {
     Pipeline& pipeline = run.compile(graph, wanted);
 
     run.stream(
-        sources, source.has_colour() ? Reading::colour : Reading::grey,
-        [&](const Frames& frames) { return submit(pipeline, frames, source); },
+        sources, reading, [&](const Frames& frames) { return submit(pipeline, frames, source, reading); },
         [&](const Frames& frames, const Pending& result) {
-          pictures.write(frames,
-                         std::visit([&](const auto& value) { return as_mat(result.get(value)); }, image));
+          pictures.write(frames, result);
           for (int level = 0; csv != nullptr && level < grey_levels; ++level)
             csv->write(fmt::format("{},{:.6f},{},{}\n", frames.index, frames.time_s, level,
                                    result.get(counts)[level]));
@@ -108,15 +97,11 @@ class FilterJob final : public RoutineJob {
   Sources open_for_routine(JobRun& run) override { return run.open_stream(input_); }
 
   Routine routine(JobRun& run, const Sources& sources) override {
-    Routine routine{.reading = sources[0]->has_colour() ? Reading::colour : Reading::grey};
-    const AnyImage image = add_to(routine.graph, run, *sources[0]).back();
-    routine.outputs = {std::visit([](const ValueId& value) { return value; }, image)};
-    routine.read = [=](const Frames& /*frames*/, const Pending& result) {
-      if (const auto* grey = std::get_if<Value<GreyImage>>(&image))
-        return NamedTensors{{"image", image_tensor<std::uint8_t>(result, *grey)}};
-      const auto rgb = std::make_shared<cv::Mat>();
-      cv::cvtColor(as_mat(result.get(std::get<Value<ColourImage>>(image))), *rgb, cv::COLOR_BGR2RGB);
-      return NamedTensors{{"image", Tensor::of<std::uint8_t>(rgb->data, {rgb->rows, rgb->cols, 3}, rgb)}};
+    Routine routine{.reading = reading_for(*sources[0])};
+    const Chain chain = add_to(routine.graph, run, *sources[0], routine.reading).back();
+    routine.outputs = {std::visit([](const ValueId& value) { return value; }, chain.image)};
+    routine.read = [chain, format = sources[0]->deep_format()](const Frames& frames, const Pending& result) {
+      return NamedTensors{{"image", picture_tensor(picture_of(chain, frames, result, format), result)}};
     };
     return routine;
   }
@@ -125,45 +110,57 @@ class FilterJob final : public RoutineJob {
     return make_graph_take(run, run.open_stream(input_), [this, &run](const Sources& sources) {
       const FrameSource& source = *sources.front();
       Recipe recipe{.usual_out = source.expected_frames() == 1 ? "filtered.png" : "filtered.mp4"};
-      const std::vector<AnyImage> images = add_to(recipe.graph, run, source);
+      const Reading reading = source.has_colour() ? Reading::colour : Reading::grey;  // A screen has 8 bits.
+      const std::vector<Chain> images = add_to(recipe.graph, run, source, reading);
       for (std::size_t i = 0; i < images.size(); ++i) {
         const LayerInfo info = i + 1 == images.size() ? LayerInfo{"result", "after all steps", true}
                                                       : LayerInfo{fmt::format("step {}", i + 1),
                                                                   "after the steps up to this one"};
-        const auto kind =
-            std::holds_alternative<Value<GreyImage>>(images[i]) ? Raster::Kind::grey : Raster::Kind::colour;
-        recipe.layers.push_back(std::visit(
-            [&](const auto& image) { return image_layer(info, kind, image, Raster::Spread::apart); },
-            images[i]));
+        constexpr auto apart = Raster::Spread::apart;
+        const auto* grey = std::get_if<Value<GreyImage>>(&images[i].image);
+        recipe.layers.push_back(grey != nullptr
+                                    ? image_layer(info, Raster::Kind::grey, *grey, apart)
+                                    : image_layer(info, Raster::Kind::colour,
+                                                  std::get<Value<ColourImage>>(images[i].image), apart));
       }
-      recipe.submit = [&source](Pipeline& pipeline, const Frames& frames) {
-        return submit(pipeline, frames, source);
+      recipe.submit = [&source, reading](Pipeline& pipeline, const Frames& frames) {
+        return submit(pipeline, frames, source, reading);
       };
       return recipe;
     });
   }
 
  private:
-  /// The image after each step that changes it; the last is the result.
-  std::vector<AnyImage> add_to(Graph& graph, JobRun& run, const FrameSource& source) const {
-    Chain chain{source.has_colour() ? AnyImage(graph.input<ColourImage>("frame", source.size()))
-                                    : AnyImage(graph.input<GreyImage>("frame", source.size()))};
+  template <class Grey, class Colour>
+  static AnyImage add_input(Graph& graph, const FrameSource& source) {
+    return source.has_colour() ? AnyImage(graph.input<Image<Colour>>("frame", source.size()))
+                               : AnyImage(graph.input<Image<Grey>>("frame", source.size()));
+  }
+
+  /// The chain after each step that changes its image; the last is the result.
+  std::vector<Chain> add_to(Graph& graph, JobRun& run, const FrameSource& source, Reading reading) const {
+    Chain chain{reading == Reading::floats ? add_input<float, FloatBgr>(graph, source)
+                                           : add_input<std::uint8_t, Bgr>(graph, source)};
     if (!lens_.rig.empty()) chain.camera = camera_of(run, lens_, source);
-    std::vector<AnyImage> images;
+    std::vector<Chain> images;
     const auto number = [&] {
       return std::visit([](const ValueId& value) { return value.index; }, chain.image);
     };
     for (const std::string& step : steps_) {
       const int before = number();
       add_step(graph, chain, step);
-      if (number() != before) images.push_back(chain.image);
+      if (number() != before) images.push_back(chain);
     }
     if (!images.empty()) return images;
     add_step(graph, chain, "resize:1");  // An input is no result.
-    return {chain.image};
+    return {chain};
   }
 
-  static Pending submit(Pipeline& pipeline, const Frames& frames, const FrameSource& source) {
+  static Pending submit(Pipeline& pipeline, const Frames& frames, const FrameSource& source,
+                        Reading reading) {
+    if (reading == Reading::floats)
+      return source.has_colour() ? pipeline.submit(frames.floats_in_colour())
+                                 : pipeline.submit(frames.floats);
     return source.has_colour() ? pipeline.submit(frames.first_in_colour()) : pipeline.submit(frames.first());
   }
 

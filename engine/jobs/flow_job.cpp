@@ -52,7 +52,7 @@ class FlowJob final : public RoutineJob {
       outputs.emplace_back(format, files_at(run, out, format == FlowFormat::flo ? ".flo" : ".png"));
     }
     const auto masks = mask_.empty() ? std::nullopt : std::optional(files_at(run, mask_, ".png"));
-    VideoOutput* overlay = run.create_overlay(source.size(), source.frame_rate());
+    VideoOutput* overlay = run.create_overlay(source);
 
     Graph graph;
     const auto [ahead, back, passed] = add_to(graph, source.size());
@@ -77,9 +77,13 @@ class FlowJob final : public RoutineJob {
     FrameStream stream(
         *feed, pipeline.depth(), [&](const Frames& frames) { return pipeline.submit(frames.first()); },
         [&] { run.stop_if_asked(); });
-    const std::int64_t begin = run.range().begin;
+    bool has_pair = false;
     while (const auto finished = stream.next()) {
       const auto& [second, result] = *finished;
+      if (second.follows_loss) {  // No flow is known across a damaged stretch.
+        first = second;
+        continue;
+      }
       const auto flow = result.get(ahead.flow);
       const auto valid = checks_ ? result.get(passed) : GreyImage::ConstView{};
       ImageView<const Bgr> painted;
@@ -95,11 +99,12 @@ class FlowJob final : public RoutineJob {
         overlay->write(first->colour.view()[0], first->time_s);
       }
       first = second;
+      has_pair = true;
       run.finish_frame(source);
     }
-    if (!first || first->index == begin)
-      throw file_error(source.name(),
-                       fmt::format("flow takes two frames, but there is none after frame {}", begin));
+    if (!has_pair)
+      throw file_error(source.name(), fmt::format("flow takes two frames, but there is none after frame {}",
+                                                  run.range().begin));
   }
 
   [[nodiscard]] Range image_counts() const override { return {1, 3}; }
@@ -178,9 +183,6 @@ class FlowJob final : public RoutineJob {
   }
 
   Sources open(JobRun& run) const {
-    const auto is_one_image = [](const std::string& input) {
-      return find_images(input) == std::vector<Path>{input};
-    };
     if (inputs_.size() > 2 || (inputs_.size() == 2 && !std::ranges::all_of(inputs_, is_one_image)))
       throw UsageError("flow takes two images, or one video, folder or glob; put a glob in quotes");
     Sources sources = inputs_.size() == 1 ? run.open_stream(inputs_.front()) : run.open(inputs_);

@@ -18,13 +18,15 @@ class Carving {
         space_(run, settings),
         footage_(space_.footage()),
         counts_(space_.counts()),
-        folder_(settings.out.empty() ? nullptr : &run.create<FrameFolderOutput>(settings.out)) {
+        folder_(settings.out.empty() ? nullptr : &run.create_frames(settings.out, {".ply", ".npy"})) {
+    const Path places = Path(settings.out) / "grids.csv";
+    constexpr auto places_header = "frame,time_s,x,y,z,spacing\n";
     if (folder_ != nullptr && settings.save_grid)
-      places_file_ =
-          &run.create<TextOutput>(Path(settings.out) / "grids.csv", "frame,time_s,x,y,z,spacing\n");
+      places_file_ = &run.create<TextOutput>(places, places_header);
+    if (folder_ != nullptr && !settings.save_grid) run.clear_table(places, places_header);
     if (run.options().overlay.empty()) return;
     mosaic_.emplace(run.engine(), footage_, open_pictures(run, settings.files, footage_));
-    overlay_ = run.create_overlay(mosaic_->size(), footage_.source(0).frame_rate());
+    overlay_ = run.create_overlay(footage_.source(0), mosaic_->size());
   }
 
   void run() {
@@ -42,7 +44,7 @@ class Carving {
       left.begin = part.end;
     }
     run_.finish_stream(footage_.source(0), ended_early);
-    if (!has_surface_) run_.note("all hulls are empty; check that --box is in metres, and --unit");
+    if (!has_surface_) run_.warn("all hulls are empty; check that --box is in metres, and --unit");
   }
 
  private:
@@ -55,8 +57,9 @@ class Carving {
     };
     const auto feed = footage_.feed(run_.engine(), range);
     FrameStream stream(*feed, pipeline.depth(), submit, [this] { run_.stop_if_asked(); });
-    for (; const auto finished = stream.next(); in_flight.pop_front())
-      write(finished->first, finished->second.get(grid_), in_flight.front());
+    for (; const auto finished = stream.next(); in_flight.pop_front()) {
+      if (!finished->first.is_lost) write(finished->first, finished->second.get(grid_), in_flight.front());
+    }
     return feed->ended_early();
   }
 

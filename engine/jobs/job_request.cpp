@@ -8,6 +8,15 @@ Parameters all_parameters(Job& job, RunOptions& options) {
   return parameters;
 }
 
+std::vector<Path> named_inputs(const Parameters& parameters) {
+  std::vector<Path> inputs;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.is_path && !parameter.is_output)
+      std::ranges::copy(parameter.words(), std::back_inserter(inputs));
+  }
+  return inputs;
+}
+
 std::pair<std::unique_ptr<Job>, RunOptions> JobRequest::prepare() const {
   std::unique_ptr<Job> job = make();
   RunOptions options{.config = config};

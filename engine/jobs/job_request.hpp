@@ -7,6 +7,9 @@ namespace marey {
 /// The job's own, and then those that all jobs share.
 Parameters all_parameters(Job& job, RunOptions& options);
 
+/// The files that these parameters name for reading.
+std::vector<Path> named_inputs(const Parameters& parameters);
+
 /// A job and its options as a user gives them. It can be run more than once, each time from the defaults.
 struct JobRequest {
   using Make = MakeJob;

@@ -2,23 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "engine/calls/tensors.hpp"
 #include "engine/io/camera.hpp"
 #include "engine/io/frame_cache.hpp"
 #include "engine/io/image_files.hpp"
+#include "engine/io/image_series.hpp"
 #include "engine/io/tensor_source.hpp"
 #include "engine/jobs/job_request.hpp"
 #include "engine/jobs/report.hpp"
 #include "scheduler/pins.hpp"
 
 namespace marey {
-namespace {
-
-Path identity_of(const Path& path) {
-  std::error_code ignored;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-}
-
-}  // namespace
 
 std::string version() { return MAREY_VERSION; }
 
@@ -36,7 +30,8 @@ JobRun::JobRun(RunOptions options, JobListener& listener)
     : options_(std::move(options)),
       listener_(listener),
       range_(options_.range()),
-      engine_options_(options_.engine_options()) {
+      engine_options_(options_.engine_options()),
+      deep_scale_(std::make_shared<DeepScale>(messages_said_once(), options_.given_value_range())) {
   engine_options_.warn = [&listener](const std::string& text) { listener.warn(text); };
   if (!options_.config.empty()) protect(options_.config);
   if (!options_.trace.empty()) engine_options_.observer = trace_ = std::make_shared<Trace>();
@@ -65,6 +60,8 @@ void JobRun::change_options(RunOptions options) {
 
 void JobRun::execute(Job& job, RunOptions options, JobListener& listener) {
   JobRun run(std::move(options), listener);
+  run.job_name_ = job.about().name;
+  for (const Path& input : named_inputs(job.parameters())) run.protect(input);
   try {
     run.options_.delivers ? job.deliver(run) : job.run(run);
   } catch (const std::exception&) {
@@ -107,12 +104,22 @@ void JobRun::expect_work(double pixels) {
   if (cache_ == nullptr) input_pixels_ = pixels;  // A viewer does its work over and over.
 }
 
-Sources JobRun::open(const std::vector<std::string>& inputs) { return open_sources(inputs, false); }
+Sources JobRun::open(const std::vector<std::string>& inputs) {
+  return open_sources(inputs, source_options());
+}
+
+std::unique_ptr<FrameSource> JobRun::open_mask(const std::string& input) {
+  SourceOptions options = source_options();
+  options.scale = std::make_shared<DeepScale>(Messages(), ValueRange{0, 1});
+  return std::move(open_sources({input}, options).front());
+}
 
 Sources JobRun::open_stream(const std::string& input) {
-  Sources sources = open_sources({input}, true);
-  has_stream_ = true;
   if (is_camera(input)) options_.live = range_.is_live = true;
+  SourceOptions options = source_options();
+  options.allows_pipe = true;
+  Sources sources = open_sources({input}, options);
+  has_stream_ = true;
   if (const auto frames = sources.front()->expected_frames(); frames) {
     expect_work(static_cast<double>(std::min(*frames, range_.end) - range_.begin) *
                 static_cast<double>(sources.front()->size().area()));
@@ -120,10 +127,28 @@ Sources JobRun::open_stream(const std::string& input) {
   return sources;
 }
 
-Sources JobRun::open_sources(const std::vector<std::string>& inputs, bool allows_pipe) {
+Messages JobRun::messages_said_once() {
+  const auto once = [this](void (JobListener::*tell)(const std::string&)) {
+    return [this, tell](const std::string& text) {
+      const std::lock_guard lock(said_mutex_);
+      if (said_.insert(text).second) (listener_.*tell)(text);
+    };
+  };
+  return {once(&JobListener::note), once(&JobListener::warn)};
+}
+
+SourceOptions JobRun::source_options() {
+  return {.image_fps = options_.fps,
+          .wants_stop = [this] { return feed_has_ended_ || listener_.wants_stop(); },
+          .is_live = options_.live,
+          .ignores_exif = ignores_exif_,
+          .messages = messages_said_once(),
+          .scale = deep_scale_};
+}
+
+Sources JobRun::open_sources(const std::vector<std::string>& inputs, SourceOptions options) {
   // Each source has a thread of its own, so many cameras need few decoder threads each.
-  const SourceOptions options{options_.fps, std::clamp(cores() / static_cast<int>(inputs.size()), 1, 16),
-                              allows_pipe, [this] { return feed_has_ended_ || listener_.wants_stop(); }};
+  options.decoder_threads = std::clamp(cores() / static_cast<int>(inputs.size()), 1, 16);
   Sources sources;
   for (const std::string& input : inputs) {
     if (const auto tensor = options_.tensors.find(input); tensor != options_.tensors.end()) {
@@ -132,32 +157,65 @@ Sources JobRun::open_sources(const std::vector<std::string>& inputs, bool allows
     }
     protect(input);
     for (const Path& image : find_images(input)) protect(image);
-    sources.push_back(cached(open_source(input, options)));
+    sources.push_back(open_unscaled_source(input, options));
   }
-  return sources;
+  return scaled_and_cached(std::move(sources), options);
 }
 
 std::unique_ptr<FrameSource> JobRun::open_series(const std::vector<std::string>& images) {
-  return cached(open_images(images.front(), {images.begin(), images.end()}, options_.fps));
+  const SourceOptions options = source_options();
+  Sources sources;
+  sources.push_back(open_images(images.front(), {images.begin(), images.end()}, options));
+  return std::move(scaled_and_cached(std::move(sources), options).front());
 }
 
-std::unique_ptr<FrameSource> JobRun::cached(std::unique_ptr<FrameSource> source) const {
-  return cache_ != nullptr ? cache_->through(std::move(source)) : std::move(source);
+Sources JobRun::scaled_and_cached(Sources sources, const SourceOptions& options) const {
+  scale_deep_sources(sources, options);
+  if (cache_ == nullptr) return sources;
+  for (auto& source : sources) source = cache_->through(std::move(source));
+  return sources;
 }
 
-void JobRun::protect(const Path& input) { inputs_.insert(identity_of(input)); }
+JobResult JobRun::with_value_range(JobResult result) const {
+  if (const auto range = deep_scale_->range())
+    result.values.try_emplace("value_range", rows_tensor(std::array{range->black, range->white}));
+  return result;
+}
 
-void JobRun::claim(const Path& output) {
-  std::error_code ignored;
-  if (std::filesystem::is_other(output, ignored)) return;
-  const Path identity = identity_of(output);
-  // Paths sort by their parts, so all that lies in a folder follows it directly.
-  if (const auto input = inputs_.lower_bound(identity);
-      input != inputs_.end() && (*input == identity || input->parent_path() == identity)) {
-    throw UsageError(fmt::format("{} is an input, and would be overwritten",
-                                 *input == identity ? output.string() : input->string()));
-  }
-  if (!claimed_.insert(identity).second) throw UsageError(output.string() + " is named for two outputs");
+FrameFolderOutput& JobRun::create_frames(const Path& folder, std::vector<std::string> endings,
+                                         const std::string& kind) {
+  return add_frames(folder, {.kind = kind.empty() ? job_name_ : kind, .endings = std::move(endings)});
+}
+
+void JobRun::clear_frames(const Path& folder, std::vector<std::string> endings, const std::string& kind) {
+  const FrameFolderPlan plan{.kind = kind, .endings = std::move(endings), .only_clears = true};
+  if (!numbered_files_in(folder, plan).empty()) add_frames(folder, plan);
+}
+
+FrameFolderOutput& JobRun::add_frames(const Path& folder, FrameFolderPlan plan) {
+  plan.begin = options_.range().begin;
+  plan.end = options_.range().end;
+  plan.overwrites = options_.overwrite;
+  const bool gains_images =
+      !plan.only_clears && std::ranges::any_of(plan.endings, [](const std::string& ending) {
+        return has_image_ending("frame" + ending) && ending != ".pfm";
+      });
+  claims_.add_output_folder(folder, numbered_files_in(folder, plan), gains_images);
+  auto output = std::make_unique<FrameFolderOutput>(folder, std::move(plan));
+  FrameFolderOutput& made = *output;
+  outputs_.push_back(std::move(output));
+  return made;
+}
+
+void JobRun::clear_table(const Path& path, const std::string& header) {
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+    create<OutdatedTable>(path, header);
+}
+
+VideoOutput* JobRun::create_overlay(const FrameSource& source, std::optional<Size> size) {
+  if (options_.overlay.empty()) return nullptr;
+  return &create<VideoOutput>(options_.overlay, size.value_or(source.size()), source.frame_rate(),
+                              source.pixel_aspect());
 }
 
 Pipeline& JobRun::compile(const Graph& graph, const std::vector<ValueId>& outputs) {
@@ -175,14 +233,15 @@ Pipeline& JobRun::compile(const Graph& graph, const std::vector<ValueId>& output
 }
 
 std::unique_ptr<FrameFeed> JobRun::feed(const Sources& sources, Reading reading) {
-  auto feed = std::make_unique<FrameFeed>(engine(), sources, range_, reading == Reading::grey ? 0 : 1,
-                                          reading != Reading::colour);
+  auto feed = std::make_unique<FrameFeed>(engine(), sources, range_,
+                                          reading == Reading::colour || reading == Reading::both ? 1 : 0,
+                                          reading == Reading::grey || reading == Reading::both);
   feed->on_end = [this, &ending = *feed] {
     feed_has_ended_ = true;
     if (!options_.live) return;
     add_figure("dropped_frames", static_cast<double>(ending.dropped()));
     if (ending.dropped() > 0)
-      note(fmt::format("{} frames came too fast, and were dropped", ending.dropped()));
+      warn(fmt::format("{} frames came too fast, and were dropped", ending.dropped()));
   };
   return feed;
 }
@@ -210,13 +269,17 @@ void JobRun::finish_stream(const FrameSource& lead, const FrameSource* shortest)
                      fmt::format("it ends before frame {}", range_.begin));
   }
   if (shortest != nullptr) {
-    note(fmt::format("{} ends first, so the other views' frames from {} on are not used",
+    warn(fmt::format("{} ends first, so the other views' frames from {} on are not used",
                      shortest->name().string(), range_.begin + frames_done_));
   }
 }
 
 void JobRun::publish(Job& job) {
   if (trace_ || !options_.report.empty()) engine();
+  if (const auto range = deep_scale_->range()) {
+    add_figure("black_value", range->black);
+    add_figure("white_value", range->white);
+  }
   if (trace_file_ != nullptr) {
     write_trace(trace_file_->stream(), {{"marey " + job.about().name, trace_->spans()}});
     add_figure("hidden_transfer_share", trace_->hidden_transfer_share());

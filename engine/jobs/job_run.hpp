@@ -3,8 +3,11 @@
 
 #include <set>
 
+#include "engine/io/deep_scale.hpp"
+#include "engine/io/frame_folder.hpp"
 #include "engine/io/frame_stream.hpp"
 #include "engine/io/video_output.hpp"
+#include "engine/jobs/file_claims.hpp"
 #include "engine/jobs/job.hpp"
 #include "marey/jobs.hpp"
 
@@ -26,7 +29,9 @@ struct RunOptions {
   std::string frames;
   bool live = false;
   double fps = SourceOptions{}.image_fps;
+  std::string value_range;
   int seed = 0;
+  bool overwrite = false;
   std::string config;  ///< The settings file that the caller has applied.
   std::string overlay;
   std::string trace;
@@ -38,6 +43,7 @@ struct RunOptions {
 
   /// These throw a UsageError for words that they cannot read.
   [[nodiscard]] FrameRange range() const;
+  [[nodiscard]] std::optional<ValueRange> given_value_range() const;
   [[nodiscard]] EngineOptions engine_options() const;
 };
 
@@ -45,9 +51,11 @@ struct RunOptions {
 class JobListener {
  public:
   virtual ~JobListener() = default;
+
+  /// Any thread may call this, `warn` and `wants_stop`.
   virtual void note(const std::string& /*text*/) {}
 
-  /// Something failed, and the job goes on. Any thread may call this and `wants_stop`.
+  /// Something failed or is in doubt, and the job goes on.
   virtual void warn(const std::string& /*text*/) {}
   virtual void started(const Engine& /*engine*/) {}
   /// The job's pipeline, before its first frame.
@@ -61,7 +69,8 @@ class JobListener {
   [[nodiscard]] virtual bool wants_stop() const { return false; }
 };
 
-enum class Reading { grey, colour, both };
+/// `floats` are for a deep source whose depth is to be kept.
+enum class Reading { grey, colour, both, floats };
 
 class JobRun {
  public:
@@ -83,7 +92,7 @@ class JobRun {
   void note(const std::string& text) const { listener_.note(text); }
   void warn(const std::string& text) const { listener_.warn(text); }
   void say(const std::string& lines) const { listener_.say(lines); }
-  void deliver(JobResult result) const { listener_.receive(std::move(result)); }
+  void deliver(JobResult result) const { listener_.receive(with_value_range(std::move(result))); }
   void stop_if_asked() const;
 
   /// Started on first use, so that bad input is refused before a driver takes its time.
@@ -95,7 +104,21 @@ class JobRun {
   /// Before the engine starts: for a job that has no graph.
   void keep_to_host() { engine_options_ = {.devices = {"none"}, .threads = options_.threads}; }
 
+  /// Deep inputs share one scale, also with those that are opened later.
   Sources open(const std::vector<std::string>& inputs);
+
+  /// An image of which only matters where it is not black.
+  std::unique_ptr<FrameSource> open_mask(const std::string& input);
+
+  /// Photographs that are opened from now on stay as they are stored, whatever their EXIF tags say.
+  void ignore_exif() { ignores_exif_ = true; }
+
+  /// For a job that opens its sources by itself, on any thread.
+  [[nodiscard]] SourceOptions source_options();
+
+  /// Of the deep inputs.
+  [[nodiscard]] DeepScale& deep_scale() const { return *deep_scale_; }
+  [[nodiscard]] JobResult with_value_range(JobResult result) const;
 
   /// For a job that reads its one input once: that may be a pipe or a camera, and live.
   Sources open_stream(const std::string& input);
@@ -107,12 +130,12 @@ class JobRun {
   std::unique_ptr<FrameFeed> feed(const Sources& sources, Reading reading);
 
   /// Marks a file as one that no output may replace.
-  void protect(const Path& input);
+  void protect(const Path& input) { claims_.add_input(input); }
 
   /// An output that is published with the run. `open` makes it, once its path is known to be free.
   template <class Open>
   auto& create_with(const Path& path, const Open& open) {
-    claim(path);
+    claims_.add_output(path);
     auto output = open();
     auto& made = *output;
     outputs_.push_back(std::move(output));
@@ -124,10 +147,19 @@ class JobRun {
     return create_with(path, [&] { return std::make_unique<Kind>(path, arguments...); });
   }
 
-  /// The video of `--overlay`; null if none was asked for.
-  VideoOutput* create_overlay(Size size, double frame_rate) {
-    return options_.overlay.empty() ? nullptr : &create<VideoOutput>(options_.overlay, size, frame_rate);
-  }
+  /// A folder of numbered files with these endings. `kind` names results that several jobs give alike.
+  FrameFolderOutput& create_frames(const Path& folder, std::vector<std::string> endings,
+                                   const std::string& kind = "");
+
+  /// For such a folder that the job writes in other runs, but not in this one: an earlier run's files go.
+  void clear_frames(const Path& folder, std::vector<std::string> endings, const std::string& kind);
+
+  /// The same for a table with this first line.
+  void clear_table(const Path& path, const std::string& header);
+
+  /// The video of `--overlay`, at the rate and with the shape of pixels of `source`; null if none was asked
+  /// for.
+  VideoOutput* create_overlay(const FrameSource& source, std::optional<Size> size = {});
 
   /// The pipeline lives as long as this run, and the report describes it.
   Pipeline& compile(const Graph& graph, const std::vector<ValueId>& outputs);
@@ -156,9 +188,10 @@ class JobRun {
 
  private:
   [[nodiscard]] int cores() const;
-  Sources open_sources(const std::vector<std::string>& inputs, bool allows_pipe);
-  [[nodiscard]] std::unique_ptr<FrameSource> cached(std::unique_ptr<FrameSource> source) const;
-  void claim(const Path& output);
+  Sources open_sources(const std::vector<std::string>& inputs, SourceOptions options);
+  [[nodiscard]] Sources scaled_and_cached(Sources sources, const SourceOptions& options) const;
+  Messages messages_said_once();
+  FrameFolderOutput& add_frames(const Path& folder, FrameFolderPlan plan);
   void publish(Job& job);
 
   RunOptions options_;
@@ -166,14 +199,18 @@ class JobRun {
   FrameRange range_;
   EngineOptions engine_options_;
   FrameCache* cache_ = nullptr;
+  std::string job_name_;
+  std::mutex said_mutex_;
+  std::set<std::string> said_;  ///< By the sources, which some jobs read more than once.
+  std::shared_ptr<DeepScale> deep_scale_;
+  bool ignores_exif_ = false;
   std::optional<double> input_pixels_;
   bool has_stream_ = false;
   std::atomic<bool> feed_has_ended_ = false;
   std::shared_ptr<Trace> trace_;
   std::optional<Engine> engine_;
   std::optional<Pipeline> pipeline_;
-  std::set<Path> inputs_;
-  std::set<Path> claimed_;
+  FileClaims claims_;
   std::vector<std::unique_ptr<Output>> outputs_;
   TextOutput* trace_file_ = nullptr;
   TextOutput* report_file_ = nullptr;

@@ -50,8 +50,7 @@ class MotionJob final : public RoutineJob {
     const MotionValues motion = add_to(graph, run, *sources[0]).second;
 
     ObjectFiles files(run, out_, save_masks_, *sources[0], motion);
-    auto& camera = run.create<TextOutput>(
-        Path(out_) / "camera.csv", "frame,time_s,h11,h12,h13,h21,h22,h23,h31,h32,h33,inliers,status\n");
+    auto& camera = run.create<TextOutput>(Path(out_) / "camera.csv", camera_header);
 
     std::vector<ValueId> wanted = files.wanted();
     wanted.push_back(motion.camera);

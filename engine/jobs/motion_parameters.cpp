@@ -45,7 +45,7 @@ Parameter mask_option(std::string& mask) {
 
 std::optional<Value<GreyImage>> add_mask(JobRun& run, Graph& graph, const std::string& path, Size frame) {
   if (path.empty()) return std::nullopt;
-  const auto source = std::move(run.open({path}).front());
+  const auto source = run.open_mask(path);
   if (source->size() != frame) {
     throw file_error(path, fmt::format("the mask is {}x{}, but the frames are {}x{}", source->size().width,
                                        source->size().height, frame.width, frame.height));

@@ -33,8 +33,14 @@ ObjectFiles::ObjectFiles(JobRun& run, const Path& folder, bool saves_masks, cons
     : run_(run),
       values_(values),
       objects_(run.create<TextOutput>(folder / "objects.csv", "frame,time_s,id,x,y,width,height,area\n")),
-      masks_(saves_masks ? &run.create<FrameFolderOutput>(folder / "masks") : nullptr),
-      overlay_(run.create_overlay(source.size(), source.frame_rate())) {}
+      masks_(saves_masks ? &run.create_frames(folder / "masks", {".png"}, "masks") : nullptr),
+      overlay_(run.create_overlay(source)) {
+  // Beside no earlier objects and with no record, masks are the user's own, such as a data set's truth.
+  const Path masks = folder / "masks";
+  if (!saves_masks &&
+      (exists(folder / "objects.csv") || read_frame_record(masks).value_or(FrameRecord()).kind == "masks"))
+    run.clear_frames(masks, {".png"}, "masks");
+}
 
 std::vector<ValueId> ObjectFiles::wanted() const {
   if (masks_ == nullptr && overlay_ == nullptr) return {values_.objects};

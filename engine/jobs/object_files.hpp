@@ -6,6 +6,8 @@
 
 namespace marey {
 
+inline constexpr auto camera_header = "frame,time_s,h11,h12,h13,h21,h22,h23,h31,h32,h33,inliers,status\n";
+
 Parameters clean_up_parameters(CleanUpOptions& options);
 
 /// The objects in view, and the mask.

@@ -15,7 +15,7 @@ class PairFiles {
  public:
   PairFiles(JobRun& run, const Path& path, std::string ending, bool is_folder) : ending_(std::move(ending)) {
     if (is_folder) {
-      folder_ = &run.create<FrameFolderOutput>(path);
+      folder_ = &run.create_frames(path, {ending_});
     } else {
       file_ = &run.create<TextOutput>(path);
     }

@@ -2,7 +2,9 @@
 
 #include <charconv>
 #include <climits>
+#include <cmath>
 
+#include "engine/io/text.hpp"
 #include "engine/jobs/job_run.hpp"
 #include "engine/jobs/report.hpp"
 
@@ -20,7 +22,12 @@ Parameters RunOptions::parameters() {
       phrase("frames", frames, optional, "A:B", "frames A up to but not including B; either may be left out"),
       bound("live", live, "take frames at their own times, and drop those that the job is too slow for"),
       number("fps", fps, 0.001, 1e6, "per second", "the frame rate of image files"),
+      phrase("value-range", value_range, optional, "BLACK:WHITE",
+             "the values of deep images that become grey levels 0 and 255; found if not given"),
       number("seed", seed, 0, INT_MAX, "", "for everything that draws at random"),
+      for_output(
+          bound("overwrite", overwrite,
+                "remove an earlier run's numbered files even if they are of other frames or another job")),
       output("overlay", overlay, optional, "F.mp4", "write a video with the results drawn on it"),
       output("trace", trace, optional, "F.json", "write a timeline for Perfetto"),
       output("report", report, optional, "F.json", "write each task's place, time and reason"),
@@ -42,6 +49,16 @@ FrameRange RunOptions::range() const {
     throw UsageError(fmt::format("frames is '{}', but must be A:B with A below B, such as 100:200", frames));
   }
   return range;
+}
+
+std::optional<ValueRange> RunOptions::given_value_range() const {
+  if (value_range.empty()) return std::nullopt;
+  const std::vector<std::string> ends = split_cells(value_range, ':');
+  const ValueRange range{parse_number(ends.front(), true).value_or(NAN),
+                         parse_number(ends.back(), true).value_or(NAN)};
+  if (ends.size() == 2 && range.span() > 0 && std::isfinite(range.span())) return range;
+  throw UsageError(fmt::format(
+      "value-range is '{}', but must be BLACK:WHITE with BLACK below WHITE, such as 0:4095", value_range));
 }
 
 EngineOptions RunOptions::engine_options() const {

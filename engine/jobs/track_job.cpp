@@ -92,7 +92,7 @@ class TrackJob final : public RoutineJob {
 
     auto& csv = run.create<TextOutput>(file_or_within(out_, "tracks.csv"),
                                        "frame,time_s,id,x,y,speed,direction,status\n");
-    VideoOutput* overlay = run.create_overlay(size, sources[0]->frame_rate());
+    VideoOutput* overlay = run.create_overlay(*sources[0]);
     Pipeline& pipeline = run.compile(graph, {tracks.moved, tracks.alive});
     pipeline.set(tracks.state, values.given);
 

@@ -5,33 +5,18 @@
 
 #include "cl_kernels/math/resample_image.h"
 #include "engine/limits.hpp"
-#include "engine/ops/binding.hpp"
-#include "host_tasks/filters.hpp"
+#include "engine/ops/filter_binding.hpp"
 
 namespace marey {
 namespace {
 
 template <class Pixel>
-constexpr int channels = sizeof(Pixel);
-
-template <class Pixel>
-auto bytes_of(ImageView<Pixel> image) {
-  using Byte = std::conditional_t<std::is_const_v<Pixel>, const uchar, uchar>;
-  return host::Picture<Byte>{reinterpret_cast<Byte*>(image.data), image.size, channels<Pixel>};
-}
-
-template <class Pixel>
-Program program_for(const char* file) {
-  return kernel_file(file, {{"CHANNELS", channels<Pixel>}});
-}
-
-template <class Pixel>
 Program neighbours_program(int radius, int most_distance2 = 0) {
-  return kernel_file("neighbours.cl",
-                     {{"CHANNELS", channels<Pixel>}, {"RADIUS", radius}, {"MOST_DISTANCE2", most_distance2}});
+  return kernel_file(
+      "neighbours.cl",
+      {{"CHANNELS", channels_of<Pixel>}, {"RADIUS", radius}, {"MOST_DISTANCE2", most_distance2}});
 }
 
-int pixels_in(Size size) { return static_cast<int>(size.area()); }
 /// A piece of a split is a whole number of every kernel's tiles.
 constexpr int rows_per_piece = 32;
 
@@ -57,7 +42,6 @@ Grid per_tile(int width, Range rows, Size tile, Size group) {
           group,
           {0, rows.begin / tile.height * group.height}};
 }
-Grid per_run(Size size, int run) { return Grid::in_any_groups(pieces(pixels_in(size), run), 256); }
 
 /// Few enough groups that what each does for itself does not count.
 Grid per_long_run(Size size) { return Grid::of_groups(std::min(per_run(size, 32).groups.width, 1024), 256); }
@@ -84,25 +68,44 @@ NeighbourRule rule_of(const Bilateral<Pixel>& op) {
 /// A rate of an eighth would be the most that is stable.
 template <class Pixel>
 NeighbourRule rule_of(const Diffuse<Pixel>& op) {
-  const float edge = op.edge_levels * channels<Pixel>;
+  const float edge = op.edge_levels * channels_of<Pixel>;
   return {1, 2, 0, to_base_two / (edge * edge), 0.1F, 0};
 }
 
 template <class Pixel>
 void weigh_on_device(DeviceContext& device, DeviceMemory from, Size size, Range rows, NeighbourRule rule,
                      DeviceMemory to) {
+  if (is_float_pixel<Pixel>) {
+    return device.launch(filter_program<Pixel>(), "weigh_float_neighbours",
+                         per_pixel({size.width, rows.size()}).from({0, rows.begin}), from, size.width,
+                         size.height, rule, to);
+  }
   device.launch(neighbours_program<Pixel>(rule.radius, rule.most_distance2), "weigh_neighbours",
                 per_tile(size.width, rows, {32, 16}, {32, 8}), from, size.width, size.height, rule, to);
+}
+
+template <class Pixel>
+void blur_floats(DeviceContext& device, DeviceMemory from, Size size, Range rows, float sigma_px,
+                 DeviceMemory to) {
+  const int radius = blur_radius(sigma_px);
+  const auto pass = [&](DeviceMemory in, Range part, int goes_down, DeviceMemory out) {
+    device.launch(filter_program<Pixel>(), "blur_floats",
+                  per_pixel({size.width * channels_of<Pixel>, part.size()}).from({0, part.begin}), in,
+                  size.width, size.height, radius, blur_curve(sigma_px), goes_down, out);
+  };
+  const DeviceMemory across = device.scratch<Pixel>(size.area());
+  pass(from, {std::max(rows.begin - radius, 0), std::min(rows.end + radius, size.height)}, 0, across);
+  pass(across, rows, 1, to);
 }
 
 }  // namespace
 
 void ToGrey::on_host(HostContext& /*host*/, ColourImage::ConstView image, GreyImage::View grey) {
-  ON_BEST_ISA(host::to_grey, bytes_of(image), bytes_of(grey));
+  ON_BEST_ISA(host::to_grey, samples_of(image), samples_of(grey));
 }
 
 void ToGrey::on_device(DeviceContext& device, OnDevice<ColourImage> image, OnDevice<GreyImage> grey) {
-  device.launch(program_for<Bgr>("levels.cl"), "to_grey", per_run(grey.shape, 4), image,
+  device.launch(filter_program<Bgr>("levels.cl"), "to_grey", per_run(grey.shape, 4), image,
                 pixels_in(grey.shape), grey);
 }
 
@@ -112,23 +115,23 @@ Plan<GreyImage> Threshold::plan(Size image) const {
 }
 
 void Threshold::on_host(HostContext& /*host*/, GreyImage::ConstView image, GreyImage::View mask) const {
-  ON_BEST_ISA(host::threshold_levels, bytes_of(image), level, bytes_of(mask));
+  ON_BEST_ISA(host::threshold_levels, samples_of(image), level, samples_of(mask));
 }
 
 void Threshold::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<GreyImage> mask) const {
-  device.launch(program_for<uchar>("levels.cl"), "threshold_levels", per_run(mask.shape, 16), image,
+  device.launch(filter_program<uchar>("levels.cl"), "threshold_levels", per_run(mask.shape, 16), image,
                 pixels_in(mask.shape), level, mask);
 }
 
 template <class Pixel>
 void CountLevels<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image, std::span<int> counts) {
-  ON_BEST_ISA(host::count_levels, bytes_of(image), counts);
+  ON_BEST_ISA(host::count_levels, samples_of(image), counts);
 }
 
 template <class Pixel>
 void CountLevels<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                    OnDevice<Array<int>> counts) {
-  const Program program = program_for<Pixel>("levels.cl");
+  const Program program = filter_program<Pixel>("levels.cl");
   device.launch(program, "clear_counts", Grid::of_groups(1, grey_levels), counts);
   device.launch(program, "count_levels", per_long_run(image.shape), image, pixels_in(image.shape), counts);
 }
@@ -142,13 +145,13 @@ Plan<Image<Pixel>> Equalise<Pixel>::plan(Size image, int counts) {
 template <class Pixel>
 void Equalise<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
                               std::span<const int> counts, ImageView<Pixel> equalised) {
-  ON_BEST_ISA(host::equalise, bytes_of(image), counts, bytes_of(equalised));
+  ON_BEST_ISA(host::equalise, samples_of(image), counts, samples_of(equalised));
 }
 
 template <class Pixel>
 void Equalise<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                 OnDevice<Array<int>> counts, OnDevice<Image<Pixel>> equalised) {
-  device.launch(program_for<Pixel>("levels.cl"), "equalise", per_long_run(image.shape), image,
+  device.launch(filter_program<Pixel>("levels.cl"), "equalise", per_long_run(image.shape), image,
                 pixels_in(image.shape), counts, equalised);
 }
 
@@ -161,13 +164,14 @@ Plan<Image<Pixel>> Resize<Pixel>::plan(Size image) const {
 
 template <class Pixel>
 void Resize<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image, ImageView<Pixel> resized) {
-  ON_BEST_ISA(host::resize, bytes_of(image), rows_in(host.range(), resized.size), bytes_of(resized));
+  ON_BEST_ISA(host::resize, samples_of(image), rows_in(host.range(), resized.size), samples_of(resized));
 }
 
 template <class Pixel>
 void Resize<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                               OnDevice<Image<Pixel>> resized) {
-  device.launch(program_for<Pixel>("resample_image.cl"), "resize",
+  device.launch(filter_program<Pixel>("resample_image.cl"),
+                is_float_pixel<Pixel> ? "resize_floats" : "resize",
                 per_pixel_of(resized.shape, device.range()), image, image.shape.width, image.shape.height,
                 resized, resized.shape.width, resized.shape.height);
 }
@@ -180,14 +184,15 @@ Plan<Image<Pixel>> Undistort<Pixel>::plan(Size image, NoShape /*camera*/) {
 template <class Pixel>
 void Undistort<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image, const Camera& camera,
                                ImageView<Pixel> undistorted) {
-  ON_BEST_ISA(host::undistort, bytes_of(image), camera, rows_in(host.range(), undistorted.size),
-              bytes_of(undistorted));
+  ON_BEST_ISA(host::undistort, samples_of(image), camera, rows_in(host.range(), undistorted.size),
+              samples_of(undistorted));
 }
 
 template <class Pixel>
 void Undistort<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                  OnDevice<Record<Camera>> camera, OnDevice<Image<Pixel>> undistorted) {
-  device.launch(program_for<Pixel>("resample_image.cl"), "undistort",
+  device.launch(filter_program<Pixel>("resample_image.cl"),
+                is_float_pixel<Pixel> ? "undistort_floats" : "undistort",
                 per_pixel_of(image.shape, device.range()), image, camera, undistorted, image.shape.width,
                 image.shape.height);
 }
@@ -200,15 +205,15 @@ Plan<Image<Pixel>> Remap<Pixel>::plan(Size /*image*/, Size table) {
 template <class Pixel>
 void Remap<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                            ImageView<const SourcePoint> table, ImageView<Pixel> mapped) {
-  ON_BEST_ISA(host::remap, bytes_of(image), table, rows_in(host.range(), mapped.size), bytes_of(mapped));
+  ON_BEST_ISA(host::remap, samples_of(image), table, rows_in(host.range(), mapped.size), samples_of(mapped));
 }
 
 template <class Pixel>
 void Remap<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                              OnDevice<Image<SourcePoint>> table, OnDevice<Image<Pixel>> mapped) {
-  device.launch(program_for<Pixel>("resample_image.cl"), "remap", per_pixel_of(table.shape, device.range()),
-                image, image.shape.width, image.shape.height, table, mapped, table.shape.width,
-                table.shape.height);
+  device.launch(filter_program<Pixel>("resample_image.cl"), is_float_pixel<Pixel> ? "remap_floats" : "remap",
+                per_pixel_of(table.shape, device.range()), image, image.shape.width, image.shape.height,
+                table, mapped, table.shape.width, table.shape.height);
 }
 
 std::vector<SourcePoint> undistortion_table(const Camera& camera) {
@@ -231,16 +236,20 @@ Plan<Image<Pixel>> GaussianBlur<Pixel>::plan(Size image) const {
 template <class Pixel>
 void GaussianBlur<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                                   ImageView<Pixel> blurred) const {
-  ON_BEST_ISA(host::blur, bytes_of(image), blur_radius(sigma_px), blur_curve(sigma_px),
-              rows_in(host.range(), blurred.size), bytes_of(blurred));
+  ON_BEST_ISA(host::blur, samples_of(image), blur_radius(sigma_px), blur_curve(sigma_px),
+              rows_in(host.range(), blurred.size), samples_of(blurred));
 }
 
 template <class Pixel>
 void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                     OnDevice<Image<Pixel>> blurred) const {
   const auto [width, height] = image.shape;
+  if (is_float_pixel<Pixel>) {
+    return blur_floats<Pixel>(device, image, image.shape, rows_in(device.range(), image.shape), sigma_px,
+                              blurred);
+  }
   device.launch(neighbours_program<Pixel>(blur_radius(sigma_px)), "blur",
-                per_tile(width * channels<Pixel>, rows_in(device.range(), image.shape), {64, 32}, {64, 4}),
+                per_tile(width * channels_of<Pixel>, rows_in(device.range(), image.shape), {64, 32}, {64, 4}),
                 image, width, height, blur_curve(sigma_px), blurred);
 }
 
@@ -254,8 +263,8 @@ Plan<Image<Pixel>> Bilateral<Pixel>::plan(Size image) const {
 template <class Pixel>
 void Bilateral<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                                ImageView<Pixel> smoothed) const {
-  ON_BEST_ISA(host::weigh_neighbours, bytes_of(image), rule_of(*this), rows_in(host.range(), smoothed.size),
-              bytes_of(smoothed));
+  ON_BEST_ISA(host::weigh_neighbours, samples_of(image), rule_of(*this), rows_in(host.range(), smoothed.size),
+              samples_of(smoothed));
 }
 
 template <class Pixel>
@@ -278,8 +287,8 @@ void Diffuse<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
   const ImageView<Pixel> spare{host.scratch<Pixel>(image.size.area()).data(), image.size};
   for (int left = steps - 1; left >= 0; --left) {
     const ImageView<Pixel> to = left % 2 == 0 ? diffused : spare;
-    ON_BEST_ISA(host::weigh_neighbours, bytes_of(image), rule_of(*this), Range{0, to.size.height},
-                bytes_of(to));
+    ON_BEST_ISA(host::weigh_neighbours, samples_of(image), rule_of(*this), Range{0, to.size.height},
+                samples_of(to));
     image = to;
   }
 }
@@ -297,7 +306,7 @@ void Diffuse<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> ima
 }
 
 void Sobel::on_host(HostContext& /*host*/, GreyImage::ConstView image, ImageView<Gradient> gradients) {
-  ON_BEST_ISA(host::sobel, bytes_of(image), gradients);
+  ON_BEST_ISA(host::sobel, samples_of(image), gradients);
 }
 
 void Sobel::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Image<Gradient>> gradients) {
@@ -317,7 +326,7 @@ void Sobel::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice
 
 void ShowGradient::on_host(HostContext& /*host*/, ImageView<const Gradient> gradients,
                            GreyImage::View image) const {
-  ON_BEST_ISA(host::gradient_bytes, gradients, part, bytes_of(image));
+  ON_BEST_ISA(host::gradient_bytes, gradients, part, samples_of(image));
 }
 
 void ShowGradient::on_device(DeviceContext& device, OnDevice<Image<Gradient>> gradients,
@@ -326,17 +335,22 @@ void ShowGradient::on_device(DeviceContext& device, OnDevice<Image<Gradient>> gr
                 gradients, pixels_in(image.shape), static_cast<int>(part), image);
 }
 
-#define FOR_BOTH_PIXELS(Operation)  \
+#define FOR_BYTES(Operation)        \
   template struct Operation<uchar>; \
   template struct Operation<Bgr>
 
-FOR_BOTH_PIXELS(CountLevels);
-FOR_BOTH_PIXELS(Equalise);
-FOR_BOTH_PIXELS(Resize);
-FOR_BOTH_PIXELS(Undistort);
-FOR_BOTH_PIXELS(Remap);
-FOR_BOTH_PIXELS(GaussianBlur);
-FOR_BOTH_PIXELS(Bilateral);
-FOR_BOTH_PIXELS(Diffuse);
+#define FOR_ALL_PIXELS(Operation)   \
+  FOR_BYTES(Operation);             \
+  template struct Operation<float>; \
+  template struct Operation<FloatBgr>
+
+FOR_BYTES(CountLevels);
+FOR_BYTES(Equalise);
+FOR_ALL_PIXELS(Resize);
+FOR_ALL_PIXELS(Undistort);
+FOR_ALL_PIXELS(Remap);
+FOR_ALL_PIXELS(GaussianBlur);
+FOR_ALL_PIXELS(Bilateral);
+FOR_ALL_PIXELS(Diffuse);
 
 }  // namespace marey

@@ -1,5 +1,5 @@
-// Image filters. Those that are templates take grey and `Bgr` pixels. Unless one says otherwise, the image
-// is mirrored about its outermost pixels.
+// Image filters. Those that are templates take grey and `Bgr` pixels, and from `Resize` on also `float`
+// and `FloatBgr`. Unless one says otherwise, the image is mirrored about its outermost pixels.
 #pragma once
 
 #include "cl_kernels/records/camera.h"
@@ -10,6 +10,10 @@
 namespace marey {
 
 using ColourImage = Image<Bgr>;
+
+/// In grey levels: how closely a filter's bodies agree where they round differently.
+template <class Pixel>
+inline constexpr double filter_tolerance = is_float_pixel<Pixel> ? 0.05 : 1;
 
 struct ToGrey {
   static constexpr auto name = "grey";
@@ -60,7 +64,7 @@ struct Equalise {
 template <class Pixel>
 struct Resize {
   static constexpr auto name = "resize";
-  static constexpr auto agreement = Agreement::bounded(1);
+  static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
 
   Size size;
 
@@ -73,7 +77,7 @@ struct Resize {
 template <class Pixel>
 struct Undistort {
   static constexpr auto name = "undistort";
-  static constexpr auto agreement = Agreement::bounded(1);
+  static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
 
   [[nodiscard]] static Plan<Image<Pixel>> plan(Size image, NoShape camera);
   static void on_host(HostContext& host, ImageView<const Pixel> image, const Camera& camera,
@@ -86,7 +90,7 @@ struct Undistort {
 template <class Pixel>
 struct Remap {
   static constexpr auto name = "remap";
-  static constexpr auto agreement = Agreement::bounded(1);
+  static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
 
   [[nodiscard]] static Plan<Image<Pixel>> plan(Size image, Size table);
   static void on_host(HostContext& host, ImageView<const Pixel> image, ImageView<const SourcePoint> table,
@@ -102,7 +106,7 @@ std::vector<SourcePoint> undistortion_table(const Camera& camera);
 template <class Pixel>
 struct GaussianBlur {
   static constexpr auto name = "gaussian";
-  static constexpr auto agreement = Agreement::bounded(1);
+  static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
   static constexpr float most_sigma_px = float{most_blur_radius} / 3;
 
   float sigma_px = 1;
@@ -116,7 +120,7 @@ struct GaussianBlur {
 template <class Pixel>
 struct Bilateral {
   static constexpr auto name = "bilateral";
-  static constexpr auto agreement = Agreement::bounded(1);
+  static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
   static constexpr float most_sigma_px = 16;
 
   float sigma_px = 3;
@@ -127,11 +131,12 @@ struct Bilateral {
   void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Image<Pixel>> smoothed) const;
 };
 
-/// Perona and Malik's diffusion between eight neighbours, rounded after each step. The border repeats.
+/// Perona and Malik's diffusion between eight neighbours, bytes being rounded after each step. The border
+/// repeats.
 template <class Pixel>
 struct Diffuse {
   static constexpr auto name = "diffusion";
-  static constexpr auto agreement = Agreement::statistical(1, 0.999);
+  static constexpr auto agreement = Agreement::statistical(filter_tolerance<Pixel>, 0.999);
   static constexpr int most_steps = 1000;
 
   int steps = 10;

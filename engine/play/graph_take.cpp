@@ -83,7 +83,8 @@ class GraphTake final : public Take {
     wants_memory_ = cue.wants_memory;
     submitted_ = stepped_ = cue.frame;
 
-    feed_.emplace(*engine_, sources_, FrameRange{cue.frame, range().end}, static_cast<int>(sources_.size()));
+    feed_.emplace(*engine_, sources_, FrameRange{.begin = cue.frame, .end = range().end, .keeps_lost = true},
+                  static_cast<int>(sources_.size()));
     if (recipe_.pairs_frames) earlier_ = feed_->next();
     if (earlier_ && memory == nullptr && pipeline_) {
       recipe_.submit(*pipeline_, *earlier_);

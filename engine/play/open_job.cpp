@@ -13,7 +13,8 @@ Outline OpenJob::update(const JobRequest& request, const LayerChoices& layers) {
   options.overlay = options.trace = options.report = "";
 
   const Parameters rows = job_->parameters(), asked_rows = asked->parameters();
-  std::map<std::string, Words> inputs{{"frames", {options.frames, std::to_string(options.fps)}}};
+  std::map<std::string, Words> inputs{
+      {"frames", {options.frames, std::to_string(options.fps), options.value_range}}};
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows[i].set(asked_rows[i].get());
     if (rows[i].role != Parameter::Role::setting && !rows[i].is_output && rows[i].name != "corrections")

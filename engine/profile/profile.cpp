@@ -14,13 +14,15 @@ void profile_job(const JobRequest& request, const ProfileOptions& options, JobLi
     return names_report ? Path(out).replace_extension(name) : folder / name;
   };
   const Path html_path = names_report ? out : folder / "report.html";
-  const RunOptions asked = request.prepare().second;
-  for (const std::string& other : {asked.config, asked.trace, asked.report}) {
-    for (const Path& own :
-         {html_path, path_of("trace.json"), path_of("graph.dot"), path_of("profile.json")}) {
+  const auto [job, asked] = request.prepare();
+  FileClaims claims;
+  for (const Path& input : named_inputs(job->parameters())) claims.add_input(input);
+  for (const Path& own : {html_path, path_of("trace.json"), path_of("graph.dot"), path_of("profile.json")}) {
+    for (const std::string& other : {asked.config, asked.trace, asked.report}) {
       if (!other.empty() && weakly_canonical(absolute(own)) == weakly_canonical(absolute(Path(other))))
         throw UsageError(other + " is one of the profile's own files; give it another name");
     }
+    claims.add_output(own);
   }
   TextOutput html(html_path);
   TextOutput trace(path_of("trace.json")), graph(path_of("graph.dot")), json(path_of("profile.json"));

@@ -57,6 +57,7 @@ ViewValues Footage::add_inputs(Graph& graph, bool with_greys) const {
 }
 
 std::unique_ptr<FrameFeed> Footage::feed(const Engine& engine, FrameRange range, bool with_greys) const {
+  range.keeps_lost = true;
   if (!extracts_silhouettes()) return std::make_unique<FrameFeed>(engine, sources_, range);
   return std::make_unique<FrameFeed>(engine, sources_, range, static_cast<int>(sources_.size()), with_greys);
 }

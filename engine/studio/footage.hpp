@@ -43,7 +43,8 @@ class Footage {
   /// Puts other recordings of the same cameras in step with these, at the present lags.
   [[nodiscard]] Sources in_step(Sources others) const;
 
-  /// These three go together, with one `with_greys`. One feed at a time may exist.
+  /// These three go together, with one `with_greys`. One feed at a time may exist. It gives lost
+  /// frames too.
   ViewValues add_inputs(Graph& graph, bool with_greys = false) const;
   [[nodiscard]] std::unique_ptr<FrameFeed> feed(const Engine& engine, FrameRange range,
                                                 bool with_greys = false) const;

@@ -31,7 +31,8 @@ Mosaic::Mosaic(const Engine& engine, const Footage& footage, Sources pictures)
 void Mosaic::show(std::int64_t frame) {
   if (!feed_) {
     pictures_ = footage_.in_step(std::move(pictures_));
-    feed_.emplace(engine_, pictures_, FrameRange{frame}, static_cast<int>(pictures_.size()), false);
+    feed_.emplace(engine_, pictures_, FrameRange{.begin = frame, .keeps_lost = true},
+                  static_cast<int>(pictures_.size()), false);
   }
   std::optional<Frames> frames = feed_->next();
   while (frames && frames->index < frame) frames = feed_->next();

@@ -86,7 +86,7 @@ Stretch Scout::read(FrameRange range, int most_frames) {
     if (!frames) break;
 
     Moment moment = moment_of(*frames);
-    if (shows_something(moment)) {
+    if (!frames->is_lost && shows_something(moment)) {
       for (const auto& runs : moment.packed) bytes += runs.size();
       stretch.moments.push_back(std::move(moment));
     } else if (stretch.moments.empty()) {

@@ -33,7 +33,7 @@ std::vector<std::string> Samples::clip() {
   if (exists(path)) return {path};
   const cv::Size size = is_small_ ? cv::Size(480, 270) : cv::Size(1920, 1080);
   const cv::Mat wall = texture(size + cv::Size(2 * sample_frames, 0), 1), patch = texture(size / 5, 2);
-  FrameFolderOutput frames(path);
+  FrameFolderOutput frames(path, {.endings = {".bmp"}});
   for (int frame = 0; frame < sample_frames; ++frame) {
     const cv::Mat picture = wall(cv::Rect({2 * frame, 0}, size)).clone();
     patch.copyTo(picture(cv::Rect(cv::Point(size / 3) + cv::Point(5 * frame, 0), patch.size())));

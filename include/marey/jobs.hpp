@@ -60,6 +60,11 @@ class JobProcessor {
   JobProcessor& operator=(JobProcessor&& other) noexcept;
   ~JobProcessor();
 
+  /// For images of more than 8 bits: scales the frames that are pushed from now on by the range that these
+  /// use together. Without this call or the option "value-range", a clip has the range of its first frame.
+  /// Unless `is_whole_clip`, the range has room to spare, and is widened with a warning if a frame leaves it.
+  void scale_to(const std::vector<Tensor>& images, bool is_whole_clip = true);
+
   /// Copies a frame, an image for each of the job's inputs, and starts on it.
   void push(const std::vector<Tensor>& images);
 

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "marey/engine.hpp"
 
@@ -16,7 +18,7 @@ class Video {
     Buffer<Image<std::uint8_t>> grey;
   };
 
-  /// A video file, an image, a folder of images, a glob, a pipe or a camera.
+  /// A video file, an image, a TIFF stack, a folder of images, a glob, a pipe or a camera.
   Video(const Engine& engine, const std::filesystem::path& input);
   Video(Video&& other) noexcept;
   Video& operator=(Video&& other) noexcept;
@@ -25,7 +27,13 @@ class Video {
   [[nodiscard]] Size size() const;
   [[nodiscard]] double frame_rate() const;
 
-  /// Nothing after the last frame.
+  /// For input of more than 8 bits: the values that become the grey levels 0 and 255.
+  [[nodiscard]] std::optional<std::pair<double, double>> value_range() const;
+
+  /// All so far, such as about a damaged stretch.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  /// Nothing after the last frame. The numbers of damaged frames are skipped.
   std::optional<Frame> next();
 
  private:

@@ -5,7 +5,7 @@ import inspect
 import itertools
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,6 +21,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 OF_NUMBERS = {"box", "lags"}
 MOST_KEPT = 8
+PIXEL_TYPES = tuple(map(np.dtype, (np.uint8, np.uint16, np.int32, np.float32, np.float64)))
+MEASURED_FRAMES = 48
 
 
 def is_path(value: object) -> bool:
@@ -29,7 +31,11 @@ def is_path(value: object) -> bool:
 
 def as_pixels(image: object) -> Array:
     array = np.asarray(image)
-    return array.astype(np.uint8) * np.uint8(255) if array.dtype == bool else array
+    if array.dtype in PIXEL_TYPES or array.dtype.kind not in "biuf":
+        return array
+    if array.dtype == bool:
+        return array.astype(np.uint8) * np.uint8(255)
+    return array.astype(next((one for one in PIXEL_TYPES if np.can_cast(array.dtype, one)), np.float64))
 
 
 def as_word(value: object) -> bytes:
@@ -55,6 +61,8 @@ def split(options: Options) -> tuple[dict[str, list[bytes]], dict[str, list[Arra
         if isinstance(value, (int, float, str)):  # Most are, and the tests below are slow.
             words[name] = [os.fsencode(str(value))]
             continue
+        if name == "value-range" and isinstance(value, (list, tuple, np.ndarray)):
+            value = ":".join(map(str, value))
         if name in OF_NUMBERS and not is_path(value):
             value = np.ravel(np.asarray(value)).tolist()
         values = value if isinstance(value, (list, tuple)) else [value]
@@ -82,6 +90,29 @@ def stream(job: str, make: Callable[..., Result], options: Options) -> Generator
     return results()
 
 
+def scaled_alike(processor: _native.Processor, frames: Iterable[object]) -> Iterator[object]:
+    """The same frames. If they are deep, the processor is first shown the range that they use."""
+    rest = iter(frames)
+    ahead = [as_pixels(frame) for frame in itertools.islice(rest, 1)]
+    if ahead and ahead[0].dtype != np.uint8:
+        if isinstance(frames, Sequence):
+            spread = np.unique(np.linspace(0, len(frames) - 1, MEASURED_FRAMES).astype(int))
+            processor.scale_to([as_pixels(frames[int(i)]) for i in spread], True)
+        else:
+            ahead = [ahead[0].copy()]  # An iterator may hand out the same memory each time.
+            try:
+                for frame in itertools.islice(rest, MEASURED_FRAMES - 1):
+                    ahead.append(as_pixels(frame).copy())
+            except Exception:
+                processor.scale_to(ahead, True)
+                yield from ahead
+                raise
+            processor.scale_to(ahead, len(ahead) < MEASURED_FRAMES)
+    while ahead:
+        yield ahead.pop(0)
+    yield from rest
+
+
 def feed(
     job: str, make: Callable[..., Result], frames: Iterable[object], options: Options
 ) -> Generator[Result, None, None]:
@@ -94,7 +125,7 @@ def feed(
 
     def results() -> Generator[Result, None, None]:
         try:
-            for frame in frames:
+            for frame in frames if options.get("value_range") is not None else scaled_alike(processor, frames):
                 if processor.push([as_pixels(frame)]) and (values := processor.pop()) is not None:
                     yield make(**values)
         except Exception:
@@ -134,8 +165,10 @@ class Processors:
         words, arrays = split(options)
         # A file may have changed since the last call.
         times = [modified(path) for name in ("config", "mask", "rig") for path in words.get(name, ())]
-        key = (job, [image.shape for image in pixels], words, times)
+        key = (job, [(image.shape, image.dtype) for image in pixels], words, times)
         processor = self.take(key) or _native.Processor(job, words, arrays)
+        if any(image.dtype != np.uint8 for image in pixels):
+            processor.scale_to(pixels, True)
         values = processor.process(pixels)
         values["frame"], values["time_s"] = 0, 0.0
         with self.lock:

@@ -3,6 +3,8 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable
 from typing import TYPE_CHECKING, Unpack
 
+import numpy as np
+
 from . import _calls, _native, results
 from ._calls import Array, Options, Path, Result, with_keywords
 
@@ -25,7 +27,7 @@ def corners(image: Image, **options: Unpack[_keywords.Corners]) -> results.Corne
     mask = options.get("mask")
     if mask is None or _calls.is_path(mask):
         return _once("corners", results.Corners, {"image": image}, options)
-    return _once("corners", results.Corners, {"image": image, "mask": mask}, {**options, "mask": None})
+    return _once("corners", results.Corners, {"image": image, "mask": np.asarray(mask) != 0}, {**options, "mask": None})
 
 
 @with_keywords("track")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,8 +41,11 @@ class Device:
 
 @dataclass(eq=False, kw_only=True)
 class Result:
+    """For input of more than 8 bits, `value_range` has the values that became grey levels 0 and 255."""
+
     frame: int
     time_s: float
+    value_range: NDArray[np.float64] | None = None
 
 
 @dataclass(eq=False, kw_only=True)
@@ -92,9 +96,9 @@ class Flow(Result):
 
 @dataclass(eq=False, kw_only=True)
 class Filtered(Result):
-    """Grey or RGB."""
+    """Grey or RGB, in the input's depth."""
 
-    image: NDArray[np.uint8]
+    image: NDArray[Any]
 
 
 @dataclass(eq=False, kw_only=True)

@@ -35,6 +35,67 @@ TEST_SUITE("batch") {
     CHECK(w.column("moved/r/summary.csv", "frames").size() == 3);
   }
 
+  TEST_CASE("an item is done again when one of its masks is missing, or its images were renamed") {
+    const Workspace w;
+    const std::string batch =
+        "marey batch motion in 'bmp/' --save-masks --overlay more/o.mp4 --out r --device none";
+    w.run("mkdir bmp && ffmpeg -v error -i in/%d.png bmp/%d.bmp && touch -d yesterday bmp/* && " + batch);
+    for (const std::string change : {"rm r/in/masks/000005.png", "rm r/in/more/o.mp4", "mv in/0.png in/9.png",
+                                     "mv bmp/1.bmp x && mv bmp/2.bmp bmp/1.bmp && mv x bmp/2.bmp"}) {
+      CAPTURE(change);
+      CHECK_SAYS(shell(w, change + " && " + batch).output, "1 of 2 are done already");
+      CHECK_SAYS(shell(w, batch).output, "2 of 2 are done already");
+    }
+    CHECK(exists(w / "r/in/masks/000005.png"));
+  }
+
+  TEST_CASE("a damaged record costs its own item, and a later version's is left as it is") {
+    const Workspace w;
+    w.run("mkdir a b && for name in a/x b/x y z; do cp in/0.png $name.png; done");
+    const std::string batch = "marey batch corners ?/x.png ?.png --out r";
+    w.run(batch);
+    const std::string record = contents(w / "r/y/batch.json");
+    for (const std::string& damaged :
+         {std::string(), record.substr(0, 90), std::string(400, '\0'), std::string("[1]")}) {
+      w.write("r/a-x/batch.json", damaged);
+      const Outcome outcome = shell(w, batch);
+      CHECK(outcome.status == 0);
+      CHECK_SAYS(outcome.output, "3 of 4 are done already");
+      CHECK(shell(w, "cut -d, -f1,3 r/summary.csv").output ==
+            "name,status\na-x,done\nb-x,done\ny,done\nz,done\n");
+    }
+
+    w.run(
+        "sed -i 's/\"version\": 2/\"version\": 9/' r/y/batch.json && cp r/y/batch.json later && rm "
+        "r/z/corners.csv");
+    CHECK_SAYS(shell(w, batch).output, "1 of 4 failed");
+    CHECK_SAYS(contents(w / "r/summary.csv"), "its version is 9");
+    w.run("cmp later r/y/batch.json && test -s r/z/corners.csv");
+  }
+
+  TEST_CASE("an item's warnings and doubts reach its record and the summary, also when it then fails") {
+    const Workspace w;
+    w.run(
+        "marey demo --out d --length 30 --view-count 3 --device none && mkdir away && for i in 1 2 3; do "
+        "ffmpeg -v error -i d/scene/cam$i.mp4 -i d/scene/empty$i.mp4 -filter_complex "
+        "'overlay=enable=gte(n\\,10)' "
+        "-frames:v $((27 + i)) away/cam$i.mp4; done");
+    w.run(
+        "marey batch body away --views '{}/cam*.mp4' --rig d/scene/calibration.toml --backgrounds "
+        "d/scene/empty?.mp4 "
+        "--device none --out r");
+    for (const std::string& text :
+         {contents(w / "r/summary.csv"), w.json("r/away/batch.json")["message"].get<std::string>()}) {
+      CHECK_SAYS(text, "10 to 27");
+      CHECK_SAYS(text, "cam1.mp4 ends first");
+    }
+
+    w.run("ffmpeg -v error -i in/%d.png -pix_fmt gray16le -c:v ffv1 deep.mkv && truncate -s -9000 deep.mkv");
+    CHECK(shell(w, "marey batch filter deep.mkv --apply grey --write a.mp4 --out f").status == 1);
+    CHECK_SAYS(contents(w / "f/summary.csv"), "cut short");
+    CHECK_SAYS(contents(w / "f/summary.csv"), "cannot keep the depth");
+  }
+
   TEST_CASE("a change to a rig's file that was not named has the items done again") {
     const Workspace w;
     w.write("intri.yml", "K_1: [200, 0, 120, 0, 200, 90, 0, 0, 1]\ndist_1: [0.1, 0, 0, 0, 0]\n");

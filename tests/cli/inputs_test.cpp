@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "tests/cli/workspace.hpp"
+#include "tests/support/pictures.hpp"
 
 namespace marey::test {
 namespace {
@@ -59,6 +60,16 @@ TEST_SUITE("inputs") {
     CHECK_SAYS(outcome.output, "/dev/zero: the camera stopped at frame 30");
     CHECK(cv::imread(w / "seen/000029.png", cv::IMREAD_GRAYSCALE).at<uchar>(47, 63) == 29);
     CHECK(w.column("h.csv", "time_s").back() == doctest::Approx(0.58));
+  }
+
+  TEST_CASE("a camera keeps the pixel format and the rate that it is set to") {
+    const Workspace w;
+    cv::imwrite(w / "frame.jpg", cv::Mat(48, 64, CV_8UC3, cv::Scalar(200, 200, 200)));
+    w.run(with_camera(99) +
+          "MAREY_CAMERA_JPEG=frame.jpg marey filter /dev/zero --frames 0:6 --apply grey --histogram h.csv "
+          "--out seen --device none");
+    CHECK(cv::imread(w / "seen/000005.png", cv::IMREAD_GRAYSCALE).at<uchar>(47, 63) == 200);
+    CHECK(w.column("h.csv", "time_s").back() == doctest::Approx(0.1));
   }
 
   TEST_CASE("a camera is live until an interrupt, and another device is no camera") {
@@ -123,12 +134,7 @@ TEST_SUITE("inputs") {
     cv::imwrite(w / "stored.jpg", cv::imread(w / "plain.png"));
     for (const auto& [tag, turn] :
          {std::pair{3, cv::ROTATE_180}, {6, cv::ROTATE_90_CLOCKWISE}, {8, cv::ROTATE_90_COUNTERCLOCKWISE}}) {
-      std::string exif(
-          "\xFF\xE1\0\x22"
-          "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0?\0\0\0\0\0\0",
-          36);
-      exif[exif.find('?')] = static_cast<char>(tag);
-      w.write("phone.jpg", contents(w / "stored.jpg").insert(2, exif));
+      w.write("phone.jpg", with_exif_orientation(contents(w / "stored.jpg"), tag));
       cv::Mat upright;
       cv::rotate(cv::imread(w / "stored.jpg"), upright, turn);
       CHECK(cv::norm(as_marey_reads(w, "phone.jpg"), upright, cv::NORM_INF) == 0);

@@ -1,5 +1,7 @@
 // With MAREY_CAMERA_FRAMES set, /dev/zero answers as a Video4Linux camera that is unplugged after so many
-// frames. They are 64x48 and 50 a second, and frame n has the grey level n all over.
+// frames. They are 64x48 and 50 a second, and frame n has the grey level n all over. With MAREY_CAMERA_JPEG
+// it is a webcam that is set to Motion JPEG, and gives that file. As in the driver for USB cameras, setting
+// the format resets the rate, to 5 a second.
 #include <dlfcn.h>
 #include <linux/videodev2.h>
 #include <sys/stat.h>
@@ -8,8 +10,8 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdlib>
-#include <cstring>
 #include <deque>
+#include <fstream>
 #include <vector>
 
 namespace {
@@ -32,12 +34,22 @@ class FakeCamera {
       case VIDIOC_QUERYCAP:
         static_cast<v4l2_capability*>(argument)->capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
         return 0;
-      case VIDIOC_G_FMT:
       case VIDIOC_S_FMT:
-        static_cast<v4l2_format*>(argument)->fmt.pix = {width, height, V4L2_PIX_FMT_GREY, V4L2_FIELD_NONE};
+        is_jpeg_ =
+            !jpeg_.empty() && static_cast<v4l2_format*>(argument)->fmt.pix.pixelformat == V4L2_PIX_FMT_MJPEG;
+        if (!jpeg_.empty()) rate_ = 5;
+        [[fallthrough]];
+      case VIDIOC_G_FMT:
+        static_cast<v4l2_format*>(argument)->fmt.pix = {
+            width, height, is_jpeg_ ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_GREY, V4L2_FIELD_NONE};
+        return 0;
+      case VIDIOC_S_PARM:
+        rate_ =
+            static_cast<int>(static_cast<v4l2_streamparm*>(argument)->parm.capture.timeperframe.denominator);
         return 0;
       case VIDIOC_G_PARM:
-        static_cast<v4l2_streamparm*>(argument)->parm.capture.timeperframe = {1, 50};
+        static_cast<v4l2_streamparm*>(argument)->parm.capture = {
+            V4L2_CAP_TIMEPERFRAME, 0, {1, static_cast<unsigned>(rate_)}};
         return 0;
       case VIDIOC_REQBUFS:
         static_cast<v4l2_requestbuffers*>(argument)->count = 8;
@@ -67,15 +79,26 @@ class FakeCamera {
   int take_frame(v4l2_buffer& buffer) {
     if (frame_ == std::atoi(std::getenv("MAREY_CAMERA_FRAMES"))) return ENODEV;
     if (queued_.empty() || Clock::now() < due_) return EAGAIN;
-    due_ = Clock::now() + std::chrono::milliseconds(20);
+    due_ = Clock::now() + std::chrono::milliseconds(1000 / rate_);
     buffer.index = queued_.front();
     queued_.pop_front();
-    buffer.bytesused = width * height;
-    buffer.timestamp = {9000 + frame_ / 50, frame_ % 50 * 20000};
-    std::memset(buffers_[buffer.index], frame_++, buffer.bytesused);
+    const std::string bytes = is_jpeg_ ? jpeg_ : std::string(width * height, static_cast<char>(frame_));
+    buffer.bytesused = bytes.size();
+    buffer.timestamp = {9000 + frame_ / rate_, frame_ % rate_ * (1'000'000 / rate_)};
+    bytes.copy(static_cast<char*>(buffers_[buffer.index]), bytes.size());
+    ++frame_;
     return 0;
   }
 
+  static std::string read_jpeg() {
+    const char* path = std::getenv("MAREY_CAMERA_JPEG");
+    std::ifstream file(path != nullptr ? path : "", std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+  std::string jpeg_ = read_jpeg();
+  bool is_jpeg_ = !jpeg_.empty();
+  int rate_ = 50;
   std::vector<void*> buffers_;
   std::deque<unsigned> queued_;
   Clock::time_point due_;

@@ -34,14 +34,55 @@ def test_any_strides(layout, frames):
     assert_array_equal(marey.filter(image, apply="resize:1", device="none").image, image)
 
 
-def test_sixteen_bits_alpha_and_pillow(frames):
+def test_alpha_and_pillow(frames):
     grey = frames[0]
     for image in (
-        grey.astype(np.uint16) * 257,
         np.stack([grey] * 3 + [grey // 2], axis=-1),
         Image.fromarray(grey),
     ):
         assert_array_equal(marey.filter(image, apply="grey", device="none").image, grey)
+
+
+DEPTHS = {
+    "sixteen bits": lambda a: a.astype(np.uint16) * 257,
+    "twelve bits": lambda a: a.astype(np.uint16) * 16,
+    "thermal": lambda a: a.astype(np.uint16) + 7700,
+    "big-endian": lambda a: (a.astype(np.uint16) * 4).astype(">u2"),
+    "signed": lambda a: a.astype(np.int16) - 300,
+    "wide": lambda a: a.astype(np.int64),
+    "unit": lambda a: a / 255,
+    "kelvin": lambda a: a.astype(np.float32) / 16 + 290,
+}
+
+
+@pytest.mark.parametrize("depth", DEPTHS)
+def test_deep_arrays_give_what_eight_bits_give(depth, frames):
+    assert (frames[0].min(), frames[0].max()) == (0, 255)
+    deep = DEPTHS[depth](frames)
+    found = marey.corners(deep[0], device="none")
+    assert_array_equal(found.points, marey.corners(frames[0], device="none").points)
+    assert_array_equal(found.value_range, [deep.min(), deep.max()])
+    flow = marey.flow(deep[0], deep[1], device="none").flow
+    assert_array_equal(flow, marey.flow(frames[0], frames[1], device="none").flow)
+    kept = marey.filter(deep[0, ::-1], apply="resize:1", device="none").image
+    np.testing.assert_allclose(kept, deep[0, ::-1], rtol=1e-6, atol=1e-6)
+
+
+def test_a_deep_clip_has_one_range_in_any_form(frames):
+    dim = np.concatenate([frames[:4] // 4, frames[4:]])
+    deep = dim.astype(np.uint16) * 16
+
+    def in_one_buffer():
+        buffer = np.empty_like(deep[0])
+        for frame in deep:
+            buffer[:] = frame
+            yield buffer
+
+    for clip, keywords in ((deep, {}), (list(deep), {}), (in_one_buffer(), {}), (iter(deep), {"value_range": (0, 4080)})):
+        results = list(marey.filter_clip(clip, apply="threshold:50", device="none", **keywords))
+        assert_array_equal([result.image > 0 for result in results], dim > 50)
+        assert_array_equal([result.value_range for result in results], [(0, 4080)] * len(dim))
+    assert marey.corners(frames[0], device="none").value_range is None
 
 
 def test_the_device_agrees_with_the_host(frames):
@@ -102,8 +143,8 @@ def test_frames_before_a_failure_come_first(frames, files):
         (lambda a: marey.corners(a, max_corner=5), "the nearest is 'max-corners'"),
         (lambda a: marey.corners(a, max_corners=0), "from 1 to 65536"),
         (lambda a: marey.corners(a, out="c.csv"), "only when it writes files"),
-        (lambda a: marey.corners(a / 255), "uint8 or uint16"),
-        (lambda a: marey.corners(a.astype(np.int64)), "int64"),
+        (lambda a: marey.corners(a.astype(np.complex64)), "complex64"),
+        (lambda a: marey.corners(a, value_range=(5, 5)), "BLACK below WHITE"),
         (lambda a: marey.corners(a[0]), "its shape is"),
         (lambda a: marey.corners(a[:0]), "its shape is"),
         (lambda a: marey.corners(np.stack([a] * 3)), "a clip of 3 frames"),

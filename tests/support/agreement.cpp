@@ -101,6 +101,9 @@ void append(Numbers& numbers, const Exposure& exposure) {
 }
 
 void append(Numbers& numbers, const Bgr& pixel) { append_all(numbers, pixel.blue, pixel.green, pixel.red); }
+void append(Numbers& numbers, const FloatBgr& pixel) {
+  append_all(numbers, pixel.blue, pixel.green, pixel.red);
+}
 void append(Numbers& numbers, const Gradient& gradient) { append_all(numbers, gradient.x, gradient.y); }
 void append(Numbers& numbers, const FlowVector& flow) { append_all(numbers, flow.u, flow.v); }
 void append(Numbers& numbers, const PatchFlow& patch) { append_all(numbers, patch.u, patch.v, patch.offset); }

@@ -34,6 +34,7 @@ void append(Numbers& numbers, const DrawnPart& part);
 void append(Numbers& numbers, const FitCounts& counts);
 void append(Numbers& numbers, const Exposure& exposure);
 void append(Numbers& numbers, const Bgr& pixel);
+void append(Numbers& numbers, const FloatBgr& pixel);
 void append(Numbers& numbers, const BackgroundSet::ConstView& pictures);
 void append(Numbers& numbers, const Gradient& gradient);
 void append(Numbers& numbers, const FlowVector& flow);

@@ -36,4 +36,13 @@ cv::Mat checkerboard(Size size, int square) {
   return board;
 }
 
+std::string with_exif_orientation(std::string jpeg, int orientation) {
+  std::string exif(
+      "\xFF\xE1\0\x22"
+      "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0?\0\0\0\0\0\0",
+      36);
+  exif[exif.find('?')] = static_cast<char>(orientation);
+  return jpeg.insert(2, exif);
+}
+
 }  // namespace marey::test

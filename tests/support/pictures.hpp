@@ -22,6 +22,9 @@ cv::Mat shifted(const cv::Mat& image, double dx, double dy);
 
 cv::Mat checkerboard(Size size, int square);
 
+/// A JPEG file's bytes, with an EXIF tag that says how to turn it.
+std::string with_exif_orientation(std::string jpeg, int orientation);
+
 inline Value<GreyImage> constant_image(Graph& graph, const cv::Mat& image) {
   return graph.constant<GreyImage>("image", as_view(image).size, as_view(image));
 }

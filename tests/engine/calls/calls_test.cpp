@@ -48,6 +48,29 @@ TEST_SUITE("calls") {
     CHECK_SAYS(error_of([&] { std::ignore = grey.at<std::uint8_t>(180, 0); }), "outside");
   }
 
+  TEST_CASE("deep frames that are pushed keep one range, which grows only when they leave it") {
+    std::string warnings;
+    JobProcessor processor("filter", {.words = {{"apply", {"threshold:127"}}, {"device", {"none"}}},
+                                      .warn = [&](const std::string& text) { warnings += text; }});
+    const auto white_after = [&](double gain, double offset) {
+      cv::Mat deep;
+      MovingScene().frame_at(0).convertTo(deep, CV_16U, gain, offset);
+      processor.push({Tensor::of(deep.ptr<std::uint16_t>(), {deep.rows, deep.cols})});
+      const JobResult result = processor.pop().value();
+      const Tensor& mask = result.values.at("image");
+      const int bright = cv::countNonZero(cv::Mat(deep.size(), CV_8U, const_cast<void*>(mask.data)));
+      CHECK((bright > 0) == (gain > 0));
+      return result.values.at("value_range").at<double>(1);
+    };
+    white_after(0, 0);  // A blank frame settles nothing.
+    const double first = white_after(1, 7700);
+    CHECK((first > 7900 && first < 8100));
+    CHECK(white_after(1, 7720) == first);
+    CHECK(warnings == "");
+    CHECK(white_after(4, 8000) > 8800);
+    CHECK_SAYS(warnings, "has left the range");
+  }
+
   TEST_CASE("callbacks come on the caller's thread, and a job stops when it is asked to or dropped") {
     const Workspace w;
     std::vector<std::thread::id> threads;

@@ -1,47 +1,10 @@
-// Videos are made with, and compared against, the ffmpeg program.
-#include <fmt/core.h>
-
 #include <opencv2/imgcodecs.hpp>
 
-#include "engine/io/frame_feed.hpp"
 #include "engine/io/video_output.hpp"
-#include "tests/support/pictures.hpp"
+#include "tests/engine/io/clips.hpp"
 
 namespace marey::test {
 namespace {
-
-struct Clip {
-  std::vector<cv::Mat> frames;
-  std::vector<double> times_s;
-  std::string error;
-};
-
-Clip read_clip(const Path& path, FrameRange range = {}) {
-  Clip clip;
-  clip.error = error_of([&] {
-    Sources sources;
-    sources.push_back(open_source(path, {.image_fps = 10}));
-    FrameFeed feed(host_engine(), sources, range);
-    while (const auto frames = feed.next()) {
-      clip.frames.push_back(as_mat(frames->first().view()).clone());
-      clip.times_s.push_back(frames->time_s);
-    }
-  });
-  return clip;
-}
-
-void ffmpeg(const Folder& folder, const std::string& arguments) {
-  const Outcome outcome = shell(folder, "ffmpeg -v error -y " + arguments);
-  INFO(outcome.output);
-  REQUIRE(outcome.status == 0);
-}
-
-Path make_video(const Folder& folder, const std::string& name, const std::string& options, int frames = 12,
-                const char* size = "160x96") {
-  ffmpeg(folder, fmt::format("-f lavfi -i testsrc=size={}:rate=25:duration=4 {} -frames:v {} {}", size,
-                             options, frames, name));
-  return folder / name;
-}
 
 void check_reads_as_ffmpeg_does(const Path& path) {
   CAPTURE(path);
@@ -54,24 +17,6 @@ void check_reads_as_ffmpeg_does(const Path& path) {
   cv::vconcat(clip.frames, all);
   REQUIRE(all.total() == expected.size());
   CHECK(cv::norm(all, cv::Mat(all.size(), CV_8U, expected.data()), cv::NORM_INF) <= 1);
-}
-
-void check_seeks(const Path& path, std::initializer_list<int> starts) {
-  CAPTURE(path);
-  const Clip whole = read_clip(path);
-  const auto source = open_source(path);
-  cv::Mat frame(whole.frames[0].rows + 8, whole.frames[0].cols, CV_8U);
-  frame = frame.rowRange(0, whole.frames[0].rows);
-  for (const int start : starts) {
-    CAPTURE(start);
-    source->seek(start);
-    for (std::size_t i = start; i < std::min<std::size_t>(start + 3, whole.frames.size()); ++i) {
-      CHECK(source->read(as_view(frame), {}).value_or(-1) == whole.times_s[i]);
-      CHECK(cv::norm(frame, whole.frames[i], cv::NORM_INF) == 0);
-    }
-  }
-  source->seek(std::ssize(whole.frames) + 40);
-  CHECK_FALSE(source->read(as_view(frame), {}));
 }
 
 }  // namespace
@@ -87,7 +32,7 @@ TEST_SUITE("io") {
     check_reads_as_ffmpeg_does(make_video(folder, "grey.mkv", "-pix_fmt gray -c:v ffv1"));
     check_reads_as_ffmpeg_does(make_video(folder, "rgb.mov", "-c:v png"));
     check_reads_as_ffmpeg_does(make_video(folder, "odd.mkv", "-pix_fmt yuv420p -c:v ffv1", 12, "161x97"));
-    check_reads_as_ffmpeg_does(make_video(folder, "interlaced.ts", "-flags +ilme+ildct -c:v mpeg2video"));
+    check_reads_as_ffmpeg_does(make_video(folder, "mpeg2.ts", "-c:v mpeg2video"));
     check_reads_as_ffmpeg_does(make_video(
         folder, "tracks.mov", "-f lavfi -i sine=d=2 -map 1 -map 0 -timecode 01:00:00:00 -pix_fmt yuv420p"));
     ffmpeg(folder, "-ss 0.2 -i plain.mp4 -c copy edited.mp4");

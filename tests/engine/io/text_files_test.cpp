@@ -1,5 +1,5 @@
+#include "engine/io/frame_folder.hpp"
 #include "engine/io/number_table.hpp"
-#include "engine/io/outputs.hpp"
 #include "engine/jobs/parameter.hpp"
 #include "tests/support/support.hpp"
 
@@ -78,14 +78,18 @@ TEST_SUITE("io") {
 
   TEST_CASE("a folder of images replaces an earlier run's images and nothing else") {
     const Folder folder;
-    folder.write("masks/000007.png", "old");
+    const std::uint8_t pixel = 255;
+    const auto publish_frame = [&](std::int64_t frame) {
+      FrameFolderOutput output(folder / "masks");
+      output.write(frame, {&pixel, {1, 1}});
+      output.close();
+      output.publish();
+    };
+    publish_frame(7);
     for (const char* dated : {"masks/240101.png", "masks/20240101.png"}) folder.write(dated, "a photo");
     folder.write("masks/notes.png", "mine");
-    FrameFolderOutput output(folder / "masks");
-    const std::uint8_t pixel = 255;
-    output.write(3, {&pixel, {1, 1}});
-    output.close();
-    output.publish();
+    CHECK_SAYS(error_of([&] { publish_frame(240101); }), "in the way: 240101.png");
+    publish_frame(3);
     CHECK(exists(folder / "masks/000003.png"));
     CHECK_FALSE(exists(folder / "masks/000007.png"));
     CHECK((exists(folder / "masks/240101.png") && exists(folder / "masks/20240101.png")));
