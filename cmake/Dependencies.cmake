@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TIFF REQUIRED)
+find_library(MAREY_UNISTRING_LIBRARY unistring REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs calib3d features2d video)
 
 # Through pkg-config, because FindOpenCL prefers a CUDA toolkit's copy to the system's loader.
@@ -12,6 +13,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenCL REQUIRED IMPORTED_TARGET OpenCL)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswscale)
 pkg_check_modules(AVFilter REQUIRED libavfilter)  # Its headers only: it is loaded for interlaced video.
+pkg_check_modules(YamlCpp REQUIRED IMPORTED_TARGET yaml-cpp)
 
 # The viewer is left out where its packages are missing. OpenGL itself is loaded only when a window opens.
 if(MAREY_BUILD_VIEWER)

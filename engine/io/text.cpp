@@ -1,10 +1,11 @@
 #include "engine/io/text.hpp"
 
 #include <fmt/core.h>
+#include <uniconv.h>
 
 #include <algorithm>
 #include <charconv>
-#include <nlohmann/json.hpp>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -80,18 +81,15 @@ std::string text_cell(const std::string& text) {
   return cell + '"';
 }
 
-std::string as_utf8(const std::string& text) {
-  try {
-    std::ignore = nlohmann::json(text).dump();
-    return text;
-  } catch (const nlohmann::json::type_error&) {
-    std::string wider;
-    for (const unsigned char c : text) {
-      if (c >= 0x80) wider += static_cast<char>(0xC0 | c >> 6);
-      wider += static_cast<char>(c >= 0x80 ? c & 0xBF : c);
-    }
-    return wider;
-  }
+std::string decode_text(const std::string& bytes) {
+  // With the terminating zero, or else a last letter in Latin-1 would pass for UTF-8 that is cut short.
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, decltype(&std::free)> text(
+      u8_conv_from_encoding("autodetect_utf8", iconveh_error, bytes.c_str(), bytes.size() + 1, nullptr,
+                            nullptr, &size),
+      &std::free);
+  if (text == nullptr) throw std::bad_alloc();
+  return {text.get(), text.get() + size - 1};
 }
 
 std::optional<double> parse_number(std::string text, bool decimal_comma) {

@@ -30,8 +30,8 @@ std::optional<double> parse_number(std::string text, bool decimal_comma);
 /// Sorts as people count: every number is padded to one width, and letter case is set aside.
 std::string natural_key(const std::string& text);
 
-/// Text that is not UTF-8 is taken for Latin-1.
-std::string as_utf8(const std::string& text);
+/// UTF-8, from bytes that are UTF-8 or Latin-1.
+std::string decode_text(const std::string& bytes);
 
 /// Such as "40 s", "12 min" or "3.5 h".
 std::string duration_text(double seconds);

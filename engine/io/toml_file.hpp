@@ -4,11 +4,12 @@
 #include <toml++/toml.h>
 
 #include "engine/io/files.hpp"
+#include "engine/io/text.hpp"
 
 namespace marey {
 
 inline toml::table read_toml(const Path& path) {
-  const std::string text = read_text_file(path);
+  const std::string text = decode_text(read_text_file(path));
   // The parser limits how deeply brackets nest, but would overflow the stack on a key such as a.a.a.a...
   constexpr int most_key_parts = 200;
   for (int dots = 0; const char c : text) {

@@ -111,13 +111,13 @@ Rig checked_rig(const Path& path, const RigEntries& entries) {
                                        entries.cameras.size(), most_rig_cameras));
   }
   Rig rig{.format = entries.format};
-  std::set<std::string> names;  // In UTF-8, as TOML will hold them.
+  std::set<std::string> names;
   for (const CameraEntry& entry : entries.cameras) {
     if (entry.name.empty()) throw entry.extrinsics.place.fault("a camera has an empty name");
-    if (!names.insert(as_utf8(entry.name)).second) {
-      throw entry.extrinsics.place.fault(fmt::format("two cameras are named '{}'", entry.name));
-    }
-    rig.names.push_back(entry.name);
+    // Each name by itself, since a file may hold names from several systems.
+    const std::string& name = rig.names.emplace_back(decode_text(entry.name));
+    if (!names.insert(name).second)
+      throw entry.extrinsics.place.fault(fmt::format("two cameras are named '{}'", name));
     rig.cameras.push_back(checked_camera(entry));
   }
   return rig;

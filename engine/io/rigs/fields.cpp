@@ -2,10 +2,28 @@
 
 #include <fmt/format.h>
 
+#include "engine/io/text.hpp"
+
 namespace marey {
 
 void Fields::add(std::string_view key, Words words) {
   values_.emplace(lower_case(std::string(key)), std::move(words));
+}
+
+void Fields::add_group(std::string_view key, Fields group) {
+  groups_.emplace(lower_case(std::string(key)), std::make_shared<const Fields>(std::move(group)));
+}
+
+const Fields* Fields::group(const Place& place, const std::string& lower_key) const {
+  if (groups_.count(lower_key) > 1) throw place.fault(lower_key + " is given twice");
+  const auto found = groups_.find(lower_key);
+  return found != groups_.end() ? found->second.get() : nullptr;
+}
+
+std::vector<std::string> Fields::group_keys() const {
+  std::vector<std::string> keys;
+  for (const auto& [key, group] : groups_) keys.push_back(key);
+  return keys;
 }
 
 const Fields::Words* Fields::find(const Place& place, const Spellings& key) const {
@@ -43,8 +61,9 @@ double Fields::required_number(const Place& place, const Spellings& key) const {
 bool Fields::flag(const Place& place, const Spellings& key, bool otherwise) const {
   const std::string word = lower_case(text(place, key));
   if (word.empty()) return otherwise;
-  if (word == "true" || word == "1") return true;
-  if (word == "false" || word == "0") return false;
+  const auto number = parse_number(word, false);
+  if (word == "true" || word == "yes" || number == 1) return true;
+  if (word == "false" || word == "no" || number == 0) return false;
   throw place.fault(key[0] + " must be true or false");
 }
 

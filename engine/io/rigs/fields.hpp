@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "engine/io/rigs/entries.hpp"
 
@@ -16,6 +17,13 @@ class Fields {
 
   void add(std::string_view key, Words words);
 
+  /// A group is a value that has keys of its own.
+  void add_group(std::string_view key, Fields group);
+
+  /// Null if there is none.
+  [[nodiscard]] const Fields* group(const Place& place, const std::string& lower_key) const;
+  [[nodiscard]] std::vector<std::string> group_keys() const;
+
   /// Null if there is none.
   [[nodiscard]] const Words* find(const Place& place, const Spellings& key) const;
 
@@ -30,6 +38,7 @@ class Fields {
 
  private:
   std::multimap<std::string, Words> values_;
+  std::multimap<std::string, std::shared_ptr<const Fields>> groups_;
 };
 
 }  // namespace marey

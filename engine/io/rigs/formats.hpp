@@ -1,7 +1,7 @@
 // A reader for each format. They only transcribe; `checked_rig` judges the numbers.
 #pragma once
 
-#include "engine/io/rigs/entries.hpp"
+#include "engine/io/rigs/fields.hpp"
 
 namespace marey {
 
@@ -11,6 +11,8 @@ RigEntries read_toml_rig(const Path& path);
 RigEntries read_qualisys(const Path& path);
 RigEntries read_middlebury(const Path& path);
 RigEntries read_colmap(const Path& cameras_path, const Path& images_path);
+RigEntries read_colmap_binary(const Path& cameras_path, const Path& images_path);
+RigEntries read_kalibr(const Path& path, const Fields& file);
 RigEntries read_easymocap(const Path& intri_path, const Path& extri_path);
 RigEntries read_opencv(const std::vector<Path>& paths, const std::vector<std::string>& names);
 RigEntries read_brown(const std::vector<Path>& paths, const std::vector<std::string>& names);

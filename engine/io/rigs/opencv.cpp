@@ -1,4 +1,4 @@
-// OpenCV's YAML and XML, with a file for each camera or one for a stereo pair.
+// OpenCV's YAML and XML, with a file for each camera, or one or two for a stereo pair.
 #include <fmt/core.h>
 
 #include "engine/io/rigs/formats.hpp"
@@ -58,25 +58,60 @@ bool is_stereo(const Fields& fields, const Place& place) {
   return fields.numbers(place, numbered(matrix_key, 2)).size() > 1;
 }
 
-CameraEntry stereo_camera(const Fields& fields, const Path& path, int number) {
-  const Place place{path, number == 1 ? "left" : "right"};
-  return {place.camera,
-          intrinsics_of(fields, place, numbered(matrix_key, number), numbered(distortions_key, number)),
-          number == 1 ? at_origin(place) : extrinsics_of(fields, place)};
+bool has_pose(const Fields& fields, const Place& place) {
+  return fields.find(place, rotation_key) != nullptr || fields.find(place, translation_key) != nullptr;
+}
+
+bool has_lens(const Fields& fields, const Place& place) {
+  return fields.find(place, matrix_key) != nullptr || is_stereo(fields, place);
+}
+
+/// The pose is that of the right camera, and may come from another file.
+std::vector<CameraEntry> stereo_cameras(const Fields& lenses, const Path& lens_path, const Fields& pose,
+                                        const Path& pose_path) {
+  const auto lens = [&](const char* name, int number) {
+    return intrinsics_of(lenses, {lens_path, name}, numbered(matrix_key, number),
+                         numbered(distortions_key, number));
+  };
+  return {{"left", lens("left", 1), at_origin({lens_path, "left"})},
+          {"right", lens("right", 2), extrinsics_of(pose, {pose_path, "right"})}};
+}
+
+/// OpenCV's stereo_calib sample writes M1, D1, M2 and D2 into one file, and R and T into another.
+std::optional<std::vector<CameraEntry>> as_two_stereo_files(const std::vector<Path>& paths) {
+  if (paths.size() != 2) return std::nullopt;
+  const std::array files{read_opencv_storage(paths[0]), read_opencv_storage(paths[1])};
+  for (const int lenses : {0, 1}) {
+    const int pose = 1 - lenses;
+    if (is_stereo(files[lenses], {paths[lenses]}) && !has_pose(files[lenses], {paths[lenses]}) &&
+        !has_lens(files[pose], {paths[pose]})) {
+      return stereo_cameras(files[lenses], paths[lenses], files[pose], paths[pose]);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 RigEntries read_opencv(const std::vector<Path>& paths, const std::vector<std::string>& names) {
   RigEntries rig{ending_of(paths[0]) == ".xml" ? "OpenCV XML" : "OpenCV YAML"};
+  if (const auto cameras = as_two_stereo_files(paths)) return {rig.format, *cameras};
   const bool is_alone = paths.size() == 1;
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const Place place{paths[i]};
     const Fields fields = read_opencv_storage(paths[i]);
-    if (is_stereo(fields, place)) {
-      if (!is_alone) throw place.fault("it holds a stereo pair, so give it alone");
-      return {rig.format, {stereo_camera(fields, paths[i], 1), stereo_camera(fields, paths[i], 2)}};
+    if (!has_lens(fields, place) && fields.group(place, "cam0") != nullptr) {
+      if (!is_alone) throw place.fault("it holds a Kalibr camchain, so give it alone");
+      return read_kalibr(paths[i], fields);
     }
+    if (is_stereo(fields, place)) {
+      if (!has_pose(fields, place))
+        throw place.fault("it holds a stereo pair's lenses; give it with the one file that has R and T");
+      if (!is_alone) throw place.fault("it holds a stereo pair, so give it alone");
+      return {rig.format, stereo_cameras(fields, paths[i], fields, paths[i])};
+    }
+    if (is_alone && !has_lens(fields, place) && has_pose(fields, place))
+      throw place.fault("it has no camera_matrix; give a stereo pair's R and T with the file of its lenses");
     Extrinsics extrinsics = extrinsics_of(fields, place);
     if (is_alone && extrinsics.rotation.empty() && extrinsics.translation.empty())
       extrinsics = at_origin(place);

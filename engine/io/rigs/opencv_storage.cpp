@@ -2,17 +2,23 @@
 
 #include <fmt/format.h>
 
-#include <opencv2/core.hpp>
+#include <set>
 
+#include "engine/io/rigs/numpy_yaml.hpp"
 #include "engine/io/text.hpp"
 #include "engine/io/xml_file.hpp"
 
 namespace marey {
 namespace {
 
+/// Stands for a value that is binary.
+constexpr auto base64_word = "base64 data";
+
 void add_matrix(Fields& fields, const Place& place, const std::string& key, const Fields& parts) {
   const Fields::Words* data = parts.find(place, {"data"});
   if (data == nullptr) return;
+  if (*data == Fields::Words{base64_word})
+    throw place.fault(key + ": base64 data cannot be read; save the file without FileStorage::BASE64");
   const auto rows = parts.numbers(place, {"rows"});
   const auto columns = parts.numbers(place, {"cols"});
   const bool has_channels = parts.text(place, {"dt"}).size() > 1;
@@ -49,91 +55,63 @@ Fields read_storage_xml(const Path& path) {
   return fields;
 }
 
-Fields::Words words_of(const cv::FileNode& node) {
-  if (node.isString()) return {node.string()};
-  if (node.isInt() || node.isReal()) return {fmt::to_string(node.real())};
-  Fields::Words words;
-  if (!node.isSeq()) return words;
-  for (const cv::FileNode& element : node) {
-    for (std::string& word : words_of(element)) words.push_back(std::move(word));
+Fields::Words words_of(const YamlNode& node) {
+  if (auto numbers = numpy_numbers(node)) return *std::move(numbers);
+  if (node.text.starts_with("0x") && node.tag == "?") {  // An integer in hexadecimal, without quotes.
+    char* end = nullptr;
+    const auto number = std::strtoull(node.text.c_str(), &end, 16);
+    if (*end == 0) return {std::to_string(number)};
   }
+  if (node.kind == YamlNode::Kind::scalar) return {node.tag.ends_with("binary") ? base64_word : node.text};
+  Fields::Words words;
+  if (node.kind != YamlNode::Kind::sequence) return words;
+  for (const auto& item : node.items) std::ranges::move(words_of(*item), std::back_inserter(words));
   return words;
 }
 
-/// Stands in for the file's own header, which ROS leaves out. Its key opens a map that lasts to the end of
-/// the text, because OpenCV can loop for ever on what follows the first document.
-constexpr std::string_view yaml_header = "%YAML:1.0\n---\nwhole_file: 0\n";
-
-bool has_content(std::string_view line) {
-  const std::string_view text = trimmed(line);
-  return !text.empty() && !text.starts_with('#') && !text.starts_with('%') && text != "---" &&
-         !line.starts_with("...");
-}
-
-/// Refuses what would overflow OpenCV's stack or keep it decoding for ever.
-std::string safe_yaml(const Path& path) {
-  constexpr std::ptrdiff_t most_depth = 500;
-  const std::string text = read_text_file(path);
-  std::string yaml(yaml_header);
-  Place place{path};
-  std::ptrdiff_t brackets = 0;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::string_view line = take_line(rest);
-    ++place.line;
-    if (has_content(line)) {
-      if (line.find("binary") != std::string_view::npos && line.find('!') != std::string_view::npos) {
-        throw place.fault("base64 data cannot be read; save the file without FileStorage::BASE64");
-      }
-      auto blocks = static_cast<std::ptrdiff_t>(line.find_first_not_of(' '));
-      for (std::size_t at = 0; at < line.size(); ++at) {
-        const char c = line[at];
-        if (c == '[' || c == '{') ++brackets;
-        if ((c == ']' || c == '}') && brackets > 0) --brackets;
-        if ((c == ':' || c == '-') && brackets == 0) ++blocks;
-        if (brackets + blocks > most_depth) throw place.fault("it is nested too deeply");
-      }
-      yaml.append(line.begin(), trimmed(line).end());
-    }
-    yaml += '\n';
-  }
-  return yaml;
-}
-
-/// OpenCV words it as "(line): cause", and 4.6 puts that in place of the function's name.
-Error yaml_error(const Path& path, const cv::Exception& error) {
-  for (const std::string& text : {error.func, error.err}) {
-    const std::size_t close = text.rfind("): ");
-    const std::size_t open = text.rfind('(', close);
-    if (close == std::string::npos || open == std::string::npos) continue;
-    if (const auto line = parse_number(text.substr(open + 1, close - open - 1), false)) {
-      return file_error(path, fmt::format("line {} is not valid OpenCV YAML: {}",
-                                          static_cast<int>(*line) - std::ranges::count(yaml_header, '\n'),
-                                          text.substr(close + 3)));
+/// The keys and values of a map, with those that it merges in by "<<", or of Python's OrderedDict.
+std::vector<std::pair<std::string, const YamlNode*>> entries_of(const YamlNode& node) {
+  std::vector<std::pair<std::string, const YamlNode*>> entries;
+  if (node.tag.ends_with("collections.OrderedDict") && node.items.size() == 1) {
+    for (const auto& pair : node.items[0]->items) {
+      if (pair->items.size() == 2) entries.emplace_back(pair->items[0]->text, pair->items[1].get());
     }
   }
-  return file_error(path, "this is not valid OpenCV YAML");
+  if (node.kind != YamlNode::Kind::map) return entries;
+  std::set<std::string> keys;
+  const YamlNode* merged = nullptr;
+  for (std::size_t i = 0; i + 1 < node.items.size(); i += 2) {
+    const std::string& key = *keys.insert(node.items[i]->text).first;
+    if (key == "<<") merged = node.items[i + 1].get();
+    if (key != "<<") entries.emplace_back(key, node.items[i + 1].get());
+  }
+  if (merged == nullptr) return entries;
+  for (const auto& entry : entries_of(*merged)) {
+    if (!keys.contains(entry.first)) entries.push_back(entry);
+  }
+  return entries;
+}
+
+Fields fields_of(const Place& place, const YamlNode& map, bool is_top_level) {
+  Fields fields;
+  for (const auto& [key, node] : entries_of(map)) {
+    if (node->kind == YamlNode::Kind::null) continue;
+    if (!is_top_level || is_numpy(*node) || entries_of(*node).empty()) {
+      fields.add(key, words_of(*node));
+      continue;
+    }
+    Fields parts = fields_of(place, *node, false);
+    add_matrix(fields, place, key, parts);
+    fields.add_group(key, std::move(parts));
+  }
+  return fields;
 }
 
 Fields read_storage_yaml(const Path& path) {
-  Fields fields;
-  try {
-    const cv::FileStorage storage(safe_yaml(path), cv::FileStorage::READ | cv::FileStorage::MEMORY);
-    for (const cv::FileNode& node : storage.root()) {
-      if (node.isMap()) {
-        Fields parts;
-        for (const cv::FileNode& part : node) parts.add(part.name(), words_of(part));
-        add_matrix(fields, {path}, node.name(), parts);
-      } else {
-        fields.add(node.name(), words_of(node));
-      }
-    }
-  } catch (const cv::Exception& error) {
-    throw yaml_error(path, error);
-  } catch (const std::length_error&) {
-    // OpenCV works out a negative length for an empty key.
-    throw file_error(path, "this is not valid OpenCV YAML: a key is empty");
-  }
-  return fields;
+  const auto root = read_yaml(path);
+  if (entries_of(*root).empty())
+    throw file_error(path, "this is no calibration: it has no 'key: value' lines");
+  return fields_of({path}, *root, true);
 }
 
 }  // namespace

@@ -4,7 +4,8 @@
 
 namespace marey {
 
-/// The top-level values of YAML or XML that cv::FileStorage wrote. A matrix gives its data.
+/// The top-level values of YAML, or of XML that cv::FileStorage wrote. A matrix gives its data, and a map
+/// in YAML is a group.
 Fields read_opencv_storage(const Path& path);
 
 }  // namespace marey

@@ -8,11 +8,9 @@
 namespace marey {
 namespace {
 
+/// Focal lengths and principal points count 64ths of a pixel. Distortions have no unit.
 constexpr double subpixels = 64;
 constexpr double metres_per_unit = 0.001;
-
-/// Pose2Sim's conversion divides the coefficients too, and a rig must come out the same either way.
-constexpr double distortion_divisor = subpixels;
 
 Fields attributes_of(pugi::xml_node element) {
   Fields fields;
@@ -41,7 +39,7 @@ Intrinsics intrinsics_of(pugi::xml_node camera, const Place& place) {
        lens("focalLengthV") / subpixels, lens("centerPointV") / subpixels - view("top"), 0, 0, 1}};
   for (const char* key : {"radialDistortion1", "radialDistortion2", "tangentalDistortion1",
                           "tangentalDistortion2", "radialDistortion3"}) {
-    intrinsics.distortions.push_back(lens(key) / distortion_divisor);
+    intrinsics.distortions.push_back(lens(key));
   }
   return intrinsics;
 }
@@ -54,6 +52,13 @@ Extrinsics extrinsics_of(pugi::xml_node camera, const Place& place) {
     rotation.val[i] = (i < 3 ? 1 : -1) * pose(fmt::format("r{}{}", i / 3 + 1, i % 3 + 1));
   const cv::Vec3d translation = rotation * cv::Vec3d{pose("x"), pose("y"), pose("z")} * -metres_per_unit;
   return {place, {rotation.val, rotation.val + 9}, {translation.val, translation.val + 3}};
+}
+
+/// Miqus Video and Hybrid in all their variants, and the colour models of Oqus, such as "Oqus 210C".
+bool records_video(const std::string& model) {
+  const std::string name = lower_case(model);
+  return name.find("video") != std::string::npos || name.find("hybrid") != std::string::npos ||
+         (name.starts_with("oqus") && name.ends_with('c'));
 }
 
 }  // namespace
@@ -70,8 +75,7 @@ RigEntries read_qualisys(const Path& path) {
     const Fields attributes = attributes_of(camera);
     if (lower_case(camera.name()) != "camera" || !attributes.flag({path}, {"active"}, true)) continue;
     active.push_back(camera);
-    if (lower_case(attributes.text({path}, {"model"})).find("video") != std::string::npos)
-      video.push_back(camera);
+    if (records_video(attributes.text({path}, {"model"}))) video.push_back(camera);
   }
   RigEntries rig{"Qualisys"};
   for (const pugi::xml_node camera : video.empty() ? active : video) {

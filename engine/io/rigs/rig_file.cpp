@@ -30,6 +30,8 @@ RigEntries read_entries(const RigSource& source) {
       return read_middlebury(files[0]);
     case RigFormat::colmap:
       return read_colmap(files[0], files[1]);
+    case RigFormat::colmap_binary:
+      return read_colmap_binary(files[0], files[1]);
     case RigFormat::easymocap:
       return read_easymocap(files[0], files[1]);
     case RigFormat::opencv:

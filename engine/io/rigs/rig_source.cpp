@@ -17,8 +17,11 @@ struct Pair {
   std::array<std::string_view, 2> names;
 };
 
-constexpr std::array<Pair, 2> pairs{
-    {{RigFormat::colmap, {"cameras.txt", "images.txt"}}, {RigFormat::easymocap, {"intri.yml", "extri.yml"}}}};
+constexpr Pair colmap_binary_pair{RigFormat::colmap_binary, {"cameras.bin", "images.bin"}};
+
+constexpr std::array<Pair, 3> pairs{{{RigFormat::colmap, {"cameras.txt", "images.txt"}},
+                                     {RigFormat::easymocap, {"intri.yml", "extri.yml"}},
+                                     colmap_binary_pair}};
 
 constexpr std::array<std::pair<std::string_view, RigFormat>, 7> endings{{{".toml", RigFormat::toml},
                                                                          {".qca.txt", RigFormat::qualisys},
@@ -29,7 +32,8 @@ constexpr std::array<std::pair<std::string_view, RigFormat>, 7> endings{{{".toml
                                                                          {".cal", RigFormat::brown}}};
 
 constexpr std::string_view known_names =
-    "*.toml, *.yml, *.yaml, *.xml, *.cal, *.qca.txt, *_par.txt, or cameras.txt with images.txt";
+    "*.toml, *.yml, *.yaml, *.xml, *.cal, *.qca.txt, *_par.txt, or COLMAP's cameras and images as .txt or "
+    ".bin";
 
 std::string name_of(const Path& path) { return lower_case(path.filename().string()); }
 
@@ -68,13 +72,6 @@ std::vector<Path> contents_of(const Path& folder) {
   return in_natural_order(std::move(paths));
 }
 
-void refuse_binary_colmap(const Path& file) {
-  if (name_of(file) != "cameras.bin" && name_of(file) != "images.bin") return;
-  throw file_error(file, fmt::format("this COLMAP model is binary; convert it with: colmap model_converter "
-                                     "--input_path '{0}' --output_path '{0}' --output_type TXT",
-                                     file.has_parent_path() ? file.parent_path().string() : "."));
-}
-
 /// With fewer than two files if `files` lack some.
 RigSource pair_among(const Pair& pair, const std::vector<Path>& files) {
   RigSource source{pair.format, {}};
@@ -104,17 +101,50 @@ void add_file(std::vector<RigSource>& sources, RigFormat format, const Path& fil
   }
 }
 
+/// Kalibr's camchains, or OpenCV's two stereo files. Both programs keep other YAML and XML beside them.
+std::vector<RigSource> sources_by_stem(const std::vector<Path>& files) {
+  std::vector<RigSource> sources;
+  RigSource stereo{RigFormat::opencv, {}};
+  for (const Path& file : files) {
+    if (format_of(file) != RigFormat::opencv) continue;
+    const std::string stem = lower_case(file.stem());
+    if (stem.find("camchain") != std::string::npos) sources.push_back({RigFormat::opencv, {file}});
+    if (stem == "intrinsics") stereo.files.insert(stereo.files.begin(), file);
+    if (stem == "extrinsics") stereo.files.push_back(file);
+  }
+  if (stereo.files.size() == 2) sources.push_back(stereo);
+  return sources;
+}
+
+/// Binary models are left to `binary_models_in`.
 std::vector<RigSource> sources_among(const std::vector<Path>& files) {
   std::vector<RigSource> sources;
   for (const Pair& pair : pairs) {
-    if (RigSource source = pair_among(pair, files); source.files.size() == 2) sources.push_back(source);
+    const RigSource source = pair_among(pair, files);
+    if (source.files.size() == 2 && pair.format != RigFormat::colmap_binary) sources.push_back(source);
   }
   if (!sources.empty()) return sources;
+  sources = sources_by_stem(files);
+  const bool has_named_files = !sources.empty();
   for (const Path& file : files) {
     const auto format = format_of(file);
-    if (format && pair_of(file) == nullptr && !is_folder(file)) add_file(sources, *format, file);
+    if (!format || pair_of(file) != nullptr || is_folder(file)) continue;
+    if (format != RigFormat::opencv || !has_named_files) add_file(sources, *format, file);
   }
   return sources;
+}
+
+/// The folder's own model, or else those below it, down to a project's sparse/0.
+std::vector<RigSource> binary_models_in(const Path& folder, int levels = 2) {
+  const std::vector<Path> files = contents_of(folder);
+  if (const RigSource own = pair_among(colmap_binary_pair, files); own.files.size() == 2) return {own};
+  std::vector<RigSource> found;
+  for (const Path& inner : files) {
+    if (levels == 0 || !is_folder(inner)) continue;
+    std::ranges::move(binary_models_in(inner, name_of(inner) == "sparse" ? levels - 1 : 0),
+                      std::back_inserter(found));
+  }
+  return found;
 }
 
 std::string listing(const std::vector<RigSource>& sources, const Path& folder) {
@@ -144,13 +174,13 @@ RigSource source_in(const Path& folder) {
     }
     sources.insert(sources.end(), one_in_each_folder.begin(), one_in_each_folder.end());
   }
+  if (sources.empty()) sources = binary_models_in(folder);
   if (sources.size() == 1) return sources[0];
   if (sources.size() > 1) {
     throw file_error(
         folder, "the folder may hold several rigs, so name the files of one: " + listing(sources, folder));
   }
   for (const Path& file : seen) {
-    refuse_binary_colmap(file);
     if (const Pair* pair = pair_of(file)) return with_partner(*pair, file);
   }
   throw file_error(folder, fmt::format("the folder holds no calibration ({})", known_names));
@@ -158,7 +188,6 @@ RigSource source_in(const Path& folder) {
 
 RigFormat required_format(const Path& file) {
   require_readable(file);
-  refuse_binary_colmap(file);
   if (const auto format = format_of(file)) return *format;
   throw file_error(file, fmt::format("its name is not that of a calibration ({})", known_names));
 }

@@ -7,7 +7,7 @@
 
 namespace marey {
 
-enum class RigFormat { toml, qualisys, middlebury, colmap, easymocap, opencv, brown };
+enum class RigFormat { toml, qualisys, middlebury, colmap, colmap_binary, easymocap, opencv, brown };
 
 struct RigSource {
   RigFormat format;

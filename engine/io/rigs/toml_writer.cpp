@@ -23,7 +23,7 @@ std::string float_array(const std::vector<float>& values) {
 }
 
 std::string toml_string(const std::string& text) {
-  const toml::value<std::string> value(as_utf8(text));
+  const toml::value<std::string> value(decode_text(text));
   std::ostringstream stream;
   stream << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
   return stream.str();

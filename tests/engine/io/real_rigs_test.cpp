@@ -52,7 +52,11 @@ TEST_SUITE("rig-data" * doctest::skip(lacks_data())) {
 
   TEST_CASE("Qualisys, Brown and Middlebury files agree with their conversions to TOML") {
     const Rig qualisys = read_rig(data("rigs/Calib.qca.txt"));
-    check_same(qualisys, read_rig(data("rigs/pose2sim_Calib_qualisys.toml")));
+    Rig pose2sim = read_rig(data("rigs/pose2sim_Calib_qualisys.toml"));
+    for (Camera& camera : pose2sim.cameras) {
+      for (float& k : camera.distortion) k *= 64;  // Pose2Sim divides them as if they were lengths.
+    }
+    check_same(qualisys, pose2sim);
     CHECK(qualisys.cameras[3].width == 1088);
     CHECK(qualisys.cameras[3].height == 1920);
     check_same(read_rig(data("body/office/CALIB")), read_rig(data("body/office/calibration.toml")), 0.001);

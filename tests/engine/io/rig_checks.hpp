@@ -69,4 +69,14 @@ inline Rig rig_in(const std::string& name, const std::string& text) {
   return read_rig(Folder().write(name, text));
 }
 
+inline std::string fault_in(const std::string& name, const std::string& text) {
+  const Folder folder;
+  return error_of([&] { read_rig(folder.write(name, text)); });
+}
+
+/// With the first `old` replaced.
+inline std::string with(std::string text, const std::string& old, const std::string& replacement) {
+  return text.replace(text.find(old), old.size(), replacement);
+}
+
 }  // namespace marey::test

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <numbers>
 
+#include "engine/io/text.hpp"
 #include "tests/engine/io/rig_checks.hpp"
+#include "tests/support/bytes.hpp"
 
 namespace marey::test {
 namespace {
-
-std::string with(std::string text, const std::string& old, const std::string& replacement) {
-  return text.replace(text.find(old), old.size(), replacement);
-}
 
 std::string with_all(const std::string& text, char old, const std::string& replacement) {
   std::string result;
@@ -20,11 +18,6 @@ std::string with_all(const std::string& text, char old, const std::string& repla
 
 std::string as_people_save(const std::string& text) {
   return "\xEF\xBB\xBF\r\n" + with_all(text, '\n', "  \r\n\r\n");
-}
-
-std::string fault_in(const std::string& name, const std::string& text) {
-  const Folder folder;
-  return error_of([&] { read_rig(folder.write(name, text)); });
 }
 
 std::string turn_text(const char* separator) {
@@ -86,8 +79,8 @@ const std::string qualisys_camera = R"(<camera active="1" model="Miqus Video" se
 <fov_video left="8" top="4" right="647" bottom="483"/>
 <transform x="1000" y="-3000" z="2000" r11="1" r12="0" r13="0" r21="0" r22="0" r23="1" r31="0" r32="-1" r33="0"/>
 <intrinsic focalLengthU="32000" focalLengthV="32640" centerPointU="20992" centerPointV="15616" skew="0.0"
- radialDistortion1="-6.4" radialDistortion2="0.64" radialDistortion3="1.92"
- tangentalDistortion1="0.128" tangentalDistortion2="-0.064"/>
+ radialDistortion1="-0.1" radialDistortion2="0.01" radialDistortion3="0.03"
+ tangentalDistortion1="0.002" tangentalDistortion2="-0.001"/>
 </camera>
 )";
 
@@ -193,6 +186,12 @@ TEST_SUITE("io") {
     CHECK(rig_in("r.toml", rig_as_toml(rig)).names[0] == "café");
   }
 
+  TEST_CASE("Latin-1 is read in names and comments, and gives the name that UTF-8 gives") {
+    CHECK(rig_in("cam\xE9ra.cal", "# \xE9\n" + brown_text()).names[0] == "caméra");
+    CHECK(rig_in("r.toml", "# \xE9\n[a]\nname = 'caf\xE9'\n" + camera_table).names[0] == "café");
+    CHECK(rig_in("a_par.txt", "# \xE9\n" + with(middlebury_text(), "view1", "café")).names[0] == "café");
+  }
+
   TEST_CASE("one name in two encodings is one name") {
     const std::string view = middlebury_text().substr(middlebury_text().find('\n'));
     CHECK_SAYS(fault_in("a_par.txt", "2" + with(view, "view1", "café") + with(view, "view1", "caf\xE9")),
@@ -247,18 +246,17 @@ TEST_SUITE("io") {
 
   TEST_CASE("damaged OpenCV files give a message") {
     CHECK_SAYS(fault_in("a.yml", "%YAML:1.0\n---\nK: [1, 2\nD: 3\n"),
-               "a.yml: line 4 is not valid OpenCV YAML");
+               "it is not valid YAML: end of sequence flow not found");
     CHECK_SAYS(fault_in("a.yml", with(opencv_text(".yml"), "500.", "500,5")), "K is 3x3, but has 10 numbers");
     CHECK_SAYS(fault_in("a.yml", with(opencv_text(".yml"), "500.", ".Nan")), "not a finite number");
     CHECK_SAYS(fault_in("a.yml", with(opencv_text(".yml"), "D:", "bend:")), "no distortion_coefficients or");
     CHECK_SAYS(fault_in("a.yml", "K: " + std::string(200000, '[')), "line 1: it is nested too deeply");
-    CHECK_SAYS(fault_in("a.yml", "K: " + std::string(200000, '-')), "line 1: it is nested too deeply");
     CHECK_SAYS(fault_in("a.yml", "K: !!binary |\n  AAAA\n"), "base64");
-    CHECK_SAYS(fault_in("a.yml", "K: 1\n: 2\n"), "not valid OpenCV YAML");
+    CHECK_SAYS(fault_in("a.yml", "K: 1\n: 2\n"), "a.yml: it has no distortion_coefficients");
     CHECK_SAYS(fault_in("a.xml", "<?xml version=\"1.0\"?>\n<opencv_storage>\n<K type_id="),
                "line 3 is not valid XML");
-    CHECK_SAYS(fault_in("a.yml", "K: 1\n...\n- b\nD: 1\n"), "line 3 is not valid OpenCV YAML");
-    CHECK_SAYS(fault_in("a.yml", " K: 1\nabc- b\nD: 1\n"), "line 1 is not valid OpenCV YAML");
+    CHECK_SAYS(fault_in("a.yml", "K: 1\n...\n- b\nD: 1\n"), "line 3: it is not valid YAML");
+    CHECK_SAYS(fault_in("a.yml", " K: 1\nabc- b\nD: 1\n"), "it is not valid YAML");
     CHECK_SAYS(fault_in("a.xml", "<clip/>"), "no <opencv_storage>");
     for (const std::string ending : {".yml", ".xml"}) {
       const std::string text = opencv_text(ending);
@@ -296,6 +294,9 @@ TEST_SUITE("io") {
     CHECK(rig.cameras[0].width == 640);
     CHECK(gap(rig.cameras[0], {.rotation = {std::numbers::pi / 2, 0, 0}, .translation = {-1, 2, 3}}) <
           rounding_px);
+    const std::string hybrid = with(with(qualisys_camera, "Video", "Hybrid"), "\"21\"", "\"23\"");
+    CHECK((rig_in("a.qca.txt", qualisys_text(hybrid + marker + qualisys_camera)).names == Names{"23", "21"}));
+    CHECK((rig_in("a.qca.txt", qualisys_text(marker + hybrid)).names == Names{"23"}));
     CHECK((rig_in("a.qca.txt", qualisys_text(marker)).names == Names{"22"}));
     CHECK_SAYS(fault_in("a.qca.txt", qualisys_text(with(marker, "r23", "q"))), "camera '22': it has no r23");
     CHECK_SAYS(fault_in("a.qca.txt", "<clip/>"), "not a Qualisys calibration");
@@ -351,10 +352,73 @@ TEST_SUITE("io") {
                "images.txt: camera 'a.jpg' (line 1): CAMERA_ID 7 is not in");
     CHECK_SAYS(fault(lens, "1 0 0 0 0 1 2 3 7 a.jpg"), "not a rotation");
     CHECK_SAYS(fault(lens, image + "\n" + colmap_image("")), "line 3: it must be IMAGE_ID");
+  }
+
+  TEST_CASE("a binary COLMAP model gives its text's rig, from its files or any folder down to them") {
     const Folder folder;
-    const Path binary = folder.write("0/cameras.bin", "x");
-    CHECK_SAYS(error_of([&] { read_rig(binary); }), "colmap model_converter --input_path");
-    CHECK_SAYS(error_of([&] { read_rig(folder.path()); }), "colmap model_converter --input_path");
+    const std::string line = colmap_image("a");
+    const auto pose = split_words(line);
+    std::string image = packed(std::uint32_t{1});
+    for (int i = 1; i <= 7; ++i) image += packed(std::stod(std::string(pose[i])));
+    image += packed(std::uint32_t{7});
+    const std::string images = packed(std::uint64_t{2}) + image + "v10.jpg" +
+                               packed('\0', std::uint64_t{1}, 1.5, 2.5, std::int64_t{-1}) + image +
+                               "v9 \xE9.jpg" + packed('\0', std::uint64_t{0});
+    const auto lenses = [](int model) {
+      return packed(std::uint64_t{2}, 8, 7, std::uint64_t{9}, std::uint64_t{9}, 1.0, 1.0, 1.0, 1.0, 1.0) +
+             packed(7, model, std::uint64_t{640}, std::uint64_t{480}, 500.0, 510.0, 320.5, 240.5, 0.1, 0.2,
+                    0.03, 0.04);
+    };
+    const Paths files{folder.write("sparse/0/cameras.bin", lenses(4)),
+                      folder.write("sparse/0/images.bin", images)};
+    for (const char* other : {"sparse/0/rigs.bin", "sparse/0/frames.bin", "images/v10.jpg"})
+      folder.write(other, "x");
+    for (const Paths& paths : {Paths{files[1]}, Paths{files[1], files[0]}, Paths{folder / "sparse/0"},
+                               Paths{folder / "sparse"}, Paths{folder.path()}}) {
+      CHECK((rig_files(paths) == files));
+      const Rig rig = read_rig(paths);
+      REQUIRE((rig.names == Names{"v9 é.jpg", "v10.jpg"}));
+      CHECK(rig.cameras[0].height == 480);
+      CHECK(gap(rig.cameras[0], {.distortion = {0.1, 0.2, 0.03, 0.04}}) < rounding_px);
+    }
+    const auto fault = [&](const std::string& name, const std::string& bytes) {
+      folder.write("sparse/0/" + name, bytes);
+      return error_of([&] { read_rig(folder / "sparse"); });
+    };
+    CHECK_SAYS(fault("cameras.bin", lenses(99)), "cameras.bin: the camera model number 99 is not known");
+    CHECK_SAYS(fault("cameras.bin", lenses(10) + packed(0.0, 0.0, 0.0, 0.0)),
+               "THIN_PRISM_FISHEYE is not supported");
+    CHECK(fault("cameras.bin", lenses(5)).empty());
+    CHECK(read_rig(files).cameras[0].fisheye == 1);
+    for (std::size_t size = 1; size < images.size(); ++size)
+      CHECK_SAYS(fault("images.bin", images.substr(0, size)), "images.bin: the file is cut short");
+    CHECK_SAYS(fault("images.bin", images + "x"), "more than it announces");
+    std::filesystem::copy(folder / "sparse/0", folder / "sparse/1");
+    CHECK_SAYS(fault("images.bin", images), "may hold several rigs");
+    const Path toml = folder.write("sparse/rig.toml", "x");
+    CHECK((rig_files({folder / "sparse"}) == Paths{toml}));
+  }
+
+  TEST_CASE("OpenCV's two stereo files make one rig in any order, under any names, or as their folder") {
+    for (const std::string ending : {".yml", ".xml"}) {
+      const Folder folder;
+      Matrices lenses = camera_matrices({"M1", "D1"});
+      std::ranges::copy(camera_matrices({"M2", "D2"}), std::back_inserter(lenses));
+      const std::string pose = storage_text(ending, camera_matrices({"P1", "Q", "R", "T"}));
+      const Paths files{folder.write("a/intrinsics" + ending, storage_text(ending, lenses)),
+                        folder.write("a/extrinsics" + ending, pose)};
+      folder.write("a/stereo_calib.xml", "<opencv_storage><imagelist>a.jpg</imagelist></opencv_storage>");
+      CHECK((rig_files({folder / "a"}) == files));
+      for (const Paths& paths : {files, Paths{files[1], files[0]}, Paths{folder / "a"},
+                                 Paths{folder.write("pose" + ending, pose), files[0]}}) {
+        const Rig rig = read_rig(paths);
+        REQUIRE((rig.names == Names{"left", "right"}));
+        CHECK(gap(rig.cameras[0], {.rotation = {}, .translation = {}}) < rounding_px);
+        CHECK(gap(rig.cameras[1], {}) < rounding_px);
+      }
+      CHECK_SAYS(error_of([&] { read_rig(files[0]); }), "give it with the one file that has R and T");
+      CHECK_SAYS(error_of([&] { read_rig(files[1]); }), "with the file of its lenses");
+    }
   }
 
   TEST_CASE("Middlebury and Brown files are read, and their counts checked") {
