@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "engine/calls/routine.hpp"
-#include "engine/io/number_table.hpp"
+#include "engine/io/point_list.hpp"
 #include "engine/jobs/motion_parameters.hpp"
 #include "engine/limits.hpp"
 #include "engine/motion/drawing.hpp"
@@ -23,12 +23,11 @@ void add_point(std::vector<Track>& points, double x, double y) {
   points.push_back({coordinate(x), coordinate(y), 0, 0, 1, static_cast<int>(points.size()), track_ok, -1});
 }
 
-std::vector<Track> read_points(const Path& path) {
+std::vector<Track> read_points(const JobRun& run, const Path& path, Size frame) {
+  const PointList list = read_point_list(path, frame);
+  for (const std::string& warning : list.warnings) run.warn(warning);
   std::vector<Track> points;
-  for (const auto& [line, cells] : read_number_table(path, {"x", "y"}, most_points)) {
-    if (!cells[0] || !cells[1]) throw file_error(path, fmt::format("line {} lacks its x or y", line));
-    add_point(points, *cells[0], *cells[1]);
-  }
+  for (const auto& [x, y] : list.points) add_point(points, x, y);
   require_point_count(path, points.size());
   return points;
 }
@@ -168,7 +167,7 @@ class TrackJob final : public RoutineJob {
     const auto& tensors = run.options().tensors;
     const auto given = points_.empty()             ? std::vector<Track>{}
                        : tensors.contains(points_) ? points_in(points_, tensors.at(points_))
-                                                   : read_points(points_);
+                                                   : read_points(run, points_, size);
     run.protect(points_);
     const auto frame = graph.input<GreyImage>("frame", size);
     const auto pyramid = graph.add(BuildPyramid{tracking_.levels}, frame);

@@ -6,9 +6,11 @@
 #include "engine/body/joints_reader.hpp"
 #include "engine/body/shape_file.hpp"
 #include "engine/flow/flow_files.hpp"
+#include "engine/io/point_list.hpp"
 #include "engine/io/rigs/rig_file.hpp"
 #include "engine/jobs/job_request.hpp"
 #include "scheduler/profiles.hpp"
+#include "tests/support/bytes.hpp"
 
 namespace marey::test {
 namespace {
@@ -68,50 +70,74 @@ std::vector<Reader> rig_readers() {
   const auto pose = [](const std::string& r, const std::string& t) {
     return yaml_matrix(r, 3, 1, "0.1, 0.2, 0.3") + yaml_matrix(t, 3, 1, "1., 2., 3.");
   };
-  return {{"rig-toml",
-           {"rig.toml"},
-           "[a]\nname = 'left'\nsize = [640.0, 480]\nmatrix = [[500, 0, 320], [0, 510, 240], [0, 0, 1]]\n"
-           "distortions = [-0.1, 0.01, 0, 0]\nrotation = [0.1, 0.2, 0.3]\ntranslation = [1, 2, 3]\nfisheye = "
-           "false\n"
-           "[metadata]\nversion = 1\n",
-           check_rig},
-          {"rig-yaml",
-           {"rig.yml"},
-           yaml + "image_width: 640\nimage_height: 480\n" + lens("K", "D") + pose("R", "T"),
-           check_rig},
-          {"rig-xml",
-           {"rig.xml"},
-           "<?xml version=\"1.0\"?>\n<opencv_storage>\n<K "
-           "type_id=\"opencv-matrix\"><rows>3</rows><cols>3</cols><dt>d</dt>"
-           "<data>500. 0. 320. 0. 510. 240. 0. 0. 1.</data></K>\n<D>-0.1 0.01 0. 0.</D>\n</opencv_storage>\n",
-           check_rig},
-          {"rig-easymocap",
-           {"intri.yml", "extri.yml"},
-           yaml + names + lens("K_1", "dist_1") + "\f" + yaml + names + pose("R_1", "T_1"),
-           check_rig},
-          {"rig-qualisys",
-           {"rig.qca.txt"},
-           R"(<calibration><cameras><camera active="1" model="Miqus Video" serial="21">
+  return {
+      {"rig-toml",
+       {"rig.toml"},
+       "[a]\nname = 'left'\nsize = [640.0, 480]\nmatrix = [[500, 0, 320], [0, 510, 240], [0, 0, 1]]\n"
+       "distortions = [-0.1, 0.01, 0, 0]\nrotation = [0.1, 0.2, 0.3]\ntranslation = [1, 2, 3]\nfisheye = "
+       "false\n"
+       "[metadata]\nversion = 1\n",
+       check_rig},
+      {"rig-yaml",
+       {"rig.yml"},
+       yaml + "image_width: 640\nimage_height: 480\n" + lens("K", "D") + pose("R", "T"),
+       check_rig},
+      {"rig-xml",
+       {"rig.xml"},
+       "<?xml version=\"1.0\"?>\n<opencv_storage>\n<K "
+       "type_id=\"opencv-matrix\"><rows>3</rows><cols>3</cols><dt>d</dt>"
+       "<data>500. 0. 320. 0. 510. 240. 0. 0. 1.</data></K>\n<D>-0.1 0.01 0. 0.</D>\n</opencv_storage>\n",
+       check_rig},
+      {"rig-easymocap",
+       {"intri.yml", "extri.yml"},
+       yaml + names + lens("K_1", "dist_1") + "\f" + yaml + names + pose("R_1", "T_1"),
+       check_rig},
+      {"rig-qualisys",
+       {"rig.qca.txt"},
+       R"(<calibration><cameras><camera active="1" model="Miqus Video" serial="21">
 <fov_video left="8" top="4" right="647" bottom="483"/>
 <transform x="1000" y="-3000" z="2000" r11="1" r12="0" r13="0" r21="0" r22="0" r23="1" r31="0" r32="-1" r33="0"/>
 <intrinsic focalLengthU="32000" focalLengthV="32640" centerPointU="20992" centerPointV="15616" skew="0.0"
- radialDistortion1="-6.4" radialDistortion2="0.64" radialDistortion3="1.92"
- tangentalDistortion1="0.128" tangentalDistortion2="-0.064"/></camera></cameras></calibration>)",
-           check_rig},
-          {"rig-colmap",
-           {"cameras.txt", "images.txt"},
-           "# cameras\n7 OPENCV 640 480 500 510 320.5 240.5 0.1 0.2 0.03 0.04\n\f1 1 0 0 0 1 2 3 7 "
-           "a.jpg\n1.5 2.5 -1\n"
-           "2 0 1 0 0 1 2 3 7 b.jpg\n\n",
-           check_rig},
-          {"rig-middlebury",
-           {"rig_par.txt"},
-           "1\nview.png 500 0 320 0 510 240 0 0 1 1 0 0 0 1 0 0 0 1 1 2 3\n",
-           check_rig},
-          {"rig-brown",
-           {"rig.cal"},
-           "500\n510\n320\n240\n0\n-0.1\n0.01\n0\n0\n0\n1\n0\n0\n0\n1\n0\n0\n0\n1\n1\n2\n3\n",
-           check_rig}};
+ radialDistortion1="-0.1" radialDistortion2="0.01" radialDistortion3="0.03"
+ tangentalDistortion1="0.002" tangentalDistortion2="-0.001"/></camera></cameras></calibration>)",
+       check_rig},
+      {"rig-colmap",
+       {"cameras.txt", "images.txt"},
+       "# cameras\n7 OPENCV 640 480 500 510 320.5 240.5 0.1 0.2 0.03 0.04\n\f1 1 0 0 0 1 2 3 7 "
+       "a.jpg\n1.5 2.5 -1\n"
+       "2 0 1 0 0 1 2 3 7 b.jpg\n\n",
+       check_rig},
+      {"rig-colmap-binary",
+       {"cameras.bin", "images.bin"},
+       packed(std::uint64_t{1}, 7, 1, std::uint64_t{640}, std::uint64_t{480}, 500.0, 510.0, 320.5, 240.5) +
+           "\f" + packed(std::uint64_t{1}, 1, 1.0, 0.0, 0.0, 0.0, 1.0, 2.0, 3.0, 7) + "a.jpg" +
+           packed('\0', std::uint64_t{1}, 1.5, 2.5, std::int64_t{-1}),
+       check_rig},
+      {"rig-stereo",
+       {"a/intrinsics.yml", "a/extrinsics.yml"},
+       yaml + lens("M1", "D1") + lens("M2", "D2") + "\f" + yaml + pose("R", "T"),
+       [](const Path& path) { check_rig(path.parent_path()); }},
+      {"rig-kalibr",
+       {"camchain.yaml"},
+       "cam0: &lens\n  camera_model: pinhole\n  distortion_model: radtan\n  distortion_coeffs: [-0.1, 0.01, "
+       "0, 0]\n"
+       "  intrinsics: [500, 510, 320, 240]\n  resolution: [640, 480]\ncam1:\n  <<: *lens\n  T_cn_cnm1:\n"
+       "  - [1, 0, 0, -0.1]\n  - [0, 1, 0, 0]\n  - [0, 0, 1, 0]\n  - [0, 0, 0, 1]\n",
+       check_rig},
+      {"rig-python-yaml",
+       {"lens.yaml"},
+       "K:\n- - 500\n  - 0\n  - 320\n- !!python/tuple [0, 510, 240]\n- [0, 0, 1]\nnote: \"a\\\n  b\"\n"
+       "D: !!python/object/apply:numpy.core.multiarray._reconstruct\n  state:\n  - 1\n  - [1, 2]\n"
+       "  - {args: [f4], state: [3, <]}\n  - true\n  - !!binary |\n    AAAAvgAAgD0=\n",
+       check_rig},
+      {"rig-middlebury",
+       {"rig_par.txt"},
+       "1\nview.png 500 0 320 0 510 240 0 0 1 1 0 0 0 1 0 0 0 1 1 2 3\n",
+       check_rig},
+      {"rig-brown",
+       {"rig.cal"},
+       "500\n510\n320\n240\n0\n-0.1\n0.01\n0\n0\n0\n1\n0\n0\n0\n1\n0\n0\n0\n1\n1\n2\n3\n",
+       check_rig}};
 }
 
 }  // namespace
@@ -142,6 +168,12 @@ std::vector<Reader> all_readers() {
        {"joints.csv"},
        "A title\n" + joints_csv_header() + joints_csv_row({7, 0.14, body.joints(standing), 1}),
        check_joints},
+      {"points",
+       {"points.csv"},
+       "name;x;y\na;1,5;2\nb;30;4\nc;5;60\nSumme;36,5;66\nall;;66\n",
+       [](const Path& path) {
+         require_sound(read_point_list(path, {64, 64}).points.size() <= most_points, "few enough points");
+       }},
       {"trc",
        {"joints.trc"},
        "PathFileType\t4\t(X/Y/"

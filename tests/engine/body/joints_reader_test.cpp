@@ -31,7 +31,8 @@ TEST_SUITE("export") {
         "11\t0.2\t100\t200\t300\t9\t9\t9\t300\t200\t100\t1\t2\t3\t\r\n"
         "12\t0.22\t\t\t\t9\t9\t9\tNaN\tnan\tNaN\t1\t2\t3\r\n"
         "13\t0.24\r\n";
-    for (const auto& [unit, metres] : {std::pair{"m", 1.0}, {"cm", 0.01}, {"MM", 0.001}}) {
+    for (const auto& [unit, metres] :
+         {std::pair{"m", 1.0}, {"cm", 0.01}, {"MM", 0.001}, {"in", 0.0254}, {"meters", 1.0}}) {
       const auto read = read_joints(folder.write("a.TRC", trc_text(unit, rows)));
       REQUIRE(read.size() == 3);
       CHECK(read[0].frame == 10);
@@ -44,13 +45,34 @@ TEST_SUITE("export") {
     }
   }
 
+  TEST_CASE("a TRC gives the same joints however its header and rows are padded or parted") {
+    const Folder folder;
+    for (const char* text :
+         {"PathFileType  4\t(X/Y/Z) a.trc\nDataRate\tNumFrames\tUnits\n  100.0\t\t 1\t\t mm\t\t\n"
+          "Frame#\tTime\tLHip\t\t\tRHip\n\t\tX1\tY1\tZ1\n\n  3\t 0.5\t1\t2\t3\t4\t5\t6\t\n",
+          "\n PathFileType\t4\t\t\n\nDataRate\t\t Units \t\n\n100 1 mm 100\n\n Frame# \t\tTime\t\t LHip "
+          "\tRHip\n\n"
+          "\t\tX1\n3\t\t0.5\t\t1\t2\t3\t\t4\t5\t6\n",
+          "PathFileType 4\nDataRate Units\n100   mm\nFrame#  Time  LHip  RHip\n  X1 Y1 Z1\n3  0.5  1 2 3  4 "
+          "5 6\n",
+          "PathFileType;4;;\nDataRate;Units;;\n100,0;mm;;\nFrame#;Time;LHip;;;RHip;;\n;;X1\n;;;\n3;0,5;1;2;3;"
+          "4;5;6\n"}) {
+      CAPTURE(std::string(text));
+      const auto rows = read_joints(folder.write("a.trc", text));
+      REQUIRE(rows.size() == 1);
+      CHECK((rows[0].frame == 2 && rows[0].time_s == 0.5));
+      CHECK(((*rows[0].joints)[left_leg] == Point3{0.001F, 0.002F, 0.003F}));
+      CHECK(((*rows[0].joints)[right_leg] == Point3{0.004F, 0.005F, 0.006F}));
+    }
+  }
+
   TEST_CASE("a file of joints that cannot be used is refused with its cause") {
     const Folder folder;
     const auto refusal = [&](const std::string& name, const std::string& text) {
       return error_of([&] { read_joints(folder.write(name, text)); });
     };
     CHECK_SAYS(refusal("a.trc", "frame,x\n"), "not a TRC file");
-    CHECK_SAYS(refusal("a.trc", trc_text("in", "")), "'in', and must be m, cm or mm");
+    CHECK_SAYS(refusal("a.trc", trc_text("ft", "")), "'ft', and must be m, cm, mm or in");
     CHECK_SAYS(refusal("a.trc", trc_text("m", "1\t0\t1\tx\t3\n")), "line 7: 'x' is not a number");
     CHECK_SAYS(refusal("a.trc", trc_text("m", "1\t\t1\t2\t3\n")), "line 7 has no frame number and time");
     CHECK_SAYS(refusal("a.csv", "frame,x,y\n0,1,2\n"), "none of the joints");

@@ -10,7 +10,8 @@ TEST_SUITE("io") {
     const Folder folder;
     for (const char* text :
          {"x,y\n1.5,2\n3,4\n", "\xEF\xBB\xBFx,y\r\n1.5,2\r\n3,4", "x,y\r1.5,2\r3,4\r", "X;Y\n1,5;2\n3;4\n;\n",
-          "My points\n\nname, Y , X\n\"a, b\",2,\"1.5\"\n\nc,4,+3e0,\n", "x\ty\n1.5\t2\n3\t4\n"}) {
+          "My points\n\nname, Y , X\n\"a, b\",2,\"1.5\"\n\nc,4,+3e0,\n", "x\ty\n1.5\t2\n3\t4\n",
+          "n,x,y\n\"a\r\nb\",1.5,2\nc,3,4\n", "x,y,n\n1.5,2,5\" disc\n3,4,7\"\n"}) {
       CAPTURE(std::string(text));
       const auto rows = read_number_table(folder.write("p.csv", text), {"x", "y"});
       REQUIRE(rows.size() == 2);
