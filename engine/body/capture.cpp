@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "engine/body/correction.hpp"
+#include "engine/body/doubts.hpp"
+#include "engine/export/upright.hpp"
 #include "engine/geometry/vectors.hpp"
 
 namespace marey {
@@ -138,6 +140,8 @@ void Capture::pass_over(const Stretch& stretch) {
 }
 
 ViewsDisagree Capture::disagreement() const {
+  if (const auto& size = starter_.sighted_size(); size && !size->is_plausible())
+    return ViewsDisagree{size->describe_fault()};
   std::vector<std::string> suspects;
   for (const int view : starter_.suspects())
     suspects.push_back(
@@ -232,24 +236,32 @@ void Capture::follow() {
 }
 
 void Capture::correct(Frame& frame, const Joints& joints) {
-  engine_.execute([&] { progress_.state = posed_as(body_, progress_.state, joints); });
-  set_state(progress_.state);
+  Graph graph;
+  const auto values = add_pose_check(graph, footage_.add_inputs(graph, uses_edges()), starter_.studio(),
+                                     body_, uses_edges() ? aimed_side : options_.tracker.rows);
+  Pipeline check = engine_.compile(graph, {values.first, values.second});
+  const auto posed_at = [&](const Joints& targets) {
+    BodyState state{};
+    engine_.execute([&] { state = posed_as(body_, progress_.state, targets); });
+    const auto [record, pose] = pose_check_inputs(engine_, body_, state);
+    const Pending result = Footage::submit(check, frame.tracked->first, record, pose);
+    Frame posed = frame;
+    give_pose(posed, state, Fit(result.get(values.first)), result.get(values.second));
+    return posed;
+  };
+  frame = posed_at(joints);
+
+  // Joints that miss the subject may come from one of our TRC files, which stand upright on the floor.
+  if (frame.row.confidence < doubtful_confidence) {
+    constexpr float clearly_more = 0.15F;
+    Frame from_trc = posed_at(moved_joints(rig_from_y_up(subject()->ground), joints));
+    if (from_trc.row.confidence > frame.row.confidence + clearly_more) frame = std::move(from_trc);
+  }
+
+  set_state(*frame.row.state);
   stream_->resubmit();
   progress_.guide = nullptr;  // The user knows better.
   progress_.usual_overlap = 0;
-
-  Graph graph;
-  const auto [counts, drawn] =
-      add_pose_check(graph, footage_.add_inputs(graph, uses_edges()), starter_.studio(), body_,
-                     uses_edges() ? aimed_side : options_.tracker.rows);
-  const auto state = engine_.allocate<Record<BodyState>>();
-  const auto pose = engine_.allocate<Batch>({1, body_.model.dof_count});
-  state.view() = progress_.state;
-  for (int dof = 0; dof < pose.shape.fields; ++dof)
-    std::fill_n(&pose.view()(0, dof), pose.shape.stride(), progress_.state.values[dof]);
-  Pipeline check = engine_.compile(graph, {counts, drawn});
-  const Pending result = Footage::submit(check, frame.tracked->first, state, pose);
-  give_pose(frame, progress_.state, Fit(result.get(counts)), result.get(drawn));
   held_.push_back(std::move(frame));
   release_held();
 }

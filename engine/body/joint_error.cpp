@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <opencv2/core.hpp>
 
 #include "engine/geometry/vectors.hpp"
 
@@ -119,6 +120,41 @@ TurnedError error_under_best_turn(const std::vector<JointsRow>& result, const st
     }
   }
   return std::ranges::min(errors, {}, [](const TurnedError& tried) { return tried.error.all_mm; });
+}
+
+JointError error_after_alignment(std::vector<JointsRow> result, const std::vector<JointsRow>& truth) {
+  std::map<std::int64_t, std::optional<Joints>> found;
+  for (const JointsRow& row : result) found[row.frame] = row.joints;
+  const auto vector_of = [](const Point3& joint) { return cv::Vec3d(joint[0], joint[1], joint[2]); };
+
+  // Kabsch's method.
+  cv::Vec3d from_sum;
+  cv::Vec3d to_sum;
+  cv::Matx33d products;
+  double count = 0;
+  for (const JointsRow& row : truth) {
+    const auto& joints = found[row.frame];
+    for (std::size_t i = 0; joints && row.joints && i < joints->size(); ++i) {
+      if (!is_known((*joints)[i]) || !is_known((*row.joints)[i])) continue;
+      from_sum += vector_of((*joints)[i]);
+      to_sum += vector_of((*row.joints)[i]);
+      products += vector_of((*row.joints)[i]) * vector_of((*joints)[i]).t();
+      ++count;
+    }
+  }
+  if (count == 0) return joint_error(result, truth);
+  cv::Matx31d singular_values;
+  cv::Matx33d u;
+  cv::Matx33d vt;
+  cv::SVD::compute(products - to_sum * from_sum.t() * (1 / count), singular_values, u, vt);
+  const cv::Matx33d turn = u * cv::Matx33d::diag({1, 1, cv::determinant(u * vt)}) * vt;
+
+  for (JointsRow& row : result) {
+    if (!row.joints) continue;
+    for (Point3& joint : *row.joints)
+      joint = std::to_array(cv::Vec3f(turn * (vector_of(joint) - from_sum / count) + to_sum / count).val);
+  }
+  return joint_error(result, truth);
 }
 
 }  // namespace marey

@@ -31,4 +31,7 @@ struct TurnedError {
 /// Tries the 24 turns of the result that take axes to axes.
 TurnedError error_under_best_turn(const std::vector<JointsRow>& result, const std::vector<JointsRow>& truth);
 
+/// After the rigid motion of the whole result that brings it nearest to the truth.
+JointError error_after_alignment(std::vector<JointsRow> result, const std::vector<JointsRow>& truth);
+
 }  // namespace marey

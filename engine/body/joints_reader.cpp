@@ -51,7 +51,9 @@ std::vector<JointsRow> read_trc_joints(const Path& path) {
   std::array<std::size_t, joint_names.size()> places{};
   for (std::size_t i = 0; i < places.size(); ++i) {
     const auto names_it = [&](const std::string& name) {
-      return name == joint_names[i] || (i >= left_arm && name == other_limb_names[i - left_arm]);
+      const std::string lower = lower_case(name);
+      return lower == joint_names[i] ||
+             (i >= left_arm && lower == lower_case(other_limb_names[i - left_arm]));
     };
     places[i] = std::ranges::find_if(table.names, names_it) - table.names.begin();
   }

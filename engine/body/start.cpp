@@ -1,9 +1,12 @@
 #include "engine/body/start.hpp"
 
+#include "engine/body/doubts.hpp"
+#include "engine/body/first_pose.hpp"
 #include "engine/body/ground.hpp"
 #include "engine/body/lag_fit.hpp"
 #include "engine/geometry/median.hpp"
 #include "engine/geometry/vectors.hpp"
+#include "engine/studio/survey.hpp"
 
 namespace marey {
 namespace {
@@ -89,17 +92,25 @@ std::vector<Starter::Sighted> Starter::sight_some(std::span<const Moment> moment
 bool Starter::set_up(std::span<const Moment> moments) {
   reduced_ = {scout_.cameras()};
   if (has_one_view()) {
-    metres_per_unit_ = guess_metres_per_unit(footage_.whole_rig());
+    metres_per_unit_ = options_.metres_per_unit.value_or(guess_metres_per_unit(footage_.whole_rig()));
     reduced_.up = guess_up(footage_.whole_rig(), nullptr);
   } else {
     const auto sighted = sight_some(moments);
     if (sighted.empty()) return false;
-    const auto size_of = [](const Sighted& one) { return one.sighting.length(); };
-    const Sighted& tallest = *std::ranges::max_element(sighted, {}, size_of);
-    metres_per_unit_ = infer_metres_per_unit(size_of(tallest), 1.7F);
+    const auto size_of = [](const Sighted& one) { return one.sighting.size(); };
+    const float size = size_of(*std::ranges::max_element(sighted, {}, size_of));
+    const Sighted& tallest =
+        *std::ranges::max_element(sighted, {}, [](const Sighted& one) { return one.sighting.length(); });
+    const auto height_m = options_.known.contains(0)
+                              ? std::optional(body_.height(body_.standing(1, options_.known)))
+                              : std::nullopt;
+    metres_per_unit_ = options_.metres_per_unit.value_or(infer_metres_per_unit(size, height_m));
+    sighted_size_ = {size, metres_per_unit_, options_.metres_per_unit.has_value(), height_m};
+
+    // Hulls can be far off, so a body gets its try at all but hopeless sizes.
+    if (sighted_size_->metres() < 0.3F || sighted_size_->metres() > 10) return false;
     reduced_.up = guess_up(reduced_.cameras, &tallest.sighting);
   }
-  metres_per_unit_ = options_.metres_per_unit.value_or(metres_per_unit_);
   reduced_.up = options_.up.value_or(reduced_.up);
   reduced_.scale(metres_per_unit_);
   finder_.emplace(engine_, reduced_, scout_.shape(), body_, options_.seed);
@@ -126,6 +137,10 @@ std::vector<Starter::Anchor> Starter::given_anchor(std::span<const Moment> momen
   const auto& rows = options_.first_poses;
   const auto own = std::ranges::find(rows, moments.front().frame, &JointsRow::frame);
   first_joints_ = (own != rows.end() ? *own : rows.front()).joints;
+  if (options_.are_first_poses_from_trc) {
+    first_joints_ =
+        find_joints_in_rig(engine_, scout_, reduced_, moments.front(), body_, options_.known, *first_joints_);
+  }
   BodyState state{};
   engine_.execute([&] { state = fit_to_joints(body_, *first_joints_, options_.known); });
 
@@ -259,6 +274,25 @@ Start Starter::sweep(const Anchor& anchor, std::span<const Moment> moments) {
   return {moments[first].frame, {poses.begin(), poses.end()}};
 }
 
+/// Throws if the unit gives the subject an implausible size, and else gives any doubt about it.
+std::string Starter::check_size(const Start& start) const {
+  if (!sighted_size_) return "";
+
+  // A body that fits well tells the size better than a hull does. But it grows and shrinks only so far.
+  std::vector<float> overlaps;
+  for (const FittedPose& pose : start.poses) overlaps.push_back(pose.fit.overlap);
+  SubjectSize fitted = *sighted_size_;
+  fitted.length = body_.height(start.poses.front().state) / metres_per_unit_;
+  if (median(overlaps) < doubtful_confidence && !sighted_size_->is_plausible())
+    throw ViewsDisagree(sighted_size_->describe_fault());
+
+  // Loose clothes, a chair or a shadow stretch a body, so its hull must be too large as well.
+  const bool is_stretched = fitted.metres() > sighted_size_->metres() && fitted.metres() > min_height_m &&
+                            sighted_size_->is_plausible();
+  if (!fitted.is_plausible() && !is_stretched) throw ViewsDisagree(fitted.describe_fault());
+  return fitted.describe_doubt();
+}
+
 /// Makes a first start's findings the subject, unless some views do not bear them out.
 bool Starter::adopt(Start& start) {
   suspects_.clear();
@@ -275,7 +309,7 @@ bool Starter::adopt(Start& start) {
   for (const FittedPose& pose : start.poses) states.push_back(pose.state);
   const Point3 up =
       options_.up || has_one_view() ? reduced_.up : refine_up(reduced_.up, reduced_.cameras, body_, states);
-  subject_ = {metres_per_unit_, ground_under(up, body_, states), body_.standing(1)};
+  subject_ = {metres_per_unit_, ground_under(up, body_, states), body_.standing(1), check_size(start)};
   copy_shape(states.front(), subject_->shape);
   first_joints_.reset();
   return true;

@@ -6,6 +6,7 @@
 #include "engine/body/pose_row.hpp"
 #include "engine/body/shape_fit.hpp"
 #include "engine/studio/stretch.hpp"
+#include "engine/studio/units.hpp"
 
 namespace marey {
 
@@ -14,7 +15,8 @@ struct StartOptions {
   std::optional<Point3> up;
   KnownMeasures known;
   std::optional<float> height_m;
-  std::vector<JointsRow> first_poses;  ///< That of the first frame is taken, or else the first.
+  std::vector<JointsRow> first_poses;     ///< That of the first frame is taken, or else the first.
+  bool are_first_poses_from_trc = false;  ///< Then their axes have to be found.
   std::uint32_t seed = 0;
 };
 
@@ -23,6 +25,7 @@ struct Subject {
   float metres_per_unit;
   Ground ground;
   BodyState shape;
+  std::string size_doubt{};  ///< Why the unit or the height may be wrong, if they may.
 };
 
 /// Poses for consecutive frames, found by tracking both ways from the clearest of them.
@@ -39,7 +42,8 @@ class Starter {
   Starter(const Engine& engine, Footage& footage, Scout& scout, const Body& body, StartOptions options,
           std::function<void()> between_frames);
 
-  /// Nothing if no person explains the silhouettes.
+  /// Nothing if no person explains the silhouettes. Throws ViewsDisagree if one does who is too small or too
+  /// large in the rig's unit.
   std::optional<Start> start(std::span<const Moment> moments);
 
   /// A first start. If it shows a view to be out of step, that lag is taken out, and the stretch is read
@@ -54,6 +58,9 @@ class Starter {
 
   /// The views that fitted worst when a first start last failed.
   [[nodiscard]] const std::vector<int>& suspects() const { return suspects_; }
+
+  /// Of the hulls from which a first start last set out. There is none in one view.
+  [[nodiscard]] const std::optional<SubjectSize>& sighted_size() const { return sighted_size_; }
 
  private:
   /// A pose in one of the moments.
@@ -77,6 +84,7 @@ class Starter {
   void refit(std::vector<Keyframe>& keyframes, int iterations, BodyState& state) const;
   [[nodiscard]] Keyframe keyframe_of(const BodyState& state, const Buffer<GreySet>& images) const;
   [[nodiscard]] std::vector<int> lags_left(const Start& start, std::span<const Moment> moments) const;
+  [[nodiscard]] std::string check_size(const Start& start) const;
   bool adopt(Start& start);
 
   const Engine& engine_;
@@ -88,6 +96,7 @@ class Starter {
 
   float metres_per_unit_ = 1;
   Studio reduced_;  ///< In metres.
+  std::optional<SubjectSize> sighted_size_;
   std::optional<PoseFinder> finder_;
   std::optional<Joints> first_joints_;
   std::optional<Subject> subject_;

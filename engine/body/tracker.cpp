@@ -158,4 +158,14 @@ std::pair<Value<Array<FitCounts>>, Value<Array<DrawnPart>>> add_pose_check(Graph
           graph.add(ProjectSkeleton{cuboids}, spheres, cameras)};
 }
 
+std::pair<Buffer<Record<BodyState>>, Buffer<Batch>> pose_check_inputs(const Engine& engine, const Body& body,
+                                                                      const BodyState& state) {
+  const auto record = engine.allocate<Record<BodyState>>();
+  const auto pose = engine.allocate<Batch>({1, body.model.dof_count});
+  record.view() = state;
+  for (int dof = 0; dof < pose.shape.fields; ++dof)
+    std::fill_n(&pose.view()(0, dof), pose.shape.stride(), state.values[dof]);
+  return {record, pose};
+}
+
 }  // namespace marey

@@ -5,6 +5,7 @@
 #include "engine/body/search.hpp"
 #include "engine/ops/batch.hpp"
 #include "engine/studio/studio.hpp"
+#include "marey/engine.hpp"
 #include "marey/graph.hpp"
 #include "marey/pyramid.hpp"
 
@@ -45,5 +46,9 @@ std::pair<Value<Array<FitCounts>>, Value<Array<DrawnPart>>> add_pose_check(Graph
                                                                            const ViewValues& views,
                                                                            const Studio& studio,
                                                                            const Body& body, int rows);
+
+/// Those two inputs.
+std::pair<Buffer<Record<BodyState>>, Buffer<Batch>> pose_check_inputs(const Engine& engine, const Body& body,
+                                                                      const BodyState& state);
 
 }  // namespace marey

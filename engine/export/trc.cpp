@@ -4,7 +4,6 @@
 
 #include "engine/export/formats.hpp"
 #include "engine/export/upright.hpp"
-#include "engine/geometry/vectors.hpp"
 
 namespace marey {
 namespace {
@@ -22,8 +21,8 @@ class TrcOutput final : public MotionOutput {
     if (rows_ == 0) first_frame_ = row.frame;
     std::string line = fmt::format("{}\t{:.6f}", row.frame + 1, row.time_s);
     if (row.state) {
-      for (const Point3& joint : body_.joints(*row.state))
-        line += fmt::format("\t{:.5f}", fmt::join(point3(moved_by(file_from_rig_, math::vec3(joint))), "\t"));
+      for (const Point3& joint : moved_joints(file_from_rig_, body_.joints(*row.state)))
+        line += fmt::format("\t{:.5f}", fmt::join(joint, "\t"));
     } else {
       // OpenSim refuses a row that ends in blank cells.
       for (std::size_t i = 0; i < 3 * joint_names.size(); ++i) line += "\tNaN";

@@ -15,4 +15,13 @@ math::Rigid y_up_from_rig(const Ground& ground) {
   return {math::turn_by({-math::half_turn / 2, 0, 0}) * z_up_from_rig(ground).turn, {0, -ground.floor, 0}};
 }
 
+math::Rigid rig_from_y_up(const Ground& ground) {
+  return {inverse(y_up_from_rig(ground).turn), ground.floor * math::vec3(ground.up)};
+}
+
+Joints moved_joints(const math::Rigid& motion, Joints joints) {
+  for (Point3& joint : joints) joint = point3(moved_by(motion, math::vec3(joint)));
+  return joints;
+}
+
 }  // namespace marey

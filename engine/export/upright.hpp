@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cl_kernels/math/kinematics.h"
+#include "engine/body/joints.hpp"
 #include "engine/body/pose_row.hpp"
 
 namespace marey {
@@ -11,5 +12,10 @@ math::Rigid z_up_from_rig(const Ground& ground);
 
 /// The same, and then (x, y, z) becomes (x, z, -y).
 math::Rigid y_up_from_rig(const Ground& ground);
+
+/// The inverse of that.
+math::Rigid rig_from_y_up(const Ground& ground);
+
+Joints moved_joints(const math::Rigid& motion, Joints joints);
 
 }  // namespace marey

@@ -51,6 +51,18 @@ std::optional<Camera> resized(Camera camera, Size size) {
   return camera;
 }
 
+Camera reframed(Camera camera, float factor, Size size) {
+  const auto middle = [](int side) { return 0.5F * static_cast<float>(side - 1); };
+  camera.fx *= factor;
+  camera.fy *= factor;
+  camera.skew *= factor;
+  camera.cx = middle(size.width) + factor * (camera.cx - middle(camera.width));
+  camera.cy = middle(size.height) + factor * (camera.cy - middle(camera.height));
+  camera.width = size.width;
+  camera.height = size.height;
+  return camera;
+}
+
 void scale_world(std::vector<Camera>& cameras, float factor) {
   for (Camera& camera : cameras) {
     for (float& length : camera.translation) length *= factor;

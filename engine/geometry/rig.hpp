@@ -32,6 +32,9 @@ Camera make_camera(Size size, const Lens& lens, std::array<double, 3> rotation,
 /// The camera for images that were resized to `size`; nothing if that changes their proportions.
 std::optional<Camera> resized(Camera camera, Size size);
 
+/// The camera for images that were scaled by `factor`, and then cut or padded to `size` equally on all sides.
+Camera reframed(Camera camera, float factor, Size size);
+
 /// Multiplies all lengths in the world by `factor`.
 void scale_world(std::vector<Camera>& cameras, float factor);
 

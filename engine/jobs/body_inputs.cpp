@@ -22,7 +22,7 @@ std::vector<JointsRow> read_first_poses(const Path& path) {
 void require_enough_for_one_view(const JobRun& run, const BodyFiles& files, const BodySettings& settings) {
   if (files.first_pose.empty() && files.shape.empty() && settings.height_m == 0)
     throw UsageError("one camera cannot tell size from distance: give --height, --shape or --first-pose");
-  run.note(
+  run.warn(
       "one camera is in use, so depth is weak: joints may be 100 mm and more off, and left and right may "
       "swap");
 }
@@ -41,11 +41,6 @@ BodyInputs open_body_inputs(JobRun& run, const BodyFiles& files, BodySettings& s
     throw UsageError("give either --shape or --height, not both");
   for (const std::string& input : {files.shape, files.first_pose, files.corrections}) {
     if (!input.empty()) run.protect(input);
-    if (ending_of(input) == ".trc") {
-      run.warn(input +
-               " is read in the rig's axes. A TRC for OpenSim, as Marey writes, has other axes: give that "
-               "run's CSV instead");
-    }
   }
   BodyInputs inputs{body, files.shape.empty() ? KnownMeasures() : read_shape(files.shape, body),
                     files.first_pose.empty() ? std::vector<JointsRow>() : read_first_poses(files.first_pose),
@@ -63,6 +58,7 @@ CaptureOptions resolve_capture(JobRun& run, const BodyFiles& files, const BodyIn
   CaptureOptions options = settings.capture_options();
   options.start.known = inputs.known;
   options.start.first_poses = inputs.first_poses;
+  options.start.are_first_poses_from_trc = ending_of(files.first_pose) == ".trc";
   options.start.seed = run.options().seed;
   options.finds_lags = files.footage.lags.empty();
   options.corrections = corrections;
@@ -72,10 +68,11 @@ CaptureOptions resolve_capture(JobRun& run, const BodyFiles& files, const BodyIn
 void announce_subject(JobRun& run, const BodyFiles& files, const BodyInputs& inputs, BodySettings& settings,
                       const Subject& subject, std::int64_t frame) {
   if (const std::string lags = describe_lags(inputs.footage); !lags.empty() && files.footage.lags.empty())
-    run.note(lags);
+    run.warn(lags);
   const float height = inputs.body.height(subject.shape);
   run.note(
       fmt::format("{}; a subject {:.2f} m tall appears in frame {}", settings.adopt(subject), height, frame));
+  if (!subject.size_doubt.empty()) run.warn(subject.size_doubt);
   run.add_figure("height_m", height);
 }
 

@@ -67,7 +67,7 @@ class BodyWriter final : public CaptureListener {
   /// Also when the capture broke off, so that the frames so far reach the files.
   void finish() {
     smoother_.finish();
-    for (const std::string& line : doubts_.describe()) run_.note(line);
+    for (const std::string& line : doubts_.describe()) run_.warn(line);
   }
 
  private:
@@ -120,7 +120,7 @@ class BodyJob final : public Job {
     const Parameters own{
         output("out", files_.outs, required_file, "F", "a .csv, .trc, .bvh or .c3d file; may repeat"),
         file("first-pose", files_.first_pose, optional_file, "F.csv",
-             "start from these joints in the rig's axes, as CSV or TRC"),
+             "start from these joints, as CSV in the rig's axes or as TRC"),
         corrections_parameter(files_.corrections),
         file("shape", files_.shape, optional_file, "F.toml", "the subject's shape, from --save-shape"),
         output("save-shape", files_.save_shape, optional_file, "F.toml",
@@ -178,7 +178,7 @@ void track_body(JobRun& run, const BodyFiles& files, BodySettings& settings,
   require_subject(run, inputs.footage, capture);
   for (const auto& [frame, joints] : options.corrections) {
     if (!corrected.contains(frame))
-      run.note(fmt::format("{}: frame {} is not tracked, so its correction is not used", files.corrections,
+      run.warn(fmt::format("{}: frame {} is not tracked, so its correction is not used", files.corrections,
                            frame));
   }
   run.finish_stream(inputs.footage.source(0), capture.ended_early());

@@ -35,7 +35,7 @@ Parameters BodySettings::parameters() {
       number("rows", rows, 16, aimed_side, "", "compared in each view, over one and a half statures"),
       number("start-frames", start_frames, 1, 2000, "frames",
              "look this far ahead for the start, the shape and lags; 1 is causal"),
-      number("height", height_m, 0, 2.6, "metres", "the subject's; 0 measures it"),
+      height_parameter(height_m),
       unit_parameter(unit),
       choice("up", up, {up_names.begin(), up_names.end()}, "the rig's vertical axis"),
       for_output(number("smooth", smooth_hz, 0, 1000, "Hz",
@@ -46,8 +46,7 @@ Parameters BodySettings::parameters() {
 }
 
 void BodySettings::resolve_method() {
-  if (height_m > 0 && height_m < 0.5)
-    throw UsageError(fmt::format("height is {}, but must be at least 0.5 metres", height_m));
+  given_height(height_m);
   if (search != SearchChoice::automatic) {
     const Tracker own = is_swarm(static_cast<Search>(place_of(search))) ? Tracker::pso : Tracker::apf;
     if (tracker != Tracker::automatic && tracker != own)
@@ -80,7 +79,7 @@ CaptureOptions BodySettings::capture_options() const {
                          .start = {.metres_per_unit = metres_per(unit)},
                          .look_ahead = start_frames};
   if (up != Up::automatic) options.start.up = axes.at(place_of(up));
-  if (height_m > 0) options.start.height_m = static_cast<float>(height_m);
+  options.start.height_m = given_height(height_m);
   return options;
 }
 

@@ -7,7 +7,9 @@
 #include "engine/io/image_files.hpp"
 #include "engine/io/rigs/rig_file.hpp"
 #include "engine/io/tensor_source.hpp"
+#include "engine/io/text.hpp"
 #include "engine/studio/backgrounds.hpp"
+#include "engine/studio/camera_fit.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey {
@@ -36,7 +38,8 @@ std::pair<Words, Words> match_by_name(const Words& cameras, const std::vector<Pa
   std::pair<Words, Words> matched;
   for (const std::string& camera : cameras) {
     const auto is_its = [&](const Path& still) {
-      return still.stem() == camera || (Path(camera).has_extension() && still.stem() == Path(camera).stem());
+      const Path stem = decode_text(still.stem().native());
+      return stem == camera || (Path(camera).has_extension() && stem == Path(camera).stem());
     };
     if (std::ranges::count_if(stills, is_its) != 1) continue;
     matched.first.push_back(camera);
@@ -46,14 +49,16 @@ std::pair<Words, Words> match_by_name(const Words& cameras, const std::vector<Pa
 }
 
 Words names_in_use(const FootageFiles& files, const Rig& rig) {
-  for (const std::string& name : files.cameras) {
-    if (std::ranges::count(files.cameras, name) > 1)
+  Words chosen;
+  std::ranges::transform(files.cameras, std::back_inserter(chosen), decode_text);
+  for (const std::string& name : chosen) {
+    if (std::ranges::count(chosen, name) > 1)
       throw UsageError(fmt::format("--cameras names '{}' twice", name));
     if (std::ranges::count(rig.names, name) == 0)
       throw file_error(files.rig_name(),
                        fmt::format("it has no camera '{}', only {}", name, fmt::join(rig.names, ", ")));
   }
-  if (!files.cameras.empty()) return files.cameras;
+  if (!chosen.empty()) return chosen;
   const auto stills = stills_in(files.silhouettes.empty() ? files.views : files.silhouettes);
   const Words named = match_by_name(rig.names, stills).first;
   return !stills.empty() && named.size() == stills.size() ? named : rig.names;
@@ -167,16 +172,16 @@ Camera camera_for(const JobRun& run, const FootageFiles& files, const std::strin
   if (camera.width == 0) return with_size_of(source, camera, described);
   const std::string mismatch =
       fmt::format("{} is calibrated for {}x{}", described, camera.width, camera.height);
-  const auto fitted = resized(camera, source.size());
+  if (source.size() == Size{camera.width, camera.height}) return camera;
+  const auto fitted = fit_camera(camera, source);
   if (!fitted) {
     throw file_error(source.name(),
-                     mismatch + (resized(camera, {height, width})
+                     mismatch + (may_fit(camera, {height, width})
                                      ? "; turn the footage by 90 degrees, or calibrate it as it stands"
                                      : "; check the order of the inputs, or calibrate at this size"));
   }
-  if (width != camera.width)
-    run.note(fmt::format("{}: {}, so the intrinsics are scaled", source.name().string(), mismatch));
-  return *fitted;
+  run.warn(fmt::format("{}: {}, so {}", source.name().string(), mismatch, fitted->assumption));
+  return fitted->camera;
 }
 
 Camera camera_of(JobRun& run, const FootageFiles& files, const FrameSource& source) {

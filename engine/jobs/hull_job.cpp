@@ -136,6 +136,7 @@ class HullJob final : public Job {
                "that the occupancy grid outvotes, while three others agree"),
         choice("outside", s.outside, {"unknown", "empty"}, "what space outside a view counts as"),
         unit_parameter(s.unit),
+        height_parameter(s.height_m),
         for_output(
             bound("save-grid", s.save_grid, "write 000000.npy and so on, and their places in grids.csv"))};
     for (const Parameters& rows : {s.files.parameters(), own})

@@ -39,15 +39,40 @@ void HullSpace::survey() {
     scout_.emplace(engine_.emplace(run_.engine()), footage_, [this] { run_.stop_if_asked(); });
     const bool finds_lags = settings_.files.lags.empty();
     const Stretch stretch = survey_footage(*scout_, footage_, run_.range(), stretch_frames, finds_lags);
-    if (const std::string lags = describe_lags(footage_); !lags.empty() && finds_lags) run_.note(lags);
+    if (const std::string lags = describe_lags(footage_); !lags.empty() && finds_lags) run_.warn(lags);
     if (!given_box_ || settings_.unit == Unit::automatic)
       box_ = box_around(first_.emplace(first_sighting(stretch)));
   }
-  if (settings_.unit != Unit::automatic) return;
+  if (given_box_ && settings_.unit != Unit::automatic) return;
   if (!first_) first_ = first_sighting(scout_->read(run_.range(), stretch_frames));
-  settings_.unit = unit_of(infer_metres_per_unit(first_->length(), 1.7F));
-  run_.note(fmt::format("the rig is in {}, if a subject {:.3g} m long is right; --unit overrides this",
-                        name_of(settings_.unit), first_->length() * *metres_per(settings_.unit)));
+  if (settings_.unit != checked_unit_) settle_unit();
+}
+
+void HullSpace::settle_unit() {
+  const auto height_m = given_height(settings_.height_m);
+  const auto given = metres_per(settings_.unit);
+  const SubjectSize size{longest_, given.value_or(infer_metres_per_unit(longest_, height_m)),
+                         given.has_value(), height_m};
+
+  // With a unit given, the subject may be any object, short of the sizes that a wrong unit gives a person.
+  const float metres = size.metres();
+  const bool looks_like_slip = (metres >= 0.5F && metres < min_height_m) ||
+                               (size.fitting_unit() != nullptr && (metres < 0.05F || metres > 3));
+  const bool has_arms_up = !height_m && metres > max_height_m && metres <= 3;
+  if (!size.is_plausible() && !has_arms_up && (!given || height_m || looks_like_slip)) {
+    throw file_error(settings_.files.rig_name(),
+                     size.describe_fault() + (given ? "; for an object of this size, add --box"
+                                                    : "; for an object, give --unit"));
+  }
+
+  settings_.unit = unit_of(size.metres_per_unit);
+  checked_unit_ = settings_.unit;
+  run_.note(
+      fmt::format("the rig is in {}, and the subject is {:.3g} m long", name_of(settings_.unit), metres));
+  if (const std::string doubt = size.describe_doubt(); !given && !doubt.empty()) run_.warn(doubt);
+  if (const LengthUnit* unit = size.fitting_unit(); !size.is_plausible() && unit != nullptr)
+    run_.warn(
+        fmt::format("the subject is {:.3g} m long; if it is a person, give --unit {}", metres, unit->name));
 }
 
 std::int64_t HullSpace::look_ahead(FrameRange range) {
@@ -86,7 +111,15 @@ Sighting HullSpace::first_sighting(Stretch stretch) {
   for (;; stretch = scout_->read({stretch.end, run_.range().end}, stretch_frames)) {
     const std::size_t count = stretch.moments.size();
     for (std::size_t i = 0; i < count; ++i) {
-      if (auto sighting = sight(stretch.moments[(count / 2 + i) % count])) return *sighting;
+      const auto sighting = sight(stretch.moments[(count / 2 + i) % count]);
+      if (!sighting) continue;
+      longest_ = sighting->size();
+
+      // Someone may crouch in that frame.
+      for (const std::size_t other : std::set{count / 8, 7 * count / 8}) {
+        if (const auto seen = sight(stretch.moments[other])) longest_ = std::max(longest_, seen->size());
+      }
+      return *sighting;
     }
     if (stretch.broke_off) std::rethrow_exception(stretch.broke_off);
     if (!stretch.is_last) continue;

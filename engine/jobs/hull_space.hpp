@@ -20,6 +20,7 @@ struct HullSettings {
   int bad_views = 1;
   Outside outside = Outside::unknown;
   Unit unit = Unit::automatic;
+  double height_m = 0;
   bool save_grid = false;
 
   [[nodiscard]] FusionRule rule() const {
@@ -49,6 +50,7 @@ class HullSpace {
  private:
   [[nodiscard]] std::optional<Sighting> sight(const Moment& moment) const;
   Sighting first_sighting(Stretch stretch);
+  void settle_unit();
 
   JobRun& run_;
   HullSettings& settings_;
@@ -57,6 +59,8 @@ class HullSpace {
   std::optional<Engine> engine_;
   std::optional<Scout> scout_;
   std::optional<Sighting> first_;
+  float longest_ = 0;  ///< Of the first sighting and a few more of its stretch.
+  std::optional<Unit> checked_unit_;
   std::map<std::int64_t, Box> boxes_;
   Box box_{};
 };

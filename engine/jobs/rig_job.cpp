@@ -29,6 +29,12 @@ std::string describe_cameras(const Rig& rig) {
   return text;
 }
 
+/// A rig may be checked with a small object too, which no unit brings near a person's size.
+void require_plausible_if_person(const SubjectSize& size) {
+  const bool may_be_person = size.known_height_m || size.fitting_unit() != nullptr || size.metres() >= 0.5F;
+  if (may_be_person && !size.is_plausible()) throw ViewsDisagree(size.describe_fault());
+}
+
 /// The cameras alone, in their room.
 class RigTake final : public Take {
  public:
@@ -67,6 +73,7 @@ class RigJob final : public Job {
     table.push_back(
         output("out", out_, optional_file, "RIG.toml", "write it as TOML; with --unit, in metres"));
     table.push_back(unit_parameter(unit_));
+    table.push_back(height_parameter(height_m_));
     return table;
   }
 
@@ -148,21 +155,24 @@ class RigJob final : public Job {
     }
 
     const Body body = make_body(BodyKind::capsules);
-    Starter starter(
-        run.engine(), footage, scout, body,
-        {.metres_per_unit = metres_per(unit_), .seed = static_cast<std::uint32_t>(run.options().seed)},
-        stop_if_asked);
+    Starter starter(run.engine(), footage, scout, body,
+                    {.metres_per_unit = metres_per(unit_),
+                     .height_m = given_height(height_m_),
+                     .seed = static_cast<std::uint32_t>(run.options().seed)},
+                    stop_if_asked);
     const bool has_started =
         astray.empty() && (files_.lags.empty() ? starter.start_in_step(stretch, run.range(), frames)
                                                : starter.start(stretch.moments));
     if (const std::string lags = describe_lags(footage); !lags.empty()) run.say(lags + "\n");
     if (has_started) {
       const Subject& subject = *starter.subject();
+      if (!subject.size_doubt.empty()) run.warn(subject.size_doubt);
       return run.say(
           fmt::format("the rig fits its views; it is in {} with {} up, and the subject is {:.2f} m tall\n",
                       name_of(unit_of(subject.metres_per_unit)), describe_direction(subject.ground.up),
                       body.height(subject.shape)));
     }
+    if (has_backgrounds && starter.sighted_size()) require_plausible_if_person(*starter.sighted_size());
     run.say(has_backgrounds ? "the rig fits its views, which show no person to measure it by\n"
                             : "the sizes fit, but the views alone gave no clear silhouettes to check more "
                               "by; add --backgrounds\n");
@@ -172,6 +182,7 @@ class RigJob final : public Job {
   FootageFiles files_;
   std::string out_;
   Unit unit_ = Unit::automatic;
+  double height_m_ = 0;
 };
 
 }  // namespace

@@ -120,9 +120,18 @@ std::string describe_joints(const Path& result, const Path& truth) {
 
   const JointError error = joint_error(found, wanted);
   if (error.frames == 0) throw file_error(truth, "it has no frame with joints");
-  if (is_trc(result) == is_trc(truth)) return error.describe();
-  const TurnedError best = error_under_best_turn(found, wanted);
-  return fmt::format("{}; with the result's (x, y, z) taken as {}", best.error.describe(), best.turn);
+  if (!by_time) return error.describe();
+  const bool is_mixed = is_trc(result) != is_trc(truth);
+  const TurnedError best = is_mixed ? error_under_best_turn(found, wanted) : TurnedError{error, ""};
+
+  std::string text = best.error.describe();
+  if (is_mixed) text += fmt::format("; with the result's (x, y, z) taken as {}", best.turn);
+
+  // A TRC stands upright on its floor, so it is shifted or tilted against a rig that does not.
+  const JointError aligned = error_after_alignment(found, wanted);
+  if (best.error.all_mm < 100 || aligned.all_mm > best.error.all_mm / 3) return text;
+  return fmt::format("{}\nthe two differ in origin or axes; after a rigid alignment: {}", text,
+                     aligned.describe());
 }
 
 }  // namespace

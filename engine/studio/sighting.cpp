@@ -134,7 +134,7 @@ std::optional<Sighting> sight_subject(const GreySet::ConstView& silhouettes,
   if (!where.is_cut_off) rule.outside_is_empty = 1;
 
   // A standing person reaches about two root mean square radii from their middle.
-  Sighting sighting{{}, 6 * where.radius / grid_side};
+  Sighting sighting{{}, 6 * where.radius / grid_side, 4.4F * where.radius};
   const Vec3 first = vec3(where.centre) - 0.5F * (grid_side - 1) * sighting.spacing * Vec3{1, 1, 1};
   const GridPlace place{{first.x, first.y, first.z}, sighting.spacing};
   std::vector<std::uint8_t> grid(std::size_t{grid_side} * grid_side * grid_side);
@@ -174,17 +174,6 @@ std::optional<Sighting> sight_in_one_view(ImageView<const std::uint8_t> silhouet
   sighting.spacing *= distance;
   for (Point3& point : sighting.points) point = point3(math::camera_centre(&camera) + distance * vec3(point));
   return sighting;
-}
-
-float infer_metres_per_unit(float length, float expected_m) {
-  return std::ranges::min(std::array{1.0F, 0.01F, 0.001F}, {},
-                          [&](float unit) { return std::abs(std::log(unit * length / expected_m)); });
-}
-
-float guess_metres_per_unit(const std::vector<Camera>& cameras) {
-  float farthest = 1e-3F;
-  for (const Camera& camera : cameras) farthest = std::max(farthest, length(math::camera_centre(&camera)));
-  return infer_metres_per_unit(farthest, 3);
 }
 
 Point3 Sighting::centre() const {

@@ -1,6 +1,9 @@
 // Finding a subject with nothing to go on but one frame's silhouettes. Lengths are in the cameras' unit.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "cl_kernels/records/studio.h"
 #include "engine/studio/blobs.hpp"
 #include "engine/studio/studio.hpp"
@@ -22,6 +25,7 @@ std::optional<Whereabouts> locate(const std::vector<Blobs>& views, const std::ve
 struct Sighting {
   std::vector<Point3> points;  ///< Never empty.
   float spacing = 0;
+  float max_size = INFINITY;  ///< As much as the silhouettes allow.
 
   [[nodiscard]] Point3 centre() const;
 
@@ -30,6 +34,9 @@ struct Sighting {
 
   /// The stature of a person who lies along the longest axis.
   [[nodiscard]] float length() const { return extent_along(axes().front()).stature; }
+
+  /// The same, but not misled by cameras side by side, whose hull is long in depth.
+  [[nodiscard]] float size() const { return std::min(length(), max_size); }
 
   /// Of a person who stands along `up`.
   struct Extent {
@@ -47,11 +54,5 @@ std::optional<Sighting> sight_subject(const GreySet::ConstView& silhouettes,
 /// The blob's foreground on an upright plane, as far away as makes it this tall.
 std::optional<Sighting> sight_in_one_view(ImageView<const std::uint8_t> silhouette, const Camera& camera,
                                           const Blob& blob, Point3 up, float stature);
-
-/// Metres, centimetres or millimetres: whichever brings a length nearest to what it should be.
-float infer_metres_per_unit(float length, float expected_m);
-
-/// With no subject to go by: cameras stand a few metres from the origin.
-float guess_metres_per_unit(const std::vector<Camera>& cameras);
 
 }  // namespace marey

@@ -96,7 +96,6 @@ TEST_SUITE("body") {
     const Outcome refused = scene.track(swarm, one);
     CHECK(refused.status == 2);
     CHECK_SAYS(refused.output, "give --height, --shape or --first-pose");
-    CHECK_SAYS(scene.track("--first-pose earlier.trc", one).output, "earlier.trc is read in the rig's axes");
     CHECK_SAYS(shell(scene, "marey score walk.bvh --truth truth.csv").output, "scored from CSV or TRC");
 
     CHECK_SAYS(scene.track(swarm + "--height 1.75", one).output, "depth is weak");

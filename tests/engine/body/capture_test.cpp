@@ -64,7 +64,7 @@ TEST_SUITE("capture") {
     const WalkerScene scene;
     scene.blank(0, 3);
     scene.blank(16, 22);
-    CHECK_SAYS(scene.track("--smooth 8").output, "nobody was found in frames 0-2, 16-21");
+    CHECK_SAYS(scene.track("--smooth 8").output, "warning: nobody was found in frames 0-2, 16-21");
     auto truth = scene.rows("truth.csv");
     for (const JointsRow& row : scene.rows()) {
       CHECK(row.joints.has_value() == (row.frame >= 3 && (row.frame < 16 || row.frame >= 22)));

@@ -1,0 +1,181 @@
+#include "engine/body/first_pose.hpp"
+
+#include "engine/body/fit.hpp"
+#include "engine/body/shape_fit.hpp"
+#include "engine/body/tracker.hpp"
+#include "engine/export/upright.hpp"
+#include "engine/geometry/rotations.hpp"
+#include "engine/studio/sighting.hpp"
+
+namespace marey {
+namespace {
+
+using math::Rigid;
+using math::Vec3;
+using math::vec3;
+
+constexpr std::array<Point3, 6> rig_axes{
+    {{0, 0, 1}, {0, 1, 0}, {1, 0, 0}, {0, 0, -1}, {0, -1, 0}, {-1, 0, 0}}};
+
+/// A motion that is adjusted to the silhouettes gains this much overlap without being any truer.
+constexpr float gain_by_adjusting = 0.05F;
+
+struct Placing {
+  Rigid rig_from_file;
+  float overlap = -1;
+};
+
+/// The lines from the cameras through the middles of the subject's silhouettes.
+class LinesToSubject {
+ public:
+  LinesToSubject(const std::vector<Blobs>& views, const std::vector<Camera>& cameras) {
+    const auto where = locate(views, cameras);
+    for (std::size_t view = 0; view < views.size(); ++view) {
+      const int own = where ? where->blobs[view] : 0;
+      if (own < 0 || views[view].empty()) continue;
+      const Blob& blob = views[view][own];
+      lines_.push_back(
+          {math::camera_centre(&cameras[view]), vec3(ray_through(cameras[view], blob.x, blob.y))});
+    }
+  }
+
+  struct Floor {
+    float height;
+    float squared_miss;  ///< The mean over the lines.
+  };
+
+  /// The floor that brings the middle of a TRC's body nearest to the lines.
+  [[nodiscard]] Floor floor_for(Vec3 middle, Vec3 up) const {
+    const Vec3 point = moved_by(rig_from_y_up({point3(up), 0}), middle);
+    float slope = 0;
+    float curvature = 1e-6F;
+    float squared_miss = 0;
+    for (const auto& [origin, direction] : lines_) {
+      const Vec3 miss = cross3(point - origin, direction);
+      const Vec3 rise = cross3(up, direction);
+      slope += dot3(miss, rise);
+      curvature += dot3(rise, rise);
+      squared_miss += dot3(miss, miss);
+    }
+    const auto count = static_cast<float>(std::max<std::size_t>(lines_.size(), 1));
+    return {-slope / curvature, (squared_miss - slope * slope / curvature) / count};
+  }
+
+  /// The up direction near a guess that does so best.
+  [[nodiscard]] Vec3 up_near(Vec3 guess, Vec3 middle) const {
+    constexpr float step = 0.005F;
+    constexpr int reach = 100;
+    constexpr float metres_per_radian = 0.3F;  // What a tilt from the guess costs.
+    Vec3 best = guess;
+    float min_cost = INFINITY;
+    for (int i = -reach; i <= reach; ++i) {
+      for (int j = -reach; j <= reach; ++j) {
+        const Vec3 tilt{step * static_cast<float>(i), step * static_cast<float>(j), 0};
+        const Vec3 up = rotated(turn_from_z(guess), unit3(tilt + Vec3{0, 0, 1}));
+        const float cost =
+            floor_for(middle, up).squared_miss + metres_per_radian * metres_per_radian * dot3(tilt, tilt);
+        if (cost >= min_cost) continue;
+        min_cost = cost;
+        best = up;
+      }
+    }
+    return best;
+  }
+
+ private:
+  std::vector<std::array<Vec3, 2>> lines_;  ///< Origin and direction.
+};
+
+/// Tells how well a pose covers one frame's silhouettes once it is moved.
+class PlacingJudge {
+ public:
+  PlacingJudge(const Engine& engine, const Studio& studio, Buffer<GreySet> images, const Body& body,
+               const BodyState& pose)
+      : engine_(engine), images_(std::move(images)), body_(body), pose_(pose) {
+    Graph graph;
+    const auto silhouettes = graph.input<GreySet>("images", images_.shape);
+    counts_ = add_pose_check(graph, {silhouettes}, studio, body, TrackerOptions().rows).first;
+    pipeline_.emplace(engine.compile(graph, {counts_}));
+  }
+
+  /// Replaces `best` if this motion is better by the margin, and says so.
+  bool offer(const Rigid& motion, Placing& best, float margin = 0) {
+    BodyState moved = pose_;
+    const math::Quaternion root = motion.turn * math::shared_quaternion(pose_.root);
+    std::ranges::copy(std::array{root.w, root.v.x, root.v.y, root.v.z}, moved.root);
+    std::ranges::copy(point3(moved_by(motion, pelvis())), moved.values + root_position);
+    const auto [state, batch] = pose_check_inputs(engine_, body_, moved);
+    const Pending result = pipeline_->submit(images_, state, batch);
+    const float overlap = Fit(result.get(counts_)).overlap;
+    if (overlap <= best.overlap + margin) return false;
+    best = {motion, overlap};
+    return true;
+  }
+
+  /// Shifts the body along these directions and, if it `may_turn`, turns it about them, in ever finer steps.
+  void adjust(Placing& placing, std::span<const Point3> directions, bool may_turn) {
+    constexpr int max_rounds = 4;
+    for (const float step : {0.04F, 0.02F, 0.01F}) {  // Metres, or radians.
+      bool has_gained = true;
+      for (int round = 0; round < max_rounds && has_gained; ++round) {
+        has_gained = false;
+        for (const Point3& direction : directions) {
+          const Vec3 move = step * vec3(direction);
+          const Rigid& motion = placing.rig_from_file;
+          has_gained |= offer({motion.turn, motion.shift + move}, placing);
+          if (!may_turn) continue;
+          const math::Quaternion turn = math::turn_by(move) * motion.turn;
+          has_gained |= offer({turn, moved_by(motion, pelvis()) - rotated(turn, pelvis())}, placing);
+        }
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] Vec3 pelvis() const {
+    const float* at = pose_.values + root_position;
+    return {at[0], at[1], at[2]};
+  }
+
+  const Engine& engine_;
+  Buffer<GreySet> images_;
+  const Body& body_;
+  BodyState pose_;
+  Value<Array<FitCounts>> counts_;
+  std::optional<Pipeline> pipeline_;
+};
+
+}  // namespace
+
+Joints find_joints_in_rig(const Engine& engine, const Scout& scout, const Studio& studio,
+                          const Moment& moment, const Body& body, const KnownMeasures& known,
+                          const Joints& joints) {
+  BodyState pose{};
+  engine.execute([&] { pose = fit_to_joints(body, joints, known); });
+  PlacingJudge judge(engine, studio, scout.silhouettes(moment), body, pose);
+
+  // Most rigs have an axis up and their origin on the floor, and then one of a few turns is exact.
+  Placing best;
+  for (const Point3& up : rig_axes) judge.offer(rig_from_y_up({up, 0}), best);
+  constexpr math::Quaternion from_pose2sim{0.5F, {0.5F, 0.5F, 0.5F}};  // It writes (x, y, z) as (y, z, x).
+  judge.offer({from_pose2sim, {}}, best);
+
+  // In other rigs, the height of the floor follows from where the cameras see the subject.
+  const LinesToSubject lines(moment.blobs, studio.cameras);
+  const Vec3 middle = 0.8F * vec3(joints[pelvis_joint]) + 0.2F * vec3(joints[neck_joint]);
+  const auto offer_floor = [&](Vec3 up, bool is_exact) {
+    Placing placing;
+    judge.offer(rig_from_y_up({point3(up), lines.floor_for(middle, up).height}), placing);
+    if (is_exact || studio.cameras.size() == 1) {
+      judge.adjust(placing, std::array{point3(up), point3(-1 * up)}, false);
+    } else {
+      judge.adjust(placing, rig_axes, true);
+    }
+    judge.offer(placing.rig_from_file, best, gain_by_adjusting);
+  };
+  for (const Point3& up : rig_axes) offer_floor(vec3(up), true);
+  offer_floor(lines.up_near(vec3(studio.up), middle), false);
+  return moved_joints(best.rig_from_file, joints);
+}
+
+}  // namespace marey

@@ -1,0 +1,52 @@
+// A rig's unit of length, told and checked by the size of its subject. A `length` is in the rig's unit.
+#pragma once
+
+#include "engine/geometry/rig.hpp"
+
+namespace marey {
+
+struct LengthUnit {
+  const char* name;
+  float metres;
+};
+
+inline constexpr std::array<LengthUnit, 4> length_units{
+    {{"m", 1}, {"cm", 0.01F}, {"mm", 0.001F}, {"in", 0.0254F}}};
+
+/// The place in `length_units` of the nearest.
+std::size_t unit_index(float metres_per_unit);
+
+/// A child of two. Any adult in a rig of inches is smaller than this if they are taken for centimetres.
+inline constexpr float min_height_m = 0.85F;
+inline constexpr float max_height_m = 2.5F;
+
+/// Inches if they make the subject an adult, or as tall as they are known to be. Else the nearest metric
+/// unit.
+float infer_metres_per_unit(float length, std::optional<float> known_height_m);
+
+/// With no subject to go by: cameras stand a few metres from the origin.
+float guess_metres_per_unit(const std::vector<Camera>& cameras);
+
+/// How large the subject is in the unit that is in use.
+struct SubjectSize {
+  float length;
+  float metres_per_unit;
+  bool is_unit_given;
+  std::optional<float> known_height_m;
+
+  [[nodiscard]] float metres() const { return length * metres_per_unit; }
+
+  /// Near the known height, or else that of a person.
+  [[nodiscard]] bool is_plausible() const;
+
+  /// The unit that would make the subject an adult, or as tall as they are known to be; null if none does.
+  [[nodiscard]] const LengthUnit* fitting_unit() const;
+
+  /// Why a size that is not plausible is refused, and what to do.
+  [[nodiscard]] std::string describe_fault() const;
+
+  /// Of a plausible size that may yet be wrong; empty if there is no reason to think so.
+  [[nodiscard]] std::string describe_doubt() const;
+};
+
+}  // namespace marey
