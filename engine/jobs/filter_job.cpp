@@ -63,7 +63,7 @@ class FilterJob final : public RoutineJob {
   void run(JobRun& run) override {
     if (!run.options().overlay.empty())
       throw UsageError("filter draws no overlay; name the video with --out");
-    const Sources sources = run.open_stream(input_);
+    const Sources sources = open(run);
     FrameSource& source = *sources.front();
     Graph graph;
     const Reading reading = reading_for(source);
@@ -94,7 +94,7 @@ class FilterJob final : public RoutineJob {
         });
   }
 
-  Sources open_for_routine(JobRun& run) override { return run.open_stream(input_); }
+  Sources open_for_routine(JobRun& run) override { return open(run); }
 
   Routine routine(JobRun& run, const Sources& sources) override {
     Routine routine{.reading = reading_for(*sources[0])};
@@ -107,7 +107,7 @@ class FilterJob final : public RoutineJob {
   }
 
   std::unique_ptr<Take> take(JobRun& run) override {
-    return make_graph_take(run, run.open_stream(input_), [this, &run](const Sources& sources) {
+    return make_graph_take(run, open(run), [this, &run](const Sources& sources) {
       const FrameSource& source = *sources.front();
       Recipe recipe{.usual_out = source.expected_frames() == 1 ? "filtered.png" : "filtered.mp4"};
       const Reading reading = source.has_colour() ? Reading::colour : Reading::grey;  // A screen has 8 bits.
@@ -131,6 +131,11 @@ class FilterJob final : public RoutineJob {
   }
 
  private:
+  Sources open(JobRun& run) const {
+    if (!lens_.rig.empty()) open_rig(run, lens_);
+    return run.open_stream(input_);
+  }
+
   template <class Grey, class Colour>
   static AnyImage add_input(Graph& graph, const FrameSource& source) {
     return source.has_colour() ? AnyImage(graph.input<Image<Colour>>("frame", source.size()))

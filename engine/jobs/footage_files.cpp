@@ -138,7 +138,9 @@ Parameters FootageFiles::parameters() {
 Rig open_rig(JobRun& run, const FootageFiles& files) {
   const std::vector<Path> paths(files.rig.begin(), files.rig.end());
   for (const Path& path : rig_files(paths)) run.protect(path);
-  return read_rig(paths);
+  Rig rig = read_rig(paths);
+  if (rig.format.starts_with("COLMAP")) run.ignore_exif();  // Its cameras are those of the stored pixels.
+  return rig;
 }
 
 Rig cameras_in_use(const FootageFiles& files, const Rig& rig) {

@@ -146,6 +146,18 @@ TEST_SUITE("inputs") {
     }
   }
 
+  TEST_CASE("a COLMAP rig takes such a photograph as it is stored") {
+    const Workspace w;
+    cv::imwrite(w / "stored.jpg", texture({200, 120}));
+    w.write("model/cameras.txt", "1 SIMPLE_RADIAL 200 120 150 90 50 0.2\n");
+    w.write("model/images.txt", "1 1 0 0 0 0 0 0 1 phone.jpg\n\n");
+    for (const int orientation : {3, 6}) {
+      w.write("phone.jpg", with_exif_orientation(contents(w / "stored.jpg"), orientation));
+      w.run("for name in stored phone; do marey filter $name.jpg --rig model --apply undistort --out $name.png; done; "
+            "cmp stored.png phone.png");
+    }
+  }
+
   TEST_CASE("jobs pass over a damaged stretch: with true rows, no flow across it, and the body found again") {
     const Workspace w;
     w.run(
