@@ -31,7 +31,7 @@ struct SumWords {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (get_local_id(0) == 0) sums[get_group_id(0)] = sum;
       })",
-                          ""};
+                          "", true};
     device.launch(program, "sum_words", Grid::covering(words.shape, group), words, sums);
   }
 };

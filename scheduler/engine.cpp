@@ -23,6 +23,7 @@ std::optional<DeviceInfo> Engine::device() const {
 const std::string& Engine::description() const { return machine_->description; }
 
 Pipeline Engine::compile(const Graph& graph, const std::vector<ValueId>& outputs) const {
+  if (!options().allows_unused_pins) machine_->known_tasks.check_pins(graph.nodes_, options().pins);
   return Pipeline(
       std::make_unique<detail::Supervisor>(machine_, detail::Work(graph.nodes_, outputs, options().pins)));
 }

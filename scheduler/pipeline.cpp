@@ -1,11 +1,21 @@
 #include "marey/pipeline.hpp"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include "marey/parallel.hpp"
 #include "scheduler/runtime/supervisor.hpp"
 
 namespace marey {
+namespace {
+
+std::string type_name(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
+  return name ? name.get() : type.name();
+}
+
+}  // namespace
 
 std::size_t Snapshot::bytes() const {
   std::size_t sum = 0;
@@ -33,24 +43,29 @@ int Pipeline::depth() const { return supervisor_->depth(); }
 
 PipelineReport Pipeline::report() const { return supervisor_->report(); }
 
-void Pipeline::check_input(std::size_t input, std::size_t bytes, int rows) const {
+void Pipeline::check_input(std::size_t input, const detail::InputType& given, std::size_t bytes) const {
   const auto& work = supervisor_->work();
   if (input >= work.inputs.size()) {
     throw Error(fmt::format("the graph takes only {} inputs", work.inputs.size()));
   }
   const auto& value = work.graph.values[work.inputs[input]];
-  if (bytes != value.bytes) {
-    throw Error(fmt::format("input '{}' has {} bytes, but its graph was built for {}", value.name, bytes,
-                            value.bytes));
+  const auto refuse = [&](const std::string& found, const std::string& wanted) {
+    throw Error(fmt::format("input '{}' {}, but its graph was built for {}", value.name, found, wanted));
+  };
+  const detail::InputType& wanted = value.input_type;
+  if (*given.view != *wanted.view) refuse("is of type " + type_name(*given.view), type_name(*wanted.view));
+  const auto* size = std::any_cast<Size>(&given.shape);
+  const auto* wanted_size = std::any_cast<Size>(&wanted.shape);
+  if (size != nullptr && wanted_size != nullptr && *size != *wanted_size) {
+    refuse(fmt::format("has {} rows of {}", size->height, size->width),
+           fmt::format("{} rows of {}", wanted_size->height, wanted_size->width));
   }
-  if (rows != value.rows && rows > 0 && value.rows > 0) {
-    throw Error(
-        fmt::format("input '{}' has {} rows, but its graph was built for {}", value.name, rows, value.rows));
-  }
+  if (bytes != value.bytes) refuse(fmt::format("has {} bytes", bytes), std::to_string(value.bytes));
+  if (!wanted.is_same_shape(given.shape, wanted.shape))
+    refuse("has the right number of bytes", "another shape");
 }
 
-Block Pipeline::stage_rows(std::size_t input, ImageView<const std::byte> rows) {
-  check_input(input, rows.size.area(), rows.size.height);
+Block Pipeline::stage_rows(ImageView<const std::byte> rows) {
   Block block = supervisor_->machine().memory->take(rows.size.area());
   const ImageView<std::byte> staged{block.get(), rows.size};
 

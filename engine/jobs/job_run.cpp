@@ -219,15 +219,11 @@ VideoOutput* JobRun::create_overlay(const FrameSource& source, std::optional<Siz
 }
 
 Pipeline& JobRun::compile(const Graph& graph, const std::vector<ValueId>& outputs) {
+  pipeline_.reset();  // A device may lack the memory for both.
   pipeline_.emplace(engine().compile(graph, outputs));
   std::set<std::string> tasks;
   for (const TaskReport& task : pipeline_->report().tasks) tasks.insert(task.name);
-  for (const auto& pin : engine_options_.pins) {
-    if (std::ranges::none_of(tasks,
-                             [&](const std::string& task) { return pin_names_task(pin.first, task); })) {
-      throw UsageError(fmt::format("cannot pin '{}': the tasks are {}", pin.first, fmt::join(tasks, ", ")));
-    }
-  }
+  require_pinned_tasks(engine_options_.pins, tasks);
   listener_.compiled(*pipeline_);
   return *pipeline_;
 }

@@ -63,6 +63,7 @@ std::optional<ValueRange> RunOptions::given_value_range() const {
 
 EngineOptions RunOptions::engine_options() const {
   EngineOptions engine{.placement = placement, .overlap = !no_overlap, .threads = threads};
+  engine.allows_unused_pins = true;  // `JobRun::compile` checks them against the job's main graph.
   if (!devices.empty()) engine.devices = devices;
   for (const std::string& pin : pins) {
     const std::size_t equals = pin.rfind('=');

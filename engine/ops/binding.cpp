@@ -7,7 +7,7 @@
 namespace marey {
 
 Program kernel_file(const std::string& name, std::initializer_list<std::pair<const char*, int>> macros) {
-  Program program{name, kernel_source(name), ""};
+  Program program{name, kernel_source(name), "", true};
   for (const auto& [macro, value] : macros) program.options += fmt::format(" -D{}={}", macro, value);
   return program;
 }

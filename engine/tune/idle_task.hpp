@@ -14,7 +14,7 @@ struct IdleTask {
     to[0] = from[0];
   }
   static void on_device(DeviceContext& device, OnDevice<Array<int>> from, OnDevice<Array<int>> to) {
-    device.launch({name, source, ""}, name, Grid::of_groups(1, 1), from, to);
+    device.launch({name, source, "", true}, name, Grid::of_groups(1, 1), from, to);
   }
 };
 

@@ -40,6 +40,10 @@ struct EngineOptions {
 
   std::shared_ptr<Observer> observer{};  ///< Is told of the work of every frame.
   bool times_every_task = false;  ///< Else device tasks are timed in a sample of frames, which is faster.
+
+  /// For a program with several graphs. Else `compile` refuses a pin that names no task of its graph or of
+  /// an earlier one.
+  bool allows_unused_pins = false;
 };
 
 class Engine {
@@ -56,7 +60,8 @@ class Engine {
   /// One line that says what runs the work and, if that is the host alone, why.
   [[nodiscard]] const std::string& description() const;
 
-  /// Places the tasks that `outputs` need, allocates their memory and builds their kernels.
+  /// Places the tasks that `outputs` need, allocates their memory and builds their kernels. A user's
+  /// kernel that does not compile or does not fit its arguments is an error, whatever `falls_back` says.
   [[nodiscard]] Pipeline compile(const Graph& graph, const std::vector<ValueId>& outputs) const;
 
   /// Memory with unspecified contents that a pipeline takes as input without a copy. It is recycled.

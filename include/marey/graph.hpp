@@ -1,7 +1,10 @@
 // One frame's work as typed values and the operations between them. Edges follow from the values.
 #pragma once
 
+#include <any>
+#include <concepts>
 #include <functional>
+#include <typeinfo>
 #include <utility>
 
 #include "marey/operation.hpp"
@@ -21,6 +24,25 @@ namespace detail {
 
 enum class Origin { input, constant, state, task };
 
+/// What a graph's input takes, or what is submitted to it.
+struct InputType {
+  const std::type_info* view = nullptr;  ///< Kinds that are read through the same view fit each other.
+  std::any shape{};
+  bool (*is_same_shape)(const std::any&, const std::any&) = nullptr;
+
+  template <class Kind>
+  static InputType of(const typename Kind::Shape& shape) {
+    using Shape = typename Kind::Shape;
+    const auto is_same_shape = [](const std::any& a, const std::any& b) {
+      if constexpr (std::equality_comparable<Shape>) {
+        if (a.type() == b.type()) return std::any_cast<const Shape&>(a) == std::any_cast<const Shape&>(b);
+      }
+      return a.type() == b.type();
+    };
+    return {&typeid(typename Kind::ConstView), shape, is_same_shape};
+  }
+};
+
 struct ValueNode {
   std::string name;
   Origin origin;
@@ -28,14 +50,8 @@ struct ValueNode {
   int source = -1;                    ///< The task that writes it; for state, the value carried into it.
   std::vector<std::byte> contents{};  ///< Of a constant.
   std::string (*specified_bytes)(const std::byte*) = nullptr;  ///< If its kind leaves some unspecified.
-  int rows = 0;                                                ///< Of an image.
+  InputType input_type{};
 };
-
-template <class Shape>
-int rows_of(const Shape& /*shape*/) {
-  return 0;
-}
-inline int rows_of(Size image) { return image.height; }
 
 struct TaskNode {
   std::string name;
@@ -62,7 +78,9 @@ class Graph {
   /// Data that each frame brings. Inputs are submitted in the order they are declared.
   template <class Kind>
   Value<Kind> input(std::string name, typename Kind::Shape shape = {}) {
-    return declare<Kind>(std::move(name), detail::Origin::input, shape);
+    const auto value = declare<Kind>(std::move(name), detail::Origin::input, shape);
+    nodes_.values.back().input_type = detail::InputType::of<Kind>(shape);
+    return value;
   }
 
   template <class Kind, class Contents>
@@ -116,7 +134,6 @@ class Graph {
   Value<Kind> declare(std::string name, detail::Origin origin, const typename Kind::Shape& shape) {
     detail::ValueNode value{std::move(name), origin, Kind::bytes(shape)};
     if constexpr (requires { &Kind::specified_bytes; }) value.specified_bytes = &Kind::specified_bytes;
-    value.rows = detail::rows_of(shape);
     return {declare(std::move(value)), shape};
   }
 

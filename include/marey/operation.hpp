@@ -53,7 +53,24 @@ struct Agreement {
 
 namespace detail {
 using Scratch = std::vector<std::vector<std::byte>>;
-}
+
+/// What a kernel's argument is made of, as far as its type tells.
+enum class NumberKind { unknown, integer, floating };
+
+template <class T>
+inline constexpr NumberKind number_kind =
+    std::is_floating_point_v<T> ? NumberKind::floating
+    : std::is_integral_v<T> || std::is_enum_v<T> || std::is_same_v<T, Size> || std::is_same_v<T, Range>
+        ? NumberKind::integer
+        : NumberKind::unknown;
+
+struct KernelArgument {
+  const void* data;
+  std::size_t bytes;
+  bool is_memory;
+  NumberKind numbers;  ///< Of the value, or of the memory's elements.
+};
+}  // namespace detail
 
 class HostContext {
  public:
@@ -87,11 +104,25 @@ struct OnDevice : DeviceMemory {
   typename Kind::Shape shape;
 };
 
+namespace detail {
+template <class T>
+inline constexpr NumberKind number_kind<OnDevice<Image<T>>> = number_kind<T>;
+template <class T>
+inline constexpr NumberKind number_kind<OnDevice<Array<T>>> = number_kind<T>;
+template <class T>
+inline constexpr NumberKind number_kind<OnDevice<Record<T>>> = number_kind<T>;
+template <>
+inline constexpr NumberKind number_kind<OnDevice<Image<std::byte>>> = NumberKind::unknown;
+template <>
+inline constexpr NumberKind number_kind<OnDevice<Array<std::byte>>> = NumberKind::unknown;
+}  // namespace detail
+
 /// OpenCL C 1.2 source, and the options to build it with.
 struct Program {
   std::string name;
   std::string source;
   std::string options;
+  bool is_built_in = false;  ///< Marey's own. If a driver cannot build it, the fault is the device's.
 };
 
 /// How many work-groups a launch has, and how many work-items each.
@@ -122,7 +153,8 @@ class DeviceContext {
  public:
   virtual ~DeviceContext() = default;
 
-  /// Each argument is device memory, or a plain value that the kernel takes by value.
+  /// Each argument is device memory, or a plain value that the kernel takes by value. Sizes must be
+  /// those of the kernel's parameters, and integers and floats do not stand for each other.
   template <class... Arguments>
   void launch(const Program& program, const char* kernel, Grid grid, const Arguments&... arguments) {
     const std::array<Argument, sizeof...(Arguments)> erased{erase(arguments)...};
@@ -146,11 +178,7 @@ class DeviceContext {
   virtual DeviceMemory scratch_image(Size size) = 0;
 
  protected:
-  struct Argument {
-    const void* data;
-    std::size_t bytes;
-    bool is_memory;
-  };
+  using Argument = detail::KernelArgument;
 
   virtual void record(const Program& program, const char* kernel, Grid grid,
                       std::span<const Argument> arguments) = 0;
@@ -160,12 +188,12 @@ class DeviceContext {
   template <class T>
   static Argument erase(const T& value) {
     if constexpr (std::is_base_of_v<DeviceMemory, T>) {
-      return {&value.handle, sizeof(void*), true};
+      return {&value.handle, sizeof(void*), true, detail::number_kind<T>};
     } else {
       static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool> &&
                         !std::is_same_v<T, double>,
                     "a kernel takes device memory and plain values, but no pointer, bool or double");
-      return {&value, sizeof(T), false};
+      return {&value, sizeof(T), false, detail::number_kind<T>};
     }
   }
 };

@@ -64,7 +64,8 @@ class Pipeline {
   ~Pipeline();  ///< Finishes the frames in flight.
 
   /// Starts a frame, waiting only while `depth()` frames are in flight. An `ImageView` is copied. A
-  /// `Buffer` is used where it lies, and must not be written to again.
+  /// `Buffer` is used where it lies, and must not be written to again. Throws unless each has the type and
+  /// the shape of its input.
   template <class... Inputs>
   Pending submit(const Inputs&... inputs) {
     std::vector<Block> blocks;
@@ -104,19 +105,21 @@ class Pipeline {
 
   template <class Kind>
   Block stage(std::size_t input, const Buffer<Kind>& buffer) {
-    check_input(input, Kind::bytes(buffer.shape), detail::rows_of(buffer.shape));
+    check_input(input, detail::InputType::of<Kind>(buffer.shape), Kind::bytes(buffer.shape));
     return buffer.block;
   }
   template <class T>
   Block stage(std::size_t input, ImageView<T> image) {
+    using Kind = Image<std::remove_const_t<T>>;
+    check_input(input, detail::InputType::of<Kind>(image.size), Kind::bytes(image.size));
     constexpr int bytes = sizeof(T);
-    return stage_rows(input, {reinterpret_cast<const std::byte*>(image.data),
-                              {image.size.width * bytes, image.size.height},
-                              image.stride * bytes});
+    return stage_rows({reinterpret_cast<const std::byte*>(image.data),
+                       {image.size.width * bytes, image.size.height},
+                       image.stride * bytes});
   }
 
-  void check_input(std::size_t input, std::size_t bytes, int rows) const;
-  Block stage_rows(std::size_t input, ImageView<const std::byte> rows);
+  void check_input(std::size_t input, const detail::InputType& given, std::size_t bytes) const;
+  Block stage_rows(ImageView<const std::byte> rows);
   Pending submit_blocks(std::vector<Block> blocks);
   void set_bytes(ValueId state, std::span<const std::byte> bytes);
 

@@ -22,6 +22,8 @@ const char* meaning(cl_int code) {
       return "the device is not available";
     case CL_INVALID_WORK_GROUP_SIZE:
       return "the device cannot run work-groups of this size";
+    case CL_INVALID_BUILD_OPTIONS:
+      return "the compiler does not take these options";
     case CL_INVALID_KERNEL_NAME:
       return "the program has no such kernel";
     case CL_INVALID_ARG_INDEX:

@@ -21,6 +21,15 @@ std::string preamble_for(const DeviceInfo& device) {
          "#line 1\n";
 }
 
+std::string build_options(const Program& program) {
+  return (program.is_built_in ? "-cl-std=CL1.2 -w " : "-cl-std=CL1.2 -w -cl-kernel-arg-info ") +
+         program.options;
+}
+
+bool is_blank(const std::string& log) {
+  return std::ranges::all_of(log, [](unsigned char letter) { return letter <= ' '; });
+}
+
 }  // namespace
 
 OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache)
@@ -50,42 +59,62 @@ DeviceFault OpenClDevice::failure(const std::string& doing, const cl::Error& err
   return {fmt::format("{}, {}: {}", info_.name, doing, explain(error)), this};
 }
 
-cl::Program OpenClDevice::build(const Program& program) {
+const OpenClDevice::BuiltProgram& OpenClDevice::build(const Program& program) {
   const std::lock_guard lock(programs_mutex_);
-  cl::Program& built = programs_[program.options + '\n' + program.source];
-  if (built() == nullptr) built = load_or_compile(program);
+  BuiltProgram& built = programs_[build_options(program) + '\n' + program.source];
+  if (built.program() == nullptr) built = load_or_compile(program);
   return built;
 }
 
-cl::Program OpenClDevice::load_or_compile(const Program& program) const {
-  const std::string options = "-cl-std=CL1.2 -w " + program.options;
+OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program) const {
+  const std::string options = build_options(program);
   const std::string source = preamble_for(info_) + program.source;
   const std::string identity =
       fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, source);
 
-  if (const auto binary = cache_.load(program.name, identity); !binary.empty()) {
+  // OpenCL tells the kernels' parameters only of a program that was built from source. So the entry of a
+  // user's program has them as a first line, before the binary.
+  if (auto entry = cache_.load(program.name, identity); !entry.empty()) {
+    Signatures signatures;
+    if (!program.is_built_in) {
+      const auto line_end = std::ranges::find(entry, '\n');
+      signatures = parse_signatures({entry.begin(), line_end});
+      entry.erase(entry.begin(), std::next(line_end));
+    }
     try {
-      cl::Program cached(context_, {device_}, cl::Program::Binaries{binary});
+      cl::Program cached(context_, {device_}, cl::Program::Binaries{entry});
       cached.build(options.c_str());
-      return cached;
+      return {cached, signatures};
     } catch (const cl::Error&) {
       // The driver has changed under the same version string. Compiling replaces the entry.
     }
   }
 
-  cl::Program compiled(context_, source);
+  BuiltProgram built{cl::Program(context_, source), {}};
   try {
-    compiled.build(options.c_str());
+    built.program.build(options.c_str());
   } catch (const cl::BuildError& error) {
     const auto logs = error.getBuildLog();
-    throw DeviceFault(
-        fmt::format("{} cannot build {}:\n{}", info_.name, program.name, logs.empty() ? "" : logs[0].second),
-        this);
+    const std::string log = logs.empty() ? "" : logs[0].second;
+    const std::string message = fmt::format("{} cannot build {}:\n{}", info_.name, program.name,
+                                            is_blank(log) ? explain(error) : log);
+    // A driver that finds no fault in the source or the options has failed by itself.
+    const bool is_rejected = error.err() == CL_INVALID_BUILD_OPTIONS ||
+                             (error.err() == CL_BUILD_PROGRAM_FAILURE && !is_blank(log));
+    if (is_rejected && !program.is_built_in) throw DeviceError(message);
+    throw DeviceFault(message, this);
   } catch (const cl::Error& error) {
     throw failure("building " + program.name, error);
   }
-  cache_.store(program.name, identity, compiled.getInfo<CL_PROGRAM_BINARIES>().at(0));
-  return compiled;
+
+  BinaryCache::Binary entry = built.program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  if (!program.is_built_in) built.signatures = query_signatures(built.program);
+  if (!program.is_built_in && !entry.empty()) {
+    const std::string line = format_signatures(built.signatures) + '\n';
+    entry.insert(entry.begin(), line.begin(), line.end());
+  }
+  cache_.store(program.name, identity, entry);
+  return built;
 }
 
 cl::CommandQueue OpenClDevice::make_queue(bool has_timestamps) const {

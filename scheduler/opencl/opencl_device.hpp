@@ -8,6 +8,7 @@
 #include "marey/operation.hpp"
 #include "scheduler/opencl/api.hpp"
 #include "scheduler/opencl/binary_cache.hpp"
+#include "scheduler/opencl/signatures.hpp"
 
 namespace marey::detail {
 
@@ -30,8 +31,14 @@ class OpenClDevice {
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
 
-  /// The program from memory, else from the disk cache, else from its source.
-  cl::Program build(const Program& program);
+  struct BuiltProgram {
+    cl::Program program;
+    Signatures signatures;  ///< Of a user's program.
+  };
+
+  /// The program from memory, else from the disk cache, else from its source. A user's that the compiler
+  /// rejects throws a plain `DeviceError`, which nothing falls back from.
+  const BuiltProgram& build(const Program& program);
 
   [[nodiscard]] cl::CommandQueue make_queue(bool has_timestamps = true) const;
   [[nodiscard]] cl::Buffer make_buffer(std::size_t bytes) const;
@@ -56,7 +63,7 @@ class OpenClDevice {
   [[nodiscard]] DeviceFault failure(const std::string& doing, const cl::Error& error) const;
 
  private:
-  [[nodiscard]] cl::Program load_or_compile(const Program& program) const;
+  [[nodiscard]] BuiltProgram load_or_compile(const Program& program) const;
 
   DeviceInfo info_;
   cl::Device device_;
@@ -65,7 +72,7 @@ class OpenClDevice {
   BinaryCache cache_;
   mutable std::atomic<bool> has_failed_ = false;
   std::mutex programs_mutex_;
-  std::map<std::string, cl::Program> programs_;
+  std::map<std::string, BuiltProgram> programs_;
 };
 
 }  // namespace marey::detail

@@ -23,10 +23,7 @@ class Recorder final : public DeviceContext {
 
   std::string choose(const std::string& knob, const std::vector<std::string>& values) override {
     launches_.knobs[knob] = values;
-    const auto chosen = device_.tuning.choices.find(knob);
-    const bool is_on_offer =
-        chosen != device_.tuning.choices.end() && std::ranges::count(values, chosen->second) > 0;
-    return is_on_offer ? chosen->second : values.at(0);
+    return device_.choose(knob, values);
   }
 
  private:
@@ -44,7 +41,7 @@ class Recorder final : public DeviceContext {
   void record(const Program& program, const char* name, Grid grid,
               std::span<const Argument> arguments) override {
     if (grid.groups.area() == 0) return;
-    Launches::Launch launch{cl::Kernel(device_.opencl->build(program), name)};
+    Launches::Launch launch{cl::Kernel(device_.opencl->build(program).program, name)};
     if (const cl_uint count = launch.kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != arguments.size())
       throw Error(fmt::format("kernel {} takes {} arguments, not {}", name, count, arguments.size()));
     for (cl_uint i = 0; i < arguments.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scheduler/opencl/device_choice.hpp"
+#include "scheduler/pins.hpp"
 #include "scheduler/profiles.hpp"
 
 namespace marey::detail {
@@ -27,6 +28,12 @@ SiteTraits traits_of(const Machine::Device& device, bool needs_index, int host_t
 
 }  // namespace
 
+std::string Machine::Device::choose(const std::string& knob, const std::vector<std::string>& values) const {
+  const auto chosen = tuning.choices.find(knob);
+  const bool is_on_offer = chosen != tuning.choices.end() && std::ranges::count(values, chosen->second) > 0;
+  return is_on_offer ? chosen->second : values.at(0);
+}
+
 void Machine::Warnings::tell_of_failure(const OpenClDevice* device, const std::string& text) {
   const std::lock_guard lock(mutex_);
   if (failed_.insert(device).second && warn_) warn_(text);
@@ -43,6 +50,12 @@ void Machine::Warnings::tell_of_trouble(const DeviceFault& fault, const std::str
   const std::lock_guard lock(mutex_);
   if (!failed_.contains(fault.device) && troubled_.insert(fault.device).second && warn_)
     warn_(fmt::format("the work goes on without {}: {}", without, fault.what()));
+}
+
+void Machine::KnownTasks::check_pins(const GraphNodes& graph, const std::map<std::string, Place>& pins) {
+  const std::lock_guard lock(mutex_);
+  for (const TaskNode& task : graph.tasks) names_.insert(task.name);
+  require_pinned_tasks(pins, names_);
 }
 
 Machine::Machine(EngineOptions engine_options)

@@ -15,6 +15,9 @@ struct Machine {
     std::shared_ptr<OpenClDevice> opencl;
     Tuning tuning;
     Route route;
+
+    /// The profile's value for a knob if it is among `values`, else the first of those.
+    [[nodiscard]] std::string choose(const std::string& knob, const std::vector<std::string>& values) const;
   };
 
   /// Tells the user once of each kind of thing that goes wrong with a device.
@@ -35,6 +38,17 @@ struct Machine {
     std::set<const OpenClDevice*> troubled_;
   };
 
+  /// The names of the tasks of all graphs so far.
+  class KnownTasks {
+   public:
+    /// Adds a graph's tasks, and throws if a pin still names none.
+    void check_pins(const GraphNodes& graph, const std::map<std::string, Place>& pins);
+
+   private:
+    std::mutex mutex_;
+    std::set<std::string> names_;
+  };
+
   explicit Machine(EngineOptions engine_options);
 
   [[nodiscard]] const Device& at(Site site) const { return devices[site - 1]; }
@@ -47,6 +61,7 @@ struct Machine {
   std::vector<SiteTraits> traits;  ///< By site.
   std::shared_ptr<MemoryPool> memory;
   std::string description;
+  KnownTasks known_tasks;
 };
 
 }  // namespace marey::detail

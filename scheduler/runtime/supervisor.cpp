@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scheduler/recording.hpp"
+#include "scheduler/runtime/kernel_check.hpp"
 #include "scheduler/runtime/reporting.hpp"
 
 namespace marey::detail {
@@ -144,6 +145,7 @@ void Supervisor::make_current(std::shared_ptr<Deployment> deployment) {
 void Supervisor::deploy_by_rule() {
   for (;;) {
     try {
+      for (const Site site : working_devices()) check_user_kernels(*machine_, work_, site);
       Ruling ruling = place_by_rule(work_, machine_->options.placement, working_devices());
       auto deployment = std::make_shared<Deployment>(*machine_, work_, ruling.layout, timings_,
                                                      *static_cast<Listener*>(this));

@@ -186,6 +186,55 @@ TEST_SUITE("scheduler") {
     const auto turned = host_engine().allocate<GreyImage>({32, 48});
     CHECK_SAYS(error_of([&] { pipeline.submit(turned); }), "has 48 rows");
     CHECK_SAYS(error_of([&] { pipeline.submit(turned.view()); }), "has 48 rows");
+
+    // The same bytes and rows, as other pixels or as another kind.
+    const auto floats = host_engine().allocate<Image<float>>({12, 32});
+    CHECK_SAYS(error_of([&] { pipeline.submit(floats); }),
+               "'frame' is of type marey::ImageView<float const>");
+    CHECK_SAYS(error_of([&] { pipeline.submit(floats.view()); }),
+               "built for marey::ImageView<unsigned char const>");
+    CHECK_SAYS(error_of([&] {
+                 pipeline.submit(host_engine().allocate<Image<std::int8_t>>({48, 32}));
+               }),
+               "is of type");
+    CHECK_SAYS(error_of([&] { pipeline.submit(host_engine().allocate<Array<std::uint8_t>>(48 * 32)); }),
+               "is of type");
+
+    struct Mask : GreyImage {};
+    const std::vector<std::uint8_t> pixels(64 * 32, 9);
+    const Pending result = pipeline.submit(ImageView<const std::uint8_t>{pixels.data(), {48, 32}, 64});
+    CHECK(result.get(pyramid)[1](3, 3) == 9);
+    CHECK(error_of([&] { pipeline.submit(host_engine().allocate<Mask>({48, 32})); }).empty());
+  }
+
+  TEST_CASE("an input of any kind must have its shape") {
+    Graph graph;
+    graph.input<Pyramid>("pyramid", {{48, 32}, 1});
+    const auto words = graph.input<Words>("words", 4);
+    Pipeline pipeline = host_engine().compile(graph, {graph.add(Mix{}, words, words)});
+    const auto submit = [&](Size size) {
+      pipeline.submit(host_engine().allocate<Pyramid>({size, 1}), counting_words(host_engine(), 4, 0));
+    };
+    REQUIRE(Pyramid::bytes({{48, 32}, 1}) == Pyramid::bytes({{32, 48}, 1}));
+    CHECK_SAYS(error_of([&] { submit({32, 48}); }), "another shape");
+    CHECK(error_of([&] { submit({48, 32}); }).empty());
+  }
+
+  TEST_CASE("a pin must name a task of its graph or of an earlier one, unless the engine allows otherwise") {
+    Graph mixing, keeping;
+    const auto words = mixing.input<Words>("words", 4);
+    const auto mixed = mixing.add(Mix{}, words, words);
+    const auto odd = keeping.add(KeepOdd{4}, keeping.input<Words>("words", 4));
+    const auto error_on = [](const Engine& engine, const Graph& graph, ValueId output) {
+      return error_of([&] { std::ignore = engine.compile(graph, {output}); });
+    };
+    EngineOptions options{.devices = {"none"}, .pins = {{"mix", Place::host}}};
+    CHECK_SAYS(error_on(Engine(options), keeping, odd), "cannot pin 'mix': the tasks are keep_odd");
+    const Engine engine(options);
+    CHECK(error_on(engine, mixing, mixed).empty());
+    CHECK(error_on(engine, keeping, odd).empty());
+    options.allows_unused_pins = true;
+    CHECK(error_on(Engine(options), keeping, odd).empty());
   }
 }
 

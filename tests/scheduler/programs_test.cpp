@@ -23,6 +23,33 @@ struct Unbuildable : Mix {
   }
 };
 
+/// Has the device body that a test gives it.
+struct Launching : Mix {
+  std::function<void(DeviceContext&, OnDevice<Words>)> launch;
+
+  void on_device(DeviceContext& device, OnDevice<Words> /*a*/, OnDevice<Words> /*b*/,
+                 OnDevice<Words> out) const {
+    launch(device, out);
+  }
+};
+
+struct Compiled {
+  std::string error, warnings;
+};
+
+/// On an engine that falls back. With a `dop` of 1, the task starts on the host.
+Compiled compile_launching(const Path& cache, std::int64_t dop, const decltype(Launching::launch)& launch) {
+  Compiled compiled;
+  const Engine engine({.devices = {std::to_string(device_engine().device()->index)},
+                       .cache = cache,
+                       .warn = [&](const std::string& text) { compiled.warnings += text; }});
+  Graph graph;
+  const auto input = graph.input<Words>("words", 4);
+  const auto output = graph.add(Launching{{3, dop}, launch}, input, input);
+  compiled.error = error_of([&] { std::ignore = engine.compile(graph, {output}); });
+  return compiled;
+}
+
 }  // namespace
 
 TEST_SUITE("scheduler") {
@@ -69,6 +96,70 @@ TEST_SUITE("scheduler") {
     const std::string message = error_of([&] { std::ignore = device_engine().compile(graph, {output}); });
     CHECK_SAYS(message, "broken.cl");
     CHECK_SAYS(message, "no_such_name");
+  }
+
+  TEST_CASE("a user's kernel that does not compile is an error, and a built-in one a warning") {
+    const Folder cache;
+    Program program{"broken.cl", "kernel void k(global uint* out) { *out = no_such_name; }", ""};
+    const auto launch = [&](DeviceContext& device, OnDevice<Words> out) {
+      device.launch(program, "k", Grid::of_groups(1, 1), out);
+    };
+    for (const int dop : {1, 1000}) {
+      const Compiled own = compile_launching(cache.path(), dop, launch);
+      CHECK_SAYS(own.error, "no_such_name");
+      CHECK(own.warnings.empty());
+    }
+    program.is_built_in = true;
+    const Compiled built_in = compile_launching(cache.path(), 1000, launch);
+    CHECK(built_in.error.empty());
+    CHECK_SAYS(built_in.warnings, "moves to the host");
+    CHECK_SAYS(built_in.warnings, "no_such_name");
+  }
+
+  TEST_CASE("a kernel's arguments must fit it, also when it comes from the cache") {
+    const Program program{"typed.cl", R"(
+      typedef struct { int a, b, c; } Triple;
+      kernel void scale(global uint* out, float gain) { *out = gain; }
+      kernel void count(global uchar4* out, const unsigned int n, int2 size) { *out = (uchar4)(n + size.x); }
+      kernel void halve(global const float* out) {}
+      kernel void add(global uint* out, Triple triple) { *out = triple.c; }
+      kernel void share(local uint* room) {})",
+                          ""};
+    const Folder cache;
+    const auto error_with = [&](const char* kernel, const auto& arguments_of) {
+      const Compiled compiled =
+          compile_launching(cache.path(), 1000, [&](DeviceContext& device, OnDevice<Words> out) {
+            std::apply(
+                [&](const auto&... each) { device.launch(program, kernel, Grid::of_groups(1, 1), each...); },
+                arguments_of(out));
+          });
+      CHECK(compiled.warnings.empty());
+      return compiled.error;
+    };
+    const auto with = [](auto... rest) {
+      return [=](OnDevice<Words> out) { return std::tuple(out, rest...); };
+    };
+
+    // Each engine opens the device anew, so all but the first find the program on disk.
+    for (int turn = 0; turn < 2; ++turn) {
+      CHECK_SAYS(
+          error_with("scale", with(2)),
+          "task 'mix': kernel scale of typed.cl takes 'float gain' as argument 2, but is given an integer");
+      CHECK(files_in(cache / "programs").size() == 1);
+    }
+    CHECK_SAYS(error_with("count", with(2.0F, Size{})), "is given a float");
+    CHECK_SAYS(error_with("count", with(std::size_t{2}, Size{})), "a value of 8 bytes, not 4");
+    CHECK_SAYS(error_with("count", with(2, DeviceMemory{})), "is given a buffer");
+    CHECK_SAYS(error_with("halve", [](auto /*out*/) { return std::tuple(std::int64_t{8}); }),
+               "is given a plain value");
+    CHECK_SAYS(error_with("halve", with()), "is given a buffer of integers");
+    CHECK_SAYS(error_with("share", with()), "local memory");
+    CHECK_SAYS(error_with("scale", with()), "takes 2 arguments, not 1");
+    CHECK_SAYS(error_with("scael", with(2.0F)), "kernel scael of typed.cl does not exist");
+
+    CHECK(error_with("scale", with(2.0F)) == "");
+    CHECK(error_with("count", with(2, Size{})) == "");
+    CHECK(error_with("add", with(std::array{1, 2, 3})) == "");
   }
 
   TEST_CASE("the device passes its known-answer test") {

@@ -1,0 +1,80 @@
+#include "scheduler/runtime/kernel_check.hpp"
+
+#include <fmt/core.h>
+
+namespace marey::detail {
+namespace {
+
+/// Runs a device body without any memory, and looks at its launches.
+class KernelChecker final : public DeviceContext {
+ public:
+  KernelChecker(const Machine::Device& device, const TaskNode& task) : device_(device), task_(task) {}
+
+  [[nodiscard]] Range range() const override { return {0, task_.split.pieces}; }
+
+  std::string choose(const std::string& knob, const std::vector<std::string>& values) override {
+    return device_.choose(knob, values);
+  }
+
+ private:
+  void record(const Program& program, const char* name, Grid grid,
+              std::span<const Argument> arguments) override {
+    if (program.is_built_in || grid.groups.area() == 0) return;
+    const auto misfit = [&](const std::string& cause) {
+      return Error(fmt::format("task '{}': kernel {} of {} {}", task_.name, name, program.name, cause));
+    };
+    const OpenClDevice::BuiltProgram& built = device_.opencl->build(program);
+    cl::Kernel kernel;
+    try {
+      kernel = cl::Kernel(built.program, name);
+    } catch (const cl::Error& error) {
+      if (error.err() == CL_INVALID_KERNEL_NAME) throw misfit("does not exist");
+      throw;
+    }
+    if (const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != arguments.size())
+      throw misfit(fmt::format("takes {} arguments, not {}", count, arguments.size()));
+
+    const auto signature = built.signatures.find(name);
+    for (cl_uint i = 0; i < arguments.size(); ++i) {
+      std::string wanted = fmt::format("argument {}", i + 1);
+      if (signature != built.signatures.end()) {
+        const KernelParameter& parameter = signature->second.at(i);
+        wanted = fmt::format("'{} {}' as {}", parameter.type, parameter.name, wanted);
+        const std::string given = describe_misfit(parameter, arguments[i], is_image(arguments[i]));
+        if (!given.empty()) throw misfit(fmt::format("takes {}, but is given {}", wanted, given));
+      }
+      // Only the driver knows the size of a struct.
+      if (!arguments[i].is_memory &&
+          clSetKernelArg(kernel(), i, arguments[i].bytes, arguments[i].data) == CL_INVALID_ARG_SIZE)
+        throw misfit(fmt::format("takes {}, but is given a value of {} bytes", wanted, arguments[i].bytes));
+    }
+  }
+
+  [[nodiscard]] bool is_image(const Argument& argument) const {
+    return argument.is_memory && *static_cast<void* const*>(argument.data) == &image_stand_in_;
+  }
+  DeviceMemory scratch_bytes(std::size_t /*bytes*/) override { return {}; }
+  DeviceMemory scratch_image(Size /*size*/) override { return {&image_stand_in_}; }
+
+  const Machine::Device& device_;
+  const TaskNode& task_;
+  char image_stand_in_ = 0;
+};
+
+}  // namespace
+
+void check_user_kernels(const Machine& machine, const Work& work, Site site) {
+  const Place unpinned = machine.options.placement == Placement::host ? Place::host : Place::device;
+  for (const int task : work.tasks) {
+    const TaskNode& node = work.graph.tasks[task];
+    if (!node.on_device || work.pins[task].value_or(unpinned) == Place::host) continue;
+    KernelChecker checker(machine.at(site), node);
+    try {
+      node.on_device(checker, std::vector<DeviceMemory>(node.ports.size()).data());
+    } catch (const cl::Error& error) {
+      throw machine.at(site).opencl->failure(fmt::format("preparing '{}'", node.name), error);
+    }
+  }
+}
+
+}  // namespace marey::detail
