@@ -1,10 +1,26 @@
 #include "engine/features/registration.hpp"
 
+#include "engine/limits.hpp"
+
 namespace marey {
+namespace {
+
+FeatureValues add_features_to_match(Graph& graph, const Value<GreyImage>& image, SiftOptions options) {
+  // Fine noise, which has the most features, has one in 19 pixels.
+  constexpr int pixels_a_feature = 16;
+  if (options.most == 0) {
+    options.most = static_cast<int>(std::clamp<std::int64_t>(image.shape.area() / pixels_a_feature,
+                                                             SiftOptions().most, most_matched_features));
+  }
+  return add_features(graph, image, options);
+}
+
+}  // namespace
 
 RegistrationValues add_registration(Graph& graph, const Value<GreyImage>& from, const Value<GreyImage>& to,
                                     const RegistrationOptions& options, std::uint32_t seed) {
-  const FeatureValues a = add_features(graph, from, options.sift), b = add_features(graph, to, options.sift);
+  const FeatureValues a = add_features_to_match(graph, from, options.sift);
+  const FeatureValues b = add_features_to_match(graph, to, options.sift);
   const auto matches = graph.add(MatchDescriptors{options.ratio}, a.descriptors, b.descriptors);
 
   const auto width = static_cast<float>(from.shape.width), height = static_cast<float>(from.shape.height);

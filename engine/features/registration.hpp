@@ -9,7 +9,7 @@ namespace marey {
 enum class MapModel { homography, affine };
 
 struct RegistrationOptions {
-  SiftOptions sift{.descriptor = DescriptorKind::root};
+  SiftOptions sift{.most = 0, .descriptor = DescriptorKind::root};  ///< A `most` of 0 keeps all features.
   float ratio = 0.8F;
   MapModel model = MapModel::homography;
   float tolerance_px = 3;

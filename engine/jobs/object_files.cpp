@@ -56,7 +56,10 @@ void ObjectFiles::write(const Frames& frames, const Pending& result) {
                                box.y, box.width, box.height, box.area));
   }
   if (objects.overflowed() && !std::exchange(has_overflowed_, true))
-    run_.warn(fmt::format("frame {} has more objects than can be listed; raise --min-area", frames.index));
+    run_.warn(fmt::format(
+        "from frame {}, too many unseen objects wait to keep their ids, and the oldest lose them; "
+        "lower --memory",
+        frames.index));
   if (masks_ != nullptr) masks_->write(frames.index, result.get(values_.mask));
   if (overlay_ == nullptr) return;
   draw_objects(frames.colour.view()[0], result.get(values_.mask), objects);

@@ -49,8 +49,8 @@ class RegisterJob final : public RoutineJob {
         number("inlier-distance", options_.tolerance_px, 0.5, 50, "px", "of a match from the map, in B"),
         number("refinements", options_.refinements, 0, 30, "",
                "steps on the intensities, after the fit to matches"),
-        number("max-features", options_.sift.most, 100, most_matched_features, "",
-               "the strongest of each image")};
+        number("max-features", options_.sift.most, 0, most_matched_features, "",
+               "the strongest of each image; 0 is all")};
     append(table, options_.sift);
     return table;
   }
@@ -178,7 +178,8 @@ class RegisterJob final : public RoutineJob {
     const bool is_a_cut = result.get(values.from.keypoints).overflowed();
     if (is_a_cut || result.get(values.to.keypoints).overflowed())
       run.warn(fmt::format("{} has more features than the limit of {}; the strongest were used",
-                           is_a_cut ? a_ : b_, options_.sift.most));
+                           is_a_cut ? a_ : b_,
+                           (is_a_cut ? values.from : values.to).keypoints.shape.capacity));
     if (!has_map(result, values)) throw Error(describe_failure(result, values));
   }
 

@@ -1,6 +1,16 @@
 #include "engine/motion/objects.hpp"
 
 namespace marey {
+namespace {
+
+/// No mask has more regions of at least this area, so a list of this capacity is never cut.
+int max_regions(Size frame, int level, int min_area_cells) {
+  const std::int64_t checkerboard = (PyramidShape{frame}.size_at(level).area() + 1) / 2;
+  const std::int64_t by_area = frame.area() / std::max(min_area_cells << 2 * level, 1);
+  return static_cast<int>(std::clamp<std::int64_t>(by_area, 1, checkerboard));
+}
+
+}  // namespace
 
 int cell_level(Size frame, int side) {
   int level = 0;
@@ -10,17 +20,19 @@ int cell_level(Size frame, int side) {
 
 ObjectValues add_objects(Graph& graph, const Value<GreyImage>& evidence, ThresholdEvidence threshold,
                          Size frame, int level, const CleanUpOptions& options) {
-  constexpr int most_regions = 512;
-
   // Evidence has gaps where an object is plain: join its parts, fill them in, and drop the crumbs.
   const auto [weak, strong] = graph.add(threshold, evidence);
   const auto solid = graph.add(FillHoles{}, graph.add(CloseMask{options.close_cells}, weak));
-  const auto [kept, regions] = graph.add(
-      FindRegions{frame, level, options.least_area_cells << 2 * level, most_regions},
-      graph.add(OpenMask{options.open_cells}, solid), options.needs_strong_evidence ? strong : weak);
+  const auto [kept, regions] = graph.add(FindRegions{frame, level, options.least_area_cells << 2 * level,
+                                                     max_regions(frame, level, options.least_area_cells)},
+                                         graph.add(OpenMask{options.open_cells}, solid),
+                                         options.needs_strong_evidence ? strong : weak);
 
-  // Follow the regions from frame to frame.
-  const auto known = graph.state<MovingObjects>("objects", {2 * most_regions});
+  // Follow the regions from frame to frame, with as much room again for those that are out of sight. That
+  // room is the same for all usual areas, so that the viewer's saved states outlast a change of the setting.
+  constexpr int min_usual_area_cells = 24;
+  const int room = 2 * max_regions(frame, level, std::min(options.least_area_cells, min_usual_area_cells));
+  const auto known = graph.state<MovingObjects>("objects", {room});
   const auto next_id = graph.state<Record<int>>("next object id");
   const auto [objects, later_id] = graph.add(IdentifyObjects{options.memory_frames}, regions, known, next_id);
   graph.carry(known, objects);

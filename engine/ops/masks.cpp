@@ -104,7 +104,7 @@ void FillHoles::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevic
 Plan<BitMask, List<Region>> FindRegions::plan(Size mask, Size strong) const {
   require_same_size(name, mask, strong);
   require_same_size(name, mask, PyramidShape{frame}.size_at(level));
-  require_range(name, "the number of regions", most, 1, 65536);
+  require_range(name, "the number of regions", most, 1, 1 << 24);
   return {BitMask::word_count(mask), {mask, {most}}};
 }
 

@@ -15,7 +15,8 @@ struct MovingObject {
 using MovingObjects = List<MovingObject>;
 
 /// Gives regions lasting ids, by how well each overlaps the place where a known object is expected.
-/// Matching is greedy, best pair first, and so serial. Takes and gives the next unused id.
+/// Matching is greedy, best pair first, and so serial. Takes and gives the next unused id. The list
+/// overflows if it has no room for an object that it should still remember.
 struct IdentifyObjects {
   static constexpr auto name = "objects";
 

@@ -51,6 +51,21 @@ double corner_error(const nlohmann::json& result, const cv::Matx33d& truth, cv::
 }  // namespace
 
 TEST_SUITE("features") {
+  TEST_CASE("register keeps all features unless it is given a limit") {
+    cv::Mat noise(900, 900, CV_32F);
+    cv::RNG(1).fill(noise, cv::RNG::NORMAL, 128, 280);
+    cv::GaussianBlur(noise, noise, {}, 1.2);
+    noise.convertTo(noise, CV_8U);
+    Graph graph;
+    const auto image = constant_image(graph, noise);
+    const auto all = add_registration(graph, image, image, {}, 0).from.keypoints;
+    const Pending result = run_once(host_engine(), graph, {all});
+    CHECK(result.get(all).size() > SiftOptions().most);
+    CHECK_FALSE(result.get(all).overflowed());
+    CHECK(add_registration(graph, image, image, {.sift = {.most = 500}}, 0).from.keypoints.shape.capacity ==
+          500);
+  }
+
   TEST_CASE("features turn with the image by quarters and halves, with no offset") {
     for (const Engine* engine : both_engines()) {
       const cv::Mat image = texture({202, 151});
