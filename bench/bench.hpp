@@ -102,6 +102,7 @@ void filters(Bench& bench);
 void features_accuracy(Bench& bench);
 void features_speed(Bench& bench);
 void depth_accuracy(Bench& bench);
+void stereo_accuracy(Bench& bench);
 void stereo_speed(Bench& bench);
 void auto_placement(Bench& bench);
 void auto_placement_of_body(Bench& bench);

@@ -1,15 +1,118 @@
 #include <fmt/core.h>
 
 #include <opencv2/calib3d.hpp>
+#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "bench/resident.hpp"
+#include "engine/depth/float_images.hpp"
 #include "engine/depth/stereo.hpp"
 #include "engine/io/opencv_views.hpp"
 #include "engine/io/temporary_folder.hpp"
+#include "marey/jobs.hpp"
 #include "tests/support/truth.hpp"
 
 namespace marey::bench {
+namespace {
+
+Tensor grey_tensor(const cv::Mat& image) { return Tensor::of(image.ptr(), {image.rows, image.cols}); }
+
+JobOptions stereo_options(const EngineOptions& runner,
+                          std::map<std::string, std::vector<std::string>> words = {}) {
+  words["device"] = runner.devices;
+  return {std::move(words)};
+}
+
+/// The per cent of a pair's known pixels that are over 1 px off, or for KITTI 3 px, after its right image
+/// has been lowered by `rows` and turned by `degrees`.
+double bad_pixels(const Path& pair, const JobOptions& options, double rows, double degrees) {
+  const cv::Mat left = cv::imread(pair / "left.png", cv::IMREAD_GRAYSCALE);
+  cv::Mat right = cv::imread(pair / "right.png", cv::IMREAD_GRAYSCALE);
+  cv::Matx23d move =
+      cv::getRotationMatrix2D_(cv::Point2f(cv::Point(right.cols - 1, right.rows - 1)) / 2, degrees, 1);
+  move(1, 2) += rows;
+  cv::warpAffine(right.clone(), right, move, right.size(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+
+  JobProcessor stereo("stereo", options);
+  stereo.push({grey_tensor(left), grey_tensor(right)});
+  const Tensor found = stereo.pop().value().values.at("disparity");
+  const cv::Mat disparity(left.size(), CV_32F, const_cast<void*>(found.data));
+  const double tolerance_px = pair.filename().string().starts_with("kitti") ? 3 : 1;
+  return 100 *
+         disparity_error(disparity / tolerance_px, read_disparity(pair / "truth.png") / tolerance_px, {})
+             .bad_share;
+}
+
+/// The whole job in memory, with its survey and its check.
+void stereo_job_speed(Bench& bench, const cv::Mat& left, const cv::Mat& right) {
+  for (const EngineOptions& runner : bench.runners()) {
+    const auto time = [&](const std::string& name, const JobOptions& options, const cv::Mat& second) {
+      JobProcessor stereo("stereo", options);
+      JobResult last;
+      const auto step = [&](std::int64_t /*step*/) {
+        stereo.push({grey_tensor(left), grey_tensor(second)});
+        while (stereo.is_due()) last = stereo.pop().value();
+      };
+      while (last.frame < 8) step(0);
+      constexpr int frames_a_call = 8;
+      const double ms = time_calls_ms(
+          [&](std::int64_t /*call*/) {
+            for (int i = 0; i < frames_a_call; ++i) step(i);
+          },
+          bench.seconds);
+      const auto end = [&](const char* which) { return last.values.at(which).at<int>(); };
+      bench.add({"stereo job 1080p, " + name, runner_name(Engine(runner)), ms / frames_a_call, "ms", "",
+                 fmt::format("disparities {} to {}", end("min_disparity"), end("max_disparity"))});
+    };
+    cv::Mat lowered;
+    cv::warpAffine(right, lowered, cv::Matx23d(1, 0, 0, 0, 1, 1.5), right.size());
+    time("no survey",
+         stereo_options(runner,
+                        {{"min-disparity", {"0"}}, {"max-disparity", {"127"}}, {"row-offset", {"keep"}}}),
+         right);
+    time("range given", stereo_options(runner, {{"min-disparity", {"0"}}, {"max-disparity", {"127"}}}),
+         right);
+    time("range found", stereo_options(runner), right);
+    time("range found, rows corrected", stereo_options(runner), lowered);
+  }
+}
+
+}  // namespace
+
+void stereo_accuracy(Bench& bench) {
+  struct Trial {
+    const char* name;
+    std::map<std::string, std::vector<std::string>> words;
+    double rows, degrees;
+  };
+  const std::vector<Trial> trials{
+      {"defaults", {}, 0, 0},
+      {"0 to 127, rows kept",
+       {{"min-disparity", {"0"}}, {"max-disparity", {"127"}}, {"row-offset", {"keep"}}},
+       0,
+       0},
+      {"a row off", {}, 1, 0},
+      {"a row off, rows kept", {{"row-offset", {"keep"}}}, 1, 0},
+      {"rolled by 0.3 degrees", {}, 0, 0.3},
+      {"rolled by 0.3 degrees, rows kept", {{"row-offset", {"keep"}}}, 0, 0.3}};
+  for (const EngineOptions& runner : bench.runners()) {
+    const Engine engine(runner);  // Keeps the device open.
+    for (const char* set : {"tune", "check"}) {
+      const std::set<Path> pairs(std::filesystem::directory_iterator(bench.data / set / "stereo"), {});
+      for (const Trial& trial : trials) {
+        double sum = 0;
+        std::string each;
+        for (const Path& pair : pairs) {
+          const double bad = bad_pixels(pair, stereo_options(runner, trial.words), trial.rows, trial.degrees);
+          sum += bad;
+          each += fmt::format("{}{} {:.1f}", each.empty() ? "" : ", ", pair.filename().string(), bad);
+        }
+        bench.add({fmt::format("bad pixels on {}, {}", set, trial.name), runner_name(engine),
+                   sum / static_cast<double>(pairs.size()), "%", "", each});
+      }
+    }
+  }
+}
 
 void depth_accuracy(Bench& bench) {
   for (const EngineOptions& runner : bench.runners()) {
@@ -75,6 +178,7 @@ void stereo_speed(Bench& bench) {
       fmt::print("  ({})\n", describe_tasks(pipeline.report()));
     }
   }
+  stereo_job_speed(bench, left, right);
 }
 
 }  // namespace marey::bench

@@ -47,6 +47,7 @@ int run(int argc, char** argv) {
                                   {"features-accuracy", features_accuracy},
                                   {"features-speed", features_speed},
                                   {"depth-accuracy", depth_accuracy},
+                                  {"stereo-accuracy", stereo_accuracy},
                                   {"stereo-speed", stereo_speed},
                                   {"auto", auto_placement},
                                   {"auto-body", auto_placement_of_body},

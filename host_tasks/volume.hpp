@@ -20,6 +20,13 @@ FillBand stereo_costs(HostContext& host, ImageView<const uchar> left, ImageView<
                       StereoCost cost, int levels);
 
 template <Isa>
+void align_rows(ImageView<const uchar> from, RowOffset offset, ImageView<uchar> to);
+
+template <Isa>
+void match_blocks(HostContext& host, ImageView<const uchar> left, ImageView<const uchar> right,
+                  ImageView<const float> coarse, BlockSearch search, ImageView<BlockMatch> matches);
+
+template <Isa>
 FillBand sweep_costs(const uchar* images, const Camera* cameras, Sweep sweep, int radius);
 
 template <Isa>

@@ -94,7 +94,10 @@ py::list keywords_of(const std::string& name) {
     using namespace py::literals;
     const std::string values = row.describe_values();
     rows.append(
-        py::dict("name"_a = row.name, "type"_a = row.is_path ? "path" : types.at(row.get().index()),
+        py::dict("name"_a = row.name,
+                 "type"_a = row.is_path       ? "path"
+                            : row.may_be_auto ? "int | Literal['auto']"
+                                              : types.at(row.get().index()),
                  "is_list"_a = row.is_list(), "is_output"_a = row.is_output,
                  "is_required"_a = row.is_required() && !row.is_output, "choices"_a = row.choices,
                  "default"_a = row.role == Parameter::Role::setting ? py::cast(row.get()) : py::none(),

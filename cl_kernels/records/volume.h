@@ -44,6 +44,32 @@ typedef struct {
   int gain;  ///< The mean of a window's terms is multiplied by this.
 } StereoCost;
 
+/// How the right image of a pair lies off the left one's rows. At (u, v) from the image's centre, it shows a
+/// point `shift + roll * u + zoom * v` rows too low.
+typedef struct {
+  float shift;
+  float roll;  ///< Radians.
+  float zoom;  ///< The scale, less 1.
+} RowOffset;
+
+enum {
+  block_side = 8,
+  max_block_distance = 28,  ///< Of a block from the same one in another image, in bits out of 128.
+  no_block_distance = 129,
+  min_block_gradient = 3  ///< Below this mean step over two columns, a block is flat.
+};
+
+typedef struct {
+  int width, height;
+  int coarse_width, coarse_height;
+  int min_disparity, max_disparity;
+} BlockSearch;
+
+typedef struct {
+  short disparity;
+  short distance;
+} BlockMatch;
+
 /// Planes that face the first camera, evenly spaced in inverse depth.
 typedef struct {
   float first;  ///< The inverse depth of level 0, the farthest.

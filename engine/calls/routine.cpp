@@ -49,6 +49,12 @@ void RoutineRunner::build() {
 }
 
 Pending RoutineRunner::submit(const Frames& frames) {
+  if (const auto graph = routine_.refit ? routine_.refit(frames) : std::nullopt) {
+    pipeline_ = nullptr;
+    pipeline_ = &run_.compile(*graph, routine_.outputs);
+  }
+  if (pipeline_ == nullptr) throw Error("an earlier frame has failed, so no more can be processed");
+  if (routine_.submit) return routine_.submit(*pipeline_, frames);
   if (routine_.reading == Reading::floats)
     return sources_[0]->has_colour() ? pipeline_->submit(frames.floats_in_colour())
                                      : pipeline_->submit(frames.floats);
@@ -68,8 +74,8 @@ void RoutineRunner::push(const Frames& frames) {
 }
 
 bool RoutineRunner::is_due() const {
-  return !in_flight_.empty() &&
-         (std::ssize(in_flight_) >= pipeline_->depth() || in_flight_.front().second.ready());
+  return !in_flight_.empty() && (pipeline_ == nullptr || std::ssize(in_flight_) >= pipeline_->depth() ||
+                                 in_flight_.front().second.ready());
 }
 
 std::optional<JobResult> RoutineRunner::pop() {

@@ -22,6 +22,12 @@ struct Routine {
 
   /// True if the job has made more room, so that a new routine must do the frame again.
   std::function<bool(const Pending&)> outgrows{};
+
+  /// Sees each frame before it is submitted, and may give a graph with the same values to use from then on.
+  std::function<std::optional<Graph>(const Frames&)> refit{};
+
+  /// Set if the graph takes other inputs than `reading` says.
+  std::function<Pending(Pipeline&, const Frames&)> submit{};
 };
 
 class RoutineJob : public Job {

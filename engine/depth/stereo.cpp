@@ -1,9 +1,11 @@
 #include "engine/depth/stereo.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
 #include "engine/io/opencv_views.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 
@@ -36,7 +38,13 @@ double confirmed_share(GreyImage::ConstView left, GreyImage::ConstView right,
   constexpr int radius = 6, pixels = (2 * radius + 1) * (2 * radius + 1);
   const int grain = 1 + std::max(left.size.width, left.size.height) / 400;
   std::array<cv::Mat, 2> smooth;
-  for (const int i : {0, 1}) cv::blur(as_mat(i == 0 ? left : right), smooth[i], {grain | 1, grain | 1});
+  for (cv::Mat& image : smooth) image.create(left.size.height, left.size.width, CV_8U);
+  parallel_bands(left.size.height, 64, [&](int begin, int end) {
+    // OpenCV blurs a band with the rows beyond it.
+    for (const int i : {0, 1})
+      cv::blur(as_mat(i == 0 ? left : right).rowRange(begin, end), smooth[i].rowRange(begin, end),
+               {grain | 1, grain | 1});
+  });
   const auto slope = [&](const cv::Mat& image, int x, int y) {
     const auto at = [&](int i, int j) {
       return image.at<uchar>(std::clamp(y + j * grain, 0, image.rows - 1),
@@ -46,8 +54,8 @@ double confirmed_share(GreyImage::ConstView left, GreyImage::ConstView right,
   };
 
   const int spacing = std::max(1, static_cast<int>(std::sqrt(static_cast<double>(left.size.area()) / 600)));
-  int textured = 0, confirmed = 0;
-  for (int y = spacing / 2; y < left.size.height; y += spacing) {
+  std::atomic<int> textured = 0, confirmed = 0;
+  const auto check_row = [&](int y) {
     for (int x = spacing / 2; x < left.size.width; x += spacing) {
       const int partner = x - static_cast<int>(std::lround(disparity(x, y)));
       double aa = 0, bb = 0, ab = 0;
@@ -61,8 +69,11 @@ double confirmed_share(GreyImage::ConstView left, GreyImage::ConstView right,
       ++textured;
       confirmed += ab > 0.7 * std::sqrt(aa * bb) ? 1 : 0;
     }
-  }
-  return static_cast<double>(confirmed) / std::max(textured, 1);
+  };
+  parallel_for(pieces(left.size.height - spacing / 2, spacing), 1, [&](int begin, int end) {
+    for (int row = begin; row < end; ++row) check_row(spacing / 2 + row * spacing);
+  });
+  return static_cast<double>(confirmed) / std::max(textured.load(), 1);
 }
 
 }  // namespace marey

@@ -21,9 +21,9 @@ Number parse_in_range(const Parameter& parameter, const std::string& word) {
       number <= parameter.most) {
     return number;
   }
-  throw UsageError(fmt::format("{} is '{}', but must be a {} from {} to {}", parameter.name, word,
+  throw UsageError(fmt::format("{} is '{}', but must be a {} from {} to {}{}", parameter.name, word,
                                std::is_integral_v<Number> ? "whole number" : "number", parameter.least,
-                               parameter.most));
+                               parameter.most, parameter.may_be_auto ? ", or auto" : ""));
 }
 
 std::string word_of(const toml::node& node) {
@@ -35,13 +35,32 @@ std::string word_of(const toml::node& node) {
 
 }  // namespace
 
+Parameter number_or_auto(std::string name, std::optional<int>& target, int min, int max,
+                         int first_manual_value, std::string unit, std::string help) {
+  return {
+      .name = std::move(name),
+      .help = std::move(help),
+      .unit = std::move(unit),
+      .least = static_cast<double>(min),
+      .most = static_cast<double>(max),
+      .get = [&target] { return target ? Parameter::Value(*target) : Parameter::Value(std::string("auto")); },
+      .set =
+          [&target](const Parameter::Value& value) {
+            const int* number = std::get_if<int>(&value);
+            target = number != nullptr ? std::optional(*number) : std::nullopt;
+          },
+      .may_be_auto = true,
+      .first_manual_value = first_manual_value};
+}
+
 void Parameter::assign(const std::vector<std::string>& words) const {
   if (std::ranges::count(words, "") > 0) throw UsageError(name + " is empty");
   const Value present = get();
   if (std::holds_alternative<std::vector<std::string>>(present)) return set(words);
   if (words.size() != 1) throw UsageError(fmt::format("{} takes one value, not {}", name, words.size()));
   const std::string& word = words.front();
-  if (std::holds_alternative<int>(present)) return set(parse_in_range<int>(*this, word));
+  if (may_be_auto && lower_case(word) == "auto") return set(std::string("auto"));
+  if (may_be_auto || std::holds_alternative<int>(present)) return set(parse_in_range<int>(*this, word));
   if (std::holds_alternative<double>(present)) return set(parse_in_range<double>(*this, word));
 
   const bool is_switch = std::holds_alternative<bool>(present);
@@ -71,6 +90,7 @@ std::string Parameter::describe_values() const {
   if (!choices.empty())
     return fmt::format("{}; default {}", fmt::join(choices, ", "), std::get<std::string>(present));
   if (least == most) return "";
+  if (may_be_auto) return fmt::format("{} to {} {}, or auto; default {}", least, most, unit, words().front());
   const double value =
       std::holds_alternative<int>(present) ? std::get<int>(present) : std::get<double>(present);
   return fmt::format("{} to {}{}{}; default {:g}", least, most, unit.empty() ? "" : " ", unit, value);
@@ -90,7 +110,7 @@ std::string settings_as_toml(const Parameters& parameters) {
   std::string text = fmt::format("version = {}\n", settings_version);
   for (const Parameter& parameter : parameters) {
     if (parameter.role != Parameter::Role::setting) continue;
-    const char* quote = parameter.choices.empty() ? "" : "\"";
+    const char* quote = std::holds_alternative<std::string>(parameter.get()) ? "\"" : "";
     text += fmt::format("{:32}  # {}\n",
                         fmt::format("{1} = {0}{2}{0}", quote, parameter.name, parameter.words().front()),
                         parameter.help);

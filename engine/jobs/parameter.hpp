@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -33,7 +34,9 @@ struct Parameter {
   int stride = 1;          ///< Between the whole numbers that a slider offers.
   bool is_output = false;  ///< It names a file that the job writes, or says only how that is written.
   bool is_path = false;
-  bool is_float = false;  ///< Its number is kept in single precision.
+  bool is_float = false;       ///< Its number is kept in single precision.
+  bool may_be_auto = false;    ///< It holds a whole number, or the word "auto".
+  int first_manual_value = 0;  ///< What a control offers in place of "auto".
 
   [[nodiscard]] bool is_required() const { return role == Role::operand || role == Role::required_file; }
   [[nodiscard]] bool is_list() const { return std::holds_alternative<std::vector<std::string>>(get()); }
@@ -70,6 +73,10 @@ Parameter number(std::string name, T& target, double least, double most, std::st
   parameter.most = most;
   return parameter;
 }
+
+/// A whole number that the job finds by itself while it is "auto", which leaves `target` empty.
+Parameter number_or_auto(std::string name, std::optional<int>& target, int min, int max,
+                         int first_manual_value, std::string unit, std::string help);
 
 /// Text that belongs to one run, and names no file.
 template <class T>

@@ -5,7 +5,9 @@
 #include "engine/io/image_files.hpp"
 #include "engine/io/opencv_views.hpp"
 #include "engine/jobs/pair_files.hpp"
+#include "engine/jobs/stereo_clip.hpp"
 #include "engine/jobs/vision_parameters.hpp"
+#include "engine/limits.hpp"
 #include "engine/play/layers.hpp"
 
 namespace marey {
@@ -15,11 +17,12 @@ class StereoJob final : public RoutineJob {
  public:
   [[nodiscard]] About about() const override {
     return {"stereo", "Measure the disparity of a rectified pair of images or videos",
-            "marey stereo left.png right.png --max-disparity 64 --out disparity.pfm"};
+            "marey stereo left.png right.png --out disparity.pfm"};
   }
 
   Parameters parameters() override {
     using enum Parameter::Role;
+    StereoOptions& matching = settings_.matching;
     Parameters table{
         file("left", left_, operand, "LEFT", "an image, a video, a folder of images or a quoted glob"),
         file("right", right_, operand, "RIGHT", "the same from the other camera, with its rows in line"),
@@ -27,17 +30,20 @@ class StereoJob final : public RoutineJob {
                "the left image's disparity; a folder for several frames"),
         output("confidence", confidence_, optional_file, "F.png",
                "0 where the disparity is filled in; or a folder"),
-        number("max-disparity", options_.most_disparity, 0, most_volume_levels - 1, "px",
-               "of the nearest things"),
-        number("min-disparity", options_.least_disparity, -512, 512, "px", "of the farthest"),
+        number_or_auto("max-disparity", settings_.max_disparity, -most_volume_levels, 2 * most_volume_levels,
+                       matching.most_disparity, "px", "of the nearest things"),
+        number_or_auto("min-disparity", settings_.min_disparity, -most_volume_levels, 2 * most_volume_levels,
+                       matching.least_disparity, "px", "of the farthest"),
+        choice("row-offset", settings_.rows, {"correct", "keep"},
+               "of a right image that is a little out of line with the left"),
         for_output(number("min-confirmed", least_confirmed_, 0, 1, "",
                           "the share of texture to find again, or the images are no pair")),
-        choice("cost", options_.cost, {"census", "sad", "ncc"},
+        choice("cost", matching.cost, {"census", "sad", "ncc"},
                "census with grey level and gradient, absolute differences, or normalised correlation"),
-        number("window", options_.window, 0, 15, "px",
+        number("window", matching.window, 0, 15, "px",
                "its side, rounded up to odd; 0 suits the cost and the aggregation")};
-    for (const Parameter& row : volume_parameters(options_.aggregation, options_.step_penalty,
-                                                  options_.jump_penalty, options_.memory_mb))
+    for (const Parameter& row : volume_parameters(matching.aggregation, matching.step_penalty,
+                                                  matching.jump_penalty, matching.memory_mb))
       table.push_back(row);
     return table;
   }
@@ -45,13 +51,13 @@ class StereoJob final : public RoutineJob {
   void run(JobRun& run) override {
     refuse_overlay(run, "stereo");
     const Sources sources = open(run);
+    StereoClip clip(run, sources, settings_);
     Graph graph;
-    const StereoValues values = add_to(graph, sources);
+    const StereoValues values = clip.add_to(graph);
     const FrameRange range = frames_of(*sources[0], run.range());
     const bool is_one_pair = range.end - range.begin <= 1;
     run.expect_work(static_cast<double>(range.end - range.begin) *
-                    static_cast<double>(sources[0]->size().area()) *
-                    (options_.most_disparity - options_.least_disparity) / 40);
+                    static_cast<double>(sources[0]->size().area()) * clip.range().levels() / 40);
     const auto files_at = [&](const std::string& out, const std::string& ending) {
       if (!names_folder(out) && !is_one_pair)
         throw UsageError(out +
@@ -63,62 +69,82 @@ class StereoJob final : public RoutineJob {
     const PairFiles disparities = files_at(out_, ".pfm");
     const auto confidences =
         confidence_.empty() ? std::nullopt : std::optional(files_at(confidence_, ".png"));
-    Pipeline& pipeline =
-        run.compile(graph, confidences ? std::vector<ValueId>{values.disparity, values.confidence}
-                                       : std::vector<ValueId>{values.disparity});
+    std::vector<ValueId> outputs{values.disparity};
+    if (confidences) outputs.push_back(values.confidence);
+    Pipeline* pipeline = &run.compile(graph, outputs);
 
     int matched = 0, unmatched = 0;
+    std::string mismatch;
     run.stream(
-        sources, Reading::grey, [&](const Frames& frames) { return submit(pipeline, frames); },
+        sources, Reading::grey,
+        [&](const Frames& frames) {
+          if (const auto refitted = clip.prepare(frames)) pipeline = &run.compile(*refitted, outputs);
+          return clip.submit(*pipeline, frames);
+        },
         [&](const Frames& frames, const Pending& result) {
           const auto disparity = result.get(values.disparity);
-          const double share = confirmed_share(frames.grey.view()[0], frames.grey.view()[1], disparity);
-          if (share < least_confirmed_) {
-            if (is_one_pair) throw Error(describe_mismatch());
-            if (++unmatched == 1)
-              run.warn(fmt::format("frame {} is left out: {}", frames.index, describe_mismatch()));
+          const StereoClip::Outcome outcome = clip.finish(frames, disparity);
+          if (!outcome.is_pair(least_confirmed_)) {
+            mismatch = clip.describe_mismatch(outcome);
+            if (is_one_pair) throw Error(mismatch);
+            if (++unmatched == 1) run.warn(fmt::format("frame {} is left out: {}", frames.index, mismatch));
             return;
           }
-          if (++matched == 1) {
-            run.add_figure("confirmed_share", share);
-            if (share < 0.6)
-              run.warn(
-                  fmt::format("only {:.0f}% of the left image's texture is found again in the right; check "
-                              "the rectification and the range of disparities",
-                              100 * share));
-          }
+          clip.add_to_report(outcome);
+          settings_.min_disparity = clip.reported_range().min;
+          settings_.max_disparity = clip.reported_range().max;
+          clip.warn_if_doubtful(outcome);
+          if (++matched == 1) run.add_figure("confirmed_share", outcome.confirmed_share);
           disparities.write(frames.index, image_as_pfm(disparity));
           if (confidences)
             confidences->write(frames.index,
                                encode_image("confidence.png", as_mat(result.get(values.confidence))));
         });
     run.add_figure("unmatched_frames", unmatched);
-    if (matched == 0) throw Error(describe_mismatch());
+    if (matched == 0) throw Error(mismatch);
     if (unmatched > 1) run.warn(fmt::format("{} frames were left out in all", unmatched));
   }
 
   [[nodiscard]] Range image_counts() const override { return {2, 3}; }
   Sources open_for_routine(JobRun& run) override { return open(run); }
 
-  Routine routine(JobRun& /*run*/, const Sources& sources) override {
+  Routine routine(JobRun& run, const Sources& sources) override {
+    const auto clip = std::make_shared<StereoClip>(run, sources, settings_);
     Routine routine;
-    const StereoValues values = add_to(routine.graph, sources);
+    const StereoValues values = clip->add_to(routine.graph);
     routine.outputs = {values.disparity, values.confidence};
+    routine.refit = [clip](const Frames& frames) { return clip->prepare(frames); };
+    routine.submit = [clip](Pipeline& pipeline, const Frames& frames) {
+      return clip->submit(pipeline, frames);
+    };
     routine.read = [=](const Frames& frames, const Pending& result) {
-      const double share =
-          confirmed_share(frames.grey.view()[0], frames.grey.view()[1], result.get(values.disparity));
+      const StereoClip::Outcome outcome = clip->finish(frames, result.get(values.disparity));
+      if (outcome.is_pair()) clip->add_to_report(outcome);
+      clip->warn_if_doubtful(outcome);
       return NamedTensors{{"disparity", image_tensor<float>(result, values.disparity)},
                           {"confidence", image_tensor<std::uint8_t>(result, values.confidence)},
-                          {"confirmed_share", number_tensor(share)}};
+                          {"confirmed_share", number_tensor(outcome.confirmed_share)},
+                          {"min_disparity", number_tensor(outcome.range.min)},
+                          {"max_disparity", number_tensor(outcome.range.max)},
+                          {"row_offset", number_tensor(outcome.offset.shift)}};
     };
     return routine;
   }
 
   std::unique_ptr<Take> take(JobRun& run) override {
-    return make_graph_take(run, open(run), [this](const Sources& sources) {
-      Recipe recipe{.usual_out = sources[0]->expected_frames() == 1 ? "disparity.pfm" : "disparity",
-                    .submit = submit};
-      const StereoValues values = add_to(recipe.graph, sources);
+    return make_graph_take(run, open(run), [this, &run](const Sources& sources) {
+      const auto clip = std::make_shared<StereoClip>(run, sources, settings_);
+      Recipe recipe{.usual_out = sources[0]->expected_frames() == 1 ? "disparity.pfm" : "disparity"};
+      const StereoValues values = clip->add_to(recipe.graph);
+      recipe.refit = [clip](const Frames& frames) { return clip->prepare(frames); };
+      recipe.submit = [clip](Pipeline& pipeline, const Frames& frames) {
+        return clip->submit(pipeline, frames);
+      };
+      recipe.check = [=](const Frames& frames, const Pending& result) {
+        clip->warn_if_doubtful(clip->finish(frames, result.get(values.disparity)));
+      };
+      recipe.after_seek = [clip] { clip->restart(); };
+      recipe.check_needs = {values.disparity};
       constexpr auto apart = Raster::Spread::apart;
       recipe.layers = {image_layer({"disparity", "bright is near", true}, Raster::Kind::disparity,
                                    values.disparity, apart),
@@ -131,34 +157,12 @@ class StereoJob final : public RoutineJob {
   }
 
  private:
-  static Pending submit(Pipeline& pipeline, const Frames& frames) {
-    return pipeline.submit(frames.first(), frames.grey.view()[1]);
-  }
-
-  [[nodiscard]] std::string describe_mismatch() const {
-    return fmt::format(
-        "{} and {} have nothing in common along their rows at disparities from {} to {}; check that they "
-        "are rectified, that the left one comes first, and --max-disparity",
-        left_, right_, options_.least_disparity, options_.most_disparity);
-  }
-
   Sources open(JobRun& run) const { return run.open({left_, right_}); }
-
-  StereoValues add_to(Graph& graph, const Sources& sources) const {
-    require_one_size(sources, "; a rectified pair has one size");
-    const int span = options_.most_disparity - options_.least_disparity;
-    if (span < 0 || span >= most_volume_levels) {
-      throw UsageError(
-          fmt::format("max-disparity must be from 0 to {} above min-disparity", most_volume_levels - 1));
-    }
-    const auto left = graph.input<GreyImage>("left", sources[0]->size());
-    return add_stereo(graph, left, graph.input<GreyImage>("right", left.shape), options_);
-  }
 
   std::string left_, right_;
   std::string out_, confidence_;
-  StereoOptions options_;
-  double least_confirmed_ = 0.25;
+  StereoSettings settings_;
+  double least_confirmed_ = usual_min_confirmed;
 };
 
 }  // namespace

@@ -6,6 +6,17 @@
 
 namespace marey {
 
+void AlignRows::on_host(HostContext& /*host*/, GreyImage::ConstView image, const RowOffset& offset,
+                        GreyImage::View aligned) {
+  ON_BEST_ISA(host::align_rows, image, offset, aligned);
+}
+
+void AlignRows::on_device(DeviceContext& device, OnDevice<GreyImage> image,
+                          OnDevice<Record<RowOffset>> offset, OnDevice<GreyImage> aligned) {
+  device.launch(kernel_file("align_rows.cl"), "align_rows", per_pixel(image.shape), image, image.shape,
+                offset, aligned);
+}
+
 Plan<Picks> MatchStereo::plan(Size left, Size right) const {
   require_same_size(name, left, right);
   search.check(name, left);
@@ -54,6 +65,39 @@ void CheckDisparity::on_device(DeviceContext& device, OnDevice<Picks> picks, OnD
   device.launch(kernel_file("disparity.cl"), "check_and_fill", Grid::of_groups(picks.shape.height, 256),
                 picks, picks.shape.width, first_disparity, device.scratch<int>(picks.shape.area()), disparity,
                 confidence);
+}
+
+Plan<Image<BlockMatch>> MatchBlocks::plan(Size left, Size right, Size coarse) const {
+  require_same_size(name, left, right);
+  require_range(name, "the width", left.width, block_side, most_image_side);
+  require_range(name, "the height", left.height, block_side, most_image_side);
+  require_range(name, "the coarse width", coarse.width, 1, left.width);
+  require_range(name, "the coarse height", coarse.height, 1, left.height);
+  require_range(name, "the least disparity", min_disparity, -most_image_side, max_disparity);
+  const Size blocks{left.width / block_side, left.height / block_side};
+  return {blocks.area(), {blocks}};
+}
+
+BlockSearch MatchBlocks::search(Size image, Size coarse) const {
+  return {image.width, image.height, coarse.width, coarse.height, min_disparity, max_disparity};
+}
+
+void MatchBlocks::on_host(HostContext& host, GreyImage::ConstView left, GreyImage::ConstView right,
+                          ImageView<const float> coarse, ImageView<BlockMatch> matches) const {
+  ON_BEST_ISA(host::match_blocks, host, left, right, coarse, search(left.size, coarse.size), matches);
+}
+
+void MatchBlocks::on_device(DeviceContext& device, OnDevice<GreyImage> left, OnDevice<GreyImage> right,
+                            OnDevice<Image<float>> coarse, OnDevice<Image<BlockMatch>> matches) const {
+  const Program program = kernel_file("match_blocks.cl");
+  const Size strips{left.shape.width, matches.shape.height};
+  std::array<DeviceMemory, 2> signs;
+  for (const int i : {0, 1}) {
+    signs[i] = device.scratch<std::uint16_t>(strips.area() + 1);
+    device.launch(program, "sign_strips", per_pixel(strips), i == 0 ? left : right, left.shape, signs[i]);
+  }
+  device.launch(program, "match_blocks", Grid::in_any_groups(matches.shape, {32, 2}), left, signs[0],
+                signs[1], coarse, search(left.shape, coarse.shape), matches);
 }
 
 Plan<Image<float>> MedianDisparity::plan(Size disparity, Size image) {

@@ -4,6 +4,21 @@
 
 namespace marey {
 
+/// Brings the right image of a pair into line with the left one's rows, by cubic interpolation. The border
+/// repeats. An offset of zero gives an exact copy.
+struct AlignRows {
+  static constexpr auto name = "align_rows";
+  static constexpr auto agreement = Agreement::bounded(1);
+
+  [[nodiscard]] static Plan<GreyImage> plan(Size image, NoShape /*offset*/) {
+    return {image.area(), {image}};
+  }
+  static void on_host(HostContext& host, GreyImage::ConstView image, const RowOffset& offset,
+                      GreyImage::View aligned);
+  static void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Record<RowOffset>> offset,
+                        OnDevice<GreyImage> aligned);
+};
+
 /// The best disparity for each pixel of the left image of a rectified pair.
 struct MatchStereo {
   static constexpr auto name = "stereo";
@@ -33,6 +48,26 @@ struct CheckDisparity {
                GreyImage::View confidence) const;
   void on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> disparity,
                  OnDevice<GreyImage> confidence) const;
+};
+
+/// The best disparity for each whole block of 8x8 pixels of the left image, by the signs of its gradients. It
+/// takes the disparity of a shrunken copy of the pair, and searches the whole range only where that does not
+/// fit. So it cheaply finds what is too small to show in the copy.
+struct MatchBlocks {
+  static constexpr auto name = "match_blocks";
+  static constexpr auto agreement = Agreement::exact();
+
+  int min_disparity = 0;
+  int max_disparity = 0;
+
+  [[nodiscard]] Plan<Image<BlockMatch>> plan(Size left, Size right, Size coarse) const;
+  void on_host(HostContext& host, GreyImage::ConstView left, GreyImage::ConstView right,
+               ImageView<const float> coarse, ImageView<BlockMatch> matches) const;
+  void on_device(DeviceContext& device, OnDevice<GreyImage> left, OnDevice<GreyImage> right,
+                 OnDevice<Image<float>> coarse, OnDevice<Image<BlockMatch>> matches) const;
+
+ private:
+  [[nodiscard]] BlockSearch search(Size image, Size coarse) const;
 };
 
 /// A median that pulls the disparity's edges to the image's.

@@ -57,12 +57,13 @@ class GraphTake final : public Take {
       outline.curves.push_back(curve.info);
       needed.insert(curve.needs.index);
     }
-    std::vector<ValueId> outputs;
-    for (const int index : needed) outputs.push_back({index});
+    for (const ValueId value : recipe_.check_needs) needed.insert(value.index);
+    outputs_.clear();
+    for (const int index : needed) outputs_.push_back({index});
 
     pipeline_.reset();
     engine_ = run_.engine();
-    if (!outputs.empty()) pipeline_.emplace(engine_->compile(recipe_.graph, outputs));
+    if (!outputs_.empty()) pipeline_.emplace(engine_->compile(recipe_.graph, outputs_));
     is_blank_ = true;
     remembers_ = outline.remembers = carries_state(report());
     if (!recipe_.before_first) outline.lead_in = recipe_.pairs_frames ? 0 : 1;
@@ -80,6 +81,7 @@ class GraphTake final : public Take {
     for (const LayerRecipe& layer : recipe_.layers) {
       if (!layer.info.is_shown) accumulated_.erase(layer.info.name);
     }
+    if (recipe_.after_seek) recipe_.after_seek();
     wants_memory_ = cue.wants_memory;
     submitted_ = stepped_ = cue.frame;
 
@@ -110,6 +112,7 @@ class GraphTake final : public Take {
       frames = feed_->next();
     }
     if (!frames) return std::nullopt;
+    if (result && recipe_.check) recipe_.check(*frames, *result);
     const Frames shown = recipe_.pairs_frames ? *std::exchange(earlier_, frames) : *frames;
 
     Step step{shown.index};
@@ -198,6 +201,8 @@ class GraphTake final : public Take {
   Pending submit(const Frames& frames) {
     if (remembers_ && wants_memory_(submitted_)) saved_[submitted_] = save();
     ++submitted_;
+    if (const auto graph = recipe_.refit ? recipe_.refit(frames) : std::nullopt)
+      pipeline_.emplace(engine_->compile(*graph, outputs_));
     return recipe_.submit(*pipeline_, frames);
   }
 
@@ -205,6 +210,7 @@ class GraphTake final : public Take {
   Sources sources_;
   std::function<Recipe(const Sources&)> write_recipe_;
   Recipe recipe_;
+  std::vector<ValueId> outputs_;
   std::optional<Engine> engine_;
   std::optional<Pipeline> pipeline_;  ///< None while nothing is wanted of the graph.
   bool remembers_ = false;

@@ -36,6 +36,15 @@ struct Recipe {
   std::function<void(Pipeline&)> before_first;  ///< Sets state that belongs to the very first frame.
   bool pairs_frames = false;                    ///< A frame's result comes with the frame after it.
   bool has_one_frame = false;
+
+  /// Sees each frame before it is submitted, and may give a graph with the same values to use from then on.
+  /// The graph must have no state.
+  std::function<std::optional<Graph>(const Frames&)> refit{};
+  std::function<void()> after_seek{};
+
+  /// Sees each frame's result, which then holds `check_needs` whatever is shown.
+  std::function<void(const Frames&, const Pending&)> check{};
+  std::vector<ValueId> check_needs{};
 };
 
 std::unique_ptr<Take> make_graph_take(JobRun& run, Sources sources,

@@ -68,7 +68,10 @@ class Tracks(Result):
 
 @dataclass(eq=False, kw_only=True)
 class Objects(Result):
-    """`boxes` has rows of x, y, width and height. `mask` is 0 or 255. `overflowed` is 1 if some were cut."""
+    """`boxes` has rows of x, y, width and height. `mask` is 0 or 255.
+
+    Every object is listed. `overflowed` is 1 if so many were out of sight that some lost their ids early.
+    """
 
     ids: NDArray[np.int32]
     boxes: NDArray[np.int32]
@@ -123,11 +126,17 @@ class Registration(Result):
 
 @dataclass(eq=False, kw_only=True)
 class Disparity(Result):
-    """Of the left image. With a `confirmed_share` under 0.25, the images are hardly a pair."""
+    """Of the left image. With a `confirmed_share` under 0.25, the images are hardly a pair.
+
+    `min_disparity` to `max_disparity` were tried. The right image lay `row_offset` too low at its centre.
+    """
 
     disparity: NDArray[np.float32]
     confidence: NDArray[np.uint8]
     confirmed_share: float
+    min_disparity: int
+    max_disparity: int
+    row_offset: float
 
 
 @dataclass(eq=False, kw_only=True)

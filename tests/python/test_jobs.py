@@ -132,6 +132,14 @@ def test_register(frames, files):
         marey.register(frames[0], texture(180, 240, 5), **HOST)
 
 
+def test_stereo_finds_its_range(frames):
+    for options in ({}, {"min_disparity": "auto", "max_disparity": None}, {"min_disparity": -3}):
+        found = marey.stereo(frames[0], frames[2], **options, **HOST)
+        assert np.median(found.disparity) == pytest.approx(6, abs=0.1)
+        assert found.min_disparity < 6 < found.max_disparity < 64
+    assert found.min_disparity == -3
+
+
 def test_stereo(frames):
     found = marey.stereo(frames[0], frames[2], max_disparity=15, **HOST)
     assert np.median(found.disparity) == pytest.approx(6, abs=0.1)

@@ -130,6 +130,10 @@ void append(Numbers& numbers, const TileShift& shift) {
   append_all(numbers, shift.dx, shift.dy, shift.xx, shift.xy, shift.yy);
 }
 
+void append(Numbers& numbers, const BlockMatch& match) {
+  append(numbers, match.disparity);
+  append(numbers, match.distance);
+}
 void append(Numbers& numbers, const Pick& pick) {
   append_all(numbers, pick.level, pick.total, pick.below, pick.above, pick.rival, pick.cost);
 }

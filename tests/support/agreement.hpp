@@ -44,6 +44,7 @@ void append(Numbers& numbers, const Descriptor& descriptor);
 void append(Numbers& numbers, const Match& match);
 void append(Numbers& numbers, const TileShift& shift);
 void append(Numbers& numbers, const Pick& pick);
+void append(Numbers& numbers, const BlockMatch& match);
 void append(Numbers& numbers, ScaleSpace::ConstView space);
 void append(Numbers& numbers, FlowField::ConstView field);
 void append(Numbers& numbers, const GreySet::ConstView& images);

@@ -27,6 +27,28 @@ TEST_SUITE("viewer") {
     CHECK(cv::mean(cv::abs(channels[0] - channels[2]))[0] < 3);
   }
 
+  TEST_CASE("an end of stereo's range goes from auto to a number and back") {
+    const Workspace folder;
+    const Size size{200, 150};
+    LayeredScene::write(folder, size);
+    cv::imwrite(folder / "right.png",
+                LayeredScene::seen_by(LayeredScene::camera_at(size, 0.2, 0, 0, false)).image);
+    ViewerWindow window(folder.path(), "stereo v0.png right.png --device none");
+    const auto picture = [&] {
+      CHECK(window.settled()["error"] == "");
+      cv::Mat shown;  // A message takes room from the picture.
+      cv::resize(pixels_of(window, "picture disparity"), shown, {size.width, size.height});
+      return shown;
+    };
+    const cv::Mat found = picture();
+    window.click("max-disparity");
+    window.settled();
+    window.set_slider("max-disparity", "15");
+    CHECK(cv::norm(picture(), found, cv::NORM_L1) / static_cast<double>(found.total()) > 10);
+    window.click("auto max-disparity");
+    CHECK(cv::norm(picture(), found, cv::NORM_L1) / static_cast<double>(found.total()) < 10);
+  }
+
   TEST_CASE("disparity and depth show the card brighter than the wall") {
     const Workspace folder;
     const Size size{200, 150};
@@ -35,6 +57,7 @@ TEST_SUITE("viewer") {
                 LayeredScene::seen_by(LayeredScene::camera_at(size, 0.2, 0, 0, false)).image);
     for (const auto& [job, picture] : {std::pair<std::string, std::string>{
                                            "stereo v0.png right.png --max-disparity 31", "picture disparity"},
+                                       {"stereo v0.png right.png", "picture disparity"},
                                        {"depth --rig rig.toml --views v?.png", "picture v0"}}) {
       ViewerWindow window(folder.path(), job + " --device none");
       CHECK(window.settled()["error"] == "");

@@ -43,6 +43,19 @@ std::optional<Words> number_control(const Parameter& row, double usual, const st
   return Words{std::to_string(least + (std::clamp(value, least, most) - least) / row.stride * row.stride)};
 }
 
+/// A box to tick for "auto", and without it a slider.
+std::optional<Words> number_or_auto_control(const Parameter& row) {
+  const float width = ImGui::CalcItemWidth(), left = ImGui::GetCursorPosX();
+  bool is_automatic = !std::holds_alternative<int>(row.get());
+  if (ImGui::Checkbox(((is_automatic ? "auto###auto " : "###auto ") + row.name).c_str(), &is_automatic))
+    return Words{is_automatic ? "auto" : std::to_string(row.first_manual_value)};
+  if (is_automatic) return std::nullopt;
+  name_item("auto " + row.name);
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(width - (ImGui::GetCursorPosX() - left));
+  return number_control(row, 0, "");
+}
+
 std::optional<Words> words_control(const Parameter& row) {
   std::string text = fmt::to_string(fmt::join(row.words(), " "));
   if (!ImGui::InputText(("##" + row.name).c_str(), &text, ImGuiInputTextFlags_EnterReturnsTrue))
@@ -59,6 +72,8 @@ std::optional<Words> control(const Session& session, const Parameter& row) {
   std::optional<Words> words;
   if (holds_words(row)) {
     words = words_control(row);
+  } else if (row.may_be_auto) {
+    words = number_or_auto_control(row);
   } else if (!std::holds_alternative<bool>(row.get())) {
     words = number_control(row, parse_number(session.setup()->default_of(row.name).front(), false).value(),
                            chosen_for(session, row));

@@ -47,6 +47,49 @@ std::vector<int> plain_totals(const cv::Mat& left, const cv::Mat& right, int lev
 }  // namespace
 
 TEST_SUITE("depth") {
+  TEST_CASE("aligning rows undoes a shift, a roll and a zoom, and no offset changes no pixel") {
+    const auto aligned = [](const cv::Mat& image, RowOffset offset) {
+      Graph graph;
+      const auto value = add_and_check(graph, AlignRows{}, constant_image(graph, image),
+                                       graph.constant<Record<RowOffset>>("offset", {}, offset));
+      const Pending result = run_once(host_engine(), graph, {value});
+      return as_mat(result.get(value)).clone();
+    };
+    for (const Size size : awkward_sizes) {
+      CHECK(cv::norm(aligned(texture(size), {}), texture(size), cv::NORM_INF) == 0);
+      const cv::Mat plain(size.height, size.width, CV_8U, 77);
+      CHECK(cv::norm(aligned(plain, {-2.5F, 0.02F, 0.01F}), plain, cv::NORM_INF) == 0);
+      aligned(texture(size), {1.3F, -0.02F, 0.01F});
+    }
+    const cv::Mat image = texture({201, 101});
+    const cv::Matx33d centred(1, 0, -100, 0, 1, -50, 0, 0, 1),
+        offset(1.01, -0.02, 0, 0.02, 1.01, 1.5, 0, 0, 1);
+    const cv::Mat error = aligned(warped(image, centred.inv() * offset * centred), {1.5F, 0.02F, 0.01F});
+    const cv::Rect inside(8, 8, 185, 85);
+    CHECK(cv::norm(error(inside), image(inside), cv::NORM_L1) / inside.area() < 1.5);
+  }
+
+  TEST_CASE("blocks are found near the coarse disparity and far from it") {
+    for (const Size size : {Size{161, 59}, {8, 8}, {400, 9}}) {
+      for (const float coarse : {5.0F, -20.0F}) {
+        Graph graph;
+        const cv::Mat guess(size.height / 4, size.width / 4, CV_32F, coarse);
+        cv::Mat noise(size.height, size.width, CV_8U);
+        cv::RNG(1).fill(noise, cv::RNG::UNIFORM, 0, 256);
+        const Size small{guess.cols, guess.rows};
+        const auto blocks = add_and_check(
+            graph, MatchBlocks{-40, 60}, constant_image(graph, noise),
+            constant_image(graph, shifted(noise, -21, 0)),
+            graph.constant<Image<float>>("coarse", small, ImageView<const float>{guess.ptr<float>(), small}));
+        const Pending result = run_once(host_engine(), graph, {blocks});
+        for (int column = 3; column < blocks.shape.width - 1; ++column) {
+          CHECK(result.get(blocks)(column, 0).disparity == 21);
+          CHECK(result.get(blocks)(column, 0).distance == 0);
+        }
+      }
+    }
+  }
+
   TEST_CASE("stereo's two bodies agree, with every cost and aggregation, and in bands") {
     const auto search = [](int levels, int paths, int memory_mb = 1024) {
       return VolumeSearch{levels, {paths, 24, 127}, memory_mb};
