@@ -53,15 +53,15 @@ void Pipeline::check_input(std::size_t input, const detail::InputType& given, st
     throw Error(fmt::format("input '{}' {}, but its graph was built for {}", value.name, found, wanted));
   };
   const detail::InputType& wanted = value.input_type;
-  if (*given.view != *wanted.view) refuse("is of type " + type_name(*given.view), type_name(*wanted.view));
-  const auto* size = std::any_cast<Size>(&given.shape);
-  const auto* wanted_size = std::any_cast<Size>(&wanted.shape);
-  if (size != nullptr && wanted_size != nullptr && *size != *wanted_size) {
-    refuse(fmt::format("has {} rows of {}", size->height, size->width),
-           fmt::format("{} rows of {}", wanted_size->height, wanted_size->width));
+  if (given.view != nullptr && wanted.view != nullptr && *given.view != *wanted.view)
+    refuse("is of type " + type_name(*given.view), type_name(*wanted.view));
+  if (given.size && wanted.size && given.size != wanted.size) {
+    refuse(fmt::format("has {} rows of {}", given.size->height, given.size->width),
+           fmt::format("{} rows of {}", wanted.size->height, wanted.size->width));
   }
   if (bytes != value.bytes) refuse(fmt::format("has {} bytes", bytes), std::to_string(value.bytes));
-  if (!wanted.is_same_shape(given.shape, wanted.shape))
+  if (given.shape && given.are_equal == wanted.are_equal &&
+      !wanted.are_equal(given.shape.get(), wanted.shape.get()))
     refuse("has the right number of bytes", "another shape");
 }
 

@@ -61,9 +61,9 @@ std::string digest_of_names(const Path& path) {
     // Uncompressed frames of one second could swap their names unseen, so those are looked into.
     const bool has_twin = counts[{file.bytes, file.time_s}] > 1;
     text += fmt::format("{} {} {} {}\n", file.path.filename().string(), file.bytes, file.time_s,
-                        has_twin ? crc_of(middle_of(file)) : 0);
+                        has_twin ? checksum_of(middle_of(file)) : 0);
   }
-  return fmt::format("{:08x}", crc_of(text));
+  return fmt::format("{:016x}", checksum_of(text));
 }
 
 }  // namespace marey

@@ -75,10 +75,13 @@ void FrameFolderOutput::check_folder() {
   earlier_ = {record.kind};
   std::vector<Path> foreign, unasked;
   for (const Path& file : numbered_files(target(), plan_, record)) {
-    if (!record.vouches_for(file)) {
+    std::error_code ignored;
+    const std::pair state(file, fs::last_write_time(file, ignored));
+    if (!verified_.contains(state) && !record.vouches_for(file)) {
       foreign.push_back(file);
       continue;
     }
+    verified_.insert(state);
     const auto [first, last] = record.files.equal_range(file.filename());
     earlier_.files.insert(first, last);
     const std::int64_t number = *frame_number_of(file);
@@ -107,7 +110,7 @@ void FrameFolderOutput::write(std::int64_t frame, const std::string& ending, std
   file.close();
   failed_ = !file;
   if (failed_) throw write_error();
-  written_.files.emplace(name, FileStamp::of(draft() / name, bytes));
+  written_.files.emplace(name, FileStamp::of(bytes));
 }
 
 void FrameFolderOutput::close() {

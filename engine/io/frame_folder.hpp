@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <set>
 
 #include "engine/io/frame_record.hpp"
 #include "engine/io/outputs.hpp"
@@ -40,6 +41,7 @@ class FrameFolderOutput : public Output {
   FrameFolderPlan plan_;
   FrameRecord written_;
   FrameRecord earlier_;  ///< Only the files that are still as they were written.
+  std::set<std::pair<Path, std::filesystem::file_time_type>> verified_;  ///< So that each is read once.
   bool failed_ = false;
 };
 

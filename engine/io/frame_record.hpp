@@ -11,17 +11,15 @@ namespace marey {
 
 inline constexpr auto frame_record_name = ".marey-frames.json";
 
-/// CRC-32, as in zip files.
-std::uint32_t crc_of(std::string_view bytes);
+/// The first half of MurmurHash3's 128 bits, which takes less time than writing the bytes does.
+std::uint64_t checksum_of(std::string_view bytes);
 
 /// What tells a file that Marey wrote from another of the same name.
 struct FileStamp {
   std::uintmax_t bytes = 0;
-  std::uint32_t crc = 0;
-  std::int64_t time_ns = 0;  ///< While this stands, the file need not be read. A copy has another.
+  std::uint64_t checksum = 0;
 
-  /// Of a file that has just been written with `contents`.
-  static FileStamp of(const Path& file, std::string_view contents);
+  static FileStamp of(std::string_view contents) { return {contents.size(), checksum_of(contents)}; }
 
   [[nodiscard]] bool fits(const Path& file) const;
 };

@@ -1,9 +1,9 @@
 // One frame's work as typed values and the operations between them. Edges follow from the values.
 #pragma once
 
-#include <any>
 #include <concepts>
 #include <functional>
+#include <optional>
 #include <typeinfo>
 #include <utility>
 
@@ -26,20 +26,31 @@ enum class Origin { input, constant, state, task };
 
 /// What a graph's input takes, or what is submitted to it.
 struct InputType {
-  const std::type_info* view = nullptr;  ///< Kinds that are read through the same view fit each other.
-  std::any shape{};
-  bool (*is_same_shape)(const std::any&, const std::any&) = nullptr;
+  /// Kinds that are read through the same view fit each other. Null in a program that is built without RTTI.
+  const std::type_info* view = nullptr;
+  std::optional<Size> size{};           ///< The shape of an image,
+  std::shared_ptr<const void> shape{};  ///< or of another kind, if its shapes can be compared.
+  bool (*are_equal)(const void*, const void*) = nullptr;
 
   template <class Kind>
-  static InputType of(const typename Kind::Shape& shape) {
+  static InputType of([[maybe_unused]] const typename Kind::Shape& shape) {
     using Shape = typename Kind::Shape;
-    const auto is_same_shape = [](const std::any& a, const std::any& b) {
-      if constexpr (std::equality_comparable<Shape>) {
-        if (a.type() == b.type()) return std::any_cast<const Shape&>(a) == std::any_cast<const Shape&>(b);
-      }
-      return a.type() == b.type();
-    };
-    return {&typeid(typename Kind::ConstView), shape, is_same_shape};
+    InputType type;
+#ifdef __cpp_rtti
+    type.view = &typeid(typename Kind::ConstView);
+#endif
+    if constexpr (std::is_same_v<Shape, Size>) {
+      type.size = shape;
+    } else if constexpr (std::equality_comparable<Shape>) {
+      type.shape = std::make_shared<const Shape>(shape);
+      type.are_equal = are_equal_as<Shape>;
+    }
+    return type;
+  }
+
+  template <class Shape>
+  static bool are_equal_as(const void* a, const void* b) {
+    return *static_cast<const Shape*>(a) == *static_cast<const Shape*>(b);
   }
 };
 

@@ -86,7 +86,7 @@ TEST_SUITE("batch") {
         "--device none --out r");
     for (const std::string& text :
          {contents(w / "r/summary.csv"), w.json("r/away/batch.json")["message"].get<std::string>()}) {
-      CHECK_SAYS(text, "10 to 27");
+      CHECK_SAYS(text, "nobody was found in frames 10-27");
       CHECK_SAYS(text, "cam1.mp4 ends first");
     }
 
