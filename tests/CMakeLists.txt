@@ -17,7 +17,7 @@ add_executable(marey-tests ${sources})
 set_target_properties(marey-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(marey-tests PRIVATE marey-faults marey_engine marey_cl_kernels marey_host_tasks doctest::doctest opencv_core
                       opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_features2d opencv_video opencv_ximgproc fmt::fmt
-                      nlohmann_json::nlohmann_json)
+                      nlohmann_json::nlohmann_json TIFF::TIFF)
 target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            MAREY_FAKE_CAMERA="$<TARGET_FILE:marey-fake-camera>")
 target_compile_options(marey-tests PRIVATE -O1)  # They take longer to optimise than to run.

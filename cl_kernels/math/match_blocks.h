@@ -41,13 +41,15 @@ MATH BlockSigns block_signs(GLOBAL const unsigned short* strip, int x) {
 
 /// The block at `x`, given the one a column before it. On a device, that saves all loads but one.
 MATH BlockSigns next_block_signs(BlockSigns before, GLOBAL const unsigned short* strip, int x) {
-#ifdef MAREY_LANES
+#ifdef __OPENCL_C_VERSION__
+  // Shifting two words into each other gives an instruction that Oclgrind lacks.
+  const ushort4 low = as_ushort4(before.low), high = as_ushort4(before.high);
+  const BlockSigns moved = {as_ulong((ushort4)(low.yzw, high.x)),
+                            as_ulong((ushort4)(high.yzw, strip[x + block_side - 1]))};
+  return moved;
+#else
   (void)before;
   return block_signs(strip, x);
-#else
-  const BlockSigns moved = {before.low >> 16 | before.high << 48,
-                            before.high >> 16 | (ulong)strip[x + block_side - 1] << 48};
-  return moved;
 #endif
 }
 

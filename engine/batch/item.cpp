@@ -134,15 +134,19 @@ bool has_all_results(const BatchItem& item) {
   return std::ranges::all_of(item.files, [&](const std::string& name) {
     std::error_code ignored;
     const Path path = item.folder / name;
-    if (path.filename() == frame_record_name) {
-      const auto frames = read_frame_record(path.parent_path());
-      return frames && std::ranges::all_of(frames->files, [&](const auto& file) {
-               return exists(path.parent_path() / file.first, ignored);
-             });
+    const bool is_record = path.filename() == frame_record_name;
+    if (const auto frames = is_record ? read_frame_record(path.parent_path()) : std::nullopt) {
+      return std::ranges::all_of(
+          frames->files, [&](const auto& file) { return exists(path.parent_path() / file.first, ignored); });
     }
-    // Version 1 names a folder of masks, but not what is in it.
-    if (name == "masks" && !item.names_digest)
-      return std::ssize(numbered_files_in(path, {})) >= std::min<std::int64_t>(item.frames, 100000);
+    // A copy may have left hidden files behind, and version 1 names a folder of masks, but not what is in it.
+    if (is_record || (name == "masks" && !item.names_digest)) {
+      const auto is_numbered = [](const Path& file) {
+        return std::isdigit(static_cast<unsigned char>(file.filename().string()[0])) != 0;
+      };
+      const std::filesystem::directory_iterator files(is_record ? path.parent_path() : path, ignored);
+      return std::count_if(begin(files), end(files), is_numbered) >= item.frames;
+    }
     return exists(path, ignored);
   });
 }

@@ -64,7 +64,8 @@ struct JobProcessor::Parts {
       if (!meter || image->deep_format() != meter->format()) continue;
       if (!run.deep_scale().is_given() && !meter->is_final()) meter->add(stored(*image));
     }
-    if (meter) run.deep_scale().fit(images.front()->name(), *meter, is_whole);
+    if (meter)
+      run.deep_scale().fit(images.front()->name(), *meter, is_whole ? Coverage::whole : Coverage::start);
   }
 
   [[nodiscard]] ValueRange range_for(const FrameSource& image) const {

@@ -8,8 +8,11 @@
 namespace marey {
 namespace {
 
-/// A clip of up to so many frames is measured whole, and a longer one by so many that are spread over it.
-constexpr std::int64_t max_measured_frames = 48;
+/// A clip of up to so many values is measured whole, and a longer one by frames that are spread over it.
+constexpr std::int64_t max_measured_values = 1 << 28;
+
+/// So many frames are measured however large they are, and no more than that of a pipe or of YUV video.
+constexpr std::int64_t min_measured_frames = 48;
 
 /// For the frames that are read ahead in a pipe.
 constexpr std::size_t max_read_ahead_bytes = 256 << 20;
@@ -25,14 +28,13 @@ class ScaledSource final : public SourceWrapper {
   ScaledSource(std::unique_ptr<FrameSource> source, std::shared_ptr<DeepScale> scale)
       : SourceWrapper(std::move(source)), scale_(std::move(scale)) {}
 
-  /// Adds frames from all over the source. False if they are only its first.
-  bool measure(RangeMeter& meter, const SourceOptions& options) {
+  Coverage measure(RangeMeter& meter, const SourceOptions& options) {
     try {
       return can_rewind() ? measure_file(meter, options) : read_ahead(meter, options);
     } catch (const Error&) {
       // The job meets the same fault at its own frame, and keeps the frames before it.
       if (!can_rewind()) error_ahead_ = std::current_exception();
-      return true;
+      return Coverage::whole;
     }
   }
 
@@ -82,32 +84,36 @@ class ScaledSource final : public SourceWrapper {
     return time_s;
   }
 
-  bool measure_file(RangeMeter& meter, const SourceOptions& options) {
+  Coverage measure_file(RangeMeter& meter, const SourceOptions& options) {
     const std::optional<std::int64_t> length = expected_frames();
-    const std::int64_t spread = std::max(length.value_or(0), max_measured_frames) - 1;
+    const std::int64_t affordable =
+        deep_format()->is_yuv ? 0 : max_measured_values / size().area() / (has_colour() ? 3 : 1);
+    const std::int64_t count = std::max(affordable, min_measured_frames);
+    const std::int64_t spread = std::max(length.value_or(0), count) - 1;
+    const bool takes_all = spread < count;
     cv::Mat pixels;
-    for (std::int64_t i = 0; i < max_measured_frames && !meter.is_final() && !options.wants_stop(); ++i) {
-      source().seek(i * spread / (max_measured_frames - 1));
-      if (!source().read_stored(pixels)) return true;
+    for (std::int64_t i = 0; i < count && !meter.is_final() && !options.wants_stop(); ++i) {
+      source().seek(i * spread / (count - 1));
+      if (!source().read_stored(pixels)) return takes_all ? Coverage::whole : Coverage::spread;
       meter.add(pixels);
     }
-    return length.has_value();
+    return length ? Coverage::spread : Coverage::start;
   }
 
-  bool read_ahead(RangeMeter& meter, const SourceOptions& options) {
-    const std::int64_t count = options.is_live ? 1 : max_measured_frames;
+  Coverage read_ahead(RangeMeter& meter, const SourceOptions& options) {
+    const std::int64_t count = options.is_live ? 1 : min_measured_frames;
     for (std::size_t bytes = 0;
          std::ssize(ahead_) < count && bytes < max_read_ahead_bytes && !meter.is_final();) {
       Frame frame{std::ssize(ahead_)};
       const auto time_s = source().read_stored(frame.pixels);
-      if (!time_s) return true;
+      if (!time_s) return Coverage::whole;
       frame.time_s = *time_s;
       frame.was_lost = source().was_lost();
       meter.add(frame.pixels);
       bytes += frame.pixels.total() * frame.pixels.elemSize();
       ahead_.push_back(std::move(frame));
     }
-    return false;
+    return Coverage::start;
   }
 
   std::shared_ptr<DeepScale> scale_;
@@ -119,15 +125,15 @@ class ScaledSource final : public SourceWrapper {
 
 }  // namespace
 
-void DeepScale::fit(const Path& name, const RangeMeter& meter, bool is_whole) {
+void DeepScale::fit(const Path& name, const RangeMeter& meter, Coverage coverage) {
   const std::lock_guard lock(mutex_);
   name_ = name;
   meter_ = meter;
   // A dark start says nothing about the rest of a video that was made for the screen.
-  const bool keeps_format_range = !is_whole && meter.format().is_yuv;
-  is_fixed_ = given_ || is_whole || keeps_format_range || meter.is_final();
+  const bool keeps_format_range = coverage == Coverage::start && meter.format().is_yuv;
+  is_fixed_ = given_ || coverage == Coverage::whole || keeps_format_range || meter.is_final();
   range_ = given_.value_or(keeps_format_range ? meter.format().full_range()
-                                              : meter.range(is_whole ? 0 : stream_margin));
+                                              : meter.range(coverage == Coverage::start ? stream_margin : 0));
   if (is_fixed_ || !meter.is_blank()) messages_.note(describe_range());
 }
 
@@ -142,9 +148,10 @@ ValueRange DeepScale::follow(const cv::Mat& frame) {
   if (was_blank && !meter_->is_blank()) {
     messages_.note(describe_range());
   } else if (!was_blank && has_changed) {
-    messages_.warn(describe_range() +
-                   " from here on, since the stream has left the range of its first frames; --value-range "
-                   "sets one for all");
+    messages_.warn(
+        describe_range() +
+        " from here on, since a frame has left the range of those that were measured; --value-range "
+        "sets one for all");
   }
   return range_;
 }
@@ -180,14 +187,14 @@ void scale_deep_sources(Sources& sources, const SourceOptions& options) {
 
     const bool is_fitted = scale->range().has_value();
     RangeMeter meter(format);
-    bool is_whole = true;
+    Coverage coverage = Coverage::whole;
     for (auto& source : sources) {
       if (!needs_scale(source) || source->deep_format() != format) continue;
       auto scaled = std::make_unique<ScaledSource>(std::move(source), scale);
-      if (!is_fitted && !scale->is_given()) is_whole = scaled->measure(meter, options) && is_whole;
+      if (!is_fitted && !scale->is_given()) coverage = std::min(coverage, scaled->measure(meter, options));
       source = std::move(scaled);
     }
-    if (!is_fitted) scale->fit(first->name(), meter, is_whole);
+    if (!is_fitted) scale->fit(first->name(), meter, coverage);
   }
 }
 

@@ -7,6 +7,9 @@
 
 namespace marey {
 
+/// Which of an input's frames have been measured.
+enum class Coverage { start, spread, whole };
+
 /// Any thread may use it.
 class DeepScale {
  public:
@@ -14,12 +17,12 @@ class DeepScale {
   explicit DeepScale(Messages messages, std::optional<ValueRange> given = {})
       : messages_(std::move(messages)), given_(given) {}
 
-  /// Takes the range of the frames that `meter` has seen of the input `name`, and reports it. Unless they
-  /// stand for the whole input, it leaves room for brighter and darker ones.
-  void fit(const Path& name, const RangeMeter& meter, bool is_whole);
+  /// Takes the range of the frames that `meter` has seen of the input `name`, and reports it. If they are
+  /// only its start, it leaves room for brighter and darker ones.
+  void fit(const Path& name, const RangeMeter& meter, Coverage coverage);
 
-  /// The range for a frame that is being read. A stream that leaves its range gets a wider one, and a
-  /// warning.
+  /// The range for a frame that is being read. One that was not measured and lies far outside gets a wider
+  /// range, and a warning.
   ValueRange follow(const cv::Mat& frame);
 
   /// Both are empty before `fit`.

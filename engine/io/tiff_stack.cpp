@@ -24,19 +24,48 @@ Size tiff_page_size(TIFF* file) {
   return {side(TIFFTAG_IMAGEWIDTH), side(TIFFTAG_IMAGELENGTH)};
 }
 
-/// ImageJ describes what its pages are in lines such as "channels=2".
-void require_plain_stack(const Path& path, const std::string& description, bool has_one_page) {
-  if (!description.starts_with("ImageJ=")) return;
-  const auto count_of = [&](const std::string& name) {
-    const std::size_t line = description.find("\n" + name + "=");
-    return line == std::string::npos ? 1 : std::strtol(&description[line + name.size() + 2], nullptr, 10);
+/// OpenCV would take these for damage, and say so on standard error.
+void require_known_numbers(const Path& path, TIFF* file) {
+  const int bits = tiff_field<std::uint16_t>(file, TIFFTAG_BITSPERSAMPLE);
+  const int kind = tiff_field<std::uint16_t>(file, TIFFTAG_SAMPLEFORMAT);
+  const bool is_float = kind == SAMPLEFORMAT_IEEEFP;
+  if (is_float ? bits >= 32 : bits <= 16 || (bits == 32 && kind == SAMPLEFORMAT_INT)) return;
+  throw file_error(
+      path, fmt::format("its pixels are {}-bit {}, which are not read; save them as 32-bit floats", bits,
+                        is_float                   ? "floats"
+                        : kind == SAMPLEFORMAT_INT ? "integers"
+                                                   : "unsigned integers"));
+}
+
+/// ImageJ describes what its pages are in lines such as "channels=2", and OME in attributes such as
+/// SizeC="2".
+void require_plain_stack(const Path& path, TIFF* file) {
+  const char* text = tiff_field<const char*>(file, TIFFTAG_IMAGEDESCRIPTION);
+  const std::string description = text != nullptr ? text : "";
+  const auto count_after = [&](const std::string& label) {
+    const std::size_t at = description.find(label);
+    return at == std::string::npos ? 1 : std::strtol(&description[at + label.size()], nullptr, 10);
   };
-  if (has_one_page && count_of("images") > 1 && std::filesystem::file_size(path) > UINT32_MAX)
+  const bool is_imagej = description.starts_with("ImageJ=");
+  if (TIFFLastDirectory(file) != 0) {
+    // A single frame that was cut from a stack may still have the stack's description.
+    const double stack_bytes = static_cast<double>(count_after("\nimages=")) *
+                               static_cast<double>(TIFFScanlineSize64(file)) * tiff_page_size(file).height;
+    if (is_imagej && count_after("\nimages=") > 1 &&
+        static_cast<double>(std::filesystem::file_size(path)) >= stack_bytes)
+      throw file_error(path,
+                       "this ImageJ stack has no pages, as those of over 4 GB; save it as an OME-TIFF or an "
+                       "image sequence");
+    return;
+  }
+  const long colours = std::max<long>(tiff_field<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL), 1);
+  const std::array axes =
+      is_imagej ? std::array{count_after("\nchannels="), count_after("\nslices="), count_after("\nframes=")}
+                : std::array{count_after(" SizeC=\"") / colours, count_after(" SizeZ=\""),
+                             count_after(" SizeT=\"")};
+  if (std::ranges::count_if(axes, [](long count) { return count > 1; }) > 1)
     throw file_error(path,
-                     "ImageJ gives a stack of over 4 GB no pages; save it as a BigTIFF or an image sequence");
-  if (!has_one_page && (count_of("channels") > 1 || (count_of("slices") > 1 && count_of("frames") > 1)))
-    throw file_error(path,
-                     "this hyperstack mixes channels or slices with its frames; save one of them as a stack");
+                     "this hyperstack mixes channels, slices or frames; save one series of them as a stack");
 }
 
 }  // namespace
@@ -52,8 +81,8 @@ std::vector<int> list_tiff_frames(const Path& path) {
   const std::unique_ptr<TIFF, void (*)(TIFF*)> file(
       std::filesystem::is_regular_file(path) ? TIFFOpen(path.c_str(), "rmO") : nullptr, TIFFClose);
   if (!file) return {0};  // Decoding it names the fault.
-  const char* text = tiff_field<const char*>(file.get(), TIFFTAG_IMAGEDESCRIPTION);
-  require_plain_stack(path, text != nullptr ? text : "", TIFFLastDirectory(file.get()) != 0);
+  require_known_numbers(path, file.get());
+  require_plain_stack(path, file.get());
 
   std::vector<int> frames{0};
   const Size size = tiff_page_size(file.get());

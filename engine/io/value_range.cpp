@@ -14,6 +14,8 @@ constexpr float max_float_value = 1e30F;
 /// span.
 constexpr double outlier_reach = 0.25;
 
+constexpr double max_stuck_share = 0.003;
+
 ValueRange both(ValueRange a, ValueRange b) {
   return {std::min(a.black, b.black), std::max(a.white, b.white)};
 }
@@ -33,12 +35,13 @@ ValueRange extremes_of(const cv::Mat& image, const Counts& counts) {
   return {static_cast<double>(low), static_cast<double>(high)};
 }
 
-/// The range of all of a frame's values, and that of its content.
+/// The range of all of a frame's values, and that of its content, as far as that lies beyond `known`.
 template <class Number>
-std::pair<ValueRange, ValueRange> ranges_of(const cv::Mat& frame, double white) {
+std::pair<ValueRange, ValueRange> ranges_of(const cv::Mat& frame, double white, ValueRange known) {
   constexpr bool is_float = std::is_floating_point_v<Number>;
   const auto is_data = [](Number value) { return !is_float || std::abs(value) < max_float_value; };
   const ValueRange all = extremes_of<Number>(frame, is_data);
+  if (both(all, known) == known) return {all, known};
 
   // The median removes hot and dead pixels and columns, and keeps small objects.
   cv::Mat content;
@@ -54,7 +57,20 @@ std::pair<ValueRange, ValueRange> ranges_of(const cv::Mat& frame, double white) 
     cv::dilate(is_blank, is_blank, cv::Mat(), {-1, -1}, 2);
     content.reshape(1).setTo(0, is_blank.reshape(1));
   }
-  return {all, extremes_of<Number>(content, [](Number value) { return value != 0; })};
+  ValueRange kept = extremes_of<Number>(content, [](Number value) { return value != 0; });
+
+  // Bright points that are too many to be faults of the sensor are particles or stars.
+  const double limit = kept.white + outlier_reach * kept.span();
+  if (kept.span() > 0 && all.white > limit) {
+    const cv::Mat values = frame.reshape(1);
+    const cv::Mat is_bright = (values > limit) & (values <= all.white) & (values != white);
+    if (cv::countNonZero(is_bright) > max_stuck_share * static_cast<double>(values.total())) {
+      cv::Scalar mean, deviation;
+      cv::meanStdDev(values, mean, deviation, is_bright);
+      kept.white = std::min(mean[0] + 2 * deviation[0], all.white);
+    }
+  }
+  return {all, kept};
 }
 
 }  // namespace
@@ -81,11 +97,11 @@ void RangeMeter::add(const cv::Mat& frame) {
 
   ValueRange all, content;
   if (frame.depth() == CV_16U) {
-    std::tie(all, content) = ranges_of<std::uint16_t>(frame, format_.white);
+    std::tie(all, content) = ranges_of<std::uint16_t>(frame, format_.white, content_);
   } else {
     cv::Mat floats;
     frame.convertTo(floats, CV_32F);
-    std::tie(all, content) = ranges_of<float>(floats, format_.white);
+    std::tie(all, content) = ranges_of<float>(floats, format_.white, content_);
   }
   all_ = both(all_, all);
   content_ = both(content_, content);

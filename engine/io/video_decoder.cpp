@@ -189,7 +189,7 @@ void VideoDecoder::find_damage() {
 
 void VideoDecoder::mark_damaged(std::int64_t serial, bool is_broken_from_start) {
   // Such damage has most likely begun in the packet before.
-  if (is_broken_from_start && serial > first_kept_ && packets_.has_times_after_loss() &&
+  if (is_broken_from_start && serial > first_kept_ &&
       !ends_whole(*packet(serial - 1)->data, packets_.stream().codecpar->codec_id))
     --serial;
   first_damaged_ = serial;

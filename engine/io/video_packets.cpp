@@ -1,6 +1,7 @@
 #include "engine/io/video_packets.hpp"
 
 extern "C" {
+#include <libavutil/intreadwrite.h>
 #include <libavutil/opt.h>
 }
 
@@ -14,6 +15,12 @@ extern "C" {
 #include "engine/io/image_files.hpp"
 
 namespace marey {
+namespace {
+
+/// Of a chunk: its name and its size.
+constexpr int avi_header_bytes = 8;
+
+}  // namespace
 
 VideoPackets::VideoPackets(const Path& path, const PipeInput* pipe)
     : path_(pipe == nullptr ? path : Path()), last_position_(-1) {
@@ -113,12 +120,19 @@ std::optional<VideoPacket> VideoPackets::next() {
   AVPacket& data = *packet.data;
   if (container().starts_with("matroska")) packet.follows_loss = follows_matroska_error(data);
   if (container() == "mpegts") packet.follows_loss = is_at_ts_loss(data) || follows_ts_hole(data);
-  if (is_avi() && has_index_) packet.follows_loss = restamp_by_avi_index(data);
+  if (is_avi()) packet.follows_loss = has_index_ ? restamp_by_avi_index(data) : follows_avi_hole(data);
+
+  // FFmpeg looks into a packet to tell a key frame, which fails if its start is damaged.
+  if (const AVIndexEntry* first = avformat_index_get_entry(stream_, 0);
+      last_position_ == -1 && first != nullptr && (first->flags & AVINDEX_KEYFRAME) != 0 &&
+      (first->timestamp == data.dts || first->timestamp == data.pts))
+    data.flags |= AV_PKT_FLAG_KEY;
 
   // Both containers that can tell of a loss at their very start count their time from 0.
   if (packet.follows_loss && last_position_ == -1 && container() != "mpegts") start_timestamp_ = 0;
   if (packet.is_key() && !start_timestamp_)
     start_timestamp_ = data.pts != AV_NOPTS_VALUE ? data.pts : data.dts;
+  if (!start_timestamp_) has_leading_packets_ = true;
   if (data.pos >= 0) last_position_ = data.pos;
   packet.previous_dts = std::exchange(last_dts_, data.dts);
   return packet;
@@ -163,14 +177,13 @@ bool VideoPackets::follows_matroska_error(const AVPacket& packet) {
 /// The demuxer times an AVI's chunks by counting them, so each that it misses makes all later ones early.
 /// Returns whether it has missed some before this one.
 bool VideoPackets::restamp_by_avi_index(AVPacket& packet) {
-  constexpr int chunk_header_bytes = 8;
   const auto entry_at = [&](int i) { return avformat_index_get_entry(stream_, i); };
   const auto entries = std::views::iota(0, avformat_index_get_entries_count(stream_));
-  const auto found = std::ranges::lower_bound(entries, packet.pos - chunk_header_bytes, {},
+  const auto found = std::ranges::lower_bound(entries, packet.pos - avi_header_bytes, {},
                                               [&](int i) { return entry_at(i)->pos; });
   if (packet.dts == AV_NOPTS_VALUE) return false;
   const std::int64_t shift_before = avi_shift_;
-  if (found != entries.end() && entry_at(*found)->pos == packet.pos - chunk_header_bytes) {
+  if (found != entries.end() && entry_at(*found)->pos == packet.pos - avi_header_bytes) {
     const AVIndexEntry& entry = *entry_at(*found);
     avi_shift_ = entry.timestamp - packet.dts;
     if (avi_shift_ != 0) {
@@ -181,6 +194,26 @@ bool VideoPackets::restamp_by_avi_index(AVPacket& packet) {
   packet.dts += avi_shift_;
   if (packet.pts != AV_NOPTS_VALUE) packet.pts += avi_shift_;
   return avi_shift_ != shift_before;
+}
+
+/// Without an index, only the chain of chunks from the packet before shows whether the demuxer has missed
+/// any.
+bool VideoPackets::follows_avi_hole(const AVPacket& packet) const {
+  if (!is_file() || last_position_.value_or(-1) < 0 || packet.pos < 0) return false;
+  std::ifstream file(path_, std::ios::binary);
+  std::array<char, avi_header_bytes> header{};
+  std::int64_t at = *last_position_ - avi_header_bytes;
+  while (at < packet.pos - avi_header_bytes && file.seekg(at).read(header.data(), avi_header_bytes)) {
+    const std::string_view name(header.data(), 4);
+    if (!std::ranges::all_of(name, [](unsigned char letter) { return std::isalnum(letter) != 0; }))
+      return true;
+    const std::int64_t bytes =
+        name == "LIST" || name == "RIFF" ? 4 : AV_RL32(&header[4]);  // Lists are entered.
+    at += avi_header_bytes + bytes;
+    if (bytes % 2 != 0 && file.seekg(at).peek() != '0')
+      ++at;  // Not every recorder pads before "00dc" or "01wb".
+  }
+  return at > packet.pos - avi_header_bytes + 1;
 }
 
 /// The demuxer flags a packet up to two before a break in its count. Recordings that were joined have such a

@@ -50,6 +50,9 @@ class VideoPackets {
   /// When the first frame is shown, even if it is lost. Valid once a key frame's packet has been read.
   [[nodiscard]] std::int64_t start_timestamp() const { return start_timestamp_.value_or(0); }
 
+  /// True once a key frame has come, if other packets came before it.
+  [[nodiscard]] bool starts_between_key_frames() const { return start_timestamp_ && has_leading_packets_; }
+
   /// Whether a frame or more fits between two timestamps.
   [[nodiscard]] bool is_late(std::int64_t timestamp, std::int64_t previous) const;
 
@@ -70,6 +73,7 @@ class VideoPackets {
   ffmpeg::Owned<AVPacket> read();
   bool follows_matroska_error(const AVPacket& packet);
   bool restamp_by_avi_index(AVPacket& packet);
+  [[nodiscard]] bool follows_avi_hole(const AVPacket& packet) const;
   bool is_at_ts_loss(const AVPacket& packet);
   [[nodiscard]] bool follows_ts_hole(const AVPacket& packet) const;
 
@@ -80,6 +84,7 @@ class VideoPackets {
   bool broke_off_ = false;
   std::optional<double> reached_s_;
   std::optional<std::int64_t> start_timestamp_;
+  bool has_leading_packets_ = false;
 
   std::deque<ffmpeg::Owned<AVPacket>> ahead_;
   std::vector<std::int64_t> error_positions_;  ///< Where in the file the demuxer has met errors.

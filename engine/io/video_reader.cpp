@@ -34,6 +34,12 @@ class VideoReader final : public FrameSource {
         decoder_(path_, packets_, options.decoder_threads),
         deinterlacer_(path_) {
     if (!advance()) throw file_error(path_, "this is not a video, or it is cut short before its first frame");
+    if (packets_.starts_between_key_frames() && !packets_.is_live() && held_.number == 0 &&
+        frame_->best_effort_timestamp >= packets_.start_timestamp()) {
+      messages_.warn(
+          fmt::format("{}: its start is missing or damaged, so frame 0 is its first key frame, at {:.3f} s",
+                      path_.string(), held_.time_s));
+    }
     stored_size_ = {frame_->width, frame_->height};
     const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format));
     has_colour_ = format->nb_components >= 3 || (format->flags & AV_PIX_FMT_FLAG_PAL) != 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/jobs/result_folder.hpp"
 #include "engine/motion/drawing.hpp"
 
 namespace marey {
@@ -35,11 +36,7 @@ ObjectFiles::ObjectFiles(JobRun& run, const Path& folder, bool saves_masks, cons
       objects_(run.create<TextOutput>(folder / "objects.csv", "frame,time_s,id,x,y,width,height,area\n")),
       masks_(saves_masks ? &run.create_frames(folder / "masks", {".png"}, "masks") : nullptr),
       overlay_(run.create_overlay(source)) {
-  // Beside no earlier objects and with no record, masks are the user's own, such as a data set's truth.
-  const Path masks = folder / "masks";
-  if (!saves_masks &&
-      (exists(folder / "objects.csv") || read_frame_record(masks).value_or(FrameRecord()).kind == "masks"))
-    run.clear_frames(masks, {".png"}, "masks");
+  claim_result_folder(run, folder, saves_masks);
 }
 
 std::vector<ValueId> ObjectFiles::wanted() const {

@@ -17,6 +17,8 @@ std::string describe_cameras(const Rig& rig) {
                                  rig.names.size() == 1 ? "" : "s", rig.format);
   for (std::size_t i = 0; i < rig.names.size(); ++i) {
     const Camera& camera = rig.cameras[i];
+    Point3 centre = math::point3(math::camera_centre(&camera));
+    for (float& coordinate : centre) coordinate += 0.0F;  // No "-0".
     const bool is_ideal = std::ranges::count(camera.distortion, 0.0F) == std::ssize(camera.distortion);
     text += fmt::format("  {:{}}  {:>9}  focal length {:.1f} px, {}, at ({:.4g})\n", rig.names[i], width,
                         camera.width > 0 ? fmt::format("{}x{}", camera.width, camera.height) : "no size",
@@ -24,7 +26,7 @@ std::string describe_cameras(const Rig& rig) {
                         camera.fisheye != 0 ? "fisheye"
                         : is_ideal          ? "no distortion"
                                             : "with distortion",
-                        fmt::join(math::point3(math::camera_centre(&camera)), ", "));
+                        fmt::join(centre, ", "));
   }
   return text;
 }

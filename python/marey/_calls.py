@@ -23,6 +23,7 @@ OF_NUMBERS = {"box", "lags"}
 MOST_KEPT = 8
 PIXEL_TYPES = tuple(map(np.dtype, (np.uint8, np.uint16, np.int32, np.float32, np.float64)))
 MEASURED_FRAMES = 48
+MEASURED_VALUES = 1 << 28
 
 
 def is_path(value: object) -> bool:
@@ -96,8 +97,9 @@ def scaled_alike(processor: _native.Processor, frames: Iterable[object]) -> Iter
     ahead = [as_pixels(frame) for frame in itertools.islice(rest, 1)]
     if ahead and ahead[0].dtype != np.uint8:
         if isinstance(frames, Sequence):
-            spread = np.unique(np.linspace(0, len(frames) - 1, MEASURED_FRAMES).astype(int))
-            processor.scale_to([as_pixels(frames[int(i)]) for i in spread], True)
+            count = min(max(MEASURED_VALUES // max(ahead[0].size, 1), MEASURED_FRAMES), len(frames))
+            spread = np.linspace(0, len(frames) - 1, count).round().astype(int)
+            processor.scale_to([as_pixels(frames[int(i)]) for i in spread], count == len(frames))
         else:
             ahead = [ahead[0].copy()]  # An iterator may hand out the same memory each time.
             try:

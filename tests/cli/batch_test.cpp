@@ -47,6 +47,7 @@ TEST_SUITE("batch") {
       CHECK_SAYS(shell(w, batch).output, "2 of 2 are done already");
     }
     CHECK(exists(w / "r/in/masks/000005.png"));
+    CHECK_SAYS(shell(w, "rm r/in/masks/.marey-frames.json && " + batch).output, "2 of 2 are done already");
   }
 
   TEST_CASE("a damaged record costs its own item, and a later version's is left as it is") {

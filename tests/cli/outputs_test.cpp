@@ -35,8 +35,11 @@ TEST_SUITE("outputs") {
     check_refused(w, "marey flow in --out d", "d", "in the way: 000003.flo;");
     check_refused(w, "marey motion in --save-masks --out m", "m", "in the way: 000001.png;");
 
-    // They may be a data set's truth, until a run's results lie beside them.
-    w.run("marey motion in --out m && test -s m/masks/000001.png");
+    // They may be a data set's truth, unless they came with the results beside them.
+    w.run(
+        "marey motion in --out m && marey motion in --out m && test -s m/masks/000001.png && rm "
+        "m/.marey-run.json");
+    check_refused(w, "marey motion in --out m", "m", "in the way: 000001.png;");
 
     w.run("marey filter in --apply grey --out e && cp -r e copy && marey filter in --apply sobel --out copy");
     w.write("e/000004.png", "retouched");
@@ -71,6 +74,11 @@ TEST_SUITE("outputs") {
     check_refused(w, "marey motion in --out m --frames 2:8", "m", "--overwrite");
     w.run(command + "6:8 --overwrite");
     CHECK(shell(w, "ls m/masks").output == "000006.png\n000007.png\n");
+
+    w.run("marey background in --out b && marey background in --out b --frames 0:4");
+    check_refused(w, "marey background in --out b --frames 4:8", "b", "the results of --frames 0:4");
+    w.run("marey background in --out b");
+    CHECK(shell(w, "ls -A b").output == "objects.csv\n");
   }
 
   TEST_CASE("no output replaces an input, however either is named") {

@@ -119,6 +119,10 @@ TEST_SUITE("properties") {
                                                   : dice.between(row.least, row.most);
         const std::array words{dice.among({"true", "false"}), fmt::format("{:.0f}", value),
                                fmt::to_string(value)};
+        if (row.may_be_auto) {
+          row.assign({dice.among({"auto", words[1]})});
+          continue;
+        }
         row.assign({row.choices.empty() ? words.at(row.get().index()) : dice.among(row.choices)});
       }
       auto [again, shared_again] =

@@ -58,11 +58,11 @@ def test_given_points(clip):
     assert_allclose(last.steps, [(-3, 0)] * 2, atol=0.05)
 
 
-def test_too_many_objects_are_flagged():
+def test_every_object_is_listed():
     empty = np.zeros((640, 640), np.uint8)
     spots = np.tile(np.pad(np.full((8, 8), 255, np.uint8), (0, 8)), (40, 40))
     *_, before, last = marey.background([empty] * 20 + [spots], close=0, open=0, min_area=0, **HOST)
-    assert (before.overflowed, last.overflowed) == (0, 1)
+    assert (len(before.ids), len(set(last.ids)), last.overflowed) == (0, 40 * 40, 0)
 
 
 @pytest.mark.parametrize("job", ["motion", "background"])
@@ -133,11 +133,11 @@ def test_register(frames, files):
 
 
 def test_stereo_finds_its_range(frames):
-    for options in ({}, {"min_disparity": "auto", "max_disparity": None}, {"min_disparity": -3}):
+    for options in ({}, {"min_disparity": "auto", "max_disparity": None}, {"min_disparity": -20}):
         found = marey.stereo(frames[0], frames[2], **options, **HOST)
         assert np.median(found.disparity) == pytest.approx(6, abs=0.1)
         assert found.min_disparity < 6 < found.max_disparity < 64
-    assert found.min_disparity == -3
+    assert found.min_disparity == -20
 
 
 def test_stereo(frames):
@@ -166,7 +166,7 @@ def scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     command("demo", "--out", folder, "--length", 6, *ON_HOST)
     cameras = sorted(path for path in (folder / "scene").iterdir() if path.is_dir())
-    arrays = [np.stack([picture(path) > 0 for path in sorted(camera.iterdir())]) for camera in cameras]
+    arrays = [np.stack([picture(path) > 0 for path in sorted(camera.glob("*.png"))]) for camera in cameras]
     return folder / "scene/calibration.toml", cameras, arrays
 
 

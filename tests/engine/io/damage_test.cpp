@@ -99,6 +99,37 @@ TEST_SUITE("io") {
     }
   }
 
+  TEST_CASE("a first packet that has lost its header is damage, and no late start") {
+    const Folder folder;
+    for (const char* name : {"a.mp4", "a.mkv", "a.avi"}) {
+      // H.264 in an AVI has its parameters in that packet, so FFmpeg cannot open such a file.
+      const Path video =
+          make_noisy_video(folder, name, ending_of(name) == ".avi" ? "-c:v mpeg4 -q:v 3" : "-c:v libx264");
+      const std::size_t block_header = video.extension() == ".mkv" ? 4 : 0;
+      const Outcome places =
+          shell(folder, std::string("ffprobe -v error -show_entries packet=pos -of csv=p=0 ") + name);
+      std::string bytes = contents(video);
+      std::fill_n(&bytes.at(std::stoul(places.output) + block_header), 2000, '\0');
+      const Path damaged = folder.write(std::string("damaged_") + name, bytes);
+      CAPTURE(damaged);
+      check_passes_over(read_clip(damaged), read_clip(video), damaged);
+    }
+  }
+
+  TEST_CASE("an AVI without its index is read whole, or up to a hole") {
+    const Folder folder;
+    const Path video =
+        make_video(folder, "a.avi", "-f lavfi -i sine -c:v mjpeg -c:a pcm_s16le", damaged_clip_frames);
+    const std::string bytes = contents(video);
+    const Path unindexed = folder.write("b.avi", bytes.substr(0, bytes.rfind("idx1")));
+    const Clip sound = read_clip(unindexed);
+    CHECK((sound.frames.size() == damaged_clip_frames && sound.error.empty()));
+    const Clip found = read_clip(damaged_copy(folder, unindexed, Damage::zeros, 0.4, 0.5));
+    REQUIRE((found.frames.size() > 15 && found.frames.size() < 30));
+    CHECK_SAYS(found.error, fmt::format("damaged at frame {}", found.frames.size()));
+    CHECK(cv::norm(found.frames.back(), sound.frames[found.numbers.back()], cv::NORM_INF) == 0);
+  }
+
   TEST_CASE("uneven times are no damage, and keep their numbers through it") {
     const Folder folder;
     const std::string uneven =
@@ -119,7 +150,8 @@ TEST_SUITE("io") {
     const Clip late = read_clip(folder.write("late.ts", bytes.substr(bytes.size() / 4 / 188 * 188)));
     CHECK(late.frames.size() == 40);
     CHECK(late.numbers.front() == 0);
-    CHECK(late.messages + late.error == "");
+    CHECK(late.error == "");
+    CHECK_SAYS(late.messages, "so frame 0 is its first key frame");
   }
 
   TEST_CASE("damage in the last group of frames is named, and a raw stream stops at damage") {

@@ -1,4 +1,6 @@
 // Images of more than 8 bits, TIFF stacks and interlaced video.
+#include <tiffio.h>
+
 #include <numeric>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
@@ -73,6 +75,10 @@ TEST_SUITE("io") {
     CHECK(
         (levels.at<uchar>(34, 34) == 0 && levels.at<uchar>(34, 14) == 255 && levels.at<uchar>(34, 54) == 0));
 
+    cv::Mat particles = deepened(level_ramp(), CV_16U, {100, 355});
+    for (int i = 0; i < static_cast<int>(particles.total()); i += 67) particles.at<ushort>(i) = 3000 + i / 2;
+    CHECK(range_used_by(particles) == ValueRange{100, 5043});
+
     // Images that fill a usual range keep their look, and a mask stays one.
     CHECK(range_used_by(deepened(level_ramp(), CV_16U, {9000, 60000})) == ValueRange{0, 65535});
     CHECK(range_used_by(deepened(level_ramp(), CV_32F, {20, 230})) == ValueRange{0, 255});
@@ -103,6 +109,42 @@ TEST_SUITE("io") {
         CHECK(cv::norm(clip.frames[frame], deepened(frames[frame], CV_8U, {0, 127.5}), cv::NORM_INF) <= 1);
       check_seeks(folder / name, {70, 3});
     }
+  }
+
+  TEST_CASE("one bright frame in hundreds is within the clip's range") {
+    const Folder folder;
+    std::vector frames(300, deepened(level_ramp(), CV_16U, {1000, 1255}));
+    frames[103] = deepened(level_ramp(), CV_16U, {2000, 3020});
+    cv::imwrite(folder / "flash.tif", frames);
+    CHECK_SAYS(read_clip(folder / "flash.tif").messages, "values from 1000 to 3020 ");
+  }
+
+  TEST_CASE("a stack whose pages are not just its frames is refused") {
+    const Folder folder;
+    const auto read_described = [&](const std::string& description, int pages) {
+      TIFF* file = TIFFOpen((folder / "a.tif").c_str(), "w");
+      std::array<std::uint8_t, 400> row{};
+      for (int page = 0; page < pages; ++page) {
+        for (const auto& [tag, value] : {std::pair{TIFFTAG_IMAGEWIDTH, 400},
+                                         {TIFFTAG_IMAGELENGTH, 1},
+                                         {TIFFTAG_BITSPERSAMPLE, 8},
+                                         {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK}})
+          TIFFSetField(file, tag, value);
+        TIFFSetField(file, TIFFTAG_IMAGEDESCRIPTION, description.c_str());
+        TIFFWriteScanline(file, row.data(), 0);
+        TIFFWriteDirectory(file);
+      }
+      TIFFClose(file);
+      if (pages == 1) resize_file(folder / "a.tif", 9000);
+      return read_clip(folder / "a.tif");
+    };
+    CHECK(read_described("ImageJ=1.11a\nimages=6\nchannels=6\n", 6).frames.size() == 6);
+    CHECK(read_described(R"(<OME><Pixels SizeC="1" SizeT="6" SizeZ="1" PhysicalSizeZ="2.0"/></OME>)", 6)
+              .frames.size() == 6);
+    CHECK_SAYS(read_described("ImageJ=1.11a\nimages=6\nchannels=2\nframes=3\n", 6).error, "hyperstack");
+    CHECK_SAYS(read_described(R"(<OME><Pixels SizeC="2" SizeT="3" SizeZ="1"/></OME>)", 6).error,
+               "hyperstack");
+    CHECK_SAYS(read_described("ImageJ=1.11a\nimages=6\nframes=6\n", 1).error, "no pages");
   }
 
   TEST_CASE("a TIFF stack is a clip, also among others, and names the page at which it is cut") {

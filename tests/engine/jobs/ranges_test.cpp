@@ -106,7 +106,7 @@ TEST_SUITE("cli") {
                       {"silhouettes", scene.silhouettes},
                       {"out", {folder / "h"}},
                       {"save-grid", {"true"}}},
-                     folder / "h/grids.csv");
+                     folder / "h/grids.csv", {}, {"unit"});
   }
 }
 
