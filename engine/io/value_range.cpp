@@ -39,7 +39,9 @@ ValueRange extremes_of(const cv::Mat& image, const Counts& counts) {
 template <class Number>
 std::pair<ValueRange, ValueRange> ranges_of(const cv::Mat& frame, double white, ValueRange known) {
   constexpr bool is_float = std::is_floating_point_v<Number>;
-  const auto is_data = [](Number value) { return !is_float || std::abs(value) < max_float_value; };
+  const auto is_data = [](Number value) {
+    return !is_float || std::abs(static_cast<float>(value)) < max_float_value;
+  };
   const ValueRange all = extremes_of<Number>(frame, is_data);
   if (both(all, known) == known) return {all, known};
 

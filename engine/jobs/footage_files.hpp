@@ -24,7 +24,8 @@ struct FootageFiles {
   }
 };
 
-/// Reads the rig, and keeps outputs off its files. It decides how photographs are turned, so it comes before them.
+/// Reads the rig, and keeps outputs off its files. It decides how photographs are turned, so it comes before
+/// them.
 Rig open_rig(JobRun& run, const FootageFiles& files);
 
 /// Those of `--cameras`; else those that stills are named after; else all.

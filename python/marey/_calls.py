@@ -127,7 +127,9 @@ def feed(
 
     def results() -> Generator[Result, None, None]:
         try:
-            for frame in frames if options.get("value_range") is not None else scaled_alike(processor, frames):
+            for frame in (
+                frames if options.get("value_range") is not None else scaled_alike(processor, frames)
+            ):
                 if processor.push([as_pixels(frame)]) and (values := processor.pop()) is not None:
                     yield make(**values)
         except Exception:

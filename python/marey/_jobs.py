@@ -27,7 +27,9 @@ def corners(image: Image, **options: Unpack[_keywords.Corners]) -> results.Corne
     mask = options.get("mask")
     if mask is None or _calls.is_path(mask):
         return _once("corners", results.Corners, {"image": image}, options)
-    return _once("corners", results.Corners, {"image": image, "mask": np.asarray(mask) != 0}, {**options, "mask": None})
+    return _once(
+        "corners", results.Corners, {"image": image, "mask": np.asarray(mask) != 0}, {**options, "mask": None}
+    )
 
 
 @with_keywords("track")

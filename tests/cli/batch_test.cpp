@@ -43,7 +43,7 @@ TEST_SUITE("batch") {
     for (const std::string change : {"rm r/in/masks/000005.png", "rm r/in/more/o.mp4", "mv in/0.png in/9.png",
                                      "mv bmp/1.bmp x && mv bmp/2.bmp bmp/1.bmp && mv x bmp/2.bmp"}) {
       CAPTURE(change);
-      CHECK_SAYS(shell(w, change + " && " + batch).output, "1 of 2 are done already");
+      CHECK_SAYS(shell(w, fmt::format("{} && {}", change, batch)).output, "1 of 2 are done already");
       CHECK_SAYS(shell(w, batch).output, "2 of 2 are done already");
     }
     CHECK(exists(w / "r/in/masks/000005.png"));

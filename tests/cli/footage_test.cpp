@@ -153,8 +153,10 @@ TEST_SUITE("inputs") {
     w.write("model/images.txt", "1 1 0 0 0 0 0 0 1 phone.jpg\n\n");
     for (const int orientation : {3, 6}) {
       w.write("phone.jpg", with_exif_orientation(contents(w / "stored.jpg"), orientation));
-      w.run("for name in stored phone; do marey filter $name.jpg --rig model --apply undistort --out $name.png; done; "
-            "cmp stored.png phone.png");
+      w.run(
+          "for name in stored phone; do marey filter $name.jpg --rig model --apply undistort --out "
+          "$name.png; done; "
+          "cmp stored.png phone.png");
     }
   }
 

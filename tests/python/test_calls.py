@@ -78,7 +78,12 @@ def test_a_deep_clip_has_one_range_in_any_form(frames):
             buffer[:] = frame
             yield buffer
 
-    for clip, keywords in ((deep, {}), (list(deep), {}), (in_one_buffer(), {}), (iter(deep), {"value_range": (0, 4080)})):
+    for clip, keywords in (
+        (deep, {}),
+        (list(deep), {}),
+        (in_one_buffer(), {}),
+        (iter(deep), {"value_range": (0, 4080)}),
+    ):
         results = list(marey.filter_clip(clip, apply="threshold:50", device="none", **keywords))
         assert_array_equal([result.image > 0 for result in results], dim > 50)
         assert_array_equal([result.value_range for result in results], [(0, 4080)] * len(dim))

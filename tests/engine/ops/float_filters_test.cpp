@@ -15,7 +15,7 @@ namespace {
 template <class Pixel>
 struct DeepSubject {
   explicit DeepSubject(Size size) {
-    std::vector<cv::Mat> channels(sizeof(Pixel) / sizeof(float));
+    std::vector<cv::Mat> channels(std::is_same_v<Pixel, float> ? 1 : 3);
     for (int seed = 0; cv::Mat & channel : channels)
       texture(size, ++seed).convertTo(channel, CV_32F, 1.213, -20);
     cv::merge(channels, picture);
@@ -79,7 +79,8 @@ TEST_SUITE("filters") {
         for (int i = 0; i < static_cast<int>(equalised.total()); i += 97) {
           const double own = subject.picture.template at<float>(i), level = std::round(own);
           if (level < 1 || level > 254) continue;
-          const double wanted = std::lerp(share_below(level - 0.5), share_below(level + 0.5), own - level + 0.5);
+          const double wanted =
+              std::lerp(share_below(level - 0.5), share_below(level + 0.5), own - level + 0.5);
           CHECK(std::abs(equalised.at<float>(i) - wanted) < 0.01);
         }
       }
@@ -106,7 +107,8 @@ TEST_SUITE("filters") {
       const Size size = subject.image.shape;
       const double focal = size.width + size.height;
       const Camera camera = make_camera(
-          size, {focal, focal, 0.5 * (size.width - 1), 0.5 * (size.height - 1), 0, {0.4, 0, 0, 0}, false}, {}, {});
+          size, {focal, focal, 0.5 * (size.width - 1), 0.5 * (size.height - 1), 0, {0.4, 0, 0, 0}, false}, {},
+          {});
       const std::vector<SourcePoint> table = undistortion_table(camera);
       Graph& graph = subject.graph;
       const cv::Mat by_formula =
