@@ -79,4 +79,15 @@ inline std::string with(std::string text, const std::string& old, const std::str
   return text.replace(text.find(old), old.size(), replacement);
 }
 
+inline std::string with_all(const std::string& text, char old, const std::string& replacement) {
+  std::string result;
+  for (const char c : text) result += c == old ? replacement : std::string(1, c);
+  return result;
+}
+
+/// With a byte order mark, Windows' line ends, trailing spaces and blank lines.
+inline std::string as_people_save(const std::string& text) {
+  return "\xEF\xBB\xBF\r\n" + with_all(text, '\n', "  \r\n\r\n");
+}
+
 }  // namespace marey::test
