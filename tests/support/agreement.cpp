@@ -169,15 +169,15 @@ void append(Numbers& numbers, Batch::ConstView batch) {
 }
 
 void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, const std::string& task,
-                     Agreement agreement, std::int64_t dop, bool splits,
+                     std::type_index operation, Agreement agreement, std::int64_t dop, bool splits,
                      const std::function<Numbers(const Pending&)>& numbers_of) {
   CAPTURE(task);
   const auto run_on = [&](const Engine& engine) {
     return numbers_of(engine.compile(graph, outputs).submit());
   };
   const Numbers expected = run_on(host_engine());
-  static std::map<std::pair<std::string, std::size_t>, int> cases_by_operation;
-  int& cases = cases_by_operation[{task, outputs.size()}];  // Two operations may share a name.
+  static std::map<std::type_index, int> cases_by_operation;
+  int& cases = cases_by_operation[operation];  // Two operations may share a name.
   const bool is_simulated = most_device_dop().has_value();
   const bool is_wide = dop > most_device_dop().value_or(dop);
   if (!is_simulated || cases < (!is_wide ? most_simulated_cases : always_wide.contains(task) ? 1 : 0)) {

@@ -3,6 +3,8 @@
 // exactly.
 #pragma once
 
+#include <typeindex>
+
 #include "cl_kernels/records/body.h"
 #include "cl_kernels/records/studio.h"
 #include "engine/images.hpp"
@@ -67,7 +69,7 @@ void append(Numbers& numbers, ListView<const T> list) {
 }
 
 void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, const std::string& task,
-                     Agreement agreement, std::int64_t dop, bool splits,
+                     std::type_index operation, Agreement agreement, std::int64_t dop, bool splits,
                      const std::function<Numbers(const Pending&)>& numbers_of);
 
 /// Adds the operation to a graph with no inputs, and checks it. The tasks before it run on the host.
@@ -76,7 +78,7 @@ auto add_and_check(Graph& graph, const Operation& operation, const Inputs&... in
   const auto added = graph.add(operation, inputs...);
   const auto plan = operation.plan(inputs.shape...);
   const auto check = [&](const auto&... outputs) {
-    check_agreement(graph, {outputs...}, Operation::name, Operation::agreement, plan.dop,
+    check_agreement(graph, {outputs...}, Operation::name, typeid(Operation), Operation::agreement, plan.dop,
                     plan.split.pieces > 1, [&](const Pending& result) {
                       Numbers numbers;
                       (append(numbers, result.get(outputs)), ...);

@@ -26,8 +26,8 @@ TEST_SUITE("background") {
             graph.add(adapt, colour, exposure, picture, rivals, age);
         if (frame % 9 == 0) {
           check_agreement(
-              graph, {evidence, next_picture, next_age}, AdaptBackground::name, AdaptBackground::agreement,
-              static_cast<std::int64_t>(shape.pixels()), false,
+              graph, {evidence, next_picture, next_age}, AdaptBackground::name, typeid(AdaptBackground),
+              AdaptBackground::agreement, static_cast<std::int64_t>(shape.pixels()), false,
               [shown_evidence = evidence, learnt = next_picture, older = next_age](const Pending& result) {
                 Numbers numbers{1.0 * result.get(older)};
                 append(numbers, result.get(shown_evidence));
