@@ -9,9 +9,6 @@ namespace marey {
 /// download leaves. Those formats never do, but their decoders often make a picture of it.
 bool has_blank_sector(const AVPacket& packet, const AVCodecParameters& stream);
 
-/// Whether this codec's decoder notices a frame that does not end as it should.
-bool notices_broken_end(AVCodecID codec);
-
 /// For the packet before a broken one: false unless the damage is known not to have begun in it.
 bool ends_whole(const AVPacket& packet, AVCodecID codec);
 

@@ -86,13 +86,13 @@ VideoDecoder::VideoDecoder(const Path& path, VideoPackets& packets, int threads)
     : path_(path), packets_(packets), codec_(path, packets, threads) {}
 
 std::optional<DecodedFrame> VideoDecoder::next() {
-  if (!packets_.is_file() || notices_broken_end(packets_.stream().codecpar->codec_id)) return decode();
+  if (!packets_.is_file()) return decode();
   if (!waiting_) waiting_ = decode();
   for (bool is_passing_over = false; waiting_; is_passing_over = true) {
-    last_found_damaged_ = INT64_MAX;
+    last_found_.reset();
     std::optional<DecodedFrame> frame = std::exchange(waiting_, decode());
     if (is_passing_over && !frame->is_after_damage) continue;
-    if (serial_of(*frame->data) < last_found_damaged_) return frame;
+    if (!last_found_ || !spoils(*last_found_, *frame->data)) return frame;
   }
   return std::nullopt;
 }
@@ -188,22 +188,26 @@ void VideoDecoder::find_damage() {
 }
 
 void VideoDecoder::mark_damaged(std::int64_t serial, bool is_broken_from_start) {
-  // Such damage has most likely begun in the packet before.
+  // Such damage has most likely begun in the packet before, and no decoder notices every broken end.
   if (is_broken_from_start && serial > first_kept_ &&
       !ends_whole(*packet(serial - 1)->data, packets_.stream().codecpar->codec_id))
     --serial;
   first_damaged_ = serial;
-  last_found_damaged_ = std::min(last_found_damaged_, serial);
+  if (!last_found_ || serial < last_found_->serial) last_found_ = {serial, packet(serial)->data->dts};
+}
+
+bool VideoDecoder::spoils(DamagedPacket damaged, const AVFrame& frame) const {
+  if (serial_of(frame) >= damaged.serial) return true;
+  // In an AVI, a frame has the time of the packet that pushes it out of the decoder, which must be sound too.
+  return packets_.has_times_after_loss() && frame.pts == AV_NOPTS_VALUE &&
+         (frame.pkt_dts == AV_NOPTS_VALUE || frame.pkt_dts >= damaged.dts);
 }
 
 /// Whether the frame is sound, and none is missing before it.
 bool VideoDecoder::precedes_damage(const AVFrame& frame) {
-  if (serial_of(frame) >= *first_damaged_) return false;
-  if (!packets_.has_times_after_loss()) return true;
   const VideoPacket& damaged = *packet(*first_damaged_);
-  // In an AVI, a frame has the time of the packet that pushes it out of the decoder, which must be sound too.
-  if (frame.pts == AV_NOPTS_VALUE)
-    return frame.pkt_dts != AV_NOPTS_VALUE && frame.pkt_dts < damaged.data->dts;
+  if (spoils({*first_damaged_, damaged.data->dts}, frame)) return false;
+  if (!packets_.has_times_after_loss() || frame.pts == AV_NOPTS_VALUE) return true;
   return frame.pts <= damaged.previous_dts || !packets_.is_late(frame.pts, last_pts_);
 }
 

@@ -58,6 +58,11 @@ class VideoDecoder {
     std::optional<std::int64_t> key_timestamp_;
   };
 
+  struct DamagedPacket {
+    std::int64_t serial;
+    std::int64_t dts;
+  };
+
   std::optional<DecodedFrame> decode();
   VideoPacket* packet(std::int64_t serial);
   void forget_before(std::int64_t serial);
@@ -65,6 +70,7 @@ class VideoDecoder {
   void send_next();
   void find_damage();
   void mark_damaged(std::int64_t serial, bool is_broken_from_start);
+  [[nodiscard]] bool spoils(DamagedPacket damaged, const AVFrame& frame) const;
   bool precedes_damage(const AVFrame& frame);
   bool resume_at_key_frame();
 
@@ -81,8 +87,9 @@ class VideoDecoder {
   std::int64_t next_to_send_ = 0;
   std::int64_t next_to_check_ = -1;
   std::optional<std::int64_t> first_damaged_;
-  std::int64_t last_found_damaged_ = INT64_MAX;  ///< The same, but it stays once decoding has resumed.
 
+  /// The first since a frame was handed out. It stays once decoding has resumed.
+  std::optional<DamagedPacket> last_found_;
   std::optional<DecodedFrame> waiting_;  ///< Until the packet after its own is known to be sound.
   std::int64_t last_pts_ = AV_NOPTS_VALUE;
   bool has_begun_ = false;    ///< A frame has come out since the start.

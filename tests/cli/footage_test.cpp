@@ -168,7 +168,7 @@ TEST_SUITE("inputs") {
     const Outcome keys =
         shell(w, "ffprobe -v error -show_entries packet=pos,flags -of csv=p=0 hole.mp4 | grep K | sed -n 3p");
     std::string bytes = contents(w / "hole.mp4");
-    std::fill_n(&bytes.at(std::stoul(keys.output)), 400, '\0');
+    std::fill_n(&bytes.at(std::stoul(keys.output) + 100), 400, '\0');  // Within frame 16.
     w.write("hole.mp4", bytes);
 
     const std::string named = "warning: hole.mp4: frames 16 to 23 (";

@@ -1,5 +1,7 @@
 #include <random>
+#include <ranges>
 #include <set>
+#include <sstream>
 
 #include "tests/engine/io/clips.hpp"
 
@@ -15,20 +17,35 @@ Path make_noisy_video(const Folder& folder, const std::string& name, const std::
 
 enum class Damage { zeros, noise, removed };
 
-/// A copy with damage from `from` to `to`, as shares of the file.
-Path damaged_copy(const Folder& folder, const Path& video, Damage damage, double from, double to) {
+Path copy_with_damaged_bytes(const Folder& folder, const Path& video, Damage damage, long first, long count) {
   std::string bytes = contents(video);
-  const auto at = [&](double share) {
-    return bytes.begin() + std::lround(share * static_cast<double>(bytes.size()));
-  };
   std::mt19937 random(1);
   if (damage == Damage::removed) {
-    bytes.erase(at(from), at(to));
+    bytes.erase(first, count);
   } else {
-    std::generate(at(from), at(to),
-                  [&] { return static_cast<char>(damage == Damage::zeros ? 0 : random()); });
+    std::generate_n(bytes.begin() + first, count,
+                    [&] { return static_cast<char>(damage == Damage::zeros ? 0 : random()); });
   }
   return folder.write("damaged_" + video.filename().string(), bytes);
+}
+
+/// A copy with damage from `from` to `to`, as shares of the file.
+Path damaged_copy(const Folder& folder, const Path& video, Damage damage, double from, double to) {
+  const auto size = static_cast<double>(file_size(video));
+  return copy_with_damaged_bytes(folder, video, damage, std::lround(from * size),
+                                 std::lround((to - from) * size));
+}
+
+/// Where in the file each packet's own bytes begin.
+std::vector<long> packet_positions(const Folder& folder, const Path& video) {
+  const long block_header = video.extension() == ".mkv" ? 4 : 0;
+  std::istringstream listed(
+      shell(folder, "ffprobe -v error -show_entries packet=pos -of csv=p=0 " + video.filename().string())
+          .output);
+  std::vector<long> positions;
+  for (long position = 0; listed >> position;) positions.push_back(position + block_header);
+  REQUIRE(positions.size() == damaged_clip_frames);
+  return positions;
 }
 
 /// Each frame is the sound file's of that number, and the first and the last that are missing are named.
@@ -89,12 +106,31 @@ TEST_SUITE("io") {
     for (const char* name : {"a.mp4", "a.mkv"}) {
       const Path video = make_noisy_video(folder, name, "-c:v libx264");
       const Clip sound = read_clip(video);
-      for (const double from : {0.05, 0.31, 0.62}) {
-        const Path damaged = damaged_copy(folder, video, Damage::zeros, from, from + 0.002);
-        INFO(damaged, " from ", from);
+      const std::vector<long> positions = packet_positions(folder, video);
+      for (const int packet : {0, 19, 36}) {
+        const Path damaged =
+            copy_with_damaged_bytes(folder, video, Damage::zeros, positions[packet + 1] - 300, 140);
+        INFO(damaged, " in packet ", packet);
         const Clip found = read_clip(damaged, {}, 4);
         check_passes_over(found, sound, damaged);
         CHECK(found.frames.size() >= 50);
+      }
+    }
+  }
+
+  TEST_CASE(
+      "a frame whose last bytes the damage has reached is passed over, though its decoder sees no fault") {
+    const Folder folder;
+    for (const auto& [name, codec] :
+         std::map<std::string, std::string>{{"a.mp4", "-c:v libx264"}, {"a.mov", "-c:v mpeg4 -q:v 3"}}) {
+      const Path video = make_noisy_video(folder, name, codec);
+      const Clip sound = read_clip(video);
+      const std::vector<long> positions = packet_positions(folder, video);
+      for (int packet = 21; packet <= 40; ++packet) {
+        const Path damaged =
+            copy_with_damaged_bytes(folder, video, Damage::noise, positions[packet] - 20, 400);
+        INFO(damaged, " before packet ", packet);
+        check_passes_over(read_clip(damaged), sound, damaged);
       }
     }
   }
@@ -105,12 +141,8 @@ TEST_SUITE("io") {
       // H.264 in an AVI has its parameters in that packet, so FFmpeg cannot open such a file.
       const Path video =
           make_noisy_video(folder, name, ending_of(name) == ".avi" ? "-c:v mpeg4 -q:v 3" : "-c:v libx264");
-      const std::size_t block_header = video.extension() == ".mkv" ? 4 : 0;
-      const Outcome places =
-          shell(folder, std::string("ffprobe -v error -show_entries packet=pos -of csv=p=0 ") + name);
-      std::string bytes = contents(video);
-      std::fill_n(&bytes.at(std::stoul(places.output) + block_header), 2000, '\0');
-      const Path damaged = folder.write(std::string("damaged_") + name, bytes);
+      const Path damaged =
+          copy_with_damaged_bytes(folder, video, Damage::zeros, packet_positions(folder, video)[0], 2000);
       CAPTURE(damaged);
       check_passes_over(read_clip(damaged), read_clip(video), damaged);
     }
@@ -128,6 +160,17 @@ TEST_SUITE("io") {
     REQUIRE((found.frames.size() > 15 && found.frames.size() < 30));
     CHECK_SAYS(found.error, fmt::format("damaged at frame {}", found.frames.size()));
     CHECK(cv::norm(found.frames.back(), sound.frames[found.numbers.back()], cv::NORM_INF) == 0);
+  }
+
+  TEST_CASE("zeros that pad a raw stream are no damage") {
+    const Folder folder;
+    const Path video = make_noisy_video(folder, "a.h264", "");
+    std::string bytes = contents(video);
+    const std::vector<long> positions = packet_positions(folder, video);
+    for (const long position : std::views::reverse(positions)) bytes.insert(position, 700, '\0');
+    const Clip padded = read_clip(folder.write("b.h264", bytes));
+    CHECK(padded.frames.size() == damaged_clip_frames);
+    CHECK(padded.messages + padded.error == "");
   }
 
   TEST_CASE("uneven times are no damage, and keep their numbers through it") {
@@ -160,10 +203,22 @@ TEST_SUITE("io") {
         folder, make_noisy_video(folder, "a.mp4", "-bf 0 -movflags faststart"), Damage::zeros, 0.93, 0.96));
     CHECK(tail.error == "");
     CHECK_SAYS(tail.messages, fmt::format("the frames from {} (", tail.frames.size()));
-    const Clip raw =
-        read_clip(damaged_copy(folder, make_noisy_video(folder, "a.h264", "-bf 0"), Damage::zeros, 0.4, 0.5));
-    CHECK(raw.frames.size() < 30);
-    CHECK_SAYS(raw.error, fmt::format("damaged at frame {}", raw.frames.size()));
+    for (const auto& [name, codec] : std::map<std::string, std::string>{
+             {"a.h264", "-bf 0"},
+             {"a.hevc", "-preset ultrafast -crf 18 -x265-params bframes=0:log-level=none"}}) {
+      const Path video = make_noisy_video(folder, name, codec);
+      const std::vector<long> positions = packet_positions(folder, video);
+      for (const int packet : {14, 18, 23, 27}) {
+        INFO(name, " from packet ", packet);
+        // Zeros that end in a 1 are a start code with padding, which a sound stream may have.
+        const long first = positions[packet] + 500;
+        const auto end = contents(video).find_first_not_of("\0\1", positions[packet + 7] + 500, 2);
+        const Clip raw = read_clip(
+            copy_with_damaged_bytes(folder, video, Damage::zeros, first, static_cast<long>(end) - first));
+        CHECK(raw.frames.size() <= packet);
+        CHECK_SAYS(raw.error, fmt::format("damaged at frame {}", raw.frames.size()));
+      }
+    }
   }
 }
 
