@@ -6,7 +6,7 @@
 #include <opencv2/video.hpp>
 
 #include "bench/resident.hpp"
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 
 namespace marey::bench {
 namespace {
@@ -14,13 +14,13 @@ namespace {
 /// Pooled over the frames with truth, in which 255 moves, and 0 and 50 do not.
 double f_measure(const Engine& engine, const Path& highway) {
   constexpr int first_frame = 500, first_truth = 700;
-  Sources sources;
-  sources.push_back(open_source(highway / "input"));
+  io::Sources sources;
+  sources.push_back(io::open_source(highway / "input"));
   Graph graph;
-  const auto mask = add_background(graph, graph.input<ColourSet>("frame", shape_of(sources)), {}).mask;
+  const auto mask = add_background(graph, graph.input<ColourSet>("frame", io::shape_of(sources)), {}).mask;
   Pipeline pipeline = engine.compile(graph, {mask});
   double right = 0, wrong = 0;
-  FrameFeed feed(engine, sources, {}, 1, false);
+  io::FrameFeed feed(engine, sources, {}, 1, false);
   while (const auto frames = feed.next()) {
     const Pending result = pipeline.submit(frames->colour);
     if (first_frame + frames->index < first_truth) continue;

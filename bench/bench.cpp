@@ -36,14 +36,14 @@ std::string runner_name(const Engine& engine) {
   return engine.device() ? engine.device()->name : fmt::format("host, {} threads", engine.threads());
 }
 
-std::vector<Frames> decode_all(FrameFeed& feed) {
-  std::vector<Frames> clip;
+std::vector<io::Frames> decode_all(io::FrameFeed& feed) {
+  std::vector<io::Frames> clip;
   while (auto frames = feed.next()) clip.push_back(*frames);
   return clip;
 }
 
-std::vector<Frames> decode_all(const Engine& engine, const Sources& sources) {
-  FrameFeed feed(engine, sources, {});
+std::vector<io::Frames> decode_all(const Engine& engine, const io::Sources& sources) {
+  io::FrameFeed feed(engine, sources, {});
   return decode_all(feed);
 }
 
@@ -123,7 +123,7 @@ Row whole_job_row(const std::string& name, const Engine& engine, double job_ms, 
                       decoding_ms, engine_ms)};
 }
 
-double time_feed_ms(FrameFeed& feed) {
+double time_feed_ms(io::FrameFeed& feed) {
   const double begin_us = trace_clock_us();
   double frames = 0;
   while (feed.next()) ++frames;

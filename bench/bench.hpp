@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "bench/floors.hpp"
-#include "engine/io/frame_feed.hpp"
-#include "engine/profile/pace.hpp"
+#include "io/frame_feed.hpp"
+#include "tools/profile/pace.hpp"
 
 namespace marey::bench {
 
@@ -40,8 +40,8 @@ struct Bench {
 std::string runner_name(const Engine& engine);
 
 /// Every frame, decoded into the memory that the product decodes into.
-std::vector<Frames> decode_all(const Engine& engine, const Sources& sources);
-std::vector<Frames> decode_all(FrameFeed& feed);
+std::vector<io::Frames> decode_all(const Engine& engine, const io::Sources& sources);
+std::vector<io::Frames> decode_all(io::FrameFeed& feed);
 
 double resident_mb();
 
@@ -75,7 +75,7 @@ Row whole_job_row(const std::string& name, const Engine& engine, double job_ms, 
                   double engine_ms);
 
 /// The time of a frame that is only read.
-double time_feed_ms(FrameFeed& feed);
+double time_feed_ms(io::FrameFeed& feed);
 
 /// Each task's time, the slowest first.
 std::string describe_tasks(const PipelineReport& report);

@@ -3,7 +3,7 @@
 #include "bench/body_clip.hpp"
 #include "engine/body/drawing.hpp"
 #include "engine/body/joint_error.hpp"
-#include "engine/body/joints_reader.hpp"
+#include "io/joints_reader.hpp"
 
 namespace marey::bench {
 namespace {
@@ -32,7 +32,7 @@ class Recorder final : public CaptureListener {
   void between_frames() override {}
   void found(const Subject& /*subject*/, std::int64_t /*frame*/) override {
     masks_ = footage_.in_step(std::move(masks_));
-    if (!masks_.empty()) feed_.emplace(run_.engine(), masks_, FrameRange{footage_.first_frame()});
+    if (!masks_.empty()) feed_.emplace(run_.engine(), masks_, io::FrameRange{footage_.first_frame()});
   }
   Pipeline& compile(const Graph& graph, const TrackerValues& /*values*/,
                     std::vector<ValueId> outputs) override {
@@ -43,7 +43,7 @@ class Recorder final : public CaptureListener {
     result.rows.push_back(
         {row.frame, row.time_s, row.state ? std::optional(body_.joints(*row.state)) : std::nullopt});
     if (!feed_) return;
-    const Frames frames = feed_->next().value();
+    const io::Frames frames = feed_->next().value();
     const std::size_t count = parts.size() / masks_.size();
     for (int view = 0; view < std::ssize(masks_); ++view) {
       const auto add_to = [&](Overlap& overlap) {
@@ -60,8 +60,8 @@ class Recorder final : public CaptureListener {
   JobRun& run_;
   const Body& body_;
   const Footage& footage_;
-  Sources masks_;
-  std::optional<FrameFeed> feed_;
+  io::Sources masks_;
+  std::optional<io::FrameFeed> feed_;
 };
 
 class Scorer {
@@ -114,7 +114,7 @@ class Scorer {
 constexpr std::array rendered{"walk", "run", "kick", "punch"};
 
 void score_half_rate(std::vector<Scorer>& scorers, const Path& folder) {
-  auto truth = read_joints(folder / "truth.csv");
+  auto truth = io::read_joints(folder / "truth.csv");
   std::erase_if(truth, [](const JointsRow& row) { return row.frame % 2 != 0; });
   Cut cut;
   for (JointsRow& row : truth) cut.emplace_back(std::exchange(row.frame, row.frame / 2));
@@ -125,7 +125,7 @@ void score_half_rate(std::vector<Scorer>& scorers, const Path& folder) {
 
 void score_gap(std::vector<Scorer>& scorers, const Path& folder, int seeds) {
   constexpr int begin = 50, end = 110;
-  const auto truth = read_joints(folder / "truth.csv");
+  const auto truth = io::read_joints(folder / "truth.csv");
   Cut cut;
   for (int frame = 0; frame < std::ssize(truth); ++frame)
     cut.push_back(frame >= begin && frame < end ? std::nullopt : std::optional(frame));
@@ -146,7 +146,7 @@ void score_gap(std::vector<Scorer>& scorers, const Path& folder, int seeds) {
 }
 
 void score_one_view(Scorer& scorer, const Path& walk) {
-  const auto truth = read_joints(walk / "truth.csv");
+  const auto truth = io::read_joints(walk / "truth.csv");
   for (const bool is_posed : {false, true}) {
     Trial trial{
         silhouette_files(walk), BodyKind::cuboids, TrackerOptions{.search = Search::synchronous}, {}, true};
@@ -167,13 +167,13 @@ void body_accuracy(Bench& bench) {
   const Path clips = bench.data / "body";
   std::vector<Scorer> scorers;
   for (const EngineOptions& runner : bench.runners()) scorers.emplace_back(bench, runner);
-  const auto truth_of = [&](const char* name) { return read_joints(clips / name / "truth.csv"); };
+  const auto truth_of = [&](const char* name) { return io::read_joints(clips / name / "truth.csv"); };
   for (Scorer& scorer : scorers) {
     for (const char* name : rendered)
       scorer.score(name, {colour_files(clips / name)}, truth_of(name), "<= 20");
     scorer.score("cartwheel", {colour_files(clips / "cartwheel")}, truth_of("cartwheel"), "<= 28");
-    scorer.score("balance", {colour_files(clips / "balance")}, read_joints(clips / "balance/reference.csv"),
-                 "<= 38");
+    scorer.score("balance", {colour_files(clips / "balance")},
+                 io::read_joints(clips / "balance/reference.csv"), "<= 38");
   }
   for (const char* name : rendered) score_half_rate(scorers, clips / name);
   score_gap(scorers, clips / "walk", bench.seeds);
@@ -185,7 +185,7 @@ void silhouette_accuracy(Bench& bench) {
     Scorer scorer(bench, runner);
     for (const char* name : rendered)
       scorer.score(fmt::format("{}, from exact silhouettes", name), {silhouette_files(clips / name)},
-                   read_joints(clips / name / "truth.csv"), "<= 25");
+                   io::read_joints(clips / name / "truth.csv"), "<= 25");
     scorer.add("crane, IoU",
                scorer.track({.files = silhouette_files(clips / "crane"), .draws = true})
                    .overlap.intersection_over_union(),
@@ -204,7 +204,7 @@ void tracker_comparison(Bench& bench) {
   Scorer scorer(bench, bench.runners().front());
   score_one_view(scorer, clips / "walk");
   for (const char* name : rendered) {
-    const auto truth = read_joints(clips / name / "truth.csv");
+    const auto truth = io::read_joints(clips / name / "truth.csv");
     const auto score = [&](const char* what, BodyKind kind, TrackerOptions options) {
       scorer.score(fmt::format("{}, {}", name, what), {silhouette_files(clips / name), kind, options}, truth);
     };

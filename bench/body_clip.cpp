@@ -60,11 +60,11 @@ EditedClip::EditedClip(const Path& original, const Cut& cut, double rate_factor)
       files_(colour_files(original)) {
   constexpr int all_but_lossless = 8;
   const auto edit = [&](std::size_t view) {
-    const auto source = open_source(files_.views[view]);
-    const auto empty = open_source(files_.backgrounds[view]);
+    const auto source = io::open_source(files_.views[view]);
+    const auto empty = io::open_source(files_.backgrounds[view]);
     const double rate = rate_factor * source->frame_rate();
     files_.views[view] = folder_ / source->name().filename();
-    VideoOutput video(files_.views[view], source->size(), rate, 1, all_but_lossless);
+    io::VideoOutput video(files_.views[view], source->size(), rate, 1, all_but_lossless);
 
     // Each frame is decoded once, since stepping back through a video is slow.
     std::map<std::optional<int>, std::vector<Bgr>> decoded;
@@ -72,7 +72,7 @@ EditedClip::EditedClip(const Path& original, const Cut& cut, double rate_factor)
       std::vector<Bgr>& pixels = decoded[cut[frame]];
       if (pixels.empty()) {
         pixels.resize(source->size().area() + block_slack);
-        FrameSource& from = cut[frame] ? *source : *empty;
+        io::FrameSource& from = cut[frame] ? *source : *empty;
         from.seek(cut[frame].value_or(0));
         from.read({}, {pixels.data(), source->size()}).value();
       }

@@ -3,7 +3,7 @@
 
 #include "bench/bench.hpp"
 #include "engine/body/capture.hpp"
-#include "engine/jobs/footage_files.hpp"
+#include "jobs/footage_files.hpp"
 
 namespace marey::bench {
 

@@ -2,7 +2,7 @@
 
 #include "bench/body_clip.hpp"
 #include "bench/placement.hpp"
-#include "engine/jobs/body_job.hpp"
+#include "jobs/body_job.hpp"
 
 namespace marey::bench {
 namespace {
@@ -16,7 +16,7 @@ class StartedClip {
         engine_(run.engine()),
         footage_(open_footage(run, files, {.greys = greys})),
         body_(make_body(kind)) {
-    Scout scout(engine_, footage_, [] {});
+    LookAhead scout(engine_, footage_, [] {});
     Starter starter(engine_, footage_, scout, body_, std::move(options), [] {});
     const Start start = starter.start(scout.read({}, 30).moments).value();
     studio_ = starter.studio();
@@ -56,8 +56,8 @@ class StartedClip {
     const auto pipeline =
         std::make_shared<Pipeline>(engine.compile(graph, {tracker.found, tracker.counts, tracker.drawn}));
     pipeline->set(tracker.state, state_);
-    const std::int64_t most_frames = footage_.extracts_silhouettes() ? 30 : frames_wanted;
-    const auto feed = footage_.feed(engine, {first_, first_ + most_frames});
+    const std::int64_t max_frames = footage_.extracts_silhouettes() ? 30 : frames_wanted;
+    const auto feed = footage_.feed(engine, {first_, first_ + max_frames});
     const auto frames = decode_all(*feed);
     const auto bytes =
         static_cast<double>(frames[0].grey.shape.pixels() + 3 * frames[0].colour.shape.pixels());

@@ -5,10 +5,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "bench/resident.hpp"
-#include "engine/depth/float_images.hpp"
 #include "engine/depth/stereo.hpp"
-#include "engine/io/opencv_views.hpp"
-#include "engine/io/temporary_folder.hpp"
+#include "engine/opencv_views.hpp"
+#include "io/float_images.hpp"
+#include "io/temporary_folder.hpp"
 #include "marey/jobs.hpp"
 #include "tests/support/truth.hpp"
 
@@ -38,9 +38,9 @@ double bad_pixels(const Path& pair, const JobOptions& options, double rows, doub
   const Tensor found = stereo.pop().value().values.at("disparity");
   const cv::Mat disparity(left.size(), CV_32F, const_cast<void*>(found.data));
   const double tolerance_px = pair.filename().string().starts_with("kitti") ? 3 : 1;
-  return 100 *
-         disparity_error(disparity / tolerance_px, read_disparity(pair / "truth.png") / tolerance_px, {})
-             .bad_share;
+  return 100 * io::disparity_error(disparity / tolerance_px,
+                                   io::read_disparity(pair / "truth.png") / tolerance_px, {})
+                   .bad_share;
 }
 
 /// The whole job in memory, with its survey and its check.
@@ -130,7 +130,7 @@ void depth_accuracy(Bench& bench) {
                fmt::format("{:.2f} s a view, from its files", (trace_clock_us() - begin_us) / 3e6)});
   }
 
-  const TemporaryFolder folder;
+  const io::TemporaryFolder folder;
   const Path boards = bench.data / "multiview/chessboard";
   std::istringstream said(test::run_job(make_calibrate_job,
                                         {{"views", {boards / "left*.jpg", boards / "right*.jpg"}},

@@ -3,7 +3,7 @@
 #include <opencv2/features2d.hpp>
 
 #include "bench/resident.hpp"
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 #include "engine/ops/match.hpp"
 #include "tests/support/truth.hpp"
 

@@ -2,9 +2,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "bench/resident.hpp"
-#include "engine/filter/chain.hpp"
 #include "engine/geometry/rig.hpp"
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
+#include "jobs/filter_chain.hpp"
 
 namespace marey::bench {
 namespace {

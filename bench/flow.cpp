@@ -8,8 +8,8 @@
 
 #include "bench/resident.hpp"
 #include "engine/flow/flow_error.hpp"
-#include "engine/flow/flow_files.hpp"
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
+#include "io/flow_files.hpp"
 
 namespace marey::bench {
 namespace {
@@ -30,7 +30,7 @@ void score(Bench& bench, const std::string& name, const std::string& runner, con
     const cv::Mat flow = estimate(cv::imread(pair / "a.png", cv::IMREAD_GRAYSCALE),
                                   cv::imread(pair / "b.png", cv::IMREAD_GRAYSCALE));
     FlowError error;
-    error.add(as_view<FlowVector>(flow), read_flow(pair / "truth.flo").view());
+    error.add(as_view<FlowVector>(flow), io::read_flow(pair / "truth.flo").view());
     errors.at(i) = error.mean_px();
   }
   bench.add({name + ", endpoint error on Middlebury", runner,

@@ -12,7 +12,7 @@ Row time_occupancy(JobRun& run, const Path& clip, double seconds) {
   const Footage footage = open_footage(run, silhouette_files(clip));
   const auto feed = footage.feed(run.engine(), {0, 30});
   const auto frames = decode_all(*feed);
-  Scout scout(run.engine(), footage, [] {});
+  LookAhead scout(run.engine(), footage, [] {});
   const Point3 centre = locate(scout.read({}, 1).moments.at(0).blobs, scout.cameras()).value().centre;
 
   constexpr int side = 256;

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/bench.hpp"
-#include "engine/io/outputs.hpp"
+#include "io/outputs.hpp"
 
 namespace marey::bench {
 namespace {
@@ -20,7 +20,7 @@ void write_json(const Path& path, const Bench& bench, const std::string& runs_on
                             {"detail", row.detail}});
     if (row.floor) json["rows"].back()["floor_ms"] = row.floor->ms();
   }
-  write_file(path, json.dump(2) + "\n");
+  io::write_file(path, json.dump(2) + "\n");
 }
 
 int run(int argc, char** argv) {

@@ -6,9 +6,9 @@
 #include <opencv2/video/tracking.hpp>
 
 #include "bench/bench.hpp"
-#include "engine/io/opencv_views.hpp"
-#include "engine/jobs/score.hpp"
 #include "engine/motion/motion.hpp"
+#include "engine/opencv_views.hpp"
+#include "jobs/score.hpp"
 
 namespace marey::bench {
 namespace {
@@ -75,14 +75,14 @@ double score_tracker(Bench& bench, const std::string& runner, double gain, const
 }
 
 double mean_jaccard(const Engine& engine, const Path& clip, MotionPreset preset) {
-  Sources sources;
-  sources.push_back(open_source(clip / "frames"));
-  sources.push_back(open_source(clip / "masks"));
+  io::Sources sources;
+  sources.push_back(io::open_source(clip / "frames"));
+  sources.push_back(io::open_source(clip / "masks"));
   Graph graph;
   const auto mask = add_motion(graph, graph.input<GreyImage>("frame", sources[0]->size()), {preset}).mask;
   Pipeline pipeline = engine.compile(graph, {mask});
   std::vector<double> scores;
-  for (const Frames& frames : decode_all(engine, sources)) {
+  for (const io::Frames& frames : decode_all(engine, sources)) {
     const Pending result = pipeline.submit(frames.first());
     if (frames.index > 0) scores.push_back(jaccard_index(result.get(mask), frames.grey.view()[1]));
   }

@@ -3,8 +3,8 @@
 #include "bench/opencv_speed.hpp"
 #include "bench/overlap.hpp"
 #include "bench/resident.hpp"
-#include "engine/io/temporary_folder.hpp"
 #include "engine/motion/motion.hpp"
+#include "io/temporary_folder.hpp"
 #include "tests/support/truth.hpp"
 
 namespace marey::bench {
@@ -12,13 +12,13 @@ namespace {
 
 constexpr int corner_count = CornerOptions{}.most;
 
-std::vector<Frames> drive_clip(const Bench& bench, const Engine& engine) {
-  Sources sources;
-  sources.push_back(open_source(drive_file(bench)));
+std::vector<io::Frames> drive_clip(const Bench& bench, const Engine& engine) {
+  io::Sources sources;
+  sources.push_back(io::open_source(drive_file(bench)));
   return decode_all(engine, sources);
 }
 
-Workload streaming(const Engine& engine, const std::vector<Frames>& clip, const Graph& graph,
+Workload streaming(const Engine& engine, const std::vector<io::Frames>& clip, const Graph& graph,
                    const std::vector<ValueId>& outputs, const Floor& floor) {
   const auto pipeline = std::make_shared<Pipeline>(engine.compile(graph, outputs));
   return {pipeline,
@@ -28,14 +28,14 @@ Workload streaming(const Engine& engine, const std::vector<Frames>& clip, const 
           floor};
 }
 
-Workload whole_motion(const Engine& engine, const std::vector<Frames>& clip) {
+Workload whole_motion(const Engine& engine, const std::vector<io::Frames>& clip) {
   Graph graph;
   const MotionValues motion = add_motion(graph, graph.input<GreyImage>("frame", clip[0].first().shape), {});
   return streaming(engine, clip, graph, {motion.camera, motion.objects, motion.mask},
                    motion_floor(full_hd, corner_count));
 }
 
-void time_parts(Bench& bench, const Engine& engine, const std::vector<Frames>& clip) {
+void time_parts(Bench& bench, const Engine& engine, const std::vector<io::Frames>& clip) {
   Graph graph;
   const auto frame = graph.input<GreyImage>("frame", clip[0].first().shape);
   const auto corners = add_corners(graph, frame, {});
@@ -105,7 +105,7 @@ void motion_on_cores(Bench& bench) {
 
 void motion_job_speed(Bench& bench) {
   constexpr auto name = "motion 1080p, file to file";
-  const TemporaryFolder folder;
+  const io::TemporaryFolder folder;
   const Path longer = folder / "longer.264";
   const auto frames_in_clip = static_cast<double>(drive_clip(bench, Engine({.devices = {"none"}})).size());
   if (bench.measures_host)
@@ -118,14 +118,14 @@ void motion_job_speed(Bench& bench) {
 
     // A raw stream is still one when its bytes are repeated.
     const int copies = static_cast<int>(3e3 * bench.seconds / (engine_ms * frames_in_clip)) + 1;
-    const MappedFile clip(drive_file(bench), most_text_file_bytes);
+    const io::MappedFile clip(drive_file(bench), max_text_file_bytes);
     std::string bytes;
     for (int copy = 0; copy < copies; ++copy) bytes += clip.bytes();
-    write_file(longer, bytes);
+    io::write_file(longer, bytes);
 
-    Sources sources;
-    sources.push_back(open_source(longer));
-    FrameFeed feed(engine, sources, {});
+    io::Sources sources;
+    sources.push_back(io::open_source(longer));
+    io::FrameFeed feed(engine, sources, {});
     const double decoding_ms = time_feed_ms(feed);
 
     const double begin_us = trace_clock_us();

@@ -3,8 +3,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "bench/resident.hpp"
-#include "engine/io/opencv_views.hpp"
 #include "engine/motion/motion.hpp"
+#include "engine/opencv_views.hpp"
 
 namespace marey::bench {
 

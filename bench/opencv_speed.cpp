@@ -8,8 +8,8 @@
 #include <opencv2/video/tracking.hpp>
 
 #include "bench/bench.hpp"
-#include "engine/io/opencv_views.hpp"
 #include "engine/motion/motion.hpp"
+#include "engine/opencv_views.hpp"
 
 namespace marey::bench {
 namespace {
@@ -20,7 +20,7 @@ using Points = std::vector<cv::Point2f>;
 template <class Picture>
 class OpenCvMotion {
  public:
-  void advance(const Frames& frames) {
+  void advance(const io::Frames& frames) {
     std::swap(previous_, current_);
     as_mat(frames.first().view()).copyTo(current_);
   }
@@ -51,7 +51,7 @@ class OpenCvMotion {
     return to;
   }
 
-  void find_motion(const Frames& frames) {
+  void find_motion(const io::Frames& frames) {
     advance(frames);
     Points from = std::exchange(corners_, corners());
     if (from.empty()) return;
@@ -71,9 +71,11 @@ class OpenCvMotion {
 };
 
 template <class Picture>
-void time_stages(Bench& bench, const std::vector<Frames>& clip, const std::string& runner,
+void time_stages(Bench& bench, const std::vector<io::Frames>& clip, const std::string& runner,
                  const std::string& detail) {
-  const auto at = [&](std::int64_t step) -> const Frames& { return clip[back_and_forth(step, clip.size())]; };
+  const auto at = [&](std::int64_t step) -> const io::Frames& {
+    return clip[back_and_forth(step, clip.size())];
+  };
   OpenCvMotion<Picture> peer;
   peer.advance(at(0));
   const auto add = [&](const char* name, const std::function<void(std::int64_t)>& call) {
@@ -92,9 +94,9 @@ void time_stages(Bench& bench, const std::vector<Frames>& clip, const std::strin
 double time_opencv_motion_ms(const Path& clip) {
   const Engine host({.devices = {"none"}});
   const double begin_us = trace_clock_us();
-  Sources sources;
-  sources.push_back(open_source(clip));
-  FrameFeed feed(host, sources, {});
+  io::Sources sources;
+  sources.push_back(io::open_source(clip));
+  io::FrameFeed feed(host, sources, {});
   OpenCvMotion<cv::Mat> peer;
   double count = 0;
   for (; const auto frames = feed.next(); ++count) peer.find_motion(*frames);
@@ -103,8 +105,8 @@ double time_opencv_motion_ms(const Path& clip) {
 
 void opencv_speed(Bench& bench) {
   const Engine host({.devices = {"none"}});
-  Sources sources;
-  sources.push_back(open_source(drive_file(bench)));
+  io::Sources sources;
+  sources.push_back(io::open_source(drive_file(bench)));
   const auto clip = decode_all(host, sources);
   time_stages<cv::Mat>(bench, clip, opencv_name(), "");
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/files.hpp"
+#include "io/files.hpp"
 
 namespace marey::bench {
 

@@ -5,10 +5,10 @@
 
 #include "bench/bench.hpp"
 #include "engine/geometry/median.hpp"
-#include "engine/io/temporary_folder.hpp"
-#include "engine/jobs/job_request.hpp"
-#include "engine/tune/idle_task.hpp"
+#include "io/temporary_folder.hpp"
+#include "jobs/job_request.hpp"
 #include "scheduler/opencl/api.hpp"
+#include "tools/tune/idle_task.hpp"
 
 namespace marey::bench {
 namespace {
@@ -122,7 +122,7 @@ void run_child(const Bench& bench, const std::string& what) {
     const cl::CommandQueue queue(context);
     return fmt::print("{:.3f} {:.3f}\n", begin_ms, uptime_ms());
   }
-  const TemporaryFolder folder;
+  const io::TemporaryFolder folder;
   FirstResultClock clock;
   JobRequest{make_motion_job,
              {{"input", {bench.data / "video/fullhd/drive_1080p.264"}},

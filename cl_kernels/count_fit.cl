@@ -9,7 +9,7 @@
 kernel_of(GROUP, 1) void count_fit(global const BodyModel* model, global const float* spheres,
                                    global const Aim* aims, global const uchar* aimed, int rows,
                                    global int* bands) {
-  local PixelSpan spans[fit_band][most_parts];
+  local PixelSpan spans[fit_band][max_parts];
   local int sums[COUNTS];
   const int item = get_local_id(0), view = get_group_id(1);
   const int line = item / ITEMS_A_ROW, column = item % ITEMS_A_ROW;

@@ -8,7 +8,7 @@
 // Warp, difference and 3x3 mean in one pass over a tile.
 kernel_of(TILE_X, TILE_Y) void difference(global const uchar* previous, global const uchar* current,
                                           PyramidLevel level, int level_index,
-                                          global const CameraMotion* camera, float most_slack,
+                                          global const CameraMotion* camera, float max_slack,
                                           global uchar* evidence) {
   local float now[TILE_Y + 4][TILE_X + 4], before[TILE_Y + 4][TILE_X + 4], slack[TILE_Y + 4][TILE_X + 4];
   local float change[TILE_Y + 2][TILE_X + 2];
@@ -26,7 +26,7 @@ kernel_of(TILE_X, TILE_Y) void difference(global const uchar* previous, global c
         seen ? fmin(camera->gain * sample(previous + level.offset, level.width, level.height, at.x, at.y),
                     255.0f)
              : UNSEEN;
-    slack[ty][tx] = alignment_slack(at, x, y, most_slack);
+    slack[ty][tx] = alignment_slack(at, x, y, max_slack);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -93,7 +93,7 @@ kernel void weigh_float_neighbours(global const float* from, int width, int heig
     global const float* row = from + neighbour_place(rule, y + dy, height) * width * CHANNELS;
     for (int dx = -rule.radius; dx <= rule.radius; ++dx) {
       const int distance2 = dx * dx + dy * dy;
-      if (distance2 == 0 || distance2 > rule.most_distance2) continue;
+      if (distance2 == 0 || distance2 > rule.max_distance2) continue;
       UNROLL for (int c = 0; c < CHANNELS; ++c) other[c] =
           row[neighbour_place(rule, x + dx, width) * CHANNELS + c];
       sums = with_neighbour(sums, own, other, CHANNELS, distance2, rule);

@@ -8,7 +8,7 @@ kernel_of(group, 1) void vote_on_maps(global const List* matches, global const L
   local PointPair voters[group];
   const Pairing pairing = {ITEMS(Match, matches), ITEMS(Keypoint, from), ITEMS(Keypoint, to), matches->count};
   const Homography map = map_hypothesis(pairing, fit, get_global_id(0));
-  const int item = get_local_id(0), count = min(pairing.count, (int)most_voters);
+  const int item = get_local_id(0), count = min(pairing.count, (int)max_voters);
   int sum = 0;
   for (int first = 0; first < count; first += group) {
     if (first + item < count) voters[item] = voter(pairing, first + item, fit);

@@ -83,7 +83,7 @@ kernel_of(32, 8) void weigh_neighbours(global const uchar* from, int width, int 
     UNROLL_NEAR for (int dy = -RADIUS; dy <= RADIUS; ++dy) {
       UNROLL for (int dx = -RADIUS; dx <= RADIUS; ++dx) {
         const int distance2 = dx * dx + dy * dy;
-        if (distance2 == 0 || distance2 > MOST_DISTANCE2) continue;
+        if (distance2 == 0 || distance2 > MAX_DISTANCE2) continue;
         UNROLL for (int c = 0; c < CHANNELS; ++c) other[c] =
             to_real(tile[ty + RADIUS + dy][lx + RADIUS + dx] >> 8 * c & 255);
         sums = with_neighbour(sums, own, other, CHANNELS, distance2, rule);

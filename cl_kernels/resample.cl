@@ -9,11 +9,11 @@ kernel_of(GROUP, 1) void resample(global const float* costs, int count, float su
                                   global int* survivors) {
   local float sum_scratch[SUM_SCRATCH(2)] __attribute__((aligned(16)));
   local int scratch[SCAN_SCRATCH];
-  local int least_bits, best;
+  local int min_bits, best;
   const int first = get_local_id(0) * EACH;
 
   // Find the first of the cheapest. Floats that are not negative order as their bits do.
-  if (first == 0) least_bits = best = INT_MAX;
+  if (first == 0) min_bits = best = INT_MAX;
   SYNC();
   float excess[EACH];
   float least = MAXFLOAT;
@@ -21,10 +21,10 @@ kernel_of(GROUP, 1) void resample(global const float* costs, int count, float su
     excess[i] = first + i < count ? sane_cost(costs[first + i]) : MAXFLOAT;
     least = fmin(least, excess[i]);
   }
-  atomic_min(&least_bits, as_int(least));
+  atomic_min(&min_bits, as_int(least));
   SYNC();
   for (int i = 0; i < EACH; ++i) {
-    excess[i] -= as_float(least_bits);
+    excess[i] -= as_float(min_bits);
     if (excess[i] == 0.0f) atomic_min(&best, first + i);
   }
 

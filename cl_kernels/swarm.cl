@@ -17,22 +17,22 @@ kernel void move_swarm(global const BodyModel* model, global const BodyState* st
 kernel_of(GROUP, 1) void choose_leader(global const float* poses, global const float* costs, int count,
                                        int dofs, global const float* old_leader, global const float* old_cost,
                                        global float* leader, global float* cost) {
-  local int least_bits, best;
+  local int min_bits, best;
   const int item = get_local_id(0), copies = particle_stride(1);
-  if (item == 0) least_bits = best = INT_MAX;
+  if (item == 0) min_bits = best = INT_MAX;
   SYNC();
   float least = MAXFLOAT;
   int own = 0;
   for (int i = item; i < count; i += GROUP) {
     if (sane_cost(costs[i]) < least) least = sane_cost(costs[i]), own = i;
   }
-  atomic_min(&least_bits, as_int(least));
+  atomic_min(&min_bits, as_int(least));
   SYNC();
-  if (as_int(least) == least_bits) atomic_min(&best, own);
+  if (as_int(least) == min_bits) atomic_min(&best, own);
   SYNC();
 
-  const int improves = as_float(least_bits) < old_cost[0];
+  const int improves = as_float(min_bits) < old_cost[0];
   for (int i = item; i < dofs * copies; i += GROUP)
     leader[i] = improves ? poses[i / copies * particle_stride(count) + best] : old_leader[i];
-  if (item < copies) cost[item] = improves ? as_float(least_bits) : old_cost[0];
+  if (item < copies) cost[item] = improves ? as_float(min_bits) : old_cost[0];
 }

@@ -2,9 +2,9 @@
 
 #include "cli/table_options.hpp"
 #include "cli/terminal.hpp"
-#include "engine/batch/batch.hpp"
-#include "engine/profile/profile.hpp"
-#include "engine/tune/tune.hpp"
+#include "tools/batch/batch.hpp"
+#include "tools/profile/profile.hpp"
+#include "tools/tune/tune.hpp"
 #include "viewer/viewer.hpp"
 
 namespace marey::cli {

@@ -2,11 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/completion.hpp"
 #include "cli/devices_command.hpp"
 #include "cli/job_commands.hpp"
-#include "cli/manners.hpp"
-#include "engine/jobs/job_run.hpp"
-#include "engine/jobs/score.hpp"
+#include "jobs/job_run.hpp"
+#include "jobs/score.hpp"
 
 namespace marey::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "engine/jobs/parameter.hpp"
+#include "jobs/parameter.hpp"
 
 namespace marey::cli {
 

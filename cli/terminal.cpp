@@ -6,7 +6,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "engine/io/text.hpp"
+#include "io/text.hpp"
 
 namespace marey::cli {
 namespace {
@@ -63,7 +63,8 @@ void Terminal::progress(std::int64_t done, std::optional<std::int64_t> total) {
   const double rate = static_cast<double>(done - 1) / (now_us - first_frame_us_) * 1e6;
   show(fmt::format("\r\033[Kframe {}", done));
   if (total && *total >= done) {
-    show(fmt::format(" of {}, {} left", *total, duration_text(static_cast<double>(*total - done) / rate)));
+    show(
+        fmt::format(" of {}, {} left", *total, io::duration_text(static_cast<double>(*total - done) / rate)));
   }
   show(fmt::format(", {:.1f} frames/s", rate));
   progress_is_shown_ = true;

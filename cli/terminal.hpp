@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/job_run.hpp"
+#include "jobs/job_run.hpp"
 
 namespace marey::cli {
 

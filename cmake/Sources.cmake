@@ -25,3 +25,29 @@ function(marey_embed function)
     VERBATIM)
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
+
+# A layer of the product: the static library marey_NAME, which may include headers only from its own folder and
+# from the layers that it is built ON. PRIVATE lists the libraries of others that it needs.
+function(marey_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;ON;PRIVATE")
+  add_library(marey_${name} STATIC ${layer_SOURCES})
+  set_target_properties(marey_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  list(TRANSFORM layer_ON PREPEND marey_ OUTPUT_VARIABLE below)
+  target_link_libraries(marey_${name} PUBLIC ${below} PRIVATE ${layer_PRIVATE})
+
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folders)
+  foreach(target IN LISTS below)
+    get_target_property(visible ${target} MAREY_VISIBLE_FOLDERS)
+    list(APPEND folders ${visible})
+  endforeach()
+  list(REMOVE_DUPLICATES folders)
+  set_target_properties(marey_${name} PROPERTIES MAREY_VISIBLE_FOLDERS "${folders}")
+
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.cpp *.hpp *.h *.cl)
+  add_custom_command(
+    OUTPUT includes.checked
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" "-DFOLDERS=${folders}" -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+    DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+    VERBATIM)
+  target_sources(marey_${name} PRIVATE includes.checked)
+endfunction()

@@ -9,7 +9,7 @@ struct UpdateHistory {
   static constexpr auto name = "history";
   static constexpr auto agreement = Agreement::exact();
 
-  int least_change = 24;
+  int min_change = 24;
   int fade = 16;
 
   /// Every pixel could run at once, and the rows may be shared out between the host and devices.
@@ -23,7 +23,7 @@ struct UpdateHistory {
     parallel_for(host.range(), 16, [&](int begin, int end) {
       for (int y = begin; y < end; ++y) {
         for (int x = 0; x < now.size.width; ++x) {
-          const bool has_changed = std::abs(now(x, y) - before(x, y)) >= least_change;
+          const bool has_changed = std::abs(now(x, y) - before(x, y)) >= min_change;
           updated(x, y) = has_changed ? 255 : std::max(history(x, y) - fade, 0);
         }
       }
@@ -34,14 +34,14 @@ struct UpdateHistory {
                  OnDevice<GreyImage> history, OnDevice<GreyImage> updated) const {
     const Program program{"history.cl", R"(
       kernel void update(global const uchar* before, global const uchar* now, global const uchar* history,
-                         global uchar* updated, int begin, int end, int least_change, int fade) {
+                         global uchar* updated, int begin, int end, int min_change, int fade) {
         const int i = begin + get_global_id(0);
-        if (i < end) updated[i] = abs_diff(now[i], before[i]) >= least_change ? 255 : max(history[i] - fade, 0);
+        if (i < end) updated[i] = abs_diff(now[i], before[i]) >= min_change ? 255 : max(history[i] - fade, 0);
       })",
                           ""};
     const int begin = device.range().begin * now.shape.width, end = device.range().end * now.shape.width;
     device.launch(program, "update", Grid::in_any_groups(end - begin, 256), before, now, history, updated,
-                  begin, end, least_change, fade);
+                  begin, end, min_change, fade);
   }
 };
 

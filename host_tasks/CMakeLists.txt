@@ -1,8 +1,7 @@
 # Host bodies are compiled once for each instruction set, and isa.hpp picks among them at run time.
 marey_sources(bodies)
 list(FILTER bodies EXCLUDE REGEX "/isa\\.cpp$")
-add_library(marey_host_tasks STATIC isa.cpp)
-target_link_libraries(marey_host_tasks PUBLIC marey_scheduler)
+marey_layer(host_tasks SOURCES isa.cpp ON scheduler cl_kernels)
 
 function(add_instruction_set name lanes)
   add_library(marey_host_${name} OBJECT ${bodies})

@@ -30,7 +30,7 @@ MATH void store_vector(void* to, Vector values) {
 MATH ShortVector even_bytes(ByteVector bytes) { return ShortVector(bytes) & 255; }
 MATH ShortVector odd_bytes(ByteVector bytes) { return ShortVector(bytes) >> 8; }
 
-MATH int least_short(ShortVector values) {
+MATH int min_short(ShortVector values) {
 #if MAREY_LANES >= 8
 #if MAREY_LANES == 16
   const __m256i half = _mm256_min_epu16(_mm512_maskz_extracti64x4_epi64(15, __m512i(values), 0),
@@ -47,8 +47,8 @@ MATH int least_short(ShortVector values) {
 #endif
 }
 
-MATH int least_byte(ByteVector values) {
-  return least_short(ShortVector(lesser(values, ByteVector(odd_bytes(values)))));
+MATH int min_byte(ByteVector values) {
+  return min_short(ShortVector(lesser(values, ByteVector(odd_bytes(values)))));
 }
 
 MATH_END

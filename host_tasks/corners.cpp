@@ -131,8 +131,8 @@ class BandScanner {
 };
 
 /// The greedy rule. Most peaks are never reached, so they are sorted a batch at a time.
-void select(HostContext& host, std::span<Peak> peaks, float least_distance, ListView<Corner> corners) {
-  PointGrid chosen(host, corners.capacity() + 1, least_distance);
+void select(HostContext& host, std::span<Peak> peaks, float min_distance, ListView<Corner> corners) {
+  PointGrid chosen(host, corners.capacity() + 1, min_distance);
   std::ptrdiff_t batch = 3 * std::ptrdiff_t{corners.capacity()} + 16;
   for (auto next = peaks.begin(); next != peaks.end(); batch *= 2) {
     const auto end = next + std::min(batch, peaks.end() - next);
@@ -164,18 +164,18 @@ void corner_response<this_isa>(Grey image, bool harris, ImageView<float> respons
 
 template <>
 void detect_corners<this_isa>(HostContext& host, Grey image, Grey mask, bool harris, float quality,
-                              float least_distance, ListView<Corner> corners) {
+                              float min_distance, ListView<Corner> corners) {
   corners.resize(0);
   const int rows = image.size.height - 2 * corner_margin;
   if (rows <= 0 || image.size.width <= 2 * corner_margin) return;
 
-  const std::int64_t most_per_band = std::int64_t{band_rows / 2} * pieces(image.size.width, 2);
+  const std::int64_t max_per_band = std::int64_t{band_rows / 2} * pieces(image.size.width, 2);
   const auto bands = host.scratch<Band>(pieces(rows, band_rows));
-  const auto peaks = host.scratch<Peak>(std::ssize(bands) * most_per_band);
+  const auto peaks = host.scratch<Peak>(std::ssize(bands) * max_per_band);
   parallel_for(static_cast<int>(bands.size()), 1, [&](int begin, int end) {
     BandScanner scanner(image, harris);
     for (int i = begin; i < end; ++i) {
-      Band band{&peaks[i * most_per_band], 0, 0.0f};
+      Band band{&peaks[i * max_per_band], 0, 0.0f};
       const int first = corner_margin + i * band_rows;
       scanner.scan(first, min(first + band_rows, corner_margin + rows), mask, quality, band);
       bands[i] = band;
@@ -191,7 +191,7 @@ void detect_corners<this_isa>(HostContext& host, Grey image, Grey mask, bool har
       count += peak.score() > best * quality ? 1 : 0;
     }
   }
-  select(host, peaks.first(count), least_distance, corners);
+  select(host, peaks.first(count), min_distance, corners);
 }
 
 }  // namespace marey::host

@@ -12,7 +12,7 @@ void count_fit<this_isa>(const BodyModel& model, const float* spheres, std::span
   const int views = static_cast<int>(aims.size()), rows = aimed.size.height / views;
   parallel_for(views, 1, [&](int begin, int end) {
     for (int view = begin; view < end; ++view) {
-      PartOutline outlines[most_parts];
+      PartOutline outlines[max_parts];
       for (int part = 0; part < model.part_count; ++part)
         outlines[part] = part_outline(&model, spheres, &aims[view], part);
 

@@ -12,12 +12,12 @@ namespace {
 /// Streams down a band with three rows of each stage. Rows begin two pixels left of the image.
 class BandDifference {
  public:
-  BandDifference(Grey previous, Grey current, int level, const CameraMotion& camera, float most_slack)
+  BandDifference(Grey previous, Grey current, int level, const CameraMotion& camera, float max_slack)
       : previous_(previous),
         current_(current),
         warp_(previous_from_current(camera, level)),
         gain_(camera.gain),
-        most_slack_(most_slack),
+        max_slack_(max_slack),
         pitch_(padded(current.size.width + 4) + 2 * lanes),
         memory_(thread_scratch<float>(12 * pitch_)) {}
 
@@ -46,7 +46,7 @@ class BandDifference {
       const real value = sample(previous_.data, width, height, seen ? at.x : real{}, seen ? at.y : real{});
       store(row(now, y) + x, load(&current_(x, inside_y)));
       store(row(before, y) + x, seen ? fmin(gain_ * value, splat(255.0f)) : splat(UNSEEN));
-      store(row(slack, y) + x, alignment_slack(at, xs, ys, most_slack_));
+      store(row(slack, y) + x, alignment_slack(at, xs, ys, max_slack_));
     }
     for (const Stage stage : {now, before, slack}) {
       float* values = row(stage, y);
@@ -79,7 +79,7 @@ class BandDifference {
   Grey current_;
   Homography warp_;
   float gain_;
-  float most_slack_;
+  float max_slack_;
   int pitch_;
   float* memory_;
 };
@@ -87,14 +87,14 @@ class BandDifference {
 }  // namespace
 
 template <>
-void difference<this_isa>(Grey previous, Grey current, int level, const CameraMotion& camera,
-                          float most_slack, ImageView<uchar> evidence) {
+void difference<this_isa>(Grey previous, Grey current, int level, const CameraMotion& camera, float max_slack,
+                          ImageView<uchar> evidence) {
   if (camera.status == camera_unknown) {
     std::memset(evidence.data, 0, evidence.size.area());
     return;
   }
   parallel_for(current.size.height, 32, [&](int begin, int end) {
-    BandDifference(previous, current, level, camera, most_slack).run(begin, end, evidence);
+    BandDifference(previous, current, level, camera, max_slack).run(begin, end, evidence);
   });
 }
 

@@ -10,8 +10,8 @@ template <>
 void vote_on_maps<this_isa>(ListView<const Match> matches, ListView<const Keypoint> from,
                             ListView<const Keypoint> to, CameraFit fit, std::span<int> votes) {
   const Pairing pairing{matches.begin(), from.begin(), to.begin(), matches.size()};
-  const int count = min(pairing.count, most_voters);
-  float x[most_voters], y[most_voters], u[most_voters], v[most_voters];
+  const int count = min(pairing.count, max_voters);
+  float x[max_voters], y[max_voters], u[max_voters], v[max_voters];
   for (int i = 0; i < padded(count); ++i) {
     const PointPair pair = i < count ? voter(pairing, i, fit) : PointPair{0, 0, 1e9F, 0};
     x[i] = pair.x, y[i] = pair.y, u[i] = pair.u, v[i] = pair.v;

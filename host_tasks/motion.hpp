@@ -15,8 +15,8 @@ void halve(Grey from, ImageView<uchar> to, uchar* copy);
 
 /// `mask` may have no data.
 template <Isa>
-void detect_corners(HostContext& host, Grey image, Grey mask, bool harris, float quality,
-                    float least_distance, ListView<Corner> corners);
+void detect_corners(HostContext& host, Grey image, Grey mask, bool harris, float quality, float min_distance,
+                    ListView<Corner> corners);
 
 template <Isa>
 void corner_response(Grey image, bool harris, ImageView<float> response);
@@ -32,13 +32,13 @@ void track_points(Grey previous, Grey current, int window, LkSettings settings, 
 /// Returns the next unused id.
 template <Isa>
 int refill_tracks(HostContext& host, ListView<const Track> tracks, ListView<const Corner> corners,
-                  float least_distance, int next_id, ListView<Track> merged);
+                  float min_distance, int next_id, ListView<Track> merged);
 
 template <Isa>
 CameraMotion fit_camera_motion(HostContext& host, ListView<const Track> tracks, CameraFit fit);
 
 template <Isa>
-void difference(Grey previous, Grey current, int level, const CameraMotion& camera, float most_slack,
+void difference(Grey previous, Grey current, int level, const CameraMotion& camera, float max_slack,
                 ImageView<uchar> evidence);
 
 template <Isa>

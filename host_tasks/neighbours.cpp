@@ -15,7 +15,7 @@ constexpr int block = 4 * lanes;
 
 /// From the middle outwards.
 struct BlurWeights {
-  float at[most_blur_radius + 1];
+  float at[max_blur_radius + 1];
 };
 
 /// `rows[radius]` is the middle one.
@@ -84,7 +84,7 @@ void weigh_band(Picture<const Sample> from, NeighbourRule rule, int begin, int e
       const float* middle = ring.row(0, y + dy) + radius;
       for (int dx = -radius; dx <= radius; ++dx) {
         const int distance2 = dx * dx + dy * dy;
-        if (distance2 > 0 && distance2 <= rule.most_distance2) taps.emplace_back(middle + dx, distance2);
+        if (distance2 > 0 && distance2 <= rule.max_distance2) taps.emplace_back(middle + dx, distance2);
       }
     }
     const float* centre = ring.row(0, y) + radius;
@@ -119,7 +119,7 @@ void blur_samples(Picture<const Sample> from, int radius, BlurCurve curve, Range
     const RowRing<BlurWeights, 0> latest(1, 1, length + 2 * radius * channels);
     const RowRing<BlurWeights, 1> across(1, 2 * radius + 1, length);
     float* const values = latest.row(0, 0) + radius * channels;
-    const float *columns[2 * most_blur_radius + 1], *rows[2 * most_blur_radius + 1];
+    const float *columns[2 * max_blur_radius + 1], *rows[2 * max_blur_radius + 1];
     for (int i = 0; i <= 2 * radius; ++i) columns[i] = values + (i - radius) * channels;
 
     for (int front = begin - radius; front < end + radius; ++front) {

@@ -64,7 +64,7 @@ void follow_lines(const PathVolume& volume, int family, Range lines, uchar* pena
         store_vector(stored + level, IsBack ? penalty + load_as<ByteVector>(stored + level) : penalty);
         least = lesser(least, path);
       }
-      bests[i] = least_byte(least), greys[i] = grey;
+      bests[i] = min_byte(least), greys[i] = grey;
     }
   }
 }
@@ -108,14 +108,14 @@ void pick_in_row(const uchar* costs, std::array<const uchar*, 4> penalties, int 
       totals[i + 1] = odd_bytes(own) == all_shorts(absent_cost) ? none : odd;
       least = lesser(least, lesser(totals[i], totals[i + 1]));
     }
-    const int total = least_short(least);
+    const int total = min_short(least);
     ShortVector first = none, rival = none;
     for (int i = 0; i < vectors; ++i)
       first = lesser(first, totals[i] == all_shorts(total) ? levels_in(i) : none);
-    const int level = least_short(first);
+    const int level = min_short(first);
     for (int i = 0; i < vectors; ++i)
       rival = lesser(rival, levels_in(i) - all_shorts(level - 1) > 2 ? totals[i] : none);
-    picks[x] = pick_of(level, total, total_at(level - 1), total_at(level + 1), least_short(rival),
+    picks[x] = pick_of(level, total, total_at(level - 1), total_at(level + 1), min_short(rival),
                        costs[x * run + level], smoothness);
   }
 }

@@ -13,7 +13,7 @@ void place_parts<this_isa>(const BodyModel& model, const BodyState& state, const
   parallel_for(stride, 64, [&](int begin, int end) {
     for (int first = begin; first < end; first += lanes) {
       const Posed body{&state, particles + first, stride};
-      Rigid frames[most_joints];
+      Rigid frames[max_joints];
       world_from_joints(&model, body, frames);
       for (int ball = 0; ball < ball_count(&model); ++ball) {
         store_sphere(spheres + first, stride, ball, ball_in_frames(&model.balls[ball], body, frames));

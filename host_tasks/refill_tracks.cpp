@@ -8,8 +8,8 @@ namespace marey::host {
 
 template <>
 int refill_tracks<this_isa>(HostContext& host, ListView<const Track> tracks, ListView<const Corner> corners,
-                            float least_distance, int next_id, ListView<Track> merged) {
-  math::PointGrid live(host, tracks.capacity(), least_distance);
+                            float min_distance, int next_id, ListView<Track> merged) {
+  math::PointGrid live(host, tracks.capacity(), min_distance);
   merged.resize(0);
   for (const Track& track : tracks) {
     if (track.status != track_ok) continue;

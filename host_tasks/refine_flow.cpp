@@ -182,7 +182,7 @@ class Windows {
   }
 
   void solve(int y, Field from, FieldView<float> to) const {
-    const float* rows[2 * most_window_radius + 1];
+    const float* rows[2 * max_window_radius + 1];
     for (int i = 0; i <= 2 * radius_; ++i) rows[i] = across_.row(0, y - radius_ + i);
     const std::ptrdiff_t pitch = across_.row(1, y) - across_.row(0, y);
     for (int x = 0; x < width_; x += lanes) {

@@ -14,7 +14,7 @@ void resample<this_isa>(HostContext& host, const float* costs, int count, float 
     excess[first / lanes] = counting_from(first) < count ? sane_cost(load(costs + first)) : splat(1e30f);
     least = fmin(least, excess[first / lanes]);
   }
-  for (real& cost : excess) cost -= least_of_lanes(least);
+  for (real& cost : excess) cost -= min_of_lanes(least);
   for (survivors[0] = 0; excess[survivors[0] / lanes][survivors[0] % lanes] > 0.0f;) ++survivors[0];
 
   float log_beta = FIRST_LOG_BETA;

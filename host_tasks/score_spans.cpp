@@ -40,13 +40,13 @@ struct CuboidOutline {
 template <class Outline>
 whole covered_weight(const float* spheres, int stride, int parts, const Aim& aim, const int* tables,
                      int rows) {
-  Outline outlines[most_parts];
+  Outline outlines[max_parts];
   uint changes[aimed_side + 1];  // A part's bit is set at its first row and at the row after its last.
   std::fill_n(changes, rows + 1, 0U);
   const float rows_per_pixel = to_real(rows) / to_real(aimed_side);
   for (int part = 0; part < parts; ++part) {
     outlines[part].place(aim, spheres, stride, parts, part);
-    for (const float y : {least_of_lanes(outlines[part].top), -least_of_lanes(-outlines[part].bottom)})
+    for (const float y : {min_of_lanes(outlines[part].top), -min_of_lanes(-outlines[part].bottom)})
       changes[to_whole(clamp(y * rows_per_pixel + 0.5f, 0.0f, to_real(rows)))] ^= 1U << part;
   }
 
@@ -54,7 +54,7 @@ whole covered_weight(const float* spheres, int stride, int parts, const Aim& aim
   uint reaching = 0;
   for (int row = 0; row < rows; ++row) {
     reaching ^= changes[row];
-    RowSpan spans[most_parts];
+    RowSpan spans[max_parts];
     int count = 0;
     for (uint rest = reaching; rest != 0; rest &= rest - 1) {
       RowSpan span = outlines[std::countr_zero(rest)].span(row_position(row, rows));

@@ -128,7 +128,7 @@ MATH auto sum_of_lanes(Vector values) {
   return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
-MATH float least_of_lanes(real values) {
+MATH float min_of_lanes(real values) {
   float least = values[0];
   UNROLL for (int lane = 1; lane < lanes; ++lane) least = fmin(least, values[lane]);
   return least;

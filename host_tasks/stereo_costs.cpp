@@ -38,7 +38,7 @@ struct SignedRow {
   std::vector<uchar> rows;
 
   void sign(ImageView<const uchar> image, int y, StereoCost cost) {
-    constexpr int rim = most_stereo_radius;
+    constexpr int rim = max_stereo_radius;
     const auto [width, height] = image.size;
     const int stride = padded(width) + 2 * rim, reach = cost.kind == ncc_cost ? max(cost.radius, 2) : 2;
     rows.resize((2 * reach + 1) * stride + byte_lanes);
@@ -145,7 +145,7 @@ void sum_windows(const SignedPair& shared, Band band, int run, uchar* costs) {
           const int level = vector * Terms::levels;
           Terms *down = sums + vector * strip,
                 *oldest = down + (1 + (y + 2 * radius) % window_side) * vectors * strip;
-          Terms terms[strip + 2 * most_stereo_radius], across{};
+          Terms terms[strip + 2 * max_stereo_radius], across{};
           for (int i = 0; i < 2 * radius; ++i)
             across = across + (terms[i] = Terms::at(pair, left - radius + i, row, level));
           for (int x = 0; x < width; ++x) {

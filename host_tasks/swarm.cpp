@@ -29,7 +29,7 @@ void choose_leader<this_isa>(const float* poses, const float* costs, int count, 
   for (int first = 0; first < count; first += lanes) {
     const real some = counting_from(first) < count ? sane_cost(load(costs + first)) : splat(1e30f);
     if (true_lanes(some < least) == 0) continue;
-    least = least_of_lanes(some);
+    least = min_of_lanes(some);
     best = first + std::countr_zero(true_lanes(some == least));
   }
   const int copies = particle_stride(1);

@@ -123,7 +123,7 @@ void sweep_band(const uchar* images, const Camera* cameras, Sweep sweep, Band ba
 
 template <>
 FillBand sweep_costs<this_isa>(const uchar* images, const Camera* cameras, Sweep sweep, int radius) {
-  constexpr std::array bodies{sweep_band<1>, sweep_band<2>, sweep_band<3>, sweep_band<most_sweep_radius>};
+  constexpr std::array bodies{sweep_band<1>, sweep_band<2>, sweep_band<3>, sweep_band<max_sweep_radius>};
   return
       [=](Band band, int run, uchar* costs) { bodies[radius - 1](images, cameras, sweep, band, run, costs); };
 }

@@ -1,10 +1,10 @@
 // marey._native; python/marey/_native.pyi has its signatures. No other thread ever needs the GIL.
 #include <pybind11/stl.h>
 
-#include "engine/batch/item_runner.hpp"
-#include "engine/calls/call.hpp"
-#include "engine/jobs/job_request.hpp"
+#include "jobs/calls/call.hpp"
+#include "jobs/job_request.hpp"
 #include "python/buffers.hpp"
+#include "tools/batch/item_runner.hpp"
 
 namespace marey::python {
 namespace {

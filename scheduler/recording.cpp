@@ -5,8 +5,8 @@
 namespace marey::detail {
 namespace {
 
-constexpr std::size_t most_recorded_bytes = 256 << 20;
-constexpr std::size_t most_recorded_frames = 64;
+constexpr std::size_t max_recorded_bytes = 256 << 20;
+constexpr std::size_t max_recorded_frames = 64;
 constexpr std::size_t shortest_stretch = 8;
 
 }  // namespace
@@ -19,19 +19,18 @@ std::shared_ptr<Recording> Recording::attach_to(Pipeline& pipeline) {
   std::size_t frame_bytes = 1;
   for (const int input : work.inputs)
     frame_bytes += recording->input_bytes_.emplace_back(work.graph.values[input].bytes);
-  recording->most_frames_ =
-      std::clamp<std::size_t>(most_recorded_bytes / frame_bytes, 2, most_recorded_frames);
+  recording->max_frames_ = std::clamp<std::size_t>(max_recorded_bytes / frame_bytes, 2, max_recorded_frames);
   pipeline.supervisor_->record_into(recording);
   return recording;
 }
 
 void Recording::add(const std::vector<Block>& inputs) {
-  if (frames_.size() < most_frames_) frames_.push_back(inputs);
+  if (frames_.size() < max_frames_) frames_.push_back(inputs);
 }
 
 void Recording::note_jump() {
-  if (frames_.size() >= std::min(shortest_stretch, most_frames_)) {
-    most_frames_ = frames_.size();
+  if (frames_.size() >= std::min(shortest_stretch, max_frames_)) {
+    max_frames_ = frames_.size();
   } else {
     frames_.clear();
   }

@@ -34,7 +34,7 @@ struct Recording {
   GraphNodes graph_;
   std::vector<ValueId> outputs_;
   std::vector<std::size_t> input_bytes_;
-  std::size_t most_frames_ = 0;
+  std::size_t max_frames_ = 0;
   States start_;
   std::vector<std::vector<Block>> frames_;
 };

@@ -15,7 +15,7 @@ if(NOT MAREY_BUILD_VIEWER)
 endif()
 add_executable(marey-tests ${sources})
 set_target_properties(marey-tests PROPERTIES UNITY_BUILD_MODE GROUP)
-target_link_libraries(marey-tests PRIVATE marey-faults marey_engine marey_cl_kernels marey_host_tasks doctest::doctest opencv_core
+target_link_libraries(marey-tests PRIVATE marey-faults marey_tools marey_playback doctest::doctest opencv_core
                       opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_features2d opencv_video opencv_ximgproc fmt::fmt
                       nlohmann_json::nlohmann_json TIFF::TIFF)
 target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS

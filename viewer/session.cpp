@@ -2,7 +2,7 @@
 
 namespace marey::viewer {
 
-void Session::ask(const Wishes& wishes) {
+void Session::ask(const PlayerRequest& wishes) {
   if (wishes.open || wishes.change || wishes.play.value_or(false)) dismissed_error_.clear();
   asked_ = player_.ask(wishes);
   now_.is_playing = wishes.play.value_or(now_.is_playing);
@@ -102,7 +102,7 @@ bool Session::shows(const LayerInfo& layer) const {
 
 void Session::seek(std::int64_t frame) {
   if (!now_.outline || (!now_.outline->can_seek && frame != playhead() + 1)) return;
-  const FrameRange all = now_.outline->frames;
+  const io::FrameRange all = now_.outline->frames;
   frame = std::max(std::min(frame, all.end - 1), all.begin);
   ask({.seek = frame});
   sought_ = {asked_, frame};
@@ -124,10 +124,10 @@ std::int64_t Session::playhead() const {
   return now_.still ? now_.still->frame : now_.outline ? now_.outline->frames.begin : 0;
 }
 
-FrameRange Session::frames() const {
+io::FrameRange Session::frames() const {
   if (!now_.outline) return {0, 1};
-  FrameRange known = now_.outline->frames;
-  if (known.end == FrameRange().end)
+  io::FrameRange known = now_.outline->frames;
+  if (known.end == io::FrameRange().end)
     known.end = std::max(playhead(), curves_.empty() ? 0 : curves_.rbegin()->first) + 100;
   return {known.begin, std::max(known.end, known.begin + 1)};
 }

@@ -1,16 +1,16 @@
 // All that the panels show and change.
 #pragma once
 
-#include "engine/play/player.hpp"
-#include "engine/play/setup.hpp"
 #include "viewer/draw/layer_style.hpp"
+#include "viewer/playback/player.hpp"
+#include "viewer/playback/setup.hpp"
 #include "viewer/statistics.hpp"
 
 namespace marey::viewer {
 
 /// A result that is held to compare later ones with.
 struct Kept {
-  std::shared_ptr<const Still> still;
+  std::shared_ptr<const FrameResult> still;
   Curves curves;
   JobRequest request;
   bool is_exact;
@@ -46,14 +46,14 @@ class Session {
   void seek(std::int64_t frame);
   void step(std::int64_t frames);
   void play(bool plays) { ask({.play = plays}); }
-  void set_loop(std::optional<FrameRange> range) { ask({.loop = loop_ = range}); }
+  void set_loop(std::optional<io::FrameRange> range) { ask({.loop = loop_ = range}); }
   void set_speed(double factor) { ask({.speed = speed_ = factor}); }
   void keep();
 
   [[nodiscard]] Setup* setup() const { return setup_.get(); }
-  [[nodiscard]] const Standing& now() const { return now_; }
+  [[nodiscard]] const PlayerStatus& now() const { return now_; }
   [[nodiscard]] const Curves& curves() const { return curves_; }
-  [[nodiscard]] const std::optional<FrameRange>& loop() const { return loop_; }
+  [[nodiscard]] const std::optional<io::FrameRange>& loop() const { return loop_; }
   [[nodiscard]] double speed() const { return speed_; }
   [[nodiscard]] bool is_answered() const { return now_.answered >= asked_; }
   [[nodiscard]] bool is_idle() const { return is_answered() && now_.is_idle; }
@@ -66,7 +66,7 @@ class Session {
   [[nodiscard]] std::int64_t playhead() const;
 
   /// As far as they are known.
-  [[nodiscard]] FrameRange frames() const;
+  [[nodiscard]] io::FrameRange frames() const;
 
   /// Empty if there is none, or it has been dismissed.
   [[nodiscard]] std::string error() const;
@@ -83,14 +83,14 @@ class Session {
   Statistics statistics;
 
  private:
-  void ask(const Wishes& wishes);
+  void ask(const PlayerRequest& wishes);
 
   Player player_;
   std::unique_ptr<Setup> setup_;
-  Standing now_;
+  PlayerStatus now_;
   Curves curves_;
   LayerChoices layers_;
-  std::optional<FrameRange> loop_;
+  std::optional<io::FrameRange> loop_;
   double speed_ = 1;
 
   std::int64_t asked_ = 0;

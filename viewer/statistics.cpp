@@ -9,8 +9,8 @@
 namespace marey::viewer {
 
 void Samples::add(double value) {
-  constexpr std::size_t most_values = 300;
-  if (values_.size() == most_values) values_.pop_front();
+  constexpr std::size_t max_values = 300;
+  if (values_.size() == max_values) values_.pop_front();
   values_.push_back(static_cast<float>(value));
   ++count_;
 }

@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include "engine/io/image_files.hpp"
+#include "io/image_files.hpp"
 #include "viewer/frame/pacer.hpp"
 #include "viewer/workbench.hpp"
 
@@ -13,7 +13,7 @@ using namespace viewer;
 
 /// A file that the request names may be bad, which is for the window to say.
 void require_allowed_options(const JobRequest& request, const ViewOptions& options) {
-  if (!options.screenshot.empty() && !has_image_ending(options.screenshot))
+  if (!options.screenshot.empty() && !io::has_image_ending(options.screenshot))
     throw UsageError(options.screenshot + ": a screenshot is saved as an image, such as a .png file");
   const RunOptions shared = JobRequest{request.make, request.given}.prepare().second;
   (void)shared.engine_options();
@@ -29,7 +29,7 @@ void require_allowed_options(const JobRequest& request, const ViewOptions& optio
 }
 
 void write_status(const Path& path, const std::string& json) {
-  TextOutput file(path, json);
+  io::TextOutput file(path, json);
   file.close();
   file.publish();
 }

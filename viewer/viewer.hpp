@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/job_request.hpp"
+#include "jobs/job_request.hpp"
 
 namespace marey {
 

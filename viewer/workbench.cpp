@@ -3,12 +3,12 @@
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
 
-#include "engine/play/dropped_files.hpp"
 #include "viewer/frame/widgets.hpp"
 #include "viewer/panels/layers_panel.hpp"
 #include "viewer/panels/messages.hpp"
 #include "viewer/panels/settings_panel.hpp"
 #include "viewer/panels/transport.hpp"
+#include "viewer/playback/dropped_files.hpp"
 
 namespace marey::viewer {
 namespace {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "engine/jobs/report.hpp"
+#include "jobs/report.hpp"
 #include "viewer/frame/widgets.hpp"
 #include "viewer/workbench.hpp"
 
@@ -18,7 +18,7 @@ Json as_json(const Samples& samples) {
 }
 
 void add_results(Json& json, const Session& session) {
-  const Standing& now = session.now();
+  const PlayerStatus& now = session.now();
   json["frame"] = now.still->frame;
   json["exact"] = now.is_exact;
   json["layers"] = Json::object();
@@ -39,7 +39,7 @@ void add_results(Json& json, const Session& session) {
 }  // namespace
 
 std::string Workbench::status_as_json(bool has_settled) const {
-  const Standing& now = session_.now();
+  const PlayerStatus& now = session_.now();
   const Statistics& statistics = session_.statistics;
   Json json{{"version", 1},
             {"drawn", statistics.build_ms.count()},

@@ -15,7 +15,7 @@ typedef struct {
 /// As sure as the views agree, and as its level stands out. At the ends of the sweep, the true one may lie
 /// beyond.
 MATH int sureness_of(Pick pick) {
-  const int agreement = 255 * (most_level_cost - pick.cost) / most_level_cost;
+  const int agreement = 255 * (max_level_cost - pick.cost) / max_level_cost;
   return max(pick.below, pick.above) == no_rival ? 0 : min(agreement, 4 * lead_of(pick));
 }
 
@@ -35,7 +35,7 @@ MATH Depth depth_at(GLOBAL const Pick* picks, int grey, int width, int height, i
   const int all = (2 * support_radius + 1) * (2 * support_radius + 1);
   const int confidence = sureness * near * min(grey + 1, rule.shadow_grey) / (all * all * rule.shadow_grey);
   const float inverse = rule.sweep.first + (to_real(level) + offset / to_real(near)) * rule.sweep.step;
-  const Depth depth = {confidence >= rule.least_confidence ? 1.0f / inverse : 0.0f, confidence};
+  const Depth depth = {confidence >= rule.min_confidence ? 1.0f / inverse : 0.0f, confidence};
   return depth;
 }
 

@@ -34,9 +34,9 @@ MATH whole was_seen(SamplePoint at, int width, int height) {
 }
 
 /// How far the alignment may be off. Parallax grows with the camera's motion, and a still camera has none.
-MATH real alignment_slack(SamplePoint at, real x, real y, float most_slack) {
+MATH real alignment_slack(SamplePoint at, real x, real y, float max_slack) {
   const real moved = quick_sqrt((at.x - x) * (at.x - x) + (at.y - y) * (at.y - y));
-  return most_slack * fmin(0.25f + 0.5f * moved, splat(1.0f));
+  return max_slack * fmin(0.25f + 0.5f * moved, splat(1.0f));
 }
 
 /// The change that a misalignment by `slack` cannot explain. Each image comes as its centre, left,

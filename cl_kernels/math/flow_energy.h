@@ -52,8 +52,8 @@ MATH FlowEquation with_term(FlowEquation e, real weight, real x, real y, real ch
 // Squares of: a slope that is only noise, in grey levels a pixel; the misfit and the jump, in pixels, below
 // which an absolute value is rounded off; and one over the contrast that counts as an edge.
 #define NOISE_SLOPE2 8.0f
-#define LEAST_MISFIT2 1e-3f
-#define LEAST_JUMP2 4e-4f
+#define MIN_MISFIT2 1e-3f
+#define MIN_JUMP2 4e-4f
 #define PER_EDGE2 0.02f
 
 /// Constant brightness and a constant gradient. The robust form, of Zimmer, Bruhn and Weickert, divides
@@ -69,9 +69,9 @@ MATH FlowEquation image_equation(const real* mean, const real* change, whole is_
   const real xt = 0.5f * (change[5] - change[3]), yt = 0.5f * (change[7] - change[1]);
   const real slope = x * x + y * y + NOISE_SLOPE2;
   const real bend = 0.5f * (xx * xx + yy * yy) + xy * xy + NOISE_SLOPE2;
-  const real by_brightness = energy.brightness * seen * quick_rsqrt(slope * (t * t + LEAST_MISFIT2 * slope));
+  const real by_brightness = energy.brightness * seen * quick_rsqrt(slope * (t * t + MIN_MISFIT2 * slope));
   const real by_gradient =
-      energy.gradient * seen * quick_rsqrt(bend * (xt * xt + yt * yt + LEAST_MISFIT2 * bend));
+      energy.gradient * seen * quick_rsqrt(bend * (xt * xt + yt * yt + MIN_MISFIT2 * bend));
   return with_term(with_term(with_term(nothing, by_brightness, x, y, t), by_gradient, xx, xy, xt),
                    by_gradient, xy, yy, yt);
 }
@@ -80,7 +80,7 @@ MATH FlowEquation image_equation(const real* mean, const real* change, whole is_
 MATH real tie_between(real du, real dv, real contrast, FlowEnergy energy) {
   if (!energy.robust) return splat(energy.smoothness);
   return energy.smoothness *
-         quick_rsqrt((du * du + dv * dv + LEAST_JUMP2) * (1.0f + PER_EDGE2 * contrast * contrast));
+         quick_rsqrt((du * du + dv * dv + MIN_JUMP2) * (1.0f + PER_EDGE2 * contrast * contrast));
 }
 
 /// A pixel's step is `inverse` times the sum of (u, v) and of its neighbours' steps by their ties.

@@ -115,9 +115,9 @@ MATH whole has_neighbours(ImagePlace image, whole at) {
 
 /// A threshold just above the noise takes in all of a blurred edge, and fattens the subject. So near
 /// the background, a pixel stays only as far as it has about half of its neighbourhood's contrast.
-MATH whole trimmed_value(real value, real contrast, real least_value, real most_contrast) {
-  const real weight = clamp(2.5f * contrast * quick_recip(most_contrast + 0.01f) - 0.5f, 0.0f, 1.0f);
-  return to_whole(fmax(value * weight, least_value) + 0.5f);
+MATH whole trimmed_value(real value, real contrast, real min_value, real max_contrast) {
+  const real weight = clamp(2.5f * contrast * quick_recip(max_contrast + 0.01f) - 0.5f, 0.0f, 1.0f);
+  return to_whole(fmax(value * weight, min_value) + 0.5f);
 }
 
 MATH_END

@@ -7,7 +7,7 @@
 
 MATH_BEGIN
 
-enum { most_voters = 2048, shift_tile = 16 };
+enum { max_voters = 2048, shift_tile = 16 };
 
 typedef struct {
   GLOBAL const Match* matches;
@@ -25,7 +25,7 @@ MATH PointPair matched_pair(Pairing pairing, int i, CameraFit fit) {
 
 /// Of many matches, an even spread votes. One that is not mutual is put out of any map's reach.
 MATH PointPair voter(Pairing pairing, int i, CameraFit fit) {
-  const int index = pairing.count > most_voters ? (int)((ulong)i * pairing.count / most_voters) : i;
+  const int index = pairing.count > max_voters ? (int)((ulong)i * pairing.count / max_voters) : i;
   PointPair pair = matched_pair(pairing, index, fit);
   if (!pairing.matches[index].is_mutual) pair.u = 1e9f;
   return pair;

@@ -97,11 +97,11 @@ MATH Orientations orientations_of(const float* histogram) {
   UNROLL for (int i = 0; i < compass_bins; ++i) {
     const float before = BIN(smooth, -1), own = smooth[i], after = BIN(smooth, 1);
 #undef BIN
-    if (own <= before || own < after || own < 0.8f * highest || found.count == most_orientations) continue;
+    if (own <= before || own < after || own < 0.8f * highest || found.count == max_orientations) continue;
     const float bin = to_real(i) + 0.5f * (before - after) / ((before - own) + (after - own));
     const float angle =
         (bin < 0.0f ? bin + to_real(compass_bins) : bin) * (FULL_TURN / to_real(compass_bins));
-    UNROLL for (int k = 0; k < most_orientations; ++k) found.angles[k] =
+    UNROLL for (int k = 0; k < max_orientations; ++k) found.angles[k] =
         k == found.count ? angle : found.angles[k];
     ++found.count;
   }

@@ -50,7 +50,7 @@ MATH RegionSums run_sums(uint run, uint strong, MaskSize size, int column, int r
 
 /// Hysteresis: weak evidence counts only in a region that has some strong evidence too.
 MATH int region_is_kept(RegionSums sums, RegionRules rules) {
-  return sums.area >= rules.least_area && 100 * sums.strong_cells >= sums.cells;
+  return sums.area >= rules.min_area && 100 * sums.strong_cells >= sums.cells;
 }
 
 MATH Region region_of(RegionSums sums) {

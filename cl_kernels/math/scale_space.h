@@ -32,7 +32,7 @@ MATH Octave octave_of(ScaleSpaceLayout layout, int index) {
 
 MATH int octave_count(ScaleSpaceLayout layout) {
   int count = 0;
-  for (int side = min(layout.width, layout.height) << layout.doubling; side >= least_octave_side;
+  for (int side = min(layout.width, layout.height) << layout.doubling; side >= min_octave_side;
        side = (side + 1) / 2)
     ++count;
   return count;

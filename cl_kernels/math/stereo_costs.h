@@ -6,7 +6,7 @@
 
 MATH_BEGIN
 
-enum { most_stereo_radius = 7, grey_cap = 8, gradient_cap = 6, sad_cap = 30 };
+enum { max_stereo_radius = 7, grey_cap = 8, gradient_cap = 6, sad_cap = 30 };
 
 /// From five rows of five pixels: 14 bits of census, then the grey level and the gradient in the upper bytes.
 /// The census skips every other column, since sensors give odd and even ones slightly different gains.

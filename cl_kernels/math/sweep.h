@@ -9,7 +9,7 @@
 
 MATH_BEGIN
 
-enum { most_sweep_radius = 4 };
+enum { max_sweep_radius = 4 };
 
 MATH int has_distortion(GLOBAL const Camera* camera) {
   int any = camera->fisheye;
@@ -79,7 +79,7 @@ MATH void keep_if_better(real* best, int count, real likeness) {
 MATH whole sweep_cost(const real* best, int count) {
   real sum = best[0];
   for (int i = 1; i < count; ++i) sum += best[i];
-  return to_whole(clamp(1.0f - sum * (1.0f / to_real(count)), 0.0f, 1.0f) * to_real(most_level_cost) + 0.5f);
+  return to_whole(clamp(1.0f - sum * (1.0f / to_real(count)), 0.0f, 1.0f) * to_real(max_level_cost) + 0.5f);
 }
 
 MATH_END

@@ -9,7 +9,7 @@ enum { arm_parts = 3, trunk_parts = 4 };
 
 // A body's values are its pose (metres and radians), then its shape (metres).
 enum { pose_slots = 36, shape_slots = 48, value_slots = pose_slots + shape_slots };
-enum { most_joints = 16, most_parts = 24, most_contacts = 12 };
+enum { max_joints = 16, max_parts = 24, max_contacts = 12 };
 
 /// The first six degrees of freedom are the root's, and the first measure is the stature.
 enum { root_position = 0, root_turn = 3, root_dofs = 6, stature_value = pose_slots };
@@ -59,11 +59,11 @@ typedef struct {
   int dof_count, joint_count, part_count, contact_count;
   int cuboids;
   Dof dofs[pose_slots];
-  Joint joints[most_joints];
-  Ball balls[2 * most_parts];
-  int part_groups[most_parts];     ///< 1 to 4 for the far halves of the arms and legs, and 0 for the rest.
-  int contacts[most_contacts][2];  ///< Pairs of parts that must not pass through each other.
-  int arms[2][arm_parts];          ///< With `trunk`, the parts of a body whose arms' edges are looked for.
+  Joint joints[max_joints];
+  Ball balls[2 * max_parts];
+  int part_groups[max_parts];     ///< 1 to 4 for the far halves of the arms and legs, and 0 for the rest.
+  int contacts[max_contacts][2];  ///< Pairs of parts that must not pass through each other.
+  int arms[2][arm_parts];         ///< With `trunk`, the parts of a body whose arms' edges are looked for.
   int trunk[trunk_parts];
 } BodyModel;
 

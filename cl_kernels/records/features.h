@@ -7,10 +7,10 @@ RECORDS_BEGIN
 enum {
   octave_layers = 3,                  ///< In which keypoints are sought.
   octave_levels = octave_layers + 3,  ///< Blurred images.
-  least_octave_side = 12,
-  most_level_blur = 11,
+  min_octave_side = 12,
+  max_level_blur = 11,
   descriptor_length = 128,
-  most_orientations = 4,
+  max_orientations = 4,
   strength_bins = 4096
 };
 
@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
   int radius;
-  float weights[most_level_blur + 1];  ///< From the centre out.
+  float weights[max_level_blur + 1];  ///< From the centre out.
 } Blur;
 
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
 
 typedef struct {
   int count;
-  float angles[most_orientations];
+  float angles[max_orientations];
 } Orientations;
 
 /// Four rows of four cells of eight directions, in the order of Lowe's program, OpenCV and COLMAP.

@@ -16,7 +16,7 @@ typedef struct {
   float x, y;
 } SourcePoint;
 
-enum { most_blur_radius = 96 };
+enum { max_blur_radius = 96 };
 
 /// A weight is `middle` times 2 to the power of `per_distance2` times its squared distance.
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 /// `per_difference2` times the square of its channels' summed differences.
 typedef struct {
   int radius;
-  int most_distance2;
+  int max_distance2;
   float per_distance2, per_difference2;
   float rate;   ///< The share of the weighted differences that a pixel takes; with 0, it takes their mean.
   int mirrors;  ///< Otherwise the border repeats.

@@ -40,6 +40,6 @@ typedef struct {
 /// Red or black halves of a Gauss-Seidel sweep after each warp.
 enum { half_sweeps = 8 };
 
-enum { most_window_radius = 15 };
+enum { max_window_radius = 15 };
 
 RECORDS_END

@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
   int level;
   int frame_width, frame_height;
-  int least_area;
+  int min_area;
 } RegionRules;
 
 /// What is gathered at a region's root, in pixels of the frame but for the two counts of cells.

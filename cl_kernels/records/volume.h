@@ -6,9 +6,9 @@
 RECORDS_BEGIN
 
 enum {
-  most_level_cost = 128,
-  most_penalty = 127,  ///< So that a path's cost fits a byte, and so do two paths' penalties.
-  absent_cost = 255,   ///< Of the levels that only pad a pixel's run.
+  max_level_cost = 128,
+  max_penalty = 127,  ///< So that a path's cost fits a byte, and so do two paths' penalties.
+  absent_cost = 255,  ///< Of the levels that only pad a pixel's run.
   no_rival = 4095
 };
 
@@ -79,8 +79,8 @@ typedef struct {
 
 typedef struct {
   Sweep sweep;
-  int least_confidence;  ///< Below it, the depth is 0.
-  int shadow_grey;       ///< Below it, confidence falls with the pixel's grey.
+  int min_confidence;  ///< Below it, the depth is 0.
+  int shadow_grey;     ///< Below it, confidence falls with the pixel's grey.
 } DepthRule;
 
 RECORDS_END

@@ -20,7 +20,7 @@ BodyState Body::standing(float stature_m, const KnownMeasures& known) const {
 
 float Body::reach(const BodyState& state, Point3 direction) const {
   const math::Posed posed{&state, state.values, 1};
-  std::array<math::Rigid, most_joints> frames{};
+  std::array<math::Rigid, max_joints> frames{};
   world_from_joints(&model, posed, frames.data());
   float farthest = -1e9F;
   for (int ball = 0; ball < 2 * model.part_count; ++ball) {
@@ -39,7 +39,7 @@ float Body::height(const BodyState& state) const {
 
 Joints Body::joints(const BodyState& state) const {
   const math::Posed posed{&state, state.values, 1};
-  std::array<math::Rigid, most_joints> frames{};
+  std::array<math::Rigid, max_joints> frames{};
   world_from_joints(&model, posed, frames.data());
 
   Joints joints{};

@@ -4,13 +4,13 @@
 
 #include "engine/body/correction.hpp"
 #include "engine/body/doubts.hpp"
-#include "engine/export/upright.hpp"
+#include "engine/body/upright.hpp"
 #include "engine/geometry/vectors.hpp"
 
 namespace marey {
 namespace {
 
-constexpr int most_failed_first_starts = 4;
+constexpr int max_failed_first_starts = 4;
 constexpr int frames_to_start_again = 30;
 
 /// Doubt begins below one share of the usual overlap and ends above another, since a wrong pose soon fits
@@ -33,8 +33,8 @@ void give_pose(Capture::Frame& frame, const BodyState& state, const Fit& fit,
 
 }  // namespace
 
-Capture::Capture(Engine engine, Footage& footage, FrameRange range, const Body& body, CaptureOptions options,
-                 CaptureListener& listener)
+Capture::Capture(Engine engine, Footage& footage, io::FrameRange range, const Body& body,
+                 CaptureOptions options, CaptureListener& listener)
     : start_engine_(engine),
       engine_(std::move(engine)),
       footage_(footage),
@@ -135,7 +135,7 @@ void Capture::pass_over(const Stretch& stretch) {
     return std::ranges::none_of(moment.blobs, &Blobs::empty);
   };
   crowded_frames_ += std::ranges::count_if(stretch.moments, is_crowded);
-  if (crowded_frames_ >= std::int64_t{most_failed_first_starts} * CaptureOptions().look_ahead)
+  if (crowded_frames_ >= std::int64_t{max_failed_first_starts} * CaptureOptions().look_ahead)
     throw disagreement();
 }
 
@@ -186,7 +186,7 @@ void Capture::open_stream() {
   set_state(progress_.state);
   feed_ = footage_.feed(engine_, {progress_.frame, range_.end}, uses_edges());
   stream_.emplace(
-      *feed_, 1, [this](const Frames& frames) { return Footage::submit(*pipeline_, frames); },
+      *feed_, 1, [this](const io::Frames& frames) { return Footage::submit(*pipeline_, frames); },
       [this] { listener_.between_frames(); });
 }
 
@@ -230,7 +230,7 @@ void Capture::follow() {
   give_pose(frame, progress_.state, fit, result.get(values_.drawn));
   held_.push_back(std::move(frame));
   if (!is_doubtful(fit.overlap)) release_held();
-  if (held_.size() < most_doubtful_frames) return;
+  if (held_.size() < max_doubtful_frames) return;
   range_.begin = held_.front().row.frame;
   stop_tracking();
 }
@@ -297,8 +297,8 @@ bool Capture::is_led_astray(std::int64_t frame, const Pending& result) const {
 
 bool Capture::is_doubtful(float overlap) {
   float& usual = progress_.usual_overlap;
-  const float least_share = held_.size() > 1 ? reassuring_share : doubtful_share;
-  if (is_assisted() && overlap < least_share * usual) return true;
+  const float min_share = held_.size() > 1 ? reassuring_share : doubtful_share;
+  if (is_assisted() && overlap < min_share * usual) return true;
   usual = usual > 0 ? std::lerp(usual, overlap, 0.02F) : overlap;
   return false;
 }

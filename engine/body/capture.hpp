@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/body/start.hpp"
-#include "engine/io/frame_stream.hpp"
 #include "engine/studio/survey.hpp"
+#include "io/frame_stream.hpp"
 
 namespace marey {
 
@@ -34,7 +34,7 @@ class CaptureListener {
 class Capture {
  public:
   /// So many doubtful frames in a row call for a new start, which replaces their rows.
-  static constexpr int most_doubtful_frames = 5;
+  static constexpr int max_doubtful_frames = 5;
 
   /// All that tracking carries into a frame.
   struct Progress {
@@ -49,12 +49,12 @@ class Capture {
 
   struct Frame {
     PoseRow row;
-    std::vector<DrawnPart> parts{};                  ///< Of all views; none without a pose.
-    std::optional<FrameStream::Finished> tracked{};  ///< Unless the tracker did not run on it.
-    std::optional<Progress> before{};                ///< Unless rows were in doubt then.
+    std::vector<DrawnPart> parts{};                      ///< Of all views; none without a pose.
+    std::optional<io::FrameStream::Finished> tracked{};  ///< Unless the tracker did not run on it.
+    std::optional<Progress> before{};                    ///< Unless rows were in doubt then.
   };
 
-  Capture(Engine engine, Footage& footage, FrameRange range, const Body& body, CaptureOptions options,
+  Capture(Engine engine, Footage& footage, io::FrameRange range, const Body& body, CaptureOptions options,
           CaptureListener& listener);
 
   /// In order, and nothing after the last. If the input breaks off, the rows so far come first. Throws
@@ -70,7 +70,7 @@ class Capture {
 
   [[nodiscard]] bool has_frames() const { return has_frames_; }
   [[nodiscard]] const std::optional<Subject>& subject() const { return starter_.subject(); }
-  [[nodiscard]] const FrameSource* ended_early() const { return ended_early_; }
+  [[nodiscard]] const io::FrameSource* ended_early() const { return ended_early_; }
   [[nodiscard]] bool uses_edges() const { return options_.tracker.likelihood == Likelihood::paper; }
 
  private:
@@ -99,17 +99,17 @@ class Capture {
   Engine start_engine_;
   Engine engine_;
   Footage& footage_;
-  FrameRange range_;  ///< What is left for the next start.
+  io::FrameRange range_;  ///< What is left for the next start.
   const Body& body_;
   CaptureOptions options_;
   CaptureListener& listener_;
-  Scout scout_;
+  LookAhead scout_;
   Starter starter_;
 
   TrackerValues values_;
   Pipeline* pipeline_ = nullptr;
-  std::unique_ptr<FrameFeed> feed_;
-  std::optional<FrameStream> stream_;  ///< While tracking.
+  std::unique_ptr<io::FrameFeed> feed_;
+  std::optional<io::FrameStream> stream_;  ///< While tracking.
   Progress progress_;
 
   std::vector<Frame> empty_;  ///< With nobody in them, until there is a subject to say so of.
@@ -122,7 +122,7 @@ class Capture {
   bool has_frames_ = false;
   bool has_ended_ = false;
   std::exception_ptr broke_off_;
-  const FrameSource* ended_early_ = nullptr;
+  const io::FrameSource* ended_early_ = nullptr;
 };
 
 }  // namespace marey

@@ -5,10 +5,10 @@
 namespace marey {
 
 void Doubts::Stretches::add(std::int64_t frame) {
-  constexpr std::size_t most_listed = 8;
+  constexpr std::size_t max_listed = 8;
   if (!listed.empty() && listed.back().second + 1 == frame) {
     listed.back().second = frame;
-  } else if (listed.size() < most_listed) {
+  } else if (listed.size() < max_listed) {
     listed.emplace_back(frame, frame);
   } else {
     ++unlisted;

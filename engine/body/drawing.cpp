@@ -5,7 +5,7 @@
 
 #include "cl_kernels/math/kinematics.h"
 #include "engine/geometry/vectors.hpp"
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 
 namespace marey {
 namespace {

@@ -3,7 +3,7 @@
 #include "engine/body/fit.hpp"
 #include "engine/body/shape_fit.hpp"
 #include "engine/body/tracker.hpp"
-#include "engine/export/upright.hpp"
+#include "engine/body/upright.hpp"
 #include "engine/geometry/rotations.hpp"
 #include "engine/studio/sighting.hpp"
 
@@ -147,7 +147,7 @@ class PlacingJudge {
 
 }  // namespace
 
-Joints find_joints_in_rig(const Engine& engine, const Scout& scout, const Studio& studio,
+Joints find_joints_in_rig(const Engine& engine, const LookAhead& scout, const Studio& studio,
                           const Moment& moment, const Body& body, const KnownMeasures& known,
                           const Joints& joints) {
   BodyState pose{};

@@ -42,8 +42,8 @@ std::optional<Vec3> up_of_level_cameras(const std::vector<Camera>& cameras, Vec3
   cv::Vec3f spreads;
   cv::Matx33f axes;
   cv::eigen(scatter, spreads, axes);
-  constexpr float most_roll = 0.02F;
-  if (cameras.size() < 3 || spreads[1] < 0.1F || spreads[2] > most_roll * most_roll) return std::nullopt;
+  constexpr float max_roll = 0.02F;
+  if (cameras.size() < 3 || spreads[1] < 0.1F || spreads[2] > max_roll * max_roll) return std::nullopt;
   return towards(guess, {axes(2, 0), axes(2, 1), axes(2, 2)});
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/geometry/rig.hpp"
-#include "engine/io/files.hpp"
+#include "io/files.hpp"
 
 namespace marey {
 

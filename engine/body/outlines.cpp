@@ -3,19 +3,19 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/cuboids.h"
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 #include "engine/ops/body_cues.hpp"
 
 namespace marey {
 namespace {
 
 /// Flips the regions of one value that are smaller than this.
-void drop_small(cv::Mat& mask, bool foreground, int least_area) {
+void drop_small(cv::Mat& mask, bool foreground, int min_area) {
   cv::Mat labels, sizes, centres;
   cv::connectedComponentsWithStats(foreground ? mask : ~mask, labels, sizes, centres, foreground ? 8 : 4);
   for (int i = 0; i < static_cast<int>(mask.total()); ++i) {
     const int label = labels.at<int>(i);
-    if (label > 0 && sizes.at<int>(label, cv::CC_STAT_AREA) < least_area) mask.data[i] = foreground ? 0 : 255;
+    if (label > 0 && sizes.at<int>(label, cv::CC_STAT_AREA) < min_area) mask.data[i] = foreground ? 0 : 255;
   }
 }
 
@@ -80,7 +80,7 @@ std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, 
 
 std::vector<math::Sphere> spheres_of(const BodyModel& model, const BodyState& state) {
   const math::Posed posed{&state, state.values, 1};
-  std::array<math::Rigid, most_joints> frames{};
+  std::array<math::Rigid, max_joints> frames{};
   world_from_joints(&model, posed, frames.data());
   std::vector<math::Sphere> spheres(math::ball_count(&model));
   for (std::size_t ball = 0; ball < spheres.size(); ++ball)

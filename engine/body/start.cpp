@@ -11,9 +11,9 @@
 namespace marey {
 namespace {
 
-constexpr int most_sightings = 4;
+constexpr int max_sightings = 4;
 constexpr int trial_frames = 12;
-constexpr int most_keyframes = 20;
+constexpr int max_keyframes = 20;
 constexpr int leg_check_frames = 6;
 
 /// A frame with less than this share of its neighbour's overlap does not continue it.
@@ -23,7 +23,7 @@ constexpr float sudden_drop = 0.75F;
 constexpr float clear_gain = 0.9F;
 
 /// A view whose foreground holds less of the body than this does not show the same subject.
-constexpr float least_support = 0.55F;
+constexpr float min_support = 0.55F;
 
 float alignment(const BodyState& a, const BodyState& b, Point3 own) {
   return dot3(math::vec3(root_direction(a, own)), math::vec3(root_direction(b, own)));
@@ -42,8 +42,8 @@ BodyState Start::state_before(std::int64_t some_frame, const Body& body) const {
   return state;
 }
 
-Starter::Starter(const Engine& engine, Footage& footage, Scout& scout, const Body& body, StartOptions options,
-                 std::function<void()> between_frames)
+Starter::Starter(const Engine& engine, Footage& footage, LookAhead& scout, const Body& body,
+                 StartOptions options, std::function<void()> between_frames)
     : engine_(engine),
       footage_(footage),
       scout_(scout),
@@ -63,7 +63,7 @@ Studio Starter::studio() const {
 /// One moment of each of a few equal parts: that which most views agree on.
 std::vector<Starter::Sighted> Starter::sight_some(std::span<const Moment> moments) const {
   const int count = static_cast<int>(moments.size());
-  const int parts = std::min(count, most_sightings);
+  const int parts = std::min(count, max_sightings);
   std::vector<Sighted> sighted;
   for (int part = 0; part < parts; ++part) {
     int place = (2 * part + 1) * count / (2 * parts);
@@ -239,7 +239,7 @@ FittedPose Starter::follow_either_leg(const BodyState& state, const Buffer<GreyS
 /// Tracks on and back until the subject is lost. The first time, it fits their shape as it goes.
 Start Starter::sweep(const Anchor& anchor, std::span<const Moment> moments) {
   const int count = static_cast<int>(moments.size());
-  const int stride = pieces(count, most_keyframes);
+  const int stride = pieces(count, max_keyframes);
   const bool learns = !subject_ && options_.known.size() < body_.measures.size();
   std::vector keyframes{keyframe_of(anchor.pose.state, scout_.silhouettes(moments[anchor.place]))};
   keyframes.front().joints = first_joints_;
@@ -266,7 +266,7 @@ Start Starter::sweep(const Anchor& anchor, std::span<const Moment> moments) {
           pose.fit.overlap < 0.85F * anchor.pose.fit.overlap)
         continue;
       keyframes.push_back(keyframe_of(state, images));
-      if (keyframes.size() == most_keyframes / 4) refit(keyframes, 6, state);
+      if (keyframes.size() == max_keyframes / 4) refit(keyframes, 6, state);
     }
   }
   if (learns) refit(keyframes, 10, poses.front().state);
@@ -301,7 +301,7 @@ bool Starter::adopt(Start& start) {
     for (const FittedPose& pose : start.poses) {
       if (!std::isnan(pose.fit.support[view])) support.push_back(pose.fit.support[view]);
     }
-    if (!support.empty() && quantile(support, 0.75) < least_support) suspects_.push_back(view);
+    if (!support.empty() && quantile(support, 0.75) < min_support) suspects_.push_back(view);
   }
   if (!suspects_.empty() || start.poses.front().fit.is_lost()) return false;
 
@@ -333,7 +333,7 @@ std::optional<Start> Starter::start(std::span<const Moment> moments) {
 std::vector<int> Starter::lags_left(const Start& start, std::span<const Moment> moments) const {
   LagFit fit(reduced_.cameras.size());
   const int count = static_cast<int>(start.poses.size());
-  for (int i = 1; i + 1 < count && count >= most_keyframes; i += count / (most_keyframes / 2)) {
+  for (int i = 1; i + 1 < count && count >= max_keyframes; i += count / (max_keyframes / 2)) {
     const auto state = [&](int offset) { return start.poses[i + offset].state; };
     const auto images = scout_.silhouettes(moments[start.frame - moments.front().frame + i]);
     fit.add(body_.model, keyframe_of(state(0), images).views, {state(-1), state(0), state(1)});
@@ -341,7 +341,7 @@ std::vector<int> Starter::lags_left(const Start& start, std::span<const Moment> 
   return fit.lags();
 }
 
-std::optional<Start> Starter::start_in_step(Stretch& stretch, FrameRange range, int most_frames) {
+std::optional<Start> Starter::start_in_step(Stretch& stretch, io::FrameRange range, int max_frames) {
   auto first = start(stretch.moments);
   if (!first) return first;
   const std::vector<int> lags = lags_left(*first, stretch.moments);
@@ -349,7 +349,7 @@ std::optional<Start> Starter::start_in_step(Stretch& stretch, FrameRange range, 
 
   footage_.add_lags(lags);
   subject_.reset();
-  stretch = scout_.read({std::max(range.begin, footage_.first_frame()), range.end}, most_frames);
+  stretch = scout_.read({std::max(range.begin, footage_.first_frame()), range.end}, max_frames);
   return start(stretch.moments);
 }
 

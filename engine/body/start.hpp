@@ -39,7 +39,7 @@ struct Start {
 
 class Starter {
  public:
-  Starter(const Engine& engine, Footage& footage, Scout& scout, const Body& body, StartOptions options,
+  Starter(const Engine& engine, Footage& footage, LookAhead& scout, const Body& body, StartOptions options,
           std::function<void()> between_frames);
 
   /// Nothing if no person explains the silhouettes. Throws ViewsDisagree if one does who is too small or too
@@ -48,7 +48,7 @@ class Starter {
 
   /// A first start. If it shows a view to be out of step, that lag is taken out, and the stretch is read
   /// and started on again.
-  std::optional<Start> start_in_step(Stretch& stretch, FrameRange range, int most_frames);
+  std::optional<Start> start_in_step(Stretch& stretch, io::FrameRange range, int max_frames);
 
   /// Once a start has been found.
   [[nodiscard]] const std::optional<Subject>& subject() const { return subject_; }
@@ -89,7 +89,7 @@ class Starter {
 
   const Engine& engine_;
   Footage& footage_;
-  Scout& scout_;
+  LookAhead& scout_;
   const Body& body_;
   StartOptions options_;
   std::function<void()> between_frames_;

@@ -10,10 +10,10 @@
 namespace marey {
 namespace {
 
-constexpr int least_sightings = 3;
+constexpr int min_sightings = 3;
 
 /// OpenCV's time grows with the cube of the views, so it gets those that differ most from each other.
-std::vector<BoardCorners> most_varied(const BoardSightings& sightings) {
+std::vector<BoardCorners> max_varied(const BoardSightings& sightings) {
   constexpr std::size_t ample = 40;
   std::vector<std::pair<double, const BoardCorners*>> left;
   for (const auto& [frame, corners] : sightings) left.emplace_back(INFINITY, &corners);
@@ -28,16 +28,16 @@ std::vector<BoardCorners> most_varied(const BoardSightings& sightings) {
 }
 
 LensFit calibrated(const Board& board, Size size, LensModel model, const BoardSightings& sightings) {
-  if (sightings.size() < least_sightings) {
+  if (sightings.size() < min_sightings) {
     throw Error(fmt::format(
         "the board shows well in only {} of its frames, and a lens takes at least {}; 10 or more are better",
-        sightings.size(), least_sightings));
+        sightings.size(), min_sightings));
   }
   const int flags = model == LensModel::wide ? cv::CALIB_RATIONAL_MODEL
                     : model == LensModel::pinhole
                         ? cv::CALIB_FIX_K1 | cv::CALIB_FIX_K2 | cv::CALIB_FIX_K3 | cv::CALIB_ZERO_TANGENT_DIST
                         : 0;
-  const auto views = most_varied(sightings);
+  const auto views = max_varied(sightings);
   cv::Mat matrix, distortion;
   std::vector<cv::Mat> turns;
   cv::calibrateCamera(std::vector(views.size(), board.points()), views, {size.width, size.height}, matrix,
@@ -45,11 +45,11 @@ LensFit calibrated(const Board& board, Size size, LensModel model, const BoardSi
                       {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 100, 1e-10});
 
   // Boards in parallel planes fit every focal length alike.
-  double most_tilt = 0;
+  double max_tilt = 0;
   const auto normal = [](const cv::Mat& turn) { return cv::Affine3d(cv::Vec3d(turn)) * cv::Vec3d(0, 0, 1); };
   for (const cv::Mat& turn : turns)
-    most_tilt = std::max(most_tilt, cv::norm(normal(turn).cross(normal(turns[0]))));
-  if (!(most_tilt > 0.1))
+    max_tilt = std::max(max_tilt, cv::norm(normal(turn).cross(normal(turns[0]))));
+  if (!(max_tilt > 0.1))
     throw Error(
         "the board faces one way in all of its frames, which tells no focal length; tilt it between them");
   std::vector<double> terms = distortion;

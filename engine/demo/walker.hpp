@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/body/joints.hpp"
-#include "engine/io/frame_source.hpp"
+#include "engine/images.hpp"
 
 namespace marey {
 

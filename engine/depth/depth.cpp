@@ -86,7 +86,7 @@ DepthValues add_depth(Graph& graph, const Value<GreySet>& views, const std::vect
                                           : 3;
   const auto picks = graph.add(SweepPlanes{sweep, radius, search}, views,
                                graph.constant<Array<Camera>>("cameras", count, chosen));
-  const DepthRule rule{sweep, static_cast<int>(std::lround(255 * options.least_confidence)),
+  const DepthRule rule{sweep, static_cast<int>(std::lround(255 * options.min_confidence)),
                        static_cast<int>(options.shadow * plan.white) + 1};
   const auto [depth, confidence] = graph.add(DepthOfPicks{rule}, picks, views);
   return {depth, confidence};

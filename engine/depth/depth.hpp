@@ -16,7 +16,7 @@ struct DepthOptions {
   Aggregation aggregation = Aggregation::four_paths;
   int step_penalty = 8;
   int jump_penalty = 127;
-  float least_confidence = 0.65F;
+  float min_confidence = 0.65F;
   float shadow = 0.2F;  ///< Of the reference's white.
   int memory_mb = VolumeSearch{}.memory_mb;
 };

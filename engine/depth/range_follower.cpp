@@ -19,13 +19,13 @@ DisparityRange with_margin(DisparityRange scene) {
 }  // namespace
 
 RangeFollower::RangeFollower(std::optional<int> min, std::optional<int> max) : min_(min), max_(max) {
-  const int usual_span = StereoOptions().most_disparity;
+  const int usual_span = StereoOptions().max_disparity;
   const int first = min.value_or(max && *max <= 0 ? *max - usual_span : 0);
   range_ = within_limits({first, first + usual_span});
 }
 
 DisparityRange RangeFollower::within_limits(DisparityRange wanted) const {
-  constexpr int max_span = most_volume_levels - 1;
+  constexpr int max_span = max_volume_levels - 1;
   if (min_) return {*min_, max_.value_or(std::clamp(wanted.max, *min_ + 2, *min_ + max_span))};
   if (max_) return {std::clamp(wanted.min, *max_ - max_span, *max_ - 2), *max_};
   return {wanted.min, std::min(wanted.max, wanted.min + max_span)};

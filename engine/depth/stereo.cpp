@@ -4,7 +4,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey {
@@ -22,13 +22,13 @@ StereoValues add_stereo(Graph& graph, const Value<GreyImage>& left, const Value<
                                                    : 3;
   // Without paths, costs may use the range that their penalties would take.
   const StereoCost cost{static_cast<int>(options.cost),
-                        std::max(side / 2, options.cost == CostKind::ncc ? 1 : 0), options.least_disparity,
+                        std::max(side / 2, options.cost == CostKind::ncc ? 1 : 0), options.min_disparity,
                         paths == 0 ? 4 : 2};
-  const VolumeSearch search{options.most_disparity - options.least_disparity + 1,
+  const VolumeSearch search{options.max_disparity - options.min_disparity + 1,
                             {paths, options.step_penalty, options.jump_penalty},
                             options.memory_mb};
   const auto [checked, confidence] =
-      graph.add(CheckDisparity{options.least_disparity}, graph.add(MatchStereo{cost, search}, left, right));
+      graph.add(CheckDisparity{options.min_disparity}, graph.add(MatchStereo{cost, search}, left, right));
   return {checked, graph.add(MedianDisparity{}, checked, left), confidence};
 }
 

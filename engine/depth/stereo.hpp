@@ -10,8 +10,8 @@ enum class CostKind { census, sad, ncc };
 enum class Aggregation { four_paths, eight_paths, window };
 
 struct StereoOptions {
-  int least_disparity = 0;
-  int most_disparity = 127;
+  int min_disparity = 0;
+  int max_disparity = 127;
   CostKind cost = CostKind::census;
   Aggregation aggregation = Aggregation::four_paths;
   int window = 0;  ///< Its side; 0 suits the cost and the aggregation.

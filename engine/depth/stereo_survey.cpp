@@ -17,9 +17,9 @@ int shrink_factor(Size size) {
 
 DisparityRange StereoSurveyor::search_range(Size size) {
   // Beyond these, the images have little in common.
-  const int max_levels = (most_volume_levels - 2) * shrink_factor(size);
-  return {-std::min({size.width / 2, most_volume_levels, max_levels / 3}),
-          std::min({size.width * 3 / 4, 2 * most_volume_levels, max_levels * 2 / 3})};
+  const int max_levels = (max_volume_levels - 2) * shrink_factor(size);
+  return {-std::min({size.width / 2, max_volume_levels, max_levels / 3}),
+          std::min({size.width * 3 / 4, 2 * max_volume_levels, max_levels * 2 / 3})};
 }
 
 StereoSurveyor::StereoSurveyor(Engine engine, Size size, bool corrects_rows)
@@ -36,7 +36,7 @@ StereoSurveyor::StereoSurveyor(Engine engine, Size size, bool corrects_rows)
     const auto small_left = graph.add(shrink, left), small_right = graph.add(shrink, aligned_);
     const StereoValues coarse =
         add_stereo(graph, small_left, small_right,
-                   {.least_disparity = range.min / shrink_, .most_disparity = range.max / shrink_});
+                   {.min_disparity = range.min / shrink_, .max_disparity = range.max / shrink_});
     disparity_ = coarse.unsmoothed;
     confidence_ = coarse.confidence;
     return graph.add(MatchBlocks{range.min, range.max}, left, aligned_, disparity_);

@@ -6,9 +6,9 @@ namespace marey {
 
 FeatureValues add_features(Graph& graph, const Value<GreyImage>& image, const SiftOptions& options) {
   // Larger photographs have features enough, and their doubled scale space would take gigabytes.
-  constexpr std::int64_t most_doubled_pixels = 9'000'000;
+  constexpr std::int64_t max_doubled_pixels = 9'000'000;
   const bool doubles = options.first_octave == FirstOctave::automatic
-                           ? image.shape.area() <= most_doubled_pixels
+                           ? image.shape.area() <= max_doubled_pixels
                            : options.first_octave == FirstOctave::doubled;
   const auto space = graph.add(BuildScaleSpace{doubles}, image);
   const KeypointRule rule{options.contrast / float{octave_layers}, options.edge_ratio};

@@ -10,7 +10,7 @@ FeatureValues add_features_to_match(Graph& graph, const Value<GreyImage>& image,
   constexpr int pixels_a_feature = 16;
   if (options.most == 0) {
     options.most = static_cast<int>(std::clamp<std::int64_t>(image.shape.area() / pixels_a_feature,
-                                                             SiftOptions().most, most_matched_features));
+                                                             SiftOptions().most, max_matched_features));
   }
   return add_features(graph, image, options);
 }

@@ -24,7 +24,7 @@ struct RegistrationValues {
 };
 
 /// Any four matches fit a homography, and chance adds a few more.
-inline constexpr int least_map_evidence = 9;
+inline constexpr int min_map_evidence = 9;
 
 RegistrationValues add_registration(Graph& graph, const Value<GreyImage>& from, const Value<GreyImage>& to,
                                     const RegistrationOptions& options, std::uint32_t seed);

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/geometry/median.hpp"
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 #include "marey/data.hpp"
 #include "marey/parallel.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cl_kernels/records/flow.h"
-#include "engine/io/frame_source.hpp"
+#include "engine/images.hpp"
 
 namespace marey {
 

@@ -31,17 +31,10 @@ FlowEnergy energy_of(const FlowOptions& options) {
 
 int window_radius(const FlowOptions& options) {
   return std::clamp<int>(static_cast<int>(std::lround(7 * std::sqrt(options.smoothness))), 1,
-                         most_window_radius);
+                         max_window_radius);
 }
 
 }  // namespace
-
-void require_size_for_flow(const FrameSource& source) {
-  const auto [width, height] = source.size();
-  if (std::min(width, height) >= patch_side) return;
-  throw file_error(source.name(), fmt::format("it is {0}x{1}, but flow takes at least {2}x{2} pixels", width,
-                                              height, int{patch_side}));
-}
 
 int flow_levels(Size frame) {
   int levels = 0;

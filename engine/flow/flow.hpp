@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "engine/io/frame_source.hpp"
 #include "engine/ops/flow.hpp"
 #include "marey/graph.hpp"
 
@@ -25,9 +24,6 @@ struct FlowOptions {
   std::optional<int> finest_level{};  ///< In place of the preset's.
   bool keeps_hint = true;             ///< False where a frame has nothing to do with the one before.
 };
-
-/// Throws unless a patch fits into its frames.
-void require_size_for_flow(const FrameSource& source);
 
 /// How many levels the pyramids need above the image.
 int flow_levels(Size frame);

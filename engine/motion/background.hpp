@@ -12,7 +12,7 @@ struct BackgroundOptions {
   int history_frames = AdaptBackground().history_frames;
   Shadows shadows = Shadows::ignore;
   CleanUpOptions clean_up{
-      .close_cells = 3, .open_cells = 1, .least_area_cells = 30, .needs_strong_evidence = false};
+      .close_cells = 3, .open_cells = 1, .min_area_cells = 30, .needs_strong_evidence = false};
 };
 
 struct BackgroundValues : ObjectValues {

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/difference.h"
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 
 namespace marey {
 namespace {

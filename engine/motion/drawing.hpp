@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "engine/io/frame_source.hpp"
+#include "engine/images.hpp"
 #include "engine/ops/objects.hpp"
 #include "marey/tracks.hpp"
 

@@ -53,7 +53,7 @@ MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const Motio
   if (uses_flow) evidence = add_flow_evidence(graph, previous, pyramid, values.camera, level, evidence);
 
   // A mean over time has about half the noise.
-  const ThresholdEvidence threshold{options.least_change_grey * (uses_flow ? 0.5F : 1)};
+  const ThresholdEvidence threshold{options.min_change_grey * (uses_flow ? 0.5F : 1)};
   static_cast<ObjectValues&>(values) =
       add_objects(graph, evidence, threshold, frame.shape, level, options.clean_up);
   return values;

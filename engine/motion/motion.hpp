@@ -18,7 +18,7 @@ struct MotionOptions {
   DetectorOptions detector;
   TrackingOptions tracking;
   float inlier_px = 1.5F;
-  float least_change_grey = 4;
+  float min_change_grey = 4;
   float slack_cells = 1.25F;
   CleanUpOptions clean_up;
   std::uint32_t seed = 0;

@@ -23,15 +23,15 @@ ObjectValues add_objects(Graph& graph, const Value<GreyImage>& evidence, Thresho
   // Evidence has gaps where an object is plain: join its parts, fill them in, and drop the crumbs.
   const auto [weak, strong] = graph.add(threshold, evidence);
   const auto solid = graph.add(FillHoles{}, graph.add(CloseMask{options.close_cells}, weak));
-  const auto [kept, regions] = graph.add(FindRegions{frame, level, options.least_area_cells << 2 * level,
-                                                     max_regions(frame, level, options.least_area_cells)},
+  const auto [kept, regions] = graph.add(FindRegions{frame, level, options.min_area_cells << 2 * level,
+                                                     max_regions(frame, level, options.min_area_cells)},
                                          graph.add(OpenMask{options.open_cells}, solid),
                                          options.needs_strong_evidence ? strong : weak);
 
   // Follow the regions from frame to frame, with as much room again for those that are out of sight. That
   // room is the same for all usual areas, so that the viewer's saved states outlast a change of the setting.
   constexpr int min_usual_area_cells = 24;
-  const int room = 2 * max_regions(frame, level, std::min(options.least_area_cells, min_usual_area_cells));
+  const int room = 2 * max_regions(frame, level, std::min(options.min_area_cells, min_usual_area_cells));
   const auto known = graph.state<MovingObjects>("objects", {room});
   const auto next_id = graph.state<Record<int>>("next object id");
   const auto [objects, later_id] = graph.add(IdentifyObjects{options.memory_frames}, regions, known, next_id);

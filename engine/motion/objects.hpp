@@ -10,7 +10,7 @@ namespace marey {
 struct CleanUpOptions {
   int close_cells = 5;
   int open_cells = 2;
-  int least_area_cells = 40;
+  int min_area_cells = 40;
   int memory_frames = 10;
   bool needs_strong_evidence = true;  ///< In a hundredth of a region.
 };

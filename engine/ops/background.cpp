@@ -14,7 +14,7 @@ Size rivals_shape(Size frame) {
 Plan<GreyImage, BackgroundSet, BackgroundRivals, Record<int>> AdaptBackground::plan(
     const ImageSetShape& frame, int exposures, const ImageSetShape& picture, Size rivals,
     NoShape /*age*/) const {
-  require_range(name, "the history", history_frames, 2, most_history);
+  require_range(name, "the history", history_frames, 2, max_history);
   for (const int count : {frame.count(), exposures, picture.count()})
     require_range(name, "the number of images", count, 1, 1);
   const Size size = frame.size_of(0);

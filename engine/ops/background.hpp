@@ -15,7 +15,7 @@ Size rivals_shape(Size frame);
 struct AdaptBackground {
   static constexpr auto name = "background";
   static constexpr auto agreement = Agreement::statistical(1, 0.99);
-  static constexpr int most_history = 10000;
+  static constexpr int max_history = 10000;
 
   int history_frames = 500;  ///< What stays put becomes background after about a fifth of this.
 

@@ -9,7 +9,7 @@ namespace marey {
 
 Plan<GreyImage, Array<Aim>> AimViews::plan(const ImageSetShape& images, int cameras,
                                            NoShape /*state*/) const {
-  require_range(name, "the number of cameras", cameras, 1, most_views);
+  require_range(name, "the number of cameras", cameras, 1, max_views);
   require_range(name, "the number of images", images.count(), cameras, 2 * cameras);
   require_range(name, "the number of pixels", static_cast<double>(images.pixels()), 1, 2e9);
   require_range(name, "rows", rows, 8, aimed_side);

@@ -7,7 +7,7 @@ namespace marey {
 
 Plan<Batch> PlaceParts::plan(NoShape /*model*/, NoShape /*state*/, BatchShape poses) const {
   const int pairs = cuboids ? 2 * parts : parts;
-  require_range(name, "the number of parts", pairs, 1, most_parts);
+  require_range(name, "the number of parts", pairs, 1, max_parts);
   return {std::int64_t{poses.count} * 2 * pairs, {{poses.count, floats_per_part * pairs}}};
 }
 

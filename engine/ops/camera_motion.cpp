@@ -21,7 +21,7 @@ CameraFit fit_of(const FitCameraMotion& op) {
 }  // namespace
 
 Plan<Record<CameraMotion>> FitCameraMotion::plan(Capacity tracks) const {
-  require_range(name, "the frame's width", frame.width, 1, most_image_side);
+  require_range(name, "the frame's width", frame.width, 1, max_image_side);
   require_range(name, "the inlier distance", inlier_px, 0.05, 100);
   if (model == CameraModel::fixed) throw Error("camera: a fixed camera has no motion to fit");
   return {std::int64_t{math::camera_hypotheses} * tracks.capacity, {}};

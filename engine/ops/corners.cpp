@@ -51,9 +51,9 @@ void launch_detection(DeviceContext& device, const CornerOptions& options, OnDev
 }  // namespace
 
 Plan<Corners> DetectCorners::plan(Size image) const {
-  require_range(name, "the width", image.width, 1, most_image_side);
-  require_range(name, "the height", image.height, 1, most_image_side);
-  require_range(name, "the number of corners", options.most, 1, most_points);
+  require_range(name, "the width", image.width, 1, max_image_side);
+  require_range(name, "the height", image.height, 1, max_image_side);
+  require_range(name, "the number of corners", options.most, 1, max_points);
   require_range(name, "the quality", options.quality, 0, 1);
   require_range(name, "the minimum distance", options.least_distance_px, 0, 256);
   return {image.area(), {{options.most}}};
@@ -85,8 +85,8 @@ void DetectMaskedCorners::on_device(DeviceContext& device, OnDevice<GreyImage> i
 }
 
 Plan<Image<float>> CornerResponse::plan(Size image) {
-  require_range(name, "the width", image.width, 1, most_image_side);
-  require_range(name, "the height", image.height, 1, most_image_side);
+  require_range(name, "the width", image.width, 1, max_image_side);
+  require_range(name, "the height", image.height, 1, max_image_side);
   return {image.area(), {image}};
 }
 

@@ -11,10 +11,10 @@ namespace marey {
 namespace {
 
 template <class Pixel>
-Program neighbours_program(int radius, int most_distance2 = 0) {
+Program neighbours_program(int radius, int max_distance2 = 0) {
   return kernel_file(
       "neighbours.cl",
-      {{"CHANNELS", channels_of<Pixel>}, {"RADIUS", radius}, {"MOST_DISTANCE2", most_distance2}});
+      {{"CHANNELS", channels_of<Pixel>}, {"RADIUS", radius}, {"MOST_DISTANCE2", max_distance2}});
 }
 
 /// A piece of a split is a whole number of every kernel's tiles.
@@ -80,7 +80,7 @@ void weigh_on_device(DeviceContext& device, DeviceMemory from, Size size, Range 
                          per_pixel({size.width, rows.size()}).from({0, rows.begin}), from, size.width,
                          size.height, rule, to);
   }
-  device.launch(neighbours_program<Pixel>(rule.radius, rule.most_distance2), "weigh_neighbours",
+  device.launch(neighbours_program<Pixel>(rule.radius, rule.max_distance2), "weigh_neighbours",
                 per_tile(size.width, rows, {32, 16}, {32, 8}), from, size.width, size.height, rule, to);
 }
 
@@ -158,7 +158,7 @@ void Equalise<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> im
 template <class Pixel>
 Plan<Image<Pixel>> Resize<Pixel>::plan(Size image) const {
   for (const int side : {size.width, size.height, image.width, image.height})
-    require_range(name, "a side", side, 1, most_image_side);
+    require_range(name, "a side", side, 1, max_image_side);
   return plan_by_rows<Pixel>(size);
 }
 
@@ -229,7 +229,7 @@ std::vector<SourcePoint> undistortion_table(const Camera& camera) {
 
 template <class Pixel>
 Plan<Image<Pixel>> GaussianBlur<Pixel>::plan(Size image) const {
-  require_range(name, "sigma", sigma_px, 0.01, most_sigma_px);
+  require_range(name, "sigma", sigma_px, 0.01, max_sigma_px);
   return plan_by_rows<Pixel>(image);
 }
 
@@ -255,7 +255,7 @@ void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>
 
 template <class Pixel>
 Plan<Image<Pixel>> Bilateral<Pixel>::plan(Size image) const {
-  require_range(name, "sigma in pixels", sigma_px, 0.01, most_sigma_px);
+  require_range(name, "sigma in pixels", sigma_px, 0.01, max_sigma_px);
   require_range(name, "sigma in grey levels", sigma_levels, 0.01, 1e4);
   return plan_by_rows<Pixel>(image);
 }
@@ -276,7 +276,7 @@ void Bilateral<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> i
 
 template <class Pixel>
 Plan<Image<Pixel>> Diffuse<Pixel>::plan(Size image) const {
-  require_range(name, "the number of steps", steps, 1, most_steps);
+  require_range(name, "the number of steps", steps, 1, max_steps);
   require_range(name, "the edge", edge_levels, 0.01, 1e4);
   return {image.area(), {image}};
 }

@@ -107,7 +107,7 @@ template <class Pixel>
 struct GaussianBlur {
   static constexpr auto name = "gaussian";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
-  static constexpr float most_sigma_px = float{most_blur_radius} / 3;
+  static constexpr float max_sigma_px = float{max_blur_radius} / 3;
 
   float sigma_px = 1;
 
@@ -121,7 +121,7 @@ template <class Pixel>
 struct Bilateral {
   static constexpr auto name = "bilateral";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
-  static constexpr float most_sigma_px = 16;
+  static constexpr float max_sigma_px = 16;
 
   float sigma_px = 3;
   float sigma_levels = 30;
@@ -137,7 +137,7 @@ template <class Pixel>
 struct Diffuse {
   static constexpr auto name = "diffusion";
   static constexpr auto agreement = Agreement::statistical(filter_tolerance<Pixel>, 0.999);
-  static constexpr int most_steps = 1000;
+  static constexpr int max_steps = 1000;
 
   int steps = 10;
   float edge_levels = 15;  ///< The mean difference of the channels at which the flow falls to 1/e.

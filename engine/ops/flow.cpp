@@ -14,14 +14,14 @@ Size require_pair(const char* task, PyramidShape first, PyramidShape second, int
   require_same_size(task, first.size, second.size);
   require_range(task, "the level", level, 0, std::min(first.levels, second.levels));
   const Size size = first.size_at(level);
-  require_range(task, "the shorter side", std::min(size.width, size.height), patch_side, most_image_side);
+  require_range(task, "the shorter side", std::min(size.width, size.height), patch_side, max_image_side);
   return size;
 }
 
 Plan<FlowField> plan_warps(const char* task, PyramidShape first, PyramidShape second, FieldShape field,
                            int warps) {
   require_same_size(task, first.size, field.frame);
-  require_range(task, "the number of warps", warps, 1, most_warps);
+  require_range(task, "the number of warps", warps, 1, max_warps);
   return {require_pair(task, first, second, field.level).area(), {field}};
 }
 
@@ -156,7 +156,7 @@ void RefineFlow::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDev
 }
 
 Plan<FlowField> SolveWindows::plan(PyramidShape first, PyramidShape second, FieldShape field) const {
-  require_range(name, "the radius", radius, 1, most_window_radius);
+  require_range(name, "the radius", radius, 1, max_window_radius);
   return plan_warps(name, first, second, field, warps);
 }
 
@@ -184,13 +184,13 @@ Plan<FlowField> ResampleFlow::plan(FieldShape field) const {
 
 void ResampleFlow::on_host(HostContext& /*host*/, FlowField::ConstView field,
                            FlowField::View resampled) const {
-  ON_BEST_ISA(host::resample_flow, field, most_px, resampled);
+  ON_BEST_ISA(host::resample_flow, field, max_px, resampled);
 }
 
 void ResampleFlow::on_device(DeviceContext& device, OnDevice<FlowField> field,
                              OnDevice<FlowField> resampled) const {
   device.launch(kernel_file("resample_flow.cl"), "resample_flow", per_pixel(resampled.shape.size()), field,
-                field.shape.layout(), most_px, resampled, resampled.shape.layout());
+                field.shape.layout(), max_px, resampled, resampled.shape.layout());
 }
 
 Plan<FlowImage> ExpandFlow::plan(FieldShape field) { return {field.frame.area(), {field.frame}}; }

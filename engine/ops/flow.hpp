@@ -95,13 +95,13 @@ struct SolveWindows {
                  OnDevice<FlowField> field, OnDevice<FlowField> solved) const;
 };
 
-/// The same flow at another level, and no longer than `most_px` along either axis.
+/// The same flow at another level, and no longer than `max_px` along either axis.
 struct ResampleFlow {
   static constexpr auto name = "resample_flow";
   static constexpr auto agreement = Agreement::bounded(1e-3);
 
   int level = 0;
-  float most_px = 1e6F;
+  float max_px = 1e6F;
 
   [[nodiscard]] Plan<FlowField> plan(FieldShape field) const;
   void on_host(HostContext& host, FlowField::ConstView field, FlowField::View resampled) const;

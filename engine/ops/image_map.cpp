@@ -29,7 +29,7 @@ void VoteOnMaps::on_device(DeviceContext& device, OnDevice<FeatureMatches> match
 
 Plan<Image<TileShift>> MeasureShifts::plan(Size first, Size /*second*/, NoShape /*map*/) {
   require_range(name, "the shorter side", std::min(first.width, first.height), math::shift_tile + 2,
-                most_image_side);
+                max_image_side);
   return {first.area(), {{(first.width - 2) / math::shift_tile, (first.height - 2) / math::shift_tile}}};
 }
 

@@ -14,10 +14,10 @@ MaskSize mask_size(Size size) { return {size.width, size.height, pieces(size.wid
 
 Grid per_word(Size size) { return Grid::in_any_groups(BitMask::word_count(size), 64); }
 
-int least_evidence(float grey) { return static_cast<int>(grey * static_cast<float>(evidence_per_grey)); }
+int min_evidence(float grey) { return static_cast<int>(grey * static_cast<float>(evidence_per_grey)); }
 
 RegionRules rules_of(const FindRegions& op) {
-  return {op.level, op.frame.width, op.frame.height, op.least_area_px};
+  return {op.level, op.frame.width, op.frame.height, op.min_area_px};
 }
 
 /// Labels the runs of a mask, or with `flip` all ones those of its background.
@@ -38,14 +38,14 @@ struct DeviceLabels {
 }  // namespace
 
 Plan<BitMask, BitMask> ThresholdEvidence::plan(Size evidence) const {
-  require_range(name, "the threshold", least_grey, 0, 63);
+  require_range(name, "the threshold", min_grey, 0, 63);
   require_range(name, "the number of cells", static_cast<double>(evidence.area()), 1, 1 << 24);
   return {evidence.area(), {evidence, evidence}};
 }
 
 void ThresholdEvidence::on_host(HostContext& /*host*/, GreyImage::ConstView evidence, BitMask::View weak,
                                 BitMask::View strong) const {
-  ON_BEST_ISA(host::threshold, evidence, mask_size(evidence.size), least_evidence(least_grey), weak.words,
+  ON_BEST_ISA(host::threshold, evidence, mask_size(evidence.size), min_evidence(min_grey), weak.words,
               strong.words);
 }
 
@@ -58,7 +58,7 @@ void ThresholdEvidence::on_device(DeviceContext& device, OnDevice<GreyImage> evi
   const auto partial_sums = device.scratch<int>(groups);
   device.launch(program, "sum_evidence", Grid::of_groups(groups, group), evidence, cells, partial_sums);
   device.launch(program, "pack_bits", Grid::covering(BitMask::word_count(weak.shape), group), evidence,
-                mask_size(weak.shape), partial_sums, groups, least_evidence(least_grey), weak, strong);
+                mask_size(weak.shape), partial_sums, groups, min_evidence(min_grey), weak, strong);
 }
 
 template <bool Closes>

@@ -28,12 +28,12 @@ struct BitMask {
 };
 
 /// Gives the cells with weak evidence and those with strong evidence. The threshold rises above
-/// `least_grey` with the frame's mean evidence, and strong is three times that.
+/// `min_grey` with the frame's mean evidence, and strong is three times that.
 struct ThresholdEvidence {
   static constexpr auto name = "threshold";
   static constexpr auto agreement = Agreement::exact();
 
-  float least_grey = 4;
+  float min_grey = 4;
 
   [[nodiscard]] Plan<BitMask, BitMask> plan(Size evidence) const;
   void on_host(HostContext& host, GreyImage::ConstView evidence, BitMask::View weak,
@@ -75,7 +75,7 @@ struct FindRegions {
 
   Size frame;
   int level = 0;
-  int least_area_px = 0;
+  int min_area_px = 0;
   int most = 256;
 
   [[nodiscard]] Plan<BitMask, List<Region>> plan(Size mask, Size strong) const;

@@ -9,7 +9,7 @@ namespace marey {
 Plan<FeatureMatches> MatchDescriptors::plan(Capacity a, Capacity b) const {
   require_range(name, "the ratio", ratio, 0, 1);
   for (const Capacity list : {a, b})
-    require_range(name, "the number of features", list.capacity, 1, most_matched_features);
+    require_range(name, "the number of features", list.capacity, 1, max_matched_features);
   return {std::int64_t{a.capacity} * pieces(b.capacity, 64), {a}};
 }
 

@@ -9,7 +9,7 @@ namespace marey {
 Plan<Voxels> FuseOccupancy::plan(const ImageSetShape& silhouettes, int cameras, NoShape /*place*/) const {
   require_range(name, "the number of cameras", cameras, 1, silhouettes.count());
   require_range(name, "the number of pixels", static_cast<double>(silhouettes.pixels()), 1, 2e9);
-  for (const int count : counts) require_range(name, "the voxels along a side", count, 1, most_grid_side);
+  for (const int count : counts) require_range(name, "the voxels along a side", count, 1, max_grid_side);
   const int voxels = counts[0] * counts[1] * counts[2];
   return {voxels,
           {voxels},

@@ -8,10 +8,10 @@ namespace marey {
 
 Plan<Batch> ProposePoses::plan(NoShape /*model*/, NoShape /*state*/, BatchShape old_poses,
                                BatchShape old_costs, int survivors) const {
-  require_range(name, "the number of particles", how.count, 1, most_particles);
+  require_range(name, "the number of particles", how.count, 1, max_particles);
   require_range(name, "the number of survivors", survivors - 1, old_poses.count, old_poses.count);
   if (how.kind == newton_steps)
-    require_range(name, "the number of probes", old_costs.count, 2 * old_poses.fields + 1, most_particles);
+    require_range(name, "the number of probes", old_costs.count, 2 * old_poses.fields + 1, max_particles);
   return {std::int64_t{how.count} * old_poses.fields, {{how.count, old_poses.fields}}};
 }
 
@@ -32,7 +32,7 @@ void ProposePoses::on_device(DeviceContext& device, OnDevice<Record<BodyModel>> 
 }
 
 Plan<Survivors> Resample::plan(BatchShape costs) const {
-  require_range(name, "the number of particles", costs.count, 1, most_particles);
+  require_range(name, "the number of particles", costs.count, 1, max_particles);
   require_range(name, "the survival rate", survival, 0, 1);
   return {costs.count, {costs.count + 1}};
 }

@@ -38,11 +38,11 @@ std::size_t ScaleSpace::bytes(Shape shape) {
 
 Plan<ScaleSpace> BuildScaleSpace::plan(Size image) const {
   const ScaleSpaceShape shape{image, doubles};
-  require_range(name, "the width", image.width, least_octave_side, most_image_side);
-  require_range(name, "the height", image.height, least_octave_side, most_image_side);
-  if (shape.first_octave_pixels() > most_first_octave_pixels) {
+  require_range(name, "the width", image.width, min_octave_side, max_image_side);
+  require_range(name, "the height", image.height, min_octave_side, max_image_side);
+  if (shape.first_octave_pixels() > max_first_octave_pixels) {
     throw Error(fmt::format("{}: {}x{}{} is past the limit of {} megapixels", name, image.width, image.height,
-                            doubles ? ", doubled," : "", most_first_octave_pixels / 1'000'000));
+                            doubles ? ", doubled," : "", max_first_octave_pixels / 1'000'000));
   }
   return {shape.first_octave_pixels(), {shape}};
 }
@@ -77,7 +77,7 @@ void BuildScaleSpace::on_device(DeviceContext& device, OnDevice<GreyImage> image
 }
 
 Plan<Keypoints> FindKeypoints::plan(ScaleSpaceShape space) const {
-  require_range(name, "the number of features", most, 1, most_features);
+  require_range(name, "the number of features", most, 1, max_features);
   require_range(name, "the contrast", rule.contrast, 1e-4F, 1);
   require_range(name, "the edge ratio", rule.edge_ratio, 1, 1000);
   return {space.first_octave_pixels(), {{most}}};

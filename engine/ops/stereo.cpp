@@ -22,9 +22,9 @@ Plan<Picks> MatchStereo::plan(Size left, Size right) const {
   search.check(name, left);
   require_range(name, "the kind of cost", cost.kind, census_cost, ncc_cost);
   require_range(name, "the window's radius", cost.radius, cost.kind == ncc_cost ? 1 : 0,
-                math::most_stereo_radius);
+                math::max_stereo_radius);
   require_range(name, "the gain", cost.gain, 1, 4);
-  require_range(name, "the first disparity", cost.first_disparity, -most_image_side, most_image_side);
+  require_range(name, "the first disparity", cost.first_disparity, -max_image_side, max_image_side);
   return {left.area(), {left}};
 }
 
@@ -69,11 +69,11 @@ void CheckDisparity::on_device(DeviceContext& device, OnDevice<Picks> picks, OnD
 
 Plan<Image<BlockMatch>> MatchBlocks::plan(Size left, Size right, Size coarse) const {
   require_same_size(name, left, right);
-  require_range(name, "the width", left.width, block_side, most_image_side);
-  require_range(name, "the height", left.height, block_side, most_image_side);
+  require_range(name, "the width", left.width, block_side, max_image_side);
+  require_range(name, "the height", left.height, block_side, max_image_side);
   require_range(name, "the coarse width", coarse.width, 1, left.width);
   require_range(name, "the coarse height", coarse.height, 1, left.height);
-  require_range(name, "the least disparity", min_disparity, -most_image_side, max_disparity);
+  require_range(name, "the least disparity", min_disparity, -max_image_side, max_disparity);
   const Size blocks{left.width / block_side, left.height / block_side};
   return {blocks.area(), {blocks}};
 }

@@ -8,8 +8,8 @@ namespace marey {
 
 Plan<Picks> SweepPlanes::plan(const ImageSetShape& views, int cameras) const {
   require_range(name, "the number of views", sweep.views, 2,
-                std::min({most_sweep_views, views.count(), cameras}));
-  require_range(name, "the window's radius", radius, 1, math::most_sweep_radius);
+                std::min({max_sweep_views, views.count(), cameras}));
+  require_range(name, "the window's radius", radius, 1, math::max_sweep_radius);
   search.check(name, views.size_of(0));
   return {views.size_of(0).area(), {views.size_of(0)}};
 }

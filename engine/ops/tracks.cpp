@@ -24,7 +24,7 @@ Plan<Tracks> TrackPoints::plan(PyramidShape previous, PyramidShape current, Capa
   require_range(name, "the window", options.window_px, 3, 63);
   require_range(name, "levels", options.levels, 0, BuildPyramid::most_levels);
   require_range(name, "iterations", options.iterations, 1, 100);
-  require_range(name, "the number of points", tracks.capacity, 1, most_points);
+  require_range(name, "the number of points", tracks.capacity, 1, max_points);
   if (options.window_px % 2 == 0) {
     throw UsageError(fmt::format("the window is {} px, but must be odd to have a centre", options.window_px));
   }
@@ -50,7 +50,7 @@ void TrackPoints::on_device(DeviceContext& device, OnDevice<Pyramid> previous, O
 }
 
 Plan<Tracks, Record<int>> RefillTracks::plan(Capacity tracks, Capacity corners, NoShape /*next_id*/) {
-  require_range(name, "the number of points", tracks.capacity, 1, most_points);
+  require_range(name, "the number of points", tracks.capacity, 1, max_points);
   return {tracks.capacity + corners.capacity, {tracks, {}}};
 }
 

@@ -11,11 +11,11 @@ constexpr int levels_each = 16;
 }  // namespace
 
 void VolumeSearch::check(const char* task, Size image) const {
-  require_range(task, "the width", image.width, 1, most_image_side);
-  require_range(task, "the height", image.height, 1, most_image_side);
-  require_range(task, "the number of levels", levels, 1, most_volume_levels);
-  require_range(task, "the penalty for a step", smoothness.step, 0, most_penalty);
-  require_range(task, "the penalty for a jump", smoothness.jump, 0, most_penalty);
+  require_range(task, "the width", image.width, 1, max_image_side);
+  require_range(task, "the height", image.height, 1, max_image_side);
+  require_range(task, "the number of levels", levels, 1, max_volume_levels);
+  require_range(task, "the penalty for a step", smoothness.step, 0, max_penalty);
+  require_range(task, "the penalty for a jump", smoothness.jump, 0, max_penalty);
   require_range(task, "the memory", memory_mb, 1, 8192);
   if (smoothness.paths != 0 && smoothness.paths != 4 && smoothness.paths != 8)
     throw Error(std::string(task) + ": there are 0, 4 or 8 paths");
@@ -26,11 +26,11 @@ std::vector<Band> VolumeSearch::bands(Size image) const {
   constexpr int longest_lead_in = 32;
   const std::int64_t row_bytes =
       std::int64_t{image.width} * pieces(levels, levels_each) * levels_each * (1 + smoothness.paths / 2);
-  const int most_rows = static_cast<int>(
-      std::clamp<std::int64_t>((std::int64_t{memory_mb} << 20) / row_bytes, 4, most_image_side));
+  const int max_rows = static_cast<int>(
+      std::clamp<std::int64_t>((std::int64_t{memory_mb} << 20) / row_bytes, 4, max_image_side));
   const int lead_in =
-      smoothness.paths == 0 || most_rows >= image.height ? 0 : std::min(longest_lead_in, most_rows / 4);
-  const int kept = pieces(image.height, pieces(image.height, most_rows - 2 * lead_in));
+      smoothness.paths == 0 || max_rows >= image.height ? 0 : std::min(longest_lead_in, max_rows / 4);
+  const int kept = pieces(image.height, pieces(image.height, max_rows - 2 * lead_in));
 
   std::vector<Band> all;
   for (int first = 0; first < image.height; first += kept) {

@@ -2,21 +2,21 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 
 namespace marey {
 namespace {
 
-constexpr int most_samples = 9;
+constexpr int max_samples = 9;
 
 /// The frames, sorted at each pixel and in each channel.
-std::vector<cv::Mat> sorted_frames(FrameSource& source, std::int64_t span) {
+std::vector<cv::Mat> sorted_frames(io::FrameSource& source, std::int64_t span) {
   const auto [width, height] = source.size();
-  const std::int64_t length = std::min(source.expected_frames().value_or(most_samples), span);
-  const std::int64_t step = std::max<std::int64_t>(length / most_samples, 1);
+  const std::int64_t length = std::min(source.expected_frames().value_or(max_samples), span);
+  const std::int64_t step = std::max<std::int64_t>(length / max_samples, 1);
   std::vector<cv::Mat> sorted;
   cv::Mat lower;
-  while (sorted.size() < most_samples) {
+  while (sorted.size() < max_samples) {
     const int slack_rows = pieces(block_slack, 3 * width);
     cv::Mat frame = cv::Mat(height + slack_rows, width, CV_8UC3).rowRange(0, height);
     source.seek(step * std::ssize(sorted));
@@ -33,7 +33,7 @@ std::vector<cv::Mat> sorted_frames(FrameSource& source, std::int64_t span) {
 
 }  // namespace
 
-void learn_background(FrameSource& source, std::int64_t span, ImageView<BackgroundPixel> background) {
+void learn_background(io::FrameSource& source, std::int64_t span, ImageView<BackgroundPixel> background) {
   const auto sorted = sorted_frames(source, span);
   const std::size_t middle = sorted.size() / 2;
   const cv::Mat& median = sorted.at(middle);

@@ -2,12 +2,12 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 
 namespace marey {
 namespace {
 
-constexpr std::size_t most_blobs = 3;
+constexpr std::size_t max_blobs = 3;
 
 struct Piece {
   cv::Moments moments;
@@ -66,7 +66,7 @@ Blobs find_blobs(ImageView<const std::uint8_t> silhouette) {
 
   Blobs blobs;
   for (const Piece& whole : wholes) {
-    if (blobs.size() == most_blobs ||
+    if (blobs.size() == max_blobs ||
         whole.moments.m00 < std::max(8e-4 * pixels, 0.08 * wholes[0].moments.m00))
       break;
     blobs.push_back(whole.blob());

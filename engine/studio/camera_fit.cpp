@@ -4,7 +4,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/io/image_files.hpp"
+#include "io/image_files.hpp"
 #include "marey/data.hpp"
 
 namespace marey {
@@ -39,17 +39,17 @@ std::optional<float> scale_of_cut_frames(const Camera& camera, Size size) {
 }
 
 /// Whether the first frame has the black bars that shrinking the whole picture by `scale` would leave.
-bool has_bars(const Camera& camera, const FrameSource& source, float scale) {
+bool has_bars(const Camera& camera, const io::FrameSource& source, float scale) {
   const Size size = source.size();
   const float spare_x = static_cast<float>(size.width) - scale * static_cast<float>(camera.width);
   const float spare_y = static_cast<float>(size.height) - scale * static_cast<float>(camera.height);
   const int bar = cvFloor(std::max(spare_x, spare_y) / 2);
   const bool opens_again =
-      std::filesystem::is_regular_file(source.name()) || !find_images(source.name()).empty();
+      std::filesystem::is_regular_file(source.name()) || !io::find_images(source.name()).empty();
   if (bar < 2 || 8 * bar > std::min(size.width, size.height) || !opens_again) return false;
 
   std::vector<std::uint8_t> pixels(size.area() + block_slack);
-  if (!open_source(source.name())->read({pixels.data(), size}, {})) return false;
+  if (!io::open_source(source.name())->read({pixels.data(), size}, {})) return false;
   cv::Mat frame(size.height, size.width, CV_8U, pixels.data());
   if (spare_x > spare_y) frame = frame.t();
 
@@ -68,7 +68,7 @@ bool may_fit(const Camera& camera, Size size) {
   return resized(camera, size) || scale_of_cut_frames(camera, size);
 }
 
-std::optional<FittedCamera> fit_camera(const Camera& camera, const FrameSource& source) {
+std::optional<FittedCamera> fit_camera(const Camera& camera, const io::FrameSource& source) {
   const Size size = source.size();
   const auto scale = scale_of_cut_frames(camera, size);
   const bool keeps_a_side = size.width == camera.width || size.height == camera.height;

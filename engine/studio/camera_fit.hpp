@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/geometry/rig.hpp"
-#include "engine/io/frame_source.hpp"
+#include "io/frame_source.hpp"
 
 namespace marey {
 
@@ -15,6 +15,6 @@ struct FittedCamera {
 bool may_fit(const Camera& camera, Size size);
 
 /// Nothing unless the source's frames may fit.
-std::optional<FittedCamera> fit_camera(const Camera& camera, const FrameSource& source);
+std::optional<FittedCamera> fit_camera(const Camera& camera, const io::FrameSource& source);
 
 }  // namespace marey

@@ -13,15 +13,15 @@ Footage::Footage(Parts parts)
   studio_.cameras.assign(cameras.begin(), cameras.begin() + std::ssize(names_));
   studio_.grey_cameras.assign(cameras.end() - std::ssize(parts.views.cameras), cameras.end());
 
-  Sources all = std::move(parts.silhouettes.sources);
+  io::Sources all = std::move(parts.silhouettes.sources);
   std::ranges::move(parts.views.sources, std::back_inserter(all));
-  if (all.front()->has_own_times()) timeline_ = std::make_shared<Timeline>(*all.front());
+  if (all.front()->has_own_times()) timeline_ = std::make_shared<io::Timeline>(*all.front());
   sources_ = in_step(std::move(all));
 }
 
-Sources Footage::in_step(Sources others) const {
+io::Sources Footage::in_step(io::Sources others) const {
   for (std::size_t i = 0; i < others.size(); ++i) {
-    auto paired = std::make_unique<PairedSource>(std::move(others[i]), timeline_);
+    auto paired = std::make_unique<io::PairedSource>(std::move(others[i]), timeline_);
     paired->set_lag(lags_[i % lags_.size()]);
     others[i] = std::move(paired);
   }
@@ -31,18 +31,18 @@ Sources Footage::in_step(Sources others) const {
 void Footage::add_lags(const std::vector<int>& lags) {
   for (std::size_t i = 0; i < lags_.size(); ++i) lags_[i] += lags.at(i) - lags.front();
   for (std::size_t i = 0; i < sources_.size(); ++i)
-    static_cast<PairedSource&>(*sources_[i]).set_lag(lags_[i % lags_.size()]);
+    static_cast<io::PairedSource&>(*sources_[i]).set_lag(lags_[i % lags_.size()]);
 }
 
 std::int64_t Footage::first_frame() const {
   std::int64_t first = 0;
   for (const auto& source : sources_)
-    first = std::max(first, static_cast<PairedSource&>(*source).first_frame());
+    first = std::max(first, static_cast<io::PairedSource&>(*source).first_frame());
   return first;
 }
 
 ViewValues Footage::add_inputs(Graph& graph, bool with_greys) const {
-  const ImageSetShape shape = shape_of(sources_);
+  const ImageSetShape shape = io::shape_of(sources_);
   if (!extracts_silhouettes()) {
     const auto images = graph.input<GreySet>("images", shape);
     return {images, images};
@@ -56,10 +56,12 @@ ViewValues Footage::add_inputs(Graph& graph, bool with_greys) const {
   return {silhouettes, with_greys ? graph.input<GreySet>("grey views", shape) : silhouettes, colour};
 }
 
-std::unique_ptr<FrameFeed> Footage::feed(const Engine& engine, FrameRange range, bool with_greys) const {
+std::unique_ptr<io::FrameFeed> Footage::feed(const Engine& engine, io::FrameRange range,
+                                             bool with_greys) const {
   range.keeps_lost = true;
-  if (!extracts_silhouettes()) return std::make_unique<FrameFeed>(engine, sources_, range);
-  return std::make_unique<FrameFeed>(engine, sources_, range, static_cast<int>(sources_.size()), with_greys);
+  if (!extracts_silhouettes()) return std::make_unique<io::FrameFeed>(engine, sources_, range);
+  return std::make_unique<io::FrameFeed>(engine, sources_, range, static_cast<int>(sources_.size()),
+                                         with_greys);
 }
 
 }  // namespace marey

@@ -1,16 +1,16 @@
 // A rig's recordings, in step with each other, and the way from their frames to silhouettes.
 #pragma once
 
-#include "engine/io/frame_feed.hpp"
-#include "engine/io/paired_source.hpp"
 #include "engine/ops/silhouettes.hpp"
 #include "engine/studio/studio.hpp"
+#include "io/frame_feed.hpp"
+#include "io/paired_source.hpp"
 
 namespace marey {
 
 /// An input for each camera, with the cameras at those inputs' sizes.
 struct Recordings {
-  Sources sources;
+  io::Sources sources;
   std::vector<Camera> cameras;
 };
 
@@ -27,7 +27,7 @@ class Footage {
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] const std::vector<Camera>& whole_rig() const { return whole_rig_; }
-  [[nodiscard]] const FrameSource& source(int view) const { return *sources_[view]; }
+  [[nodiscard]] const io::FrameSource& source(int view) const { return *sources_[view]; }
   [[nodiscard]] bool extracts_silhouettes() const { return !backgrounds_.empty(); }
 
   /// In the rig's own unit.
@@ -41,17 +41,17 @@ class Footage {
   [[nodiscard]] std::int64_t first_frame() const;
 
   /// Puts other recordings of the same cameras in step with these, at the present lags.
-  [[nodiscard]] Sources in_step(Sources others) const;
+  [[nodiscard]] io::Sources in_step(io::Sources others) const;
 
   /// These three go together, with one `with_greys`. One feed at a time may exist. It gives lost
   /// frames too.
   ViewValues add_inputs(Graph& graph, bool with_greys = false) const;
-  [[nodiscard]] std::unique_ptr<FrameFeed> feed(const Engine& engine, FrameRange range,
-                                                bool with_greys = false) const;
+  [[nodiscard]] std::unique_ptr<io::FrameFeed> feed(const Engine& engine, io::FrameRange range,
+                                                    bool with_greys = false) const;
 
   /// `further` are for inputs that were added to the graph after these.
   template <class... Further>
-  static Pending submit(Pipeline& pipeline, const Frames& frames, const Further&... further) {
+  static Pending submit(Pipeline& pipeline, const io::Frames& frames, const Further&... further) {
     if (!frames.colour.block) return pipeline.submit(frames.grey, further...);
     return frames.grey.block ? pipeline.submit(frames.colour, frames.grey, further...)
                              : pipeline.submit(frames.colour, further...);
@@ -63,8 +63,8 @@ class Footage {
   std::vector<BackgroundPixel> backgrounds_;
   Studio studio_;
   std::vector<int> lags_;
-  std::shared_ptr<const Timeline> timeline_;  ///< Of the first camera, if it has times.
-  Sources sources_;                           ///< Each a PairedSource: any silhouettes, then any views.
+  std::shared_ptr<const io::Timeline> timeline_;  ///< Of the first camera, if it has times.
+  io::Sources sources_;                           ///< Each a PairedSource: any silhouettes, then any views.
 };
 
 }  // namespace marey

@@ -13,7 +13,7 @@ std::vector<std::vector<cv::Point>> outline_of(const Mesh& mesh, const Camera& c
   std::vector<std::optional<cv::Point>> pixels;
   for (const Point3& vertex : mesh.vertices) {
     const math::Pixel p = pixel_of(&camera, camera_point(&camera, math::vec3(vertex)));
-    const bool is_near = p.valid != 0 && std::abs(p.x) + std::abs(p.y) < 4 * most_image_side;
+    const bool is_near = p.valid != 0 && std::abs(p.x) + std::abs(p.y) < 4 * max_image_side;
     pixels.push_back(is_near ? std::optional<cv::Point>(cv::Point2f{p.x, p.y} * scale * (1 << fraction_bits))
                              : std::nullopt);
   }

@@ -2,11 +2,11 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 
 namespace marey {
 
-Mosaic::Mosaic(const Engine& engine, const Footage& footage, Sources pictures)
+Mosaic::Mosaic(const Engine& engine, const Footage& footage, io::Sources pictures)
     : engine_(engine), footage_(footage), pictures_(std::move(pictures)) {
   const int count = static_cast<int>(pictures_.size());
   const Size first = pictures_.front()->size();
@@ -31,10 +31,10 @@ Mosaic::Mosaic(const Engine& engine, const Footage& footage, Sources pictures)
 void Mosaic::show(std::int64_t frame) {
   if (!feed_) {
     pictures_ = footage_.in_step(std::move(pictures_));
-    feed_.emplace(engine_, pictures_, FrameRange{.begin = frame, .keeps_lost = true},
+    feed_.emplace(engine_, pictures_, io::FrameRange{.begin = frame, .keeps_lost = true},
                   static_cast<int>(pictures_.size()), false);
   }
-  std::optional<Frames> frames = feed_->next();
+  std::optional<io::Frames> frames = feed_->next();
   while (frames && frames->index < frame) frames = feed_->next();
 
   // Views may end before their silhouettes do.

@@ -10,7 +10,7 @@ namespace marey {
 class Mosaic {
  public:
   /// `pictures` are other recordings of the footage's cameras, at any scale.
-  Mosaic(const Engine& engine, const Footage& footage, Sources pictures);
+  Mosaic(const Engine& engine, const Footage& footage, io::Sources pictures);
 
   [[nodiscard]] Size size() const { return {canvas_.cols, canvas_.rows}; }
 
@@ -31,8 +31,8 @@ class Mosaic {
  private:
   const Engine& engine_;
   const Footage& footage_;
-  Sources pictures_;
-  std::optional<FrameFeed> feed_;
+  io::Sources pictures_;
+  std::optional<io::FrameFeed> feed_;
   cv::Mat canvas_;
   std::vector<Tile> tiles_;
 };

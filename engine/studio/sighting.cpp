@@ -11,7 +11,7 @@ namespace {
 using math::Vec3;
 using math::vec3;
 
-constexpr float most_miss = 1.2F;
+constexpr float max_miss = 1.2F;
 constexpr int grid_side = 64;
 
 /// The line of sight to the middle of a blob.
@@ -24,7 +24,7 @@ struct SightLine {
 
   /// How far it passes from a point, in units of its size there, and how far that size is from `size`.
   [[nodiscard]] float miss(Vec3 point, float size) const {
-    if (!(size_at(point) > 0 && size > 0)) return most_miss;
+    if (!(size_at(point) > 0 && size > 0)) return max_miss;
     const float too_different = std::max(std::abs(std::log(size_at(point) / size)) - 0.3F, 0.0F);
     return length(cross3(point - origin, direction)) / size_at(point) + too_different;
   }
@@ -50,7 +50,7 @@ std::pair<Whereabouts, float> gathered_at(Vec3 point, float size, const SightLin
   float misses = 0;
   for (const auto& lines : views) {
     int best = -1;
-    float least = most_miss;
+    float least = max_miss;
     for (int i = 0; i < std::ssize(lines); ++i) {
       if (const float miss = lines[i].miss(point, size) + (i > 0 ? 0.2F : 0); miss < least)
         least = miss, best = i;

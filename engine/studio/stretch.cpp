@@ -3,7 +3,7 @@
 #include <cstring>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey {
@@ -12,7 +12,7 @@ namespace {
 /// Aimed views have 320 pixels across the subject, so more than this adds nothing.
 constexpr int enough_pixels = 480;
 
-constexpr std::size_t most_packed_bytes = 256 << 20;
+constexpr std::size_t max_packed_bytes = 256 << 20;
 
 std::vector<std::uint8_t> pack(const std::uint8_t* pixel, const std::uint8_t* end) {
   std::vector<std::uint8_t> runs;
@@ -36,7 +36,7 @@ bool shows_something(const Moment& moment) {
 
 }  // namespace
 
-Scout::Scout(const Engine& engine, const Footage& footage, std::function<void()> between_frames)
+LookAhead::LookAhead(const Engine& engine, const Footage& footage, std::function<void()> between_frames)
     : engine_(engine), footage_(footage), between_frames_(std::move(between_frames)) {
   for (const Camera& camera : footage.studio().cameras) {
     const int factor = std::max(std::min(camera.width, camera.height) / enough_pixels, 1);
@@ -49,7 +49,7 @@ Scout::Scout(const Engine& engine, const Footage& footage, std::function<void()>
   pipeline_.emplace(engine.compile(graph, {extracted_}));
 }
 
-Moment Scout::moment_of(const Frames& frames) {
+Moment LookAhead::moment_of(const io::Frames& frames) {
   const auto result = pipeline_ ? std::optional(Footage::submit(*pipeline_, frames)) : std::nullopt;
   const GreySet::ConstView silhouettes = result ? result->get(extracted_) : frames.grey.view();
   Moment moment{frames.index, frames.time_s};
@@ -69,13 +69,13 @@ Moment Scout::moment_of(const Frames& frames) {
   return moment;
 }
 
-Stretch Scout::read(FrameRange range, int most_frames) {
+Stretch LookAhead::read(io::FrameRange range, int max_frames) {
   Stretch stretch{.end = range.begin};
   std::size_t bytes = 0;
   const auto feed = footage_.feed(engine_, range);
-  while (std::ssize(stretch.moments) < most_frames && bytes < most_packed_bytes) {
+  while (std::ssize(stretch.moments) < max_frames && bytes < max_packed_bytes) {
     between_frames_();
-    std::optional<Frames> frames;
+    std::optional<io::Frames> frames;
     try {
       frames = feed->next();
     } catch (const Error&) {
@@ -99,7 +99,7 @@ Stretch Scout::read(FrameRange range, int most_frames) {
   return stretch;
 }
 
-Buffer<GreySet> Scout::silhouettes(const Moment& moment) const {
+Buffer<GreySet> LookAhead::silhouettes(const Moment& moment) const {
   const auto images = engine_.allocate<GreySet>(shape_);
   std::fill_n(images.view().data, shape_.pixels(), 0);
   for (int view = 0; view < shape_.count(); ++view) {

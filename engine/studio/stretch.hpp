@@ -18,26 +18,26 @@ struct Stretch {
   std::vector<Moment> moments;
   std::int64_t end = 0;  ///< The frame after it.
   bool is_last = false;  ///< Nothing follows.
-  const FrameSource* ended_early = nullptr;
+  const io::FrameSource* ended_early = nullptr;
   std::exception_ptr broke_off{};  ///< Why, if the input did not end as it should.
 };
 
-class Scout {
+class LookAhead {
  public:
   /// `between_frames` may throw, to stop.
-  Scout(const Engine& engine, const Footage& footage, std::function<void()> between_frames);
+  LookAhead(const Engine& engine, const Footage& footage, std::function<void()> between_frames);
 
   /// Of the silhouettes that a stretch holds, which are reduced if they are large. In the rig's own unit.
   [[nodiscard]] const std::vector<Camera>& cameras() const { return cameras_; }
   [[nodiscard]] const ImageSetShape& shape() const { return shape_; }
 
   /// From the first frame in which two views show something, for as long as they do.
-  Stretch read(FrameRange range, int most_frames);
+  Stretch read(io::FrameRange range, int max_frames);
 
   [[nodiscard]] Buffer<GreySet> silhouettes(const Moment& moment) const;
 
  private:
-  Moment moment_of(const Frames& frames);
+  Moment moment_of(const io::Frames& frames);
 
   const Engine& engine_;
   const Footage& footage_;

@@ -14,7 +14,7 @@ namespace {
 using math::Vec3;
 using math::vec3;
 
-constexpr int most_lag = 30;
+constexpr int max_lag = 30;
 
 /// The subject's outline in one view of one frame, as rays in the camera's own frame.
 struct Outline {
@@ -243,7 +243,7 @@ Survey survey_views(const Stretch& stretch, const std::vector<Camera>& cameras) 
 
   Survey survey{.swapped = find_swap(stretch, chosen, cameras)};
   const int frames = static_cast<int>(stretch.moments.size());
-  survey.lags = find_lags(pairs, survey.swapped || frames < 20 ? 0 : std::min(most_lag, frames / 4));
+  survey.lags = find_lags(pairs, survey.swapped || frames < 20 ? 0 : std::min(max_lag, frames / 4));
   survey.gaps = gaps_of(pairs, survey.lags);
   return survey;
 }
@@ -264,9 +264,10 @@ std::string describe_lags(const Footage& footage) {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-Stretch survey_footage(Scout& scout, Footage& footage, FrameRange range, int most_frames, bool finds_lags) {
+Stretch survey_footage(LookAhead& scout, Footage& footage, io::FrameRange range, int max_frames,
+                       bool finds_lags) {
   const auto read = [&] {
-    return scout.read({std::max(range.begin, footage.first_frame()), range.end}, most_frames);
+    return scout.read({std::max(range.begin, footage.first_frame()), range.end}, max_frames);
   };
   Stretch stretch = read();
   if (stretch.moments.empty()) return stretch;

@@ -23,7 +23,7 @@ struct Survey {
 };
 
 /// Views that are right stay well below this.
-inline constexpr float most_gap = 0.03F;
+inline constexpr float max_gap = 0.03F;
 
 Survey survey_views(const Stretch& stretch, const std::vector<Camera>& cameras);
 
@@ -37,6 +37,7 @@ class ViewsDisagree : public Error {
 };
 
 /// Reads a first stretch, refuses views that are swapped, and takes out any lags that it shows.
-Stretch survey_footage(Scout& scout, Footage& footage, FrameRange range, int most_frames, bool finds_lags);
+Stretch survey_footage(LookAhead& scout, Footage& footage, io::FrameRange range, int max_frames,
+                       bool finds_lags);
 
 }  // namespace marey

@@ -1,6 +1,7 @@
 // A graph that has been placed, given memory and bound to kernels, ready to take frames.
 #pragma once
 
+#include <functional>
 #include <future>
 #include <map>
 
@@ -70,6 +71,25 @@ class Pipeline {
   Pending submit(const Inputs&... inputs) {
     std::vector<Block> blocks;
     (blocks.push_back(stage(blocks.size(), inputs)), ...);
+    return submit_blocks(std::move(blocks));
+  }
+
+  /// One input of any type, as `submit` takes it.
+  class Input {
+   public:
+    template <class Given>
+    explicit Input(Given given)
+        : stage_([given](Pipeline& pipeline, std::size_t input) { return pipeline.stage(input, given); }) {}
+
+   private:
+    friend class Pipeline;
+    std::function<Block(Pipeline&, std::size_t)> stage_;
+  };
+
+  /// `submit` for a caller that learns the number of inputs only at run time.
+  Pending submit_list(const std::vector<Input>& inputs) {
+    std::vector<Block> blocks;
+    for (const Input& input : inputs) blocks.push_back(input.stage_(*this, blocks.size()));
     return submit_blocks(std::move(blocks));
   }
 

@@ -6,7 +6,7 @@ namespace marey::detail {
 namespace {
 
 /// What a device takes to start any command, and a kernel that does nothing.
-constexpr double least_command_us = 3;
+constexpr double min_command_us = 3;
 
 /// A device needs thousands of items to reach its speed; a host thread, one.
 double speed_at(const SiteTraits& traits, Site site, std::int64_t dop) {
@@ -63,7 +63,7 @@ void Costs::forget_beyond(const Layout& layout) {
 }
 
 double Costs::overhead_us(int task, Site site) const {
-  return site == host_site ? 1 : least_command_us * launches_[task];
+  return site == host_site ? 1 : min_command_us * launches_[task];
 }
 
 /// By its best time, since a site that has slowed down says nothing of the others.
@@ -103,13 +103,13 @@ double Costs::call_us(Step::Call call) const {
 double Costs::transfer_us(Activity direction, Site site, std::size_t bytes) const {
   const auto size = static_cast<double>(bytes);
   const auto measured = transfers_.find({direction, site});
-  if (measured == transfers_.end()) return least_command_us + size / sites_[site].bytes_per_us;
+  if (measured == transfers_.end()) return min_command_us + size / sites_[site].bytes_per_us;
 
   // The smallest that is at least as large tells the rate. Beyond the largest, a small one tells little.
   const auto larger = measured->second.lower_bound(bytes);
   if (larger != measured->second.end()) {
-    const double us = larger->second.median_us(), least_us = std::min(us, least_command_us);
-    return least_us + (us - least_us) * size / std::max(static_cast<double>(larger->first), 1.0);
+    const double us = larger->second.median_us(), min_us = std::min(us, min_command_us);
+    return min_us + (us - min_us) * size / std::max(static_cast<double>(larger->first), 1.0);
   }
   const auto& [largest, times] = *measured->second.rbegin();
   const double bytes_per_us = largest >= 1 << 18

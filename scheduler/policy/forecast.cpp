@@ -7,9 +7,9 @@ namespace {
 using Loads = std::map<std::pair<Site, Activity>, double>;
 
 double heaviest(const Loads& loads) {
-  double most_us = 0;
-  for (const auto& [resource, us] : loads) most_us = std::max(most_us, us);
-  return most_us;
+  double max_us = 0;
+  for (const auto& [resource, us] : loads) max_us = std::max(max_us, us);
+  return max_us;
 }
 
 class LaneForecast {

@@ -5,8 +5,8 @@
 namespace marey::detail {
 namespace {
 
-constexpr double least_gain = 0.04;
-constexpr int most_rehearsals = 3;
+constexpr double min_gain = 0.04;
+constexpr int max_rehearsals = 3;
 
 /// Of the run's time, what reviews and lost trials may take, beyond a start.
 constexpr double learning_share = 0.015;
@@ -30,7 +30,7 @@ double Review::expected_us(const Planner& planner, const Layout& layout) const {
   // A forecast misses the same things in layouts that are alike, but next to nothing on the host alone.
   const double forecast_us = planner.frame_us(layout);
   const double scaled_us = forecast_us * current_us / planner.frame_us(current);
-  return (1 + least_gain) * (uses_a_device(layout) ? scaled_us : std::min(scaled_us, forecast_us));
+  return (1 + min_gain) * (uses_a_device(layout) ? scaled_us : std::min(scaled_us, forecast_us));
 }
 
 bool Review::can_afford(const Planner& planner, const Layout& layout) const {
@@ -74,7 +74,7 @@ std::optional<Layout> Review::nominate(const Planner& planner) const {
 std::optional<Layout> Review::choose(const Planner& planner,
                                      const std::function<bool(const Layout&)>& rehearse) const {
   Review rest = *this;
-  for (int attempt = 0; attempt < most_rehearsals; ++attempt) {
+  for (int attempt = 0; attempt < max_rehearsals; ++attempt) {
     auto nominee = rest.nominate(planner);
     if (!nominee) break;
     rest.allowance_us -= planner.rehearsal_us(*nominee);
@@ -99,8 +99,8 @@ void Learner::gauge(Odometer odometer, int in_flight) {
   const auto frames = static_cast<double>(odometer.frames - window_start_->frames);
   const double busy_us = odometer.busy_us - window_start_->busy_us;
   // An older run can afford a closer look.
-  const double least_us = std::clamp((odometer.wall_us - *start_us_) / 100, window_us, long_us / 2);
-  if (frames < (busy_us > long_us ? slow_window_frames : window_frames) || busy_us < least_us) return;
+  const double min_us = std::clamp((odometer.wall_us - *start_us_) / 100, window_us, long_us / 2);
+  if (frames < (busy_us > long_us ? slow_window_frames : window_frames) || busy_us < min_us) return;
   if (windows_.size() == window_count) windows_.erase(windows_.begin());
   windows_.push_back({busy_us / frames, (odometer.wall_us - window_start_->wall_us) / frames});
   in_flight_ = std::exchange(window_in_flight_, 1);
@@ -119,7 +119,7 @@ Learner::Pace Learner::pace() const {
 /// Each loss raises what a layout must gain, so two that are alike stop taking turns.
 double Learner::margin_for(const Layout& layout) const {
   const auto past = past_.find(layout);
-  return 1 + least_gain * (past == past_.end() ? 1 : 1 << std::min(past->second.losses, 4));
+  return 1 + min_gain * (past == past_.end() ? 1 : 1 << std::min(past->second.losses, 4));
 }
 
 Learner::Advice Learner::advise(double now_us, Odometer odometer, int in_flight) {
@@ -147,7 +147,7 @@ Learner::Advice Learner::judge_trial(double now_us, Odometer odometer) {
   // A layout that takes cores from the caller's decoding can be busy for less, and still end later.
   const Pace found = windows_.empty() ? Pace{busy_us / frames, busy_us / frames} : pace();
   const bool wins = found.busy_us * margin_for(*on_trial_) < to_beat_.busy_us &&
-                    found.wall_us < to_beat_.wall_us * (1 + least_gain);
+                    found.wall_us < to_beat_.wall_us * (1 + min_gain);
   if (wins) {
     std::swap(kept_, *on_trial_);
     reviewed_us_ = found.busy_us;

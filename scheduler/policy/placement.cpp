@@ -16,9 +16,9 @@ Decision decide(const TaskNode& task, std::optional<Place> pin, Placement placem
   if (!has_device) return {Place::host, "no device is in use"};
   if (!task.on_device) return {Place::host, "serial: it has no device body"};
   if (placement == Placement::device) return {Place::device, "placement is device"};
-  const bool wide = task.dop >= least_device_dop;
+  const bool wide = task.dop >= min_device_dop;
   return {wide ? Place::device : Place::host,
-          fmt::format("its degree of parallelism is {} {}", wide ? "at least" : "under", least_device_dop)};
+          fmt::format("its degree of parallelism is {} {}", wide ? "at least" : "under", min_device_dop)};
 }
 
 /// Moves to the device each narrow task that lies on a path from one device task to another, in this

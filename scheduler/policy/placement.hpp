@@ -7,7 +7,7 @@
 namespace marey::detail {
 
 /// One AMD wavefront, or two NVIDIA warps. A narrower task cannot fill a single compute unit.
-inline constexpr std::int64_t least_device_dop = 64;
+inline constexpr std::int64_t min_device_dop = 64;
 
 struct Ruling {
   Layout layout;

@@ -118,10 +118,10 @@ Assignment Planner::by_earliest_finish(Assignment assignment) const {
 /// Moving one task adds transfers on both of its sides, so each also moves with all before or all after it.
 /// In a large graph, the iterations of a loop move together.
 std::vector<std::vector<int>> Planner::groups_to_move() const {
-  constexpr std::size_t most_single_tasks = 32;
+  constexpr std::size_t max_single_tasks = 32;
   std::map<std::pair<std::string, int>, std::set<int>> seeds;
   for (const int task : work_.tasks)
-    seeds[{work_.graph.tasks[task].name, work_.tasks.size() <= most_single_tasks ? task : 0}].insert(task);
+    seeds[{work_.graph.tasks[task].name, work_.tasks.size() <= max_single_tasks ? task : 0}].insert(task);
 
   const auto writers_of = [&](int task) {
     std::vector<int> writers;
@@ -147,9 +147,9 @@ std::vector<std::vector<int>> Planner::groups_to_move() const {
 }
 
 Assignment Planner::improved(Assignment assignment, const std::vector<std::vector<int>>& groups) const {
-  constexpr int most_moves = 4;
+  constexpr int max_moves = 4;
   double best_score = score({assignment});
-  for (int move = 0; move < most_moves; ++move) {
+  for (int move = 0; move < max_moves; ++move) {
     const Assignment before = assignment;
     // A move must be worth the transfers and the wake-ups that no forecast sees.
     best_score *= 0.98;

@@ -12,12 +12,10 @@ Journal::Journal(const Work& work) {
   // Every 32 frames or 32 MB of them, but so seldom that state adds at most a quarter to the traffic.
   const std::size_t usual = std::min<std::size_t>(32, (32 << 20) / input_bytes);
   const std::size_t sparing = 4 * state_bytes / input_bytes;
-  most_orders_ = std::min({std::max(usual, sparing), (256 << 20) / input_bytes, std::size_t{1024}});
+  max_orders_ = std::min({std::max(usual, sparing), (256 << 20) / input_bytes, std::size_t{1024}});
 }
 
-bool Journal::wants_checkpoint() const {
-  return orders.size() > most_orders_ && orders[most_orders_]->has_run;
-}
+bool Journal::wants_checkpoint() const { return orders.size() > max_orders_ && orders[max_orders_]->has_run; }
 
 void Journal::drop_orders_before(std::int64_t number) {
   while (!orders.empty() && orders.front()->number < number) orders.pop_front();

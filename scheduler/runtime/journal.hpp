@@ -22,7 +22,7 @@ struct Journal {
   std::deque<std::shared_ptr<Order>> orders;
 
  private:
-  std::size_t most_orders_;
+  std::size_t max_orders_;
 };
 
 }  // namespace marey::detail

@@ -3,7 +3,7 @@
 namespace marey::detail {
 namespace {
 
-constexpr std::size_t least_lent_bytes = 256 << 10;
+constexpr std::size_t min_lent_bytes = 256 << 10;
 
 template <class Ring>
 auto& place_of(Ring& ring, std::int64_t frame) {
@@ -49,7 +49,7 @@ void Storage::allocate(int value) {
   if (!residence.at(host_site)) return;
   rings.host.resize(is_per_frame(node) ? ring_size_ : 1);
   if (residence.escapes) return;
-  if (node.origin == Origin::task && node.bytes >= least_lent_bytes && !residence.on_a_device() &&
+  if (node.origin == Origin::task && node.bytes >= min_lent_bytes && !residence.on_a_device() &&
       !residence.is_carried) {
     rings.reads_left.resize(ring_size_);
     return;

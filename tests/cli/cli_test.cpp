@@ -1,4 +1,4 @@
-#include "engine/io/frame_source.hpp"
+#include "io/frame_source.hpp"
 #include "tests/cli/workspace.hpp"
 
 namespace marey::test {
@@ -43,7 +43,7 @@ TEST_SUITE("cli") {
     CHECK(w.column("m/camera.csv", "h13").at(7) == doctest::Approx(-3).epsilon(0.05));
     CHECK(cv::countNonZero(cv::imread(w / "m/masks/000007.png", cv::IMREAD_UNCHANGED) == 255) ==
           w.column("m/objects.csv", "area").back());
-    CHECK(open_source(w / "o.mp4")->expected_frames() == 8);
+    CHECK(io::open_source(w / "o.mp4")->expected_frames() == 8);
 
     const auto report = w.json("r.json");
     CHECK(report["frames"] == 8);
@@ -147,7 +147,7 @@ TEST_SUITE("cli") {
     CHECK(outcome.output == "marey: in/6.png: the image is cut short\n");
     CHECK(w.column("m/camera.csv", "frame").size() == 6);
     CHECK(exists(w / "m/masks/000005.png"));
-    CHECK(open_source(w / "o.mp4")->expected_frames() == 6);
+    CHECK(io::open_source(w / "o.mp4")->expected_frames() == 6);
   }
 
   TEST_CASE("an interrupt exits with 130 and leaves whole rows") {
@@ -168,7 +168,7 @@ TEST_SUITE("cli") {
   TEST_CASE("the demo leaves an overlay, the joints and their error, which score confirms") {
     const Folder folder;
     REQUIRE(shell(folder, "marey demo --length 10 --quiet").status == 0);
-    CHECK(open_source(folder / "demo/overlay.mp4")->expected_frames() == 10);
+    CHECK(io::open_source(folder / "demo/overlay.mp4")->expected_frames() == 10);
     const std::string error = contents(folder / "demo/error.txt");
     CHECK(std::stod(error.substr(error.find_first_of("0123456789"))) < 30);
     CHECK(shell(folder, "marey score demo/joints.csv --truth demo/scene/truth.csv").output == error);

@@ -4,22 +4,22 @@
 #include <opencv2/imgcodecs.hpp>
 #include <random>
 
-#include "engine/batch/summary.hpp"
-#include "engine/body/joints_reader.hpp"
-#include "engine/body/shape_file.hpp"
-#include "engine/depth/float_images.hpp"
-#include "engine/export/motion_output.hpp"
 #include "engine/features/features.hpp"
-#include "engine/flow/flow_files.hpp"
-#include "engine/io/number_table.hpp"
-#include "engine/io/rigs/rig_file.hpp"
-#include "engine/io/text.hpp"
-#include "engine/jobs/job_request.hpp"
 #include "engine/studio/mesh.hpp"
+#include "io/export/motion_output.hpp"
+#include "io/float_images.hpp"
+#include "io/flow_files.hpp"
+#include "io/joints_reader.hpp"
+#include "io/number_table.hpp"
+#include "io/rigs/rig_file.hpp"
+#include "io/shape_file.hpp"
+#include "io/text.hpp"
+#include "jobs/job_request.hpp"
 #include "scheduler/profiles.hpp"
 #include "tests/fuzz/readers.hpp"
 #include "tests/support/poses.hpp"
 #include "tests/support/support.hpp"
+#include "tools/batch/summary.hpp"
 
 namespace marey::test {
 namespace {
@@ -101,7 +101,7 @@ TEST_SUITE("properties") {
         text += fmt::format("1{0}\"a{0}b\"{0}{1}{2}", separator, cell, end);
       }
       std::vector<double> read;
-      for (const NumberRow& row : read_number_table(folder.write("t.csv", text), {"x", "y"}))
+      for (const io::NumberRow& row : io::read_number_table(folder.write("t.csv", text), {"x", "y"}))
         read.push_back(*row.cells[0]);
       CHECK(read == numbers);
     });
@@ -140,7 +140,7 @@ TEST_SUITE("properties") {
       const Rig rig{
           {"c" + dice.text()},
           {make_camera({640, 480}, lens, {dice.between(-2, 2), 1, 0}, {dice.between(-1e4, 1e4), 0, 1})}};
-      const Rig read = read_rig(folder.write("r.toml", rig_as_toml(rig)));
+      const Rig read = io::read_rig(folder.write("r.toml", io::rig_as_toml(rig)));
       CHECK(read.names == rig.names);
       CHECK((read.cameras[0].fx == rig.cameras[0].fx &&
              read.cameras[0].distortion[0] == rig.cameras[0].distortion[0]));
@@ -149,7 +149,8 @@ TEST_SUITE("properties") {
 
       const Body body = make_body(static_cast<BodyKind>(dice.below(body_names.size())));
       const BodyState shape = body.standing(dice.between(0.6, 2.5));
-      const KnownMeasures measures = read_shape(folder.write("s.toml", shape_as_toml(body, shape)), body);
+      const KnownMeasures measures =
+          io::read_shape(folder.write("s.toml", io::shape_as_toml(body, shape)), body);
       REQUIRE(measures.size() == body.measures.size());
       for (const auto& [place, metres] : measures)
         CHECK(std::abs(metres - shape.values[pose_slots + place]) < 1e-5);
@@ -157,7 +158,7 @@ TEST_SUITE("properties") {
       const DeviceInfo device{.name = dice.text()};
       const Tuning tuning{
           static_cast<Route>(dice.below(3)), {{dice.text(), dice.text()}}, dice.between(1, 500)};
-      write_file(tuning_path(device, folder.path()), tuning_text(device, tuning));
+      io::write_file(tuning_path(device, folder.path()), tuning_text(device, tuning));
       const Tuning found = find_tuning(device, folder.path());
       CHECK((found.route == tuning.route && found.choices == tuning.choices &&
              found.launch_us == tuning.launch_us));
@@ -171,15 +172,15 @@ TEST_SUITE("properties") {
       for (cv::Vec2f& vector : flow) vector = {dice.between(-500, 500), dice.between(-1, 1)};
       const ImageView<const FlowVector> view{reinterpret_cast<FlowVector*>(flow.data), size};
       const auto error_in = [&](const Path& path) {
-        StoredFlow stored = read_flow(path);
+        io::StoredFlow stored = io::read_flow(path);
         return cv::norm(flow, cv::Mat(stored.size.height, stored.size.width, CV_32FC2, stored.vectors.data()),
                         cv::NORM_INF);
       };
-      CHECK(error_in(folder.write("f.flo", flow_as_flo(view))) == 0);
-      CHECK(error_in(folder.write("f.png", flow_as_kitti(view))) <= 0.0079);
+      CHECK(error_in(folder.write("f.flo", io::flow_as_flo(view))) == 0);
+      CHECK(error_in(folder.write("f.png", io::flow_as_kitti(view))) <= 0.0079);
       const cv::Mat plane = flow.reshape(1);
-      const std::string pfm = image_as_pfm({plane.ptr<float>(), {plane.cols, plane.rows}});
-      CHECK(cv::norm(read_disparity(folder.write("d.pfm", pfm)), plane, cv::NORM_INF) == 0);
+      const std::string pfm = io::image_as_pfm({plane.ptr<float>(), {plane.cols, plane.rows}});
+      CHECK(cv::norm(io::read_disparity(folder.write("d.pfm", pfm)), plane, cv::NORM_INF) == 0);
     });
   }
 
@@ -194,14 +195,14 @@ TEST_SUITE("properties") {
       for (PoseRow& row : std::span(rows).subspan(1))
         row.state = dice.below(4) == 0 ? std::nullopt : row.state;
       const auto saved = [&](const std::string& name) {
-        const auto output = open_motion_output(folder / name, body, {.frame_rate = rate});
+        const auto output = io::open_motion_output(folder / name, body, {.frame_rate = rate});
         output->begin({.up = {0, 1, 0}});
         for (const PoseRow& row : rows) output->write(row);
         output->close(), output->publish();
         return folder / name;
       };
       for (const char* name : {"a.csv", "a.trc"}) {
-        const auto read = read_joints(saved(name));
+        const auto read = io::read_joints(saved(name));
         REQUIRE(read.size() == rows.size());
         for (std::size_t i = 0; i < rows.size(); ++i) {
           REQUIRE(read[i].joints.has_value() == rows[i].state.has_value());
@@ -210,8 +211,8 @@ TEST_SUITE("properties") {
         }
       }
       const std::string bvh = contents(saved("a.bvh")), c3d = contents(saved("a.c3d"));
-      const auto lines = split_lines(std::string_view(bvh).substr(bvh.find("Frames:")));
-      CHECK((split_words(lines[0])[1] == std::to_string(rows.size()) && lines.size() == rows.size() + 2));
+      const auto lines = io::split_lines(std::string_view(bvh).substr(bvh.find("Frames:")));
+      CHECK((io::split_words(lines[0])[1] == std::to_string(rows.size()) && lines.size() == rows.size() + 2));
       const auto word = [&](int place) -> std::size_t {
         return number_at<std::uint16_t>(c3d, 2 * (place - 1));
       };
@@ -245,9 +246,9 @@ TEST_SUITE("properties") {
       Keypoints::copy(std::vector(room.capacity, Keypoint{dice.between(0, 16000), 2, 3}), keypoints.view());
       Descriptors::copy(std::vector(room.capacity, descriptor), descriptors.view());
       const std::string text = features_as_colmap(keypoints.view(), descriptors.view());
-      const auto words = split_words(text);
+      const auto words = io::split_words(text);
       REQUIRE(words.size() == 2 + 132 * room.capacity);
-      CHECK(std::abs(*parse_number(std::string(words[2]), false) - keypoints.view()[0].x - 0.5) < 0.01);
+      CHECK(std::abs(*io::parse_number(std::string(words[2]), false) - keypoints.view()[0].x - 0.5) < 0.01);
       CHECK(words.back() == std::to_string(descriptor.bins[127]));
     });
   }
@@ -277,11 +278,11 @@ TEST_SUITE("properties") {
           (passed.options == item.options && passed.folder == item.folder && passed.message == item.message));
 
       const std::string csv = summary_as_csv({item});
-      const auto cells = split_cells(split_lines(csv).at(1), ',');
+      const auto cells = io::split_cells(io::split_lines(csv).at(1), ',');
       REQUIRE(cells.size() == 7);
       CHECK(cells[3] == std::to_string(item.frames));
-      CHECK(text_cell(item.input).find_first_of("=+-@") != 0);
-      CHECK(!text_cell(item.input).starts_with("\"="));
+      CHECK(io::text_cell(item.input).find_first_of("=+-@") != 0);
+      CHECK(!io::text_cell(item.input).starts_with("\"="));
     });
   }
 }

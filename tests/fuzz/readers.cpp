@@ -2,15 +2,15 @@
 
 #include <fstream>
 
-#include "engine/batch/item.hpp"
-#include "engine/body/joints_reader.hpp"
-#include "engine/body/shape_file.hpp"
-#include "engine/flow/flow_files.hpp"
-#include "engine/io/point_list.hpp"
-#include "engine/io/rigs/rig_file.hpp"
-#include "engine/jobs/job_request.hpp"
+#include "io/flow_files.hpp"
+#include "io/joints_reader.hpp"
+#include "io/point_list.hpp"
+#include "io/rigs/rig_file.hpp"
+#include "io/shape_file.hpp"
+#include "jobs/job_request.hpp"
 #include "scheduler/profiles.hpp"
 #include "tests/support/bytes.hpp"
+#include "tools/batch/item.hpp"
 
 namespace marey::test {
 namespace {
@@ -21,22 +21,22 @@ void require_sound(bool holds, const std::string& what) {
 
 /// What is read can be written, and read again.
 void check_rig(const Path& path) {
-  const Rig rig = read_rig(path);
+  const Rig rig = io::read_rig(path);
   require_sound(!rig.names.empty() && rig.names.size() == rig.cameras.size(), "a name for each camera");
   for (const Camera& camera : rig.cameras)
-    require_sound(camera.fx > 0 && std::isfinite(camera.fx) && camera.width <= most_image_side,
+    require_sound(camera.fx > 0 && std::isfinite(camera.fx) && camera.width <= max_image_side,
                   "a usable lens");
   const Path copy = path.parent_path() / "copy.toml";
-  std::ofstream(copy) << rig_as_toml(rig);
+  std::ofstream(copy) << io::rig_as_toml(rig);
   try {
-    require_sound(read_rig(copy).cameras.size() == rig.cameras.size(), "the same cameras in the copy");
+    require_sound(io::read_rig(copy).cameras.size() == rig.cameras.size(), "the same cameras in the copy");
   } catch (const Error& error) {
     require_sound(false, error.what());
   }
 }
 
 void check_joints(const Path& path) {
-  for (const JointsRow& row : read_joints(path)) require_sound(!joints_csv_row(row).empty(), "a row");
+  for (const JointsRow& row : io::read_joints(path)) require_sound(!joints_csv_row(row).empty(), "a row");
 }
 
 void check_settings(const Path& path) {
@@ -172,7 +172,7 @@ std::vector<Reader> all_readers() {
        {"points.csv"},
        "name;x;y\na;1,5;2\nb;30;4\nc;5;60\nSumme;36,5;66\nall;;66\n",
        [](const Path& path) {
-         require_sound(read_point_list(path, {64, 64}).points.size() <= most_points, "few enough points");
+         require_sound(io::read_point_list(path, {64, 64}).points.size() <= max_points, "few enough points");
        }},
       {"trc",
        {"joints.trc"},
@@ -187,16 +187,16 @@ std::vector<Reader> all_readers() {
        check_settings},
       {"shape",
        {"shape.toml"},
-       shape_as_toml(body, standing),
+       io::shape_as_toml(body, standing),
        [body](const Path& path) {
-         for (const auto& [place, metres] : read_shape(path, body))
+         for (const auto& [place, metres] : io::read_shape(path, body))
            require_sound(place < std::ssize(body.measures) && std::abs(metres) < 10, "a measure of a person");
        }},
       {"flo",
        {"flow.flo"},
-       flow_as_flo({flow.data(), {2, 1}}),
+       io::flow_as_flo({flow.data(), {2, 1}}),
        [](const Path& path) {
-         const StoredFlow stored = read_flow(path);
+         const io::StoredFlow stored = io::read_flow(path);
          require_sound(std::ssize(stored.vectors) == stored.size.area(), "a vector for each pixel");
        }},
       {"profile",

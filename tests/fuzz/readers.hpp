@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "engine/io/files.hpp"
+#include "io/files.hpp"
 
 namespace marey::test {
 

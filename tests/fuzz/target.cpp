@@ -1,7 +1,7 @@
 // libFuzzer's way in, for the reader that MAREY_READER names. tests/fuzz/run builds and runs it.
 #include <fstream>
 
-#include "engine/io/temporary_folder.hpp"
+#include "io/temporary_folder.hpp"
 #include "tests/fuzz/readers.hpp"
 
 namespace {

@@ -132,16 +132,16 @@ TEST_SUITE("scheduler") {
       const Engine engine(on_test_device(Placement::dop));
       Pipeline pipeline = g.compile(engine);
       std::set<const void*> blocks;
-      long most_events = 0;
+      long max_events = 0;
       for (int frame = 0; frame < 3000; ++frame) {
         const auto input = counting_words(engine, RandomGraph::length, frame);
         blocks.insert(input.block.get());
         pipeline.submit(input);
         if (frame % 100 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
-        most_events = std::max(most_events, marey_live_events() - events_before);
+        max_events = std::max(max_events, marey_live_events() - events_before);
       }
-      CHECK(most_events > 0);
-      CHECK(most_events < 500);
+      CHECK(max_events > 0);
+      CHECK(max_events < 500);
       CHECK(blocks.size() < 200);
     }
     CHECK(marey_live_events() == events_before);

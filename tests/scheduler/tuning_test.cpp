@@ -1,7 +1,7 @@
-#include "engine/tune/search.hpp"
 #include "scheduler/profiles.hpp"
 #include "tests/scheduler/toy_operations.hpp"
 #include "tests/support/support.hpp"
+#include "tools/tune/search.hpp"
 
 namespace marey::test {
 namespace {

@@ -10,7 +10,7 @@
 namespace marey::test {
 namespace {
 
-constexpr int most_simulated_cases = 4;
+constexpr int max_simulated_cases = 4;
 
 /// These have no narrow case, so a simulator runs their first.
 const std::set<std::string> always_wide{"aim_views",      "span_tables", "edge_distances", "count_fit",
@@ -178,9 +178,9 @@ void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, co
   const Numbers expected = run_on(host_engine());
   static std::map<std::type_index, int> cases_by_operation;
   int& cases = cases_by_operation[operation];  // Two operations may share a name.
-  const bool is_simulated = most_device_dop().has_value();
-  const bool is_wide = dop > most_device_dop().value_or(dop);
-  if (!is_simulated || cases < (!is_wide ? most_simulated_cases : always_wide.contains(task) ? 1 : 0)) {
+  const bool is_simulated = max_device_dop().has_value();
+  const bool is_wide = dop > max_device_dop().value_or(dop);
+  if (!is_simulated || cases < (!is_wide ? max_simulated_cases : always_wide.contains(task) ? 1 : 0)) {
     INFO("on the device");
     Pipeline pipeline = engine_for(task, Place::device).compile(graph, outputs);
     const Numbers found = numbers_of(pipeline.submit());

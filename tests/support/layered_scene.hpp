@@ -7,7 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/geometry/vectors.hpp"
-#include "engine/io/rigs/rig_file.hpp"
+#include "io/rigs/rig_file.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace marey::test {
@@ -54,7 +54,7 @@ struct LayeredScene {
       cv::imwrite(folder / (rig.names.back() + ".png"),
                   seen_by(rig.cameras.emplace_back(camera_at(size, x, y, k1))).image);
     }
-    folder.write("rig.toml", rig_as_toml(rig));
+    folder.write("rig.toml", io::rig_as_toml(rig));
     return rig;
   }
 };

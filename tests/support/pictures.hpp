@@ -3,7 +3,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/io/opencv_views.hpp"
+#include "engine/opencv_views.hpp"
 #include "marey/pyramid.hpp"
 #include "tests/support/support.hpp"
 

@@ -28,7 +28,7 @@ EngineOptions on_test_device(Placement placement) {
           .falls_back = false};
 }
 
-std::optional<std::int64_t> most_device_dop() {
+std::optional<std::int64_t> max_device_dop() {
   const char* most = std::getenv("MAREY_TEST_MOST_DOP");
   return most != nullptr ? std::optional<std::int64_t>(std::stoll(most)) : std::nullopt;
 }

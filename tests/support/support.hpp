@@ -4,7 +4,7 @@
 
 #include <ostream>
 
-#include "engine/io/temporary_folder.hpp"
+#include "io/temporary_folder.hpp"
 #include "marey/engine.hpp"
 
 namespace marey::test {
@@ -18,12 +18,12 @@ const Engine& host_engine();
 inline std::array<const Engine*, 2> both_engines() { return {&host_engine(), &device_engine()}; }
 
 /// Under a simulator, MAREY_TEST_MOST_DOP keeps tasks that are wider than it off the device.
-std::optional<std::int64_t> most_device_dop();
+std::optional<std::int64_t> max_device_dop();
 
 bool lacks_data();
 Path data(const std::string& relative);
 
-class Folder : public TemporaryFolder {
+class Folder : public io::TemporaryFolder {
  public:
   Path write(const std::string& name, std::string_view bytes) const;  // NOLINT(modernize-use-nodiscard)
 };

@@ -6,12 +6,12 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/depth/depth.hpp"
-#include "engine/depth/float_images.hpp"
 #include "engine/geometry/vectors.hpp"
-#include "engine/io/opencv_views.hpp"
-#include "engine/io/rigs/rig_file.hpp"
-#include "engine/io/temporary_folder.hpp"
+#include "engine/opencv_views.hpp"
 #include "engine/ops/match.hpp"
+#include "io/float_images.hpp"
+#include "io/rigs/rig_file.hpp"
+#include "io/temporary_folder.hpp"
 
 namespace marey::test {
 namespace {
@@ -74,25 +74,25 @@ MatchCounts count_opencv_matches(const Path& set) {
   });
 }
 
-double bad_disparities(const Engine& engine, const Path& pair, int most_disparity, double truth_scale) {
+double bad_disparities(const Engine& engine, const Path& pair, int max_disparity, double truth_scale) {
   const auto grey = [&](const char* name) { return cv::imread(pair / name, cv::IMREAD_GRAYSCALE); };
   const cv::Mat left = grey("imL.png"), right = grey("imR.png");
   Graph graph;
   const auto first = graph.input<GreyImage>("left", as_view(left).size);
-  const auto disparity = add_stereo(graph, first, graph.input<GreyImage>("right", first.shape),
-                                    {.most_disparity = most_disparity})
-                             .disparity;
+  const auto disparity =
+      add_stereo(graph, first, graph.input<GreyImage>("right", first.shape), {.max_disparity = max_disparity})
+          .disparity;
   const Pending result = engine.compile(graph, {disparity}).submit(as_view(left), as_view(right));
   const cv::Mat found(left.size(), CV_32F, const_cast<float*>(result.get(disparity).data));
-  return 100 *
-         disparity_error(found, read_disparity(pair / "groundtruth.png", truth_scale), grey("nonocc.png"))
-             .bad_share;
+  return 100 * io::disparity_error(found, io::read_disparity(pair / "groundtruth.png", truth_scale),
+                                   grey("nonocc.png"))
+                   .bad_share;
 }
 
 TempleScore score_temple(const RunOptions& options, const Path& folder) {
   constexpr Point3 low{-0.023121F, -0.038009F, -0.091940F}, high{0.078626F, 0.121636F, -0.017395F};
-  const TemporaryFolder scratch;
-  const Rig rig = read_rig(folder / "templeR_par.txt");
+  const io::TemporaryFolder scratch;
+  const Rig rig = io::read_rig(folder / "templeR_par.txt");
   const auto depth_of = [&](int view) {
     run_job(make_depth_job,
             {{"rig", {folder / "templeR_par.txt"}},
@@ -100,7 +100,7 @@ TempleScore score_temple(const RunOptions& options, const Path& folder) {
              {"reference", {rig.names[view]}},
              {"out", {scratch / "depth.pfm"}}},
             options);
-    return read_disparity(scratch / "depth.pfm");
+    return io::read_disparity(scratch / "depth.pfm");
   };
   constexpr int middle = 20;
   const cv::Mat depth = depth_of(middle),

@@ -4,7 +4,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/features/features.hpp"
-#include "engine/jobs/job_run.hpp"
+#include "jobs/job_run.hpp"
 
 namespace marey::test {
 
@@ -19,7 +19,7 @@ MatchCounts count_matches(const Engine& engine, const Path& set, DescriptorKind 
 MatchCounts count_opencv_matches(const Path& set);
 
 /// In per cent of the pixels that both cameras see.
-double bad_disparities(const Engine& engine, const Path& pair, int most_disparity, double truth_scale);
+double bad_disparities(const Engine& engine, const Path& pair, int max_disparity, double truth_scale);
 
 /// Of templeRing's middle view, against the depths of the view before it and the view after it.
 struct TempleScore {

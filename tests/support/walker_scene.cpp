@@ -4,14 +4,14 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "engine/body/joints_reader.hpp"
-#include "engine/demo/scene_files.hpp"
+#include "io/joints_reader.hpp"
+#include "io/scene_files.hpp"
 
 namespace marey::test {
 
 WalkerScene::WalkerScene() {
   static const Folder original;
-  [[maybe_unused]] static const SceneFiles files = write_scene(original.path(), stage(), frames);
+  [[maybe_unused]] static const io::SceneFiles files = io::write_scene(original.path(), stage(), frames);
   std::filesystem::copy(original.path(), path(), std::filesystem::copy_options::recursive);
 }
 
@@ -27,7 +27,7 @@ JointError WalkerScene::error_of_run(const std::string& options, const std::stri
   return error();
 }
 
-std::vector<JointsRow> WalkerScene::rows(const char* name) const { return read_joints(*this / name); }
+std::vector<JointsRow> WalkerScene::rows(const char* name) const { return io::read_joints(*this / name); }
 
 JointError WalkerScene::error() const {
   const auto result = rows(), truth = rows("truth.csv");

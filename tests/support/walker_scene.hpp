@@ -41,9 +41,9 @@ struct WalkerScene : Folder {
   void blank(int begin, int end) const;
 };
 
-inline void check_tracked(const JointError& error, double most_mm = 30) {
+inline void check_tracked(const JointError& error, double max_mm = 30) {
   CHECK(error.frames > 0);
-  CHECK(error.limbs_mm < most_mm);
+  CHECK(error.limbs_mm < max_mm);
   CHECK(error.lost_share == 0);
 }
 

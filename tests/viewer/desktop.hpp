@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/core/mat.hpp>
 
-#include "engine/io/temporary_folder.hpp"
+#include "io/temporary_folder.hpp"
 
 namespace marey::test {
 
@@ -40,7 +40,7 @@ class Desktop {
   void xdotool(const std::string& commands) const;
 
  private:
-  TemporaryFolder folder_;
+  io::TemporaryFolder folder_;
   Process server_;
   std::string name_;
 };
@@ -81,7 +81,7 @@ class ViewerWindow {
   void send(const std::string& commands, int releases);
 
   Desktop desktop_;
-  TemporaryFolder folder_;
+  io::TemporaryFolder folder_;
   Process viewer_;
 };
 

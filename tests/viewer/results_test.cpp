@@ -1,7 +1,7 @@
 // What each job shows, and how it is looked at.
 #include <opencv2/imgcodecs.hpp>
 
-#include "engine/play/layers.hpp"
+#include "jobs/layers.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tests/support/walker_scene.hpp"
 #include "tests/viewer/screen.hpp"
@@ -33,8 +33,8 @@ class DepthJob final : public Job {
   Parameters parameters() override { return {file("input", input_, Parameter::Role::operand, "INPUT", "")}; }
   void run(JobRun& /*run*/) override { throw Error("it can only be viewed"); }
 
-  std::unique_ptr<Take> take(JobRun& run) override {
-    return make_graph_take(run, run.open_stream(input_), [](const Sources& sources) {
+  std::unique_ptr<JobSession> take(JobRun& run) override {
+    return make_graph_take(run, run.open_stream(input_), [](const io::Sources& sources) {
       Recipe recipe;
       const auto depth =
           recipe.graph.add(SlopingDepth{}, recipe.graph.input<GreyImage>("frame", sources[0]->size()));

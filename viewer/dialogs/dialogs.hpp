@@ -1,8 +1,8 @@
 // The popups that open jobs and read or write files. One is open at a time.
 #pragma once
 
-#include "engine/play/background_run.hpp"
 #include "viewer/dialogs/file_form.hpp"
+#include "viewer/playback/background_run.hpp"
 #include "viewer/session.hpp"
 
 namespace marey::viewer {

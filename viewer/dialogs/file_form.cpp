@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <imgui_stdlib.h>
 
-#include "engine/io/text.hpp"
+#include "io/text.hpp"
 #include "viewer/frame/widgets.hpp"
 #include "viewer/panels/settings_panel.hpp"
 
@@ -75,7 +75,7 @@ std::map<std::string, Words> FileForm::given() const {
   const char* home = std::getenv("HOME");
   for (const Field& field : fields_) {
     for (const std::string& line : field.lines) {
-      for (const std::string_view word : split_words(line, field.is_words ? SIZE_MAX : 1)) {
+      for (const std::string_view word : io::split_words(line, field.is_words ? SIZE_MAX : 1)) {
         const bool is_at_home = word.starts_with("~/") && home != nullptr;
         words[field.name].push_back(is_at_home ? home + std::string(word.substr(1)) : std::string(word));
       }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/play/standing.hpp"
 #include "viewer/dialogs/file_picker.hpp"
+#include "viewer/playback/player_status.hpp"
 
 namespace marey::viewer {
 

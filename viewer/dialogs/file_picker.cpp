@@ -2,7 +2,7 @@
 
 #include <imgui_stdlib.h>
 
-#include "engine/io/text.hpp"
+#include "io/text.hpp"
 #include "viewer/frame/widgets.hpp"
 
 namespace marey::viewer {
@@ -22,9 +22,9 @@ void FilePicker::go_to(const Path& folder) {
     const std::string name = at->path().filename();
     const bool is_folder = at->is_directory(ignored);
     if (!name.starts_with('.'))
-      found.push_back({(is_folder ? "0" : "1") + natural_key(name), {name, is_folder}});
+      found.push_back({(is_folder ? "0" : "1") + io::natural_key(name), {name, is_folder}});
   }
-  error_ = error ? file_error(folder, error.message()).what() : "";
+  error_ = error ? io::file_error(folder, error.message()).what() : "";
   if (error) return;
   std::ranges::sort(found, {}, [](const auto& keyed) -> const std::string& { return keyed.first; });
   entries_ = {{"..", true}};

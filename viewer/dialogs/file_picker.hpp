@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "engine/io/files.hpp"
+#include "io/files.hpp"
 
 namespace marey::viewer {
 

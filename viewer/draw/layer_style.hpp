@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/play/still.hpp"
+#include "jobs/frame_result.hpp"
 #include "viewer/frame/theme.hpp"
 
 namespace marey::viewer {

@@ -72,11 +72,11 @@ class Pen {
   int taken_ = 0;
 };
 
-void draw_trails(const Paths& paths, Pen pen, int most_steps) {
+void draw_trails(const Paths& paths, Pen pen, int max_steps) {
   for (const auto& [id, length, spots] : paths.items) {
     if (!pen.takes(spots[0])) continue;
-    for (int from = 0, to = 1; to < length && to <= most_steps; ++to) {
-      const float strength = 1 - 0.7F * static_cast<float>(from) / static_cast<float>(most_steps);
+    for (int from = 0, to = 1; to < length && to <= max_steps; ++to) {
+      const float strength = 1 - 0.7F * static_cast<float>(from) / static_cast<float>(max_steps);
       if (pen.line(spots[from], spots[to], colour::of_id(id), strength)) from = to;
     }
     pen.dot(spots[0], colour::of_id(id));

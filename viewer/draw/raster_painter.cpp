@@ -98,8 +98,8 @@ RasterPainter::RasterPainter() { glGenVertexArrays(1, &no_vertices_); }
 void RasterPainter::paint(const Raster& raster, const Raster::Plane& plane, ImRect area,
                           const LayerStyle& style) {
   Stroke& stroke = strokes_.emplace_back(Stroke{this, raster.kind, plane, raster.owner, area, style});
-  stroke.least = raster.usual_least;
-  if (style.range == 0) stroke.style.range = raster.usual_most;
+  stroke.least = raster.usual_min;
+  if (style.range == 0) stroke.style.range = raster.usual_max;
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddCallback(
       [](const ImDrawList* /*list*/, const ImDrawCmd* command) {

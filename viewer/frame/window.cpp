@@ -8,8 +8,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/io/image_files.hpp"
-#include "engine/io/outputs.hpp"
+#include "io/image_files.hpp"
+#include "io/outputs.hpp"
 #include "viewer/frame/theme.hpp"
 
 namespace marey::viewer {
@@ -133,7 +133,7 @@ void Window::save_screenshot(const Path& path) const {
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glReadPixels(0, 0, width, height, GL_BGR, GL_UNSIGNED_BYTE, picture.data);
   cv::flip(picture, picture, 0);
-  TextOutput file(path, encode_image(path, picture));
+  io::TextOutput file(path, io::encode_image(path, picture));
   file.close();
   file.publish();
 }

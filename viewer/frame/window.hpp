@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "engine/io/files.hpp"
+#include "io/files.hpp"
 #include "viewer/frame/input_queue.hpp"
 
 namespace marey::viewer {

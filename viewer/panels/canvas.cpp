@@ -4,7 +4,7 @@
 
 #include "cl_kernels/math/projection.h"
 #include "engine/geometry/vectors.hpp"
-#include "engine/play/rasters.hpp"
+#include "jobs/rasters.hpp"
 #include "viewer/frame/widgets.hpp"
 
 namespace marey::viewer {
@@ -46,7 +46,7 @@ JointPlaces places_in(const Camera& camera, ImRect picture, const Joints& joints
   return places;
 }
 
-std::string side_title(const std::string& side, const Still& still) {
+std::string side_title(const std::string& side, const FrameResult& still) {
   return fmt::format("{} · frame {}", side, still.frame);
 }
 
@@ -62,7 +62,7 @@ void Canvas::fit() {
   solo_.clear();
 }
 
-std::vector<Canvas::Tile> Canvas::tiles_of(const Still& still) const {
+std::vector<Canvas::Tile> Canvas::tiles_of(const FrameResult& still) const {
   std::vector<Tile> tiles;
   for (std::size_t view = 0; view < still.pictures.planes.size(); ++view) {
     const std::string title = still.room  ? still.room->names[view]
@@ -82,7 +82,7 @@ std::vector<Canvas::Tile> Canvas::tiles_of(const Still& still) const {
 
 void Canvas::show(ImRect area) {
   probe_.clear();
-  const Still& still = *session_.now().still;
+  const FrameResult& still = *session_.now().still;
   if (session_.kept && session_.comparison == Comparison::side_by_side) {
     const auto tiles = tiles_of(still);
     const float proportions = tiles.front().proportions();
@@ -104,7 +104,7 @@ void Canvas::show(ImRect area) {
   }
 }
 
-void Canvas::show_tiles(const Still& still, ImRect area, const std::string& side) {
+void Canvas::show_tiles(const FrameResult& still, ImRect area, const std::string& side) {
   std::vector<Tile> tiles = tiles_of(still);
   const bool has_several = tiles.size() > 1;
   if (const auto solo = std::ranges::find(tiles, solo_, &Tile::title); solo != tiles.end()) tiles = {*solo};
@@ -149,7 +149,7 @@ void Canvas::show_tiles(const Still& still, ImRect area, const std::string& side
     chip({area.GetCenter().x, area.Min.y + px(5)}, side_title(side, still), {0.5F, 0}, colour::yellow);
 }
 
-void Canvas::show_tile(const Still& still, const Tile& tile, ImRect cell, const std::string& side) {
+void Canvas::show_tile(const FrameResult& still, const Tile& tile, ImRect cell, const std::string& side) {
   // Cameras each have their own zoom; pictures of one scene share theirs.
   Zoom& zoom = zooms_[still.room ? tile.title : ""];
   const ImVec2 size = fitted(tile.proportions(), cell.GetSize()) * zoom.factor;
@@ -182,7 +182,7 @@ void Canvas::show_tile(const Still& still, const Tile& tile, ImRect cell, const 
 }
 
 void Canvas::show_wipe(const Tile& tile, ImRect cell, ImRect picture) {
-  const Still& still = *session_.kept->still;
+  const FrameResult& still = *session_.kept->still;
   const float x = std::floor(ImLerp(cell.Min.x, cell.Max.x, wipe_));
   ImGui::PushClipRect(cell.Min, {x, cell.Max.y}, true);
   for (const Tile& kept : tiles_of(still)) {
@@ -216,7 +216,7 @@ void Canvas::steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture) {
   zoom.middle = pointed + (cell.GetCenter() - io.MousePos) / (whole * zoom.factor);
 }
 
-void Canvas::draw_layers(const Still& still, const Tile& tile, ImRect picture, bool is_live) {
+void Canvas::draw_layers(const FrameResult& still, const Tile& tile, ImRect picture, bool is_live) {
   if (tile.is_view) painter_.paint(still.pictures, still.pictures.planes[tile.plane], picture, {});
   const Camera* camera = tile.is_view && still.room ? &still.room->cameras[tile.plane] : nullptr;
   for (const auto& [name, content] : still.layers) {
@@ -230,7 +230,7 @@ void Canvas::draw_layers(const Still& still, const Tile& tile, ImRect picture, b
       if (!is_flow || style.flow_as != LayerStyle::FlowAs::arrows)
         painter_.paint(*raster, *plane, picture, style);
       if (is_flow && style.flow_as != LayerStyle::FlowAs::colour)
-        draw_flow_arrows(*plane, picture, style.range > 0 ? style.range : raster->usual_most, style);
+        draw_flow_arrows(*plane, picture, style.range > 0 ? style.range : raster->usual_max, style);
     }
     draw_marks(*content, tile.plane,
                camera != nullptr ? placing_of(*camera, picture) : Placing{picture, tile.size()}, style);
@@ -242,7 +242,7 @@ void Canvas::draw_layers(const Still& still, const Tile& tile, ImRect picture, b
   }
 }
 
-bool Canvas::edit_pose(const Still& still, const Tile& tile, ImRect picture) {
+bool Canvas::edit_pose(const FrameResult& still, const Tile& tile, ImRect picture) {
   const auto* skeleton = still.first<Skeleton>();
   if (skeleton == nullptr || !tile.is_view) return false;
   const Camera& camera = still.room->cameras[tile.plane];
@@ -257,7 +257,7 @@ bool Canvas::edit_pose(const Still& still, const Tile& tile, ImRect picture) {
                       });
 }
 
-void Canvas::take_probe(const Still& still, const Tile& tile, ImRect picture) {
+void Canvas::take_probe(const FrameResult& still, const Tile& tile, ImRect picture) {
   const ImVec2 pointer = ImGui::GetMousePos();
   if (!picture.Contains(pointer)) return;
   const auto pixel_in = [&](Size size) {

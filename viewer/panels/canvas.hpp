@@ -35,14 +35,14 @@ class Canvas {
     ImVec2 middle{0.5F, 0.5F};  ///< As shares of the picture.
   };
 
-  [[nodiscard]] std::vector<Tile> tiles_of(const Still& still) const;
-  void show_tiles(const Still& still, ImRect area, const std::string& side);
-  void show_tile(const Still& still, const Tile& tile, ImRect cell, const std::string& side);
+  [[nodiscard]] std::vector<Tile> tiles_of(const FrameResult& still) const;
+  void show_tiles(const FrameResult& still, ImRect area, const std::string& side);
+  void show_tile(const FrameResult& still, const Tile& tile, ImRect cell, const std::string& side);
   void show_wipe(const Tile& tile, ImRect cell, ImRect picture);
   void steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture);
-  void draw_layers(const Still& still, const Tile& tile, ImRect picture, bool is_live);
-  bool edit_pose(const Still& still, const Tile& tile, ImRect picture);
-  void take_probe(const Still& still, const Tile& tile, ImRect picture);
+  void draw_layers(const FrameResult& still, const Tile& tile, ImRect picture, bool is_live);
+  bool edit_pose(const FrameResult& still, const Tile& tile, ImRect picture);
+  void take_probe(const FrameResult& still, const Tile& tile, ImRect picture);
 
   Session& session_;
   RasterPainter& painter_;

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "engine/io/frame_feed.hpp"
+#include "io/frame_feed.hpp"
 #include "viewer/frame/theme.hpp"
 
 namespace marey::viewer {
 
 /// The clip along the window, as the transport and the plots share it.
 struct FrameAxis {
-  FrameRange frames;
+  io::FrameRange frames;
   float left, right;
 
   /// In a panel, beside the room that the transport's buttons take.
-  static FrameAxis in_panel(FrameRange frames) {
+  static FrameAxis in_panel(io::FrameRange frames) {
     const float left = ImGui::GetWindowPos().x + px(304);
     return {frames, left, std::max(ImGui::GetWindowPos().x + ImGui::GetWindowWidth() - px(16), left + 1)};
   }

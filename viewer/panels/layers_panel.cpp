@@ -34,7 +34,7 @@ void draw_legend(const Raster& raster, float range) {
                                                         colour_at(step + 1), colour_at(step));
   }
   ImGui::Dummy(size);
-  tooltip(fmt::format("From {:.3g} to {:.3g}", raster.usual_least, range));
+  tooltip(fmt::format("From {:.3g} to {:.3g}", raster.usual_min, range));
 }
 
 void raster_controls(const std::string& layer, const Raster& raster, LayerStyle& style) {
@@ -57,10 +57,10 @@ void raster_controls(const std::string& layer, const Raster& raster, LayerStyle&
   if (raster.kind < Raster::Kind::heat) return;
 
   bool follows_data = style.range == 0;
-  if (ImGui::Checkbox("##follows", &follows_data)) style.range = follows_data ? 0 : raster.usual_most;
+  if (ImGui::Checkbox("##follows", &follows_data)) style.range = follows_data ? 0 : raster.usual_max;
   tooltip("The scale follows each frame's values");
   ImGui::SameLine();
-  float range = follows_data ? raster.usual_most : style.range;
+  float range = follows_data ? raster.usual_max : style.range;
   const float before = range;
   ImGui::SetNextItemWidth(-1);
   ImGui::DragFloat("##range", &range, range / 100, 1e-12F, 1e12F,
@@ -123,7 +123,7 @@ void show_layer(Session& session, const LayerInfo& layer, const Content* content
 }  // namespace
 
 void show_layers(Session& session) {
-  const Standing& now = session.now();
+  const PlayerStatus& now = session.now();
   if (!now.outline || now.outline->layers.empty()) return;
   heading("Layers");
   for (auto topmost = now.outline->layers.rbegin(); topmost != now.outline->layers.rend(); ++topmost) {

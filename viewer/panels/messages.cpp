@@ -8,10 +8,10 @@ namespace marey::viewer {
 namespace {
 
 void show_state(const Session& session) {
-  const Standing& now = session.now();
+  const PlayerStatus& now = session.now();
   if (!now.still || now.still->pictures.planes.empty()) return;
-  const FrameRange frames = now.outline->frames;
-  const std::string last = frames.end == FrameRange().end ? "" : fmt::format(" / {}", frames.end - 1);
+  const io::FrameRange frames = now.outline->frames;
+  const std::string last = frames.end == io::FrameRange().end ? "" : fmt::format(" / {}", frames.end - 1);
   label(fmt::format("frame {}{}   {:.3f} s", now.still->frame, last, now.still->time_s));
   ImGui::SameLine(std::max(px(200), ImGui::GetItemRectSize().x + px(24)));
   if (now.is_exact && session.is_answered()) return;
@@ -71,7 +71,7 @@ void show_banner(Session& session, ImRect& area) {
 }
 
 void show_placeholder(const Session& session, ImRect area) {
-  const Standing& now = session.now();
+  const PlayerStatus& now = session.now();
   std::string text = "Drop a video, images or a calibration here, or press Ctrl+O.";
   if (session.setup() != nullptr && !session.is_idle()) {
     const auto dots = static_cast<std::size_t>(ImGui::GetTime() * 2) % 4;
@@ -93,7 +93,7 @@ void show_status_line(Session& session, const std::string& renderer, ImRect area
         text.substr(text.find("marey ") == std::string::npos ? 0 : text.find("marey ")).c_str());
   if (ImGui::IsItemHovered()) {
     std::string all;
-    for (const Standing::Note& note : notes) all += note.text + "\n";
+    for (const PlayerStatus::Note& note : notes) all += note.text + "\n";
     tooltip(all + (session.notice.empty() ? "" : session.notice + "\n") + "\nClick to copy the last line.");
   }
   show_statistics(session.statistics, renderer);

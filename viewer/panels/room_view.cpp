@@ -8,7 +8,7 @@ namespace {
 
 using math::Vec3;
 
-std::optional<Vec3> subject_of(const Still& still) {
+std::optional<Vec3> subject_of(const FrameResult& still) {
   if (const auto* skeleton = still.first<Skeleton>())
     return math::vec3(skeleton->body->joints(skeleton->state)[pelvis_joint]);
   const auto* surface = still.first<Surface>();
@@ -58,7 +58,7 @@ JointPlaces places_seen(const Sight& sight, const Joints& joints) {
 
 void RoomView::show(ImRect area) {
   if (area.GetWidth() < 8 || area.GetHeight() < 8) return;
-  const Still& still = *session_.now().still;
+  const FrameResult& still = *session_.now().still;
   orbit_.area = area;
   aim(still);
   ImGui::PushClipRect(area.Min, area.Max, true);
@@ -88,7 +88,7 @@ void RoomView::show(ImRect area) {
   ImGui::PopClipRect();
 }
 
-void RoomView::aim(const Still& still) {
+void RoomView::aim(const FrameResult& still) {
   const Room& room = *still.room;
   const Point3 first_camera = point3(math::camera_centre(&room.cameras.front()));
   orbit_.up = math::vec3(room.ground.up);
@@ -175,7 +175,7 @@ void RoomView::draw_cameras(const Room& room) const {
   }
 }
 
-bool RoomView::show_skeletons(const Still& still) {
+bool RoomView::show_skeletons(const FrameResult& still) {
   const Sight sight(orbit_);
   if (session_.kept && session_.comparison != Comparison::off) {
     if (const auto* kept = session_.kept->still->first<Skeleton>())

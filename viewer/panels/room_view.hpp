@@ -17,11 +17,11 @@ class RoomView {
   void fit() { fitted_to_.reset(); }
 
  private:
-  void aim(const Still& still);
+  void aim(const FrameResult& still);
   void steer();
   void draw_floor(const Room& room) const;
   void draw_cameras(const Room& room) const;
-  bool show_skeletons(const Still& still);
+  bool show_skeletons(const FrameResult& still);
 
   Session& session_;
   SolidPainter& painter_;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/jobs/report.hpp"
+#include "jobs/report.hpp"
 #include "scheduler/pins.hpp"
 #include "viewer/frame/widgets.hpp"
 
@@ -34,7 +34,7 @@ ImU32 place_colour(Place place) {
 
 void SchedulerPanel::take_news() {
   timeline_.add(session_.take_spans());
-  const Standing& now = session_.now();
+  const PlayerStatus& now = session_.now();
   if (std::exchange(last_report_, now.report) == now.report) return;
   if (!now.report) return frame_ms_.clear();
   if (frame_ms_.size() == frame_times_shown) frame_ms_.pop_front();
@@ -92,7 +92,7 @@ void SchedulerPanel::show_controls() {
 }
 
 void SchedulerPanel::show_frame_time() {
-  const Standing& now = session_.now();
+  const PlayerStatus& now = session_.now();
   if (!now.report || now.report->tasks.empty()) return;
   ImGui::SameLine(0, px(24));
   const std::vector<float> times(frame_ms_.begin(), frame_ms_.end());

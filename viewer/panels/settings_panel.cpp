@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <imgui_stdlib.h>
 
-#include "engine/io/text.hpp"
+#include "io/text.hpp"
 #include "viewer/frame/widgets.hpp"
 
 namespace marey::viewer {
@@ -60,7 +60,7 @@ std::optional<Words> words_control(const Parameter& row) {
   std::string text = fmt::to_string(fmt::join(row.words(), " "));
   if (!ImGui::InputText(("##" + row.name).c_str(), &text, ImGuiInputTextFlags_EnterReturnsTrue))
     return std::nullopt;
-  const auto words = split_words(text);
+  const auto words = io::split_words(text);
   return Words(words.begin(), words.end());
 }
 
@@ -75,8 +75,9 @@ std::optional<Words> control(const Session& session, const Parameter& row) {
   } else if (row.may_be_auto) {
     words = number_or_auto_control(row);
   } else if (!std::holds_alternative<bool>(row.get())) {
-    words = number_control(row, parse_number(session.setup()->default_of(row.name).front(), false).value(),
-                           chosen_for(session, row));
+    words =
+        number_control(row, io::parse_number(session.setup()->default_of(row.name).front(), false).value(),
+                       chosen_for(session, row));
   } else if (bool is_on = std::get<bool>(row.get()); ImGui::Checkbox(("##" + row.name).c_str(), &is_on)) {
     words = Words{fmt::to_string(is_on)};
   }

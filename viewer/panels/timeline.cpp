@@ -2,22 +2,22 @@
 
 #include <fmt/core.h>
 
-#include "engine/io/text.hpp"
-#include "engine/play/span_log.hpp"
+#include "io/text.hpp"
 #include "viewer/frame/widgets.hpp"
+#include "viewer/playback/span_log.hpp"
 
 namespace marey::viewer {
 namespace {
 
 constexpr double kept_us = 5e6;
-constexpr std::size_t most_bars_in_a_lane = 8000;
+constexpr std::size_t max_bars_in_a_lane = 8000;
 
 /// In the order in which a frame passes through them.
 std::pair<int, std::string> rank_of(const std::string& lane) {
   constexpr std::array marks{"frames", "reader", "host", "upload", "compute", "tasks", "download"};
   const auto* mark =
       std::ranges::find_if(marks, [&](const char* word) { return lane.find(word) != std::string::npos; });
-  return {static_cast<int>(mark - marks.begin()), natural_key(lane)};
+  return {static_cast<int>(mark - marks.begin()), io::natural_key(lane)};
 }
 
 std::string in_units(double time_us) {
@@ -33,7 +33,7 @@ ImU32 colour_of(Activity activity) {
   return colours.at(static_cast<std::size_t>(activity));
 }
 
-void Timeline::add(const std::vector<Span>& spans) {
+void io::Timeline::add(const std::vector<Span>& spans) {
   for (const Span& span : spans) {
     auto lane = std::ranges::find(lanes_, span.lane, &Lane::name);
     if (lane == lanes_.end()) {
@@ -42,7 +42,7 @@ void Timeline::add(const std::vector<Span>& spans) {
       lane = lanes_.insert(later, {span.lane});
     }
     const bool is_frame = span.lane == SpanLog::frames_lane;
-    if (lane->bars.size() == most_bars_in_a_lane) lane->bars.pop_front();
+    if (lane->bars.size() == max_bars_in_a_lane) lane->bars.pop_front();
     lane->bars.push_back({span.begin_us, span.end_us, is_frame ? nullptr : &*names_.insert(span.name).first,
                           span.frame, span.bytes, span.activity});
     if (!is_frame && !span.lane.starts_with("reader")) latest_us_ = std::max(latest_us_, span.end_us);
@@ -52,18 +52,18 @@ void Timeline::add(const std::vector<Span>& spans) {
     std::erase_if(lanes_, [&](const Lane& lane) { return lane.bars.back().end_us < latest_us_ - kept_us; });
 }
 
-std::vector<std::string> Timeline::lane_names() const {
+std::vector<std::string> io::Timeline::lane_names() const {
   std::vector<std::string> names;
   for (const Lane& lane : lanes_) names.push_back(lane.name);
   return names;
 }
 
-float Timeline::x_of(double time_us, ImRect area) const {
+float io::Timeline::x_of(double time_us, ImRect area) const {
   return area.Max.x -
          static_cast<float>(std::clamp((end_us_ - time_us) / width_us_, -1.0, 2.0)) * area.GetWidth();
 }
 
-void Timeline::show(double frame_ms, bool is_playing) {
+void io::Timeline::show(double frame_ms, bool is_playing) {
   // A picture that changed with every frame could not be read.
   constexpr double standing_time_us = 3e5;
   if (follows_ && (!is_playing || trace_clock_us() - moved_us_ > standing_time_us)) {
@@ -105,7 +105,7 @@ void Timeline::show(double frame_ms, bool is_playing) {
   }
 }
 
-void Timeline::steer(ImRect area) {
+void io::Timeline::steer(ImRect area) {
   const ImGuiIO& io = ImGui::GetIO();
   if (ImGui::IsItemActive() && io.MouseDelta.x != 0) {
     end_us_ -= io.MouseDelta.x / area.GetWidth() * width_us_;
@@ -118,7 +118,7 @@ void Timeline::steer(ImRect area) {
   has_own_width_ = true;
 }
 
-void Timeline::draw_ruler(ImRect area) const {
+void io::Timeline::draw_ruler(ImRect area) const {
   double step_us = 1;
   for (int i = 0; step_us / width_us_ * area.GetWidth() < px(90); ++i) step_us *= i % 3 == 1 ? 2.5 : 2;
   ImDrawList& draw = *ImGui::GetWindowDrawList();
@@ -132,7 +132,7 @@ void Timeline::draw_ruler(ImRect area) const {
 }
 
 /// From the right, skipping bars that would only fall on a pixel that is drawn already.
-void Timeline::draw_lane(const Lane& lane, ImRect area, bool is_hovered) const {
+void io::Timeline::draw_lane(const Lane& lane, ImRect area, bool is_hovered) const {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   float drawn_to = INFINITY;
   for (auto latest = lane.bars.rbegin(); latest != lane.bars.rend(); ++latest) {

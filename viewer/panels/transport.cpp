@@ -14,8 +14,8 @@ void toggle_loop(Session& session) {
 }
 
 void move_loop_end(Session& session, bool is_start, std::int64_t frame) {
-  const FrameRange all = session.frames();
-  FrameRange loop = session.loop().value_or(all);
+  const io::FrameRange all = session.frames();
+  io::FrameRange loop = session.loop().value_or(all);
   if (is_start) loop = {frame, frame < loop.end ? loop.end : all.end};
   if (!is_start) loop = {frame >= loop.begin ? loop.begin : all.begin, frame + 1};
   session.set_loop(loop);
@@ -61,7 +61,7 @@ void draw_ticks(const FrameAxis& axis, ImRect track) {
 }
 
 void show_loop(Session& session, const FrameAxis& axis, ImRect track) {
-  const FrameRange loop = *session.loop();
+  const io::FrameRange loop = *session.loop();
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled({axis.x_of(loop.begin), track.Min.y}, {axis.x_of(loop.end - 1), track.Max.y},
                      colour::faded(colour::accent, 0.18F));

@@ -1,17 +1,17 @@
 // The trackers from files to joints, on the generated walker.
 #include <fmt/core.h>
 
-#include "engine/body/joints_reader.hpp"
-#include "engine/io/number_table.hpp"
+#include "io/joints_reader.hpp"
+#include "io/number_table.hpp"
 #include "tests/support/walker_scene.hpp"
 
 namespace marey::test {
 namespace {
 
 double mean_of_column(const Path& file, const std::string& name) {
-  const auto rows = read_number_table(file, {name});
+  const auto rows = io::read_number_table(file, {name});
   double sum = 0;
-  for (const NumberRow& row : rows) sum += row.cells[0].value();
+  for (const io::NumberRow& row : rows) sum += row.cells[0].value();
   return sum / static_cast<double>(rows.size());
 }
 
@@ -23,7 +23,7 @@ JointError track_clip(const std::string& name, const std::string& inputs, const 
                           clip.string(), inputs));
   INFO(outcome.output);
   REQUIRE(outcome.status == 0);
-  return joint_error(read_joints(folder / "out.csv"), read_joints(clip / truth));
+  return joint_error(io::read_joints(folder / "out.csv"), io::read_joints(clip / truth));
 }
 
 }  // namespace
@@ -79,11 +79,11 @@ TEST_SUITE("body") {
   TEST_CASE("either tracker follows the walker with any body") {
     const WalkerScene scene;
     for (const char* search : {"crossover", "synchronous", "asynchronous"}) {
-      for (const auto& [model, most_mm] : {std::pair{"capsules", 35}, {"cones", 60}, {"cuboids", 60}}) {
+      for (const auto& [model, max_mm] : {std::pair{"capsules", 35}, {"cones", 60}, {"cuboids", 60}}) {
         const std::string options =
             fmt::format("--search {} --model {} --particles 400 --frames :12", search, model);
         CAPTURE(options);
-        CHECK(scene.error_of_run(options).limbs_mm < most_mm);
+        CHECK(scene.error_of_run(options).limbs_mm < max_mm);
       }
     }
     CHECK(scene.track("--tracker apf --search synchronous").status == 2);
@@ -142,7 +142,7 @@ TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
                   .status == 0);
       CHECK(mean_of_column(folder / out, "confidence") > 0.6);
     }
-    CHECK(joint_error(read_joints(folder / "a.csv"), read_joints(folder / "b.csv")).limbs_mm < 100);
+    CHECK(joint_error(io::read_joints(folder / "a.csv"), io::read_joints(folder / "b.csv")).limbs_mm < 100);
   }
 }
 

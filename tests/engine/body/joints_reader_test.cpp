@@ -1,8 +1,8 @@
-#include "engine/body/joints_reader.hpp"
+#include "io/joints_reader.hpp"
 
 #include <fmt/core.h>
 
-#include "engine/jobs/score.hpp"
+#include "jobs/score.hpp"
 #include "tests/support/support.hpp"
 
 namespace marey::test {
@@ -33,7 +33,7 @@ TEST_SUITE("export") {
         "13\t0.24\r\n";
     for (const auto& [unit, metres] :
          {std::pair{"m", 1.0}, {"cm", 0.01}, {"MM", 0.001}, {"in", 0.0254}, {"meters", 1.0}}) {
-      const auto read = read_joints(folder.write("a.TRC", trc_text(unit, rows)));
+      const auto read = io::read_joints(folder.write("a.TRC", trc_text(unit, rows)));
       REQUIRE(read.size() == 3);
       CHECK(read[0].frame == 10);
       CHECK(read[0].time_s == 0.2);
@@ -58,7 +58,7 @@ TEST_SUITE("export") {
           "PathFileType;4;;\nDataRate;Units;;\n100,0;mm;;\nFrame#;Time;LHip;;;RHip;;\n;;X1\n;;;\n3;0,5;1;2;3;"
           "4;5;6\n"}) {
       CAPTURE(std::string(text));
-      const auto rows = read_joints(folder.write("a.trc", text));
+      const auto rows = io::read_joints(folder.write("a.trc", text));
       REQUIRE(rows.size() == 1);
       CHECK((rows[0].frame == 2 && rows[0].time_s == 0.5));
       CHECK(((*rows[0].joints)[left_leg] == Point3{0.001F, 0.002F, 0.003F}));
@@ -69,7 +69,7 @@ TEST_SUITE("export") {
   TEST_CASE("a file of joints that cannot be used is refused with its cause") {
     const Folder folder;
     const auto refusal = [&](const std::string& name, const std::string& text) {
-      return error_of([&] { read_joints(folder.write(name, text)); });
+      return error_of([&] { io::read_joints(folder.write(name, text)); });
     };
     CHECK_SAYS(refusal("a.trc", "frame,x\n"), "not a TRC file");
     CHECK_SAYS(refusal("a.trc", trc_text("ft", "")), "'ft', and must be m, cm, mm or in");
@@ -112,18 +112,18 @@ TEST_SUITE("export-data" * doctest::skip(lacks_data())) {
   TEST_CASE("Pose2Sim's TRC and a CSV of the limbs alone give all joints but the top of the head") {
     for (const auto& [name, count] :
          {std::pair{"exports/pose2sim_static.trc", 12}, {"body/balance/reference.csv", 99}}) {
-      const auto rows = read_joints(data(name));
+      const auto rows = io::read_joints(data(name));
       REQUIRE(std::ssize(rows) == count);
       CHECK(rows[0].time_s == doctest::Approx(1 / 60.0));
       CHECK(!is_known((*rows[0].joints)[head_top_joint]));
       CHECK_SAYS(describe_score(data(name), data(name)), "over the 12 limb joints and 0.0 mm over all 14");
     }
-    CHECK((*read_joints(data("exports/pose2sim_static.trc"))[0].joints)[right_leg + 1][1] ==
+    CHECK((*io::read_joints(data("exports/pose2sim_static.trc"))[0].joints)[right_leg + 1][1] ==
           doctest::Approx(0.502713));
   }
 
   TEST_CASE("a TRC of skin markers has none of the joints") {
-    CHECK_SAYS(error_of([] { read_joints(data("exports/Gait.trc")); }),
+    CHECK_SAYS(error_of([] { io::read_joints(data("exports/Gait.trc")); }),
                "Gait.trc: it has none of the joints");
   }
 }

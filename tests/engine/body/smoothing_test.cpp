@@ -97,12 +97,12 @@ TEST_SUITE("export") {
 
   TEST_CASE_FIXTURE(Smoothing, "rows are held back for a bounded time, and not at all without a cutoff") {
     const auto rows = rows_of(100, 60, [&](double time_s) { return tumbler_at(body, time_s); });
-    for (const auto& [cutoff_hz, most_held] : {std::pair{0, 0}, {6, 10}}) {
+    for (const auto& [cutoff_hz, max_held] : {std::pair{0, 0}, {6, 10}}) {
       std::int64_t emitted = 0;
       PoseSmoother smoother(body, cutoff_hz, [&](const PoseRow&) { ++emitted; });
       for (const PoseRow& row : rows) {
         smoother.add(row);
-        CHECK(row.frame + 1 - emitted <= most_held);
+        CHECK(row.frame + 1 - emitted <= max_held);
       }
     }
     check_unchanged(rows, 0);

@@ -1,4 +1,4 @@
-#include "engine/depth/float_images.hpp"
+#include "io/float_images.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tests/support/layered_scene.hpp"
 #include "tests/support/truth.hpp"
@@ -133,7 +133,7 @@ TEST_SUITE("depth") {
     for (const int i : {1, 2})
       cv::imwrite(folder / fmt::format("other{}.png", i), texture({200, 150}, 10 + i));
     rig.cameras[1] = rig.cameras[0];
-    folder.write("still.toml", rig_as_toml(rig));
+    folder.write("still.toml", io::rig_as_toml(rig));
     for (const auto& [options, cause] :
          {std::pair<std::string, std::string>{"rig.toml --cameras v0 v1 v2 --views v0.png other?.png",
                                               "anything in common"},

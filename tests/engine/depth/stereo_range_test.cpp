@@ -4,7 +4,7 @@
 #include "engine/depth/range_follower.hpp"
 #include "marey/jobs.hpp"
 #include "tests/cli/workspace.hpp"
-#include "tests/engine/play/watcher.hpp"
+#include "tests/playback/watcher.hpp"
 
 namespace marey::test {
 namespace {

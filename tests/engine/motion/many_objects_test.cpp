@@ -3,7 +3,7 @@
 #include "engine/motion/objects.hpp"
 #include "marey/jobs.hpp"
 #include "tests/cli/workspace.hpp"
-#include "tests/engine/play/watcher.hpp"
+#include "tests/playback/watcher.hpp"
 
 namespace marey::test {
 
@@ -58,7 +58,7 @@ TEST_SUITE("motion") {
       const auto objects =
           add_objects(
               graph, graph.input<GreyImage>("evidence", size), {}, size, 0,
-              {.close_cells = 0, .open_cells = 0, .least_area_cells = 1, .needs_strong_evidence = false})
+              {.close_cells = 0, .open_cells = 0, .min_area_cells = 1, .needs_strong_evidence = false})
               .objects;
       Pipeline pipeline = engine->compile(graph, {objects});
       pipeline.submit(as_view(board));

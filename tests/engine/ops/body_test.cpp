@@ -327,7 +327,7 @@ TEST_SUITE("body-ops") {
       Scene s(1);
       const auto survivors = add_and_check(s.graph, Resample{0.2F}, s.random_costs(count));
       const Pending result =
-          run_once(most_device_dop() ? host_engine() : device_engine(), s.graph, {survivors});
+          run_once(max_device_dop() ? host_engine() : device_engine(), s.graph, {survivors});
       const auto cost = std::span(s.costs).first(count);
       CHECK(result.get(survivors)[0] == std::ranges::min_element(cost) - cost.begin());
 

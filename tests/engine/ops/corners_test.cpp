@@ -103,7 +103,7 @@ TEST_SUITE("motion-ops") {
   }
 
   TEST_CASE("a checkerboard gives the same bytes in each of 100 runs, and reports that there are more" *
-            doctest::skip(most_device_dop().has_value())) {
+            doctest::skip(max_device_dop().has_value())) {
     Graph graph;
     const cv::Mat board = checkerboard({160, 120}, 10);
     const auto corners = graph.add(DetectCorners{{.most = 50}}, graph.input<GreyImage>("image", {160, 120}));
@@ -129,7 +129,7 @@ TEST_SUITE("motion-ops") {
   }
 
   TEST_CASE("a padded stride at an odd offset gives the corners of a dense copy" *
-            doctest::skip(most_device_dop().has_value())) {
+            doctest::skip(max_device_dop().has_value())) {
     const cv::Mat window = texture({200, 100})({7, 3, 131, 90});
     Graph graph;
     const auto corners = graph.add(DetectCorners{}, graph.input<GreyImage>("image", {131, 90}));

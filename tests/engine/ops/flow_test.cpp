@@ -44,7 +44,7 @@ TEST_SUITE("flow") {
       add_and_check(p.graph, SearchPatches{level, {14, 2}}, p.first, p.second, rough, p.still);
       add_and_check(p.graph, RefineFlow{{0.3F, 1, 2, 1}, 3, 2}, p.first, p.second, rough);
       add_and_check(p.graph, RefineFlow{{1, 0, 50, 0}, 2}, p.first, p.second, rough);
-      for (const int radius : {2, int{most_window_radius}})
+      for (const int radius : {2, int{max_window_radius}})
         add_and_check(p.graph, SolveWindows{radius, 2}, p.first, p.second, rough);
 
       const auto coarse = p.frozen(add_and_check(p.graph, ResampleFlow{3, 0.15F}, rough));

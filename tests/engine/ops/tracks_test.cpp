@@ -80,7 +80,7 @@ TEST_SUITE("motion-ops") {
   }
 
   TEST_CASE("between identical frames every point stays where it was" *
-            doctest::skip(most_device_dop().has_value())) {
+            doctest::skip(max_device_dop().has_value())) {
     const cv::Mat image = texture(small_frame);
     for (const Engine* engine : both_engines()) {
       for (const int count : {1, 2, 65}) {
@@ -92,7 +92,7 @@ TEST_SUITE("motion-ops") {
   }
 
   TEST_CASE("a large step is found, also when the second frame is dimmed or lifted" *
-            doctest::skip(most_device_dop().has_value())) {
+            doctest::skip(max_device_dop().has_value())) {
     const cv::Mat image = texture(small_frame);
     const cv::Mat moved = shifted(image, 17.5, -11.25);
     for (const Engine* engine : both_engines()) {
@@ -105,13 +105,13 @@ TEST_SUITE("motion-ops") {
   }
 
   TEST_CASE("a 0.2 px shift of fine speckle is measured within 0.03 px" *
-            doctest::skip(most_device_dop().has_value())) {
+            doctest::skip(max_device_dop().has_value())) {
     for (const Engine* engine : both_engines())
       check_step(track(*engine, speckle(0), speckle(0.2), points_in(small_frame, 100)), 0.2, 0, 0.03);
   }
 
   TEST_CASE("points that are outside, or are panned off an edge, end as outside" *
-            doctest::skip(most_device_dop().has_value())) {
+            doctest::skip(max_device_dop().has_value())) {
     const cv::Mat scene = texture({400, 320});
     const cv::Mat image = scene({40, 40, 320, 240});
     for (const Engine* engine : both_engines()) {
@@ -130,7 +130,7 @@ TEST_SUITE("motion-ops") {
   }
 
   TEST_CASE("a covered point and a flat one end, and the others keep their ids" *
-            doctest::skip(most_device_dop().has_value())) {
+            doctest::skip(max_device_dop().has_value())) {
     cv::Mat first = texture(small_frame);
     first({20, 160, 60, 60}) = 99;
     const cv::Mat second = first.clone();

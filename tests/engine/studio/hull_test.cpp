@@ -4,8 +4,8 @@
 #include <cstring>
 #include <numbers>
 
-#include "engine/io/number_table.hpp"
 #include "engine/studio/mesh.hpp"
+#include "io/number_table.hpp"
 #include "tests/support/walker_scene.hpp"
 
 namespace marey::test {
@@ -89,7 +89,7 @@ TEST_SUITE("hull") {
     const std::string npy = contents(scene / "h/000029.npy");
     CHECK_SAYS(npy.substr(10, 118), "'shape': (80, 80, 80)");
     const auto occupied = std::count_if(npy.begin() + 128, npy.end(), [](char c) { return (c & 128) != 0; });
-    const double spacing = *read_number_table(scene / "h/grids.csv", {"spacing"}).back().cells[0];
+    const double spacing = *io::read_number_table(scene / "h/grids.csv", {"spacing"}).back().cells[0];
     CHECK(static_cast<double>(occupied) * std::pow(spacing, 3) / volume_of(mesh) ==
           doctest::Approx(1).epsilon(0.1));
   }

@@ -1,0 +1,10 @@
+# Fails if one of FILES includes a header of the project from outside FOLDERS and include/marey/.
+list(JOIN FOLDERS "|" allowed)
+foreach(file IN LISTS FILES)
+  file(STRINGS ${file} includes REGEX "^#include \"")
+  list(FILTER includes EXCLUDE REGEX "^#include \"(marey|include/marey|${allowed})/")
+  if(includes)
+    message(FATAL_ERROR "${file} has ${includes}, but its layer may include only from ${allowed}")
+  endif()
+endforeach()
+file(TOUCH includes.checked)

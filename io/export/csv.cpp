@@ -1,0 +1,49 @@
+#include <fmt/format.h>
+
+#include "engine/body/joint_angles.hpp"
+#include "io/export/formats.hpp"
+
+namespace marey::io {
+namespace {
+
+class CsvOutput final : public MotionOutput {
+ public:
+  CsvOutput(const Path& path, const Body& body, const ExportOptions& options)
+      : MotionOutput(path), body_(body), options_(options) {
+    std::string more;
+    if (options.limb_confidence)
+      more += ",left_arm_confidence,right_arm_confidence,left_leg_confidence,right_leg_confidence";
+    if (options.angles) more += fmt::format(",{}_deg", fmt::join(joint_angle_names(), "_deg,"));
+    append_line(joints_csv_header(), more);
+  }
+
+  void begin(const Ground& /*ground*/) override {}
+
+  void write(const PoseRow& row) override {
+    std::string more;
+    if (options_.limb_confidence)
+      more += row.state ? fmt::format(",{:.3f}", fmt::join(row.limb_confidence, ",")) : ",0,0,0,0";
+    if (options_.angles) {
+      more += row.state ? fmt::format(",{:.2f}", fmt::join(joint_angles(body_, *row.state), ","))
+                        : std::string(joint_angle_names().size(), ',');
+    }
+    const auto joints = row.state ? std::optional(body_.joints(*row.state)) : std::nullopt;
+    append_line(joints_csv_row({row.frame, row.time_s, joints, row.confidence}), more);
+  }
+
+ private:
+  void append_line(std::string line, const std::string& more_cells) {
+    append(line.insert(line.size() - 1, more_cells));
+  }
+
+  Body body_;
+  ExportOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<MotionOutput> open_csv(const Path& path, const Body& body, const ExportOptions& options) {
+  return std::make_unique<CsvOutput>(path, body, options);
+}
+
+}  // namespace marey::io

@@ -1,0 +1,39 @@
+// Tracked poses as files for other programs. docs/exports.md describes the formats.
+#pragma once
+
+#include <memory>
+
+#include "engine/body/body.hpp"
+#include "engine/body/pose_row.hpp"
+#include "io/outputs.hpp"
+
+namespace marey::io {
+
+struct ExportOptions {
+  double frame_rate = 30;
+  bool angles = false;           ///< In CSV only.
+  bool limb_confidence = false;  ///< In CSV only.
+};
+
+class MotionOutput : public TextOutput {
+ public:
+  using TextOutput::TextOutput;
+
+  /// Once, before the first row.
+  virtual void begin(const Ground& ground) = 0;
+
+  /// Rows come in order, and all have the same shape.
+  virtual void write(const PoseRow& row) = 0;
+
+ protected:
+  void append(std::string_view bytes) { TextOutput::write(bytes); }
+
+  /// Puts a header that knows the counts over the first one, which must be as long.
+  void close_with_header(std::string_view header);
+};
+
+/// The ending picks the format. A pipe or a device gets CSV.
+std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const Body& body,
+                                                 const ExportOptions& options);
+
+}  // namespace marey::io

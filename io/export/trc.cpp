@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/body/upright.hpp"
+#include "io/export/formats.hpp"
+
+namespace marey::io {
+namespace {
+
+class TrcOutput final : public MotionOutput {
+ public:
+  TrcOutput(const Path& path, const Body& body, double frame_rate)
+      : MotionOutput(path), body_(body), frame_rate_(frame_rate) {
+    append(header());
+  }
+
+  void begin(const Ground& ground) override { file_from_rig_ = y_up_from_rig(ground); }
+
+  void write(const PoseRow& row) override {
+    if (rows_ == 0) first_frame_ = row.frame;
+    std::string line = fmt::format("{}\t{:.6f}", row.frame + 1, row.time_s);
+    if (row.state) {
+      for (const Point3& joint : moved_joints(file_from_rig_, body_.joints(*row.state)))
+        line += fmt::format("\t{:.5f}", fmt::join(joint, "\t"));
+    } else {
+      // OpenSim refuses a row that ends in blank cells.
+      for (std::size_t i = 0; i < 3 * joint_names.size(); ++i) line += "\tNaN";
+    }
+    append(line + '\n');
+    ++rows_;
+  }
+
+  void close() override {
+    if (rows_ == 0) write({});  // OpenSim never returns from a file without rows.
+    close_with_header(header());
+  }
+
+ private:
+  [[nodiscard]] std::string header() const {
+    std::string name = path().filename().string();
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return c < ' '; }, '_');
+    std::string axes;
+    for (std::size_t i = 1; i <= joint_names.size(); ++i) axes += fmt::format("\tX{0}\tY{0}\tZ{0}", i);
+    return fmt::format(
+        "PathFileType\t4\t(X/Y/Z)\t{0}\n"
+        "DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\tOrigDataRate\tOrigDataStartFrame\tOrigNumFrames"
+        "\n"
+        "{1:.8g}\t{1:.8g}\t{2:10}\t{3}\tm\t{1:.8g}\t{4:10}\t{2:10}\n"
+        "Frame#\tTime\t{5}\t\t\n"
+        "\t{6}\n\n",
+        name, frame_rate_, rows_, joint_names.size(), first_frame_ + 1, fmt::join(joint_names, "\t\t\t"),
+        axes);
+  }
+
+  Body body_;
+  double frame_rate_;
+  math::Rigid file_from_rig_ = y_up_from_rig({});
+  std::int64_t first_frame_ = 0;
+  std::int64_t rows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<MotionOutput> open_trc(const Path& path, const Body& body, double frame_rate) {
+  return std::make_unique<TrcOutput>(path, body, frame_rate);
+}
+
+}  // namespace marey::io

@@ -1,0 +1,48 @@
+// Decoded frames, kept so that going over them again needs no seek.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "io/frame_source.hpp"
+
+namespace marey::io {
+
+/// Any thread may use it. It must outlive its sources.
+class FrameCache {
+ public:
+  explicit FrameCache(std::size_t max_bytes) : max_bytes_(max_bytes) {}
+
+  /// The same frames. Sources of one name and rate share what is kept.
+  std::unique_ptr<FrameSource> through(std::unique_ptr<FrameSource> source);
+
+  /// When there is no more room, the frames farthest from this one go.
+  void keep_near(std::int64_t frame);
+
+ private:
+  class Source;
+
+  struct Key {
+    std::int64_t frame;
+    std::string source;
+    int pixel_bytes;
+    friend auto operator<=>(const Key&, const Key&) = default;
+  };
+  struct Picture {
+    double time_s;
+    bool is_lost;
+    std::vector<std::uint8_t> bytes;
+  };
+
+  std::shared_ptr<const Picture> find(const Key& key);
+  void add(Key key, std::shared_ptr<const Picture> picture);
+
+  std::size_t max_bytes_;
+  std::mutex mutex_;
+  std::map<Key, std::shared_ptr<const Picture>> pictures_;
+  std::size_t bytes_ = 0;
+  std::int64_t centre_ = 0;
+};
+
+}  // namespace marey::io

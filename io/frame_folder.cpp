@@ -1,0 +1,142 @@
+#include "io/frame_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/opencv_views.hpp"
+#include "io/image_files.hpp"
+
+namespace marey::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Nothing unless the name is one that Marey would give a frame.
+std::optional<std::int64_t> frame_number_of(const Path& file) {
+  const std::string stem = file.stem();
+  const std::int64_t number = std::atoll(stem.substr(0, 15).c_str());
+  return number >= 0 && stem == fmt::format("{:06}", number) ? std::optional(number) : std::nullopt;
+}
+
+/// "000000.png, 000001.png, 000002.png and 7 more, up to 000009.png".
+std::string describe_files(const std::vector<Path>& files) {
+  constexpr std::size_t max_shown = 4;
+  const std::size_t shown = files.size() <= max_shown ? files.size() : max_shown - 1;
+  std::vector<std::string> names;
+  for (const Path& file : std::span(files).first(shown)) names.push_back(file.filename());
+  const std::string first = fmt::format("{}", fmt::join(names, ", "));
+  if (shown == files.size()) return first;
+  return fmt::format("{} and {} more, up to {}", first, files.size() - shown,
+                     files.back().filename().string());
+}
+
+std::vector<Path> numbered_files(const Path& folder, const FrameFolderPlan& plan, const FrameRecord& record) {
+  // People's own files are often named by dates and times, such as 240101.png. Those do not begin with 0, and
+  // are in the way only of a frame of their own name.
+  constexpr std::int64_t first_without_zero = 100000;
+  std::vector<Path> files;
+  for (std::error_code ignored; const auto& entry : fs::directory_iterator(folder, ignored)) {
+    const Path& file = entry.path();
+    const auto number = frame_number_of(file);
+    if (!number) continue;
+    const bool has_our_ending = std::ranges::count(plan.endings, ending_of(file)) > 0;
+    if (record.files.contains(file.filename()) || (has_our_ending && *number < first_without_zero))
+      files.push_back(file);
+  }
+  return in_natural_order(std::move(files));
+}
+
+}  // namespace
+
+std::vector<Path> numbered_files_in(const Path& folder, const FrameFolderPlan& plan) {
+  return numbered_files(folder, plan, read_frame_record(folder).value_or(FrameRecord()));
+}
+
+FrameFolderOutput::FrameFolderOutput(const Path& path, FrameFolderPlan plan)
+    : Output(path), plan_(std::move(plan)), written_{plan_.kind} {
+  if (fs::exists(target()) && !fs::is_directory(target()))
+    throw file_error(path, "this is a file, but a folder is to be written");
+  check_folder();
+  std::error_code error;
+  fs::create_directory(draft(), error);
+  if (error) throw file_error(path, "cannot write: " + error.message());
+}
+
+Error FrameFolderOutput::in_the_way(const std::vector<Path>& files) const {
+  return file_error(
+      path(), fmt::format("Marey removes or replaces only numbered files that it has recorded writing, "
+                          "and these are in the way: {}; move or delete them, or write into another folder",
+                          describe_files(files)));
+}
+
+void FrameFolderOutput::check_folder() {
+  const FrameRecord record = read_frame_record(target()).value_or(FrameRecord());
+  earlier_ = {record.kind};
+  std::vector<Path> foreign, unasked;
+  for (const Path& file : numbered_files(target(), plan_, record)) {
+    std::error_code ignored;
+    const std::pair state(file, fs::last_write_time(file, ignored));
+    if (!verified_.contains(state) && !record.vouches_for(file)) {
+      foreign.push_back(file);
+      continue;
+    }
+    verified_.insert(state);
+    const auto [first, last] = record.files.equal_range(file.filename());
+    earlier_.files.insert(first, last);
+    const std::int64_t number = *frame_number_of(file);
+    if (record.kind != plan_.kind || number < plan_.begin || number >= plan_.end) unasked.push_back(file);
+  }
+  if (!foreign.empty()) throw in_the_way(foreign);
+  if (unasked.empty() || plan_.overwrites) return;
+  throw file_error(
+      path(),
+      fmt::format(
+          "it holds {} ({}); write into another folder, or give --overwrite to have them removed",
+          record.kind != plan_.kind ? "another job's results" : "an earlier run's frames outside --frames",
+          describe_files(unasked)));
+}
+
+void FrameFolderOutput::write(std::int64_t frame, ImageView<const std::uint8_t> image) {
+  write(frame, ".png", encode_image(path() / "frame.png", as_mat(image)));
+}
+
+void FrameFolderOutput::write(std::int64_t frame, const std::string& ending, std::string_view bytes) {
+  const std::string name = fmt::format("{:06}{}", frame, ending);
+  if (!earlier_.files.contains(name) && fs::exists(fs::symlink_status(target() / name)))
+    throw in_the_way({name});
+  std::ofstream file(draft() / name, std::ios::binary);
+  file.write(bytes.data(), std::ssize(bytes));
+  file.close();
+  failed_ = !file;
+  if (failed_) throw write_error();
+  written_.files.emplace(name, FileStamp::of(bytes));
+}
+
+void FrameFolderOutput::close() {
+  if (failed_) throw file_error(path(), "a frame could not be written");
+  check_folder();  // Another run, or the user, may have written here meanwhile.
+}
+
+void FrameFolderOutput::publish() {
+  if (written_.files.empty() && !plan_.only_clears) return;
+
+  // Wherever this is cut off, the record covers every file.
+  FrameRecord both = written_;
+  both.files.insert(earlier_.files.begin(), earlier_.files.end());
+  write_frame_record(target(), both);
+  for (const auto& [name, stamp] : earlier_.files) {
+    if (!written_.files.contains(name)) fs::remove(target() / name);
+  }
+  for (const auto& [name, stamp] : written_.files) replace_file(draft() / name, target() / name);
+  if (written_.files.empty()) {
+    fs::remove(target() / frame_record_name);
+  } else if (!earlier_.files.empty()) {
+    write_frame_record(target(), written_);
+  }
+  remove_draft();
+  if (std::error_code not_empty; plan_.only_clears && !fs::is_symlink(path()))
+    fs::remove(target(), not_empty);
+}
+
+}  // namespace marey::io

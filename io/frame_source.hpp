@@ -1,0 +1,121 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/images.hpp"
+#include "io/files.hpp"
+#include "io/value_range.hpp"
+
+namespace marey::io {
+
+class DeepScale;
+
+/// The upright frames of a video or of a series of images.
+class FrameSource {
+ public:
+  virtual ~FrameSource() = default;
+
+  [[nodiscard]] virtual const Path& name() const = 0;
+  [[nodiscard]] virtual Size size() const = 0;
+  [[nodiscard]] virtual double frame_rate() const = 0;
+
+  /// A pixel's width over its height, when it is shown.
+  [[nodiscard]] virtual double pixel_aspect() const { return 1; }
+
+  /// False if the first frame is stored as grey.
+  [[nodiscard]] virtual bool has_colour() const = 0;
+
+  /// False for images, whose times come from a frame rate that the caller gave.
+  [[nodiscard]] virtual bool has_own_times() const = 0;
+
+  /// False for a pipe or a camera.
+  [[nodiscard]] virtual bool can_rewind() const { return true; }
+
+  /// Nothing if the first frame is stored with 8 bits.
+  [[nodiscard]] virtual std::optional<DeepFormat> deep_format() const { return std::nullopt; }
+
+  /// By which `read` scales a deep source.
+  [[nodiscard]] virtual std::optional<ValueRange> value_range() const { return std::nullopt; }
+
+  /// What the file declares, for showing progress. It can be missing or wrong.
+  [[nodiscard]] virtual std::optional<std::int64_t> expected_frames() const = 0;
+
+  /// Of all frames, which may take reading through the file. Empty if only decoding would tell.
+  virtual std::vector<double> frame_times_s() { return {}; }
+
+  /// The next `read` gives exactly the frame that reading from the start would give as number `frame`.
+  virtual void seek(std::int64_t frame) = 0;
+
+  /// Reads the next frame into those of `grey` and `colour` that have data. Both need `block_slack` bytes
+  /// after their last row. Returns the frame's time in seconds, or nothing at the end.
+  virtual std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) = 0;
+
+  /// Like `read`, but gives a deep source's own values, as grey or BGR.
+  virtual std::optional<double> read_stored(cv::Mat& pixels) = 0;
+
+  /// True if the frame that was read last is lost to damage. It has kept its number and its time, and the
+  /// next good frame has stood in for its pixels.
+  [[nodiscard]] virtual bool was_lost() const { return false; }
+};
+
+using Sources = std::vector<std::unique_ptr<FrameSource>>;
+
+/// Base of the sources that are read through another, and describe themselves as that does.
+class SourceWrapper : public FrameSource {
+ public:
+  explicit SourceWrapper(std::unique_ptr<FrameSource> source) : source_(std::move(source)) {}
+
+  [[nodiscard]] const Path& name() const override { return source_->name(); }
+  [[nodiscard]] Size size() const override { return source_->size(); }
+  [[nodiscard]] double frame_rate() const override { return source_->frame_rate(); }
+  [[nodiscard]] double pixel_aspect() const override { return source_->pixel_aspect(); }
+  [[nodiscard]] bool has_colour() const override { return source_->has_colour(); }
+  [[nodiscard]] bool has_own_times() const override { return source_->has_own_times(); }
+  [[nodiscard]] bool can_rewind() const override { return source_->can_rewind(); }
+  [[nodiscard]] std::optional<DeepFormat> deep_format() const override { return source_->deep_format(); }
+  [[nodiscard]] std::optional<ValueRange> value_range() const override { return source_->value_range(); }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return source_->expected_frames();
+  }
+  std::vector<double> frame_times_s() override { return source_->frame_times_s(); }
+
+ protected:
+  [[nodiscard]] FrameSource& source() const { return *source_; }
+
+ private:
+  std::unique_ptr<FrameSource> source_;
+};
+
+/// The times of frames that have none of their own.
+std::vector<double> even_times_s(std::int64_t frames, double frame_rate);
+
+/// How a source reaches its user. It calls these on the thread that reads it.
+struct Messages {
+  std::function<void(const std::string&)> note = [](const std::string& /*text*/) {};
+  std::function<void(const std::string&)> warn = [](const std::string& /*text*/) {};
+};
+
+struct SourceOptions {
+  double image_fps = 25;
+  int decoder_threads = 0;   ///< 0: one for each core.
+  bool allows_pipe = false;  ///< The caller reads the source once, from front to back.
+
+  /// Ends the wait for a silent pipe or camera. Any thread may call it.
+  std::function<bool()> wants_stop = [] { return false; };
+
+  bool is_live = false;       ///< No frame may be held back to look ahead.
+  bool ignores_exif = false;  ///< Photographs stay as they are stored, which is how COLMAP reads them.
+  Messages messages{};
+  std::shared_ptr<DeepScale> scale{};  ///< To share with other sources.
+};
+
+/// Opens a video file, one image, a TIFF stack, a folder of images or a glob.
+std::unique_ptr<FrameSource> open_source(const Path& input, const SourceOptions& options = {});
+
+/// The same, but a deep source must still go through `scale_deep_sources`.
+std::unique_ptr<FrameSource> open_unscaled_source(const Path& input, const SourceOptions& options);
+
+}  // namespace marey::io

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "io/frame_source.hpp"
+
+namespace cv {
+class Mat;
+}
+
+namespace marey::io {
+
+/// The images that a folder, a glob or one image's path names, in natural order and without strays.
+/// Nothing if `input` names a file of another kind.
+std::vector<Path> find_images(const Path& input);
+
+/// False for a video, a folder, a glob and a TIFF stack.
+bool is_one_image(const Path& input);
+
+/// A file's bytes, in the format of `path`'s ending.
+std::string encode_image(const Path& path, const cv::Mat& image);
+
+bool has_image_ending(const Path& path);
+
+/// Whether the format of `path`'s ending keeps numbers of that type of OpenCV's, such as CV_16U.
+bool can_hold(const Path& path, int type);
+
+/// `mode` is made of OpenCV's IMREAD flags.
+cv::Mat read_image(const Path& path, int mode);
+
+/// As the file stores it, 16 bits included.
+cv::Mat read_unchanged_image(const Path& path);
+
+/// Throws if an image of this size is past the limit.
+void require_size_within_limit(const Path& path, Size size);
+
+}  // namespace marey::io

@@ -1,0 +1,54 @@
+// One camera's frames in step with another's.
+#pragma once
+
+#include "io/frame_source.hpp"
+
+namespace marey::io {
+
+/// When each frame is shown, counted from the first. Beyond the known frames it goes on evenly.
+class Timeline {
+ public:
+  explicit Timeline(FrameSource& source);
+
+  [[nodiscard]] double time_of(std::int64_t frame) const;
+  [[nodiscard]] std::int64_t nearest_frame(double time_s) const;
+
+ private:
+  std::vector<double> times_s_;
+  double rate_;
+};
+
+/// Frame k of this is the frame of `recording` nearest in time to frame k + lag of the reference. Without a
+/// reference, or for images, which have no times, it is frame k + lag.
+class PairedSource final : public SourceWrapper {
+ public:
+  PairedSource(std::unique_ptr<FrameSource> recording, std::shared_ptr<const Timeline> reference);
+
+  void set_lag(int frames) { lag_ = frames; }
+
+  /// The first frame that this has. So that a small lag costs no frames, the source's first and last
+  /// stand in for the two beyond them.
+  [[nodiscard]] std::int64_t first_frame() const { return std::max(-lag_ - stand_ins, 0); }
+
+  std::vector<double> frame_times_s() override { return {}; }
+  [[nodiscard]] bool was_lost() const override { return source().was_lost(); }
+  void seek(std::int64_t frame) override { next_ = frame; }
+  std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override;
+  std::optional<double> read_stored(cv::Mat& pixels) override;
+
+ private:
+  static constexpr int stand_ins = 2;
+
+  [[nodiscard]] std::int64_t own_frame(std::int64_t frame) const;
+
+  /// The source, moved to the frame that pairs with the next of this.
+  FrameSource& source_at_next();
+
+  std::shared_ptr<const Timeline> reference_;
+  Timeline own_;
+  std::optional<std::int64_t> count_;
+  int lag_ = 0;
+  std::int64_t next_ = 0;
+};
+
+}  // namespace marey::io

@@ -1,0 +1,19 @@
+// Which files make up a rig, and in which format, going by their names alone.
+#pragma once
+
+#include <vector>
+
+#include "io/files.hpp"
+
+namespace marey::io {
+
+enum class RigFormat { toml, qualisys, middlebury, colmap, colmap_binary, easymocap, opencv, brown };
+
+struct RigSource {
+  RigFormat format;
+  std::vector<Path> files;  ///< Of a pair, the intrinsics come first.
+};
+
+RigSource find_rig(const std::vector<Path>& paths);
+
+}  // namespace marey::io

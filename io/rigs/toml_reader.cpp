@@ -1,0 +1,92 @@
+// TOML of Pose2Sim, Anipose, FreeMoCap and Caliscope.
+#include <algorithm>
+
+#include "io/rigs/fields.hpp"
+#include "io/rigs/formats.hpp"
+#include "io/toml_file.hpp"
+
+namespace marey::io {
+namespace {
+
+struct CameraTable {
+  std::string default_name;
+  const toml::table* table;
+};
+
+void flatten(const toml::node& node, Fields::Words& words) {
+  node.visit([&]<typename Node>(const Node& value) {
+    if constexpr (toml::is_array<Node>) {
+      for (const toml::node& element : value) flatten(element, words);
+    } else if constexpr (toml::is_string<Node> || toml::is_number<Node> || toml::is_boolean<Node>) {
+      words.push_back(fmt::format("{}", *value));
+    } else {
+      words.emplace_back(toml::is_table<Node> ? "a table" : "a date or time");
+    }
+  });
+}
+
+Fields fields_of(const toml::table& table) {
+  Fields fields;
+  for (const auto& [key, node] : table) {
+    // Caliscope writes "null" for what it has not calibrated yet.
+    if (node.value<std::string_view>() == "null") continue;
+    Fields::Words words;
+    flatten(node, words);
+    fields.add(key.str(), std::move(words));
+  }
+  return fields;
+}
+
+/// Caliscope also has tables for its board, and for stereo pairs with a rotation and a translation.
+bool is_camera(const std::string& lower_key, const toml::table& table) {
+  if (lower_key.starts_with("cam") && lower_key.find_first_not_of("_0123456789", 3) == std::string::npos)
+    return true;
+  for (const auto& [key, node] : table) {
+    const std::string name = lower_case(std::string(key.str()));
+    if (name == "matrix" || name == "distortions" || name == "size") return true;
+  }
+  return false;
+}
+
+std::vector<CameraTable> camera_tables(const Path& path, const toml::table& file) {
+  require_version(path, file, toml_rig_version);
+  std::vector<CameraTable> tables;
+  for (const auto& [key, node] : file) {
+    const toml::table* table = node.as_table();
+    if (table == nullptr) continue;
+    const std::string lower_key = lower_case(std::string(key.str()));
+    if (lower_key == "metadata") {
+      require_version(path, *table, toml_rig_version);
+    } else if (is_camera(lower_key, *table)) {
+      tables.push_back({std::string(key.str()), table});
+    } else if (lower_key == "cameras") {
+      for (const auto& [number, camera] : *table) {
+        if (camera.is_table()) tables.push_back({fmt::format("cam_{}", number.str()), camera.as_table()});
+      }
+    }
+  }
+  std::ranges::sort(tables, std::less{},
+                    [](const CameraTable& camera) { return camera.table->source().begin; });
+  return tables;
+}
+
+}  // namespace
+
+RigEntries read_toml_rig(const Path& path) {
+  const toml::table file = read_toml(path);
+  RigEntries rig{"TOML"};
+  for (const auto& [default_name, table] : camera_tables(path, file)) {
+    const Fields fields = fields_of(*table);
+    FileLocation place{path, default_name, static_cast<int>(table->source().begin.line)};
+    if (const std::string name = fields.text(place, {"name"}); !name.empty()) place.camera = name;
+    if (fields.flag(place, {"ignore"})) continue;
+    rig.cameras.push_back(
+        {place.camera,
+         {place, fields.numbers(place, {"size"}), fields.required_numbers(place, {"matrix"}),
+          fields.required_numbers(place, {"distortions"}), fields.flag(place, {"fisheye"})},
+         {place, fields.numbers(place, {"rotation"}), fields.numbers(place, {"translation"})}});
+  }
+  return rig;
+}
+
+}  // namespace marey::io

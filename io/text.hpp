@@ -1,0 +1,42 @@
+// Lines, words and numbers, whatever the locale.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace marey::io {
+
+/// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
+
+std::vector<std::string_view> split_lines(std::string_view text);
+
+std::string_view trimmed(std::string_view text);
+
+/// Splits at white space. Word number `most` is all the rest.
+std::vector<std::string_view> split_words(std::string_view text, std::size_t most = SIZE_MAX);
+
+/// Without quotes and surrounding blanks.
+std::vector<std::string> split_cells(std::string_view line, char separator);
+
+/// For a CSV file, so that no spreadsheet splits it or runs it as a formula.
+std::string text_cell(const std::string& text);
+
+std::optional<double> parse_number(std::string text, bool decimal_comma);
+
+/// Sorts as people count: every number is padded to one width, and letter case is set aside.
+std::string natural_key(const std::string& text);
+
+/// UTF-8, from bytes that are UTF-8 or Latin-1.
+std::string decode_text(const std::string& bytes);
+
+/// Such as "40 s", "12 min" or "3.5 h".
+std::string duration_text(double seconds);
+
+/// The known name that takes the fewest keystrokes to reach from `typed`.
+std::string nearest_name(const std::string& typed, const std::vector<std::string>& known);
+
+}  // namespace marey::io

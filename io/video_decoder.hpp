@@ -1,0 +1,100 @@
+// Packets into frames, without those that damage has spoilt.
+//
+// A frame that is damaged spoils all that are predicted from it, so everything up to the next key frame is
+// passed over. Decoding runs on several threads, which tell of damage late and without naming the packet. The
+// packets since the last key frame are therefore kept, and at a sign of damage a second decoder goes through
+// them one by one. The result is the same for any number of threads, and a sound file pays nothing.
+#pragma once
+
+#include <atomic>
+
+#include "io/video_packets.hpp"
+
+namespace marey::io {
+
+struct DecodedFrame {
+  ffmpeg::Owned<AVFrame> data;
+  bool is_after_damage = false;  ///< It is the first after a stretch that was passed over.
+};
+
+class VideoDecoder {
+ public:
+  /// `packets` must outlast this. `path` is for messages.
+  VideoDecoder(const Path& path, VideoPackets& packets, int threads);
+
+  /// In the order shown; nothing after the last.
+  std::optional<DecodedFrame> next();
+
+  /// After the packets have moved: to a key frame, or else to their start.
+  void restart(bool is_at_key_frame);
+
+  /// After the last frame: whether packets were passed over since.
+  [[nodiscard]] bool ends_in_damage() const { return first_damaged_.has_value(); }
+
+ private:
+  /// One of FFmpeg's decoders. Packets have serial numbers, which their frames carry.
+  class Codec {
+   public:
+    Codec(const Path& path, const VideoPackets& packets, int threads);
+
+    /// False if the decoder refuses the packet.
+    bool send(AVPacket& packet, std::int64_t serial);
+    void drain();
+
+    /// 0 with a frame, AVERROR(EAGAIN) for more packets, or AVERROR_EOF.
+    int receive(AVFrame& frame);
+
+    /// With `is_at_key_frame`, frames that are shown before the next packet's are left out, since they may be
+    /// predicted from earlier ones.
+    void flush(bool is_at_key_frame);
+
+    /// Whether there has been a sign of damage since the last call.
+    bool take_suspicion() { return is_suspicious_.exchange(false); }
+
+   private:
+    std::atomic<bool> is_suspicious_ = false;
+    ffmpeg::Owned<AVCodecContext> context_;
+    bool awaits_key_frame_ = false;
+    std::optional<std::int64_t> key_timestamp_;
+  };
+
+  struct DamagedPacket {
+    std::int64_t serial;
+    std::int64_t dts;
+  };
+
+  std::optional<DecodedFrame> decode();
+  VideoPacket* packet(std::int64_t serial);
+  void forget_before(std::int64_t serial);
+  void forget_before_key_of(const AVFrame& frame);
+  void send_next();
+  void find_damage();
+  void mark_damaged(std::int64_t serial, bool is_broken_from_start);
+  [[nodiscard]] bool spoils(DamagedPacket damaged, const AVFrame& frame) const;
+  bool precedes_damage(const AVFrame& frame);
+  bool resume_at_key_frame();
+
+  Path path_;
+  VideoPackets& packets_;
+  Codec codec_;
+  std::optional<Codec> checker_;  ///< On one thread.
+
+  std::deque<VideoPacket> kept_;
+  std::size_t kept_bytes_ = 0;
+
+  // Serial numbers of packets.
+  std::int64_t first_kept_ = 0;
+  std::int64_t next_to_send_ = 0;
+  std::int64_t next_to_check_ = -1;
+  std::optional<std::int64_t> first_damaged_;
+
+  /// The first since a frame was handed out. It stays once decoding has resumed.
+  std::optional<DamagedPacket> last_found_;
+  std::optional<DecodedFrame> waiting_;  ///< Until the packet after its own is known to be sound.
+  std::int64_t last_pts_ = AV_NOPTS_VALUE;
+  bool has_begun_ = false;    ///< A frame has come out since the start.
+  bool has_resumed_ = false;  ///< After damage, and no frame has come out since.
+  bool has_ended_ = false;
+};
+
+}  // namespace marey::io

@@ -1,0 +1,40 @@
+// From the files and settings of `body` to a capture, for its run and its take alike.
+#pragma once
+
+#include "jobs/body_settings.hpp"
+#include "jobs/footage_files.hpp"
+
+namespace marey {
+
+struct BodyFiles {
+  FootageFiles footage;
+  std::vector<std::string> outs;
+  std::string corrections{};
+  std::string first_pose{};
+  std::string shape{};
+  std::string save_shape{};
+};
+
+Parameter corrections_parameter(std::string& path);
+
+struct BodyInputs {
+  Body body;
+  KnownMeasures known;
+  std::vector<JointsRow> first_poses;
+  Footage footage;
+};
+
+BodyInputs open_body_inputs(JobRun& run, const BodyFiles& files, BodySettings& settings);
+
+/// Settles what is automatic in `settings`, which starts the engine.
+CaptureOptions resolve_capture(JobRun& run, const BodyFiles& files, const BodyInputs& inputs,
+                               BodySettings& settings);
+
+/// Tells the user what the first start found out.
+void announce_subject(JobRun& run, const BodyFiles& files, const BodyInputs& inputs, BodySettings& settings,
+                      const Subject& subject, std::int64_t frame);
+
+/// Throws unless the capture has found one.
+void require_subject(const JobRun& run, const Footage& footage, const Capture& capture);
+
+}  // namespace marey

@@ -1,0 +1,141 @@
+// One frame's results by their type of data, which is all that the viewer knows of a job.
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "engine/body/body.hpp"
+#include "engine/body/pose_row.hpp"
+#include "engine/studio/mesh.hpp"
+
+namespace marey {
+
+/// Pixels' centres lie at whole numbers.
+struct Spot {
+  float x, y;
+};
+
+/// Images with no gaps between their rows.
+struct Raster {
+  enum class Kind {
+    grey,
+    colour,
+    mask,       ///< Bytes: how surely a pixel belongs to something.
+    validity,   ///< Bytes: 0 where a result is not to be trusted.
+    heat,       ///< Bytes that measure something.
+    response,   ///< Floats that span orders of magnitude.
+    depth,      ///< Floats; unknown unless above 0.
+    disparity,  ///< Floats that grow with nearness.
+    flow,       ///< Two floats.
+  };
+  enum class Spread {
+    views,   ///< A plane covers each view, whatever its own size.
+    levels,  ///< All planes cover the first view, and one is shown at a time.
+    apart,   ///< The planes are pictures of their own.
+  };
+  struct Plane {
+    const void* data;
+    Size size;
+  };
+
+  Kind kind = Kind::grey;
+  Spread spread = Spread::views;
+  std::vector<Plane> planes{};
+  std::shared_ptr<const void> owner{};
+  float proportions = 0;  ///< Width over height, if its pixels are not square.
+  float usual_max = 255;  ///< What few of the values exceed.
+  float usual_min = 0;    ///< Of depth and disparity: what few are below.
+};
+
+struct Points {
+  struct Point {
+    Spot at;
+    float score;
+    float radius = 0, angle = 0;  ///< Of one that stands for a disc.
+    int view = 0;
+  };
+  std::vector<Point> items;
+};
+
+struct Paths {
+  struct Trail {
+    int id;
+    int length;
+    std::array<Spot, 12> spots;  ///< The newest first.
+  };
+  std::vector<Trail> items;
+};
+
+struct Matches {
+  struct Match {
+    Spot from, to;
+    bool is_inlier;
+  };
+  std::vector<Match> items;
+  bool spans_views = false;  ///< They lead from the first view into the second, and not across the first.
+};
+
+struct Boxes {
+  struct Item {
+    int id, x, y, width, height;
+  };
+  std::vector<Item> items;
+};
+
+// What follows lies in the room, in metres.
+
+struct Skeleton {
+  std::shared_ptr<const Body> body;
+  BodyState state;
+  bool is_lost = false;  ///< It is only where the tracker last looked.
+};
+
+struct Surface {
+  using Polygon = std::vector<Spot>;
+  Mesh mesh;
+  std::vector<std::vector<Polygon>> outlines{};  ///< In each view, in its camera's pixels.
+};
+
+struct Cloud {
+  std::vector<Point3> points;
+};
+
+using Content = std::variant<Raster, Points, Paths, Matches, Boxes, Skeleton, Surface, Cloud>;
+
+struct Room {
+  std::vector<std::string> names;
+  std::vector<Camera> cameras;
+  Ground ground;
+  bool has_one_side = false;  ///< Only what faces the cameras is known.
+};
+
+struct FrameResult {
+  std::int64_t frame = 0;
+  double time_s = 0;
+  Raster pictures;
+  std::shared_ptr<const Room> room{};  ///< With a camera for each picture, if there are any.
+  /// Those that are shown and have something in this frame, from the bottom up.
+  std::vector<std::pair<std::string, std::shared_ptr<const Content>>> layers{};
+
+  void add(const std::string& layer, Content content) {
+    layers.emplace_back(layer, std::make_shared<const Content>(std::move(content)));
+  }
+
+  /// Null if there is none.
+  [[nodiscard]] const Content* content_of(const std::string& layer) const {
+    for (const auto& [name, content] : layers) {
+      if (name == layer) return content.get();
+    }
+    return nullptr;
+  }
+
+  template <class Type>
+  [[nodiscard]] const Type* first() const {
+    for (const auto& [name, content] : layers) {
+      if (const auto* typed = std::get_if<Type>(content.get())) return typed;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace marey

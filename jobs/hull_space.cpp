@@ -1,0 +1,133 @@
+#include "jobs/hull_space.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/body/ground.hpp"
+#include "engine/studio/survey.hpp"
+
+namespace marey {
+namespace {
+
+constexpr int stretch_frames = 120;
+
+std::optional<Box> parse_box(const std::vector<std::string>& words) {
+  if (words.empty()) return std::nullopt;
+  Box box{};
+  for (std::size_t i = 0; i < 6 && words.size() == 6; ++i)
+    number("box", (i < 3 ? box.least : box.most)[i % 3], -1e6, 1e6, "", "").assign({words[i]});
+  if (!std::ranges::equal(box.least, box.most, std::less()))
+    throw UsageError("--box takes six numbers: the least x, y and z, and then the greatest");
+  return box;
+}
+
+}  // namespace
+
+HullSpace::HullSpace(JobRun& run, HullSettings& settings)
+    : run_(run),
+      settings_(settings),
+      given_box_(parse_box(settings.box)),
+      footage_(open_footage(run, settings.files)) {
+  if (footage_.names().size() < 2) throw UsageError("one camera is in use, but a hull takes at least two");
+}
+
+GridCounts HullSpace::counts() const {
+  return given_box_.value_or(Box{{}, {1, 1, 1}}).counts(settings_.resolution);
+}
+
+void HullSpace::survey() {
+  if (!scout_) {
+    scout_.emplace(engine_.emplace(run_.engine()), footage_, [this] { run_.stop_if_asked(); });
+    const bool finds_lags = settings_.files.lags.empty();
+    const Stretch stretch = survey_footage(*scout_, footage_, run_.range(), stretch_frames, finds_lags);
+    if (const std::string lags = describe_lags(footage_); !lags.empty() && finds_lags) run_.warn(lags);
+    if (!given_box_ || settings_.unit == Unit::automatic)
+      box_ = box_around(first_.emplace(first_sighting(stretch)));
+  }
+  if (given_box_ && settings_.unit != Unit::automatic) return;
+  if (!first_) first_ = first_sighting(scout_->read(run_.range(), stretch_frames));
+  if (settings_.unit != checked_unit_) settle_unit();
+}
+
+void HullSpace::settle_unit() {
+  const auto height_m = given_height(settings_.height_m);
+  const auto given = metres_per(settings_.unit);
+  const SubjectSize size{longest_, given.value_or(infer_metres_per_unit(longest_, height_m)),
+                         given.has_value(), height_m};
+
+  // With a unit given, the subject may be any object, short of the sizes that a wrong unit gives a person.
+  const float metres = size.metres();
+  const bool looks_like_slip = (metres >= 0.5F && metres < min_height_m) ||
+                               (size.fitting_unit() != nullptr && (metres < 0.05F || metres > 3));
+  const bool has_arms_up = !height_m && metres > max_height_m && metres <= 3;
+  if (!size.is_plausible() && !has_arms_up && (!given || height_m || looks_like_slip)) {
+    throw io::file_error(settings_.files.rig_name(),
+                         size.describe_fault() + (given ? "; for an object of this size, add --box"
+                                                        : "; for an object, give --unit"));
+  }
+
+  settings_.unit = unit_of(size.metres_per_unit);
+  checked_unit_ = settings_.unit;
+  run_.note(
+      fmt::format("the rig is in {}, and the subject is {:.3g} m long", name_of(settings_.unit), metres));
+  if (const std::string doubt = size.describe_doubt(); !given && !doubt.empty()) run_.warn(doubt);
+  if (const LengthUnit* unit = size.fitting_unit(); !size.is_plausible() && unit != nullptr)
+    run_.warn(
+        fmt::format("the subject is {:.3g} m long; if it is a person, give --unit {}", metres, unit->name));
+}
+
+std::int64_t HullSpace::look_ahead(io::FrameRange range) {
+  if (given_box_) return range.end;
+  const Stretch stretch = scout_->read(range, stretch_frames);
+  boxes_.clear();
+  for (const Moment& moment : stretch.moments) {
+    if (const auto sighting = sight(moment)) boxes_[moment.frame] = box_around(*sighting);
+  }
+  return stretch.is_last ? range.end : stretch.end;
+}
+
+GridPlace HullSpace::place_at(std::int64_t frame) {
+  if (given_box_) return given_box_->place(counts(), 1 / *metres_per(settings_.unit));
+  if (boxes_.contains(frame)) box_ = boxes_[frame];
+  return box_.place(counts());
+}
+
+Ground HullSpace::ground() const {
+  const Point3 up = guess_up(footage_.whole_rig(), first_ ? &*first_ : nullptr);
+  return {up, first_ ? first_->extent_along(up).floor * *metres_per(settings_.unit) : 0};
+}
+
+std::optional<Sighting> HullSpace::sight(const Moment& moment) const {
+  std::optional<Sighting> sighting;
+  if (const auto where = locate(moment.blobs, scout_->cameras())) {
+    const auto images = scout_->silhouettes(moment);
+    run_.engine().execute(
+        [&] { sighting = sight_subject(images.view(), scout_->cameras(), *where, settings_.rule()); });
+  }
+  return sighting;
+}
+
+/// From the middle of a stretch on, since its first frames may show only a hand.
+Sighting HullSpace::first_sighting(Stretch stretch) {
+  for (;; stretch = scout_->read({stretch.end, run_.range().end}, stretch_frames)) {
+    const std::size_t count = stretch.moments.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto sighting = sight(stretch.moments[(count / 2 + i) % count]);
+      if (!sighting) continue;
+      longest_ = sighting->size();
+
+      // Someone may crouch in that frame.
+      for (const std::size_t other : std::set{count / 8, 7 * count / 8}) {
+        if (const auto seen = sight(stretch.moments[other])) longest_ = std::max(longest_, seen->size());
+      }
+      return *sighting;
+    }
+    if (stretch.broke_off) std::rethrow_exception(stretch.broke_off);
+    if (!stretch.is_last) continue;
+    throw io::file_error(footage_.source(0).name(),
+                         fmt::format("no frame from {} on shows one subject in two views; check the "
+                                     "silhouettes and their order, or give --box and --unit",
+                                     run_.range().begin));
+  }
+}
+
+}  // namespace marey

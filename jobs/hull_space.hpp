@@ -1,0 +1,70 @@
+// Where `hull` puts its grids, for its run and its take alike. Lengths are in the rig's own unit.
+#pragma once
+
+#include "engine/studio/box.hpp"
+#include "engine/studio/stretch.hpp"
+#include "jobs/footage_files.hpp"
+#include "jobs/unit_setting.hpp"
+
+namespace marey {
+
+struct HullSettings {
+  enum class Fusion { bayesian, plain };
+  enum class Outside { unknown, empty };
+
+  FootageFiles files;
+  std::string out;
+  std::vector<std::string> box;
+  int resolution = 128;
+  Fusion fusion = Fusion::bayesian;
+  int bad_views = 1;
+  Outside outside = Outside::unknown;
+  Unit unit = Unit::automatic;
+  double height_m = 0;
+  bool save_grid = false;
+
+  [[nodiscard]] FusionRule rule() const {
+    return {fusion == Fusion::bayesian ? 1 : 0, bad_views, outside == Outside::empty ? 1 : 0};
+  }
+};
+
+class HullSpace {
+ public:
+  HullSpace(JobRun& run, HullSettings& settings);
+
+  [[nodiscard]] Footage& footage() { return footage_; }
+  [[nodiscard]] GridCounts counts() const;
+
+  /// Settles the lags, the unit and the first grid.
+  void survey();
+
+  /// Looks for the subject in the next frames, and says where those end. It needs the footage's one feed.
+  std::int64_t look_ahead(io::FrameRange range);
+
+  /// The grid stays where it is while nobody is found.
+  GridPlace place_at(std::int64_t frame);
+
+  /// Of the first grid, in metres.
+  [[nodiscard]] Ground ground() const;
+
+ private:
+  [[nodiscard]] std::optional<Sighting> sight(const Moment& moment) const;
+  Sighting first_sighting(Stretch stretch);
+  void settle_unit();
+
+  JobRun& run_;
+  HullSettings& settings_;
+  std::optional<Box> given_box_;  ///< In metres.
+  Footage footage_;
+  std::optional<Engine> engine_;
+  std::optional<LookAhead> scout_;
+  std::optional<Sighting> first_;
+  float longest_ = 0;  ///< Of the first sighting and a few more of its stretch.
+  std::optional<Unit> checked_unit_;
+  std::map<std::int64_t, Box> boxes_;
+  Box box_{};
+};
+
+std::unique_ptr<JobSession> make_hull_take(JobRun& run, HullSettings& settings);
+
+}  // namespace marey

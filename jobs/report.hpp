@@ -1,0 +1,23 @@
+#pragma once
+
+#include "jobs/parameter.hpp"
+#include "marey/engine.hpp"
+
+namespace marey {
+
+inline constexpr std::array place_names{"host", "device", "split"};
+
+/// What `--report` says of a finished run.
+struct RunReport {
+  std::string job;
+  const Engine& engine;
+  PipelineReport pipeline;
+  std::int64_t frames;
+  double seconds;
+  Parameters parameters;
+  std::map<std::string, double> figures;
+};
+
+std::string to_json(const RunReport& report);
+
+}  // namespace marey

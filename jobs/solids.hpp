@@ -1,0 +1,15 @@
+// Bodies, particles and hulls as a still holds them.
+#pragma once
+
+#include "engine/ops/batch.hpp"
+#include "jobs/frame_result.hpp"
+
+namespace marey {
+
+/// `parts` are those of all views.
+Surface surface_of(const Body& body, const BodyState& state, std::span<const DrawnPart> parts);
+
+/// The middles of the particles' parts' ends; of many particles, only some.
+Cloud cloud_of(const Body& body, Batch::ConstView spheres);
+
+}  // namespace marey

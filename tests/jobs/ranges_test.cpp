@@ -1,0 +1,113 @@
+// Most telling under the asan preset.
+#include <fmt/format.h>
+
+#include <opencv2/imgcodecs.hpp>
+
+#include "io/flow_files.hpp"
+#include "io/scene_files.hpp"
+#include "jobs/job_run.hpp"
+#include "tests/support/layered_scene.hpp"
+#include "tests/support/moving_scene.hpp"
+
+namespace marey::test {
+namespace {
+
+using Words = std::map<std::string, std::vector<std::string>>;
+
+/// Runs the job once for each end of each setting's range and for each choice, but for those in `except`.
+/// Those in `may_refuse` may leave it nothing to find.
+void run_at_both_ends(std::unique_ptr<Job> (*make)(), const Words& files, const Path& result,
+                      const std::set<std::string>& except = {},
+                      const std::set<std::string>& may_refuse = {}) {
+  const auto listed = make();
+  for (const Parameter& varied : listed->parameters()) {
+    if (varied.role != Parameter::Role::setting || except.contains(varied.name)) continue;
+    const auto ends = varied.least < varied.most
+                          ? std::vector{fmt::format("{}", varied.least), fmt::format("{}", varied.most)}
+                      : varied.choices.empty() ? std::vector<std::string>{"true"}
+                                               : varied.choices;
+    for (const std::string& end : ends) {
+      INFO(listed->about().name, " with ", varied.name, " ", end);
+      const auto job = make();
+      for (const Parameter& parameter : job->parameters()) {
+        if (files.contains(parameter.name)) parameter.assign(files.at(parameter.name));
+        if (parameter.name == varied.name) parameter.assign({end});
+      }
+      std::filesystem::remove(result);
+      JobListener silent;
+      const std::string error = error_of([&] { JobRun::execute(*job, {.devices = {"none"}}, silent); });
+      if (may_refuse.contains(varied.name) && !error.empty()) continue;
+      CHECK(error == "");
+      if (result.extension() == ".pfm") {
+        CHECK(cv::checkRange(cv::imread(result, cv::IMREAD_UNCHANGED)));
+        continue;
+      }
+      if (result.extension() == ".flo") {
+        CHECK(std::isfinite(io::read_flow(result).view()(60, 90).u));
+        continue;
+      }
+      const std::string written = contents(result);
+      CHECK(written.ends_with('\n'));
+      CHECK(written.find("nan") == std::string::npos);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_SUITE("cli") {
+  TEST_CASE("every setting of the motion jobs runs at both ends of its range") {
+    const Folder folder;
+    const MovingScene scene;
+    for (int frame = 0; frame < 3; ++frame)
+      cv::imwrite(folder / fmt::format("{}.png", frame), scene.frame_at(frame));
+    run_at_both_ends(make_corners_job, {{"image", {folder / "0.png"}}, {"out", {folder / "c.csv"}}},
+                     folder / "c.csv");
+    run_at_both_ends(make_track_job, {{"input", {folder.path()}}, {"out", {folder / "t.csv"}}},
+                     folder / "t.csv");
+    run_at_both_ends(make_motion_job, {{"input", {folder.path()}}, {"out", {folder / "m"}}},
+                     folder / "m/camera.csv");
+    run_at_both_ends(make_background_job, {{"input", {folder.path()}}, {"out", {folder / "b"}}},
+                     folder / "b/objects.csv");
+    for (const char* method : {"dis", "lk", "hs"}) {
+      run_at_both_ends(make_flow_job,
+                       {{"input", {folder / "0.png", folder / "1.png"}},
+                        {"out", {folder / "f.flo"}},
+                        {"method", {method}}},
+                       folder / "f.flo", {"method"});
+    }
+  }
+
+  TEST_CASE("every setting of the feature and depth jobs runs at both ends of its range") {
+    const Folder folder;
+    LayeredScene::write(folder, {120, 90});
+    const std::string first = folder / "v0.png", second = folder / "moved.png";
+    cv::imwrite(second, shifted(cv::imread(first, cv::IMREAD_GRAYSCALE), -4, 0));
+    run_at_both_ends(make_features_job, {{"image", {first}}, {"out", {folder / "f.txt"}}}, folder / "f.txt");
+    run_at_both_ends(make_register_job, {{"a", {first}}, {"b", {second}}, {"out", {folder / "r.json"}}},
+                     folder / "r.json", {}, {"contrast", "inlier-distance"});
+    run_at_both_ends(make_stereo_job, {{"left", {first}}, {"right", {second}}, {"out", {folder / "s.pfm"}}},
+                     folder / "s.pfm", {}, {"max-disparity", "min-disparity", "min-confirmed"});
+    run_at_both_ends(
+        make_depth_job,
+        {{"rig", {folder / "rig.toml"}}, {"views", {folder / "v?.png"}}, {"out", {folder / "d.pfm"}}},
+        folder / "d.pfm", {}, {"near", "far", "min-confidence", "planes"});
+  }
+
+  TEST_CASE("every setting of the body and hull jobs runs at both ends of its range") {
+    const Folder folder;
+    const io::SceneFiles scene = io::write_scene(folder.path(), Stage(3, {160, 120}), 1);
+    // A wrong unit, up direction or height is rightly refused.
+    run_at_both_ends(make_body_job,
+                     {{"rig", {scene.rig}}, {"silhouettes", scene.silhouettes}, {"out", {folder / "b.csv"}}},
+                     folder / "b.csv", {"unit", "up", "height"});
+    run_at_both_ends(make_hull_job,
+                     {{"rig", {scene.rig}},
+                      {"silhouettes", scene.silhouettes},
+                      {"out", {folder / "h"}},
+                      {"save-grid", {"true"}}},
+                     folder / "h/grids.csv", {}, {"unit"});
+  }
+}
+
+}  // namespace marey::test

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tools/batch/batch.hpp"
+#include "tools/batch/item.hpp"
+
+namespace marey {
+
+/// Each item with its folder and its options. An item that is among the `known` keeps its folder.
+std::vector<BatchItem> plan_items(const JobRequest& request, const BatchOptions& options,
+                                  const std::vector<BatchItem>& known);
+
+}  // namespace marey

@@ -1,0 +1,52 @@
+// One job's frames, replayed under each placement.
+#pragma once
+
+#include "tools/profile/pace.hpp"
+#include "tools/profile/record.hpp"
+
+namespace marey {
+
+struct ProfileRun {
+  std::string placement;  ///< serial, tbb, dop, device or auto.
+  bool overlap = true;
+  std::string runs_on;
+  Pace pace;
+  PipelineReport report;
+  std::vector<Span> spans{};  ///< Of a second, traced run.
+  std::optional<double> hidden_share{};
+
+  [[nodiscard]] std::string name() const { return overlap ? placement : placement + ", no overlap"; }
+};
+
+struct Comparison {
+  struct SweepPoint {
+    std::string value;
+    std::vector<ProfileRun> runs;
+  };
+
+  std::string job;
+  std::int64_t job_frames = 0;
+  double job_seconds = 0;
+  int replayed_frames = 0;
+  std::vector<ProfileRun> runs;  ///< With a sweep, at its last value.
+  std::string swept;
+  std::vector<SweepPoint> sweep;
+
+  [[nodiscard]] const ProfileRun& automatic() const;
+};
+
+struct ProfileOptions {
+  std::string out = "profile";
+  std::string sweep;
+  double seconds = 1;
+
+  Parameters parameters();
+
+  /// If `out` is a job's own file that was left in the command, its ending; else nothing.
+  [[nodiscard]] std::string job_ending() const;
+};
+
+Comparison compare_placements(const JobRequest& request, const ProfileOptions& options,
+                              JobListener& listener);
+
+}  // namespace marey

@@ -1,0 +1,28 @@
+// Generated footage, and the jobs on it that between them turn the built-in operations' knobs.
+#pragma once
+
+#include "io/temporary_folder.hpp"
+#include "jobs/job_request.hpp"
+
+namespace marey {
+
+class Samples {
+ public:
+  static const std::vector<std::string>& job_names();
+
+  /// A CPU device would take too long over frames of the usual size.
+  explicit Samples(bool is_small) : is_small_(is_small) {}
+
+  /// The footage is written when it is first needed, and lasts as long as this object.
+  std::vector<JobRequest> requests_for(const std::string& job);
+
+ private:
+  std::vector<std::string> clip();
+  JobRequest on_scene(JobRequest::Make make);
+
+  bool is_small_;
+  io::TemporaryFolder folder_;
+  std::optional<JobRequest> scene_;
+};
+
+}  // namespace marey

@@ -1,0 +1,67 @@
+#include "viewer/playback/dropped_files.hpp"
+
+#include "io/image_files.hpp"
+#include "io/text.hpp"
+#include "io/toml_file.hpp"
+
+namespace marey {
+namespace {
+
+bool is_named_like(const std::string& file, std::initializer_list<const char*> parts) {
+  const std::string name = io::lower_case(Path(file).filename());
+  return std::ranges::any_of(parts, [&](const char* part) { return name.find(part) != std::string::npos; });
+}
+
+Suggestion for_one_input(const std::string& file, const std::optional<JobRequest>& present) {
+  const bool is_image = io::has_image_ending(file);
+  if (present) {
+    for (const Parameter& row : present->make()->parameters()) {
+      const bool fits =
+          is_image ? row.unit == "IMAGE" || present->make == make_filter_job : row.unit.starts_with("INPUT");
+      if (row.role != Parameter::Role::operand || !fits) continue;
+      JobRequest request = *present;
+      request.given[row.name] = {file};
+      for (const char* of_the_old_input : {"frames", "mask", "points", "out"})
+        request.given.erase(of_the_old_input);
+      return {request, true};
+    }
+  }
+  return {is_image ? JobRequest{make_corners_job, {{"image", {file}}}}
+                   : JobRequest{make_motion_job, {{"input", {file}}}},
+          true};
+}
+
+}  // namespace
+
+bool holds_settings(const Path& file) {
+  try {
+    if (io::ending_of(file) != ".toml") return false;
+    const toml::table table = io::read_toml(file);
+    return std::all_of(table.begin(), table.end(), [](const auto& entry) { return entry.second.is_value(); });
+  } catch (const Error&) {
+    return true;  // Loading it names the cause, and leaves the job open.
+  }
+}
+
+Suggestion suggest_job(std::vector<std::string> files, const std::optional<JobRequest>& present) {
+  std::ranges::sort(files, {}, io::natural_key);
+  JobRequest body{make_body_job};
+  for (const std::string& file : files) {
+    const std::string ending = io::ending_of(file);
+    const bool is_rig =
+        std::ranges::count(std::array{".toml", ".xml", ".json", ".cal", ".yml", ".yaml", ".txt"}, ending) > 0;
+    const char* option = is_rig                                         ? "rig"
+                         : is_named_like(file, {"empty", "background"}) ? "backgrounds"
+                         : is_named_like(file, {"silhouette", "mask"})  ? "silhouettes"
+                                                                        : "views";
+    body.given[option].push_back(file);
+  }
+  const bool has_rig = body.given.contains("rig");
+  if (has_rig && body.given.size() == 1) return {{make_rig_job, body.given}, true};
+  if (files.size() == 1) return for_one_input(files.front(), present);
+  if (files.size() == 2 && std::ranges::all_of(files, io::has_image_ending))
+    return {{make_flow_job, {{"input", files}}}, true};
+  return {body, false};
+}
+
+}  // namespace marey

@@ -1,0 +1,67 @@
+// A job's options as a user changes them, and the files that keep them.
+#pragma once
+
+#include "io/temporary_folder.hpp"
+#include "viewer/playback/player_status.hpp"
+
+namespace marey {
+
+class Setup {
+ public:
+  /// Throws for what the command line would refuse before it opens an input.
+  explicit Setup(const JobRequest& request);
+
+  [[nodiscard]] std::string job_name() const { return job_->about().name; }
+
+  /// With their present values: the job's own rows, and those that all jobs share.
+  [[nodiscard]] std::span<const Parameter> own_rows() const { return std::span(rows_).first(own_count_); }
+  [[nodiscard]] const Parameters& rows() const { return rows_; }
+  [[nodiscard]] const Parameter* find(const std::string& name) const;
+  [[nodiscard]] const RunOptions& options() const { return options_; }
+
+  [[nodiscard]] const Words& default_of(const std::string& name) const { return defaults_.at(name); }
+  [[nodiscard]] bool is_default(const Parameter& row) const { return row.words() == default_of(row.name); }
+
+  /// No words leave a file out. Throws, and changes nothing, if they are not allowed.
+  void set(const std::string& name, const Words& words);
+
+  /// All that differs from the defaults.
+  [[nodiscard]] JobRequest request() const;
+
+  /// Settings that the file does not name go back to their defaults. A bad file changes nothing.
+  void load(const Path& path);
+
+  /// Writes the settings, and beside them any corrections. Gives the command that repeats the run.
+  std::string save(const Path& path);
+
+  /// Where `save` puts the corrections.
+  static Path corrections_beside(const Path& settings);
+
+  /// The command that repeats the run with no settings file.
+  [[nodiscard]] std::string command() const;
+
+  [[nodiscard]] bool takes_corrections() const { return find("corrections") != nullptr; }
+  [[nodiscard]] const std::map<std::int64_t, Joints>& corrections() const { return corrections_; }
+  [[nodiscard]] bool has_unsaved_corrections() const { return has_unsaved_corrections_; }
+
+  /// With no joints, takes that frame's correction back.
+  void correct(std::int64_t frame, const std::optional<Joints>& joints);
+
+ private:
+  void write_corrections(const Path& path) const;
+  [[nodiscard]] std::string command_of(const std::map<std::string, Words>& given) const;
+
+  JobRequest::Make make_;
+  std::unique_ptr<Job> job_;
+  RunOptions options_;
+  Parameters rows_;
+  std::size_t own_count_;
+  std::map<std::string, Words> defaults_;
+
+  std::map<std::int64_t, Joints> corrections_;
+  bool has_unsaved_corrections_ = false;
+  std::optional<io::TemporaryFolder> drafts_;
+  int draft_count_ = 0;
+};
+
+}  // namespace marey
