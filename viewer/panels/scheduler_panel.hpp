@@ -15,7 +15,7 @@ class SchedulerPanel {
 
   void show(ImRect area);
 
-  [[nodiscard]] const io::Timeline& timeline() const { return timeline_; }
+  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
 
  private:
   void show_controls();
@@ -24,7 +24,7 @@ class SchedulerPanel {
   void show_place(const TaskReport& task, const EngineOptions& engine);
 
   Session& session_;
-  io::Timeline timeline_;
+  Timeline timeline_;
   std::shared_ptr<const PipelineReport> last_report_;
   std::deque<float> frame_ms_;
   float table_width_ = 700;

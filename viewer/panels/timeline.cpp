@@ -33,7 +33,7 @@ ImU32 colour_of(Activity activity) {
   return colours.at(static_cast<std::size_t>(activity));
 }
 
-void io::Timeline::add(const std::vector<Span>& spans) {
+void Timeline::add(const std::vector<Span>& spans) {
   for (const Span& span : spans) {
     auto lane = std::ranges::find(lanes_, span.lane, &Lane::name);
     if (lane == lanes_.end()) {
@@ -52,18 +52,18 @@ void io::Timeline::add(const std::vector<Span>& spans) {
     std::erase_if(lanes_, [&](const Lane& lane) { return lane.bars.back().end_us < latest_us_ - kept_us; });
 }
 
-std::vector<std::string> io::Timeline::lane_names() const {
+std::vector<std::string> Timeline::lane_names() const {
   std::vector<std::string> names;
   for (const Lane& lane : lanes_) names.push_back(lane.name);
   return names;
 }
 
-float io::Timeline::x_of(double time_us, ImRect area) const {
+float Timeline::x_of(double time_us, ImRect area) const {
   return area.Max.x -
          static_cast<float>(std::clamp((end_us_ - time_us) / width_us_, -1.0, 2.0)) * area.GetWidth();
 }
 
-void io::Timeline::show(double frame_ms, bool is_playing) {
+void Timeline::show(double frame_ms, bool is_playing) {
   // A picture that changed with every frame could not be read.
   constexpr double standing_time_us = 3e5;
   if (follows_ && (!is_playing || trace_clock_us() - moved_us_ > standing_time_us)) {
@@ -105,7 +105,7 @@ void io::Timeline::show(double frame_ms, bool is_playing) {
   }
 }
 
-void io::Timeline::steer(ImRect area) {
+void Timeline::steer(ImRect area) {
   const ImGuiIO& io = ImGui::GetIO();
   if (ImGui::IsItemActive() && io.MouseDelta.x != 0) {
     end_us_ -= io.MouseDelta.x / area.GetWidth() * width_us_;
@@ -118,7 +118,7 @@ void io::Timeline::steer(ImRect area) {
   has_own_width_ = true;
 }
 
-void io::Timeline::draw_ruler(ImRect area) const {
+void Timeline::draw_ruler(ImRect area) const {
   double step_us = 1;
   for (int i = 0; step_us / width_us_ * area.GetWidth() < px(90); ++i) step_us *= i % 3 == 1 ? 2.5 : 2;
   ImDrawList& draw = *ImGui::GetWindowDrawList();
@@ -132,7 +132,7 @@ void io::Timeline::draw_ruler(ImRect area) const {
 }
 
 /// From the right, skipping bars that would only fall on a pixel that is drawn already.
-void io::Timeline::draw_lane(const Lane& lane, ImRect area, bool is_hovered) const {
+void Timeline::draw_lane(const Lane& lane, ImRect area, bool is_hovered) const {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   float drawn_to = INFINITY;
   for (auto latest = lane.bars.rbegin(); latest != lane.bars.rend(); ++latest) {
