@@ -13,7 +13,7 @@ Row time_occupancy(JobRun& run, const Path& clip, double seconds) {
   const auto feed = footage.feed(run.engine(), {0, 30});
   const auto frames = decode_all(*feed);
   LookAhead scout(run.engine(), footage, [] {});
-  const Point3 centre = locate(scout.read({}, 1).moments.at(0).blobs, scout.cameras()).value().centre;
+  const Vec3 centre = locate(scout.read({}, 1).moments.at(0).blobs, scout.cameras()).value().centre;
 
   constexpr int side = 256;
   constexpr float reach = 1.1F;

@@ -3,9 +3,10 @@
 
 #include <span>
 
-#include "cl_kernels/records/camera.h"
 #include "cl_kernels/records/filters.h"
+#include "cl_kernels/records/portable.h"
 #include "host_tasks/isa.hpp"
+#include "include/marey/camera.h"
 #include "marey/views.hpp"
 
 namespace marey::host {

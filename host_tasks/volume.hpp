@@ -1,9 +1,10 @@
 // The host bodies of stereo and of the plane sweep. Each stands in the file named like its kernel.
 #pragma once
 
-#include "cl_kernels/records/camera.h"
+#include "cl_kernels/records/portable.h"
 #include "cl_kernels/records/volume.h"
 #include "host_tasks/isa.hpp"
+#include "include/marey/camera.h"
 #include "marey/operation.hpp"
 
 namespace marey::host {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "engine/geometry/vectors.hpp"
 #include "io/number_table.hpp"
 #include "io/trc_file.hpp"
 
@@ -18,8 +17,7 @@ constexpr std::array<const char*, joint_names.size() - left_arm> other_limb_name
 
 std::optional<Joints> completed(Joints joints) {
   const auto put_midway = [&](JointPlace middle, JointPlace left, JointPlace right) {
-    if (!is_known(joints[middle]))
-      joints[middle] = point3(0.5F * (math::vec3(joints[left]) + math::vec3(joints[right])));
+    if (!is_known(joints[middle])) joints[middle] = 0.5F * (joints[left] + joints[right]);
   };
   put_midway(pelvis_joint, left_leg, right_leg);
   put_midway(neck_joint, left_arm, right_arm);
@@ -64,7 +62,7 @@ std::vector<JointsRow> read_trc_joints(const Path& path) {
   for (const MarkerRow& row : table.rows) {
     Joints joints{};
     for (std::size_t i = 0; i < joints.size(); ++i)
-      joints[i] = places[i] < row.markers.size() ? row.markers[places[i]] : Point3{NAN, NAN, NAN};
+      joints[i] = places[i] < row.markers.size() ? row.markers[places[i]] : Vec3{NAN, NAN, NAN};
     rows.push_back({row.number - 1, row.time_s, completed(joints)});
   }
   return rows;

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "engine/geometry/rig.hpp"
 #include "io/files.hpp"
+#include "marey/vectors.hpp"
 
 namespace marey::io {
 
 struct MarkerRow {
   std::int64_t number = 0;  ///< As the file has it.
   double time_s = 0;
-  std::vector<Point3> markers;  ///< In metres, with NaN for a blank cell. Fewer if the line ends early.
+  std::vector<Vec3> markers;  ///< In metres, with NaN for a blank cell. Fewer if the line ends early.
 };
 
 struct MarkerTable {

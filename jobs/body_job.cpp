@@ -139,7 +139,10 @@ class BodyJob final : public Job {
       nobody.fill({NAN, NAN, NAN});
       run.deliver({row.frame,
                    row.time_s,
-                   {{"joints", rows_tensor(row.joints.value_or(nobody))},
+                   {{"joints", rows_tensor(row.joints.value_or(nobody),
+                                           [](Vec3 p) {
+                                             return std::array{p.x, p.y, p.z};
+                                           })},
                     {"confidence", number_tensor(row.confidence)}}});
     });
   }

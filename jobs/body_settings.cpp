@@ -9,7 +9,7 @@ namespace marey {
 namespace {
 
 constexpr std::array up_names{"auto", "x", "y", "z", "-x", "-y", "-z"};
-constexpr std::array<Point3, 6> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
+constexpr std::array<Vec3, 6> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
 
 /// The place of a choice among those after `automatic`.
 template <class Choice>

@@ -139,7 +139,7 @@ Parameters FootageFiles::parameters() {
 Rig open_rig(JobRun& run, const FootageFiles& files) {
   const std::vector<Path> paths(files.rig.begin(), files.rig.end());
   for (const Path& path : io::rig_files(paths)) run.protect(path);
-  Rig rig = io::read_rig(paths);
+  Rig rig = read_rig(paths);
   if (rig.format.starts_with("COLMAP")) run.ignore_exif();  // Its cameras are those of the stored pixels.
   return rig;
 }

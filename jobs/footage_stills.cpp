@@ -70,9 +70,7 @@ void FootageStills::add_layers(FrameResult& still, const io::Frames& frames, con
   }
   if (!grid_) return;
   Surface hull{surface_of(result->get(*grid_), counts_, place)};
-  for (Point3& vertex : hull.mesh.vertices) {
-    for (float& coordinate : vertex) coordinate *= metres_per_unit_;
-  }
+  for (Vec3& vertex : hull.mesh.vertices) vertex = metres_per_unit_ * vertex;
   hull.outlines.resize(outlines_hull ? views : 0);
   engine_->execute([&] {
     parallel_for(static_cast<int>(hull.outlines.size()), 1, [&](int begin, int end) {

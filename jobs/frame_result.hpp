@@ -97,7 +97,7 @@ struct Surface {
 };
 
 struct Cloud {
-  std::vector<Point3> points;
+  std::vector<Vec3> points;
 };
 
 using Content = std::variant<Raster, Points, Paths, Matches, Boxes, Skeleton, Surface, Cloud>;

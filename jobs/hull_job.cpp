@@ -88,7 +88,7 @@ class Carving {
                const Mesh& mesh) const {
     const float metres = *metres_per(settings_.unit);
     const auto in_metres = [&](const auto& point) {
-      return Point3{metres * point[0], metres * point[1], metres * point[2]};
+      return std::array{metres * point[0], metres * point[1], metres * point[2]};
     };
     Tensor voxels = copy_as_tensor(grid.data(), grid.size(), {counts_[2], counts_[1], counts_[0]});
     std::ranges::reverse(voxels.shape), std::ranges::reverse(voxels.strides);

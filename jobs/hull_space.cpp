@@ -15,7 +15,7 @@ std::optional<Box> parse_box(const std::vector<std::string>& words) {
   Box box{};
   for (std::size_t i = 0; i < 6 && words.size() == 6; ++i)
     number("box", (i < 3 ? box.least : box.most)[i % 3], -1e6, 1e6, "", "").assign({words[i]});
-  if (!std::ranges::equal(box.least, box.most, std::less()))
+  if (!(box.least.x < box.most.x && box.least.y < box.most.y && box.least.z < box.most.z))
     throw UsageError("--box takes six numbers: the least x, y and z, and then the greatest");
   return box;
 }
@@ -92,7 +92,7 @@ GridPlace HullSpace::place_at(std::int64_t frame) {
 }
 
 Ground HullSpace::ground() const {
-  const Point3 up = guess_up(footage_.whole_rig(), first_ ? &*first_ : nullptr);
+  const Vec3 up = guess_up(footage_.whole_rig(), first_ ? &*first_ : nullptr);
   return {up, first_ ? first_->extent_along(up).floor * *metres_per(settings_.unit) : 0};
 }
 

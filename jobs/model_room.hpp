@@ -1,7 +1,7 @@
 // The 3D view is made for people in a studio, so a scene of another size is shown as a model of theirs.
 #pragma once
 
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "jobs/frame_result.hpp"
 
 namespace marey {
@@ -17,13 +17,13 @@ struct ModelRoom {
     const float model_distance_m = std::clamp(3 / across, 2.0F, 8.0F);
     scale = model_distance_m / distance;
     scale_world(cameras, scale);
-    const math::Vec3 up = world_direction(&first, math::Vec3{0, -1, 0});
-    const Ground ground{point3(up), dot3(math::camera_centre(&first), up) - 1.3F};
+    const Vec3 up = math::world_direction(&first, Vec3{0, -1, 0});
+    const Ground ground{up, dot(position_of(first), up) - 1.3F};
     room = std::make_shared<const Room>(Room{std::move(names), std::move(cameras), ground, true});
   }
 
-  void rescale(std::vector<Point3>& points) const {
-    for (Point3& point : points) point = point3(scale * math::vec3(point));
+  void rescale(std::vector<Vec3>& points) const {
+    for (Vec3& point : points) point = scale * point;
   }
 };
 

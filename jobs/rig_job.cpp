@@ -2,7 +2,7 @@
 
 #include "engine/body/capture.hpp"
 #include "engine/body/ground.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "jobs/footage_files.hpp"
 #include "jobs/job_session.hpp"
@@ -17,8 +17,7 @@ std::string describe_cameras(const Rig& rig) {
                                  rig.names.size() == 1 ? "" : "s", rig.format);
   for (std::size_t i = 0; i < rig.names.size(); ++i) {
     const Camera& camera = rig.cameras[i];
-    Point3 centre = math::point3(math::camera_centre(&camera));
-    for (float& coordinate : centre) coordinate += 0.0F;  // No "-0".
+    const Vec3 centre = position_of(camera) + Vec3{};  // No "-0".
     const bool is_ideal = std::ranges::count(camera.distortion, 0.0F) == std::ssize(camera.distortion);
     text += fmt::format("  {:{}}  {:>9}  focal length {:.1f} px, {}, at ({:.4g})\n", rig.names[i], width,
                         camera.width > 0 ? fmt::format("{}x{}", camera.width, camera.height) : "no size",
@@ -26,7 +25,7 @@ std::string describe_cameras(const Rig& rig) {
                         camera.fisheye != 0 ? "fisheye"
                         : is_ideal          ? "no distortion"
                                             : "with distortion",
-                        fmt::join(centre, ", "));
+                        fmt::join(std::array{centre.x, centre.y, centre.z}, ", "));
   }
   return text;
 }

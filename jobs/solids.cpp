@@ -4,12 +4,11 @@
 
 #include "cl_kernels/math/kinematics.h"
 #include "engine/body/drawing.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rotations.hpp"
 
 namespace marey {
 namespace {
 
-using math::Vec3;
 using Ring = std::vector<Vec3>;
 
 /// Joins each ring to the next. They have equally many points, anticlockwise about the way they follow.
@@ -18,7 +17,7 @@ void add_tube(Mesh& mesh, const std::vector<Ring>& rings) {
   for (const Ring& ring : rings) {
     const int first = static_cast<int>(mesh.vertices.size());
     for (int i = 0; i < around; ++i) {
-      mesh.vertices.push_back(point3(ring[i]));
+      mesh.vertices.push_back(ring[i]);
       if (&ring == &rings.front()) continue;
       const int own = first + i, next = first + (i + 1) % around;
       mesh.triangles.push_back({own - around, next - around, next});
@@ -31,7 +30,7 @@ void add_round_part(Mesh& mesh, const std::array<math::Sphere, 2>& ends, bool is
   constexpr int around = 16, cap_rings = 4;
   constexpr float quarter_turn = std::numbers::pi_v<float> / 2;
   const Vec3 axis = ends[1].centre - ends[0].centre;
-  const math::Quaternion turn = turn_from_z(length(axis) > 1e-5F ? unit3(axis) : Vec3{0, 0, 1});
+  const Quaternion turn = turn_from_z(length(axis) > 1e-5F ? normalised(axis) : Vec3{0, 0, 1});
   std::vector<Ring> rings;
   const auto add_ring = [&](const math::Sphere& end, float along, float out) {
     Ring& ring = rings.emplace_back();
@@ -59,7 +58,7 @@ void add_cuboid(Mesh& mesh, Vec3 from, Vec3 to, Vec3 side, Vec3 front) {
     const Vec3 a = halves.at((face + 1) % 3), b = halves.at((face + 2) % 3);
     const int first = static_cast<int>(mesh.vertices.size());
     for (const Vec3 corner : {middle - a - b, middle + a - b, middle + a + b, middle - a + b})
-      mesh.vertices.push_back(point3(corner));
+      mesh.vertices.push_back(corner);
     mesh.triangles.push_back({first, first + 1, first + 2});
     mesh.triangles.push_back({first, first + 2, first + 3});
   }

@@ -28,7 +28,8 @@ void add_results(Json& json, const Session& session) {
   }
   if (const auto* skeleton = now.still->first<Skeleton>()) {
     const Joints joints = skeleton->body->joints(skeleton->state);
-    for (std::size_t i = 0; i < joints.size(); ++i) json["joints"][joint_names[i]] = joints[i];
+    for (std::size_t i = 0; i < joints.size(); ++i)
+      json["joints"][joint_names[i]] = {joints[i].x, joints[i].y, joints[i].z};
   }
   if (const auto readings = session.curves().find(now.still->frame); readings != session.curves().end()) {
     for (std::size_t i = 0; i < std::min(readings->second.size(), now.outline->curves.size()); ++i)

@@ -3,11 +3,19 @@
 
 #include "cl_kernels/math/real.h"
 
+#if !defined(__OPENCL_C_VERSION__) && !defined(MAREY_LANES)
+#define SCALAR_HOST
+#include "marey/vectors.hpp"
+#endif
+
 MATH_BEGIN
 
+// Scalar host code passes its own vectors to the formulas, with no conversion.
+#ifndef SCALAR_HOST
 typedef struct {
   real x, y, z;
 } Vec3;
+#endif
 
 typedef struct {
   real w;

@@ -1,14 +1,14 @@
 // A body as data: one tracker reads any description made of these.
 #pragma once
 
-#include "cl_kernels/records/camera.h"
+#include "cl_kernels/records/portable.h"
+#include "include/marey/body_state.h"
+#include "include/marey/camera.h"
 
 RECORDS_BEGIN
 
 enum { arm_parts = 3, trunk_parts = 4 };
 
-// A body's values are its pose (metres and radians), then its shape (metres).
-enum { pose_slots = 36, shape_slots = 48, value_slots = pose_slots + shape_slots };
 enum { max_joints = 16, max_parts = 24, max_contacts = 12 };
 
 /// The first six degrees of freedom are the root's, and the first measure is the stature.
@@ -66,15 +66,6 @@ typedef struct {
   int arms[2][arm_parts];         ///< With `trunk`, the parts of a body whose arms' edges are looked for.
   int trunk[trunk_parts];
 } BodyModel;
-
-/// All that the tracker carries from one frame to the next.
-typedef struct {
-  float root[4];  ///< The root's turn is relative to this, so that no orientation is singular.
-  float values[value_slots];
-  float step[pose_slots];
-  float boldness;  ///< Above 0 while starting: it widens the search, and stops all prediction.
-  uint key;        ///< Of the next frame's random draws.
-} BodyState;
 
 /// The cue images show each view through an upright, undistorted camera aimed at the subject.
 enum { aimed_side = 320 };

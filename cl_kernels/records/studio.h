@@ -1,7 +1,8 @@
 // What turns several cameras' footage into silhouettes, and those into a volume.
 #pragma once
 
-#include "cl_kernels/records/camera.h"
+#include "cl_kernels/records/portable.h"
+#include "include/marey/camera.h"
 
 RECORDS_BEGIN
 

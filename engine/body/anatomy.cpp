@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/body/body.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rotations.hpp"
 
 namespace marey {
 namespace {
@@ -39,7 +39,7 @@ class BodyBuilder {
   }
 
   int joint(int parent, Terms offset, Terms angles, float rest_about_x = 0) {
-    const math::Quaternion rest = math::turn_about({rest_about_x, 0, 0});
+    const Quaternion rest = math::turn_about({rest_about_x, 0, 0});
     body.model.joints[body.model.joint_count] = {parent,
                                                  {offset[0], offset[1], offset[2]},
                                                  {angles[0], angles[1], angles[2]},

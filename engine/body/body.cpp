@@ -4,7 +4,7 @@
 #include <span>
 
 #include "cl_kernels/math/kinematics.h"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rotations.hpp"
 
 namespace marey {
 
@@ -18,15 +18,14 @@ BodyState Body::standing(float stature_m, const KnownMeasures& known) const {
   return state;
 }
 
-float Body::reach(const BodyState& state, Point3 direction) const {
+float Body::reach(const BodyState& state, Vec3 direction) const {
   const math::Posed posed{&state, state.values, 1};
-  std::array<math::Rigid, max_joints> frames{};
+  std::array<Rigid, max_joints> frames{};
   world_from_joints(&model, posed, frames.data());
   float farthest = -1e9F;
   for (int ball = 0; ball < 2 * model.part_count; ++ball) {
     const math::Sphere sphere = ball_in_frames(&model.balls[ball], posed, frames.data());
-    farthest = std::max(
-        farthest, dot3(sphere.centre, math::vec3(direction)) + (model.cuboids != 0 ? 0 : sphere.radius));
+    farthest = std::max(farthest, dot(sphere.centre, direction) + (model.cuboids != 0 ? 0 : sphere.radius));
   }
   return farthest;
 }
@@ -39,16 +38,16 @@ float Body::height(const BodyState& state) const {
 
 Joints Body::joints(const BodyState& state) const {
   const math::Posed posed{&state, state.values, 1};
-  std::array<math::Rigid, max_joints> frames{};
+  std::array<Rigid, max_joints> frames{};
   world_from_joints(&model, posed, frames.data());
 
   Joints joints{};
   for (std::size_t i = head_top_joint; i < joints.size(); ++i) {
     const math::Sphere sphere = ball_in_frames(&landmarks[i], posed, frames.data());
-    joints[i] = point3(sphere.centre + rotated(frames[landmarks[i].joint].turn, {0, 0, sphere.radius}));
+    joints[i] = sphere.centre + rotated(frames[landmarks[i].joint].turn, {0, 0, sphere.radius});
   }
-  joints[pelvis_joint] = point3(0.5F * (math::vec3(joints[left_leg]) + math::vec3(joints[right_leg])));
-  joints[neck_joint] = point3(0.5F * (math::vec3(joints[left_arm]) + math::vec3(joints[right_arm])));
+  joints[pelvis_joint] = 0.5F * (joints[left_leg] + joints[right_leg]);
+  joints[neck_joint] = 0.5F * (joints[left_arm] + joints[right_arm]);
   return joints;
 }
 
@@ -64,18 +63,18 @@ BodyState Body::with_legs_exchanged(BodyState state) const {
   return state;
 }
 
-void place_root(BodyState& state, Point3 pelvis, Point3 up, Point3 ahead) {
-  const math::Quaternion tilt = turn_from_z(math::vec3(up));
-  const float heading = std::atan2(dot3(math::vec3(ahead), rotated(tilt, {0, 1, 0})),
-                                   dot3(math::vec3(ahead), rotated(tilt, {1, 0, 0})));
-  const math::Quaternion root = product(tilt, math::turn_about({0, 0, heading}));
+void place_root(BodyState& state, Vec3 pelvis, Vec3 up, Vec3 ahead) {
+  const Quaternion tilt = turn_from_z(up);
+  const float heading =
+      std::atan2(dot(ahead, rotated(tilt, {0, 1, 0})), dot(ahead, rotated(tilt, {1, 0, 0})));
+  const Quaternion root = product(tilt, math::turn_about({0, 0, heading}));
   std::ranges::copy(std::array{root.w, root.v.x, root.v.y, root.v.z}, state.root);
-  std::ranges::copy(pelvis, state.values + root_position);
+  set_root_position(state, pelvis);
   std::fill_n(state.values + root_turn, 3, 0.0F);
 }
 
-Point3 root_direction(const BodyState& state, Point3 own) {
-  return point3(rotated(math::shared_quaternion(state.root), math::vec3(own)));
+Vec3 root_direction(const BodyState& state, Vec3 own) {
+  return rotated(math::shared_quaternion(state.root), own);
 }
 
 }  // namespace marey

@@ -37,7 +37,7 @@ struct Body {
   [[nodiscard]] BodyState standing(float stature_m, const KnownMeasures& known = {}) const;
 
   /// How far the body's surface reaches along a direction.
-  [[nodiscard]] float reach(const BodyState& state, Point3 direction) const;
+  [[nodiscard]] float reach(const BodyState& state, Vec3 direction) const;
 
   /// From sole to crown, standing straight. The stature among the measures only scales the proportions.
   [[nodiscard]] float height(const BodyState& state) const;
@@ -50,10 +50,19 @@ struct Body {
 
 Body make_body(BodyKind kind);
 
+/// Where the root joint lies, which is the pelvis.
+inline Vec3 root_position_of(const BodyState& state) {
+  return {state.values[root_position], state.values[root_position + 1], state.values[root_position + 2]};
+}
+
+inline void set_root_position(BodyState& state, Vec3 position) {
+  for (int axis = 0; axis < 3; ++axis) state.values[root_position + axis] = position[axis];
+}
+
 /// Puts the pelvis there, with the spine along the unit vector `up`, facing `ahead` as far as it can.
-void place_root(BodyState& state, Point3 pelvis, Point3 up, Point3 ahead);
+void place_root(BodyState& state, Vec3 pelvis, Vec3 up, Vec3 ahead);
 
 /// A direction of the pelvis's own, in the world.
-Point3 root_direction(const BodyState& state, Point3 own);
+Vec3 root_direction(const BodyState& state, Vec3 own);
 
 }  // namespace marey

@@ -5,7 +5,6 @@
 #include "engine/body/correction.hpp"
 #include "engine/body/doubts.hpp"
 #include "engine/body/upright.hpp"
-#include "engine/geometry/vectors.hpp"
 
 namespace marey {
 namespace {
@@ -20,8 +19,7 @@ constexpr float reassuring_share = 0.95F;
 
 float farthest_apart(const Joints& a, const Joints& b) {
   float farthest = 0;
-  for (std::size_t i = 0; i < a.size(); ++i)
-    farthest = std::max(farthest, length(math::vec3(a[i]) - math::vec3(b[i])));
+  for (std::size_t i = 0; i < a.size(); ++i) farthest = std::max(farthest, length(a[i] - b[i]));
   return farthest;
 }
 

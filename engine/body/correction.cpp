@@ -3,7 +3,6 @@
 #include <opencv2/core.hpp>
 
 #include "engine/body/shape_fit.hpp"
-#include "engine/geometry/vectors.hpp"
 
 namespace marey {
 namespace {
@@ -58,7 +57,7 @@ struct JointPulls {
 
 }  // namespace
 
-BodyState with_joint_at(const Body& body, const BodyState& state, int joint, Point3 place) {
+BodyState with_joint_at(const Body& body, const BodyState& state, int joint, Vec3 place) {
   JointPulls pulls{body, body.joints(state), {}};
   if (joint == pelvis_joint) {
     BodyState moved = state;

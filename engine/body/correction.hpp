@@ -6,7 +6,7 @@
 namespace marey {
 
 /// One joint is drawn towards a place. The rest of its limb goes along, and the pelvis takes all with it.
-BodyState with_joint_at(const Body& body, const BodyState& state, int joint, Point3 place);
+BodyState with_joint_at(const Body& body, const BodyState& state, int joint, Vec3 place);
 
 /// The pose that has these joints, at rest. `state` gives those that are not known, and what joints leave
 /// open.

@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/kinematics.h"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "engine/opencv_views.hpp"
 
 namespace marey {
@@ -81,10 +81,9 @@ void draw_skeleton(cv::Mat& tile, const Camera& camera, const Joints& joints, fl
   const auto bone = [&](int from, int to, const cv::Scalar& colour) {
     std::array<cv::Point, 2> ends;
     for (const int end : {0, 1}) {
-      const math::Pixel p =
-          pixel_of(&camera, camera_point(&camera, math::vec3(joints.at(end == 0 ? from : to))));
-      if (p.valid == 0) return;
-      ends.at(end) = cv::Point2f{p.x, p.y} * scale * (1 << fraction_bits);
+      const auto pixel = project(camera, joints.at(end == 0 ? from : to));
+      if (!pixel) return;
+      ends.at(end) = cv::Point2f{pixel->x, pixel->y} * scale * (1 << fraction_bits);
     }
     cv::line(tile, ends[0], ends[1], colour, 2, cv::LINE_AA, fraction_bits);
   };

@@ -10,12 +10,7 @@
 namespace marey {
 namespace {
 
-using math::Rigid;
-using math::Vec3;
-using math::vec3;
-
-constexpr std::array<Point3, 6> rig_axes{
-    {{0, 0, 1}, {0, 1, 0}, {1, 0, 0}, {0, 0, -1}, {0, -1, 0}, {-1, 0, 0}}};
+constexpr std::array<Vec3, 6> rig_axes{{{0, 0, 1}, {0, 1, 0}, {1, 0, 0}, {0, 0, -1}, {0, -1, 0}, {-1, 0, 0}}};
 
 /// A motion that is adjusted to the silhouettes gains this much overlap without being any truer.
 constexpr float gain_by_adjusting = 0.05F;
@@ -34,8 +29,7 @@ class LinesToSubject {
       const int own = where ? where->blobs[view] : 0;
       if (own < 0 || views[view].empty()) continue;
       const Blob& blob = views[view][own];
-      lines_.push_back(
-          {math::camera_centre(&cameras[view]), vec3(ray_through(cameras[view], blob.x, blob.y))});
+      lines_.push_back({position_of(cameras[view]), ray_through(cameras[view], {blob.x, blob.y})});
     }
   }
 
@@ -46,16 +40,16 @@ class LinesToSubject {
 
   /// The floor that brings the middle of a TRC's body nearest to the lines.
   [[nodiscard]] Floor floor_for(Vec3 middle, Vec3 up) const {
-    const Vec3 point = moved_by(rig_from_y_up({point3(up), 0}), middle);
+    const Vec3 point = moved_by(rig_from_y_up({up, 0}), middle);
     float slope = 0;
     float curvature = 1e-6F;
     float squared_miss = 0;
     for (const auto& [origin, direction] : lines_) {
-      const Vec3 miss = cross3(point - origin, direction);
-      const Vec3 rise = cross3(up, direction);
-      slope += dot3(miss, rise);
-      curvature += dot3(rise, rise);
-      squared_miss += dot3(miss, miss);
+      const Vec3 miss = cross(point - origin, direction);
+      const Vec3 rise = cross(up, direction);
+      slope += dot(miss, rise);
+      curvature += dot(rise, rise);
+      squared_miss += dot(miss, miss);
     }
     const auto count = static_cast<float>(std::max<std::size_t>(lines_.size(), 1));
     return {-slope / curvature, (squared_miss - slope * slope / curvature) / count};
@@ -71,9 +65,9 @@ class LinesToSubject {
     for (int i = -reach; i <= reach; ++i) {
       for (int j = -reach; j <= reach; ++j) {
         const Vec3 tilt{step * static_cast<float>(i), step * static_cast<float>(j), 0};
-        const Vec3 up = rotated(turn_from_z(guess), unit3(tilt + Vec3{0, 0, 1}));
+        const Vec3 up = rotated(turn_from_z(guess), normalised(tilt + Vec3{0, 0, 1}));
         const float cost =
-            floor_for(middle, up).squared_miss + metres_per_radian * metres_per_radian * dot3(tilt, tilt);
+            floor_for(middle, up).squared_miss + metres_per_radian * metres_per_radian * dot(tilt, tilt);
         if (cost >= min_cost) continue;
         min_cost = cost;
         best = up;
@@ -101,9 +95,9 @@ class PlacingJudge {
   /// Replaces `best` if this motion is better by the margin, and says so.
   bool offer(const Rigid& motion, Placing& best, float margin = 0) {
     BodyState moved = pose_;
-    const math::Quaternion root = motion.turn * math::shared_quaternion(pose_.root);
+    const Quaternion root = motion.turn * math::shared_quaternion(pose_.root);
     std::ranges::copy(std::array{root.w, root.v.x, root.v.y, root.v.z}, moved.root);
-    std::ranges::copy(point3(moved_by(motion, pelvis())), moved.values + root_position);
+    set_root_position(moved, moved_by(motion, pelvis()));
     const auto [state, batch] = pose_check_inputs(engine_, body_, moved);
     const Pending result = pipeline_->submit(images_, state, batch);
     const float overlap = Fit(result.get(counts_)).overlap;
@@ -113,18 +107,18 @@ class PlacingJudge {
   }
 
   /// Shifts the body along these directions and, if it `may_turn`, turns it about them, in ever finer steps.
-  void adjust(Placing& placing, std::span<const Point3> directions, bool may_turn) {
+  void adjust(Placing& placing, std::span<const Vec3> directions, bool may_turn) {
     constexpr int max_rounds = 4;
     for (const float step : {0.04F, 0.02F, 0.01F}) {  // Metres, or radians.
       bool has_gained = true;
       for (int round = 0; round < max_rounds && has_gained; ++round) {
         has_gained = false;
-        for (const Point3& direction : directions) {
-          const Vec3 move = step * vec3(direction);
+        for (const Vec3& direction : directions) {
+          const Vec3 move = step * direction;
           const Rigid& motion = placing.rig_from_file;
           has_gained |= offer({motion.turn, motion.shift + move}, placing);
           if (!may_turn) continue;
-          const math::Quaternion turn = math::turn_by(move) * motion.turn;
+          const Quaternion turn = turn_by(move) * motion.turn;
           has_gained |= offer({turn, moved_by(motion, pelvis()) - rotated(turn, pelvis())}, placing);
         }
       }
@@ -132,10 +126,7 @@ class PlacingJudge {
   }
 
  private:
-  [[nodiscard]] Vec3 pelvis() const {
-    const float* at = pose_.values + root_position;
-    return {at[0], at[1], at[2]};
-  }
+  [[nodiscard]] Vec3 pelvis() const { return root_position_of(pose_); }
 
   const Engine& engine_;
   Buffer<GreySet> images_;
@@ -156,25 +147,25 @@ Joints find_joints_in_rig(const Engine& engine, const LookAhead& scout, const St
 
   // Most rigs have an axis up and their origin on the floor, and then one of a few turns is exact.
   Placing best;
-  for (const Point3& up : rig_axes) judge.offer(rig_from_y_up({up, 0}), best);
-  constexpr math::Quaternion from_pose2sim{0.5F, {0.5F, 0.5F, 0.5F}};  // It writes (x, y, z) as (y, z, x).
+  for (const Vec3& up : rig_axes) judge.offer(rig_from_y_up({up, 0}), best);
+  constexpr Quaternion from_pose2sim{0.5F, {0.5F, 0.5F, 0.5F}};  // It writes (x, y, z) as (y, z, x).
   judge.offer({from_pose2sim, {}}, best);
 
   // In other rigs, the height of the floor follows from where the cameras see the subject.
   const LinesToSubject lines(moment.blobs, studio.cameras);
-  const Vec3 middle = 0.8F * vec3(joints[pelvis_joint]) + 0.2F * vec3(joints[neck_joint]);
+  const Vec3 middle = 0.8F * joints[pelvis_joint] + 0.2F * joints[neck_joint];
   const auto offer_floor = [&](Vec3 up, bool is_exact) {
     Placing placing;
-    judge.offer(rig_from_y_up({point3(up), lines.floor_for(middle, up).height}), placing);
+    judge.offer(rig_from_y_up({up, lines.floor_for(middle, up).height}), placing);
     if (is_exact || studio.cameras.size() == 1) {
-      judge.adjust(placing, std::array{point3(up), point3(-1 * up)}, false);
+      judge.adjust(placing, std::array{up, -1 * up}, false);
     } else {
       judge.adjust(placing, rig_axes, true);
     }
     judge.offer(placing.rig_from_file, best, gain_by_adjusting);
   };
-  for (const Point3& up : rig_axes) offer_floor(vec3(up), true);
-  offer_floor(lines.up_near(vec3(studio.up), middle), false);
+  for (const Vec3& up : rig_axes) offer_floor(up, true);
+  offer_floor(lines.up_near(studio.up, middle), false);
   return moved_joints(best.rig_from_file, joints);
 }
 

@@ -5,26 +5,23 @@
 #include <opencv2/core.hpp>
 
 #include "engine/geometry/median.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 
 namespace marey {
 namespace {
 
-using math::Vec3;
-using math::vec3;
-
 float cosine_of(float degrees) { return std::cos(degrees * static_cast<float>(CV_PI) / 180); }
 
-Vec3 towards(Vec3 side, Vec3 axis) { return (dot3(axis, side) < 0 ? -1.0F : 1.0F) * axis; }
+Vec3 towards(Vec3 side, Vec3 axis) { return (dot(axis, side) < 0 ? -1.0F : 1.0F) * axis; }
 
 Vec3 nearest_axis(Vec3 direction) {
   return towards(direction, std::ranges::max({Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}, {},
-                                             [&](Vec3 axis) { return std::abs(dot3(axis, direction)); }));
+                                             [&](Vec3 axis) { return std::abs(dot(axis, direction)); }));
 }
 
 /// Then the world's axes are that camera's, and none need be vertical.
 bool has_camera_at_origin(const std::vector<Camera>& cameras) {
-  const auto distance = [](const Camera& camera) { return length(math::camera_centre(&camera)); };
+  const auto distance = [](const Camera& camera) { return length(position_of(camera)); };
   const auto [nearest, farthest] = std::ranges::minmax(cameras, {}, distance);
   return distance(nearest) <= 0.05F * distance(farthest);
 }
@@ -35,7 +32,7 @@ std::optional<Vec3> up_of_level_cameras(const std::vector<Camera>& cameras, Vec3
   for (const Camera& camera : cameras) {
     const Vec3 level = std::ranges::min(
         {math::world_direction(&camera, {1, 0, 0}), math::world_direction(&camera, {0, 1, 0})}, {},
-        [&](Vec3 axis) { return std::abs(dot3(axis, guess)); });
+        [&](Vec3 axis) { return std::abs(dot(axis, guess)); });
     const cv::Vec3f row{level.x, level.y, level.z};
     scatter += row * row.t() * (1 / static_cast<float>(cameras.size()));
   }
@@ -49,75 +46,71 @@ std::optional<Vec3> up_of_level_cameras(const std::vector<Camera>& cameras, Vec3
 
 /// From the ankles to the middle of the trunk, which on the whole is how a person on their feet stands.
 Vec3 stance_of(const Joints& joints) {
-  const auto at = [&](int joint) { return vec3(joints.at(joint)); };
-  return unit3(at(neck_joint) + at(pelvis_joint) - at(left_leg + 2) - at(right_leg + 2));
+  const auto at = [&](int joint) { return joints.at(joint); };
+  return normalised(at(neck_joint) + at(pelvis_joint) - at(left_leg + 2) - at(right_leg + 2));
 }
 
 }  // namespace
 
-Point3 guess_up(const std::vector<Camera>& cameras, const Sighting* sighting) {
-  using math::world_direction;
+Vec3 guess_up(const std::vector<Camera>& cameras, const Sighting* sighting) {
   Vec3 image_up{};
-  for (const Camera& camera : cameras) image_up = image_up + world_direction(&camera, {0, -1, 0});
-  const Vec3 up = up_of_level_cameras(cameras, unit3(image_up)).value_or(unit3(image_up));
+  for (const Camera& camera : cameras) image_up += math::world_direction(&camera, {0, -1, 0});
+  const Vec3 up = up_of_level_cameras(cameras, normalised(image_up)).value_or(normalised(image_up));
 
   // Upright cameras agree with each other. Cameras on their sides do not, and mostly stand above the subject.
   const bool are_upright = length(image_up) > 0.7F * static_cast<float>(cameras.size());
   if (sighting == nullptr) {
     Vec3 backwards{};
-    for (const Camera& camera : cameras) backwards = backwards + world_direction(&camera, {0, 0, -1});
-    const Vec3 guess = are_upright ? up : unit3(backwards);
-    return point3(has_camera_at_origin(cameras) ? guess : nearest_axis(guess));
+    for (const Camera& camera : cameras) backwards += math::world_direction(&camera, {0, 0, -1});
+    const Vec3 guess = are_upright ? up : normalised(backwards);
+    return has_camera_at_origin(cameras) ? guess : nearest_axis(guess);
   }
-  if (are_upright) return point3(up);
+  if (are_upright) return up;
   Vec3 to_cameras{};
-  for (const Camera& camera : cameras)
-    to_cameras = to_cameras + unit3(math::camera_centre(&camera) - vec3(sighting->centre()));
-  return point3(towards(to_cameras, vec3(sighting->axes().front())));
+  for (const Camera& camera : cameras) to_cameras += normalised(position_of(camera) - sighting->centre());
+  return towards(to_cameras, sighting->axes().front());
 }
 
-Point3 refine_up(Point3 guess, const std::vector<Camera>& cameras, const Body& body,
-                 std::span<const BodyState> poses) {
+Vec3 refine_up(Vec3 guess, const std::vector<Camera>& cameras, const Body& body,
+               std::span<const BodyState> poses) {
   std::vector<Vec3> stances;
   Vec3 all{};
-  for (const BodyState& pose : poses) all = all + stances.emplace_back(stance_of(body.joints(pose)));
+  for (const BodyState& pose : poses) all += stances.emplace_back(stance_of(body.joints(pose)));
 
   // Someone who keeps one stance throughout, with the cameras above them, outweighs cameras that hang
   // upside down or all lie on one side.
-  Vec3 up = vec3(guess);
-  const Vec3 pelvis = vec3(body.joints(poses.front())[pelvis_joint]);
+  Vec3 up = guess;
+  const Vec3 pelvis = body.joints(poses.front())[pelvis_joint];
   float camera_height = 0;
-  for (const Camera& camera : cameras)
-    camera_height += dot3(math::camera_centre(&camera) - pelvis, unit3(all));
+  for (const Camera& camera : cameras) camera_height += dot(position_of(camera) - pelvis, normalised(all));
   const auto count = static_cast<float>(poses.size());
   if (length(all) > 0.985F * count && camera_height > 0.2F * static_cast<float>(cameras.size()))
-    up = unit3(all);
+    up = normalised(all);
 
   Vec3 standing{};
-  for (const Vec3 stance : stances)
-    standing = standing + (dot3(stance, up) > cosine_of(35) ? stance : Vec3{});
-  if (length(standing) > 0.2F * count) up = unit3(standing);
-  if (const auto level = up_of_level_cameras(cameras, up); level && dot3(*level, up) > cosine_of(20))
+  for (const Vec3 stance : stances) standing += (dot(stance, up) > cosine_of(35) ? stance : Vec3{});
+  if (length(standing) > 0.2F * count) up = normalised(standing);
+  if (const auto level = up_of_level_cameras(cameras, up); level && dot(*level, up) > cosine_of(20))
     up = *level;
 
   // A rig that was calibrated on the floor has an axis vertical, and so have most others.
   const Vec3 axis = nearest_axis(up);
-  const bool is_on_floor = ground_under(point3(axis), body, poses).floor == 0;
+  const bool is_on_floor = ground_under(axis, body, poses).floor == 0;
   const float leeway = is_on_floor ? 30.0F : has_camera_at_origin(cameras) ? 1.0F : 7.0F;
-  return point3(dot3(axis, up) > cosine_of(leeway) ? axis : up);
+  return dot(axis, up) > cosine_of(leeway) ? axis : up;
 }
 
-std::string describe_direction(Point3 direction) {
+std::string describe_direction(Vec3 direction) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (std::abs(direction.at(axis)) == 1)
-      return fmt::format("{}{}", direction.at(axis) < 0 ? "-" : "", "xyz"[axis]);
+    if (std::abs(direction[axis]) == 1)
+      return fmt::format("{}{}", direction[axis] < 0 ? "-" : "", "xyz"[axis]);
   }
-  return fmt::format("({:.2f})", fmt::join(direction, ", "));
+  return fmt::format("({:.2f}, {:.2f}, {:.2f})", direction.x, direction.y, direction.z);
 }
 
-Ground ground_under(Point3 up, const Body& body, std::span<const BodyState> poses) {
+Ground ground_under(Vec3 up, const Body& body, std::span<const BodyState> poses) {
   std::vector<float> lowest;
-  for (const BodyState& pose : poses) lowest.push_back(-body.reach(pose, point3(-1 * vec3(up))));
+  for (const BodyState& pose : poses) lowest.push_back(-body.reach(pose, -1 * up));
   const float floor = quantile(lowest, 0.25);
   return {up, std::abs(floor) < 0.15F ? 0 : floor};
 }

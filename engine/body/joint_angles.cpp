@@ -5,30 +5,30 @@
 namespace marey {
 namespace {
 
-using math::Quaternion;
-using math::Vec3;
-
 /// In OpenSim's axes: x forward, y up, z to the right. The left side is mirrored onto the right.
-Quaternion turn_between(const math::Rigid& parent, const math::Rigid& child, bool is_left) {
+Quaternion turn_between(const Rigid& parent, const Rigid& child, bool is_left) {
   const auto [w, v] = inverse(parent.turn) * child.turn;
   const float mirror = is_left ? -1 : 1;
   return {w, {mirror * v.x, mirror * v.z, -v.y}};
 }
 
-math::EulerAngles opensim_angles(Quaternion turn) { return euler_angles(turn, "ZXY"); }
+std::array<float, 3> opensim_angles(Quaternion turn) {
+  const auto [about_z, about_x, about_y] = euler_angles(turn, "ZXY");
+  return {about_z, about_x, about_y};
+}
 
-float angle_between(Vec3 a, Vec3 b) { return std::atan2(length(cross3(a, b)), dot3(a, b)); }
+float angle_between(Vec3 a, Vec3 b) { return std::atan2(length(cross(a, b)), dot(a, b)); }
 
 /// Any three Euler angles have a lock within an arm's reach. These four have none: the direction is given
 /// by its angles to fixed axes, and the twist is undefined only opposite `half_raised`, across the head.
 std::array<float, 4> shoulder_angles(Quaternion turn) {
   const Vec3 down{0, -1, 0};
   const Vec3 arm = rotated(turn, down);
-  const Quaternion half_raised = math::turn_by({-60 * math::degree, 0, 0});
+  const Quaternion half_raised = turn_by({-60 * degree, 0, 0});
   const Quaternion from_there = inverse(half_raised) * turn;
-  return {angle_between(arm, down), math::half_turn / 2 - angle_between(arm, {1, 0, 0}),
-          math::half_turn / 2 - angle_between(arm, {0, 0, 1}),
-          std::remainder(2 * std::atan2(from_there.v.y, from_there.w), 2 * math::half_turn)};
+  return {angle_between(arm, down), half_turn / 2 - angle_between(arm, {1, 0, 0}),
+          half_turn / 2 - angle_between(arm, {0, 0, 1}),
+          std::remainder(2 * std::atan2(from_there.v.y, from_there.w), 2 * half_turn)};
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ std::vector<float> joint_angles(const Body& body, const BodyState& state) {
   const SegmentFrames frames = segment_frames(body, state);
   std::vector<float> angles;
   const auto add = [&](const auto& radians) {
-    for (const float angle : radians) angles.push_back(angle / math::degree);
+    for (const float angle : radians) angles.push_back(angle / degree);
   };
   add(opensim_angles(turn_between(frames[pelvis_segment], frames[chest_segment], false)));
   for (const Segment side : {left_side, right_side}) {

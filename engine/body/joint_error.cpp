@@ -6,8 +6,6 @@
 #include <map>
 #include <opencv2/core.hpp>
 
-#include "engine/geometry/vectors.hpp"
-
 namespace marey {
 namespace {
 
@@ -27,7 +25,7 @@ const JointsRow& nearest_row(const std::vector<JointsRow>& rows, double time_s) 
 
 struct Axis {
   const char* name;
-  math::Vec3 direction;
+  Vec3 direction;
 };
 
 constexpr std::array<Axis, 6> axes{{{"x", {1, 0, 0}},
@@ -40,10 +38,8 @@ constexpr std::array<Axis, 6> axes{{{"x", {1, 0, 0}},
 std::vector<JointsRow> turned(std::vector<JointsRow> rows, const Axis& x, const Axis& y, const Axis& z) {
   for (JointsRow& row : rows) {
     if (!row.joints) continue;
-    for (Point3& joint : *row.joints) {
-      const math::Vec3 v = math::vec3(joint);
-      joint = {dot3(v, x.direction), dot3(v, y.direction), dot3(v, z.direction)};
-    }
+    for (Vec3& joint : *row.joints)
+      joint = {dot(joint, x.direction), dot(joint, y.direction), dot(joint, z.direction)};
   }
   return rows;
 }
@@ -64,8 +60,7 @@ JointError joint_error(const std::vector<JointsRow>& result, const std::vector<J
     for (std::size_t i = 0; i < joint_names.size(); ++i) {
       const bool is_found = joints && is_known((*joints)[i]);
       if (!is_known((*row.joints)[i]) || (i == head_top_joint && joints && !is_found)) continue;
-      const double mm =
-          is_found ? 1000 * length(math::vec3((*joints)[i]) - math::vec3((*row.joints)[i])) : 1000;
+      const double mm = is_found ? 1000 * length((*joints)[i] - (*row.joints)[i]) : 1000;
       error.is_scored[i] = true;
       error.all_mm += mm, ++all_count;
       if (i < left_arm) continue;
@@ -113,7 +108,7 @@ TurnedError error_under_best_turn(const std::vector<JointsRow>& result, const st
   for (const Axis& x : axes) {
     for (const Axis& y : axes) {
       for (const Axis& z : axes) {
-        if (dot3(cross3(x.direction, y.direction), z.direction) <= 0) continue;
+        if (dot(cross(x.direction, y.direction), z.direction) <= 0) continue;
         errors.push_back({joint_error(turned(result, x, y, z), truth),
                           fmt::format("({}, {}, {})", x.name, y.name, z.name)});
       }
@@ -125,7 +120,7 @@ TurnedError error_under_best_turn(const std::vector<JointsRow>& result, const st
 JointError error_after_alignment(std::vector<JointsRow> result, const std::vector<JointsRow>& truth) {
   std::map<std::int64_t, std::optional<Joints>> found;
   for (const JointsRow& row : result) found[row.frame] = row.joints;
-  const auto vector_of = [](const Point3& joint) { return cv::Vec3d(joint[0], joint[1], joint[2]); };
+  const auto vector_of = [](const Vec3& joint) { return cv::Vec3d(joint[0], joint[1], joint[2]); };
 
   // Kabsch's method.
   cv::Vec3d from_sum;
@@ -151,8 +146,10 @@ JointError error_after_alignment(std::vector<JointsRow> result, const std::vecto
 
   for (JointsRow& row : result) {
     if (!row.joints) continue;
-    for (Point3& joint : *row.joints)
-      joint = std::to_array(cv::Vec3f(turn * (vector_of(joint) - from_sum / count) + to_sum / count).val);
+    for (Vec3& joint : *row.joints) {
+      const cv::Vec3f moved = turn * (vector_of(joint) - from_sum / count) + to_sum / count;
+      joint = {moved[0], moved[1], moved[2]};
+    }
   }
   return joint_error(result, truth);
 }

@@ -19,7 +19,7 @@ std::string joints_csv_header() {
 std::string joints_csv_row(const JointsRow& row) {
   std::string text = fmt::format("{},{:.6f},", row.frame, row.time_s);
   if (!row.joints) return text + std::string(3 * joint_names.size(), ',') + "0\n";
-  for (const Point3& joint : *row.joints) text += fmt::format("{:.5f},", fmt::join(joint, ","));
+  for (const auto& [x, y, z] : *row.joints) text += fmt::format("{:.5f},{:.5f},{:.5f},", x, y, z);
   return text + fmt::format("{:.3f}\n", row.confidence);
 }
 

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "engine/geometry/rig.hpp"
 #include "io/files.hpp"
+#include "marey/camera.hpp"
 
 namespace marey {
 
@@ -44,9 +44,9 @@ inline constexpr std::array<Bone, 14> bones = [] {
 }();
 
 /// In metres, in the rig's world frame. A joint that a file lacks is NaN.
-using Joints = std::array<Point3, joint_names.size()>;
+using Joints = std::array<Vec3, joint_names.size()>;
 
-inline bool is_known(const Point3& joint) { return std::isfinite(joint[0] + joint[1] + joint[2]); }
+inline bool is_known(Vec3 joint) { return std::isfinite(joint.x + joint.y + joint.z); }
 
 struct JointsRow {
   std::int64_t frame = 0;

@@ -12,7 +12,7 @@ void LagFit::add(const BodyModel& model, std::span<const AimedOutline> views,
   for (std::size_t view = 0; view < views.size(); ++view) {
     const auto parts_at = [&](int frame) { return project_parts(model, spheres.at(frame), views[view].aim); };
     const auto before = parts_at(0), now = parts_at(1), after = parts_at(2);
-    for (const Point2& point : views[view].points) {
+    for (const Vec2& point : views[view].points) {
       const Nearest nearest(point, now);
       const float speed = (nearest.reach(after[nearest.part]) - nearest.reach(before[nearest.part])) / 2;
       points_[view].push_back({nearest.distance, speed});

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/cuboids.h"
+#include "engine/geometry/rotations.hpp"
 #include "engine/opencv_views.hpp"
 #include "engine/ops/body_cues.hpp"
 
@@ -31,10 +32,10 @@ cv::Mat true_edges(GreyImage::ConstView aimed) {
 
 /// Where coverage crosses a half between neighbouring pixels, on every fourth row and column. What may be
 /// a shadow may be clothing too, so there must be clear background beyond.
-std::vector<Point2> outline_of(GreyImage::ConstView aimed) {
+std::vector<Vec2> outline_of(GreyImage::ConstView aimed) {
   constexpr int beyond = 2, clear = 48;
   const cv::Mat edges = true_edges(aimed);
-  std::vector<Point2> points;
+  std::vector<Vec2> points;
   const auto add_crossing = [&](int x, int y, int dx, int dy) {
     const int a = aimed(x, y), b = aimed(x + dx, y + dy);
     if (a == unseen_pixel || b == unseen_pixel || (a > 127) == (b > 127) || edges.at<uchar>(y, x) == 0)
@@ -52,9 +53,7 @@ std::vector<Point2> outline_of(GreyImage::ConstView aimed) {
   return points;
 }
 
-float dot(Point2 a, Point2 b) { return a[0] * b[0] + a[1] * b[1]; }
-
-float cuboid_reach(const ProjectedPart& cuboid, Point2 normal) {
+float cuboid_reach(const ProjectedPart& cuboid, Vec2 normal) {
   float reach = dot(normal, cuboid.points[0]);
   for (const int edge : {1, 2, 3}) reach += std::abs(dot(normal, cuboid.points.at(edge)));
   return reach;
@@ -80,7 +79,7 @@ std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, 
 
 std::vector<math::Sphere> spheres_of(const BodyModel& model, const BodyState& state) {
   const math::Posed posed{&state, state.values, 1};
-  std::array<math::Rigid, max_joints> frames{};
+  std::array<Rigid, max_joints> frames{};
   world_from_joints(&model, posed, frames.data());
   std::vector<math::Sphere> spheres(math::ball_count(&model));
   for (std::size_t ball = 0; ball < spheres.size(); ++ball)
@@ -98,8 +97,8 @@ std::vector<ProjectedPart> project_parts(const BodyModel& model, std::span<const
       parts[part] = {false, {{{a.centre.x, a.centre.y}, {b.centre.x, b.centre.y}, {a.radius, b.radius}}}};
       continue;
     }
-    const auto c = cuboid_between(a.centre, b.centre, disc(parts.size() + part, 0).centre,
-                                  disc(parts.size() + part, 1).centre);
+    const auto c = math::cuboid_between(a.centre, b.centre, disc(parts.size() + part, 0).centre,
+                                        disc(parts.size() + part, 1).centre);
     parts[part] = {
         true,
         {{{c.x, c.y}, {c.edge_x[0], c.edge_y[0]}, {c.edge_x[1], c.edge_y[1]}, {c.edge_x[2], c.edge_y[2]}}}};
@@ -107,42 +106,42 @@ std::vector<ProjectedPart> project_parts(const BodyModel& model, std::span<const
   return parts;
 }
 
-Nearest::Nearest(Point2 point, std::span<const ProjectedPart> parts) {
+Nearest::Nearest(Vec2 point, std::span<const ProjectedPart> parts) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Nearest own = parts[i].is_cuboid ? on_cuboid(point, parts[i]) : on_capsule(point, parts[i]);
     if (own.distance < distance) *this = own, part = i;
   }
 }
 
-Nearest Nearest::on_capsule(Point2 point, const ProjectedPart& capsule) {
+Nearest Nearest::on_capsule(Vec2 point, const ProjectedPart& capsule) {
   const auto& [a, b, radii, unused] = capsule.points;
-  const Point2 axis{b[0] - a[0], b[1] - a[1]};
-  const Point2 to_point{point[0] - a[0], point[1] - a[1]};
+  const Vec2 axis = b - a;
+  const Vec2 to_point = point - a;
   const float length2 = dot(axis, axis) + 1e-6F;
-  const float growth = radii[1] - radii[0];
-  const float lean = std::abs(to_point[0] * axis[1] - to_point[1] * axis[0]) * growth /
+  const float growth = radii.y - radii.x;
+  const float lean = std::abs(to_point.x * axis.y - to_point.y * axis.x) * growth /
                      std::sqrt(std::max(length2 - growth * growth, 1e-6F));
   Nearest nearest;
   nearest.along_ = std::clamp((dot(to_point, axis) + lean) / length2, 0.0F, 1.0F);
-  const Point2 out{to_point[0] - nearest.along_ * axis[0], to_point[1] - nearest.along_ * axis[1]};
-  const float from_axis = std::sqrt(dot(out, out)) + 1e-6F;
-  nearest.distance = from_axis - radii[0] - nearest.along_ * growth;
-  nearest.normal_ = {out[0] / from_axis, out[1] / from_axis};
+  const Vec2 out = to_point - nearest.along_ * axis;
+  const float from_axis = length(out) + 1e-6F;
+  nearest.distance = from_axis - radii.x - nearest.along_ * growth;
+  nearest.normal_ = {out.x / from_axis, out.y / from_axis};
   return nearest;
 }
 
-Nearest Nearest::on_cuboid(Point2 point, const ProjectedPart& cuboid) {
+Nearest Nearest::on_cuboid(Vec2 point, const ProjectedPart& cuboid) {
   Nearest nearest;
   nearest.distance = -1e9F;
-  const Point2 to_point{point[0] - cuboid.points[0][0], point[1] - cuboid.points[0][1]};
+  const Vec2 to_point = point - cuboid.points[0];
   for (const int i : {1, 2, 3}) {
-    const Point2 edge = cuboid.points.at(i);
-    const float length = std::sqrt(dot(edge, edge)) + 1e-6F;
-    const float side = std::copysign(1 / length, dot(to_point, {edge[1], -edge[0]}));
-    const Point2 normal{side * edge[1], -side * edge[0]};
+    const Vec2 edge = cuboid.points.at(i);
+    const float size = length(edge) + 1e-6F;
+    const float side = std::copysign(1 / size, dot(to_point, {edge.y, -edge.x}));
+    const Vec2 normal{side * edge.y, -side * edge.x};
     if (const float beyond = dot(normal, point) - cuboid_reach(cuboid, normal); beyond > nearest.distance) {
       nearest.distance = beyond, nearest.normal_ = normal, nearest.edge_ = i;
-      nearest.along_ = std::clamp(dot(to_point, edge) / (length * length), -1.0F, 1.0F);
+      nearest.along_ = std::clamp(dot(to_point, edge) / (size * size), -1.0F, 1.0F);
     }
   }
   return nearest;
@@ -154,7 +153,7 @@ float Nearest::reach(const ProjectedPart& moved) const {
     return cuboid_reach(moved, normal_) - std::abs(tilt) + along_ * tilt;
   }
   const auto& [a, b, radii, unused] = moved.points;
-  return std::lerp(dot(normal_, a) + radii[0], dot(normal_, b) + radii[1], along_);
+  return std::lerp(dot(normal_, a) + radii.x, dot(normal_, b) + radii.y, along_);
 }
 
 }  // namespace marey

@@ -7,11 +7,9 @@
 
 namespace marey {
 
-using Point2 = std::array<float, 2>;
-
 struct AimedOutline {
   Aim aim;
-  std::vector<Point2> points;
+  std::vector<Vec2> points;
 };
 
 std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, const Studio& studio,
@@ -19,7 +17,7 @@ std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, 
 
 struct ProjectedPart {
   bool is_cuboid;
-  std::array<Point2, 4> points;  ///< A capsule's ends and its two radii; a cuboid's centre and half edges.
+  std::array<Vec2, 4> points;  ///< A capsule's ends and its two radii; a cuboid's centre and half edges.
   bool operator==(const ProjectedPart&) const = default;
 };
 
@@ -30,7 +28,7 @@ std::vector<ProjectedPart> project_parts(const BodyModel& model, std::span<const
 /// Where the body's outline is nearest to a point.
 class Nearest {
  public:
-  Nearest(Point2 point, std::span<const ProjectedPart> parts);
+  Nearest(Vec2 point, std::span<const ProjectedPart> parts);
 
   /// How far that place of the part lies along its normal, once the part has moved a little. Its changes
   /// are those of the distance, negated.
@@ -41,10 +39,10 @@ class Nearest {
 
  private:
   Nearest() = default;
-  static Nearest on_capsule(Point2 point, const ProjectedPart& capsule);
-  static Nearest on_cuboid(Point2 point, const ProjectedPart& cuboid);
+  static Nearest on_capsule(Vec2 point, const ProjectedPart& capsule);
+  static Nearest on_cuboid(Vec2 point, const ProjectedPart& cuboid);
 
-  Point2 normal_{};
+  Vec2 normal_{};
   float along_ = 0;  ///< The capsule's axis, or the cuboid's edge.
   int edge_ = 0;
 };

@@ -3,13 +3,9 @@
 #include <numbers>
 
 #include "cl_kernels/math/random.h"
-#include "engine/geometry/vectors.hpp"
 
 namespace marey {
 namespace {
-
-using math::Vec3;
-using math::vec3;
 
 /// The hips' height over the stature.
 constexpr float hip_height = 0.53F;
@@ -77,25 +73,25 @@ std::vector<FittedPose> PoseFinder::sketch(const Buffer<GreySet>& images, const 
                                            BodyState shape, bool upright) {
   // A body lies along the hull, unless it sits or crouches.
   const auto [longest, widest, thinnest] = sighting.axes();
-  const float uprightness = dot3(vec3(longest), vec3(up_));
-  std::vector<Vec3> spines{vec3(up_)};
+  const float uprightness = dot(longest, up_);
+  std::vector<Vec3> spines{up_};
   if (!upright) {
-    const Vec3 along = (uprightness < 0 ? -1.0F : 1.0F) * vec3(longest);
+    const Vec3 along = (uprightness < 0 ? -1.0F : 1.0F) * longest;
     spines = {along, -1 * along};
-    if (std::abs(uprightness) < 0.94F) spines.push_back(vec3(up_));
+    if (std::abs(uprightness) < 0.94F) spines.push_back(up_);
   }
 
   std::vector<FittedPose> sketches;
-  const Vec3 centre = vec3(sighting.centre());
+  const Vec3 centre = sighting.centre();
   const int headings = upright ? 8 : 4;
   for (const Vec3 spine : spines) {
-    const auto [floor, extent] = sighting.extent_along(point3(spine));
-    const Vec3 pelvis = centre + (floor + hip_height * extent - dot3(centre, spine)) * spine;
+    const auto [floor, extent] = sighting.extent_along(spine);
+    const Vec3 pelvis = centre + (floor + hip_height * extent - dot(centre, spine)) * spine;
     for (int heading = 0; heading < headings; ++heading) {
       const float angle =
           2 * std::numbers::pi_v<float> * static_cast<float>(heading) / static_cast<float>(headings);
-      const Vec3 ahead = std::cos(angle) * vec3(thinnest) + std::sin(angle) * cross3(spine, vec3(thinnest));
-      place_root(shape, point3(pelvis), point3(spine), point3(ahead));
+      const Vec3 ahead = std::cos(angle) * thinnest + std::sin(angle) * cross(spine, thinnest);
+      place_root(shape, pelvis, spine, ahead);
       shape.key = math::random_key(seed_, sketches.size());
       sketches.push_back(rough_.settle(shape, images, 4));
     }

@@ -44,7 +44,7 @@ class PoseFinder {
     std::optional<Pipeline> pipeline;
   };
 
-  Point3 up_;
+  Vec3 up_;
   std::uint32_t seed_;
   Stepper rough_;
   Stepper fine_;

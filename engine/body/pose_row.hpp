@@ -1,10 +1,12 @@
 // What the tracker says of one frame, and of the room.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 
 #include "cl_kernels/records/body.h"
-#include "engine/geometry/rig.hpp"
+#include "marey/vectors.hpp"
 
 namespace marey {
 
@@ -17,7 +19,7 @@ struct PoseRow {
 };
 
 struct Ground {
-  Point3 up{0, 0, 1};
+  Vec3 up{0, 0, 1};
   float floor = 0;  ///< Its height along `up`, in metres.
 };
 

@@ -14,7 +14,7 @@ enum SideSegment { at_clavicle, at_shoulder, at_elbow, at_hip, at_knee, at_ankle
 constexpr int segment_of(Segment side, SideSegment place) { return int{side} + int{place}; }
 
 /// World from segment. Standing with hanging arms, each has x forward, y to the left and z up.
-using SegmentFrames = std::array<math::Rigid, max_joints>;
+using SegmentFrames = std::array<Rigid, max_joints>;
 
 inline SegmentFrames segment_frames(const Body& body, const BodyState& state) {
   SegmentFrames frames{};

@@ -2,7 +2,6 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/geometry/vectors.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey {
@@ -50,7 +49,7 @@ void add_outlines(const Body& body, const Keyframe& keyframe, std::span<const Bo
 
     // Weights make the loss grow like the distance itself, which is the area between the outlines, and
     // then level off for points that belong to something else.
-    for (const Point2& point : view.points) {
+    for (const Vec2& point : view.points) {
       const Nearest nearest(point, parts);
       const double d2 = nearest.distance * nearest.distance;
       if (d2 > 400) continue;
@@ -188,12 +187,11 @@ bool hold_overstretched_reach(const Body& body, BodyState& state, KnownMeasures&
 }
 
 BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasures& known) {
-  const auto at = [&](int joint) { return math::vec3(joints.at(joint)); };
-  const math::Vec3 pelvis = 0.5F * (at(left_leg) + at(right_leg));
-  const math::Vec3 spine = 0.5F * (at(left_arm) + at(right_arm)) - pelvis;
+  const auto at = [&](int joint) { return joints.at(joint); };
+  const Vec3 pelvis = 0.5F * (at(left_leg) + at(right_leg));
+  const Vec3 spine = 0.5F * (at(left_arm) + at(right_arm)) - pelvis;
   Keyframe keyframe(body.standing(std::clamp(length(spine) / 0.285F, 0.6F, 2.4F), known));
-  place_root(keyframe.state, point3(pelvis), point3(unit3(spine)),
-             point3(cross3(at(left_leg) - at(right_leg), spine)));
+  place_root(keyframe.state, pelvis, normalised(spine), cross(at(left_leg) - at(right_leg), spine));
 
   // The joints lead the body there from where it stands, so that no step has far to go.
   constexpr int stages = 12;
@@ -201,9 +199,8 @@ BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasu
   keyframe.joints.emplace();
   for (int stage = 1; stage <= stages; ++stage) {
     for (std::size_t i = 0; i < joints.size(); ++i) {
-      const math::Vec3 from = math::vec3(standing[i]);
-      (*keyframe.joints)[i] =
-          point3(from + static_cast<float>(stage) / stages * (math::vec3(joints[i]) - from));
+      const Vec3 from = standing[i];
+      (*keyframe.joints)[i] = from + static_cast<float>(stage) / stages * (joints[i] - from);
     }
     fit_shape(body, {&keyframe, 1}, known, stage < stages ? 2 : 12);
   }

@@ -13,7 +13,7 @@ constexpr double cutoff_times_deviation = 0.2337;
 
 constexpr double reach_in_deviations = 4;
 
-math::Quaternion root_orientation(const BodyState& state) {
+Quaternion root_orientation(const BodyState& state) {
   const float* turn = state.values + root_turn;
   return normalised(math::shared_quaternion(state.root) * math::swing_and_twist({turn[0], turn[1], turn[2]}));
 }
@@ -37,8 +37,8 @@ void PoseSmoother::add(const PoseRow& row) {
   std::copy_n(row.state->values, pose_slots, sample.values.begin());
   if (!window_.empty()) {
     const Sample& last = window_.back();
-    const Point3 step =
-        point3(rotation_vector(root_orientation(*row.state) * inverse(root_orientation(*last.row.state))));
+    const Vec3 step =
+        rotation_vector(root_orientation(*row.state) * inverse(root_orientation(*last.row.state)));
     for (int axis = 0; axis < 3; ++axis)
       sample.values[root_turn + axis] = last.values[root_turn + axis] + step[axis];
   }
@@ -68,9 +68,8 @@ void PoseSmoother::emit_next() {
 
   PoseRow row = centre.row;
   BodyState& state = *row.state;
-  const auto [w, v] =
-      math::turn_by({correction(root_turn), correction(root_turn + 1), correction(root_turn + 2)}) *
-      root_orientation(state);
+  const auto [w, v] = turn_by({correction(root_turn), correction(root_turn + 1), correction(root_turn + 2)}) *
+                      root_orientation(state);
   std::ranges::copy(std::array{w, v.x, v.y, v.z}, state.root);
   for (int dof = 0; dof < model_.dof_count; ++dof) {
     const Dof& limits = model_.dofs[dof];

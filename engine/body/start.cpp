@@ -5,7 +5,6 @@
 #include "engine/body/ground.hpp"
 #include "engine/body/lag_fit.hpp"
 #include "engine/geometry/median.hpp"
-#include "engine/geometry/vectors.hpp"
 #include "engine/studio/survey.hpp"
 
 namespace marey {
@@ -25,8 +24,8 @@ constexpr float clear_gain = 0.9F;
 /// A view whose foreground holds less of the body than this does not show the same subject.
 constexpr float min_support = 0.55F;
 
-float alignment(const BodyState& a, const BodyState& b, Point3 own) {
-  return dot3(math::vec3(root_direction(a, own)), math::vec3(root_direction(b, own)));
+float alignment(const BodyState& a, const BodyState& b, Vec3 own) {
+  return dot(root_direction(a, own), root_direction(b, own));
 }
 
 }  // namespace
@@ -180,7 +179,7 @@ std::vector<Starter::Anchor> Starter::find_anchors(std::span<const Moment> momen
   const auto images = scout_.silhouettes(moments[best->place]);
   BodyState turned = shape;
   const BodyState& first = best->pose.state;
-  place_root(turned, {first.values[0], first.values[1], first.values[2]}, root_direction(first, {0, 0, 1}),
+  place_root(turned, root_position_of(first), root_direction(first, {0, 0, 1}),
              root_direction(first, {-1, 0, 0}));
   turned.key = first.key;
   std::vector<Anchor> anchors{*best, {best->place, finder_->settle(turned, images, 4)}};
@@ -307,7 +306,7 @@ bool Starter::adopt(Start& start) {
 
   std::vector<BodyState> states;
   for (const FittedPose& pose : start.poses) states.push_back(pose.state);
-  const Point3 up =
+  const Vec3 up =
       options_.up || has_one_view() ? reduced_.up : refine_up(reduced_.up, reduced_.cameras, body_, states);
   subject_ = {metres_per_unit_, ground_under(up, body_, states), body_.standing(1), check_size(start)};
   copy_shape(states.front(), subject_->shape);

@@ -12,7 +12,7 @@ namespace marey {
 
 struct StartOptions {
   std::optional<float> metres_per_unit;  ///< Of the rig; inferred if not given.
-  std::optional<Point3> up;
+  std::optional<Vec3> up;
   KnownMeasures known;
   std::optional<float> height_m;
   std::vector<JointsRow> first_poses;     ///< That of the first frame is taken, or else the first.

@@ -1,21 +1,21 @@
 // From the rig's world to a file's, where the floor is level and at a height of zero.
 #pragma once
 
-#include "cl_kernels/math/kinematics.h"
 #include "engine/body/joints.hpp"
 #include "engine/body/pose_row.hpp"
+#include "engine/geometry/rotations.hpp"
 
 namespace marey {
 
 /// By the shortest turn. Where z points down, that is taken to be about x.
-math::Rigid z_up_from_rig(const Ground& ground);
+Rigid z_up_from_rig(const Ground& ground);
 
 /// The same, and then (x, y, z) becomes (x, z, -y).
-math::Rigid y_up_from_rig(const Ground& ground);
+Rigid y_up_from_rig(const Ground& ground);
 
 /// The inverse of that.
-math::Rigid rig_from_y_up(const Ground& ground);
+Rigid rig_from_y_up(const Ground& ground);
 
-Joints moved_joints(const math::Rigid& motion, Joints joints);
+Joints moved_joints(const Rigid& motion, Joints joints);
 
 }  // namespace marey

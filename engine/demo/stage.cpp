@@ -5,14 +5,11 @@
 #include <numbers>
 #include <opencv2/core/affine.hpp>
 
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey {
 namespace {
-
-using math::Vec3;
-using math::vec3;
 
 Bgr shaded(Bgr colour, float light) {
   const auto channel = [light](std::uint8_t value) {
@@ -34,30 +31,30 @@ struct Target {
   Target(const Ellipsoid& shape, const Camera& camera) : colour(shape.colour) {
     float radius = 0;
     for (std::size_t i = 0; i < 3; ++i) {
-      const Vec3 axis = vec3(shape.half_axes.at(i));
-      rows.at(i) = 1 / dot3(axis, axis) * axis;
+      const Vec3 axis = shape.half_axes.at(i);
+      rows.at(i) = 1 / dot(axis, axis) * axis;
       radius = std::max(radius, length(axis));
     }
-    eye = mapped(math::camera_centre(&camera) - vec3(shape.centre));
-    const Vec3 centre = camera_point(&camera, vec3(shape.centre));
-    pixel = pixel_of(&camera, centre);
+    eye = mapped(position_of(camera) - shape.centre);
+    const Vec3 centre = math::camera_point(&camera, shape.centre);
+    pixel = math::pixel_of(&camera, centre);
     reach = 1.3F * radius * camera.fx / centre.z;
   }
 
-  [[nodiscard]] Vec3 mapped(Vec3 v) const { return {dot3(rows[0], v), dot3(rows[1], v), dot3(rows[2], v)}; }
+  [[nodiscard]] Vec3 mapped(Vec3 v) const { return {dot(rows[0], v), dot(rows[1], v), dot(rows[2], v)}; }
 
   /// How far along the ray it is hit; infinite if it is not.
   [[nodiscard]] float depth_along(Vec3 ray) const {
     const Vec3 d = mapped(ray);
-    const float nearest = -dot3(eye, d) / dot3(d, d);
+    const float nearest = -dot(eye, d) / dot(d, d);
     const Vec3 closest = eye + nearest * d;
-    const float room = 1 - dot3(closest, closest);
-    return room < 0 ? INFINITY : nearest - std::sqrt(room / dot3(d, d));
+    const float room = 1 - dot(closest, closest);
+    return room < 0 ? INFINITY : nearest - std::sqrt(room / dot(d, d));
   }
 
   [[nodiscard]] Vec3 normal_at(Vec3 ray, float depth) const {
     const Vec3 p = eye + depth * mapped(ray);
-    return unit3(p.x * rows[0] + p.y * rows[1] + p.z * rows[2]);
+    return normalised(p.x * rows[0] + p.y * rows[1] + p.z * rows[2]);
   }
 
   std::array<Vec3, 3> rows{};
@@ -103,7 +100,7 @@ Stage::Stage(int views, Size size) {
 void Stage::render(const Figure& figure, int view, ImageView<std::uint8_t> silhouette,
                    ImageView<Bgr> colour) const {
   const Camera& camera = rig_.cameras[view];
-  const Vec3 origin = math::camera_centre(&camera);
+  const Vec3 origin = position_of(camera);
   std::vector<Target> targets;
   targets.reserve(figure.flesh.size());
   for (const Ellipsoid& shape : figure.flesh) targets.emplace_back(shape, camera);
@@ -125,9 +122,10 @@ void Stage::render(const Figure& figure, int view, ImageView<std::uint8_t> silho
         }
         silhouette(x, y) = hit != nullptr ? 255 : 0;
         if (colour.data == nullptr) continue;
-        colour(x, y) = hit == nullptr ? backdrop(origin, ray)
-                                      : shaded(hit->colour, 0.75F + 0.35F * dot3(hit->normal_at(ray, nearest),
-                                                                                 {0.4F, 0.3F, 0.85F}));
+        colour(x, y) =
+            hit == nullptr
+                ? backdrop(origin, ray)
+                : shaded(hit->colour, 0.75F + 0.35F * dot(hit->normal_at(ray, nearest), {0.4F, 0.3F, 0.85F}));
       }
     }
   });

@@ -2,12 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/geometry/vectors.hpp"
-
 namespace marey {
 namespace {
-
-using math::Vec3;
 
 constexpr Bgr skin{140, 175, 225};
 constexpr Bgr shirt{60, 70, 200};
@@ -31,15 +27,13 @@ struct Heading {
 
 /// An ellipsoid around the stretch between two points, reaching a little past both.
 Ellipsoid limb(Vec3 from, Vec3 to, Vec3 left, float width, float depth, Bgr colour) {
-  const Vec3 along = unit3(to - from);
-  const Vec3 front = unit3(cross3(left, along));
-  return {point3(0.5F * (from + to)),
-          {point3(0.58F * (to - from)), point3(width * cross3(along, front)), point3(depth * front)},
-          colour};
+  const Vec3 along = normalised(to - from);
+  const Vec3 front = normalised(cross(left, along));
+  return {0.5F * (from + to), {0.58F * (to - from), width * cross(along, front), depth * front}, colour};
 }
 
 Ellipsoid knob(Vec3 centre, float radius, Bgr colour) {
-  return {point3(centre), {{{radius, 0, 0}, {0, radius, 0}, {0, 0, radius}}}, colour};
+  return {centre, {{{radius, 0, 0}, {0, radius, 0}, {0, 0, radius}}}, colour};
 }
 
 }  // namespace
@@ -58,12 +52,12 @@ Figure walker_at(double time_s) {
   auto& flesh = figure.flesh;
   const Vec3 pelvis{circle_m * std::cos(around), circle_m * std::sin(around),
                     0.925F + 0.018F * std::cos(2 * stride)};
-  const Vec3 spine = unit3(up + 0.06F * path.ahead);
+  const Vec3 spine = normalised(up + 0.06F * path.ahead);
   const Vec3 neck = pelvis + 0.5F * spine;
   const Vec3 head_top = neck + 0.33F * spine;
-  figure.joints[pelvis_joint] = point3(pelvis);
-  figure.joints[neck_joint] = point3(neck);
-  figure.joints[head_top_joint] = point3(head_top);
+  figure.joints[pelvis_joint] = pelvis;
+  figure.joints[neck_joint] = neck;
+  figure.joints[head_top_joint] = head_top;
   flesh.push_back(limb(pelvis - 0.09F * spine, pelvis + 0.14F * spine, hips.left, 0.172F, 0.118F, trousers));
   flesh.push_back(limb(pelvis + 0.04F * spine, pelvis + 0.36F * spine, path.left, 0.145F, 0.105F, shirt));
   flesh.push_back(limb(pelvis + 0.21F * spine, neck + 0.02F * spine, shoulders.left, 0.17F, 0.118F, shirt));
@@ -80,8 +74,7 @@ Figure walker_at(double time_s) {
     const Vec3 elbow = shoulder + 0.295F * shoulders.hanging(-0.4F * swing, 0.16F * side);
     const Vec3 forearm = shoulders.hanging(0.5F - 0.62F * swing, 0.05F * side);
     const Vec3 wrist = elbow + 0.258F * forearm;
-    std::ranges::copy(std::array{point3(shoulder), point3(elbow), point3(wrist)},
-                      &figure.joints[side > 0 ? left_arm : right_arm]);
+    std::ranges::copy(std::array{shoulder, elbow, wrist}, &figure.joints[side > 0 ? left_arm : right_arm]);
     flesh.insert(flesh.end(),
                  {knob(shoulder, 0.055F, shirt), limb(shoulder, elbow, shoulders.left, 0.047F, 0.05F, shirt),
                   knob(elbow, 0.039F, skin), limb(elbow, wrist, shoulders.left, 0.036F, 0.04F, skin),
@@ -96,8 +89,7 @@ Figure walker_at(double time_s) {
     const Vec3 shank = path.hanging(flexion - bend, 0);
     const Vec3 ankle = knee + 0.43F * shank;
     const Vec3 toes = path.hanging(flexion - bend + 1.55F, 0.12F * side);
-    std::ranges::copy(std::array{point3(hip), point3(knee), point3(ankle)},
-                      &figure.joints[side > 0 ? left_leg : right_leg]);
+    std::ranges::copy(std::array{hip, knee, ankle}, &figure.joints[side > 0 ? left_leg : right_leg]);
     flesh.insert(
         flesh.end(),
         {limb(hip - 0.04F * shank, knee, path.left, 0.082F, 0.088F, trousers), knob(knee, 0.057F, trousers),

@@ -8,8 +8,8 @@
 namespace marey {
 
 struct Ellipsoid {
-  Point3 centre;
-  std::array<Point3, 3> half_axes;  ///< At right angles to each other.
+  Vec3 centre;
+  std::array<Vec3, 3> half_axes;  ///< At right angles to each other.
   Bgr colour;
 };
 

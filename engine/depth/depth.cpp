@@ -6,7 +6,7 @@
 
 #include "cl_kernels/math/sweep.h"
 #include "engine/geometry/median.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 
 namespace marey {
 
@@ -92,9 +92,9 @@ DepthValues add_depth(Graph& graph, const Value<GreySet>& views, const std::vect
   return {depth, confidence};
 }
 
-Point3 point_at_depth(const Camera& camera, int x, int y, float depth) {
-  const math::Vec3 ray = math::ray_of(&camera, math::to_real(x), math::to_real(y));
-  return point3(math::camera_centre(&camera) + depth * world_direction(&camera, ray));
+Vec3 point_at_depth(const Camera& camera, int x, int y, float depth) {
+  const Vec3 ray = math::ray_of(&camera, math::to_real(x), math::to_real(y));
+  return position_of(camera) + depth * math::world_direction(&camera, ray);
 }
 
 std::string depth_as_ply(const Camera& camera, ImageView<const float> depth, ImageView<const Bgr> colour) {
@@ -103,7 +103,7 @@ std::string depth_as_ply(const Camera& camera, ImageView<const float> depth, Ima
   for (int y = 0; y < depth.size.height; ++y) {
     for (int x = 0; x < depth.size.width; ++x) {
       if (depth(x, y) == 0) continue;
-      const Point3 point = point_at_depth(camera, x, y, depth(x, y));
+      const Vec3 point = point_at_depth(camera, x, y, depth(x, y));
       points.append(reinterpret_cast<const char*>(&point), sizeof point);
       for (const std::uint8_t part : {colour(x, y).red, colour(x, y).green, colour(x, y).blue})
         points += static_cast<char>(part);

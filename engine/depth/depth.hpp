@@ -43,7 +43,7 @@ DepthValues add_depth(Graph& graph, const Value<GreySet>& views, const std::vect
                       const SweepPlan& plan, const DepthOptions& options);
 
 /// In the camera's world.
-Point3 point_at_depth(const Camera& camera, int x, int y, float depth);
+Vec3 point_at_depth(const Camera& camera, int x, int y, float depth);
 
 /// A binary file with a coloured point for each pixel that has a depth.
 std::string depth_as_ply(const Camera& camera, ImageView<const float> depth, ImageView<const Bgr> colour);

@@ -2,13 +2,11 @@
 
 #include "cl_kernels/math/sweep.h"
 #include "engine/features/features.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "engine/ops/match.hpp"
 
 namespace marey {
 namespace {
-
-using math::Vec3;
 
 SharedFeatures overlap_of(const Camera& reference, const Camera& other, Keypoints::ConstView from,
                           Keypoints::ConstView to, FeatureMatches::ConstView matches) {
@@ -18,17 +16,17 @@ SharedFeatures overlap_of(const Camera& reference, const Camera& other, Keypoint
   SharedFeatures overlap;
   for (const Match& match : matches) {
     const Keypoint &start = from[match.from], &end = to[match.to];
-    const Vec3 turned = camera_direction(&other, math::ray_of(&reference, start.x, start.y));
-    const Vec3 seen = math::ray_of(&other, end.x, end.y), across = cross3(seen, shift);
+    const Vec3 turned = math::camera_direction(&other, math::ray_of(&reference, start.x, start.y));
+    const Vec3 seen = math::ray_of(&other, end.x, end.y), across = cross(seen, shift);
     const float inverse_depth =
-        std::max(-dot3(across, cross3(seen, turned)) / (dot3(across, across) + 1e-30F), 0.0F);
+        std::max(-dot(across, cross(seen, turned)) / (dot(across, across) + 1e-30F), 0.0F);
     const Vec3 point = turned + inverse_depth * shift;
-    const math::Pixel pixel = pixel_of(&other, point);
+    const math::Pixel pixel = math::pixel_of(&other, point);
     if (match.is_mutual == 0 || pixel.valid == 0 ||
         !(std::hypot(pixel.x - end.x, pixel.y - end.y) < tolerance_px))
       continue;
     overlap.inverse_depths.push_back(inverse_depth);
-    overlap.worth += std::min(length(cross3(unit3(turned), unit3(point))) / ample_parallax, 1.0F);
+    overlap.worth += std::min(length(cross(normalised(turned), normalised(point))) / ample_parallax, 1.0F);
   }
   // Some wrong matches lie on their epipolar lines by chance.
   const bool is_chance = std::ssize(overlap.inverse_depths) < std::max(8, matches.size() / 20);
@@ -38,10 +36,12 @@ SharedFeatures overlap_of(const Camera& reference, const Camera& other, Keypoint
 }  // namespace
 
 Camera seen_from(const Camera& reference, Camera camera) {
-  const Vec3 origin = camera_point(&camera, math::camera_centre(&reference));
-  std::ranges::copy(point3(origin), camera.translation);
-  for (float* row = camera.rotation; row < camera.rotation + 9; row += 3)
-    std::ranges::copy(point3(camera_direction(&reference, Vec3{row[0], row[1], row[2]})), row);
+  const Vec3 origin = math::camera_point(&camera, position_of(reference));
+  std::ranges::copy(std::array{origin.x, origin.y, origin.z}, camera.translation);
+  for (float* row = camera.rotation; row < camera.rotation + 9; row += 3) {
+    const Vec3 turned = math::camera_direction(&reference, {row[0], row[1], row[2]});
+    std::ranges::copy(std::array{turned.x, turned.y, turned.z}, row);
+  }
   return camera;
 }
 
@@ -53,7 +53,7 @@ std::vector<int> cameras_near(const std::vector<Camera>& cameras, int reference)
   }
   std::ranges::stable_sort(near, {}, [&](int i) {
     const Camera camera = relative(i);
-    return length(math::camera_centre(&camera));
+    return length(position_of(camera));
   });
   return near;
 }
@@ -99,10 +99,10 @@ float parallax_px(const Camera& reference, const Camera& other, float farthest, 
   float most = 0;
   for (const float share : {0.25F, 0.75F}) {
     const Vec3 turned =
-        camera_direction(&other, math::ray_of(&reference, share * math::to_real(reference.width),
-                                              share * math::to_real(reference.height)));
+        math::camera_direction(&other, math::ray_of(&reference, share * math::to_real(reference.width),
+                                                    share * math::to_real(reference.height)));
     const Vec3 far = turned + farthest * shift, near = turned + nearest * shift;
-    most = std::max(most, other.fx * length(unit3(near) - unit3(far)));
+    most = std::max(most, other.fx * length(normalised(near) - normalised(far)));
   }
   return most;
 }

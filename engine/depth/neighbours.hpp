@@ -1,8 +1,8 @@
 // Which views to sweep with, and through which depths: both are read from the views' matched features.
 #pragma once
 
-#include "engine/geometry/rig.hpp"
 #include "engine/images.hpp"
+#include "marey/camera.hpp"
 #include "marey/engine.hpp"
 
 namespace marey {

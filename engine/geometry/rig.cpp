@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <opencv2/core/affine.hpp>
 
-#include "engine/geometry/vectors.hpp"
+#include "marey/error.hpp"
 
 namespace marey {
 namespace {
 
-/// How far from the axis the image still moves outwards as the point does.
+/// The squared radius on the plane z = 1 up to which the distortion is monotonic.
 float unfolded_radius2(Camera camera) {
-  camera.fx = 1, camera.cx = 0;
+  camera.fx = 1;
+  camera.cx = 0;
   float radius = 0.05F;
   for (float reached = 0; radius < 50; radius *= 1.02F) {
     const float x = math::pixel_of(&camera, {radius, 0, 1}).x;
@@ -24,6 +25,8 @@ float unfolded_radius2(Camera camera) {
 
 Camera make_camera(Size size, const Lens& lens, std::array<double, 3> rotation,
                    std::array<double, 3> translation) {
+  if (lens.distortion.size() > (lens.fisheye ? 4 : 8))
+    throw UsageError("a lens has at most 8 distortion coefficients, and a fisheye at most 4");
   const auto narrow = [](double value) { return static_cast<float>(value); };
   Camera camera{.fx = narrow(lens.fx),
                 .fy = narrow(lens.fy),
@@ -44,10 +47,13 @@ std::optional<Camera> resized(Camera camera, Size size) {
   const float sx = static_cast<float>(size.width) / static_cast<float>(camera.width);
   const float sy = static_cast<float>(size.height) / static_cast<float>(camera.height);
   if (std::abs(sx / sy - 1) > 0.005F) return std::nullopt;
-  camera.fx *= sx, camera.skew *= sx, camera.fy *= sy;
+  camera.fx *= sx;
+  camera.skew *= sx;
+  camera.fy *= sy;
   camera.cx = (camera.cx + 0.5F) * sx - 0.5F;
   camera.cy = (camera.cy + 0.5F) * sy - 0.5F;
-  camera.width = size.width, camera.height = size.height;
+  camera.width = size.width;
+  camera.height = size.height;
   return camera;
 }
 
@@ -69,18 +75,27 @@ void scale_world(std::vector<Camera>& cameras, float factor) {
   }
 }
 
-bool is_on_border(const Camera& camera, float x, float y) {
-  return std::min({x, y, math::to_real(camera.width - 1) - x, math::to_real(camera.height - 1) - y}) < 2;
+bool is_on_border(const Camera& camera, Vec2 pixel) {
+  const Vec2 to_far_corner = Vec2{math::to_real(camera.width - 1), math::to_real(camera.height - 1)} - pixel;
+  return std::min({pixel.x, pixel.y, to_far_corner.x, to_far_corner.y}) < 2;
 }
 
-Point3 ray_through(const Camera& camera, float x, float y) {
-  math::Vec3 ray{0, 0, 1};
+Vec3 position_of(const Camera& camera) { return math::camera_centre(&camera); }
+
+std::optional<Vec2> project(const Camera& camera, Vec3 point) {
+  const math::Pixel pixel = math::pixel_of(&camera, math::camera_point(&camera, point));
+  return pixel.valid != 0 ? std::optional(Vec2{pixel.x, pixel.y}) : std::nullopt;
+}
+
+Vec3 ray_through(const Camera& camera, Vec2 pixel) {
+  // Undistort by fixed-point iteration.
+  Vec3 ray{0, 0, 1};
   for (int iteration = 0; iteration < 30; ++iteration) {
     const math::Pixel reached = math::pixel_of(&camera, ray);
-    ray.x += (x - reached.x) / camera.fx;
-    ray.y += (y - reached.y) / camera.fy;
+    ray.x += (pixel.x - reached.x) / camera.fx;
+    ray.y += (pixel.y - reached.y) / camera.fy;
   }
-  return point3(unit3(world_direction(&camera, ray)));
+  return normalised(math::world_direction(&camera, ray));
 }
 
 }  // namespace marey

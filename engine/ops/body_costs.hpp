@@ -1,9 +1,9 @@
 // What a particle costs. `CheckPoses` begins the sum, and each likelihood adds its term to it.
 #pragma once
 
-#include "cl_kernels/records/camera.h"
 #include "engine/images.hpp"
 #include "engine/ops/body_parts.hpp"
+#include "marey/camera.h"
 #include "marey/pyramid.hpp"
 
 namespace marey {

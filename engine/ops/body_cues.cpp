@@ -20,7 +20,7 @@ Plan<GreyImage, Array<Aim>> AimViews::plan(const ImageSetShape& images, int came
 void AimViews::on_host(HostContext& /*host*/, const GreySet::ConstView& images,
                        std::span<const Camera> cameras, const BodyState& state, GreyImage::View aimed,
                        std::span<Aim> aims) const {
-  ON_BEST_ISA(host::aim_views, images.data, cameras, state, up, aimed, aims.data());
+  ON_BEST_ISA(host::aim_views, images.data, cameras, state, std::array{up.x, up.y, up.z}, aimed, aims.data());
 }
 
 void AimViews::on_device(DeviceContext& device, const OnDevice<GreySet>& images,

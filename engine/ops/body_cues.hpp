@@ -4,10 +4,9 @@
 #include "cl_kernels/records/body.h"
 #include "engine/images.hpp"
 #include "marey/pyramid.hpp"
+#include "marey/vectors.hpp"
 
 namespace marey {
-
-using Direction = std::array<float, 3>;
 
 /// Resamples each view through an upright, undistorted camera aimed at the subject, so that every view
 /// has one scale and the search needs no lens model. The views lie one below the other, `aimed_side`
@@ -16,7 +15,7 @@ struct AimViews {
   static constexpr auto name = "aim_views";
   static constexpr auto agreement = Agreement::statistical(1, 0.999);
 
-  Direction up{0, 0, 1};
+  Vec3 up{0, 0, 1};
   int rows = aimed_side;
 
   [[nodiscard]] Plan<GreyImage, Array<Aim>> plan(const ImageSetShape& images, int cameras,

@@ -2,9 +2,9 @@
 // and `FloatBgr`. Unless one says otherwise, the image is mirrored about its outermost pixels.
 #pragma once
 
-#include "cl_kernels/records/camera.h"
 #include "cl_kernels/records/filters.h"
 #include "engine/images.hpp"
+#include "marey/camera.h"
 #include "marey/pyramid.hpp"
 
 namespace marey {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
+#include "marey/vectors.hpp"
 #include "marey/views.hpp"
 
 namespace marey {
@@ -11,8 +11,8 @@ namespace marey {
 struct Blob {
   float area;
   float x, y;
-  float radius;                            ///< Root mean square.
-  std::vector<std::array<float, 2>> hull;  ///< Convex.
+  float radius;            ///< Root mean square.
+  std::vector<Vec2> hull;  ///< Convex.
 };
 
 using Blobs = std::vector<Blob>;

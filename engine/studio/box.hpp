@@ -10,7 +10,7 @@
 namespace marey {
 
 struct Box {
-  Point3 least, most;
+  Vec3 least, most;
 
   [[nodiscard]] float longest_side() const {
     return std::max({most[0] - least[0], most[1] - least[1], most[2] - least[2]});
@@ -45,7 +45,7 @@ inline Value<Voxels> add_occupancy(Graph& graph, const Value<GreySet>& silhouett
 /// With room for the fingers that a coarse hull misses.
 inline Box box_around(const Sighting& sighting) {
   Box box{sighting.points.front(), sighting.points.front()};
-  for (const Point3& point : sighting.points) {
+  for (const Vec3& point : sighting.points) {
     for (int i = 0; i < 3; ++i)
       box.least[i] = std::min(box.least[i], point[i]), box.most[i] = std::max(box.most[i], point[i]);
   }

@@ -17,8 +17,8 @@ using Cell = std::array<std::uint8_t, 8>;
 bool is_inside(std::uint8_t voxel) { return voxel > 127; }
 
 /// The mean of the points where the surface crosses the cell's edges, from its corner 0.
-Point3 vertex_in(const Cell& cell) {
-  Point3 sum{};
+Vec3 vertex_in(const Cell& cell) {
+  Vec3 sum{};
   float crossings = 0;
   for (int edge = 0; edge < 24; ++edge) {
     const int from = edge / 3, axis = edge % 3, to = from | 1 << axis;
@@ -68,7 +68,7 @@ class SurfaceNets {
   }
 
   void add_cell(const Cell& cell, std::array<int, 3> at) {
-    Point3 vertex = vertex_in(cell);
+    Vec3 vertex = vertex_in(cell);
     for (int i = 0; i < 3; ++i)
       vertex[i] = place_.first[i] + place_.spacing * (static_cast<float>(at[i] - 1) + vertex[i]);
     int* own = &vertex_of_[area_ + at[1] * width_ + at[0]];
@@ -111,7 +111,7 @@ std::string mesh_as_ply(const Mesh& mesh, float scale) {
       "float y\n"
       "property float z\nelement face {}\nproperty list uchar int vertex_indices\nend_header\n",
       mesh.vertices.size(), mesh.triangles.size());
-  for (const auto& [x, y, z] : mesh.vertices) append_bytes(bytes, Point3{scale * x, scale * y, scale * z});
+  for (const auto& [x, y, z] : mesh.vertices) append_bytes(bytes, Vec3{scale * x, scale * y, scale * z});
   for (const auto& triangle : mesh.triangles) append_bytes(bytes += '\3', triangle);
   return bytes;
 }

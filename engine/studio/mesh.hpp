@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include "engine/geometry/rig.hpp"
 #include "engine/ops/occupancy.hpp"
+#include "marey/camera.hpp"
 
 namespace marey {
 
 struct Mesh {
-  std::vector<Point3> vertices;
+  std::vector<Vec3> vertices;
   std::vector<std::array<int, 3>> triangles;  ///< Anticlockwise from outside.
 };
 

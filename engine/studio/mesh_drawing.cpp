@@ -2,8 +2,6 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "cl_kernels/math/projection.h"
-#include "engine/geometry/vectors.hpp"
 #include "engine/limits.hpp"
 
 namespace marey {
@@ -11,11 +9,12 @@ namespace marey {
 std::vector<std::vector<cv::Point>> outline_of(const Mesh& mesh, const Camera& camera, float scale) {
   constexpr int fraction_bits = 4;
   std::vector<std::optional<cv::Point>> pixels;
-  for (const Point3& vertex : mesh.vertices) {
-    const math::Pixel p = pixel_of(&camera, camera_point(&camera, math::vec3(vertex)));
-    const bool is_near = p.valid != 0 && std::abs(p.x) + std::abs(p.y) < 4 * max_image_side;
-    pixels.push_back(is_near ? std::optional<cv::Point>(cv::Point2f{p.x, p.y} * scale * (1 << fraction_bits))
-                             : std::nullopt);
+  for (const Vec3& vertex : mesh.vertices) {
+    const auto p = project(camera, vertex);
+    const bool is_near = p && std::abs(p->x) + std::abs(p->y) < 4 * max_image_side;
+    pixels.push_back(is_near
+                         ? std::optional<cv::Point>(cv::Point2f{p->x, p->y} * scale * (1 << fraction_bits))
+                         : std::nullopt);
   }
   cv::Mat mask = cv::Mat::zeros(cv::Size(cv::Size2f(cv::Size(camera.width, camera.height)) * scale), CV_8U);
   for (const auto& [a, b, c] : mesh.triangles) {

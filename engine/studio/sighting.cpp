@@ -2,14 +2,11 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "engine/ops/occupancy.hpp"
 
 namespace marey {
 namespace {
-
-using math::Vec3;
-using math::vec3;
 
 constexpr float max_miss = 1.2F;
 constexpr int grid_side = 64;
@@ -20,21 +17,21 @@ struct SightLine {
   Vec3 direction;
   float spread;  ///< The blob's radius, as an angle.
 
-  [[nodiscard]] float size_at(Vec3 point) const { return spread * dot3(point - origin, direction); }
+  [[nodiscard]] float size_at(Vec3 point) const { return spread * dot(point - origin, direction); }
 
   /// How far it passes from a point, in units of its size there, and how far that size is from `size`.
   [[nodiscard]] float miss(Vec3 point, float size) const {
     if (!(size_at(point) > 0 && size > 0)) return max_miss;
     const float too_different = std::max(std::abs(std::log(size_at(point) / size)) - 0.3F, 0.0F);
-    return length(cross3(point - origin, direction)) / size_at(point) + too_different;
+    return length(cross(point - origin, direction)) / size_at(point) + too_different;
   }
 
   /// Midway between the two lines, where they pass closest.
   [[nodiscard]] Vec3 meeting(const SightLine& other) const {
-    const float cosine = dot3(direction, other.direction);
+    const float cosine = dot(direction, other.direction);
     const auto nearest_on = [cosine](const SightLine& line, const SightLine& to) {
       const Vec3 apart = to.origin - line.origin;
-      const float along = dot3(apart, line.direction) - cosine * dot3(apart, to.direction);
+      const float along = dot(apart, line.direction) - cosine * dot(apart, to.direction);
       return line.origin + along / std::max(1 - cosine * cosine, 1e-4F) * line.direction;
     };
     return 0.5F * (nearest_on(*this, other) + nearest_on(other, *this));
@@ -46,7 +43,7 @@ using SightLines = std::vector<std::vector<SightLine>>;
 /// Each view's best line for a subject of this size at this point, and how much they all miss by. Of two
 /// people whom all views see, the larger blobs win.
 std::pair<Whereabouts, float> gathered_at(Vec3 point, float size, const SightLines& views) {
-  Whereabouts where{point3(point), 0, {}};
+  Whereabouts where{point, 0, {}};
   float misses = 0;
   for (const auto& lines : views) {
     int best = -1;
@@ -97,7 +94,7 @@ std::optional<Whereabouts> locate(const std::vector<Blobs>& views, const std::ve
     const Camera& camera = cameras[view];
     for (const Blob& blob : views[view])
       lines[view].push_back(
-          {math::camera_centre(&camera), vec3(ray_through(camera, blob.x, blob.y)), blob.radius / camera.fx});
+          {position_of(camera), ray_through(camera, {blob.x, blob.y}), blob.radius / camera.fx});
   }
 
   std::optional<Whereabouts> best;
@@ -115,7 +112,7 @@ std::optional<Whereabouts> locate(const std::vector<Blobs>& views, const std::ve
     }
   }
   for (std::size_t view = 0; best && view < views.size(); ++view) {
-    const auto is_out = [&](const auto& corner) { return is_on_border(cameras[view], corner[0], corner[1]); };
+    const auto is_out = [&](Vec2 corner) { return is_on_border(cameras[view], corner); };
     if (best->blobs[view] >= 0 && std::ranges::any_of(views[view][best->blobs[view]].hull, is_out))
       best->is_cut_off = true;
   }
@@ -135,7 +132,7 @@ std::optional<Sighting> sight_subject(const GreySet::ConstView& silhouettes,
 
   // A standing person reaches about two root mean square radii from their middle.
   Sighting sighting{{}, 6 * where.radius / grid_side, 4.4F * where.radius};
-  const Vec3 first = vec3(where.centre) - 0.5F * (grid_side - 1) * sighting.spacing * Vec3{1, 1, 1};
+  const Vec3 first = where.centre - 0.5F * (grid_side - 1) * sighting.spacing * Vec3{1, 1, 1};
   const GridPlace place{{first.x, first.y, first.z}, sighting.spacing};
   std::vector<std::uint8_t> grid(std::size_t{grid_side} * grid_side * grid_side);
   detail::Scratch scratch;
@@ -145,16 +142,16 @@ std::optional<Sighting> sight_subject(const GreySet::ConstView& silhouettes,
   occupancy.on_host(host, silhouettes, agreeing, place, grid);
   for (const int i : large_pieces(grid)) {
     const auto along = [i](int stride) { return static_cast<float>(i / stride % grid_side); };
-    sighting.points.push_back(
-        point3(first + sighting.spacing * Vec3{along(1), along(grid_side), along(grid_side * grid_side)}));
+    sighting.points.push_back(first + sighting.spacing *
+                                          Vec3{along(1), along(grid_side), along(grid_side * grid_side)});
   }
   return sighting.points.size() >= 30 ? std::optional(sighting) : std::nullopt;
 }
 
 std::optional<Sighting> sight_in_one_view(ImageView<const std::uint8_t> silhouette, const Camera& camera,
-                                          const Blob& blob, Point3 up, float stature) {
-  const Vec3 middle = vec3(ray_through(camera, blob.x, blob.y));
-  const Vec3 ahead = unit3(middle - dot3(middle, vec3(up)) * vec3(up));
+                                          const Blob& blob, Vec3 up, float stature) {
+  const Vec3 middle = ray_through(camera, {blob.x, blob.y});
+  const Vec3 ahead = normalised(middle - dot(middle, up) * up);
   cv::Rect2f box{blob.x, blob.y, 1, 1};
   for (const auto& [x, y] : blob.hull) box |= {x, y, 1, 1};
   const cv::Rect pixels = cv::Rect(box) & cv::Rect{0, 0, camera.width, camera.height};
@@ -165,36 +162,36 @@ std::optional<Sighting> sight_in_one_view(ImageView<const std::uint8_t> silhouet
   for (int y = pixels.y; y < pixels.br().y; y += step) {
     for (int x = pixels.x; x < pixels.br().x; x += step) {
       if (silhouette(x, y) < 128) continue;
-      const Vec3 ray = vec3(ray_through(camera, static_cast<float>(x), static_cast<float>(y)));
-      if (dot3(ray, ahead) > 0.1F) sighting.points.push_back(point3(1 / dot3(ray, ahead) * ray));
+      const Vec3 ray = ray_through(camera, {static_cast<float>(x), static_cast<float>(y)});
+      if (dot(ray, ahead) > 0.1F) sighting.points.push_back(1 / dot(ray, ahead) * ray);
     }
   }
   if (sighting.points.size() < 30) return std::nullopt;
   const float distance = stature / sighting.extent_along(up).stature;
   sighting.spacing *= distance;
-  for (Point3& point : sighting.points) point = point3(math::camera_centre(&camera) + distance * vec3(point));
+  for (Vec3& point : sighting.points) point = position_of(camera) + distance * point;
   return sighting;
 }
 
-Point3 Sighting::centre() const {
+Vec3 Sighting::centre() const {
   Vec3 sum{};
-  for (const Point3& point : points) sum = sum + vec3(point);
-  return point3(1 / static_cast<float>(points.size()) * sum);
+  for (const Vec3& point : points) sum += point;
+  return 1 / static_cast<float>(points.size()) * sum;
 }
 
-std::array<Point3, 3> Sighting::axes() const {
-  const cv::_InputArray rows(points.front().data(), static_cast<int>(3 * points.size()));
+std::array<Vec3, 3> Sighting::axes() const {
+  const cv::_InputArray rows(&points.front().x, static_cast<int>(3 * points.size()));
   const cv::PCA pca(rows.getMat().reshape(1, static_cast<int>(points.size())), cv::noArray(),
                     cv::PCA::DATA_AS_ROW);
-  std::array<Point3, 3> axes{};
-  for (int i = 0; i < 9; ++i) axes.at(i / 3).at(i % 3) = pca.eigenvectors.at<float>(i);
+  std::array<Vec3, 3> axes{};
+  for (int i = 0; i < 9; ++i) axes.at(i / 3)[i % 3] = pca.eigenvectors.at<float>(i);
   return axes;
 }
 
-Sighting::Extent Sighting::extent_along(Point3 up) const {
+Sighting::Extent Sighting::extent_along(Vec3 up) const {
   std::vector<float> heights;
   heights.reserve(points.size());
-  for (const Point3& point : points) heights.push_back(dot3(vec3(point), vec3(up)));
+  for (const Vec3& point : points) heights.push_back(dot(point, up));
   std::ranges::sort(heights);
   // Raised hands hold little volume. The top 3% of a body lies above the middle of the head.
   const float floor = heights.front() - spacing / 2;

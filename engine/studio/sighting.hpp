@@ -12,7 +12,7 @@ namespace marey {
 
 /// Where the views' blobs meet.
 struct Whereabouts {
-  Point3 centre;
+  Vec3 centre;
   float radius;             ///< Root mean square, in the view where it looks largest.
   std::vector<int> blobs;   ///< Which of each view's is the subject; -1 if none is.
   bool is_cut_off = false;  ///< By the border of one of those views.
@@ -23,14 +23,14 @@ std::optional<Whereabouts> locate(const std::vector<Blobs>& views, const std::ve
 
 /// A coarse visual hull.
 struct Sighting {
-  std::vector<Point3> points;  ///< Never empty.
+  std::vector<Vec3> points;  ///< Never empty.
   float spacing = 0;
   float max_size = INFINITY;  ///< As much as the silhouettes allow.
 
-  [[nodiscard]] Point3 centre() const;
+  [[nodiscard]] Vec3 centre() const;
 
   /// The longest first.
-  [[nodiscard]] std::array<Point3, 3> axes() const;
+  [[nodiscard]] std::array<Vec3, 3> axes() const;
 
   /// The stature of a person who lies along the longest axis.
   [[nodiscard]] float length() const { return extent_along(axes().front()).stature; }
@@ -43,7 +43,7 @@ struct Sighting {
     float floor;
     float stature;
   };
-  [[nodiscard]] Extent extent_along(Point3 up) const;
+  [[nodiscard]] Extent extent_along(Vec3 up) const;
 };
 
 /// From the views that agree.
@@ -53,6 +53,6 @@ std::optional<Sighting> sight_subject(const GreySet::ConstView& silhouettes,
 
 /// The blob's foreground on an upright plane, as far away as makes it this tall.
 std::optional<Sighting> sight_in_one_view(ImageView<const std::uint8_t> silhouette, const Camera& camera,
-                                          const Blob& blob, Point3 up, float stature);
+                                          const Blob& blob, Vec3 up, float stature);
 
 }  // namespace marey

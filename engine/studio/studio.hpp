@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "engine/geometry/rig.hpp"
 #include "engine/images.hpp"
+#include "marey/camera.hpp"
 #include "marey/graph.hpp"
 
 namespace marey {
@@ -13,7 +13,7 @@ namespace marey {
 struct Studio {
   std::vector<Camera> cameras;
   std::vector<Camera> grey_cameras{};
-  Point3 up{0, 0, 1};
+  Vec3 up{0, 0, 1};
 
   void scale(float factor) { scale_world(cameras, factor), scale_world(grey_cameras, factor); }
 };

@@ -5,14 +5,11 @@
 #include <numeric>
 
 #include "engine/geometry/median.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "engine/studio/sighting.hpp"
 
 namespace marey {
 namespace {
-
-using math::Vec3;
-using math::vec3;
 
 constexpr int max_lag = 30;
 
@@ -26,12 +23,12 @@ struct Outline {
   Outline() = default;
   Outline(const Blob& blob, const Camera& camera) : size(4 * blob.radius / camera.fx) {
     const auto ray = [&](float x, float y) {
-      return math::camera_direction(&camera, vec3(ray_through(camera, x, y)));
+      return math::camera_direction(&camera, ray_through(camera, {x, y}));
     };
     middle = ray(blob.x, blob.y);
     for (const auto& [x, y] : blob.hull) {
       rays.push_back(ray(x, y));
-      on_border.push_back(is_on_border(camera, x, y));
+      on_border.push_back(is_on_border(camera, {x, y}));
     }
   }
 };
@@ -57,18 +54,18 @@ struct Tangents {
 std::vector<Tangents> tangents_of(const Outlines& outlines, const Camera& camera, Vec3 baseline,
                                   Vec3 across) {
   const Vec3 u = math::camera_direction(&camera, across);
-  const Vec3 v = math::camera_direction(&camera, cross3(baseline, across));
+  const Vec3 v = math::camera_direction(&camera, cross(baseline, across));
   std::vector<Tangents> all(outlines.size());
   for (std::size_t frame = 0; frame < outlines.size(); ++frame) {
     const Outline& outline = outlines[frame];
     if (outline.rays.empty()) continue;
     std::vector<float> angles;
-    for (const Vec3 ray : outline.rays) angles.push_back(std::atan2(dot3(ray, v), dot3(ray, u)));
+    for (const Vec3 ray : outline.rays) angles.push_back(std::atan2(dot(ray, v), dot(ray, u)));
     const auto [least, most] = std::ranges::minmax_element(angles);
     if (*most - *least > 2.6F) continue;  // The other camera lies behind the subject.
     const auto known = [&](auto angle) { return outline.on_border[angle - angles.begin()] ? NAN : *angle; };
     all[frame] = {{known(least), known(most)},
-                  outline.size / std::hypot(dot3(outline.middle, u), dot3(outline.middle, v))};
+                  outline.size / std::hypot(dot(outline.middle, u), dot(outline.middle, v))};
   }
   return all;
 }
@@ -76,10 +73,10 @@ std::vector<Tangents> tangents_of(const Outlines& outlines, const Camera& camera
 class ViewPair {
  public:
   ViewPair(const Outlines& a, const Camera& camera_a, const Outlines& b, const Camera& camera_b) {
-    const Vec3 baseline = unit3(math::camera_centre(&camera_b) - math::camera_centre(&camera_a));
+    const Vec3 baseline = normalised(position_of(camera_b) - position_of(camera_a));
     Vec3 ahead{};
-    for (const Outline& outline : a) ahead = ahead + math::world_direction(&camera_a, outline.middle);
-    const Vec3 across = unit3(ahead - dot3(ahead, baseline) * baseline);
+    for (const Outline& outline : a) ahead += math::world_direction(&camera_a, outline.middle);
+    const Vec3 across = normalised(ahead - dot(ahead, baseline) * baseline);
     a_ = tangents_of(a, camera_a, baseline, across);
     b_ = tangents_of(b, camera_b, baseline, across);
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 
 namespace marey {
 namespace {
@@ -36,7 +36,7 @@ float infer_metres_per_unit(float length, std::optional<float> known_height_m) {
 
 float guess_metres_per_unit(const std::vector<Camera>& cameras) {
   float farthest = 1e-3F;
-  for (const Camera& camera : cameras) farthest = std::max(farthest, length(math::camera_centre(&camera)));
+  for (const Camera& camera : cameras) farthest = std::max(farthest, length(position_of(camera)));
   return nearest_unit(metric_units, 3 / farthest).metres;
 }
 

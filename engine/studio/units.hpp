@@ -1,7 +1,7 @@
 // A rig's unit of length, told and checked by the size of its subject. A `length` is in the rig's unit.
 #pragma once
 
-#include "engine/geometry/rig.hpp"
+#include "marey/camera.hpp"
 
 namespace marey {
 

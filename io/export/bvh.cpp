@@ -10,10 +10,6 @@
 namespace marey::io {
 namespace {
 
-using math::Quaternion;
-using math::Rigid;
-using math::Vec3;
-
 /// A joint of the file. It lies at the reported joint of its name, if there is one.
 struct Node {
   std::string name;
@@ -44,7 +40,7 @@ std::vector<Node> make_nodes() {
   for (const Segment side : {left_side, right_side}) {
     const std::string prefix = side == left_side ? "left_" : "right_";
     const float sign = side == left_side ? 1 : -1;
-    const float raised = sign * math::half_turn / 2;
+    const float raised = sign * half_turn / 2;
     nodes.push_back({prefix + "clavicle", 3, segment_of(side, at_clavicle)});
     nodes.push_back({prefix + "shoulder", 4, segment_of(side, at_shoulder), "ZXY", {}, raised});
     nodes.push_back({prefix + "elbow", 5, segment_of(side, at_elbow), "ZXY", {}, raised});
@@ -105,9 +101,9 @@ class BvhOutput final : public FixedRateOutput {
     std::vector<Rigid> motions;
     for (const Node& node : nodes_) {
       const auto reported = std::ranges::find(joint_names, node.name);
-      const Rigid own{frames[node.segment].turn * math::turn_by({-node.raised, 0, 0}) * body_from_t_pose,
-                      reported != joint_names.end() ? math::vec3(joints[reported - joint_names.begin()])
-                                                    : frames[node.origin].shift};
+      const Rigid own{
+          frames[node.segment].turn * turn_by({-node.raised, 0, 0}) * body_from_t_pose,
+          reported != joint_names.end() ? joints[reported - joint_names.begin()] : frames[node.origin].shift};
       ancestors.resize(node.depth + 1);
       const Quaternion back = inverse(ancestors.back().turn);
       motions.push_back({back * own.turn, rotated(back, own.shift - ancestors.back().shift)});
@@ -145,9 +141,10 @@ class BvhOutput final : public FixedRateOutput {
     const std::vector<Rigid> motions = local_motions(state);
     std::string line;
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
-      if (nodes_[i].slides) line += fmt::format("{:.5f} ", fmt::join(point3(motions[i].shift), " "));
+      const auto [x, y, z] = motions[i].shift;
+      if (nodes_[i].slides) line += fmt::format("{:.5f} {:.5f} {:.5f} ", x, y, z);
       angles_[i] = euler_angles_after(angles_[i], motions[i].turn, nodes_[i].order);
-      for (const float angle : angles_[i]) line += fmt::format("{:.3f} ", angle / math::degree);
+      for (int axis = 0; axis < 3; ++axis) line += fmt::format("{:.3f} ", angles_[i][axis] / degree);
     }
     line.back() = '\n';
     return line;
@@ -156,7 +153,7 @@ class BvhOutput final : public FixedRateOutput {
   Body body_;
   Rigid file_from_rig_ = y_up_from_rig({});
   std::vector<Node> nodes_ = make_nodes();
-  std::vector<math::EulerAngles> angles_{nodes_.size()};
+  std::vector<Vec3> angles_{nodes_.size()};  ///< Euler angles of the latest pose.
   std::string hierarchy_;
   std::string line_;  ///< Of the latest pose, which gaps repeat.
 };

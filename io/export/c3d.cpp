@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "engine/body/upright.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rotations.hpp"
 #include "io/export/fixed_rate_output.hpp"
 #include "io/export/formats.hpp"
 
@@ -86,8 +86,8 @@ class C3dOutput final : public FixedRateOutput {
  private:
   /// A point's fourth number is its residual: 0 for a computed point, and negative for an invalid one.
   void write_slot(const std::optional<BodyState>& state) override {
-    for (const Point3& joint : state ? body_.joints(*state) : Joints{}) {
-      const math::Vec3 mm = 1000 * moved_by(file_from_rig_, math::vec3(joint));
+    for (const Vec3& joint : state ? body_.joints(*state) : Joints{}) {
+      const Vec3 mm = 1000 * moved_by(file_from_rig_, joint);
       append(state ? bytes_of({mm.x, mm.y, mm.z, 0.0F}) : invalid_point());
     }
   }
@@ -142,7 +142,7 @@ class C3dOutput final : public FixedRateOutput {
   }
 
   Body body_;
-  math::Rigid file_from_rig_ = z_up_from_rig({});
+  Rigid file_from_rig_ = z_up_from_rig({});
 };
 
 }  // namespace

@@ -21,8 +21,8 @@ class TrcOutput final : public MotionOutput {
     if (rows_ == 0) first_frame_ = row.frame;
     std::string line = fmt::format("{}\t{:.6f}", row.frame + 1, row.time_s);
     if (row.state) {
-      for (const Point3& joint : moved_joints(file_from_rig_, body_.joints(*row.state)))
-        line += fmt::format("\t{:.5f}", fmt::join(joint, "\t"));
+      for (const auto& [x, y, z] : moved_joints(file_from_rig_, body_.joints(*row.state)))
+        line += fmt::format("\t{:.5f}\t{:.5f}\t{:.5f}", x, y, z);
     } else {
       // OpenSim refuses a row that ends in blank cells.
       for (std::size_t i = 0; i < 3 * joint_names.size(); ++i) line += "\tNaN";
@@ -56,7 +56,7 @@ class TrcOutput final : public MotionOutput {
 
   Body body_;
   double frame_rate_;
-  math::Rigid file_from_rig_ = y_up_from_rig({});
+  Rigid file_from_rig_ = y_up_from_rig({});
   std::int64_t first_frame_ = 0;
   std::int64_t rows_ = 0;
 };

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "engine/geometry/rig.hpp"
 #include "io/files.hpp"
+#include "marey/camera.hpp"
 
 namespace marey::io {
 

@@ -44,13 +44,18 @@ RigEntries read_entries(const RigSource& source) {
 
 }  // namespace
 
+std::vector<Path> rig_files(const std::vector<Path>& paths) { return find_rig(paths).files; }
+
+}  // namespace marey::io
+
+namespace marey {
+
 Rig read_rig(const std::vector<Path>& paths) {
-  const RigSource source = find_rig(paths);
-  return checked_rig(source.files.back(), read_entries(source));
+  if (paths.empty()) throw UsageError("read_rig needs at least one path");
+  const io::RigSource source = io::find_rig(paths);
+  return io::checked_rig(source.files.back(), io::read_entries(source));
 }
 
 Rig read_rig(const Path& path) { return read_rig(std::vector{path}); }
 
-std::vector<Path> rig_files(const std::vector<Path>& paths) { return find_rig(paths).files; }
-
-}  // namespace marey::io
+}  // namespace marey

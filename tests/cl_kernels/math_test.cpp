@@ -33,7 +33,7 @@ TEST_SUITE("kernels") {
 
   TEST_CASE("turns match Rodrigues' formula") {
     for (const cv::Vec3f& axis : {cv::Vec3f{0, 0, 0}, {0.1F, -0.2F, 0.3F}, {2, 2, -1}}) {
-      const math::Vec3 found = rotated(math::turn_about({axis[0], axis[1], axis[2]}), {1, 2, 3});
+      const Vec3 found = rotated(math::turn_about({axis[0], axis[1], axis[2]}), {1, 2, 3});
       CHECK(cv::norm(cv::Affine3f(axis) * cv::Vec3f{1, 2, 3} - cv::Vec3f{found.x, found.y, found.z}) < 1e-3);
     }
   }

@@ -29,7 +29,7 @@ TEST_SUITE("released-data" * doctest::skip(lacks_data())) {
 
   TEST_CASE("0.1's rig, body shape and corrections keep their numbers") {
     const ReleasedFiles w;
-    const Rig rig = io::read_rig({w / "rig.toml"});
+    const Rig rig = read_rig({w / "rig.toml"});
     CHECK(rig.names == std::vector<std::string>{"cam_01", "cam_02", "cam_03", "cam_04"});
     CHECK(
         (rig.cameras[3].width == 656 && rig.cameras[3].fx == 1024.2689F && rig.cameras[3].cy == 246.18407F));
@@ -42,9 +42,9 @@ TEST_SUITE("released-data" * doctest::skip(lacks_data())) {
         walk));
     const Joints corrected = io::read_corrections(w / "corrections.csv").at(10),
                  found = *io::read_joints(w / "j.csv").at(10).joints;
-    CHECK(corrected[0] == Point3{0.00420F, 1.47266F, 0.87145F});
+    CHECK(corrected[0] == Vec3{0.00420F, 1.47266F, 0.87145F});
     for (std::size_t joint = 0; joint < found.size(); ++joint)
-      CHECK(cv::norm(cv::Vec3f(found[joint].data()), cv::Vec3f(corrected[joint].data())) < 0.01);
+      CHECK(length(found[joint] - corrected[joint]) < 0.01);
   }
 
   TEST_CASE("0.1's device profile keeps its choices") {

@@ -140,7 +140,7 @@ TEST_SUITE("properties") {
       const Rig rig{
           {"c" + dice.text()},
           {make_camera({640, 480}, lens, {dice.between(-2, 2), 1, 0}, {dice.between(-1e4, 1e4), 0, 1})}};
-      const Rig read = io::read_rig(folder.write("r.toml", io::rig_as_toml(rig)));
+      const Rig read = read_rig(folder.write("r.toml", io::rig_as_toml(rig)));
       CHECK(read.names == rig.names);
       CHECK((read.cameras[0].fx == rig.cameras[0].fx &&
              read.cameras[0].distortion[0] == rig.cameras[0].distortion[0]));

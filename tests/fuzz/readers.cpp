@@ -21,7 +21,7 @@ void require_sound(bool holds, const std::string& what) {
 
 /// What is read can be written, and read again.
 void check_rig(const Path& path) {
-  const Rig rig = io::read_rig(path);
+  const Rig rig = read_rig(path);
   require_sound(!rig.names.empty() && rig.names.size() == rig.cameras.size(), "a name for each camera");
   for (const Camera& camera : rig.cameras)
     require_sound(camera.fx > 0 && std::isfinite(camera.fx) && camera.width <= max_image_side,
@@ -29,7 +29,7 @@ void check_rig(const Path& path) {
   const Path copy = path.parent_path() / "copy.toml";
   std::ofstream(copy) << io::rig_as_toml(rig);
   try {
-    require_sound(io::read_rig(copy).cameras.size() == rig.cameras.size(), "the same cameras in the copy");
+    require_sound(read_rig(copy).cameras.size() == rig.cameras.size(), "the same cameras in the copy");
   } catch (const Error& error) {
     require_sound(false, error.what());
   }

@@ -18,7 +18,7 @@ std::string colmap_image(const std::string& name) {
 Rig colmap_rig(const std::string& cameras, const std::string& images) {
   const Folder folder;
   folder.write("cameras.txt", cameras);
-  return io::read_rig(folder.write("images.txt", images));
+  return read_rig(folder.write("images.txt", images));
 }
 
 }  // namespace
@@ -98,20 +98,20 @@ TEST_SUITE("io") {
     for (const Paths& paths : {Paths{files[1]}, Paths{files[1], files[0]}, Paths{folder / "sparse/0"},
                                Paths{folder / "sparse"}, Paths{folder.path()}}) {
       CHECK((io::rig_files(paths) == files));
-      const Rig rig = io::read_rig(paths);
+      const Rig rig = read_rig(paths);
       REQUIRE((rig.names == Names{"v9 é.jpg", "v10.jpg"}));
       CHECK(rig.cameras[0].height == 480);
       CHECK(gap(rig.cameras[0], {.distortion = {0.1, 0.2, 0.03, 0.04}}) < rounding_px);
     }
     const auto fault = [&](const std::string& name, const std::string& bytes) {
       folder.write("sparse/0/" + name, bytes);
-      return error_of([&] { io::read_rig(folder / "sparse"); });
+      return error_of([&] { read_rig(folder / "sparse"); });
     };
     CHECK_SAYS(fault("cameras.bin", lenses(99)), "cameras.bin: the camera model number 99 is not known");
     CHECK_SAYS(fault("cameras.bin", lenses(10) + packed(0.0, 0.0, 0.0, 0.0)),
                "THIN_PRISM_FISHEYE is not supported");
     CHECK(fault("cameras.bin", lenses(5)).empty());
-    CHECK(io::read_rig(files).cameras[0].fisheye == 1);
+    CHECK(read_rig(files).cameras[0].fisheye == 1);
     for (std::size_t size = 1; size < images.size(); ++size)
       CHECK_SAYS(fault("images.bin", images.substr(0, size)), "images.bin: the file is cut short");
     CHECK_SAYS(fault("images.bin", images + "x"), "more than it announces");

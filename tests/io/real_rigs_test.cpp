@@ -35,7 +35,7 @@ TEST_SUITE("rig-data" * doctest::skip(lacks_data())) {
          {"anipose_calibration", "caliscope_camera_array", "freemocap_calibration", "pose2sim_Calib_scene"}) {
       INFO(name);
       const Path path = data("rigs/" + name + ".toml");
-      const Rig rig = io::read_rig(path);
+      const Rig rig = read_rig(path);
       CHECK(rig.cameras.size() == (name.starts_with("free") ? 3 : 4));
       std::string text = contents(path);
       for (const Camera& camera : rig.cameras) {
@@ -51,28 +51,27 @@ TEST_SUITE("rig-data" * doctest::skip(lacks_data())) {
   }
 
   TEST_CASE("Qualisys, Brown and Middlebury files agree with their conversions to TOML") {
-    const Rig qualisys = io::read_rig(data("rigs/Calib.qca.txt"));
-    Rig pose2sim = io::read_rig(data("rigs/pose2sim_Calib_qualisys.toml"));
+    const Rig qualisys = read_rig(data("rigs/Calib.qca.txt"));
+    Rig pose2sim = read_rig(data("rigs/pose2sim_Calib_qualisys.toml"));
     for (Camera& camera : pose2sim.cameras) {
       for (float& k : camera.distortion) k *= 64;  // Pose2Sim divides them as if they were lengths.
     }
     check_same(qualisys, pose2sim);
     CHECK(qualisys.cameras[3].width == 1088);
     CHECK(qualisys.cameras[3].height == 1920);
-    check_same(io::read_rig(data("body/office/CALIB")), io::read_rig(data("body/office/calibration.toml")),
-               0.001);
-    const Rig dino = io::read_rig(data("multiview/dinoSparseRing/dinoSR_par.txt"));
-    const Rig converted = io::read_rig(data("multiview/dinoSparseRing/calibration.toml"));
+    check_same(read_rig(data("body/office/CALIB")), read_rig(data("body/office/calibration.toml")), 0.001);
+    const Rig dino = read_rig(data("multiview/dinoSparseRing/dinoSR_par.txt"));
+    const Rig converted = read_rig(data("multiview/dinoSparseRing/calibration.toml"));
     check_same(dino, converted, 1, 2e-6);  // Its matrices are only that close to rotations.
     CHECK((dino.names == converted.names));
-    CHECK(io::read_rig(data("multiview/templeRing")).cameras.size() == 47);
+    CHECK(read_rig(data("multiview/templeRing")).cameras.size() == 47);
   }
 
   TEST_CASE("real OpenCV files project as OpenCV does") {
     const Names names{"cam1", "cam2", "cam3", "cam4"};
     Paths paths;
     for (const std::string& name : names) paths.push_back(data("body/seated") / name / "config.xml");
-    const Rig rig = io::read_rig(paths);
+    const Rig rig = read_rig(paths);
     REQUIRE((rig.names == names));
     for (std::size_t i = 0; i < paths.size(); ++i) {
       const cv::FileStorage file(paths[i], cv::FileStorage::READ);
@@ -80,20 +79,20 @@ TEST_SUITE("rig-data" * doctest::skip(lacks_data())) {
                                        file["RotationVector"].mat(), file["TranslationVector"].mat())) <
             rounding_px);
     }
-    CHECK_SAYS(error_of([] { io::read_rig(data("body/seated")); }),
+    CHECK_SAYS(error_of([] { read_rig(data("body/seated")); }),
                "calibration.toml; cam1/config.xml to cam4/config.xml");
 
     const Path path = data("multiview/chessboard/left_intrinsics.yml");
     const cv::FileStorage file(path, cv::FileStorage::READ);
     const cv::Mat zero(cv::Vec3d{});
-    const Camera camera = io::read_rig(path).cameras[0];
+    const Camera camera = read_rig(path).cameras[0];
     CHECK(camera.width == 640);
     CHECK(gap(camera, stored(file["camera_matrix"], file["distortion_coefficients"], zero, zero)) <
           rounding_px);
   }
 
   TEST_CASE("a real EasyMocap rig projects as OpenCV does") {
-    const Rig rig = io::read_rig(data("rigs/easymocap"));
+    const Rig rig = read_rig(data("rigs/easymocap"));
     const cv::FileStorage intri(data("rigs/easymocap/intri.yml"), cv::FileStorage::READ);
     const cv::FileStorage extri(data("rigs/easymocap/extri.yml"), cv::FileStorage::READ);
     CHECK(rig.cameras.size() == 11);
@@ -105,7 +104,7 @@ TEST_SUITE("rig-data" * doctest::skip(lacks_data())) {
   }
 
   TEST_CASE("a real COLMAP model projects as OpenCV does") {
-    const Rig rig = io::read_rig(data("rigs/colmap"));
+    const Rig rig = read_rig(data("rigs/colmap"));
     REQUIRE(rig.cameras.size() == 40);
     const auto lens = numbers_after(contents(data("rigs/colmap/cameras.txt")), "SIMPLE_RADIAL 800 1200");
     const std::string images = contents(data("rigs/colmap/images.txt"));

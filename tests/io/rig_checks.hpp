@@ -3,7 +3,7 @@
 
 #include <opencv2/calib3d.hpp>
 
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "tests/support/support.hpp"
 
@@ -66,12 +66,12 @@ inline void check_same(const Rig& rig, const Rig& expected, double length_factor
 }
 
 inline Rig rig_in(const std::string& name, const std::string& text) {
-  return io::read_rig(Folder().write(name, text));
+  return read_rig(Folder().write(name, text));
 }
 
 inline std::string fault_in(const std::string& name, const std::string& text) {
   const Folder folder;
-  return error_of([&] { io::read_rig(folder.write(name, text)); });
+  return error_of([&] { read_rig(folder.write(name, text)); });
 }
 
 /// With the first `old` replaced.

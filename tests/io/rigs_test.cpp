@@ -195,14 +195,14 @@ TEST_SUITE("io") {
         "camera_matrix:\n  rows: 3\n  cols: 3\n  data: [500, 0, 320, 0, 510, 240, 0, 0, 1]\n"
         "distortion_coefficients:\n  rows: 1\n  cols: 4\n  data: [0.05, -0.02, 0.01, 0.003]\n";
     const Folder folder;
-    const Camera camera = io::read_rig(folder.write("a.yaml", text)).cameras[0];
+    const Camera camera = read_rig(folder.write("a.yaml", text)).cameras[0];
     CHECK(camera.height == 480);
     CHECK(
         gap(camera,
             {.distortion = {0.05, -0.02, 0.01, 0.003}, .rotation = {}, .translation = {}, .fisheye = true}) <
         rounding_px);
     folder.write("b.yaml", text);
-    CHECK_SAYS(error_of([&] { io::read_rig(folder.path()); }), "a.yaml: it has no rotation");
+    CHECK_SAYS(error_of([&] { read_rig(folder.path()); }), "a.yaml: it has no rotation");
     CHECK_SAYS(fault_in("a.yaml", with(text, "equidistant", "fov")), "'fov' is not supported");
   }
 
@@ -247,19 +247,19 @@ TEST_SUITE("io") {
     const Path intri =
         folder.write("intri.yml", storage_text(".yml", camera_matrices({"K_02", "dist_02"})) +
                                       "W_02: 640\nH_02: 480\nnames:\n  - \"01\"\n  - \"02\"\n");
-    CHECK_SAYS(error_of([&] { io::read_rig(folder.path()); }), "no extri.yml beside it");
+    CHECK_SAYS(error_of([&] { read_rig(folder.path()); }), "no extri.yml beside it");
     const std::string poses =
         storage_text(".yml", camera_matrices({"a", "b", "R_02", "T_02"})) + "names:\n  - \"02\"\n";
     const Path extri = folder.write("EXTRI.YML", poses);
     for (const Paths& paths : {Paths{intri}, Paths{extri}, Paths{extri, intri}, Paths{folder.path()}}) {
       CHECK((io::rig_files(paths) == Paths{intri, extri}));
-      const Rig rig = io::read_rig(paths);
+      const Rig rig = read_rig(paths);
       REQUIRE((rig.names == Names{"02"}));
       CHECK(rig.cameras[0].width == 640);
       CHECK(gap(rig.cameras[0], {}) < rounding_px);
     }
     folder.write("EXTRI.YML", poses + "  - \"03\"\n");
-    CHECK_SAYS(error_of([&] { io::read_rig(extri); }), "intri.yml: camera '03': it has no K_03");
+    CHECK_SAYS(error_of([&] { read_rig(extri); }), "intri.yml: camera '03': it has no K_03");
   }
 
   TEST_CASE("Qualisys's active video cameras are read, in metres and within their cropped view") {
@@ -290,13 +290,13 @@ TEST_SUITE("io") {
       CHECK((io::rig_files({folder / "a"}) == files));
       for (const Paths& paths : {files, Paths{files[1], files[0]}, Paths{folder / "a"},
                                  Paths{folder.write("pose" + ending, pose), files[0]}}) {
-        const Rig rig = io::read_rig(paths);
+        const Rig rig = read_rig(paths);
         REQUIRE((rig.names == Names{"left", "right"}));
         CHECK(gap(rig.cameras[0], {.rotation = {}, .translation = {}}) < rounding_px);
         CHECK(gap(rig.cameras[1], {}) < rounding_px);
       }
-      CHECK_SAYS(error_of([&] { io::read_rig(files[0]); }), "give it with the one file that has R and T");
-      CHECK_SAYS(error_of([&] { io::read_rig(files[1]); }), "with the file of its lenses");
+      CHECK_SAYS(error_of([&] { read_rig(files[0]); }), "give it with the one file that has R and T");
+      CHECK_SAYS(error_of([&] { read_rig(files[1]); }), "with the file of its lenses");
     }
   }
 
@@ -341,16 +341,16 @@ TEST_SUITE("io") {
     const Paths flat{folder.write("a/c2.cal", brown_text()), folder.write("a/c10.cal", brown_text())};
     folder.write("a/._c2.cal", "hidden");
     CHECK((io::rig_files({folder / "a"}) == flat));
-    CHECK((io::read_rig(folder.path()).names == Names{"c2", "c10"}));
-    CHECK((io::read_rig(Paths{flat[1], flat[0]}).names == Names{"c10", "c2"}));
+    CHECK((read_rig(folder.path()).names == Names{"c2", "c10"}));
+    CHECK((read_rig(Paths{flat[1], flat[0]}).names == Names{"c10", "c2"}));
     for (const std::string name : {"cam10", "cam9"})
       folder.write("b/" + name + "/config.xml", opencv_text(".xml"));
-    CHECK((io::read_rig(folder / "b").names == Names{"cam9", "cam10"}));
+    CHECK((read_rig(folder / "b").names == Names{"cam9", "cam10"}));
   }
 
   TEST_CASE("paths that are not one rig are refused, with the candidates") {
     const Folder folder;
-    const auto fault = [](const Paths& paths) { return error_of([&] { io::read_rig(paths); }); };
+    const auto fault = [](const Paths& paths) { return error_of([&] { read_rig(paths); }); };
     CHECK_SAYS(fault({}), "no rig is given");
     CHECK_SAYS(fault({folder / "absent"}), "no such file");
     CHECK_SAYS(fault({folder.write("notes.txt", "x")}), "its name is not that of a calibration");

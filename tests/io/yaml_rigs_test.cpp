@@ -121,7 +121,7 @@ TEST_SUITE("io") {
             kalibr_camera(1, "equidistant", "0.05, -0.02, 0.01, 0.003", "T_cn_cnm1", first_step));
     folder.write("target.yaml", "target_type: aprilgrid\n");
     CHECK((io::rig_files({folder.path()}) == Paths{chain}));
-    const Rig rig = io::read_rig(folder.path());
+    const Rig rig = read_rig(folder.path());
     REQUIRE((rig.names == Names{"cam0", "cam1", "cam2"}));
     CHECK(rig.cameras[2].width == 640);
     CHECK(gap(rig.cameras[0], {.distortion = {-0.1, 0.01, 0.002, 0.001}, .rotation = {}, .translation = {}}) <

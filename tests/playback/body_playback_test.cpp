@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "engine/body/correction.hpp"
-#include "engine/geometry/vectors.hpp"
 #include "tests/playback/watcher.hpp"
 #include "tests/support/walker_scene.hpp"
 #include "viewer/playback/setup.hpp"
@@ -23,8 +22,7 @@ Joints joints_shown(const Watcher& watcher) {
 
 float widest_gap_m(const Joints& a, const Joints& b) {
   float widest = 0;
-  for (std::size_t i = 0; i < a.size(); ++i)
-    widest = std::max(widest, length(math::vec3(a[i]) - math::vec3(b[i])));
+  for (std::size_t i = 0; i < a.size(); ++i) widest = std::max(widest, length(a[i] - b[i]));
   return widest;
 }
 
@@ -78,8 +76,8 @@ TEST_SUITE("play-body") {
       CHECK(watcher.layer<Raster>("aimed silhouettes").planes.size() == 4);
       CHECK(watcher.layer<Surface>("model").outlines.size() == 4);
       const float top = joints_shown(watcher)[head_top_joint][2];
-      const auto highest = [](const std::vector<Point3>& points) {
-        return std::ranges::max(points, {}, [](const Point3& point) { return point[2]; })[2];
+      const auto highest = [](const std::vector<Vec3>& points) {
+        return std::ranges::max(points, {}, [](const Vec3& point) { return point[2]; })[2];
       };
       CHECK(std::abs(highest(watcher.layer<Surface>("model").mesh.vertices) - top) < 0.08F);
       CHECK(std::abs(highest(watcher.layer<Surface>("hull").mesh.vertices) - top) < 0.12F);
@@ -100,7 +98,7 @@ TEST_SUITE("play-body") {
     watcher.frames_computed();
     watcher.settle({.change = setup.request()});
     CHECK(watcher.frames_computed() <= 7);
-    CHECK(length(math::vec3(joints_shown(watcher)[left_leg]) - math::vec3(turned[left_leg])) < 0.04F);
+    CHECK(length(joints_shown(watcher)[left_leg] - turned[left_leg]) < 0.04F);
 
     const std::string command = setup.save(scene / "walk.toml");
     scene.run(command + " --out out.csv");
@@ -125,9 +123,9 @@ TEST_SUITE("play-body") {
       const BodyState standing = body.standing(1.75F);
       const Joints before = body.joints(standing);
       for (const int joint : {left_arm + 2, right_leg + 2}) {
-        const Point3 place = point3(math::vec3(before[joint]) + math::Vec3{0.25F, 0, 0.2F});
+        const Vec3 place = before[joint] + Vec3{0.25F, 0, 0.2F};
         Joints after = body.joints(with_joint_at(body, standing, joint, place));
-        CHECK(length(math::vec3(after[joint]) - math::vec3(place)) < 0.01F);
+        CHECK(length(after[joint] - place) < 0.01F);
         after[joint] = before[joint], after[joint - 1] = before[joint - 1];
         CHECK(widest_gap_m(after, before) < 0.02F);
       }

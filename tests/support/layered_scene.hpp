@@ -6,7 +6,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -30,14 +30,14 @@ struct LayeredScene {
     static const cv::Mat pattern = texture({900, 900}, 5, 1.2);
     View view{{}, cv::Mat(camera.height, camera.width, CV_32F)};
     cv::Mat places(view.depth.size(), CV_32FC2);
-    const math::Vec3 centre = math::camera_centre(&camera);
+    const Vec3 centre = position_of(camera);
     for (int y = 0; y < camera.height; ++y) {
       for (int x = 0; x < camera.width; ++x) {
-        const math::Vec3 ray = math::vec3(ray_through(camera, math::to_real(x), math::to_real(y)));
-        math::Vec3 hit = centre + card_z / ray.z * ray;
+        const Vec3 ray = ray_through(camera, {math::to_real(x), math::to_real(y)});
+        Vec3 hit = centre + card_z / ray.z * ray;
         const bool is_on_card = std::max(std::abs(hit.x), std::abs(hit.y)) < card_reach;
         if (!is_on_card) hit = centre + wall_z / ray.z * ray;
-        view.depth.at<float>(y, x) = camera_point(&camera, hit).z;
+        view.depth.at<float>(y, x) = math::camera_point(&camera, hit).z;
         places.at<cv::Point2f>(y, x) =
             cv::Point2f(hit.x, hit.y) * camera.fx / hit.z + cv::Point2f(450, is_on_card ? 700 : 300);
       }

@@ -8,7 +8,7 @@
 
 namespace marey::test {
 
-inline void set_root(BodyState& state, math::Quaternion turn) {
+inline void set_root(BodyState& state, Quaternion turn) {
   std::ranges::copy(std::array{turn.w, turn.v.x, turn.v.y, turn.v.z}, state.root);
 }
 
@@ -16,7 +16,7 @@ inline void set_root(BodyState& state, math::Quaternion turn) {
 inline BodyState tumbler_at(const Body& body, double time_s) {
   const auto t = static_cast<float>(time_s);
   BodyState state = body.standing(1.8F);
-  set_root(state, math::turn_by({0, 0, 0.9F * t}) * math::turn_by({2 * math::half_turn * t, 0, 0}));
+  set_root(state, turn_by({0, 0, 0.9F * t}) * turn_by({2 * half_turn * t, 0, 0}));
   std::ranges::copy(std::array{std::sin(t), 2 * std::cos(t), 1.1F, 0.1F, -0.2F, 0.3F}, state.values);
   for (int i = root_dofs; i < body.model.dof_count; ++i) {
     const float phase = (2 + 0.1F * static_cast<float>(i)) * t + static_cast<float>(i);
@@ -41,7 +41,7 @@ inline float mm_apart(const Joints& a, const Joints& b) {
   float most = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
     if (!is_known(a[i]) || !is_known(b[i])) return INFINITY;
-    most = std::max(most, 1000 * length(math::vec3(a[i]) - math::vec3(b[i])));
+    most = std::max(most, 1000 * length(a[i] - b[i]));
   }
   return most;
 }

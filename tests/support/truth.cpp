@@ -6,7 +6,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "engine/depth/depth.hpp"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "engine/opencv_views.hpp"
 #include "engine/ops/match.hpp"
 #include "io/float_images.hpp"
@@ -90,9 +90,9 @@ double bad_disparities(const Engine& engine, const Path& pair, int max_disparity
 }
 
 TempleScore score_temple(const RunOptions& options, const Path& folder) {
-  constexpr Point3 low{-0.023121F, -0.038009F, -0.091940F}, high{0.078626F, 0.121636F, -0.017395F};
+  constexpr Vec3 low{-0.023121F, -0.038009F, -0.091940F}, high{0.078626F, 0.121636F, -0.017395F};
   const io::TemporaryFolder scratch;
-  const Rig rig = io::read_rig(folder / "templeR_par.txt");
+  const Rig rig = read_rig(folder / "templeR_par.txt");
   const auto depth_of = [&](int view) {
     run_job(make_depth_job,
             {{"rig", {folder / "templeR_par.txt"}},
@@ -113,11 +113,11 @@ TempleScore score_temple(const RunOptions& options, const Path& folder) {
     std::vector<cv::Point> pixels;
     cv::findNonZero(depth, pixels);
     for (const cv::Point own : pixels) {
-      const Point3 point = point_at_depth(rig.cameras[middle], own.x, own.y, depth.at<float>(own));
-      const bool is_inside = std::ranges::equal(low, point, std::less_equal{}) &&
-                             std::ranges::equal(point, high, std::less_equal{});
-      const math::Vec3 seen = camera_point(&rig.cameras[view], math::vec3(point));
-      const math::Pixel pixel = pixel_of(&rig.cameras[view], seen);
+      const Vec3 point = point_at_depth(rig.cameras[middle], own.x, own.y, depth.at<float>(own));
+      const auto is_within = [&](int axis) { return low[axis] <= point[axis] && point[axis] <= high[axis]; };
+      const bool is_inside = is_within(0) && is_within(1) && is_within(2);
+      const Vec3 seen = math::camera_point(&rig.cameras[view], point);
+      const math::Pixel pixel = math::pixel_of(&rig.cameras[view], seen);
       const cv::Point at = cv::Point2f(pixel.x, pixel.y);
       const float there = cv::Rect({}, other.size()).contains(at) ? other.at<float>(at) : 0;
       in_box += is_inside ? 1 : 0, compared += there > 0 ? 1 : 0;

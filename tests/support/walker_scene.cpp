@@ -59,8 +59,10 @@ void WalkerScene::move_world(const cv::Affine3d& new_from_old, double units_per_
   auto truth = rows("truth.csv");
   text = joints_csv_header();
   for (JointsRow& row : truth) {
-    for (Point3& joint : *row.joints)
-      joint = std::to_array(cv::Vec3f(new_from_old * cv::Vec3d(cv::Vec3f(joint.data()))).val);
+    for (Vec3& joint : *row.joints) {
+      const cv::Vec3f moved = new_from_old * cv::Vec3d(joint.x, joint.y, joint.z);
+      joint = {moved[0], moved[1], moved[2]};
+    }
     text += joints_csv_row(row);
   }
   write("truth.csv", text);

@@ -16,7 +16,7 @@ struct WalkerViews {
     images = host_engine().allocate<GreySet>(lay_out(studio.cameras));
     std::fill_n(images.view().data, images.shape.pixels(), 0);
     for (int view = 0; view < views; ++view) stage.render(figure, view, images.view()[view]);
-    std::ranges::copy(figure.joints[pelvis_joint], state.values + root_position);
+    set_root_position(state, figure.joints[pelvis_joint]);
     std::ranges::copy(std::array{0.6F, 0.0F, 0.0F, 0.8F}, state.root);
     std::fill_n(state.step, body.model.dof_count, 0.01F);
   }

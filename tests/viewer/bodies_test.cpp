@@ -1,6 +1,5 @@
 #include <doctest/doctest.h>
 
-#include "engine/geometry/vectors.hpp"
 #include "tests/support/walker_scene.hpp"
 #include "tests/viewer/screen.hpp"
 
@@ -33,15 +32,18 @@ TEST_SUITE("viewer") {
 
     // Lift a wrist off the silhouettes.
     window.click("scrubber", 5 / 11.0);
-    const auto wrist = [&] { return math::vec3(window.settled()["joints"]["left_wrist"].get<Point3>()); };
-    const math::Vec3 tracked = wrist();
+    const auto wrist = [&] {
+      const auto [x, y, z] = window.settled()["joints"]["left_wrist"].get<std::array<float, 3>>();
+      return Vec3{x, y, z};
+    };
+    const Vec3 tracked = wrist();
     window.click("title cam1");
     window.press("k");
     window.choose("comparison", "B alone");
     const cv::Point2d from = window.point_in("cam1: left_wrist");
     const cv::Point2d to = window.point_in("cam1: left_shoulder") + cv::Point2d(-25, -25);
     window.drag(from, to);
-    const math::Vec3 corrected = wrist();
+    const Vec3 corrected = wrist();
     CHECK(corrected.z > tracked.z + 0.3F);
     CHECK(cv::norm(window.point_in("cam1: left_wrist") - to) < 8);
 
@@ -63,7 +65,7 @@ TEST_SUITE("viewer") {
     CHECK(contents(scene / "walk-corrections.csv") == "an earlier take's");
     window.click("Save");
     scene.run("marey " + inputs + " --config walk.toml --corrections walk-corrections.csv --out out.csv");
-    CHECK(length(math::vec3(scene.rows().at(5).joints->at(left_arm + 2)) - corrected) < 1e-4F);
+    CHECK(length(scene.rows().at(5).joints->at(left_arm + 2) - corrected) < 1e-4F);
 
     window.click("take back 5");
     CHECK(length(wrist() - tracked) == 0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rotations.hpp"
 #include "viewer/frame/theme.hpp"
 
 namespace marey::viewer {
@@ -9,21 +9,21 @@ namespace marey::viewer {
 struct Orbit {
   static constexpr float near_m = 0.05F;
 
-  math::Vec3 up{0, 0, 1};
-  math::Vec3 target{0, 0, 1};
+  Vec3 up{0, 0, 1};
+  Vec3 target{0, 0, 1};
   float heading = 0.35F, elevation = 0.33F;
   float distance_m = 5;
   ImRect area;
 
   /// Along the floor.
-  [[nodiscard]] math::Vec3 level(float x, float y) const { return rotated(turn_from_z(up), {x, y, 0}); }
+  [[nodiscard]] Vec3 level(float x, float y) const { return rotated(turn_from_z(up), {x, y, 0}); }
 
-  [[nodiscard]] math::Vec3 ahead() const {
+  [[nodiscard]] Vec3 ahead() const {
     return -std::cos(elevation) * level(std::cos(heading), std::sin(heading)) - std::sin(elevation) * up;
   }
-  [[nodiscard]] math::Vec3 right() const { return level(-std::sin(heading), std::cos(heading)); }
-  [[nodiscard]] math::Vec3 down() const { return cross3(ahead(), right()); }
-  [[nodiscard]] math::Vec3 eye() const { return target - distance_m * ahead(); }
+  [[nodiscard]] Vec3 right() const { return level(-std::sin(heading), std::cos(heading)); }
+  [[nodiscard]] Vec3 down() const { return cross(ahead(), right()); }
+  [[nodiscard]] Vec3 eye() const { return target - distance_m * ahead(); }
   [[nodiscard]] float focal() const { return 1.15F * std::min(area.GetHeight(), 1.2F * area.GetWidth()); }
 };
 
@@ -36,22 +36,22 @@ class Sight {
         focal_(orbit.focal()),
         middle_(orbit.area.GetCenter()) {}
 
-  [[nodiscard]] float depth_of(math::Vec3 point) const { return dot3(point - eye_, axes_[2]); }
+  [[nodiscard]] float depth_of(Vec3 point) const { return dot(point - eye_, axes_[2]); }
 
-  [[nodiscard]] std::optional<ImVec2> operator()(math::Vec3 point) const {
+  [[nodiscard]] std::optional<ImVec2> operator()(Vec3 point) const {
     const float depth = depth_of(point);
     if (depth < Orbit::near_m) return std::nullopt;
-    return middle_ + ImVec2(dot3(point - eye_, axes_[0]), dot3(point - eye_, axes_[1])) * (focal_ / depth);
+    return middle_ + ImVec2(dot(point - eye_, axes_[0]), dot(point - eye_, axes_[1])) * (focal_ / depth);
   }
 
-  [[nodiscard]] math::Vec3 point_at(ImVec2 place, float depth) const {
+  [[nodiscard]] Vec3 point_at(ImVec2 place, float depth) const {
     const ImVec2 slope = (place - middle_) / focal_;
     return eye_ + depth * (slope.x * axes_[0] + slope.y * axes_[1] + axes_[2]);
   }
 
  private:
-  math::Vec3 eye_;
-  std::array<math::Vec3, 3> axes_;
+  Vec3 eye_;
+  std::array<Vec3, 3> axes_;
   float focal_;
   ImVec2 middle_;
 };

@@ -28,13 +28,13 @@ void main() {
   colour = vec4(light * tint.rgb, 1) * tint.a;
 })";
 
-using Vertex = std::array<math::Vec3, 2>;
+using Vertex = std::array<Vec3, 2>;
 
 std::vector<Vertex> with_normals(const Mesh& mesh) {
   std::vector<Vertex> vertices;
-  for (const Point3& point : mesh.vertices) vertices.push_back({math::vec3(point), {0, 0, 0}});
+  for (const Vec3& point : mesh.vertices) vertices.push_back({point, {0, 0, 0}});
   for (const auto& [a, b, c] : mesh.triangles) {
-    const math::Vec3 normal = cross3(vertices[b][0] - vertices[a][0], vertices[c][0] - vertices[a][0]);
+    const Vec3 normal = cross(vertices[b][0] - vertices[a][0], vertices[c][0] - vertices[a][0]);
     for (const int corner : {a, b, c}) vertices[corner][1] = vertices[corner][1] + 1e4F * normal;
   }
   return vertices;
@@ -58,8 +58,7 @@ SolidPainter::SolidPainter() : program_(link_program(placing_source, lighting_so
   glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers_[1]);
   for (const GLuint part : {0, 1}) {
     glEnableVertexAttribArray(part);
-    const auto* offset =
-        reinterpret_cast<void*>(part * sizeof(math::Vec3));  // NOLINT(performance-no-int-to-ptr)
+    const auto* offset = reinterpret_cast<void*>(part * sizeof(Vec3));  // NOLINT(performance-no-int-to-ptr)
     glVertexAttribPointer(part, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex), offset);
   }
   glBindVertexArray(0);
@@ -142,8 +141,7 @@ void SolidPainter::draw(const Solid& solid) const {
   if (surface == nullptr) {
     // Particles lie within the body, which must not hide them.
     std::vector<Vertex> points;
-    for (const Point3& point : std::get<Cloud>(*solid.content).points)
-      points.push_back({math::vec3(point), {}});
+    for (const Vec3& point : std::get<Cloud>(*solid.content).points) points.push_back({point, {}});
     fill_buffer(GL_ARRAY_BUFFER, points);
     glPointSize(solid.point_size);
     glDisable(GL_DEPTH_TEST);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cl_kernels/math/projection.h"
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "jobs/rasters.hpp"
 #include "viewer/frame/widgets.hpp"
 
@@ -40,8 +40,8 @@ Placing placing_of(const Camera& camera, ImRect picture) { return {picture, {cam
 JointPlaces places_in(const Camera& camera, ImRect picture, const Joints& joints) {
   JointPlaces places;
   for (std::size_t i = 0; i < joints.size(); ++i) {
-    const math::Pixel pixel = pixel_of(&camera, camera_point(&camera, math::vec3(joints[i])));
-    if (pixel.valid != 0) places[i] = placing_of(camera, picture)({pixel.x, pixel.y});
+    if (const auto pixel = project(camera, joints[i]))
+      places[i] = placing_of(camera, picture)({pixel->x, pixel->y});
   }
   return places;
 }
@@ -248,12 +248,11 @@ bool Canvas::edit_pose(const FrameResult& still, const Tile& tile, ImRect pictur
   const Camera& camera = still.room->cameras[tile.plane];
   return editor_.edit(session_, tile.title, *skeleton,
                       places_in(camera, picture, editor_.joints_of(*skeleton)),
-                      [&](ImVec2 pointer, Point3 joint) {
+                      [&](ImVec2 pointer, Vec3 joint) {
                         // One view cannot tell depth, so the joint keeps its distance.
                         const Spot spot = placing_of(camera, picture).spot_at(pointer);
-                        const math::Vec3 centre = math::camera_centre(&camera);
-                        return point3(centre + length(math::vec3(joint) - centre) *
-                                                   math::vec3(ray_through(camera, spot.x, spot.y)));
+                        const Vec3 centre = position_of(camera);
+                        return centre + length(joint - centre) * ray_through(camera, {spot.x, spot.y});
                       });
 }
 

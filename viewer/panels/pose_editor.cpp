@@ -59,7 +59,7 @@ bool PoseEditor::edit(Session& session, const std::string& view, const Skeleton&
   }
   if (drag_ && ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(2))) {
     const Body& body = *skeleton.body;
-    const Point3 place = aim(ImGui::GetMousePos() + drag_->grip, body.joints(skeleton.state)[*joint]);
+    const Vec3 place = aim(ImGui::GetMousePos() + drag_->grip, body.joints(skeleton.state)[*joint]);
     if (is_known(place)) draft_ = body.joints(with_joint_at(body, skeleton.state, *joint, place));
   }
   if (drag_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left)) {

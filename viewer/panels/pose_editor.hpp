@@ -9,7 +9,7 @@ namespace marey::viewer {
 class PoseEditor {
  public:
   /// Where the pointer puts a joint that was there.
-  using Aim = std::function<Point3(ImVec2 pointer, Point3 joint)>;
+  using Aim = std::function<Vec3(ImVec2 pointer, Vec3 joint)>;
 
   /// The joints as they should be drawn: while one is dragged, as they would become.
   [[nodiscard]] Joints joints_of(const Skeleton& skeleton) const;

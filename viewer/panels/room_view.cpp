@@ -6,11 +6,9 @@
 namespace marey::viewer {
 namespace {
 
-using math::Vec3;
-
 std::optional<Vec3> subject_of(const FrameResult& still) {
   if (const auto* skeleton = still.first<Skeleton>())
-    return math::vec3(skeleton->body->joints(skeleton->state)[pelvis_joint]);
+    return skeleton->body->joints(skeleton->state)[pelvis_joint];
   const auto* surface = still.first<Surface>();
   const auto* cloud = still.room->has_one_side ? still.first<Cloud>() : nullptr;
   const auto* points = surface != nullptr ? &surface->mesh.vertices
@@ -18,20 +16,20 @@ std::optional<Vec3> subject_of(const FrameResult& still) {
                                           : nullptr;
   if (points == nullptr || points->empty()) return std::nullopt;
   Vec3 sum{};
-  for (const Point3& point : *points) sum = sum + math::vec3(point);
+  for (const Vec3& point : *points) sum += point;
   return 1 / static_cast<float>(points->size()) * sum;
 }
 
 /// The point that the cameras' axes pass nearest to; where they are parallel, a few metres ahead.
 Vec3 looked_at(const std::vector<Camera>& cameras) {
   const auto on_axis = [](const Camera& camera, std::optional<Vec3> near) {
-    const Vec3 centre = math::camera_centre(&camera), ahead = world_direction(&camera, Vec3{0, 0, 1});
-    return centre + (near ? dot3(*near - centre, ahead) : 3) * ahead;
+    const Vec3 centre = position_of(camera), ahead = math::world_direction(&camera, Vec3{0, 0, 1});
+    return centre + (near ? dot(*near - centre, ahead) : 3) * ahead;
   };
   std::optional<Vec3> point;
   for (int iteration = 0; iteration < 20; ++iteration) {
     Vec3 sum{};
-    for (const Camera& camera : cameras) sum = sum + on_axis(camera, point);
+    for (const Camera& camera : cameras) sum += on_axis(camera, point);
     point = 1 / static_cast<float>(cameras.size()) * sum;
   }
   return *point;
@@ -42,15 +40,14 @@ void draw_segment(const Sight& sight, Vec3 from, Vec3 to, ImU32 tint) {
   float from_depth = sight.depth_of(from), to_depth = sight.depth_of(to);
   if (from_depth > to_depth) std::swap(from, to), std::swap(from_depth, to_depth);
   if (!(to_depth > near_m)) return;
-  if (from_depth < near_m) from = from + (near_m - from_depth) / (to_depth - from_depth) * (to - from);
+  if (from_depth < near_m) from += (near_m - from_depth) / (to_depth - from_depth) * (to - from);
   const auto a = sight(from), b = sight(to);
   if (a && b) ImGui::GetWindowDrawList()->AddLine(*a, *b, tint, px(1));
 }
 
 JointPlaces places_seen(const Sight& sight, const Joints& joints) {
   JointPlaces places;
-  std::ranges::transform(joints, places.begin(),
-                         [&](const Point3& joint) { return sight(math::vec3(joint)); });
+  std::ranges::transform(joints, places.begin(), [&](const Vec3& joint) { return sight(joint); });
   return places;
 }
 
@@ -90,18 +87,18 @@ void RoomView::show(ImRect area) {
 
 void RoomView::aim(const FrameResult& still) {
   const Room& room = *still.room;
-  const Point3 first_camera = point3(math::camera_centre(&room.cameras.front()));
-  orbit_.up = math::vec3(room.ground.up);
+  const Vec3 first_camera = position_of(room.cameras.front());
+  orbit_.up = room.ground.up;
   if (std::exchange(fitted_to_, first_camera) != first_camera) {
     const auto subject = subject_of(still);
     orbit_ = {.up = orbit_.up, .target = subject ? *subject : looked_at(room.cameras), .area = orbit_.area};
     float farthest_m = 1;
     for (const Camera& camera : room.cameras)
-      farthest_m = std::max(farthest_m, length(math::camera_centre(&camera) - orbit_.target));
+      farthest_m = std::max(farthest_m, length(position_of(camera) - orbit_.target));
     orbit_.distance_m = still.pictures.planes.empty() ? 2.8F * farthest_m : 4.6F;
     // Nearly opposite a camera, so that it is in sight behind the subject.
-    const Vec3 away = (room.has_one_side ? -1.0F : 1.0F) * (orbit_.target - math::vec3(first_camera));
-    orbit_.heading = std::atan2(dot3(away, orbit_.level(0, 1)), dot3(away, orbit_.level(1, 0))) + 0.5F;
+    const Vec3 away = (room.has_one_side ? -1.0F : 1.0F) * (orbit_.target - first_camera);
+    orbit_.heading = std::atan2(dot(away, orbit_.level(0, 1)), dot(away, orbit_.level(1, 0))) + 0.5F;
     orbit_.elevation = still.pictures.planes.empty() ? 0.55F : 0.2F;
     follows_ = true;
   }
@@ -134,7 +131,7 @@ void RoomView::draw_floor(const Room& room) const {
   const Sight sight(orbit_);
   const float cell_m = 0.5F * std::exp2(std::max(std::floor(std::log2(orbit_.distance_m / 6)), 0.0F));
   const ImVec2 middle =
-      ImVec2(dot3(orbit_.target, orbit_.level(1, 0)), dot3(orbit_.target, orbit_.level(0, 1))) / cell_m;
+      ImVec2(dot(orbit_.target, orbit_.level(1, 0)), dot(orbit_.target, orbit_.level(0, 1))) / cell_m;
   const Vec3 along_x = orbit_.level(cell_m, 0), along_y = orbit_.level(0, cell_m),
              origin = room.ground.floor * orbit_.up;
   for (int row = -reach; row < reach; ++row) {
@@ -157,10 +154,10 @@ void RoomView::draw_cameras(const Room& room) const {
   const float depth_m = std::max(0.35F, 0.035F * orbit_.distance_m);
   for (std::size_t i = 0; i < room.cameras.size(); ++i) {
     const Camera& camera = room.cameras[i];
-    const Vec3 centre = math::camera_centre(&camera);
+    const Vec3 centre = position_of(camera);
     if (sight.depth_of(centre) < 0.3F * orbit_.distance_m) continue;  // It would fill the view.
     const auto corner = [&](float x, float y) {
-      return centre + depth_m * world_direction(
+      return centre + depth_m * math::world_direction(
                                     &camera, Vec3{x * camera.cx / camera.fx, y * camera.cy / camera.fy, 1});
     };
     const std::array corners{corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)};
@@ -168,7 +165,7 @@ void RoomView::draw_cameras(const Room& room) const {
       draw_segment(sight, centre, corners[k], colour::dim);
       draw_segment(sight, corners[k], corners[(k + 1) % 4], k == 0 ? colour::accent : colour::text);
     }
-    const Vec3 foot = centre + (room.ground.floor - dot3(centre, orbit_.up)) * orbit_.up;
+    const Vec3 foot = centre + (room.ground.floor - dot(centre, orbit_.up)) * orbit_.up;
     draw_segment(sight, centre, foot, colour::faded(colour::dim, 0.3F));
     if (const auto place = sight(centre + 0.6F * depth_m * orbit_.up))
       chip(*place, room.names[i], {0.5F, 1}, colour::dim);
@@ -186,8 +183,8 @@ bool RoomView::show_skeletons(const FrameResult& still) {
     if (skeleton == nullptr) continue;
     const JointPlaces places = places_seen(sight, editor_.joints_of(*skeleton));
     draw_bones(places, session_.styles.of(name, *content), skeleton->is_lost);
-    return editor_.edit(session_, "room", *skeleton, places, [&](ImVec2 pointer, Point3 joint) {
-      return point3(sight.point_at(pointer, sight.depth_of(math::vec3(joint))));
+    return editor_.edit(session_, "room", *skeleton, places, [&](ImVec2 pointer, Vec3 joint) {
+      return sight.point_at(pointer, sight.depth_of(joint));
     });
   }
   return false;

@@ -27,7 +27,7 @@ class RoomView {
   SolidPainter& painter_;
   PoseEditor& editor_;
   Orbit orbit_;
-  std::optional<Point3> fitted_to_;  ///< The first camera's place, which tells one room from another.
+  std::optional<Vec3> fitted_to_;  ///< The first camera's place, which tells one room from another.
   bool follows_ = true;
   std::int64_t followed_frame_ = -1;
 };

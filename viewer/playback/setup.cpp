@@ -118,8 +118,8 @@ void Setup::write_corrections(const Path& path) const {
   std::string text = fmt::format("frame,{}\n", fmt::join(coordinate_columns(), ","));
   for (const auto& [frame, joints] : corrections_) {
     text += std::to_string(frame);
-    for (const Point3& joint : joints)
-      text += is_known(joint) ? fmt::format(",{}", fmt::join(joint, ",")) : ",,,";
+    for (const Vec3& joint : joints)
+      text += is_known(joint) ? fmt::format(",{},{},{}", joint.x, joint.y, joint.z) : ",,,";
     text += '\n';
   }
   io::write_file(path, text);

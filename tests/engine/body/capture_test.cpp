@@ -112,9 +112,9 @@ TEST_SUITE("capture") {
     const Stage stage = WalkerScene::stage();
     for (int i = 4 * 18; i < 4 * 24; ++i) {
       Figure figure = walker_at((i / 4) / 50.0);  // NOLINT(bugprone-integer-division)
-      const cv::Vec3f wrist(figure.joints[left_arm + 2].data());
+      const Vec3 wrist = figure.joints[left_arm + 2];
       std::erase_if(figure.flesh, [&](const Ellipsoid& part) {
-        return part.colour.red > 180 && cv::norm(cv::Vec3f(part.centre.data()) - wrist) < 0.3;
+        return part.colour.red > 180 && length(part.centre - wrist) < 0.3;
       });
       cv::Mat mask(300, 400, CV_8U);
       stage.render(figure, i % 4, {mask.data, {400, 300}});

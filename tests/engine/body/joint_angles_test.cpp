@@ -8,14 +8,11 @@
 namespace marey::test {
 namespace {
 
-using math::degree;
-using math::Vec3;
-
 /// Stands with hanging arms, askew in the world. Its joints are turned through their rest rotations.
 struct Mannequin {
   Mannequin() {
     std::fill_n(state.values, pose_slots, 0);
-    set_root(state, math::turn_by({2, -1, 0.5F}));
+    set_root(state, turn_by({2, -1, 0.5F}));
     for (const Segment side : {left_side, right_side}) turn(segment_of(side, at_shoulder), {});
   }
 

@@ -61,8 +61,8 @@ TEST_SUITE("export") {
       const auto rows = io::read_joints(folder.write("a.trc", text));
       REQUIRE(rows.size() == 1);
       CHECK((rows[0].frame == 2 && rows[0].time_s == 0.5));
-      CHECK(((*rows[0].joints)[left_leg] == Point3{0.001F, 0.002F, 0.003F}));
-      CHECK(((*rows[0].joints)[right_leg] == Point3{0.004F, 0.005F, 0.006F}));
+      CHECK(((*rows[0].joints)[left_leg] == Vec3{0.001F, 0.002F, 0.003F}));
+      CHECK(((*rows[0].joints)[right_leg] == Vec3{0.004F, 0.005F, 0.006F}));
     }
   }
 

@@ -65,7 +65,7 @@ TEST_SUITE("export") {
     auto rows = rows_of(90, 60, [&](double time_s) {
       const auto t = static_cast<float>(time_s);
       BodyState state = body.standing(1.8F);
-      set_root(state, turn_by(t * math::Vec3{12, 0, 9}) * math::turn_by({0, 1, 0}));
+      set_root(state, turn_by(t * Vec3{12, 0, 9}) * turn_by({0, 1, 0}));
       state.values[root_position] = t < 0.5F ? 3 * t : 10 - t;  // The leap falls into a gap.
       state.values[root_position + 2] = 5 * t - 4.9F * t * t;
       state.values[knee] = t;

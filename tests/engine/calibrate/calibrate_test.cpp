@@ -1,7 +1,7 @@
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/geometry/vectors.hpp"
+#include "engine/geometry/rig.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tests/support/board_scene.hpp"
@@ -23,12 +23,12 @@ TEST_SUITE("calibrate") {
                       "--lens pinhole --out rig.toml --report r.json",
                       corners.width, corners.height));
 
-      const Rig rig = io::read_rig(folder / "rig.toml");
+      const Rig rig = read_rig(folder / "rig.toml");
       CHECK(rig.names == std::vector<std::string>{"cam01", "cam02", "cam03"});
       for (const auto& [found, truth] :
            {std::pair{rig.cameras[1], scene.cameras[2]}, {rig.cameras[2], scene.cameras[1]}}) {
         CHECK(std::abs(found.fx / truth.fx - 1) < 0.01);
-        CHECK(length(math::camera_centre(&found) - math::camera_centre(&truth)) < 0.01);
+        CHECK(length(position_of(found) - position_of(truth)) < 0.01);
         CHECK(cv::norm(cv::Matx33f(found.rotation) - cv::Matx33f(truth.rotation)) < 0.02);
       }
       CHECK_SAYS(contents(folder / "r.json"), "rms_in_rig_px cam03");
@@ -80,7 +80,7 @@ TEST_SUITE("rig-data") {
                     data("multiview/chessboard").string()));
     for (const char* figure : {"rms_px left", "rms_px right", "rms_in_rig_px left", "rms_in_rig_px right"})
       CHECK(folder.json("r.json").at(figure) <= 0.25);
-    const Rig rig = io::read_rig(folder / "rig.toml");
+    const Rig rig = read_rig(folder / "rig.toml");
     CHECK(std::abs(rig.cameras[0].fx - 535.9) < 5);  // As in OpenCV's own left_intrinsics.yml.
     CHECK(std::abs(rig.cameras[1].translation[0] + 0.083) < 0.002);
   }

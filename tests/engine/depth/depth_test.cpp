@@ -116,7 +116,7 @@ TEST_SUITE("depth") {
       cv::findNonZero(depth, pixels);
       int right = 0;
       for (int i = 0; i < known; ++i) {
-        Point3 point;
+        Vec3 point;
         std::memcpy(&point, &ply[first + 15 * i], sizeof point);
         const float off =
             std::min(std::abs(point[2] - LayeredScene::card_z), std::abs(point[2] - LayeredScene::wall_z));

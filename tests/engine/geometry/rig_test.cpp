@@ -2,7 +2,6 @@
 
 #include <opencv2/calib3d.hpp>
 
-#include "engine/geometry/vectors.hpp"
 #include "tests/support/support.hpp"
 
 namespace marey::test {
@@ -23,10 +22,10 @@ TEST_SUITE("io") {
                                         std::to_array(rotation.val), std::to_array(translation.val));
       for (std::size_t i = 0; i < points.size(); ++i) {
         const cv::Point3f p = points[i];
-        const math::Pixel pixel = pixel_of(&camera, math::camera_point(&camera, {p.x, p.y, p.z}));
+        const Vec2 pixel = project(camera, {p.x, p.y, p.z}).value();
         CHECK(cv::norm(cv::Point2d(pixel.x, pixel.y) - expected[i]) < 0.002);
-        const math::Vec3 direction = unit3(math::Vec3{p.x, p.y, p.z} - math::camera_centre(&camera));
-        CHECK(length(math::vec3(ray_through(camera, pixel.x, pixel.y)) - direction) < 1e-4);
+        const Vec3 direction = normalised(Vec3{p.x, p.y, p.z} - position_of(camera));
+        CHECK(length(ray_through(camera, pixel) - direction) < 1e-4);
       }
     }
   }
@@ -36,6 +35,15 @@ TEST_SUITE("io") {
     const math::Pixel folded = math::pixel_of(&camera, {1.7F, 0, 1});
     CHECK(folded.x < 640);
     CHECK(is_in_image(&camera, folded) == 0);
+    CHECK_FALSE(project(camera, {1.7F, 0, 1}));
+    CHECK_FALSE(project(camera, {0, 0, -1}));
+  }
+
+  TEST_CASE("a lens with too many coefficients is refused") {
+    CHECK_SAYS(error_of([] {
+                 make_camera({640, 480}, {500, 500, 320, 240, 0, std::vector(9, 0.1), false});
+               }),
+               "at most 8");
   }
 
   TEST_CASE("halving the images scales the intrinsics about pixel centres, and turning them does not fit") {

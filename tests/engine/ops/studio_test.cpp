@@ -72,10 +72,10 @@ struct Carved {
     return {result.get(voxels).begin(), result.get(voxels).end()};
   }
 
-  static int index_of(Point3 point) {
+  static int index_of(Vec3 point) {
     int index = 0;
     for (const int axis : {2, 1, 0})
-      index = index * counts.at(axis) + cvRound((point.at(axis) - place.first[axis]) / place.spacing);
+      index = index * counts.at(axis) + cvRound((point[axis] - place.first[axis]) / place.spacing);
     return index;
   }
 

@@ -16,19 +16,22 @@ Mesh read_ply(const Path& path) {
   const auto count_of = [&](const std::string& element) {
     return std::stoul(bytes.substr(bytes.find(element) + element.size(), 12));
   };
-  Mesh mesh{std::vector<Point3>(count_of("element vertex ")),
+  Mesh mesh{std::vector<Vec3>(count_of("element vertex ")),
             std::vector<std::array<int, 3>>(count_of("element face "))};
   const std::size_t start = bytes.find("end_header\n") + 11;
   REQUIRE(bytes.size() == start + 12 * mesh.vertices.size() + 13 * mesh.triangles.size());
   const char* at = bytes.data() + start;
-  for (Point3& vertex : mesh.vertices) std::memcpy(vertex.data(), at, 12), at += 12;
+  for (Vec3& vertex : mesh.vertices) std::memcpy(&vertex, at, 12), at += 12;
   for (auto& triangle : mesh.triangles) std::memcpy(triangle.data(), at + 1, 12), at += 13;
   return mesh;
 }
 
 /// Positive if the triangles face outwards.
 double volume_of(const Mesh& mesh) {
-  const auto at = [&](int vertex) { return cv::Vec3d(cv::Vec3f(mesh.vertices.at(vertex).data())); };
+  const auto at = [&](int vertex) {
+    const auto [x, y, z] = mesh.vertices.at(vertex);
+    return cv::Vec3d(x, y, z);
+  };
   double volume = 0;
   for (const auto& [a, b, c] : mesh.triangles) volume += at(a).dot(at(b).cross(at(c))) / 6;
   return volume;
@@ -48,8 +51,8 @@ bool is_closed(const Mesh& mesh) {
 std::pair<float, float> extent_of(const Mesh& mesh, int axis) {
   REQUIRE(!mesh.vertices.empty());
   const auto [least, most] =
-      std::ranges::minmax(mesh.vertices, {}, [axis](const Point3& p) { return p.at(axis); });
-  return {least.at(axis), most.at(axis)};
+      std::ranges::minmax(mesh.vertices, {}, [axis](const Vec3& p) { return p[axis]; });
+  return {least[axis], most[axis]};
 }
 
 }  // namespace
@@ -120,12 +123,12 @@ TEST_SUITE("hull-data" * doctest::skip(lacks_data())) {
     INFO(outcome.output);
     REQUIRE(outcome.status == 0);
     const Mesh mesh = read_ply(folder / "h/000000.ply");
-    const Point3 least{-0.061897F, -0.018874F, -0.057845F}, most{0.010897F, 0.068227F, 0.015495F};
+    const Vec3 least{-0.061897F, -0.018874F, -0.057845F}, most{0.010897F, 0.068227F, 0.015495F};
     for (int axis = 0; axis < 3; ++axis) {
       CAPTURE(axis);
       const auto [from, to] = extent_of(mesh, axis);
-      CHECK(std::abs(to - most.at(axis)) < 0.002);
-      if (axis != 1) CHECK(std::abs(from - least.at(axis)) < 0.002);
+      CHECK(std::abs(to - most[axis]) < 0.002);
+      if (axis != 1) CHECK(std::abs(from - least[axis]) < 0.002);
     }
   }
 

@@ -15,8 +15,6 @@
 namespace marey::test {
 namespace {
 
-using math::Vec3;
-
 constexpr double rate = 50;
 
 struct Exports : Folder {
@@ -55,9 +53,9 @@ struct Exports : Folder {
   /// Where a row's joints should be in a file, given the rig's directions for its axes.
   [[nodiscard]] Joints expected(const PoseRow& row, Vec3 x, Vec3 y, Vec3 z) const {
     Joints joints = body.joints(*row.state);
-    for (Point3& joint : joints) {
-      const Vec3 v = math::vec3(joint) - ground.floor * math::vec3(ground.up);
-      joint = {dot3(v, x), dot3(v, y), dot3(v, z)};
+    for (Vec3& joint : joints) {
+      const Vec3 v = joint - ground.floor * ground.up;
+      joint = {dot(v, x), dot(v, y), dot(v, z)};
     }
     return joints;
   }
@@ -123,7 +121,7 @@ TEST_SUITE("export") {
                              Room{BodyKind::capsules, {0.8F, 0, -0.6F}, {0, 1, 0}, {0.6F, 0, 0.8F}, 0.3F}}) {
       Exports exports;
       exports.body = make_body(room.kind);
-      exports.ground = {point3(room.up), room.floor};
+      exports.ground = {room.up, room.floor};
       const auto rows = exports.tumbling(120, 100);
       for (const std::string name : {"a.trc", "a.BVH", "a.c3d"}) {
         INFO(name, " with up at z = ", room.up.z);
@@ -210,8 +208,8 @@ TEST_SUITE("export") {
     for (const Vec3 axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
       const auto rows = rows_of(130, rate, [&](double time_s) {
         BodyState state = exports.body.standing(1.8F);
-        set_root(state, math::turn_by({0, 0, 0.7F}) *
-                            turn_by(static_cast<float>(time_s * rate) * 6 * math::degree * axis));
+        set_root(state,
+                 turn_by({0, 0, 0.7F}) * turn_by(static_cast<float>(time_s * rate) * 6 * degree * axis));
         return state;
       });
       const auto back = exports.read_back("a.bvh", rows);
@@ -225,10 +223,10 @@ TEST_SUITE("export") {
     const Exports exports;
     BodyState state = exports.body.standing(1.8F);
     std::fill_n(state.values, pose_slots, 0);
-    set_root(state, math::turn_by({0, 0, -math::half_turn / 2}));
+    set_root(state, turn_by({0, 0, -half_turn / 2}));
     for (const Segment side : {left_side, right_side})
       state.values[exports.body.model.joints[segment_of(side, at_shoulder)].angles[0].value] =
-          math::half_turn / 2 - 1;
+          half_turn / 2 - 1;
     const auto frames = bvh_channels(exports.save("a.bvh", {{.state = state}}));
     REQUIRE(frames.size() == 1);
     for (const double channel : frames[0]) CHECK(std::abs(channel) < 0.01);
