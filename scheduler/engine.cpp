@@ -8,28 +8,31 @@ Engine::Engine(EngineOptions options) : machine_(std::make_shared<detail::Machin
 
 const EngineOptions& Engine::options() const { return machine_->options; }
 
-int Engine::threads() const { return machine_->threads.size(); }
+int Engine::threads() const { return machine_->threads->size(); }
 
 std::vector<DeviceInfo> Engine::devices() const {
   std::vector<DeviceInfo> devices;
-  for (const auto& device : machine_->devices) devices.push_back(device.opencl->info());
+  for (const auto& device : machine_->latest().devices) devices.push_back(device.opencl->info());
   return devices;
 }
 
 std::optional<DeviceInfo> Engine::device() const {
-  return machine_->devices.empty() ? std::nullopt : std::optional(devices().front());
+  return machine_->latest().devices.empty() ? std::nullopt : std::optional(devices().front());
 }
 
-const std::string& Engine::description() const { return machine_->description; }
+const std::string& Engine::description() const { return machine_->latest().description; }
 
-Pipeline Engine::compile(const Graph& graph, const std::vector<ValueId>& outputs) const {
+Pipeline Engine::compile(const Graph& graph, const std::vector<ValueId>& outputs,
+                         const std::vector<ValueId>& device_outputs) const {
   if (!options().allows_unused_pins) machine_->known_tasks.check_pins(graph.nodes_, options().pins);
-  return Pipeline(
-      std::make_unique<detail::Supervisor>(machine_, detail::Work(graph.nodes_, outputs, options().pins)));
+  if (!device_outputs.empty() && options().queue == nullptr)
+    throw UsageError("outputs can stay on the device only if the engine is given a queue");
+  return Pipeline(std::make_unique<detail::Supervisor>(
+      machine_, detail::Work(graph.nodes_, outputs, options().pins, device_outputs)));
 }
 
-void Engine::execute(const std::function<void()>& work) const { machine_->threads.execute(work); }
+void Engine::execute(const std::function<void()>& work) const { machine_->threads->execute(work); }
 
-Block Engine::allocate_bytes(std::size_t bytes) const { return machine_->memory->take(bytes); }
+Block Engine::allocate_bytes(std::size_t bytes) const { return machine_->latest().memory->take(bytes); }
 
 }  // namespace marey

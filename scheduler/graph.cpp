@@ -26,6 +26,27 @@ void Graph::append(detail::TaskNode task) {
   nodes_.tasks.push_back(std::move(task));
 }
 
+std::vector<ValueId> detail::GraphAccess::add_task(Graph& graph, TaskNode task,
+                                                   std::vector<ValueNode> outputs) {
+  task.name = graph.scope_ + task.name;
+  if (!task.on_host && !task.on_device) throw Error(fmt::format("task '{}' has no body", task.name));
+  for (const int input : task.ports) graph.node({input});
+  task.input_count = task.ports.size();
+  std::vector<ValueId> declared;
+  for (ValueNode& output : outputs) {
+    output.name = task.name;
+    output.origin = Origin::task;
+    declared.push_back(graph.declare(std::move(output)));
+    task.ports.push_back(declared.back().index);
+  }
+  graph.append(std::move(task));
+  return declared;
+}
+
+bool Graph::needs_device() const {
+  return std::ranges::any_of(nodes_.tasks, [](const detail::TaskNode& task) { return !task.on_host; });
+}
+
 void Graph::link(ValueId state, ValueId value, bool same_shape) {
   auto& to = node(state);
   const auto& from = node(value);

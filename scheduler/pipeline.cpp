@@ -27,11 +27,12 @@ bool Pending::ready() const {
   return results_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-std::byte* Pending::memory_of(ValueId output) const {
-  for (const auto& [value, block] : results_.get()) {
-    if (value == output.index) return block.get();
+void* Pending::memory_of(ValueId output, bool is_on_device) const {
+  for (const detail::OutputMemory& result : results_.get()) {
+    if (result.value == output.index && result.is_on_device == is_on_device) return result.memory.get();
   }
-  throw Error("this value is not among the outputs that its graph was compiled with");
+  throw Error(fmt::format("this value is not among the {}outputs that its graph was compiled with",
+                          is_on_device ? "device " : ""));
 }
 
 Pipeline::Pipeline(std::unique_ptr<detail::Supervisor> supervisor) : supervisor_(std::move(supervisor)) {}
@@ -43,7 +44,8 @@ int Pipeline::depth() const { return supervisor_->depth(); }
 
 PipelineReport Pipeline::report() const { return supervisor_->report(); }
 
-void Pipeline::check_input(std::size_t input, const detail::InputType& given, std::size_t bytes) const {
+int Pipeline::check_input(const detail::FrameData& frame, const detail::InputType& given, std::size_t bytes) {
+  const std::size_t input = frame.inputs.size();
   const auto& work = supervisor_->work();
   if (input >= work.inputs.size()) {
     throw Error(fmt::format("the graph takes only {} inputs", work.inputs.size()));
@@ -63,6 +65,15 @@ void Pipeline::check_input(std::size_t input, const detail::InputType& given, st
   if (given.shape && given.are_equal == wanted.are_equal &&
       !wanted.are_equal(given.shape.get(), wanted.shape.get()))
     refuse("has the right number of bytes", "another shape");
+  return work.inputs[input];
+}
+
+void Pipeline::stage(detail::FrameData& frame, DeviceOutput output) {
+  const auto& work = supervisor_->work();
+  if (std::ranges::count(work.device_outputs, output.value.index) == 0)
+    throw Error("this value is not among the device outputs that its graph was compiled with");
+  if (!frame.device_buffers.emplace(output.value.index, output.memory).second)
+    throw Error(fmt::format("output '{}' is given two buffers", work.graph.values[output.value.index].name));
 }
 
 Block Pipeline::stage_rows(ImageView<const std::byte> rows) {
@@ -71,7 +82,7 @@ Block Pipeline::stage_rows(ImageView<const std::byte> rows) {
 
   // One core copies a large frame more slowly than a GPU processes it.
   constexpr int bytes_per_thread = 1 << 18;
-  supervisor_->machine().threads.execute([&] {
+  supervisor_->machine().threads->execute([&] {
     parallel_for(rows.size.height, pieces(bytes_per_thread, std::max(rows.size.width, 1)),
                  [&](int begin, int end) {
                    for (int y = begin; y < end; ++y) std::copy_n(rows.row(y), rows.size.width, staged.row(y));
@@ -80,12 +91,12 @@ Block Pipeline::stage_rows(ImageView<const std::byte> rows) {
   return block;
 }
 
-Pending Pipeline::submit_blocks(std::vector<Block> blocks) {
+Pending Pipeline::submit_frame(detail::FrameData frame) {
   const std::size_t expected = supervisor_->work().inputs.size();
-  if (blocks.size() != expected) {
-    throw Error(fmt::format("the graph takes {} inputs, not {}", expected, blocks.size()));
+  if (frame.inputs.size() != expected) {
+    throw Error(fmt::format("the graph takes {} inputs, not {}", expected, frame.inputs.size()));
   }
-  return Pending(supervisor_->submit(std::move(blocks)));
+  return Pending(supervisor_->submit(std::move(frame)));
 }
 
 Snapshot Pipeline::save() {

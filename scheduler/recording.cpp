@@ -13,6 +13,8 @@ constexpr std::size_t shortest_stretch = 8;
 
 std::shared_ptr<Recording> Recording::attach_to(Pipeline& pipeline) {
   const Work& work = pipeline.supervisor_->work();
+  if (pipeline.supervisor_->machine().options.queue != nullptr)
+    throw UsageError("a pipeline on the caller's queue cannot be recorded");
   auto recording = std::make_shared<Recording>();
   recording->graph_ = work.graph;
   for (const int output : work.outputs) recording->outputs_.push_back({output});
@@ -55,7 +57,7 @@ std::string Recording::bytes_of(const Pending& result) const {
   std::string bytes;
   for (const ValueId output : outputs_) {
     const ValueNode& value = graph_.values[output.index];
-    const std::byte* memory = result.memory_of(output);
+    const auto* memory = static_cast<const std::byte*>(result.memory_of(output, false));
     bytes += value.specified_bytes != nullptr
                  ? value.specified_bytes(memory)
                  : std::string(reinterpret_cast<const char*>(memory), value.bytes);
@@ -66,7 +68,7 @@ std::string Recording::bytes_of(const Pending& result) const {
 Pending Recording::Replay::submit(std::int64_t step) {
   const std::int64_t count = std::ssize(frames);
   const std::int64_t place = count == 1 ? 0 : step % (2 * count - 2);
-  return pipeline.submit_blocks(frames[place < count ? place : 2 * count - 2 - place]);
+  return pipeline.submit_frame({frames[place < count ? place : 2 * count - 2 - place]});
 }
 
 }  // namespace marey::detail

@@ -1,5 +1,5 @@
-// The kinds of data that flow along a graph's edges. A kind says how many bytes a shape takes and how
-// to view them, so the scheduler can move any of them, a user's own too, without knowing what they mean.
+// The kinds of data that flow along a graph's edges. A kind gives the size in bytes of a shape, and a view of
+// those bytes. That is all the scheduler needs, so users can define kinds of their own.
 #pragma once
 
 #include <algorithm>
@@ -50,7 +50,7 @@ struct Capacity {
   friend bool operator==(Capacity, Capacity) = default;
 };
 
-/// A varying number of items. The count lies with them, so it stays on the device when they do.
+/// A varying number of items. The count is stored in the same buffer, so it needs no transfer of its own.
 template <class T>
 struct List {
   using Shape = Capacity;
@@ -61,7 +61,7 @@ struct List {
   static View view(std::byte* memory, Shape shape) {
     return {reinterpret_cast<ListHeader*>(memory), shape.capacity};
   }
-  /// Without the bytes that mean nothing, for comparing results.
+  /// The bytes in use, without the spare capacity. For comparing results.
   static std::string specified_bytes(const std::byte* memory) {
     const auto* header = reinterpret_cast<const ListHeader*>(memory);
     return std::string(header->overflow != 0 ? "+" : "=")
@@ -96,13 +96,21 @@ struct Record {
 using Block = std::shared_ptr<std::byte>;
 inline constexpr std::size_t block_slack = 128;
 
-/// Data in memory that a device can fetch directly. Copies share it.
+/// Host data that a device can read without a staging copy. Copies of a `Buffer` share their memory.
 template <class Kind>
 struct Buffer {
   typename Kind::Shape shape;
   Block block;
 
   [[nodiscard]] typename Kind::View view() const { return Kind::view(block.get(), shape); }
+};
+
+/// Data in an OpenCL buffer of the context of `EngineOptions::queue`. It starts at the buffer's first byte
+/// and is laid out as on the host, so an image has no gaps between its rows. It does not own the buffer.
+template <class Kind>
+struct DeviceBuffer {
+  typename Kind::Shape shape;
+  void* memory = nullptr;  ///< A `cl_mem`.
 };
 
 }  // namespace marey

@@ -16,10 +16,10 @@ struct Machine;
 }
 
 enum class Placement {
-  automatic,  ///< Starts from `dop`, and moves tasks whenever measured times say that frames end sooner.
+  automatic,  ///< Starts from `dop`, and moves tasks when that is measured to be faster.
   dop,        ///< Tasks with a high degree of parallelism on the device, the rest on the host.
-  host,
-  device,  ///< Every task that has a device body.
+  host,       ///< Every task that has a host body.
+  device,     ///< Every task that has a device body.
 };
 
 struct EngineOptions {
@@ -31,19 +31,24 @@ struct EngineOptions {
   bool overlap = true;                  ///< Without it: one frame at a time, on one queue.
   int threads = 0;                      ///< 0: one for each core.
   std::filesystem::path cache{};   ///< For program binaries and profiles. Empty: the user's cache folder.
-  std::optional<Tuning> tuning{};  ///< In place of the devices' profiles.
+  std::optional<Tuning> tuning{};  ///< Overrides the devices' profiles.
 
   /// Whether the work of a device that fails is redone elsewhere. If not, its frames throw.
   bool falls_back = true;
-  /// Is told once of each device that fails, and of a profile that cannot be used. Any thread may call it.
+  /// Called once for each device that fails, and for a profile that cannot be used. It may run on any thread.
   std::function<void(const std::string&)> warn{};
 
-  std::shared_ptr<Observer> observer{};  ///< Is told of the work of every frame.
-  bool times_every_task = false;  ///< Else device tasks are timed in a sample of frames, which is faster.
+  std::shared_ptr<Observer> observer{};  ///< Receives the timings of every frame.
+  bool times_every_task = false;  ///< If false, device tasks are timed in only some frames, which is faster.
 
-  /// For a program with several graphs. Else `compile` refuses a pin that names no task of its graph or of
-  /// an earlier one.
+  /// For a program with several graphs. If false, `compile` throws for a pin that names no task of its graph
+  /// or of an earlier one.
   bool allows_unused_pins = false;
+
+  /// Your `cl_command_queue`. The engine then works in its context and on its device, whatever `devices`
+  /// says, and pipelines take and give `cl_mem`. Since the data is on that device, `automatic` then means
+  /// `device`, and `falls_back` is off.
+  void* queue = nullptr;
 };
 
 class Engine {
@@ -60,9 +65,16 @@ class Engine {
   /// One line that says what runs the work and, if that is the host alone, why.
   [[nodiscard]] const std::string& description() const;
 
-  /// Places the tasks that `outputs` need, allocates their memory and builds their kernels. A user's
+  /// Places the tasks that the outputs need, allocates their memory and builds their kernels. A user's
   /// kernel that does not compile or does not fit its arguments is an error, whatever `falls_back` says.
-  [[nodiscard]] Pipeline compile(const Graph& graph, const std::vector<ValueId>& outputs) const;
+  ///
+  /// A task with no host body runs on a device under every placement. An engine that has not opened one,
+  /// because its placement is `host` or there is no GPU, opens one now; with the device "none", this throws.
+  ///
+  /// `outputs` come to the host, for `Pending::get`. `device_outputs` stay on the device, for
+  /// `Pending::on_device`, and need `EngineOptions::queue`. A value may be in both.
+  [[nodiscard]] Pipeline compile(const Graph& graph, const std::vector<ValueId>& outputs,
+                                 const std::vector<ValueId>& device_outputs = {}) const;
 
   /// Memory with unspecified contents that a pipeline takes as input without a copy. It is recycled.
   template <class Kind>

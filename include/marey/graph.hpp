@@ -11,6 +11,8 @@
 
 namespace marey {
 
+class Graph;
+
 struct ValueId {
   int index = -1;
 };
@@ -24,7 +26,7 @@ namespace detail {
 
 enum class Origin { input, constant, state, task };
 
-/// What a graph's input takes, or what is submitted to it.
+/// The type and shape of a graph's input, or of data that is submitted to it.
 struct InputType {
   /// Kinds that are read through the same view fit each other. Null in a program that is built without RTTI.
   const std::type_info* view = nullptr;
@@ -62,6 +64,13 @@ struct ValueNode {
   std::vector<std::byte> contents{};  ///< Of a constant.
   std::string (*specified_bytes)(const std::byte*) = nullptr;  ///< If its kind leaves some unspecified.
   InputType input_type{};
+
+  template <class Kind>
+  static ValueNode of(std::string name, Origin origin, const typename Kind::Shape& shape) {
+    ValueNode value{std::move(name), origin, Kind::bytes(shape)};
+    if constexpr (requires { &Kind::specified_bytes; }) value.specified_bytes = &Kind::specified_bytes;
+    return value;
+  }
 };
 
 struct TaskNode {
@@ -70,6 +79,7 @@ struct TaskNode {
   std::vector<int> ports;  ///< Inputs, then outputs.
   std::size_t input_count = 0;
   Split split;
+  /// Each body gets the memory of the ports, in their order. One of the two may be empty.
   std::function<void(HostContext&, std::byte* const*)> on_host;
   std::function<void(DeviceContext&, const DeviceMemory*)> on_device;
 
@@ -80,6 +90,13 @@ struct TaskNode {
 struct GraphNodes {
   std::vector<ValueNode> values;
   std::vector<TaskNode> tasks;
+};
+
+/// For language bindings, which know a task's ports only at run time.
+struct GraphAccess {
+  /// Adds a task whose `ports` list only its inputs. Declares its `outputs`, names them after it, and returns
+  /// them.
+  static std::vector<ValueId> add_task(Graph& graph, TaskNode task, std::vector<ValueNode> outputs);
 };
 
 }  // namespace detail
@@ -138,14 +155,16 @@ class Graph {
     return carried;
   }
 
+  /// Whether a task has no host body, so that an engine with the device "none" cannot run it.
+  [[nodiscard]] bool needs_device() const;
+
  private:
   friend class Engine;
+  friend struct detail::GraphAccess;
 
   template <class Kind>
   Value<Kind> declare(std::string name, detail::Origin origin, const typename Kind::Shape& shape) {
-    detail::ValueNode value{std::move(name), origin, Kind::bytes(shape)};
-    if constexpr (requires { &Kind::specified_bytes; }) value.specified_bytes = &Kind::specified_bytes;
-    return {declare(std::move(value)), shape};
+    return {declare(detail::ValueNode::of<Kind>(std::move(name), origin, shape)), shape};
   }
 
   template <class Operation, class... Outputs, class... Inputs>
@@ -167,19 +186,29 @@ class Graph {
     }
   }
 
+  /// A template or an overload has no address, and a body with the wrong parameters must not pass for none.
+  template <class Operation, class... Ports>
+  static constexpr bool has_host_body = requires { &Operation::on_host; } || !requires {
+    &Operation::on_device;
+  } || requires(const Operation& operation, HostContext& host) {
+    operation.on_host(host, std::declval<Ports>()...);
+  };
+
   template <class Kind, bool IsInput>
   using Port = std::conditional_t<IsInput, typename Kind::ConstView, typename Kind::View>;
 
-  /// Erases the types: from here on a task sees only where its ports lie.
+  /// Erases the types: from here on a task sees only the memory of its ports.
   template <std::size_t InputCount, class Operation, class... Kinds>
   void bind(const Operation& operation, std::int64_t dop, const Split& split, const Value<Kinds>&... ports) {
     detail::TaskNode task{scope_ + Operation::name, dop, {ports.index...}, InputCount, split, {}, {}};
     const std::tuple<typename Kinds::Shape...> shapes{ports.shape...};
     [&]<std::size_t... I>(std::index_sequence<I...>) {
-      task.on_host = [operation, shapes](HostContext& host, std::byte* const* memory) {
-        operation.on_host(host,
-                          Port<Kinds, (I < InputCount)>(Kinds::view(memory[I], std::get<I>(shapes)))...);
-      };
+      if constexpr (has_host_body<Operation, Port<Kinds, (I < InputCount)>...>) {
+        task.on_host = [operation, shapes](HostContext& host, std::byte* const* memory) {
+          operation.on_host(host,
+                            Port<Kinds, (I < InputCount)>(Kinds::view(memory[I], std::get<I>(shapes)))...);
+        };
+      }
       if constexpr (requires { &Operation::on_device; }) {
         task.on_device = [operation, shapes](DeviceContext& device, const DeviceMemory* memory) {
           operation.on_device(device, OnDevice<Kinds>{memory[I], std::get<I>(shapes)}...);

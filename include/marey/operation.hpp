@@ -1,12 +1,13 @@
-// What an operation is written against. An operation is a plain type with
+// The interface for writing operations. An operation is a plain type with
 //
 //   static constexpr auto name = "...";
 //   Plan<Outputs...> plan(Inputs::Shape...) const;
 //   void on_host(HostContext&, Inputs::ConstView..., Outputs::View...) const;
-//   void on_device(DeviceContext&, OnDevice<Inputs>..., OnDevice<Outputs>...) const;   // optional
-//   static constexpr auto agreement = Agreement::...;                                  // optional, for tests
+//   void on_device(DeviceContext&, OnDevice<Inputs>..., OnDevice<Outputs>...) const;
+//   static constexpr auto agreement = Agreement::...;   // optional, for tests
 //
-// It keeps nothing between frames and writes all of every output.
+// It needs at least one of the two bodies. It keeps nothing between frames, and writes all of every output:
+// the memory of outputs and of scratch is reused, and holds other values' bytes at first.
 #pragma once
 
 #include <array>
@@ -20,11 +21,11 @@
 namespace marey {
 
 /// How an operation with one output divides between the host and devices: into pieces, such as rows,
-/// particles or views, each of which writes one stretch of the output. Its bodies see all of their inputs,
-/// and do the pieces in their context's `range()`. The host body writes nothing outside them.
+/// particles or views, each of which writes one contiguous part of the output. Its bodies see all of their
+/// inputs, and do the pieces in their context's `range()`. The host body writes nothing outside them.
 struct Split {
   int pieces = 0;                                      ///< 0: it does not divide.
-  std::function<std::size_t(int piece)> first_byte{};  ///< Is asked for pieces 1 to `pieces - 1`.
+  std::function<std::size_t(int piece)> first_byte{};  ///< Called for pieces 1 to `pieces - 1`.
 
   /// The first piece also writes the header.
   static Split evenly(int pieces, std::size_t bytes_each, std::size_t header_bytes = 0) {
@@ -54,7 +55,7 @@ struct Agreement {
 namespace detail {
 using Scratch = std::vector<std::vector<std::byte>>;
 
-/// What a kernel's argument is made of, as far as its type tells.
+/// Whether a kernel argument holds integers or floats, if its type shows that.
 enum class NumberKind { unknown, integer, floating };
 
 template <class T>
@@ -69,6 +70,10 @@ struct KernelArgument {
   std::size_t bytes;
   bool is_memory;
   NumberKind numbers;  ///< Of the value, or of the memory's elements.
+
+  /// Points to `value`, which must outlive the argument.
+  template <class T>
+  static KernelArgument of(const T& value);
 };
 }  // namespace detail
 
@@ -94,7 +99,7 @@ class HostContext {
   std::size_t used_ = 0;
 };
 
-/// A device buffer, opaque but for being a kernel argument.
+/// A device buffer. Its only use is as a kernel argument.
 struct DeviceMemory {
   void* handle = nullptr;
 };
@@ -115,6 +120,18 @@ template <>
 inline constexpr NumberKind number_kind<OnDevice<Image<std::byte>>> = NumberKind::unknown;
 template <>
 inline constexpr NumberKind number_kind<OnDevice<Array<std::byte>>> = NumberKind::unknown;
+
+template <class T>
+KernelArgument KernelArgument::of(const T& value) {
+  if constexpr (std::is_base_of_v<DeviceMemory, T>) {
+    return {&value.handle, sizeof(void*), true, number_kind<T>};
+  } else {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool> &&
+                      !std::is_same_v<T, double>,
+                  "a kernel takes device memory and plain values, but no pointer, bool or double");
+    return {&value, sizeof(T), false, number_kind<T>};
+  }
+}
 }  // namespace detail
 
 /// OpenCL C 1.2 source, and the options to build it with.
@@ -122,7 +139,7 @@ struct Program {
   std::string name;
   std::string source;
   std::string options;
-  bool is_built_in = false;  ///< Marey's own. If a driver cannot build it, the fault is the device's.
+  bool is_built_in = false;  ///< One of Marey's own. If it does not build, the device counts as failed.
 };
 
 /// How many work-groups a launch has, and how many work-items each.
@@ -157,15 +174,21 @@ class DeviceContext {
   /// those of the kernel's parameters, and integers and floats do not stand for each other.
   template <class... Arguments>
   void launch(const Program& program, const char* kernel, Grid grid, const Arguments&... arguments) {
-    const std::array<Argument, sizeof...(Arguments)> erased{erase(arguments)...};
+    const std::array<Argument, sizeof...(Arguments)> erased{Argument::of(arguments)...};
     record(program, kernel, grid, erased);
+  }
+
+  /// `launch` for language bindings, which know the arguments only at run time.
+  void launch_list(const Program& program, const char* kernel, Grid grid,
+                   std::span<const detail::KernelArgument> arguments) {
+    record(program, kernel, grid, arguments);
   }
 
   /// The pieces to do, if the plan has a split.
   [[nodiscard]] virtual Range range() const = 0;
 
-  /// One of several ways to the same bytes: that of the device's profile, else the first. `marey tune`
-  /// tries them all. `knob` is unique among operations, such as "sobel.memory".
+  /// Picks one of several variants that give identical results: the one in the device's profile, else the
+  /// first. `marey tune` tries them all. `knob` is unique among operations, such as "sobel.memory".
   virtual std::string choose(const std::string& knob, const std::vector<std::string>& values) = 0;
 
   /// Working memory with unspecified contents.
@@ -174,7 +197,7 @@ class DeviceContext {
     return scratch_bytes(static_cast<std::size_t>(count) * sizeof(T));
   }
 
-  /// The same as an `image2d_t` of one unsigned byte a pixel.
+  /// Working memory as an `image2d_t` with one unsigned byte per pixel.
   virtual DeviceMemory scratch_image(Size size) = 0;
 
  protected:
@@ -183,19 +206,6 @@ class DeviceContext {
   virtual void record(const Program& program, const char* kernel, Grid grid,
                       std::span<const Argument> arguments) = 0;
   virtual DeviceMemory scratch_bytes(std::size_t bytes) = 0;
-
- private:
-  template <class T>
-  static Argument erase(const T& value) {
-    if constexpr (std::is_base_of_v<DeviceMemory, T>) {
-      return {&value.handle, sizeof(void*), true, detail::number_kind<T>};
-    } else {
-      static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_same_v<T, bool> &&
-                        !std::is_same_v<T, double>,
-                    "a kernel takes device memory and plain values, but no pointer, bool or double");
-      return {&value, sizeof(T), false, detail::number_kind<T>};
-    }
-  }
 };
 
 }  // namespace marey

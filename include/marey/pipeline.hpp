@@ -13,7 +13,19 @@ namespace marey {
 namespace detail {
 class Supervisor;
 struct Recording;
-using Results = std::vector<std::pair<int, Block>>;
+
+struct OutputMemory {
+  int value;
+  bool is_on_device;
+  std::shared_ptr<void> memory;  ///< A host block, or a `cl_mem`.
+};
+using Results = std::vector<OutputMemory>;
+
+/// The arguments of one `submit`.
+struct FrameData {
+  std::vector<Block> inputs;              ///< Null for one that is on the device.
+  std::map<int, void*> device_buffers{};  ///< The caller's `cl_mem`, by input or output value.
+};
 
 struct StateBytes {
   Block block;
@@ -34,16 +46,34 @@ class Snapshot {
   detail::States states_;
 };
 
-/// A frame in flight. It keeps its results alive for as long as it is held, and delays nothing.
+/// An extra argument of `Pipeline::submit`, which has one of the device outputs written into your `cl_mem`.
+/// If that is larger than the output, up to `block_slack` bytes after the output may be overwritten too.
+struct DeviceOutput {
+  ValueId value;
+  void* memory = nullptr;
+};
+
+/// A frame in flight. Its results stay valid for as long as it is held. Holding it does not stall the
+/// pipeline.
 class Pending {
  public:
   /// Waits for the frame, and rethrows what a task threw.
   template <class Kind>
   [[nodiscard]] typename Kind::ConstView get(const Value<Kind>& output) const& {
-    return Kind::view(memory_of(output), output.shape);
+    return Kind::view(static_cast<std::byte*>(memory_of(output, false)), output.shape);
   }
   template <class Kind>
   void get(const Value<Kind>& output) const&& = delete;  // The view would outlive its memory.
+
+  /// The same for a device output. The buffer is ready for use on any queue. It is recycled when this
+  /// `Pending` is gone and nobody else has retained it, after the commands that are then in
+  /// `EngineOptions::queue`.
+  template <class Kind>
+  [[nodiscard]] DeviceBuffer<Kind> on_device(const Value<Kind>& output) const& {
+    return {output.shape, memory_of(output, true)};
+  }
+  template <class Kind>
+  void on_device(const Value<Kind>& output) const&& = delete;
 
   void wait() const { results_.get(); }
   [[nodiscard]] bool ready() const;
@@ -52,7 +82,7 @@ class Pending {
   friend class Pipeline;
   friend struct detail::Recording;
   explicit Pending(std::shared_future<detail::Results> results) : results_(std::move(results)) {}
-  [[nodiscard]] std::byte* memory_of(ValueId output) const;
+  [[nodiscard]] void* memory_of(ValueId output, bool is_on_device) const;
 
   std::shared_future<detail::Results> results_;
 };
@@ -65,13 +95,17 @@ class Pipeline {
   ~Pipeline();  ///< Finishes the frames in flight.
 
   /// Starts a frame, waiting only while `depth()` frames are in flight. An `ImageView` is copied. A
-  /// `Buffer` is used where it lies, and must not be written to again. Throws unless each has the type and
+  /// `Buffer` is used in place, and must not be written to again. Throws unless each has the type and
   /// the shape of its input.
+  ///
+  /// A `DeviceBuffer` is used in place too. The frame starts after all commands that are in
+  /// `EngineOptions::queue` now. Until it has ended, do not write to its device inputs, and do not use the
+  /// buffer of a `DeviceOutput`.
   template <class... Inputs>
   Pending submit(const Inputs&... inputs) {
-    std::vector<Block> blocks;
-    (blocks.push_back(stage(blocks.size(), inputs)), ...);
-    return submit_blocks(std::move(blocks));
+    detail::FrameData frame;
+    (stage(frame, inputs), ...);
+    return submit_frame(std::move(frame));
   }
 
   /// One input of any type, as `submit` takes it.
@@ -79,18 +113,18 @@ class Pipeline {
    public:
     template <class Given>
     explicit Input(Given given)
-        : stage_([given](Pipeline& pipeline, std::size_t input) { return pipeline.stage(input, given); }) {}
+        : stage_([given](Pipeline& pipeline, detail::FrameData& frame) { pipeline.stage(frame, given); }) {}
 
    private:
     friend class Pipeline;
-    std::function<Block(Pipeline&, std::size_t)> stage_;
+    std::function<void(Pipeline&, detail::FrameData&)> stage_;
   };
 
   /// `submit` for a caller that learns the number of inputs only at run time.
   Pending submit_list(const std::vector<Input>& inputs) {
-    std::vector<Block> blocks;
-    for (const Input& input : inputs) blocks.push_back(input.stage_(*this, blocks.size()));
-    return submit_blocks(std::move(blocks));
+    detail::FrameData frame;
+    for (const Input& input : inputs) input.stage_(*this, frame);
+    return submit_frame(std::move(frame));
   }
 
   /// How many frames can be in flight. It does not change.
@@ -106,16 +140,16 @@ class Pipeline {
     Kind::copy(contents, Kind::view(bytes.data(), state.shape));
     set_bytes(state, bytes);
   }
-  /// Back to all zero bytes.
+  /// Sets one state back to all zero bytes.
   template <class Kind>
   void clear(const Value<Kind>& state) {
     set_bytes(state, std::vector<std::byte>(Kind::bytes(state.shape)));
   }
 
-  /// All state, as `restore` would from before the first frame.
+  /// Sets all state back to all zero bytes, and recovers from a failed task as `restore` does.
   void clear();
 
-  /// Any thread may ask, at any time.
+  /// Any thread may call this, at any time.
   [[nodiscard]] PipelineReport report() const;
 
  private:
@@ -124,23 +158,32 @@ class Pipeline {
   explicit Pipeline(std::unique_ptr<detail::Supervisor> supervisor);
 
   template <class Kind>
-  Block stage(std::size_t input, const Buffer<Kind>& buffer) {
-    check_input(input, detail::InputType::of<Kind>(buffer.shape), Kind::bytes(buffer.shape));
-    return buffer.block;
+  void stage(detail::FrameData& frame, const Buffer<Kind>& buffer) {
+    check_input(frame, detail::InputType::of<Kind>(buffer.shape), Kind::bytes(buffer.shape));
+    frame.inputs.push_back(buffer.block);
+  }
+  template <class Kind>
+  void stage(detail::FrameData& frame, const DeviceBuffer<Kind>& buffer) {
+    const int value =
+        check_input(frame, detail::InputType::of<Kind>(buffer.shape), Kind::bytes(buffer.shape));
+    frame.inputs.emplace_back();
+    frame.device_buffers[value] = buffer.memory;
   }
   template <class T>
-  Block stage(std::size_t input, ImageView<T> image) {
+  void stage(detail::FrameData& frame, ImageView<T> image) {
     using Kind = Image<std::remove_const_t<T>>;
-    check_input(input, detail::InputType::of<Kind>(image.size), Kind::bytes(image.size));
+    check_input(frame, detail::InputType::of<Kind>(image.size), Kind::bytes(image.size));
     constexpr int bytes = sizeof(T);
-    return stage_rows({reinterpret_cast<const std::byte*>(image.data),
-                       {image.size.width * bytes, image.size.height},
-                       image.stride * bytes});
+    frame.inputs.push_back(stage_rows({reinterpret_cast<const std::byte*>(image.data),
+                                       {image.size.width * bytes, image.size.height},
+                                       image.stride * bytes}));
   }
+  void stage(detail::FrameData& frame, DeviceOutput output);
 
-  void check_input(std::size_t input, const detail::InputType& given, std::size_t bytes) const;
+  /// Checks what is given for the frame's next input, and returns that input's value.
+  int check_input(const detail::FrameData& frame, const detail::InputType& given, std::size_t bytes);
   Block stage_rows(ImageView<const std::byte> rows);
-  Pending submit_blocks(std::vector<Block> blocks);
+  Pending submit_frame(detail::FrameData frame);
   void set_bytes(ValueId state, std::span<const std::byte> bytes);
 
   std::unique_ptr<detail::Supervisor> supervisor_;

@@ -9,7 +9,7 @@ namespace marey {
 
 enum class Activity { host, upload, compute, download };
 
-/// A stretch of work. Host and device times are on one clock, that of `trace_clock_us`.
+/// One timed piece of work. Host and device times are on one clock, that of `trace_clock_us`.
 struct Span {
   std::string name;
   Activity activity = Activity::host;
@@ -22,7 +22,7 @@ struct Span {
 
 double trace_clock_us();
 
-/// Is told of every host task, transfer and run of device tasks, from several threads at once. Single
+/// Receives every host task, transfer and run of device tasks, from several threads at once. Single
 /// device tasks come only from a sample of the frames, since timing them slows the device's queue.
 class Observer {
  public:
@@ -33,7 +33,7 @@ class Observer {
 /// Writes Chrome trace events, which Perfetto opens. Each named run shows as a process.
 void write_trace(std::ostream& out, const std::vector<std::pair<std::string, std::vector<Span>>>& runs);
 
-/// An observer that keeps all it is told.
+/// An observer that stores every span.
 class Trace : public Observer {
  public:
   void record(Span span) override;

@@ -4,8 +4,6 @@
 
 #include <mutex>
 
-#include "marey/devices.hpp"
-
 namespace marey {
 namespace {
 
@@ -35,7 +33,9 @@ const char* meaning(cl_int code) {
   }
 }
 
-DeviceInfo describe(const cl::Device& device, int index) {
+}  // namespace
+
+DeviceInfo detail::describe(const cl::Device& device, int index) {
   const auto type = device.getInfo<CL_DEVICE_TYPE>();
   return {.index = index,
           .name = device.getInfo<CL_DEVICE_NAME>(),
@@ -49,8 +49,6 @@ DeviceInfo describe(const cl::Device& device, int index) {
           .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
           .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE};
 }
-
-}  // namespace
 
 std::string detail::explain(const cl::Error& error) {
   return fmt::format("{} (OpenCL error {} in {})", meaning(error.err()), error.err(), error.what());
@@ -92,7 +90,7 @@ std::vector<cl::Device> detail::all_devices(std::vector<std::string>& notes) {
 DeviceList list_devices() {
   DeviceList list;
   for (const cl::Device& device : detail::all_devices(list.notes)) {
-    list.devices.push_back(describe(device, static_cast<int>(list.devices.size())));
+    list.devices.push_back(detail::describe(device, static_cast<int>(list.devices.size())));
   }
   return list;
 }

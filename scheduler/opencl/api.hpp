@@ -7,10 +7,14 @@
 #include <CL/opencl.hpp>
 #include <string>
 
+#include "marey/devices.hpp"
+
 namespace marey::detail {
 
 /// The failed call and what its code means.
 std::string explain(const cl::Error& error);
+
+DeviceInfo describe(const cl::Device& device, int index);
 
 /// The devices of all platforms, in the order of `list_devices`.
 std::vector<cl::Device> all_devices(std::vector<std::string>& notes);

@@ -39,13 +39,15 @@ std::vector<DeviceInfo> ranked(std::vector<DeviceInfo> devices) {
 
 }  // namespace
 
-DeviceChoice choose_devices(const EngineOptions& options, const std::function<DeviceList()>& list) {
-  const bool pinned_to_device =
-      std::ranges::any_of(options.pins, [](const auto& pin) { return pin.second != Place::host; });
+DeviceChoice choose_devices(const EngineOptions& options, const std::function<DeviceList()>& list,
+                            bool is_required) {
+  const bool needs_device = is_required || std::ranges::any_of(options.pins, [](const auto& pin) {
+                              return pin.second != Place::host;
+                            });
   const auto nones = std::ranges::count(options.devices, "none");
   if (nones == std::ssize(options.devices)) return {{}, "no device was asked for"};
   if (nones > 0) throw UsageError("the device 'none' cannot stand beside others");
-  if (options.placement == Placement::host && !pinned_to_device) return {{}, "placement is host"};
+  if (options.placement == Placement::host && !needs_device) return {{}, "placement is host", true};
 
   const DeviceList found = list();
   DeviceChoice choice{{}, fmt::format("{}", fmt::join(found.notes, "; "))};
@@ -59,8 +61,9 @@ DeviceChoice choose_devices(const EngineOptions& options, const std::function<De
       continue;
     }
     for (const DeviceInfo& device : ranked(found.devices)) {
-      if (device.type == DeviceType::cpu && options.placement == Placement::automatic && !pinned_to_device) {
+      if (device.type == DeviceType::cpu && options.placement == Placement::automatic && !needs_device) {
         choice.why_none = "no GPU was found, and an OpenCL CPU device would compete for the same cores";
+        choice.may_open_later = true;
         // A GPU may be there, behind a platform that offers none.
         for (const std::string& note : found.notes) choice.why_none += "; " + note;
         break;

@@ -30,6 +30,11 @@ bool is_blank(const std::string& log) {
   return std::ranges::all_of(log, [](unsigned char letter) { return letter <= ' '; });
 }
 
+std::size_t position_among(const std::vector<cl::Device>& devices, const cl::Device& wanted) {
+  return std::ranges::find(devices, wanted(), [](const cl::Device& device) { return device(); }) -
+         devices.begin();
+}
+
 }  // namespace
 
 OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache)
@@ -41,6 +46,23 @@ OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache)
     service_queue_ = make_queue();
   } catch (const cl::Error& error) {
     throw failure("starting", error);
+  }
+}
+
+OpenClDevice::OpenClDevice(cl_command_queue queue, const std::filesystem::path& cache)
+    : cache_(cache_folder(cache, "programs")) {
+  try {
+    const cl::CommandQueue callers(queue, true);
+    device_ = callers.getInfo<CL_QUEUE_DEVICE>();
+    context_ = callers.getInfo<CL_QUEUE_CONTEXT>();
+    std::vector<std::string> notes;
+    const std::vector<cl::Device> listed = all_devices(notes);
+    const std::size_t index = position_among(listed, device_);
+    info_ = describe(device_,
+                     index < listed.size() ? static_cast<int>(index) : -1);  // Sub-devices are not listed.
+    service_queue_ = make_queue();
+  } catch (const cl::Error& error) {
+    throw DeviceError("cannot use the queue that the engine was given: " + explain(error));
   }
 }
 
@@ -83,7 +105,7 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program)
     }
     try {
       cl::Program cached(context_, {device_}, cl::Program::Binaries{entry});
-      cached.build(options.c_str());
+      cached.build({device_}, options.c_str());
       return {cached, signatures};
     } catch (const cl::Error&) {
       // The driver has changed under the same version string. Compiling replaces the entry.
@@ -92,10 +114,9 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program)
 
   BuiltProgram built{cl::Program(context_, source), {}};
   try {
-    built.program.build(options.c_str());
+    built.program.build({device_}, options.c_str());
   } catch (const cl::BuildError& error) {
-    const auto logs = error.getBuildLog();
-    const std::string log = logs.empty() ? "" : logs[0].second;
+    const std::string log = built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
     const std::string message = fmt::format("{} cannot build {}:\n{}", info_.name, program.name,
                                             is_blank(log) ? explain(error) : log);
     // A driver that finds no fault in the source or the options has failed by itself.
@@ -107,7 +128,9 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program)
     throw failure("building " + program.name, error);
   }
 
-  BinaryCache::Binary entry = built.program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  // The caller's context may have other devices too.
+  BinaryCache::Binary entry = built.program.getInfo<CL_PROGRAM_BINARIES>().at(
+      position_among(built.program.getInfo<CL_PROGRAM_DEVICES>(), device_));
   if (!program.is_built_in) built.signatures = query_signatures(built.program);
   if (!program.is_built_in && !entry.empty()) {
     const std::string line = format_signatures(built.signatures) + '\n';

@@ -25,11 +25,15 @@ struct DeviceFault : DeviceError {
 class OpenClDevice {
  public:
   OpenClDevice(DeviceInfo info, const std::filesystem::path& cache);
+  /// In the context and on the device of the caller's queue.
+  OpenClDevice(cl_command_queue queue, const std::filesystem::path& cache);
 
   /// A context takes up to half a second to make, so engines share one for as long as it has not failed.
   static std::shared_ptr<OpenClDevice> open(const DeviceInfo& info, const std::filesystem::path& cache);
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
+
+  [[nodiscard]] const cl::Context& context() const { return context_; }
 
   struct BuiltProgram {
     cl::Program program;

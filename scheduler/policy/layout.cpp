@@ -9,9 +9,10 @@
 
 namespace marey::detail {
 
-Work::Work(GraphNodes nodes, const std::vector<ValueId>& wanted, const std::map<std::string, Place>& pinned)
-    : graph(std::move(nodes)), pins(graph.tasks.size()) {
-  if (wanted.empty()) throw Error("a graph needs at least one output");
+namespace {
+
+std::vector<int> checked_outputs(const GraphNodes& graph, const std::vector<ValueId>& wanted) {
+  std::vector<int> outputs;
   for (const ValueId output : wanted) {
     if (output.index < 0 || output.index >= std::ssize(graph.values))
       throw Error("an output is not a value of this graph");
@@ -19,6 +20,18 @@ Work::Work(GraphNodes nodes, const std::vector<ValueId>& wanted, const std::map<
       throw Error(fmt::format("'{}' cannot be an output: no task writes it", value.name));
     outputs.push_back(output.index);
   }
+  return outputs;
+}
+
+}  // namespace
+
+Work::Work(GraphNodes nodes, const std::vector<ValueId>& wanted, const std::map<std::string, Place>& pinned,
+           const std::vector<ValueId>& wanted_on_device)
+    : graph(std::move(nodes)),
+      outputs(checked_outputs(graph, wanted)),
+      device_outputs(checked_outputs(graph, wanted_on_device)),
+      pins(graph.tasks.size()) {
+  if (outputs.empty() && device_outputs.empty()) throw Error("a graph needs at least one output");
   for (int value = 0; value < std::ssize(graph.values); ++value) {
     if (graph.values[value].origin == Origin::input) inputs.push_back(value);
   }
@@ -26,7 +39,9 @@ Work::Work(GraphNodes nodes, const std::vector<ValueId>& wanted, const std::map<
   // Follow the outputs back, within the frame and through state.
   std::vector<bool> live(graph.tasks.size());
   std::vector<bool> seen(graph.values.size());
-  for (std::vector<int> unvisited = outputs; !unvisited.empty();) {
+  std::vector<int> unvisited = outputs;
+  unvisited.insert(unvisited.end(), device_outputs.begin(), device_outputs.end());
+  while (!unvisited.empty()) {
     const int index = unvisited.back();
     unvisited.pop_back();
     if (seen[index]) continue;
@@ -63,6 +78,11 @@ int Work::writer_of(int value) const {
 
 bool Work::can_split(int task) const {
   return graph.tasks[task].on_device && graph.tasks[task].split.pieces > 1;
+}
+
+const TaskNode* Work::kernel_only_task() const {
+  const auto found = std::ranges::find_if(tasks, [&](int task) { return !graph.tasks[task].on_host; });
+  return found == tasks.end() ? nullptr : &graph.tasks[*found];
 }
 
 Parts whole_at(const TaskNode& task, Site site) { return {{site, {0, task.split.pieces}}}; }

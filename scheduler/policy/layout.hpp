@@ -11,15 +11,19 @@ namespace marey::detail {
 /// Where work runs: the host, or the engine's devices from 1 on.
 using Site = int;
 inline constexpr Site host_site = 0;
+/// An engine on the caller's queue has only this device.
+inline constexpr Site callers_site = 1;
 
 /// A graph, cut down to what its outputs need.
 struct Work {
-  Work(GraphNodes nodes, const std::vector<ValueId>& wanted, const std::map<std::string, Place>& pinned);
+  Work(GraphNodes nodes, const std::vector<ValueId>& wanted, const std::map<std::string, Place>& pinned,
+       const std::vector<ValueId>& wanted_on_device = {});
 
   GraphNodes graph;
   std::vector<int> tasks;  ///< Those that run, in the graph's order.
   std::vector<int> inputs;
   std::vector<int> outputs;
+  std::vector<int> device_outputs;
   std::vector<int> states;                 ///< Those that a task reads.
   std::vector<std::optional<Place>> pins;  ///< By task.
   bool carries_state = false;              ///< If not, frames are independent.
@@ -35,6 +39,9 @@ struct Work {
   [[nodiscard]] int writer_of(int value) const;
 
   [[nodiscard]] bool can_split(int task) const;
+
+  /// The first task that has no host body; null if all have one.
+  [[nodiscard]] const TaskNode* kernel_only_task() const;
 };
 
 struct Part {

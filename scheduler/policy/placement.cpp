@@ -12,6 +12,7 @@ struct Decision {
 
 Decision decide(const TaskNode& task, std::optional<Place> pin, Placement placement, bool has_device) {
   if (pin && (has_device || pin == Place::host)) return {*pin, "pinned"};
+  if (!task.on_host) return {Place::device, "it has no host body"};
   if (placement == Placement::host && !pin) return {Place::host, "placement is host"};
   if (!has_device) return {Place::host, "no device is in use"};
   if (!task.on_device) return {Place::host, "serial: it has no device body"};
@@ -71,6 +72,9 @@ Assignment assign(const Work& work, const std::vector<Decision>& decisions,
 void check_pins(const Work& work, bool has_device) {
   for (const int task : work.tasks) {
     const TaskNode& node = work.graph.tasks[task];
+    if (!node.on_host && work.pins[task].value_or(Place::device) != Place::device)
+      throw UsageError(
+          fmt::format("cannot run '{}' on the host, as it is pinned: it has only a kernel", node.name));
     const Place pin = work.pins[task].value_or(Place::host);
     if (pin == Place::host) continue;
     if (!node.on_device) {

@@ -49,7 +49,8 @@ double Planner::score(const Layout& layout) const {
 }
 
 bool Planner::may_run(int task, Site site) const {
-  if (site == host_site) return work_.pins[task].value_or(Place::host) == Place::host;
+  if (site == host_site)
+    return work_.graph.tasks[task].on_host && work_.pins[task].value_or(Place::host) == Place::host;
   return work_.graph.tasks[task].on_device && work_.pins[task].value_or(Place::device) == Place::device;
 }
 
@@ -67,6 +68,7 @@ Assignment Planner::split(Assignment assignment, const std::vector<int>& tasks, 
     std::vector<std::pair<Site, double>> shares;
     double total = 0;
     for (const Site site : sites_) {
+      if (!may_run(task, site)) continue;
       shares.emplace_back(site,
                           (site == host_site ? host_bias : 1) / std::max(costs_.task_us(task, site), 1.0));
       total += shares.back().second;

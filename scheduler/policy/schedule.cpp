@@ -28,6 +28,11 @@ class StepBuilder {
       schedule_.residences[output].escapes = true;
       providers(output, host_site, -1);
     }
+    for (const int output : work_.device_outputs) {
+      const int step = providers(output, callers_site, work_.writer_of(output)).front();
+      schedule_.steps[step].device_outputs.push_back(output);
+      schedule_.residences[output].leaves_its_step = true;
+    }
     for (Step& step : schedule_.steps) {
       const bool is_last = std::ranges::count(step.feeds, 0, &Step::Link::lag) == 0;
       step.awaited = step.activity == Activity::download || (step.activity != Activity::host && is_last);
@@ -125,6 +130,7 @@ class StepBuilder {
     const auto [value, lag] = work_.source_of(input);
     Residence& residence = schedule_.residences[value];
     ++residence.reads;
+    if (site == host_site) residence.host_reader = task;
     residence.is_carried |= lag > 0;
     for (const int from : providers(value, site, task)) {
       if (from == step && lag == 0) continue;

@@ -28,6 +28,8 @@ struct Step {
   std::size_t bytes = 0;
   int for_task = -1;  ///< The first to read an upload, or the one that wrote a download.
 
+  std::vector<int> device_outputs{};  ///< Those that are complete on the device after this step.
+
   std::vector<Link> needs{};
   std::vector<Link> feeds{};
   bool awaited = false;  ///< The host must see this command end, not merely enqueue it.
@@ -40,6 +42,7 @@ struct Residence {
   bool leaves_its_step = false;  ///< Otherwise one device buffer serves all frames in flight.
   bool is_carried = false;       ///< The next frame reads it.
   bool is_pieced = false;        ///< Several sites write it, and it comes together on the host.
+  int host_reader = -1;          ///< A task that reads it on the host, if any.
   int reads = 0;                 ///< By the tasks of one frame.
 
   [[nodiscard]] bool at(Site site) const { return (sites >> site & 1) != 0; }

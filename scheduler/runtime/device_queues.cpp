@@ -19,7 +19,8 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
   for (const Step& step : schedule.steps) {
     if (step.site != site) continue;
     for (const Step::Call call : step.calls) {
-      const Launches& launches = launches_.try_emplace(call.task, machine, work, storage, call).first->second;
+      const Launches& launches =
+          launches_.try_emplace(call.task, machine, work, storage, call, images_).first->second;
       timings.describe_device_body(call.task, static_cast<int>(launches.by_place.front().size()),
                                    launches.knobs);
     }
@@ -45,16 +46,29 @@ bool DeviceQueues::share_queue(const Step& a, const Step& b) const {
 }
 
 DeviceQueues::Issued DeviceQueues::enqueue(const Step& step, std::int64_t frame, std::vector<cl::Event> after,
-                                           bool times_tasks) try {
+                                           bool times_tasks, const CallerBuffers& callers) try {
   const cl::CommandQueue& queue = (times_tasks ? timed_ : plain_).of(step);
-  const bool is_transfer = step.activity != Activity::compute;
-  Issued issued = is_transfer ? enqueue_transfer(queue, step, frame, after)
-                              : enqueue_tasks(queue, step, frame, after, times_tasks);
-  if (issued.end() == nullptr) {
-    // A step with nothing to do still has to hold its place in the order.
-    queue.enqueueMarkerWithWaitList(&after, &issued.end);
-  } else if (is_transfer && (times_tasks || times_steps_)) {
-    issued.timed.push_back({-1, issued.end, issued.end});
+  if (callers.ready() != nullptr) after.push_back(callers.ready);
+  Issued issued;
+  if (step.activity == Activity::compute) {
+    issued = enqueue_tasks(queue, step, frame, after, times_tasks);
+  } else if (step.activity == Activity::upload && step.device_outputs.empty() &&
+             callers.by_value.contains(step.value)) {
+    // The input is on the device already. If it is used in place, its readers wait for the caller themselves.
+    const cl::Buffer& given = callers.by_value.at(step.value).buffer;
+    issued.end = enqueue_copy(queue, step.value, given, storage_.on_device(step.value, site_, frame), after);
+    if (issued.end() == nullptr) return issued;
+  } else {
+    issued = enqueue_transfer(queue, step, frame, after);
+    if (issued.end() != nullptr && (times_tasks || times_steps_))
+      issued.timed.push_back({-1, issued.end, issued.end});
+  }
+  // A step with nothing to do still has to hold its place in the order.
+  if (issued.end() == nullptr) queue.enqueueMarkerWithWaitList(&after, &issued.end);
+  for (const int output : step.device_outputs) {
+    const cl::Buffer& written = storage_.on_device(output, site_, frame);
+    const cl::Event copied = enqueue_copy(queue, output, written, callers.by_value.at(output).buffer, {});
+    if (copied() != nullptr) issued.end = copied;
   }
   queue.flush();
   return issued;
@@ -81,6 +95,14 @@ DeviceQueues::Issued DeviceQueues::enqueue_transfer(const cl::CommandQueue& queu
     queue.enqueueReadBuffer(buffer, CL_FALSE, step.first_byte, step.bytes, memory, &after, &issued.end);
   }
   return issued;
+}
+
+cl::Event DeviceQueues::enqueue_copy(const cl::CommandQueue& queue, int value, const cl::Buffer& from,
+                                     const cl::Buffer& to, const std::vector<cl::Event>& after) {
+  cl::Event end;
+  const std::size_t bytes = work_.graph.values[value].bytes;
+  if (from() != to() && bytes > 0) queue.enqueueCopyBuffer(from, to, 0, 0, bytes, &after, &end);
+  return end;
 }
 
 DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, const Step& step,
@@ -147,9 +169,9 @@ void DeviceQueues::finish() const {
   }
 }
 
-std::size_t DeviceQueues::scratch_bytes() const {
+std::size_t DeviceQueues::image_bytes() const {
   std::size_t bytes = 0;
-  for (const auto& [task, launches] : launches_) bytes += launches.scratch_bytes;
+  for (const auto& [size, images] : images_) bytes += images.size() * size.first * size.second;
   return bytes;
 }
 

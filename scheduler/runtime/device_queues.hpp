@@ -26,7 +26,8 @@ class DeviceQueues {
 
   /// Enqueues a step behind `after`. Timing its tasks costs events, which triple the cost of a launch.
   /// One thread at a time may call it.
-  Issued enqueue(const Step& step, std::int64_t frame, std::vector<cl::Event> after, bool times_tasks);
+  Issued enqueue(const Step& step, std::int64_t frame, std::vector<cl::Event> after, bool times_tasks,
+                 const CallerBuffers& callers);
 
   void wait_for(const Issued& issued) const;
 
@@ -39,7 +40,7 @@ class DeviceQueues {
   /// Waits until the device has stopped touching the pipeline's memory, whatever has failed.
   void finish() const;
 
-  [[nodiscard]] std::size_t scratch_bytes() const;
+  [[nodiscard]] std::size_t image_bytes() const;
 
  private:
   struct Queues {
@@ -51,6 +52,9 @@ class DeviceQueues {
 
   Issued enqueue_transfer(const cl::CommandQueue& queue, const Step& step, std::int64_t frame,
                           const std::vector<cl::Event>& after);
+  /// Copies within the device. Returns no event if there is nothing to copy.
+  cl::Event enqueue_copy(const cl::CommandQueue& queue, int value, const cl::Buffer& from,
+                         const cl::Buffer& to, const std::vector<cl::Event>& after);
   Issued enqueue_tasks(const cl::CommandQueue& queue, const Step& step, std::int64_t frame,
                        std::vector<cl::Event>& after, bool times_tasks);
 
@@ -64,6 +68,7 @@ class DeviceQueues {
   Queues plain_;  ///< For the frames that nobody times, since timestamps make every event dearer.
   cl::CommandQueue last_compute_;
   cl::CommandQueue unmapping_;
+  ScratchImages images_;
   std::map<int, Launches> launches_;  ///< By task.
   double clock_offset_us_ = 0;
 };

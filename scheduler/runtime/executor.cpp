@@ -28,7 +28,7 @@ Executor::~Executor() { drain(); }
 
 std::size_t Executor::device_bytes() const {
   std::size_t bytes = storage_.device_bytes();
-  for (const auto& [site, crew] : crews_) bytes += crew.queues->scratch_bytes();
+  for (const auto& [site, crew] : crews_) bytes += crew.queues->image_bytes();
   return bytes;
 }
 
@@ -43,7 +43,7 @@ void Executor::submit(const std::shared_ptr<Order>& order) {
   if (has_failed_) return;
   const std::int64_t number = submitted_;
   lock.unlock();
-  storage_.begin_frame(number, order->inputs);  // No frame in flight uses this place in the rings.
+  storage_.begin_frame(number, *order);  // No frame in flight uses this place in the rings.
   lock.lock();
   if (has_failed_) return;
 
@@ -112,7 +112,7 @@ void Executor::start(Ticket ticket, std::optional<Ticket>* next) {
   } else if (next != nullptr && !*next) {
     *next = ticket;
   } else {
-    machine_.threads.post([this, ticket] { run_host_steps(ticket); });
+    machine_.threads->post([this, ticket] { run_host_steps(ticket); });
   }
 }
 
@@ -147,7 +147,12 @@ void Executor::answer(Frame& frame) {
   if (!promise) return;
   if (frame.error) return promise->set_exception(frame.error);
   Results results;
-  for (const int output : work_.outputs) results.emplace_back(output, storage_.on_host(output, retired_));
+  for (const int output : work_.outputs)
+    results.push_back({output, false, storage_.on_host(output, retired_)});
+  for (const int output : work_.device_outputs) {
+    const auto buffer = std::make_shared<cl::Buffer>(frame.order->on_device.by_value.at(output).buffer);
+    results.push_back({output, true, {buffer, (*buffer)()}});
+  }
   promise->set_value(std::move(results));
 }
 
@@ -208,7 +213,7 @@ void Executor::run_host_task(std::unique_lock<std::mutex>& lock, Ticket ticket) 
     return std::pair{now_us, host_clock_.advance(now_us, change)};
   };
   run_unlocked(lock, ticket.frame, [&] {
-    machine_.threads.admit_posted();
+    machine_.threads->admit_posted();
     const TaskNode& node = work_.graph.tasks[call.task];
     std::vector<std::byte*>& ports = progress_of(ticket).ports;
     storage_.begin_task(call.task, ticket.frame);
@@ -249,11 +254,13 @@ void Executor::enqueue_device_steps(Crew& crew, const std::stop_token& stop) {
       if (end() != nullptr) after.emplace_back(end);
     }
 
-    const bool is_spoilt = frame_of(ticket.frame).is_spoilt(), times_tasks = frame_of(ticket.frame).is_timed;
+    const Frame& frame = frame_of(ticket.frame);
+    const bool is_spoilt = frame.is_spoilt();
     run_unlocked(lock, ticket.frame, [&] {
       issued = {};
       if (!is_spoilt)
-        issued = crew.queues->enqueue(step, ticket.frame, {after.begin(), after.end()}, times_tasks);
+        issued = crew.queues->enqueue(step, ticket.frame, {after.begin(), after.end()}, frame.is_timed,
+                                      frame.order->on_device);
     });
     const bool must_wait = step.awaited && issued.end() != nullptr;
     std::swap(progress_of(ticket).issued, issued);

@@ -36,6 +36,7 @@ class Executor {
   ~Executor();
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] const Storage& storage() const { return storage_; }
   [[nodiscard]] std::size_t device_bytes() const;
   [[nodiscard]] int in_flight();
 

@@ -5,16 +5,51 @@
 namespace marey::detail {
 namespace {
 
-/// Runs a device body without any memory, and looks at its launches.
-class KernelChecker final : public DeviceContext {
+/// Runs a device body without any memory, and notes what it needs.
+class NeedsFinder : public DeviceContext {
  public:
-  KernelChecker(const Machine::Device& device, const TaskNode& task) : device_(device), task_(task) {}
+  NeedsFinder(const Machine::Device& device, const TaskNode& task, Range pieces)
+      : device_(device), task_(task), pieces_(pieces) {}
 
-  [[nodiscard]] Range range() const override { return {0, task_.split.pieces}; }
+  DeviceNeeds run() {
+    task_.on_device(*this, std::vector<DeviceMemory>(task_.ports.size()).data());
+    return needs_;
+  }
+
+  [[nodiscard]] Range range() const override { return pieces_; }
 
   std::string choose(const std::string& knob, const std::vector<std::string>& values) override {
     return device_.choose(knob, values);
   }
+
+ protected:
+  [[nodiscard]] bool is_image(const Argument& argument) const {
+    return argument.is_memory && *static_cast<void* const*>(argument.data) == &image_placeholder_;
+  }
+
+  const Machine::Device& device_;
+  const TaskNode& task_;
+
+ private:
+  void record(const Program& program, const char* /*name*/, Grid /*grid*/,
+              std::span<const Argument> /*arguments*/) override {
+    needs_.needs_slack |= program.is_built_in;
+  }
+  DeviceMemory scratch_bytes(std::size_t bytes) override {
+    needs_.scratch_bytes.push_back(bytes);
+    return {};
+  }
+  DeviceMemory scratch_image(Size /*size*/) override { return {&image_placeholder_}; }
+
+  Range pieces_;
+  DeviceNeeds needs_;
+  char image_placeholder_ = 0;
+};
+
+/// Checks each launch of a user's kernel on the way.
+class KernelChecker final : public NeedsFinder {
+ public:
+  using NeedsFinder::NeedsFinder;
 
  private:
   void record(const Program& program, const char* name, Grid grid,
@@ -49,28 +84,21 @@ class KernelChecker final : public DeviceContext {
         throw misfit(fmt::format("takes {}, but is given a value of {} bytes", wanted, arguments[i].bytes));
     }
   }
-
-  [[nodiscard]] bool is_image(const Argument& argument) const {
-    return argument.is_memory && *static_cast<void* const*>(argument.data) == &image_stand_in_;
-  }
-  DeviceMemory scratch_bytes(std::size_t /*bytes*/) override { return {}; }
-  DeviceMemory scratch_image(Size /*size*/) override { return {&image_stand_in_}; }
-
-  const Machine::Device& device_;
-  const TaskNode& task_;
-  char image_stand_in_ = 0;
 };
 
 }  // namespace
+
+DeviceNeeds find_device_needs(const Machine::Device& device, const TaskNode& task, Range pieces) {
+  return NeedsFinder(device, task, pieces).run();
+}
 
 void check_user_kernels(const Machine& machine, const Work& work, Site site) {
   const Place unpinned = machine.options.placement == Placement::host ? Place::host : Place::device;
   for (const int task : work.tasks) {
     const TaskNode& node = work.graph.tasks[task];
-    if (!node.on_device || work.pins[task].value_or(unpinned) == Place::host) continue;
-    KernelChecker checker(machine.at(site), node);
+    if (!node.on_device || (node.on_host && work.pins[task].value_or(unpinned) == Place::host)) continue;
     try {
-      node.on_device(checker, std::vector<DeviceMemory>(node.ports.size()).data());
+      KernelChecker(machine.at(site), node, {0, node.split.pieces}).run();
     } catch (const cl::Error& error) {
       throw machine.at(site).opencl->failure(fmt::format("preparing '{}'", node.name), error);
     }

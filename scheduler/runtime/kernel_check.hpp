@@ -9,4 +9,13 @@ namespace marey::detail {
 /// is missing or does not fit its arguments. Met later, those would pass for faults of the device.
 void check_user_kernels(const Machine& machine, const Work& work, Site site);
 
+/// What a task's device body needs beyond its ports.
+struct DeviceNeeds {
+  std::vector<std::size_t> scratch_bytes;  ///< In the order of its requests.
+  bool needs_slack = false;  ///< It launches a built-in kernel, and those may run past the end of a value.
+};
+
+/// Finds that out by running the body without any memory.
+DeviceNeeds find_device_needs(const Machine::Device& device, const TaskNode& task, Range pieces);
+
 }  // namespace marey::detail

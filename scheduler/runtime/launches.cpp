@@ -15,9 +15,15 @@ std::vector<Size> group_shapes(Size usual, bool is_flat) {
 
 class Recorder final : public DeviceContext {
  public:
-  /// `changing` gives the values behind the handles that only stand in for a buffer.
-  Recorder(const Machine::Device& device, Range pieces, std::map<void*, int> changing, Launches& launches)
-      : device_(device), pieces_(pieces), changing_(std::move(changing)), launches_(launches) {}
+  /// `changing` gives the values behind the handles that are only placeholders.
+  Recorder(const Machine::Device& device, Range pieces, std::map<void*, int> changing,
+           std::span<const cl::Buffer> scratch, ScratchImages& images, Launches& launches)
+      : device_(device),
+        pieces_(pieces),
+        changing_(std::move(changing)),
+        scratch_(scratch),
+        images_(images),
+        launches_(launches) {}
 
   [[nodiscard]] Range range() const override { return pieces_; }
 
@@ -61,32 +67,31 @@ class Recorder final : public DeviceContext {
     launches_.by_place.back().push_back(std::move(launch));
   }
 
-  // Frames pass through the compute queue one after another, so all of them share a task's scratch.
-  template <class Make>
-  DeviceMemory shared_scratch(std::size_t bytes, const Make& make) {
-    if (used_ == launches_.scratch.size()) {
-      launches_.scratch.push_back(make());
-      launches_.scratch_bytes += bytes;
-    }
-    return {launches_.scratch[used_++]()};
-  }
   DeviceMemory scratch_bytes(std::size_t bytes) override {
-    return shared_scratch(bytes, [&] { return device_.opencl->make_buffer(bytes); });
+    if (scratch_.empty() || scratch_.front().getInfo<CL_MEM_SIZE>() < bytes)
+      throw Error("a device body must ask for the same scratch each time that it runs");
+    return {std::exchange(scratch_, scratch_.subspan(1)).front()()};
   }
   DeviceMemory scratch_image(Size size) override {
-    return shared_scratch(size.area(), [&] { return device_.opencl->make_image(size); });
+    std::vector<cl::Image2D>& images = images_[{size.width, size.height}];
+    const std::size_t index = images_used_[{size.width, size.height}]++;
+    if (index == images.size()) images.push_back(device_.opencl->make_image(size));
+    return {images[index]()};
   }
 
   const Machine::Device& device_;
   Range pieces_;
   std::map<void*, int> changing_;
+  std::span<const cl::Buffer> scratch_;  ///< What it has not asked for yet.
+  ScratchImages& images_;
+  std::map<ScratchImages::key_type, std::size_t> images_used_;
   Launches& launches_;
-  std::size_t used_ = 0;
 };
 
 }  // namespace
 
-Launches::Launches(const Machine& machine, const Work& work, const Storage& storage, Step::Call call) {
+Launches::Launches(const Machine& machine, const Work& work, const Storage& storage, Step::Call call,
+                   ScratchImages& images) {
   const TaskNode& node = work.graph.tasks[call.task];
   const Site site = call.part.site;
   for (int frame = 0; frame < storage.ring_size(); ++frame) {
@@ -97,7 +102,8 @@ Launches::Launches(const Machine& machine, const Work& work, const Storage& stor
       if (storage.changes_buffer(value, site)) changing[ports.back().handle] = value;
     }
     by_place.emplace_back();
-    Recorder recorder(machine.at(site), call.part.pieces, std::move(changing), *this);
+    Recorder recorder(machine.at(site), call.part.pieces, std::move(changing),
+                      storage.scratch(call.task, site), images, *this);
     try {
       node.on_device(recorder, ports.data());
     } catch (const cl::Error& error) {

@@ -4,9 +4,13 @@
 
 namespace marey::detail {
 
+/// A device's scratch images by size, and then in the order of a task's requests. All tasks share them.
+using ScratchImages = std::map<std::pair<int, int>, std::vector<cl::Image2D>>;
+
 /// What one task's device body asks for, with arguments bound once for each place in the storage's rings.
 struct Launches {
-  Launches(const Machine& machine, const Work& work, const Storage& storage, Step::Call call);
+  Launches(const Machine& machine, const Work& work, const Storage& storage, Step::Call call,
+           ScratchImages& images);
 
   struct Launch {
     cl::Kernel kernel;
@@ -18,8 +22,6 @@ struct Launches {
   };
 
   std::vector<std::vector<Launch>> by_place;
-  std::vector<cl::Memory> scratch;
-  std::size_t scratch_bytes = 0;
   std::map<std::string, std::vector<std::string>> knobs;
 };
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "scheduler/opencl/device_choice.hpp"
 #include "scheduler/pins.hpp"
 #include "scheduler/profiles.hpp"
 
@@ -58,23 +57,46 @@ void Machine::KnownTasks::check_pins(const GraphNodes& graph, const std::map<std
   require_pinned_tasks(pins, names_);
 }
 
-Machine::Machine(EngineOptions engine_options)
-    : options(std::move(engine_options)),
-      threads(options.threads),
-      warnings(std::make_shared<Warnings>(options.warn)) {
-  DeviceChoice choice = choose_devices(options);
+void Machine::open_devices(const DeviceChoice& choice) {
+  const auto add = [&](const std::shared_ptr<OpenClDevice>& opencl) {
+    const DeviceInfo& info = opencl->info();
+    const Tuning tuning = options.tuning ? *options.tuning : find_tuning(info, options.cache, options.warn);
+    devices.push_back(
+        {opencl, tuning, tuning.route.value_or(info.shares_host_memory ? Route::shared : Route::pinned)});
+  };
+  if (options.queue != nullptr) {
+    add(std::make_shared<OpenClDevice>(static_cast<cl_command_queue>(options.queue), options.cache));
+    callers_queue = cl::CommandQueue(static_cast<cl_command_queue>(options.queue), true);
+    // A value's device buffer may be the caller's, so it cannot also be a view of a host block.
+    if (devices.front().route == Route::shared) devices.front().route = Route::pinned;
+  }
   for (const DeviceInfo& info : choice.devices) {
     try {
-      const Tuning tuning = options.tuning ? *options.tuning : find_tuning(info, options.cache, options.warn);
-      devices.push_back({OpenClDevice::open(info, options.cache), tuning,
-                         tuning.route.value_or(info.shares_host_memory ? Route::shared : Route::pinned)});
+      add(OpenClDevice::open(info, options.cache));
     } catch (const DeviceError& error) {
       if (!options.falls_back) throw;
       if (options.warn)
         options.warn(fmt::format("a device failed, so the work goes on without it: {}", error.what()));
-      choice.why_none = info.name + " did not start";
+      why_no_device = info.name + " did not start";
     }
   }
+}
+
+Machine::Machine(EngineOptions engine_options, const Machine* parent)
+    : options(std::move(engine_options)),
+      threads(parent != nullptr ? parent->threads : std::make_shared<HostThreads>(options.threads)),
+      warnings(std::make_shared<Warnings>(options.warn)) {
+  DeviceChoice choice;
+  if (options.queue == nullptr) {
+    choice = choose_devices(options, list_devices, parent != nullptr);
+  } else {
+    options.falls_back = false;
+    if (options.placement == Placement::automatic) options.placement = Placement::device;
+  }
+  why_no_device = choice.why_none;
+  may_open_later_ = choice.may_open_later;
+  open_devices(choice);
+  if (!devices.empty()) why_no_device = parent != nullptr ? parent->why_no_device : "";
 
   // Memory that one driver has pinned is not safe for another to work in.
   const auto pinning = std::ranges::find(devices, Route::pinned, &Device::route);
@@ -87,16 +109,34 @@ Machine::Machine(EngineOptions engine_options)
   };
   memory = std::make_shared<MemoryPool>(pinning != devices.end() ? pinning->opencl : nullptr, on_failure);
 
-  traits.push_back({.name = "host", .speed = static_cast<double>(threads.size())});
+  traits.push_back({.name = "host", .speed = static_cast<double>(threads->size())});
   for (const Device& device : devices) {
     const bool has_twin =
         std::ranges::count(choice.devices, device.opencl->info().name, &DeviceInfo::name) > 1;
-    traits.push_back(traits_of(device, has_twin, threads.size()));
+    traits.push_back(traits_of(device, has_twin, threads->size()));
     description += traits.back().name + (&device == &devices.back() ? " and " : ", ");
   }
-  description += fmt::format("{} host thread{}", threads.size(), threads.size() == 1 ? "" : "s");
-  if (devices.empty())
-    description = fmt::format("the host alone, with {} ({})", description, choice.why_none);
+  description += fmt::format("{} host thread{}", threads->size(), threads->size() == 1 ? "" : "s");
+  if (devices.empty()) description = fmt::format("the host alone, with {} ({})", description, why_no_device);
+}
+
+std::shared_ptr<Machine> Machine::for_work(const std::shared_ptr<Machine>& machine, const Work& work) {
+  const TaskNode* task = work.kernel_only_task();
+  if (task == nullptr || !machine->devices.empty()) return machine;
+  const std::lock_guard lock(machine->child_mutex_);
+  if (machine->may_open_later_ && !machine->child_) {
+    EngineOptions options = machine->options;
+    options.placement = Placement::host;
+    machine->child_ = std::make_shared<Machine>(options, machine.get());
+  }
+  if (machine->child_ && !machine->child_->devices.empty()) return machine->child_;
+  throw Error(fmt::format("task '{}' has only a kernel, so it needs an OpenCL device: {}", task->name,
+                          (machine->child_ ? machine->child_ : machine)->why_no_device));
+}
+
+const Machine& Machine::latest() const {
+  const std::lock_guard lock(child_mutex_);
+  return child_ && !child_->devices.empty() ? *child_ : *this;
 }
 
 Site Machine::site_of(const OpenClDevice* device) const {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "marey/engine.hpp"
+#include "scheduler/opencl/device_choice.hpp"
 #include "scheduler/policy/costs.hpp"
 #include "scheduler/runtime/host_threads.hpp"
 #include "scheduler/runtime/memory_pool.hpp"
@@ -49,19 +50,35 @@ struct Machine {
     std::set<std::string> names_;
   };
 
-  explicit Machine(EngineOptions engine_options);
+  /// With a `parent` that runs on the host alone, this one adds a device for the tasks that have no host
+  /// body.
+  explicit Machine(EngineOptions engine_options, const Machine* parent = nullptr);
+
+  /// The machine to run `work` on: this one, or a child with a device, which is made at the first need.
+  static std::shared_ptr<Machine> for_work(const std::shared_ptr<Machine>& machine, const Work& work);
+  /// That child if there is one, else this.
+  [[nodiscard]] const Machine& latest() const;
 
   [[nodiscard]] const Device& at(Site site) const { return devices[site - 1]; }
   [[nodiscard]] Site site_of(const OpenClDevice* device) const;
 
   EngineOptions options;
-  HostThreads threads;
+  std::shared_ptr<HostThreads> threads;
   std::shared_ptr<Warnings> warnings;
   std::vector<Device> devices;
   std::vector<SiteTraits> traits;  ///< By site.
   std::shared_ptr<MemoryPool> memory;
+  cl::CommandQueue callers_queue;  ///< `options.queue`, retained.
   std::string description;
+  std::string why_no_device;  ///< If it has none; of a child, why the parent has none.
   KnownTasks known_tasks;
+
+ private:
+  void open_devices(const DeviceChoice& choice);
+
+  bool may_open_later_ = false;
+  mutable std::mutex child_mutex_;
+  std::shared_ptr<Machine> child_;
 };
 
 }  // namespace marey::detail

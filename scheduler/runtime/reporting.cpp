@@ -34,6 +34,8 @@ std::string reason_for(const Machine& machine, const Work& work, const Costs& co
   const int first = tasks.front();
   const std::string& by_rule = standing.rule_reasons[first];
   if (!work.graph.tasks[first].on_device || work.pins[first] == Place::host) return by_rule;
+  if (!machine.why_no_device.empty() && !machine.devices.empty() && work.graph.tasks[first].on_host)
+    return machine.why_no_device;
   if (standing.working_devices.empty())
     return standing.failures.empty() ? by_rule : "the device failed: " + standing.failures.begin()->second;
   const Layout& layout = standing.deployment->layout();
@@ -46,17 +48,26 @@ std::string reason_for(const Machine& machine, const Work& work, const Costs& co
   return standing.trials == 0 ? by_rule + "; " + by_cost : by_cost;
 }
 
-void add_transfers(const Deployment& deployment, const std::vector<int>& row_of_task,
+void add_transfers(const Work& work, const Deployment& deployment, const std::vector<int>& row_of_task,
                    PipelineReport& report) {
   for (std::size_t lane = 0; lane < deployment.layout().size(); ++lane) {
-    report.device_memory_bytes += deployment.lane(lane).device_bytes();
-    for (const Step& step : deployment.lane(lane).schedule().steps) {
-      if (step.value < 0) continue;
+    const Executor& executor = deployment.lane(lane);
+    report.device_memory_bytes += executor.device_bytes();
+    const auto add = [&](Activity direction, int task, std::size_t frame_bytes) {
       const auto bytes = static_cast<std::size_t>(
-          std::llround(deployment.share_of_frames(lane) * static_cast<double>(step.bytes)));
-      TaskReport& row = report.tasks[row_of_task[step.for_task]];
-      (step.activity == Activity::upload ? row.upload_bytes : row.download_bytes) += bytes;
-      (step.activity == Activity::upload ? report.upload_bytes : report.download_bytes) += bytes;
+          std::llround(deployment.share_of_frames(lane) * static_cast<double>(frame_bytes)));
+      TaskReport& row = report.tasks[row_of_task[task]];
+      (direction == Activity::upload ? row.upload_bytes : row.download_bytes) += bytes;
+      (direction == Activity::upload ? report.upload_bytes : report.download_bytes) += bytes;
+    };
+    for (const Step& step : executor.schedule().steps) {
+      if (step.value >= 0 && !executor.storage().came_on_device(step.value))
+        add(step.activity, step.for_task, step.bytes);
+    }
+    for (const int input : work.inputs) {
+      const int reader = executor.schedule().residences[input].host_reader;
+      if (reader >= 0 && executor.storage().came_on_device(input))
+        add(Activity::download, reader, work.graph.values[input].bytes);
     }
   }
 }
@@ -118,7 +129,7 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
     if (standing.working_devices.empty()) continue;
     for (const auto& [site, failure] : standing.failures) reason += "; a device failed: " + failure;
   }
-  add_transfers(deployment, row_of_task, report);
+  add_transfers(work, deployment, row_of_task, report);
   add_inputs(work, row_of_task, report);
   return report;
 }

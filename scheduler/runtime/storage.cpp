@@ -1,5 +1,8 @@
 #include "scheduler/runtime/storage.hpp"
 
+#include "scheduler/policy/buffer_plan.hpp"
+#include "scheduler/runtime/kernel_check.hpp"
+
 namespace marey::detail {
 namespace {
 
@@ -23,8 +26,9 @@ Storage::Storage(const Machine& machine, const Work& work, const Schedule& sched
       schedule_(schedule),
       ring_size_(ring_size),
       rings_(work.graph.values.size()) {
+  for (Site site = 1; site <= std::ssize(machine_.devices); ++site) allocate_on_device(site);
   for (int value = 0; value < std::ssize(rings_); ++value) {
-    allocate(value);
+    allocate_on_host(value);
     const ValueNode& node = work.graph.values[value];
     if (node.origin == Origin::constant) write_state(value, 0, node.contents);
   }
@@ -32,20 +36,68 @@ Storage::Storage(const Machine& machine, const Work& work, const Schedule& sched
     write_state(state, 0, std::vector<std::byte>(work.graph.values[state].bytes));
 }
 
-void Storage::allocate(int value) {
+cl::Buffer Storage::make_buffer(Site site, std::size_t bytes) {
+  device_bytes_ += bytes;
+  return machine_.at(site).opencl->make_buffer(bytes);
+}
+
+void Storage::allocate_on_device(Site site) {
+  std::vector<BufferRequest> requests;
+  std::vector<std::span<cl::Buffer>> targets;  // Where each request's buffers go.
+
+  // Find where each value is used, and request each task's scratch.
+  std::vector<std::vector<BufferRequest::Use>> uses(rings_.size());
+  for (int index = 0; index < std::ssize(schedule_.steps); ++index) {
+    const Step& step = schedule_.steps[index];
+    if (step.site != site) continue;
+    if (step.value >= 0) uses[step.value].push_back({index, 0});
+    for (int call = 0; call < std::ssize(step.calls); ++call) {
+      const auto [task, part] = step.calls[call];
+      const DeviceNeeds needs = find_device_needs(machine_.at(site), work_.graph.tasks[task], part.pieces);
+      for (const int port : work_.graph.tasks[task].ports) {
+        uses[port].push_back({index, call});
+        rings_[port].needs_slack |= needs.needs_slack;
+      }
+      std::vector<cl::Buffer>& scratch = scratch_[{task, site}];
+      scratch.resize(needs.scratch_bytes.size());
+      for (std::size_t i = 0; i < scratch.size(); ++i) {
+        requests.push_back({needs.scratch_bytes[i], false, {{index, call}}});
+        targets.emplace_back(&scratch[i], 1);
+      }
+    }
+  }
+
+  // A value that outlives its frame has buffers of its own. The others are requested too.
+  for (int value = 0; value < std::ssize(rings_); ++value) {
+    const ValueNode& node = work_.graph.values[value];
+    const Residence& residence = schedule_.residences[value];
+    if (!residence.at(site)) continue;
+    auto& ring = rings_[value].devices[site];
+    ring.resize(is_per_frame(node) && residence.leaves_its_step ? ring_size_ : 1);
+    if (is_shared(value, site) || changes_buffer(value, site)) {
+      // Launches are bound before such a value has memory, so it needs a placeholder.
+      for (cl::Buffer& buffer : ring) buffer = make_buffer(site, 0);
+    } else if (residence.is_carried || !is_per_frame(node)) {
+      for (cl::Buffer& buffer : ring) buffer = make_buffer(site, node.bytes);
+    } else {
+      requests.push_back({node.bytes, ring.size() > 1, uses[value]});
+      targets.emplace_back(ring);
+    }
+  }
+
+  for (const std::vector<int>& group : share_buffers(schedule_, requests)) {
+    const int largest = group.front();
+    for (std::size_t place = 0; place < targets[largest].size(); ++place) {
+      const cl::Buffer buffer = make_buffer(site, requests[largest].bytes);
+      for (const int request : group) targets[request][place] = buffer;
+    }
+  }
+}
+
+void Storage::allocate_on_host(int value) {
   const ValueNode& node = work_.graph.values[value];
   const Residence& residence = schedule_.residences[value];
   Rings& rings = rings_[value];
-  for (Site site = 1; site <= std::ssize(machine_.devices); ++site) {
-    if (!residence.at(site)) continue;
-    auto& ring = rings.devices[site];
-    ring.resize(is_per_frame(node) && residence.leaves_its_step ? ring_size_ : 1);
-    // Launches are bound before a shared value has memory, so it needs a stand-in.
-    const std::size_t bytes = is_shared(value, site) ? 0 : node.bytes;
-    for (cl::Buffer& buffer : ring) buffer = machine_.at(site).opencl->make_buffer(bytes);
-    device_bytes_ += bytes * ring.size();
-  }
-
   if (!residence.at(host_site)) return;
   rings.host.resize(is_per_frame(node) ? ring_size_ : 1);
   if (residence.escapes) return;
@@ -67,7 +119,16 @@ bool Storage::is_shared(int value, Site site) const {
          is_per_frame(work_.graph.values[source]);
 }
 
+/// Carried values are copied instead, since the caller may reuse a buffer as soon as its frame has ended.
+bool Storage::may_be_callers(int value) const {
+  const Residence& residence = schedule_.residences[value];
+  return machine_.options.queue != nullptr && residence.at(callers_site) && !residence.is_carried &&
+         (work_.graph.values[value].origin == Origin::input ||
+          std::ranges::count(work_.device_outputs, value) > 0);
+}
+
 bool Storage::changes_buffer(int value, Site site) const {
+  if (may_be_callers(value)) return true;
   return is_shared(value, site) && schedule_.residences[work_.source_of(value).value].escapes;
 }
 
@@ -90,8 +151,46 @@ const cl::Buffer& Storage::on_device(int value, Site site, std::int64_t frame) c
   return place_of(rings_[source.value].devices.at(site), frame - source.lag);
 }
 
-void Storage::begin_frame(std::int64_t frame, const std::vector<Block>& inputs) {
-  for (std::size_t i = 0; i < inputs.size(); ++i) replace_block(work_.inputs[i], frame, inputs[i]);
+void Storage::bind_callers_buffer(int value, std::int64_t frame, const CallerBuffers& buffers) {
+  if (!may_be_callers(value)) return;
+  Rings& rings = rings_[value];
+  cl::Buffer& bound = place_of(rings.devices.at(callers_site), frame);
+  const auto given = buffers.by_value.find(value);
+  if (given != buffers.by_value.end() && given->second.is_accessible &&
+      (given->second.has_slack || !rings.needs_slack)) {
+    bound = given->second.buffer;
+    return;
+  }
+  rings.copies.resize(ring_size_);
+  cl::Buffer& copy = place_of(rings.copies, frame);
+  if (copy() == nullptr) copy = make_buffer(callers_site, work_.graph.values[value].bytes);
+  bound = copy;
+}
+
+Block Storage::download_input(int value, const CallerBuffers& buffers) {
+  const ValueNode& node = work_.graph.values[value];
+  Block block = machine_.memory->take(node.bytes);
+  const std::vector after{buffers.ready};
+  try {
+    if (node.bytes > 0)
+      buffers.queue.enqueueReadBuffer(buffers.by_value.at(value).buffer, CL_TRUE, 0, node.bytes, block.get(),
+                                      &after);
+  } catch (const cl::Error& error) {
+    throw machine_.at(callers_site).opencl->failure("downloading '" + node.name + "'", error);
+  }
+  return block;
+}
+
+void Storage::begin_frame(std::int64_t frame, const Order& order) {
+  for (std::size_t i = 0; i < order.inputs.size(); ++i) {
+    const int input = work_.inputs[i];
+    const bool is_on_device = order.on_device.by_value.contains(input);
+    const bool needs_download = is_on_device && schedule_.residences[input].host_reader >= 0;
+    replace_block(input, frame, needs_download ? download_input(input, order.on_device) : order.inputs[i]);
+    bind_callers_buffer(input, frame, order.on_device);
+    rings_[input].came_on_device = is_on_device;
+  }
+  for (const int output : work_.device_outputs) bind_callers_buffer(output, frame, order.on_device);
   for (const int output : work_.outputs) {
     place_of(rings_[output].host, frame).reset();
     replace_block(output, frame, machine_.memory->take(work_.graph.values[output].bytes));
@@ -118,7 +217,8 @@ void Storage::end_task(int task, std::int64_t frame) {
 StateBytes Storage::read_state(int state, std::int64_t frame) const {
   const std::size_t size = work_.graph.values[state].bytes;
   const Block block = machine_.memory->take(size);
-  if (const Rings& rings = rings_[work_.source_of(state).value]; !rings.host.empty()) {
+  if (const Rings& rings = rings_[work_.source_of(state).value];
+      !rings.host.empty() && on_host(state, frame)) {
     std::copy_n(on_host(state, frame).get(), size, block.get());
   } else {
     const Site site = rings.devices.begin()->first;

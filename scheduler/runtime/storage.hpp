@@ -1,11 +1,12 @@
 #pragma once
 
-#include "scheduler/runtime/machine.hpp"
+#include "scheduler/runtime/order.hpp"
 
 namespace marey::detail {
 
 /// The memory of every value, as rings that frames step through. A ring has one place more than there
 /// are frames in flight, because the oldest frame still reads the state that the one before it left.
+/// On a device, values and scratch whose lifetimes do not overlap share their buffers.
 class Storage {
  public:
   Storage(const Machine& machine, const Work& work, const Schedule& schedule, int ring_size);
@@ -17,12 +18,20 @@ class Storage {
   [[nodiscard]] const Block& on_host(int value, std::int64_t frame) const;
   [[nodiscard]] const cl::Buffer& on_device(int value, Site site, std::int64_t frame) const;
 
-  /// Whether the device's buffer is the host's block, and whether that is a new one in every frame.
+  /// The buffers for a task's calls of `DeviceContext::scratch`, in order. All frames share them.
+  [[nodiscard]] const std::vector<cl::Buffer>& scratch(int task, Site site) const {
+    return scratch_.at({task, site});
+  }
+
+  /// Whether the device's buffer is a view of the host's block.
   [[nodiscard]] bool is_shared(int value, Site site) const;
+  /// Whether the device's buffer may be another one in every frame.
   [[nodiscard]] bool changes_buffer(int value, Site site) const;
+  /// Whether the latest frame brought this input on the device.
+  [[nodiscard]] bool came_on_device(int value) const { return rings_[value].came_on_device; }
 
   /// Gives `frame` its inputs, and new memory for its outputs: the caller may still hold the old.
-  void begin_frame(std::int64_t frame, const std::vector<Block>& inputs);
+  void begin_frame(std::int64_t frame, const Order& order);
 
   /// Large values that only pass between host tasks have memory from their writer's start to their last
   /// reader's end, and not a ring's worth. Calls of `end_task` must not overlap.
@@ -39,9 +48,19 @@ class Storage {
     std::vector<Block> host;
     std::map<Site, std::vector<cl::Buffer>> devices;
     std::vector<int> reads_left;  ///< Only for a value that is lent its memory.
+
+    // For a value that may be in a buffer of the caller's.
+    bool needs_slack = false;
+    std::vector<cl::Buffer> copies;  ///< For frames in which kernels cannot use that buffer. Made on demand.
+    std::atomic<bool> came_on_device = false;
   };
 
-  void allocate(int value);
+  void allocate_on_device(Site site);
+  void allocate_on_host(int value);
+  [[nodiscard]] bool may_be_callers(int value) const;
+  void bind_callers_buffer(int value, std::int64_t frame, const CallerBuffers& buffers);
+  Block download_input(int value, const CallerBuffers& buffers);
+  cl::Buffer make_buffer(Site site, std::size_t bytes);
   void replace_block(int value, std::int64_t frame, Block block);
 
   const Machine& machine_;
@@ -50,7 +69,8 @@ class Storage {
   int ring_size_;
   std::vector<Rings> rings_;
   std::shared_ptr<MemoryPool> lender_ = std::make_shared<MemoryPool>();
-  std::size_t device_bytes_ = 0;
+  std::map<std::pair<int, Site>, std::vector<cl::Buffer>> scratch_;
+  std::atomic<std::size_t> device_bytes_ = 0;
 };
 
 }  // namespace marey::detail

@@ -8,8 +8,12 @@
 
 namespace marey::detail {
 
-Supervisor::Supervisor(std::shared_ptr<Machine> machine, Work work)
-    : machine_(std::move(machine)), work_(std::move(work)), timings_(*machine_, work_), journal_(work_) {
+Supervisor::Supervisor(const std::shared_ptr<Machine>& machine, Work work)
+    : machine_(Machine::for_work(machine, work)),
+      work_(std::move(work)),
+      timings_(*machine_, work_),
+      callers_queue_(*machine_, work_),
+      journal_(work_) {
   check_pins(work_, !machine_->devices.empty());
   deploy_by_rule();
   if (!machine_->devices.empty()) guard_ = std::jthread([this](const std::stop_token& stop) { guard(stop); });
@@ -54,13 +58,16 @@ Odometer Supervisor::odometer() const {
   return odometer_;
 }
 
-std::shared_future<Results> Supervisor::submit(std::vector<Block> inputs) {
+std::shared_future<Results> Supervisor::submit(FrameData frame) {
+  std::vector<Block>& inputs = frame.inputs;
   if (recording_ && recording_->wants_start()) recording_->start_from(save());
   if (recording_) recording_->add(inputs);
 
   const std::lock_guard control(control_);
   surviving([&] {
-    if (!work_.carries_state || !current_->uses_a_device() || current_->keeper().broken_state()) {
+    const bool may_replay = machine_->options.falls_back || learner_;
+    if (!may_replay || !work_.carries_state || !current_->uses_a_device() ||
+        current_->keeper().broken_state()) {
       journal_.drop_orders_that_ran();
     } else if (journal_.wants_checkpoint()) {
       checkpoint();
@@ -69,6 +76,7 @@ std::shared_future<Results> Supervisor::submit(std::vector<Block> inputs) {
   });
 
   const auto order = std::make_shared<Order>();
+  order->on_device = callers_queue_.prepare(frame.device_buffers);
   order->number = next_number_++;
   order->inputs = std::move(inputs);
   auto results = order->promise->get_future().share();
@@ -124,7 +132,9 @@ PipelineReport Supervisor::report() const {
   const Standing standing{current_,          reasons_, failures_, working_devices(),
                           caller_in_flight_, trials_,  moves_};
   lock.unlock();
-  return make_report(*machine_, work_, timings_, standing);
+  PipelineReport report = make_report(*machine_, work_, timings_, standing);
+  report.device_memory_bytes += callers_queue_.pooled_bytes();
+  return report;
 }
 
 // Moving the work.
@@ -223,6 +233,10 @@ void Supervisor::give_up_on(const DeviceFault& fault) {
     const std::lock_guard lock(mutex_);
     const std::string message = fault.what();
     failures_[machine_->site_of(fault.device)] = message.substr(0, message.find('\n'));
+  }
+  if (const TaskNode* task = work_.kernel_only_task(); task != nullptr && working_devices().empty()) {
+    throw DeviceError(
+        fmt::format("task '{}' has only a kernel, and its device failed: {}", task->name, fault.what()));
   }
   const char* heir = working_devices().empty() ? "moves to the host" : "goes on without it";
   machine_->warnings->tell_of_failure(fault.device,

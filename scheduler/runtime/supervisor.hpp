@@ -10,14 +10,14 @@ namespace marey::detail {
 /// to try one or a device has failed: state is read from the old, written to the new, and frames go on.
 class Supervisor final : Executor::Listener {
  public:
-  Supervisor(std::shared_ptr<Machine> machine, Work work);
+  Supervisor(const std::shared_ptr<Machine>& machine, Work work);
   ~Supervisor() override;
 
   [[nodiscard]] const Work& work() const { return work_; }
   [[nodiscard]] Machine& machine() const { return *machine_; }
   [[nodiscard]] int depth() const;
 
-  std::shared_future<Results> submit(std::vector<Block> inputs);
+  std::shared_future<Results> submit(FrameData frame);
   States save();
   void set(const States& states);
   void restore(const States& states);
@@ -51,6 +51,7 @@ class Supervisor final : Executor::Listener {
   std::shared_ptr<Machine> machine_;
   Work work_;
   Timings timings_;
+  CallerQueue callers_queue_;
 
   /// Guards what executors' threads and `report` touch. No executor's lock may be taken under it.
   mutable std::mutex mutex_;

@@ -138,6 +138,15 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
       LOADERS(clEnqueueReadBuffer)(queue, buffer, blocks, offset, bytes, memory, count, after, event), event);
 }
 
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+                           size_t to_offset, size_t bytes, cl_uint count, const cl_event* after,
+                           cl_event* event) {
+  copied_bytes += static_cast<long>(bytes);
+  return counting(
+      LOADERS(clEnqueueCopyBuffer)(queue, from, to, from_offset, to_offset, bytes, count, after, event),
+      event);
+}
+
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
                          size_t offset, size_t bytes, cl_uint count, const cl_event* after, cl_event* event,
                          cl_int* status) {

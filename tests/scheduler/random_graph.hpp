@@ -30,6 +30,8 @@ class RandomGraph {
     expected_.assign(values_.size(), std::vector<std::uint32_t>(length));
   }
 
+  [[nodiscard]] std::array<Value<Words>, 3> outputs() const { return {values_[14], values_[10], values_[5]}; }
+
   [[nodiscard]] Pipeline compile(const Engine& engine) const {
     return engine.compile(graph, {values_[14], values_[10], values_[5]});
   }
@@ -47,11 +49,16 @@ class RandomGraph {
     std::vector<Pending> results;
     for (int i = 0; i < count; ++i)
       results.push_back(pipeline.submit(counting_words(engine, length, frames_ + i)));
-    for (const Pending& result : results) {
-      evaluate(counting_words(engine, length, frames_++).view());
-      INFO("frame ", frames_ - 1);
-      for (const int output : {14, 10, 5}) REQUIRE((words_of(result, values_[output]) == expected_[output]));
-    }
+    for (const Pending& result : results)
+      check_next_frame([&](const Value<Words>& output) { return words_of(result, output); });
+  }
+
+  /// Checks the outputs that `read` gives, of a frame whose input counts up from the frame's number.
+  void check_next_frame(const std::function<std::vector<std::uint32_t>(const Value<Words>&)>& read) {
+    INFO("frame ", frames_);
+    evaluate(counting_words(host_engine(), length, frames_).view());
+    for (const int output : {14, 10, 5}) REQUIRE((read(values_[output]) == expected_[output]));
+    ++frames_;
   }
 
   Graph graph;
