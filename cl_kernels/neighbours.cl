@@ -1,4 +1,4 @@
-// MOST_DISTANCE2: the rule's, so that the neighbours that count are known to the compiler.
+// MAX_DISTANCE2: the rule's, so that the neighbours that count are known to the compiler.
 #include "cl_kernels/math/neighbours.h"
 
 // A wide blur that is unrolled in full holds all of its taps in registers.

@@ -14,7 +14,7 @@ template <class Pixel>
 Program neighbours_program(int radius, int max_distance2 = 0) {
   return kernel_file(
       "neighbours.cl",
-      {{"CHANNELS", channels_of<Pixel>}, {"RADIUS", radius}, {"MOST_DISTANCE2", max_distance2}});
+      {{"CHANNELS", channels_of<Pixel>}, {"RADIUS", radius}, {"MAX_DISTANCE2", max_distance2}});
 }
 
 /// A piece of a split is a whole number of every kernel's tiles.
