@@ -24,7 +24,7 @@ detail::Work chain_of(std::size_t input_bytes, const std::vector<SimulatedTask>&
                            {i, i + 1},
                            1,
                            task.splits ? Split::evenly(64, task.output_bytes / 64) : Split{},
-                           nullptr,
+                           [](auto&&...) {},
                            [](auto&&...) {}});
   }
   if (carries_state) {
