@@ -11,7 +11,7 @@ kernel void learn_background(global const uchar* colour, int pixels, int plane,
   int words[rival_planes];
   UNROLL for (int i = 0; i < rival_planes; ++i) words[i] = rivals[(size_t)i * plane + at];
   PixelModel model = unpacked_model(picture[at], words);
-  evidence[at] = judge_and_learn(&model, gather_pixel(colour, at, 3), *exposure, *age, history);
+  evidence[at] = classify_and_update(&model, gather_pixel(colour, at, 3), *exposure, *age, history);
   next_picture[at] = pack_model(model, words);
   UNROLL for (int i = 0; i < rival_planes; ++i) next_rivals[(size_t)i * plane + at] = words[i];
 }

@@ -31,16 +31,19 @@ kernel_of(GROUP, 1) void refine_winner(global const List* tracks, CameraFit fit,
                                        global const Homography* hypotheses, global const int* votes,
                                        global CameraMotion* camera) {
   local float scratch[SUM_SCRATCH(BATCH)] __attribute__((aligned(16)));
-  local int most, winner;
+  local int max_votes, winner;
   const int item = get_local_id(0);
 
   // The first of the hypotheses with the most votes.
-  if (item == 0) most = 0, winner = camera_hypotheses;
+  if (item == 0) {
+    max_votes = 0;
+    winner = camera_hypotheses;
+  }
   SYNC();
-  for (int i = item; i < camera_hypotheses; i += GROUP) atomic_max(&most, votes[i]);
+  for (int i = item; i < camera_hypotheses; i += GROUP) atomic_max(&max_votes, votes[i]);
   SYNC();
   for (int i = item; i < camera_hypotheses; i += GROUP) {
-    if (votes[i] == most) atomic_min(&winner, i);
+    if (votes[i] == max_votes) atomic_min(&winner, i);
   }
   SYNC();
 

@@ -2,7 +2,7 @@
 
 #define SHARES 16
 
-// A column of the group shares one particle's degrees of freedom and contacts.
+// Each column of the group splits one particle's degrees of freedom and contacts among its items.
 kernel_of(16, SHARES) void check_poses(global const BodyModel* model, global const BodyState* state,
                                        PosePrior prior, global const float* particles,
                                        global const float* spheres, int stride, global float* costs) {

@@ -51,9 +51,11 @@ MATH void score_tile(global const uchar* image, int2 size, int harris, local Til
     const int x = i % (TILE_X + 2), y = i / (TILE_X + 2);
     float xx = 0.0f, xy = 0.0f, yy = 0.0f;
     UNROLL for (int k = 0; k < 9; ++k) {
-      // These sums are whole numbers below 2^24, so fusing changes no bit.
+      // These sums are integers below 2^24, so fused multiply-add gives the same bits.
       const float2 g = tile->gradients[y + k / 3][x + k % 3];
-      xx = mad(g.x, g.x, xx), xy = mad(g.x, g.y, xy), yy = mad(g.y, g.y, yy);
+      xx = mad(g.x, g.x, xx);
+      xy = mad(g.x, g.y, xy);
+      yy = mad(g.y, g.y, yy);
     }
     tile->scores[y][x] = corner_score(xx, xy, yy, harris);
   }
@@ -72,7 +74,7 @@ kernel_of(32, 8) void respond(global const uchar* image, int2 size, int harris, 
 }
 
 kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* mask, int2 size, int has_mask,
-                                 int harris, global uint* peaks, global uint* verdicts, global uint* queue,
+                                 int harris, global uint* peaks, global uint* states, global uint* queue,
                                  global CornerTally* tally) {
   local Tile tile;
   local uint found, best, first_slot;
@@ -82,7 +84,7 @@ kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* 
   score_tile(image, size, harris, &tile);
   local const float(*scores)[TILE_X + 2] = tile.scores;
 
-  // Each item looks after one block.
+  // Each item handles one 2x2 block.
   uint peak = 0;
   UNROLL for (int sub = 0; sub < 4; ++sub) {
     const int tx = 2 * get_local_id(0) + sub % 2, ty = 2 * get_local_id(1) + sub / 2;
@@ -101,7 +103,7 @@ kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* 
   const int block = get_global_id(1) * blocks_x + get_global_id(0);
   if (get_global_id(0) < blocks_x && 2 * get_global_id(1) < size.y) {
     peaks[block] = peak;
-    if (peak) verdicts[block] = undecided;
+    if (peak) states[block] = undecided;
   }
   uint slot = 0;
   if (peak) {
@@ -126,17 +128,17 @@ MATH int is_stronger(uint a, int2 a_at, uint b, int2 b_at) {
   return a_at.y != b_at.y ? a_at.y < b_at.y : a_at.x < b_at.x;
 }
 
-/// The stronger peaks too near a peak whose verdicts are not known yet, in a window of 8x8 blocks.
+/// The undecided, stronger peaks within the minimum distance of a peak: one bit for each of 8x8 blocks.
 typedef struct {
   ulong bits;
   int first_block;
-  int are_all;  ///< No other window has any.
-} Rivals;
+  int are_all;  ///< No other window of 8x8 blocks has any.
+} StrongerPeaks;
 
 MATH int lowest_of(ulong bits) { return 63 - (int)clz(bits & -bits); }
 
-MATH Rivals rivals_in(global const uint* peaks, int2 first, int2 last, uint peak, int2 at,
-                      CornerSelection s) {
+MATH StrongerPeaks stronger_peaks_in(global const uint* peaks, int2 first, int2 last, uint peak, int2 at,
+                                     CornerSelection s) {
   // Most blocks are ruled out by their scores alone, with all loads in flight together.
   ulong strong = 0;
   UNROLL for (int y = 0; y < 8; ++y) {
@@ -146,40 +148,42 @@ MATH Rivals rivals_in(global const uint* peaks, int2 first, int2 last, uint peak
     if (first.y + y <= last.y) strong |= (ulong)(bits & 255 >> max(first.x + 7 - last.x, 0)) << 8 * y;
   }
 
-  Rivals rivals = {0, first.y * s.blocks_x + first.x, 0};
+  StrongerPeaks stronger = {0, first.y * s.blocks_x + first.x, 0};
   for (; strong; strong &= strong - 1) {
     const int x = first.x + lowest_of(strong) % 8, y = first.y + lowest_of(strong) / 8;
     const uint other = peaks[y * s.blocks_x + x];
     const int2 other_at = position_of(other, x, y), apart = other_at - at;
     if (apart.x * apart.x + apart.y * apart.y < s.distance2 && is_stronger(other, other_at, peak, at))
-      rivals.bits |= strong & -strong;
+      stronger.bits |= strong & -strong;
   }
-  return rivals;
+  return stronger;
 }
 
-/// Drops the rivals that have been rejected. An atomic read is slow, so four go at once.
-MATH uint verdict_among(Rivals* rivals, global uint* verdicts, CornerSelection s) {
-  for (ulong rest = rivals->bits; rest;) {
+/// A peak's state given its stronger neighbours; rejected ones are dropped from `stronger`. An atomic read is
+/// slow, so four are issued at once.
+MATH uint state_given(StrongerPeaks* stronger, global uint* states, CornerSelection s) {
+  for (ulong rest = stronger->bits; rest;) {
     ulong asked[4];
     uint theirs[4];
     UNROLL for (int i = 0; i < 4; ++i) {
-      asked[i] = rest & -rest, rest ^= asked[i];
+      asked[i] = rest & -rest;
+      rest ^= asked[i];
       const int bit = lowest_of(asked[i]);
-      theirs[i] = asked[i] ? atomic_or(&verdicts[rivals->first_block + bit / 8 * s.blocks_x + bit % 8], 0U)
+      theirs[i] = asked[i] ? atomic_or(&states[stronger->first_block + bit / 8 * s.blocks_x + bit % 8], 0U)
                            : rejected;
     }
     UNROLL for (int i = 0; i < 4; ++i) {
       if (theirs[i] == accepted) return rejected;
-      if (theirs[i] == rejected) rivals->bits ^= asked[i];
+      if (theirs[i] == rejected) stronger->bits ^= asked[i];
     }
   }
-  return rivals->bits ? undecided : accepted;
+  return stronger->bits ? undecided : accepted;
 }
 
-/// `awaited` begins empty, and spares a later call the search.
-MATH uint judge(int block, Rivals* awaited, global const uint* peaks, global uint* verdicts,
-                CornerSelection s) {
-  if (awaited->are_all) return verdict_among(awaited, verdicts, s);
+/// Finds a peak's state. `awaited` starts empty, and caches the undecided neighbours for the next call.
+MATH uint find_state(int block, StrongerPeaks* awaited, global const uint* peaks, global uint* states,
+                     CornerSelection s) {
+  if (awaited->are_all) return state_given(awaited, states, s);
   const int2 own = (int2)(block % s.blocks_x, block / s.blocks_x);
   // Oclgrind misreads a scalar bound on a vector.
   const int2 first = max(own - s.reach, (int2)(0)),
@@ -188,63 +192,66 @@ MATH uint judge(int block, Rivals* awaited, global const uint* peaks, global uin
   int open_windows = 0;
   for (int y = first.y; y <= last.y; y += 8) {
     for (int x = first.x; x <= last.x; x += 8) {
-      Rivals rivals = rivals_in(peaks, (int2)(x, y), last, peak, position_of(peak, own.x, own.y), s);
-      const uint verdict = verdict_among(&rivals, verdicts, s);
-      if (verdict == rejected) return rejected;
-      if (verdict == undecided) *awaited = rivals, ++open_windows;
+      StrongerPeaks stronger =
+          stronger_peaks_in(peaks, (int2)(x, y), last, peak, position_of(peak, own.x, own.y), s);
+      const uint state = state_given(&stronger, states, s);
+      if (state == rejected) return rejected;
+      if (state == undecided) {
+        *awaited = stronger;
+        ++open_windows;
+      }
     }
   }
   awaited->are_all = open_windows == 1;
   return open_windows > 0 ? undecided : accepted;
 }
 
-/// 128 bins to an octave below the best score.
+/// The histogram bin of a score: 128 bins for each halving below the best score.
 MATH uint bin_of(uint peak, uint best_score) {
   return min((best_score - (peak & ~3U)) >> 16, (uint)corner_bins - 1);
 }
 
-/// Judges a peak and publishes the verdict. An accepted one is listed with its place in its bin.
-MATH uint decide(int block, Rivals* awaited, global const uint* peaks, global uint* verdicts,
+/// Finds and publishes a peak's state. An accepted peak is appended to `winners`, with its index in its bin.
+MATH uint decide(int block, StrongerPeaks* awaited, global const uint* peaks, global uint* states,
                  global uint2* winners, global CornerTally* tally, CornerSelection s) {
-  const uint verdict = judge(block, awaited, peaks, verdicts, s);
-  if (verdict != undecided) atomic_xchg(&verdicts[block], verdict);
-  if (verdict == accepted) {
+  const uint state = find_state(block, awaited, peaks, states, s);
+  if (state != undecided) atomic_xchg(&states[block], state);
+  if (state == accepted) {
     const uint place = atomic_inc(&tally->bins[bin_of(peaks[block], tally->best_score)]);
     winners[atomic_inc(&tally->accepted)] = (uint2)(block, place);
   }
-  return verdict;
+  return state;
 }
 
-// A round never waits for another item: it looks a few times, and leaves the rest to the next round.
-kernel void select_round(global const uint* peaks, global uint* verdicts, global const uint* queue,
+// An item never waits for another: it tries four times, and queues an undecided peak for the next round.
+kernel void select_round(global const uint* peaks, global uint* states, global const uint* queue,
                          global uint* next_queue, global uint2* winners, global CornerTally* tally,
                          CornerSelection s, int round) {
-  const float least = as_float(tally->best_score) * s.quality;
+  const float min_score = as_float(tally->best_score) * s.quality;
   for (uint i = get_global_id(0); i < tally->queued[round]; i += get_global_size(0)) {
     const int block = queue[i];
-    uint verdict = as_float(peaks[block] & ~3U) > least ? undecided : rejected;
-    Rivals awaited = {0};
-    for (int look = 0; look < 4; ++look) {
-      if (verdict == undecided) verdict = decide(block, &awaited, peaks, verdicts, winners, tally, s);
+    uint state = as_float(peaks[block] & ~3U) > min_score ? undecided : rejected;
+    StrongerPeaks awaited = {0};
+    for (int attempt = 0; attempt < 4; ++attempt) {
+      if (state == undecided) state = decide(block, &awaited, peaks, states, winners, tally, s);
     }
-    if (verdict == undecided) next_queue[atomic_inc(&tally->queued[round + 1])] = block;
+    if (state == undecided) next_queue[atomic_inc(&tally->queued[round + 1])] = block;
   }
 }
 
-// One group settles what is left, however long the chains are, and then lays out the bins.
-kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* verdicts,
-                                     global const uint* queue, global uint2* winners,
-                                     global CornerTally* tally, CornerSelection s, global List* corners,
-                                     uint capacity) {
+// One group decides the remaining peaks, however long their chains of dependence, and then lays out the bins.
+kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* states, global const uint* queue,
+                                     global uint2* winners, global CornerTally* tally, CornerSelection s,
+                                     global List* corners, uint capacity) {
   local int scratch[SCAN_SCRATCH];
   const uint queued = tally->queued[2];
   int waiting;
   do {
     int mine = 0;
     for (uint i = get_local_id(0); i < queued; i += GROUP) {
-      if (atomic_or(&verdicts[queue[i]], 0U) == undecided) {
-        Rivals awaited = {0};
-        mine += decide(queue[i], &awaited, peaks, verdicts, winners, tally, s) == undecided;
+      if (atomic_or(&states[queue[i]], 0U) == undecided) {
+        StrongerPeaks awaited = {0};
+        mine += decide(queue[i], &awaited, peaks, states, winners, tally, s) == undecided;
       }
     }
     barrier(CLK_GLOBAL_MEM_FENCE);

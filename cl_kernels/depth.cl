@@ -5,5 +5,6 @@ kernel void depth_of_picks(global const Pick* picks, global const uchar* image, 
   const int x = get_global_id(0), y = get_global_id(1), at = y * size.x + x;
   if (x >= size.x || y >= size.y) return;
   const Depth own = depth_at(picks, image[at], size.x, size.y, x, y, rule);
-  depth[at] = own.depth, confidence[at] = own.confidence;
+  depth[at] = own.depth;
+  confidence[at] = own.confidence;
 }

@@ -9,12 +9,14 @@ enum { inner = descriptor_side - 2 };
 kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout layout,
                                   global const List* keypoints, int is_rooted, global List* descriptors) {
   local float samples[descriptor_side * descriptor_side];
-  local float2 slopes[inner * inner];
+  local float2 gradients[inner * inner];
   local float weights[descriptor_side];
   local float scratch[SUM_SCRATCH(2)];
   const int index = get_group_id(0), item = get_local_id(0);
-  if (get_global_id(0) == 0)
-    descriptors->count = keypoints->count, descriptors->overflow = keypoints->overflow;
+  if (get_global_id(0) == 0) {
+    descriptors->count = keypoints->count;
+    descriptors->overflow = keypoints->overflow;
+  }
   if (index >= keypoints->count) return;
 
   const Patch patch =
@@ -26,18 +28,18 @@ kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout la
   for (int i = item; i < inner * inner; i += GROUP) {
     const int x = 1 + i % inner, y = 1 + i / inner;
     local const float* at = samples + y * descriptor_side + x;
-    const Slope slope = slope_between(at[-1], at[1], at[-descriptor_side], at[descriptor_side]);
-    slopes[i] = (float2)(descriptor_direction(slope), slope.size * weights[x] * weights[y]);
+    const PolarGradient gradient = polar_gradient(at[-1], at[1], at[-descriptor_side], at[descriptor_side]);
+    gradients[i] = (float2)(descriptor_direction(gradient), gradient.size * weights[x] * weights[y]);
   }
   SYNC();
 
-  local const float2* cell = slopes + (item / 32 * inner + item / 8 % 4) * cell_samples;
+  local const float2* cell = gradients + (item / 32 * inner + item / 8 % 4) * cell_samples;
   float bin = 0.0f;
   for (int y = 0; y < 2 * cell_samples; ++y) {
     float row = 0.0f;
     UNROLL for (int x = 0; x < 2 * cell_samples; ++x) {
-      const float2 slope = cell[y * inner + x];
-      row += share_of_cell(x) * slope.y * share_of_bin(slope.x, item % 8, 8.0f);
+      const float2 gradient = cell[y * inner + x];
+      row += share_of_cell(x) * gradient.y * share_of_bin(gradient.x, item % 8, 8.0f);
     }
     bin += share_of_cell(y) * row;
   }
@@ -45,7 +47,8 @@ kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout la
   float sums[2] = {bin * bin};
   group_sums(sums, 1, scratch, 2);
   bin = capped_bin(bin, sums[0]);
-  sums[0] = bin, sums[1] = bin * bin;
+  sums[0] = bin;
+  sums[1] = bin * bin;
   group_sums(sums, 2, scratch, 2);
   ITEMS(Descriptor, descriptors)[index].bins[item] = descriptor_byte(bin, sums[0], sums[1], is_rooted);
 }

@@ -8,7 +8,10 @@ kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int
                                         global uchar* confidence) {
   local float firsts[GROUP], lasts[GROUP];
   const int item = get_local_id(0), row = get_group_id(0) * width;
-  picks += row, claims += row, disparity += row, confidence += row;
+  picks += row;
+  claims += row;
+  disparity += row;
+  confidence += row;
   for (int x = item; x < width; x += GROUP) claims[x] = NO_CLAIM;
   barrier(CLK_GLOBAL_MEM_FENCE);
   for (int x = item; x < width; x += GROUP) {
@@ -18,19 +21,20 @@ kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int
   barrier(CLK_GLOBAL_MEM_FENCE);
 
   const int first_seen = first_seen_column(claims, width, first_disparity);
-  const int2 own = own_stretch(width);
+  const int2 own = item_range(width);
   float first = NO_DISPARITY, last = NO_DISPARITY;
   for (int x = own.x; x < own.y; ++x) {
     const Pick pick = picks[x];
     const int partner = x - first_disparity - pick.level;
-    const int sureness =
+    const int checked =
         x >= first_seen && partner >= 0 && partner < width ? checked_confidence(pick, claims[partner]) : 0;
-    confidence[x] = sureness;
-    last = sureness > 0 ? fine_level(pick) : last;
+    confidence[x] = checked;
+    last = checked > 0 ? subpixel_level(pick) : last;
     first = first < NO_DISPARITY ? first : last;
     disparity[x] = last;
   }
-  firsts[item] = first, lasts[item] = last;
+  firsts[item] = first;
+  lasts[item] = last;
   SYNC();
 
   float before = NO_DISPARITY, after = NO_DISPARITY;
@@ -39,7 +43,7 @@ kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int
   for (int x = own.y - 1; x >= own.x; --x) {
     const float to_left = disparity[x] < NO_DISPARITY ? disparity[x] : before;
     after = confidence[x] > 0 ? to_left : after;
-    disparity[x] = first_disparity + filled(to_left, after, fine_level(picks[x]));
+    disparity[x] = first_disparity + filled(to_left, after, subpixel_level(picks[x]));
   }
 }
 
@@ -51,7 +55,8 @@ kernel void median_disparity(global const float* from, global const uchar* image
   UNROLL for (int i = 0; i < 9; ++i) {
     const int at = clamp(y + (i / 3 - 1) * median_stride, 0, size.y - 1) * size.x +
                    clamp(x + (i % 3 - 1) * median_stride, 0, size.x - 1);
-    values[i] = from[at], greys[i] = image[at];
+    values[i] = from[at];
+    greys[i] = image[at];
   }
   to[y * size.x + x] = weighted_median(values, greys);
 }

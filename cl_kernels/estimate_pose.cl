@@ -1,6 +1,6 @@
 #include "cl_kernels/math/resampling.h"
 
-// An item looks after one of the body's values.
+// Each item handles one of the body's values.
 kernel_of(128, 1) void estimate_pose(global const BodyState* state, global const float* particles,
                                      global const int* survivors, int count, int dofs, int averages,
                                      global BodyState* next, global float* estimate) {

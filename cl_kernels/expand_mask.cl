@@ -10,7 +10,10 @@ kernel void expand_mask(global const uint* mask, MaskSize size, int level, int2 
   UNROLL for (int i = 0; i < 16; ++i) {
     const int cell = cell_of_pixel(x, level, size.width);
     bytes[i] = mask[cell_of_pixel(y, level, size.height) * size.words + cell / 32] >> cell % 32 & 1 ? 255 : 0;
-    if (++x == frame.x) x = 0, ++y;
+    if (++x == frame.x) {
+      x = 0;
+      ++y;
+    }
   }
   image[get_global_id(0)] = vload16(0, bytes);
 }

@@ -1,5 +1,5 @@
-// The filters for deep images. Floats would not fit the tiles of the kernels for bytes into local memory, so
-// these read through the cache.
+// The filters for float images. The 8-bit kernels' tiles would not fit local memory as floats, so these read
+// through the cache.
 #include "cl_kernels/math/float_filters.h"
 
 #define GROUP 256
@@ -54,7 +54,7 @@ kernel void undistort_floats(global const float* from, global const Camera* came
   if (x >= width || y >= height) return;
   const Pixel source = distorted_pixel(camera, x, y);
   UNROLL for (int c = 0; c < CHANNELS; ++c) to[(y * width + x) * CHANNELS + c] =
-      float_from(from + c, width, height, CHANNELS, source.x, source.y);
+      sample_floats(from + c, width, height, CHANNELS, source.x, source.y);
 }
 
 kernel void remap_floats(global const float* from, int from_width, int from_height,
@@ -63,7 +63,7 @@ kernel void remap_floats(global const float* from, int from_width, int from_heig
   if (x >= width || y >= height) return;
   const float2 source = table[y * width + x];
   UNROLL for (int c = 0; c < CHANNELS; ++c) to[(y * width + x) * CHANNELS + c] =
-      float_from(from + c, from_width, from_height, CHANNELS, source.x, source.y);
+      sample_floats(from + c, from_width, from_height, CHANNELS, source.x, source.y);
 }
 
 // One pass of the blur, along the rows or down the columns. An item takes one channel of one pixel.
@@ -90,12 +90,12 @@ kernel void weigh_float_neighbours(global const float* from, int width, int heig
   UNROLL for (int c = 0; c < CHANNELS; ++c) own[c] = from[(y * width + x) * CHANNELS + c];
   NeighbourSums sums = {{0.0f, 0.0f, 0.0f}, 0.0f};
   for (int dy = -rule.radius; dy <= rule.radius; ++dy) {
-    global const float* row = from + neighbour_place(rule, y + dy, height) * width * CHANNELS;
+    global const float* row = from + border_index(rule, y + dy, height) * width * CHANNELS;
     for (int dx = -rule.radius; dx <= rule.radius; ++dx) {
       const int distance2 = dx * dx + dy * dy;
       if (distance2 == 0 || distance2 > rule.max_distance2) continue;
       UNROLL for (int c = 0; c < CHANNELS; ++c) other[c] =
-          row[neighbour_place(rule, x + dx, width) * CHANNELS + c];
+          row[border_index(rule, x + dx, width) * CHANNELS + c];
       sums = with_neighbour(sums, own, other, CHANNELS, distance2, rule);
     }
   }

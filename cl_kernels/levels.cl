@@ -1,4 +1,4 @@
-// Filters that look at one pixel at a time. An item takes whole words, and may write into a buffer's slack.
+// Per-pixel filters. An item handles whole words, and may write into the padding at a buffer's end.
 #include "cl_kernels/math/pixels.h"
 #include "cl_kernels/math/triples.h"
 
@@ -27,7 +27,7 @@ kernel void threshold_levels(global const uchar16* image, int pixels, int level,
 
 kernel_of(GROUP, 1) void clear_counts(global int* counts) { counts[get_local_id(0)] = 0; }
 
-// Neighbouring items count in different copies, since neighbouring pixels are often alike.
+// Neighbouring items use different copies of the histogram, since neighbouring pixels often share a bin.
 #define COPIES 8
 
 kernel_of(GROUP, 1) void count_levels(global const uint* image, int pixels, global int* counts) {

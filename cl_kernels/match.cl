@@ -15,7 +15,7 @@ kernel void measure_descriptors(global const List* a, global const List* b, glob
   nearest_back[i] = as_int(NO_DISTANCE);
 }
 
-/// Eight of a descriptor's values, down a column of `to`. Filling in a mantissa is quicker than converting.
+/// Writes eight of a descriptor's values down a column of `to`. Setting a mantissa is faster than converting.
 MATH void stage(local float* to, uint2 bytes) {
   UNROLL for (int i = 0; i < 8; ++i) to[i * tile] =
       as_float(0x4b000000U | ((i < 4 ? bytes.x : bytes.y) >> 8 * (i % 4) & 255)) - 8388608.0f;
@@ -26,11 +26,17 @@ MATH int place_in_tile(int lane, int i) { return i / 4 * (tile / 2) + 4 * lane +
 
 MATH void load_eight(float* to, local const float4* from) {
   const float4 low = from[0], high = from[across];
-  to[0] = low.x, to[1] = low.y, to[2] = low.z, to[3] = low.w;
-  to[4] = high.x, to[5] = high.y, to[6] = high.z, to[7] = high.w;
+  to[0] = low.x;
+  to[1] = low.y;
+  to[2] = low.z;
+  to[3] = low.w;
+  to[4] = high.x;
+  to[5] = high.y;
+  to[6] = high.z;
+  to[7] = high.w;
 }
 
-/// A group takes one tile of `a` against every nth tile of `b`, and leaves its findings in row n.
+/// Group (i, j) compares tile i of `a` with every n-th tile of `b` from j on, and writes to row j of `found`.
 kernel_of(GROUP, 1) void compare_descriptors(global const List* a, global const List* b,
                                              global const float* a_lengths, global const float* b_lengths,
                                              global Neighbours* found, global int* nearest_back) {
@@ -41,7 +47,7 @@ kernel_of(GROUP, 1) void compare_descriptors(global const List* a, global const 
   const int a_count = a->count, b_count = b->count, top = get_group_id(0) * tile;
   if (top >= a_count) return;
 
-  // Past a list's end its last descriptor stands in, and is kept from winning by its length.
+  // Past a list's end its last descriptor is repeated. For `b`, a huge length keeps the copies from winning.
   global const uint2* a_bytes =
       (global const uint2*)(ITEMS(Descriptor, a) + min(top + item % tile, a_count - 1)) + item / tile;
   local float* const a_column = (local float*)staged + item / tile * 8 * tile + item % tile;
@@ -60,7 +66,8 @@ kernel_of(GROUP, 1) void compare_descriptors(global const List* a, global const 
       stage(a_column, a_next);
       stage(a_column + chunk * tile, b_next);
       SYNC();
-      a_next = a_bytes[part * 2 % 16], b_next = b_bytes[part * 2 % 16];
+      a_next = a_bytes[part * 2 % 16];
+      b_next = b_bytes[part * 2 % 16];
       _Pragma("unroll 4") for (int k = 0; k < chunk; ++k) {
         float a_values[each], b_values[each];
         load_eight(a_values, staged + k * tile / 4 + row);
@@ -77,13 +84,13 @@ kernel_of(GROUP, 1) void compare_descriptors(global const List* a, global const 
     UNROLL for (int j = 0; j < each; ++j) {
       const int index = left + place_in_tile(column, j);
       const float length = index < b_count ? b_lengths[index] : NO_DISTANCE;
-      float least = NO_DISTANCE;
+      float min_distance = NO_DISTANCE;
       UNROLL for (int i = 0; i < each; ++i) {
         const Neighbours one = {(lengths[i] + length) - 2.0f * products[i][j], NO_DISTANCE, index};
         own[i] = nearest_of_both(own[i], one);
-        least = fmin(least, one.nearest);
+        min_distance = fmin(min_distance, one.nearest);
       }
-      atomic_min(back + place_in_tile(column, j), as_int(least));
+      atomic_min(back + place_in_tile(column, j), as_int(min_distance));
     }
     SYNC();
     if (item < tile && left + item < b_count) atomic_min(nearest_back + left + item, back[item]);
@@ -112,7 +119,7 @@ kernel void merge_neighbours(global const List* a, int rows, global Neighbours* 
 kernel_of(GROUP, 1) void list_matches(global const List* a, global const Neighbours* found,
                                       global const float* nearest_back, float ratio2, global List* matches) {
   local int scratch[SCAN_SCRATCH];
-  const int2 own = own_stretch(a->count);
+  const int2 own = item_range(a->count);
   int sum = 0, total;
   for (int i = own.x; i < own.y; ++i) sum += is_distinct(found[i], ratio2);
   int place = group_scan(sum, &total, scratch);

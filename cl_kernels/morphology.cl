@@ -13,7 +13,7 @@ kernel void morph(global const uint* mask, MaskSize size, int radius, uint flip,
     right |= mask[y * size.words + after] ^ flip;
   }
   const uint spread =
-      spread_along_row(left & inside_bits(size, column - 1), centre & inside_bits(size, column),
+      dilate_along_row(left & inside_bits(size, column - 1), centre & inside_bits(size, column),
                        right & inside_bits(size, column + 1), radius);
   result[index] = (spread ^ flip) & inside_bits(size, column);
 }

@@ -1,7 +1,7 @@
-// MAX_DISTANCE2: the rule's, so that the neighbours that count are known to the compiler.
+// MAX_DISTANCE2: the rule's `max_distance2`, so that the compiler knows which neighbours count.
 #include "cl_kernels/math/neighbours.h"
 
-// A wide blur that is unrolled in full holds all of its taps in registers.
+// A wide blur is not fully unrolled, since that would keep all of its taps in registers.
 #if RADIUS <= 16
 #define UNROLL_TAPS UNROLL
 #define UNROLL_ROWS UNROLL
@@ -15,8 +15,8 @@ MATH float blur_weight(BlurCurve curve, int distance) {
   return curve.middle * native_exp2(curve.per_distance2 * (distance * distance));
 }
 
-// Both passes in one launch. Rows are taken as bytes, and a tile is 64 of them by 32 rows. What lies
-// between the passes has 8 bits of fraction.
+// Both passes in one launch. A row is treated as plain bytes, and a tile is 64 bytes by 32 rows. The
+// intermediate result has 8 fractional bits.
 kernel_of(64, 4) void blur(global const uchar* from, int width, int height, BlurCurve curve,
                            global uchar* to) {
   local ushort across[32 + 2 * RADIUS][64];
@@ -66,8 +66,8 @@ kernel_of(32, 8) void weigh_neighbours(global const uchar* from, int width, int 
   UNROLL_NEAR for (int first = 0; first < (16 + 2 * RADIUS) * (32 + 2 * RADIUS); first += 256) {
     const int i = first + get_local_id(1) * 32 + lx;
     const int tx = i % (32 + 2 * RADIUS), ty = i / (32 + 2 * RADIUS);
-    const int x = neighbour_place(rule, x0 - RADIUS + tx, width),
-              y = neighbour_place(rule, y0 - RADIUS + ty, height);
+    const int x = border_index(rule, x0 - RADIUS + tx, width),
+              y = border_index(rule, y0 - RADIUS + ty, height);
     const int pixel = gather_pixel(from, y * width + x, CHANNELS);
     if (ty < 16 + 2 * RADIUS) tile[ty][tx] = pixel;
   }
@@ -89,7 +89,7 @@ kernel_of(32, 8) void weigh_neighbours(global const uchar* from, int width, int 
         sums = with_neighbour(sums, own, other, CHANNELS, distance2, rule);
       }
     }
-    results[row] = drawn_to_neighbours(sums, own, CHANNELS, rule);
+    results[row] = smoothed_pixel(sums, own, CHANNELS, rule);
   }
   UNROLL for (int row = 0; row < 2; ++row) {
     const int y = y0 + 2 * get_local_id(1) + row;

@@ -14,7 +14,7 @@ kernel void find_blank_bricks(global const ulong* silhouettes, global const Came
       is_blank(silhouettes, cameras + view, box.left, box.top, box.right, box.bottom);
 }
 
-// An item fuses a brick's column of voxels along z, which share each camera's numbers.
+// An item fuses a brick's column of voxels along z, so that each camera's parameters are loaded once for all.
 kernel void occupancy(global const uchar* silhouettes, global const Camera* cameras, int views,
                       global const GridPlace* grid_place, global const uchar* blanks, int nx, int ny, int nz,
                       int end_slab, FusionRule rule, global uchar* grid) {

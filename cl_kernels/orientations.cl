@@ -3,41 +3,42 @@
 #include "cl_kernels/group/list.h"
 #include "cl_kernels/math/patches.h"
 
-enum { compass_group = 64, inner = compass_side - 2 };
+enum { orientation_group = 64, inner = orientation_side - 2 };
 
-/// A group for each keypoint. Each bin has an item that goes through all slopes, which needs no atomics.
-kernel_of(compass_group, 1) void find_orientations(global const float* space, ScaleSpaceLayout layout,
-                                                   global const List* keypoints, global Orientations* found) {
-  local float samples[compass_side * compass_side];
-  local float2 slopes[inner * inner];
-  local float histogram[compass_bins];
+/// A group for each keypoint. One item for each bin loops over all gradients, which needs no atomics.
+kernel_of(orientation_group, 1) void find_orientations(global const float* space, ScaleSpaceLayout layout,
+                                                       global const List* keypoints,
+                                                       global Orientations* found) {
+  local float samples[orientation_side * orientation_side];
+  local float2 gradients[inner * inner];
+  local float histogram[orientation_bins];
   const int index = get_group_id(0), item = get_local_id(0);
   if (index >= keypoints->count) return;
 
   const Patch patch =
-      patch_around(space, layout, ITEMS(Keypoint, keypoints)[index], compass_side, COMPASS_SPACING);
-  for (int i = item; i < compass_side * compass_side; i += compass_group)
-    samples[i] = patch_sample(patch, i % compass_side, to_real(i / compass_side));
+      patch_around(space, layout, ITEMS(Keypoint, keypoints)[index], orientation_side, ORIENTATION_SPACING);
+  for (int i = item; i < orientation_side * orientation_side; i += orientation_group)
+    samples[i] = patch_sample(patch, i % orientation_side, to_real(i / orientation_side));
   SYNC();
-  for (int i = item; i < inner * inner; i += compass_group) {
+  for (int i = item; i < inner * inner; i += orientation_group) {
     const int x = 1 + i % inner, y = 1 + i / inner;
-    local const float* at = samples + y * compass_side + x;
-    const Slope slope = slope_between(at[-1], at[1], at[-compass_side], at[compass_side]);
-    slopes[i] =
-        (float2)(slope.turn * compass_bins, slope.size * patch_weight(x, compass_side, COMPASS_SIGMA) *
-                                                patch_weight(y, compass_side, COMPASS_SIGMA));
+    local const float* at = samples + y * orientation_side + x;
+    const PolarGradient gradient = polar_gradient(at[-1], at[1], at[-orientation_side], at[orientation_side]);
+    gradients[i] = (float2)(gradient.turn * orientation_bins,
+                            gradient.size * patch_weight(x, orientation_side, ORIENTATION_SIGMA) *
+                                patch_weight(y, orientation_side, ORIENTATION_SIGMA));
   }
   SYNC();
-  if (item < compass_bins) {
+  if (item < orientation_bins) {
     float sum = 0.0f;
     for (int i = 0; i < inner * inner; ++i)
-      sum += slopes[i].y * share_of_bin(slopes[i].x, item, compass_bins);
+      sum += gradients[i].y * share_of_bin(gradients[i].x, item, orientation_bins);
     histogram[item] = sum;
   }
   SYNC();
   if (item == 0) {
-    float bins[compass_bins];
-    UNROLL for (int i = 0; i < compass_bins; ++i) bins[i] = histogram[i];
+    float bins[orientation_bins];
+    UNROLL for (int i = 0; i < orientation_bins; ++i) bins[i] = histogram[i];
     found[index] = orientations_of(bins);
     if (repeats_keypoint(ITEMS(Keypoint, keypoints), index)) found[index].count = 0;
   }
@@ -46,7 +47,7 @@ kernel_of(compass_group, 1) void find_orientations(global const float* space, Sc
 kernel_of(GROUP, 1) void list_orientations(global const List* keypoints, global const Orientations* found,
                                            global List* oriented, int capacity) {
   local int scratch[SCAN_SCRATCH];
-  const int2 own = own_stretch(keypoints->count);
+  const int2 own = item_range(keypoints->count);
   int sum = 0, total;
   for (int i = own.x; i < own.y; ++i) sum += found[i].count;
   int place = group_scan(sum, &total, scratch);

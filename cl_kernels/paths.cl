@@ -1,7 +1,7 @@
 // A pixel's levels are shared out among PARTS items, which hold sixteen each.
 #include "cl_kernels/math/paths.h"
 
-enum { each = 16, together = GROUP / PARTS };
+enum { each = 16, lines_per_group = GROUP / PARTS };
 
 MATH void unpack(int* to, uint4 words) {
   const uint four[4] = {words.x, words.y, words.z, words.w};
@@ -17,53 +17,56 @@ MATH uint4 packed(const int* bytes) {
 
 typedef struct {
   uint4 costs, penalties;
-  int cell, grey, is_fresh;
-} Station;
+  int cell, grey, is_start;
+} PathPixel;
 
-MATH Station station_at(Walker walker, int part, int is_back, global const uint4* costs,
-                        global const uint4* penalties, global const uchar* guide, Band band) {
-  Station station;
-  station.cell = (walker.y * band.width + walker.x) * PARTS + part;
-  station.costs = costs[station.cell];
-  station.penalties = is_back ? penalties[station.cell] : (uint4)0;
-  station.grey = guide[(band.top + walker.y) * band.width + walker.x];
-  station.is_fresh = walker.is_fresh;
-  return station;
+MATH PathPixel load_path_pixel(PathCursor cursor, int part, int is_back, global const uint4* costs,
+                               global const uint4* penalties, global const uchar* guide, Band band) {
+  PathPixel pixel_data;
+  pixel_data.cell = (cursor.y * band.width + cursor.x) * PARTS + part;
+  pixel_data.costs = costs[pixel_data.cell];
+  pixel_data.penalties = is_back ? penalties[pixel_data.cell] : (uint4)0;
+  pixel_data.grey = guide[(band.top + cursor.y) * band.width + cursor.x];
+  pixel_data.is_start = cursor.is_start;
+  return pixel_data;
 }
 
-/// A path's cost is the pixel's own plus a penalty. Each family stores only the sum of its two penalties.
-/// A line is one long chain of steps, so loads are started two steps before they are needed.
+/// A path's cost is the pixel's own plus a penalty. Each family stores only the sum of its forward and
+/// backward penalties. The steps along a line are serial, so loads are issued two steps ahead.
 kernel_of(GROUP, 1) void follow_paths(global const uint4* costs, global const uchar* guide, Band band,
                                       Smoothness smoothness, global uint4* all_penalties) {
-  local int least[2][GROUP], lowest[2][GROUP + 1], highest[2][GROUP + 1];
+  local int minima[2][GROUP], first_costs[2][GROUP + 1], last_costs[2][GROUP + 1];
   const int item = get_local_id(0), part = item % PARTS, family = get_group_id(1);
-  const int line = get_group_id(0) * together + item / PARTS, length = line_length(band, family);
-  if (get_group_id(0) * together >= line_count(band, family)) return;
-  const int is_working = item < together * PARTS && line < line_count(band, family);
+  const int line = get_group_id(0) * lines_per_group + item / PARTS, length = line_length(band, family);
+  if (get_group_id(0) * lines_per_group >= line_count(band, family)) return;
+  const int is_working = item < lines_per_group * PARTS && line < line_count(band, family);
   global uint4* penalties = all_penalties + family * band.rows * band.width * PARTS;
 
   int path[each], turn = 0, grey = 0;
   UNROLL for (int i = 0; i < each; ++i) path[i] = 0;
   for (int is_back = 0; is_back < 2; ++is_back) {
-    Walker walker = walker_at_start(band, family, is_working ? line : 0, is_back);
-    Station now = station_at(walker, part, is_back & is_working, costs, penalties, guide, band);
-    if (length > 1) walker = walked(walker, band);
-    Station next = station_at(walker, part, is_back & is_working, costs, penalties, guide, band);
+    PathCursor cursor = path_start(band, family, is_working ? line : 0, is_back);
+    PathPixel now = load_path_pixel(cursor, part, is_back & is_working, costs, penalties, guide, band);
+    if (length > 1) cursor = next_on_path(cursor, band);
+    PathPixel next = load_path_pixel(cursor, part, is_back & is_working, costs, penalties, guide, band);
 
     for (int done = 0; done < length; ++done, turn ^= 1) {
-      if (done + 2 < length) walker = walked(walker, band);  // Past its end lies another line's cell.
-      const Station later = station_at(walker, part, is_back & is_working, costs, penalties, guide, band);
+      if (done + 2 < length) cursor = next_on_path(cursor, band);  // Never read another line's cells.
+      const PathPixel later =
+          load_path_pixel(cursor, part, is_back & is_working, costs, penalties, guide, band);
       int best = path[0];
       UNROLL for (int i = 1; i < each; ++i) best = min(best, path[i]);
-      least[turn][item] = best, lowest[turn][item] = path[0], highest[turn][item + 1] = path[each - 1];
+      minima[turn][item] = best;
+      first_costs[turn][item] = path[0];
+      last_costs[turn][item + 1] = path[each - 1];
       barrier(CLK_LOCAL_MEM_FENCE);
       UNROLL for (int i = 0; i < PARTS; ++i) best =
-          min(best, least[turn][min(item - part, GROUP - PARTS) + i]);
-      int below = part > 0 ? highest[turn][item] : absent_cost;
-      const int beyond = part < PARTS - 1 && is_working ? lowest[turn][item + 1] : absent_cost;
+          min(best, minima[turn][min(item - part, GROUP - PARTS) + i]);
+      int below = part > 0 ? last_costs[turn][item] : absent_cost;
+      const int beyond = part < PARTS - 1 && is_working ? first_costs[turn][item + 1] : absent_cost;
 
-      const int step = now.is_fresh ? 0 : smoothness.step;
-      const int jump = now.is_fresh ? 0 : jump_penalty(smoothness, abs(now.grey - grey));
+      const int step = now.is_start ? 0 : smoothness.step;
+      const int jump = now.is_start ? 0 : jump_penalty(smoothness, abs(now.grey - grey));
       int own[each], penalty[each];
       unpack(own, now.costs);
       UNROLL for (int i = 0; i < each; ++i) {
@@ -73,7 +76,9 @@ kernel_of(GROUP, 1) void follow_paths(global const uint4* costs, global const uc
         path[i] = own[i] + penalty[i];
       }
       if (is_working) penalties[now.cell] = now.penalties + packed(penalty);
-      grey = now.grey, now = next, next = later;
+      grey = now.grey;
+      now = next;
+      next = later;
     }
   }
 }
@@ -81,11 +86,11 @@ kernel_of(GROUP, 1) void follow_paths(global const uint4* costs, global const uc
 kernel_of(GROUP, 1) void pick_levels(global const uint4* costs, global const uint4* penalties, Band band,
                                      Smoothness smoothness, global Pick* picks) {
   local int keys[GROUP], rivals[GROUP];
-  local short around[together + 1][3];
-  const int item = get_local_id(0), part = item % PARTS, slot = min(item / PARTS, (int)together);
-  const int pixel = get_group_id(0) * together + slot, pixels = band.kept_rows * band.width;
+  local short around[lines_per_group + 1][3];
+  const int item = get_local_id(0), part = item % PARTS, slot = min(item / PARTS, (int)lines_per_group);
+  const int pixel = get_group_id(0) * lines_per_group + slot, pixels = band.kept_rows * band.width;
   const int cell = ((band.first_kept - band.top) * band.width + min(pixel, pixels - 1)) * PARTS + part;
-  const int is_working = slot < together && pixel < pixels, first = min(item - part, GROUP - PARTS);
+  const int is_working = slot < lines_per_group && pixel < pixels, first = min(item - part, GROUP - PARTS);
 
   int own[each], totals[each], key = INT_MAX;
   unpack(own, costs[cell]);

@@ -1,7 +1,7 @@
 #include "cl_kernels/math/proposals.h"
 
-// An item draws one value of one particle. The spare particles of the stride are drawn too, so that the
-// host's last vector reads nothing undefined.
+// An item draws one value of one particle. The padding up to the stride is filled too, so that the host's
+// last vector reads nothing undefined.
 kernel void propose(global const BodyModel* model, global const BodyState* state, Proposal how,
                     global const float* old_particles, global const float* old_costs,
                     global const int* survivors, int old_count, global float* particles) {

@@ -4,7 +4,7 @@
 #define TILE_X 32
 #define TILE_Y 16
 
-// Warps a tile and writes each pixel's equation as planes like the field's: seven of a `TiedEquation`
+// Warps a tile and writes each pixel's equation as planes like the field's: seven of a `CoupledEquation`
 // or, for windows, five of a `FlowEquation`.
 kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const uchar* second, PyramidLevel level,
                                     global const float* field, FieldLayout layout, FlowEnergy energy,
@@ -18,8 +18,10 @@ kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const ucha
     const float u = field[y * layout.pitch + x], v = field[plane + y * layout.pitch + x];
     const float own = first[level.offset + y * level.width + x];
     const float other = sample_cubic(second + level.offset, level.width, level.height, x + u, y + v);
-    tiles[0][ty][tx] = 0.5f * (own + other), tiles[1][ty][tx] = other - own;
-    tiles[2][ty][tx] = u, tiles[3][ty][tx] = v;
+    tiles[0][ty][tx] = 0.5f * (own + other);
+    tiles[1][ty][tx] = other - own;
+    tiles[2][ty][tx] = u;
+    tiles[3][ty][tx] = v;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -29,50 +31,61 @@ kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const ucha
     float mean[9], change[9], u[9], v[9];
     UNROLL for (int i = 0; i < 9; ++i) {
       const int row = ty + i / 3, column = tx + i % 3;
-      mean[i] = tiles[0][row][column], change[i] = tiles[1][row][column];
-      u[i] = tiles[2][row][column], v[i] = tiles[3][row][column];
+      mean[i] = tiles[0][row][column];
+      change[i] = tiles[1][row][column];
+      u[i] = tiles[2][row][column];
+      v[i] = tiles[3][row][column];
     }
     const FlowEquation own =
         image_equation(mean, change, lies_within(level.width, level.height, x + u[4], y + v[4]), energy);
     global float* to = equations + y * layout.pitch + x;
     if (for_windows) {
-      const FlowEquation e = whole_flow_equation(own, u[4], v[4]);
-      to[0] = e.xx, to[plane] = e.xy, to[2 * plane] = e.yy, to[3 * plane] = e.u, to[4 * plane] = e.v;
+      const FlowEquation e = total_flow_equation(own, u[4], v[4]);
+      to[0] = e.xx;
+      to[plane] = e.xy;
+      to[2 * plane] = e.yy;
+      to[3 * plane] = e.u;
+      to[4 * plane] = e.v;
     } else {
-      const TiedEquation e = tied_equation(own, mean, change, u, v, x, y, layout, energy);
-      to[0] = e.inverse_xx, to[plane] = e.inverse_xy, to[2 * plane] = e.inverse_yy;
-      to[3 * plane] = e.u, to[4 * plane] = e.v, to[5 * plane] = e.right_tie, to[6 * plane] = e.lower_tie;
+      const CoupledEquation e = coupled_equation(own, mean, change, u, v, x, y, layout, energy);
+      to[0] = e.inverse_xx;
+      to[plane] = e.inverse_xy;
+      to[2 * plane] = e.inverse_yy;
+      to[3 * plane] = e.u;
+      to[4 * plane] = e.v;
+      to[5 * plane] = e.right_weight;
+      to[6 * plane] = e.lower_weight;
     }
   }
 }
 
-// All sweeps in one launch. A tile is 64x32, and what its rim lacks reaches one pixel further in with
-// each half sweep, so the middle equals sweeps over the whole image. An item keeps the equations of four
-// red and four black pixels in registers; steps lie in local memory by colour.
-#define RIM (half_sweeps - 1)
+// All sweeps in one launch. A tile is 64x32. The error from its missing neighbours spreads inwards by a pixel
+// with each half sweep, so inside the halo the result equals sweeps over the whole image. An item keeps the
+// equations of four red and four black pixels in registers; steps lie in local memory by colour.
+#define HALO (half_sweeps - 1)
 #define ROWS_EACH 4
 
 kernel_of(32, 8) void relax(global const float* equations, global const float* from, FieldLayout layout,
                             global float* to) {
   local float2 steps[2][32 + 2][32 + 2];
   const int pair = get_local_id(0), ly = get_local_id(1);
-  const int x0 = get_group_id(0) * (64 - 2 * RIM) - RIM, y0 = get_group_id(1) * (32 - 2 * RIM) - RIM;
+  const int x0 = get_group_id(0) * (64 - 2 * HALO) - HALO, y0 = get_group_id(1) * (32 - 2 * HALO) - HALO;
   const size_t plane = layout.pitch * layout.height;
   for (int i = ly * 32 + pair; i < 2 * 34 * 34; i += 256) steps[i / (34 * 34)][i / 34 % 34][i % 34] = 0.0f;
 
-  TiedEquation own[2][ROWS_EACH];
-  float2 earlier_ties[2][ROWS_EACH];  // Left and upper.
+  CoupledEquation own[2][ROWS_EACH];
+  float2 earlier_weights[2][ROWS_EACH];  // Left and upper.
   UNROLL for (int k = 0; k < 2 * ROWS_EACH; ++k) {
     const int colour = k & 1, i = k / 2;
     const int x = x0 + 2 * pair + ((ly + colour) & 1), y = y0 + ly + 8 * i;
     const int exists = x >= 0 && y >= 0 && x < layout.width && y < layout.height;
     global const float* at = equations + (exists ? y * layout.pitch + x : 0);
     const float kept = exists ? 1.0f : 0.0f;
-    const TiedEquation e = {kept * at[0],  kept * at[plane], kept * at[2 * plane], at[3 * plane],
-                            at[4 * plane], at[5 * plane],    at[6 * plane]};
+    const CoupledEquation e = {kept * at[0],  kept * at[plane], kept * at[2 * plane], at[3 * plane],
+                               at[4 * plane], at[5 * plane],    at[6 * plane]};
     own[colour][i] = e;
-    earlier_ties[colour][i] = (float2)(exists && x > 0 ? at[5 * plane - 1] : 0.0f,
-                                       exists && y > 0 ? at[6 * plane - layout.pitch] : 0.0f);
+    earlier_weights[colour][i] = (float2)(exists && x > 0 ? at[5 * plane - 1] : 0.0f,
+                                          exists && y > 0 ? at[6 * plane - layout.pitch] : 0.0f);
   }
 
   for (int sweep = 0; sweep < half_sweeps / 2; ++sweep) {
@@ -81,11 +94,11 @@ kernel_of(32, 8) void relax(global const float* equations, global const float* f
       const int left = pair + ((ly + colour) & 1);
       UNROLL for (int i = 0; i < ROWS_EACH; ++i) {
         const int row = ly + 8 * i + 1;
-        const TiedEquation e = own[colour][i];
-        const float2 pull = earlier_ties[colour][i].x * steps[1 - colour][row][left] +
-                            e.right_tie * steps[1 - colour][row][left + 1] +
-                            earlier_ties[colour][i].y * steps[1 - colour][row - 1][pair + 1] +
-                            e.lower_tie * steps[1 - colour][row + 1][pair + 1];
+        const CoupledEquation e = own[colour][i];
+        const float2 pull = earlier_weights[colour][i].x * steps[1 - colour][row][left] +
+                            e.right_weight * steps[1 - colour][row][left + 1] +
+                            earlier_weights[colour][i].y * steps[1 - colour][row - 1][pair + 1] +
+                            e.lower_weight * steps[1 - colour][row + 1][pair + 1];
         const Shift before = {steps[colour][row][pair + 1].x, steps[colour][row][pair + 1].y};
         const Shift pulled = {pull.x, pull.y};
         const Shift after = relaxed(before, e, pulled);
@@ -95,11 +108,12 @@ kernel_of(32, 8) void relax(global const float* equations, global const float* f
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (int ty = RIM + ly; ty < 32 - RIM && y0 + ty < layout.height; ty += 8) {
-    for (int tx = RIM + pair; tx < 64 - RIM && x0 + tx < layout.width; tx += 32) {
+  for (int ty = HALO + ly; ty < 32 - HALO && y0 + ty < layout.height; ty += 8) {
+    for (int tx = HALO + pair; tx < 64 - HALO && x0 + tx < layout.width; tx += 32) {
       const float2 step = steps[(tx + ty) & 1][ty + 1][tx / 2 + 1];
       const int at = (y0 + ty) * layout.pitch + x0 + tx;
-      to[at] = stepped(from[at], step.x), to[plane + at] = stepped(from[plane + at], step.y);
+      to[at] = stepped(from[at], step.x);
+      to[plane + at] = stepped(from[plane + at], step.y);
     }
   }
 }
@@ -140,7 +154,8 @@ kernel_of(TILE_X, 8) void solve_windows(global const float* equations, global co
     const FlowEquation e = {sums[row][0], sums[row][1], sums[row][2], sums[row][3], sums[row][4]};
     const Shift before = {from[at], from[plane + at]};
     const Shift after = window_flow(e, before);
-    to[at] = after.u, to[plane + at] = after.v;
+    to[at] = after.u;
+    to[plane + at] = after.v;
   }
 }
 

@@ -1,4 +1,4 @@
-// Connected regions, for filling holes and for finding objects. An item looks after one word.
+// Connected components, for filling holes and for finding objects. An item handles one word of the mask.
 #define GROUP 256
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/group/list.h"
@@ -8,7 +8,7 @@
   const int index = get_global_id(0), column = index % size.words, row = index / size.words; \
   if (row >= size.height) return
 
-// Parents only ever fall, so items can shorten each other's paths in any order.
+// A parent's label only ever decreases, so items can compress each other's paths in any order.
 MATH int find_root(global int* parents, int label) {
   int parent = atomic_or(&parents[label], 0);
   while (parent != label) {
@@ -25,7 +25,7 @@ MATH void unite(global int* parents, int a, int b) {
     a = find_root(parents, a);
     b = find_root(parents, b);
     const int low = min(a, b), high = max(a, b);
-    // If another item hung `high` elsewhere first, that place has to join too.
+    // If another item gave `high` a different parent first, that parent must be united too.
     const int displaced = atomic_min(&parents[high], low);
     a = low;
     b = displaced == high ? low : displaced;
@@ -103,7 +103,7 @@ kernel void keep_regions(global const uint* mask, MaskSize size, RegionRules rul
 kernel_of(GROUP, 1) void list_regions(global const uint* roots, int word_count, global const RegionSums* sums,
                                       global List* regions, int capacity) {
   local int scratch[SCAN_SCRATCH];
-  const int2 mine = own_stretch(word_count);
+  const int2 mine = item_range(word_count);
   int count = 0, total;
   for (int index = mine.x; index < mine.y; ++index) count += popcount(roots[index]);
   int place = group_scan(count, &total, scratch);

@@ -1,12 +1,12 @@
 #include "cl_kernels/math/flow_field.h"
 
-kernel void resample_flow(global const float* from, FieldLayout from_layout, float most, global float* to,
+kernel void resample_flow(global const float* from, FieldLayout from_layout, float max_flow, global float* to,
                           FieldLayout layout) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= layout.width || y >= layout.height) return;
   const Shift flow = field_at(from, from_layout, layout.level, x, y);
-  to[y * layout.pitch + x] = clamp(flow.u, -most, most);
-  to[(layout.height + y) * layout.pitch + x] = clamp(flow.v, -most, most);
+  to[y * layout.pitch + x] = clamp(flow.u, -max_flow, max_flow);
+  to[(layout.height + y) * layout.pitch + x] = clamp(flow.v, -max_flow, max_flow);
 }
 
 kernel void expand_flow(global const float* from, FieldLayout layout, global float2* to, int width,

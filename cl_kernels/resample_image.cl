@@ -22,7 +22,7 @@ kernel void undistort(global const uchar* from, global const Camera* camera, glo
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
   const Pixel source = distorted_pixel(camera, x, y);
-  store_pixel(to, y * width + x, CHANNELS, pixel_from(from, width, height, CHANNELS, source.x, source.y));
+  store_pixel(to, y * width + x, CHANNELS, sample_pixel(from, width, height, CHANNELS, source.x, source.y));
 }
 
 kernel void remap(global const uchar* from, int from_width, int from_height, global const float2* table,
@@ -31,5 +31,5 @@ kernel void remap(global const uchar* from, int from_width, int from_height, glo
   if (x >= width || y >= height) return;
   const float2 source = table[y * width + x];
   store_pixel(to, y * width + x, CHANNELS,
-              pixel_from(from, from_width, from_height, CHANNELS, source.x, source.y));
+              sample_pixel(from, from_width, from_height, CHANNELS, source.x, source.y));
 }

@@ -28,7 +28,7 @@ kernel void halve_octave(global float* space, Octave from, Octave to) {
   space[to.offset + y * to.pitch + x] = halved(columns[0], columns[1], columns[2], columns[3], from.width);
 }
 
-enum { group = 256, rim = 12, tile_width = group - 2 * rim, tile_height = 16 };
+enum { group = 256, halo = 12, tile_width = group - 2 * halo, tile_height = 16 };
 
 /// Each item blurs down one column in its registers, and then across four pixels at a time.
 kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, int to, Blur blur) {
@@ -41,7 +41,7 @@ kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, 
                            given[6], given[7], given[8], given[9], given[10], given[11]};
 
   global const float* column =
-      space + level_offset(octave, from) + reflected(left - rim + item, octave.width);
+      space + level_offset(octave, from) + reflected(left - halo + item, octave.width);
   float sums[tile_height];
   UNROLL for (int y = 0; y < tile_height; ++y) sums[y] = 0.0f;
   UNROLL for (int j = -RADIUS; j < tile_height + RADIUS; ++j) {
@@ -56,14 +56,17 @@ kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, 
   const int x = item % 64;
   if (4 * x >= tile_width || left + 4 * x >= octave.width) return;
   for (int y = item / 64; y < tile_height && top + y < octave.height; y += group / 64) {
-    float row[4 + 2 * rim];
-    UNROLL for (int i = 0; i <= rim / 2; ++i) {
+    float row[4 + 2 * halo];
+    UNROLL for (int i = 0; i <= halo / 2; ++i) {
       const float4 four = columns[y * (group / 4) + x + i];
-      row[4 * i] = four.x, row[4 * i + 1] = four.y, row[4 * i + 2] = four.z, row[4 * i + 3] = four.w;
+      row[4 * i] = four.x;
+      row[4 * i + 1] = four.y;
+      row[4 * i + 2] = four.z;
+      row[4 * i + 3] = four.w;
     }
     float4 sum = 0.0f;
-    UNROLL for (int i = rim - RADIUS; i <= rim + RADIUS; ++i) sum +=
-        weights[abs(i - rim)] * (float4)(row[i], row[i + 1], row[i + 2], row[i + 3]);
+    UNROLL for (int i = halo - RADIUS; i <= halo + RADIUS; ++i) sum +=
+        weights[abs(i - halo)] * (float4)(row[i], row[i + 1], row[i + 2], row[i + 3]);
     ((global float4*)(space + level_offset(octave, to) + (top + y) * octave.pitch + left))[x] = sum;
   }
 }

@@ -2,7 +2,7 @@
 
 #define SHARES 8
 
-// A column of the group shares one particle's arms and views.
+// Each column of the group takes one particle, and splits its arms and views among its items.
 kernel_of(16, SHARES) void score_arm_edges(global const BodyModel* model, global const float* spheres,
                                            int stride, global const Camera* cameras, int views,
                                            global const uchar* colours, global const float* earlier,
@@ -12,12 +12,12 @@ kernel_of(16, SHARES) void score_arm_edges(global const BodyModel* model, global
   float sum = 0.0f;
   for (int i = share; i < 2 * views; i += SHARES) {
     global const Camera* camera = cameras + i / 2;
-    SeenPart trunk[trunk_parts];
+    ProjectedPart trunk[trunk_parts];
     UNROLL for (int k = 0; k < trunk_parts; ++k) trunk[k] =
-        seen_part(camera, spheres + particle, stride, model->trunk[k]);
+        project_part(camera, spheres + particle, stride, model->trunk[k]);
     for (int k = 0; k < arm_parts; ++k)
       sum += arm_edge_cost(camera, colours,
-                           seen_part(camera, spheres + particle, stride, model->arms[i % 2][k]), trunk);
+                           project_part(camera, spheres + particle, stride, model->arms[i % 2][k]), trunk);
   }
   shares[share][get_local_id(0)] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);

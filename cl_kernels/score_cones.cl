@@ -1,5 +1,5 @@
-// The paper's three widest tasks. As there, a group scores one particle, with an item for each cone in
-// each view, or for each of its two sides.
+// The P-APF paper's three most parallel tasks. As in the paper, a group scores one particle, with an item for
+// each cone in each view, or for each of its two sides.
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/cones.h"
 

@@ -8,7 +8,7 @@
 
 #define VIEWS_AT_ONCE 8
 
-/// Batcher's odd-even merge sort, which sorts any number of things with fixed comparisons.
+/// Batcher's odd-even merge sort: a sorting network for any number of elements.
 MATH void sort_spans(RowSpan* spans) {
   UNROLL for (int level = 0; level < 5; ++level) {
     UNROLL for (int pass = 0; pass < 5; ++pass) {
@@ -89,7 +89,10 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
   for (int first_view = 0; first_view < views; first_view += VIEWS_AT_ONCE) {
     const int view_count = min(views - first_view, VIEWS_AT_ONCE);
     SYNC();
-    if (item < VIEWS_AT_ONCE) first_row[item] = rows, end_row[item] = 0;
+    if (item < VIEWS_AT_ONCE) {
+      first_row[item] = rows;
+      end_row[item] = 0;
+    }
     SYNC();
     for (int i = item; i < view_count * PIECES; i += GROUP) {
       const int view = i / PIECES, piece = i % PIECES;
@@ -102,7 +105,7 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
     }
     SYNC();
 
-    // Deal out the rows of all these views as if they were one list.
+    // Distribute the rows of all these views among the items, as one list.
     int row_count = 0;
     for (int view = 0; view < view_count; ++view) row_count += end_row[view] - first_row[view];
     for (int place = item; place < row_count; place += GROUP) {

@@ -3,7 +3,7 @@
 
 #define PATCHES 16
 
-/// Sums over a patch's rows. Calls take turns with two halves of `scratch`, so each needs one barrier.
+/// Sums over a patch's rows. Calls alternate between two halves of `scratch`, so each needs only one barrier.
 MATH float4 sum_of_rows(float4 own, local float4 (*scratch)[patch_side][PATCHES], int* turn) {
   *turn ^= 1;
   scratch[*turn][get_local_id(1)][get_local_id(0)] = own;
@@ -37,7 +37,7 @@ MATH float4 compare_row(const PatchRow* row, global const uchar* second, Pyramid
   return sums;
 }
 
-// An item holds one row of one patch. All keep in step, and those that are done only skip the loads.
+// An item holds one row of one patch. All run every trial, for the barriers; finished ones skip the loads.
 kernel_of(PATCHES, patch_side) void search_patches(global const uchar* first, global const uchar* second,
                                                    PyramidLevel level, int level_index,
                                                    global const float* coarser, FieldLayout coarser_layout,
@@ -54,8 +54,11 @@ kernel_of(PATCHES, patch_side) void search_patches(global const uchar* first, gl
   UNROLL for (int i = 0; i < patch_side; ++i) {
     const float gx = 0.5f * (pixel_at(first, level, x + i + 1, y) - pixel_at(first, level, x + i - 1, y));
     const float gy = 0.5f * (pixel_at(first, level, x + i, y + 1) - pixel_at(first, level, x + i, y - 1));
-    row.values[i] = pixel_at(first, level, x + i, y), row.gx[i] = gx, row.gy[i] = gy;
-    means += (float4)(gx, gy, 0.0f, 0.0f), squares += (float4)(gx * gx, gx * gy, gy * gy, 0.0f);
+    row.values[i] = pixel_at(first, level, x + i, y);
+    row.gx[i] = gx;
+    row.gy[i] = gy;
+    means += (float4)(gx, gy, 0.0f, 0.0f);
+    squares += (float4)(gx * gx, gx * gy, gy * gy, 0.0f);
   }
   means = sum_of_rows(means, scratch, &turn);
   squares = sum_of_rows(squares, scratch, &turn);
@@ -78,7 +81,8 @@ kernel_of(PATCHES, patch_side) void search_patches(global const uchar* first, gl
     const PatchMatch match = patch_match(texture, at, sums);
     const int is_better = starts ? is_better_start(match.flow, best.flow) : match.flow.cost < best.flow.cost;
     if (trial == 0 || (is_wanted && is_better)) best = match;
-    is_done |= trial == 0 ? has_left(best.flow, x, top, level.width, level.height) : !starts && !is_better;
+    is_done |=
+        trial == 0 ? is_out_of_image(best.flow, x, top, level.width, level.height) : !starts && !is_better;
   }
   if (get_local_id(1) == 0 && get_global_id(0) < across)
     patches[get_group_id(1) * across + column] = best.flow;

@@ -8,7 +8,7 @@
 #define SAMPLES_EACH (exposure_samples / GROUP)
 
 /// Leaves the bin that holds the median in `median`, and the histogram empty.
-MATH void take_median(local int* histogram, local int* median, local int* scratch) {
+MATH void find_median(local int* histogram, local int* median, local int* scratch) {
   const int first = get_local_id(0) * BINS_EACH;
   SYNC();
   int own = 0, total;
@@ -35,7 +35,8 @@ kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global con
   int now[SAMPLES_EACH], empty[SAMPLES_EACH];
   UNROLL for (int i = 0; i < SAMPLES_EACH; ++i) {
     const size_t at = exposure_sample(image, i * GROUP + get_local_id(0));
-    now[i] = gather_pixel(colour + 3 * at, 0, 3), empty[i] = backgrounds[at];
+    now[i] = gather_pixel(colour + 3 * at, 0, 3);
+    empty[i] = backgrounds[at];
   }
   UNROLL for (int i = 0; i < SAMPLES_EACH; ++i) {
     UNROLL for (int c = 0; c < 3; ++c)
@@ -43,7 +44,7 @@ kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global con
   }
   Exposure exposure;
   UNROLL for (int c = 0; c < 3; ++c) {
-    take_median(histograms[c], medians + c, scratch);
+    find_median(histograms[c], medians + c, scratch);
     exposure.gain[c] = gain_of_bin(medians[c]);
   }
 
@@ -54,12 +55,12 @@ kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global con
     }
     atomic_inc(&histograms[0][bin]);
   }
-  take_median(histograms[0], medians + 3, scratch);
+  find_median(histograms[0], medians + 3, scratch);
   exposure.noise = noise_of_bin(medians[3]);
   if (get_local_id(0) == 0) exposures[get_group_id(0)] = exposure;
 }
 
-/// The foreground, and the contrast.
+/// A pixel's foreground value and its contrast.
 MATH uint2 value_of(int pixel, int background, Exposure exposure, int exists) {
   const PixelChange change = pixel_change(pixel, background, exposure);
   if (!exists || !may_be_foreground(change, exposure)) return 0;
@@ -81,22 +82,23 @@ kernel void compare_pixels(global const uint* colour, global const int4* backgro
                      value_of(pixels.y, background.y, exposure, left > 1) << 8 |
                      value_of(pixels.z, background.z, exposure, left > 2) << 16 |
                      value_of(pixels.w, background.w, exposure, left > 3) << 24;
-  values[at] = both.x, contrasts[at] = both.y;
+  values[at] = both.x;
+  contrasts[at] = both.y;
 }
 
 MATH uint trimmed_pixel(global const uchar* values, global const uchar* contrasts, ImagePlace image, int at) {
   if (values[at] == 0 || !has_neighbours(image, at)) return values[at];
-  int least = 255, most = 0;
-  UNROLL for (int y = -rim_reach; y <= rim_reach; ++y) {
-    UNROLL for (int x = -rim_reach; x <= rim_reach; ++x) {
-      least = min(least, (int)values[at + y * image.width + x]);
-      most = max(most, (int)contrasts[at + y * image.width + x]);
+  int min_value = 255, max_contrast = 0;
+  UNROLL for (int y = -trim_radius; y <= trim_radius; ++y) {
+    UNROLL for (int x = -trim_radius; x <= trim_radius; ++x) {
+      min_value = min(min_value, (int)values[at + y * image.width + x]);
+      max_contrast = max(max_contrast, (int)contrasts[at + y * image.width + x]);
     }
   }
-  return trimmed_value(values[at], contrasts[at], least, most);
+  return trimmed_value(values[at], contrasts[at], min_value, max_contrast);
 }
 
-// An item takes four pixels again. Nearly all are background.
+// An item takes four pixels here too. Nearly all are background, and are skipped.
 kernel void trim_rims(global const uchar* values, global const uchar* contrasts,
                       global const ImagePlace* images, global uint* out) {
   const ImagePlace image = images[get_global_id(1)];

@@ -1,4 +1,5 @@
-// Sobel through three kinds of memory. In each, an item goes down four pixels and keeps the rows between.
+// Sobel from global memory, local memory or an image. In each, an item computes four pixels down a column,
+// which share their rows.
 #include "cl_kernels/math/neighbours.h"
 
 #define ROWS_EACH 4
@@ -34,7 +35,7 @@ kernel void fill_image(global const uchar* from, int width, int height, write_on
   if (x < width && y < height) write_imageui(image, (int2)(x, y), (uint4)(from[y * width + x]));
 }
 
-// The sampler's own border rules repeat the outermost pixel, which ours does not.
+// A sampler's border modes repeat the outermost pixel and `mirror` does not, so they are not used.
 constant sampler_t exact = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
 #define IN_IMAGE(dx, dy) \
   read_imageui(image, exact, (int2)(mirror(x - 1 + dx, width), mirror(top - 1 + dy, height))).x

@@ -12,8 +12,10 @@ kernel_of(GROUP, 1) void span_tables(global const uchar* aimed, global int* tabl
   global int* table = tables + get_group_id(0) * table_pitch;
 
   int weight = 0, foreground = 0;
-  UNROLL for (int i = 0; i < EACH; ++i) weight += pixel_weight(row[first + i]),
-      foreground += pixel_foreground(row[first + i]);
+  UNROLL for (int i = 0; i < EACH; ++i) {
+    weight += pixel_weight(row[first + i]);
+    foreground += pixel_foreground(row[first + i]);
+  }
   group_scan(foreground, &foreground, scratch);
   int sum = group_scan(weight, &weight, scratch);
   UNROLL for (int i = 0; i < EACH; ++i) {

@@ -24,7 +24,8 @@ kernel void sign_pixels(global const uchar* image, int2 size, global uint* signa
   _Pragma("unroll 1") for (int j = -RADIUS; j <= RADIUS; ++j) {
     for (int i = -RADIUS; i <= RADIUS; ++i) {
       const int grey = clamped_pixel(image, size, x + i, y + j) - 128;
-      sum += grey, squares += grey * grey;
+      sum += grey;
+      squares += grey * grey;
     }
   }
   const Moments own = {sum, inverse_spread(sum, squares, side * side)};

@@ -13,7 +13,7 @@ kernel void move_swarm(global const BodyModel* model, global const BodyState* st
     move_value(model, state, how, swarm, stride, particle, particle, get_global_id(1), poses, memory);
 }
 
-// One group finds the first of the cheapest. Floats that are not negative order as their bits do.
+// One group finds the first particle with the lowest cost. Non-negative floats compare like their bits.
 kernel_of(GROUP, 1) void choose_leader(global const float* poses, global const float* costs, int count,
                                        int dofs, global const float* old_leader, global const float* old_cost,
                                        global float* leader, global float* cost) {
@@ -21,14 +21,17 @@ kernel_of(GROUP, 1) void choose_leader(global const float* poses, global const f
   const int item = get_local_id(0), copies = particle_stride(1);
   if (item == 0) min_bits = best = INT_MAX;
   SYNC();
-  float least = MAXFLOAT;
+  float min_cost = MAXFLOAT;
   int own = 0;
   for (int i = item; i < count; i += GROUP) {
-    if (sane_cost(costs[i]) < least) least = sane_cost(costs[i]), own = i;
+    if (clamped_cost(costs[i]) < min_cost) {
+      min_cost = clamped_cost(costs[i]);
+      own = i;
+    }
   }
-  atomic_min(&min_bits, as_int(least));
+  atomic_min(&min_bits, as_int(min_cost));
   SYNC();
-  if (as_int(least) == min_bits) atomic_min(&best, own);
+  if (as_int(min_cost) == min_bits) atomic_min(&best, own);
   SYNC();
 
   const int improves = as_float(min_bits) < old_cost[0];

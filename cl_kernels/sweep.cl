@@ -28,7 +28,8 @@ kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const 
   float own[window * window], own_sum = 0.0f, own_squares = 0.0f;
   UNROLL for (int i = 0; i < window * window; ++i) {
     own[i] = warped[1][corner + i / window * side + i % window];
-    own_sum += own[i], own_squares += own[i] * own[i];
+    own_sum += own[i];
+    own_squares += own[i] * own[i];
   }
   const float own_scale = window_scale(own_sum, own_squares, window * window);
   int is_distorted = 0, turn = 0;
@@ -42,19 +43,21 @@ kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const 
       UNROLL for (int i = 0; i < samples_each; ++i) {
         if (item + i * tile * tile < side * side) {
           warped[turn][item + i * tile * tile] =
-              seen_along(cameras + view, is_distorted, images, camera_direction(cameras + view, rays[i]),
-                         sweep.first + level * sweep.step);
+              sample_along_ray(cameras + view, is_distorted, images,
+                               camera_direction(cameras + view, rays[i]), sweep.first + level * sweep.step);
         }
       }
       barrier(CLK_LOCAL_MEM_FENCE);
       float sum = 0.0f, squares = 0.0f, products = 0.0f;
       UNROLL for (int i = 0; i < window * window; ++i) {
         const float seen = warped[turn][corner + i / window * side + i % window];
-        sum += seen, squares += seen * seen, products += seen * own[i];
+        sum += seen;
+        squares += seen * seen;
+        products += seen * own[i];
       }
       keep_if_better(best, KEPT,
-                     window_likeness(sum, squares, products, own_sum * (1.0f / (window * window)), own_scale,
-                                     window * window));
+                     window_correlation(sum, squares, products, own_sum * (1.0f / (window * window)),
+                                        own_scale, window * window));
     }
     four += (uint)(level < band.levels ? sweep_cost(best, KEPT) : absent_cost) << 8 * (level % 4);
     if (level % 4 < 3) continue;

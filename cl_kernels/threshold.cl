@@ -14,12 +14,12 @@ kernel_of(GROUP, 1) void sum_evidence(global const uchar* evidence, int count, g
 
 // Each group adds up the partial sums for itself; each item then packs one word.
 kernel_of(GROUP, 1) void pack_bits(global const uchar* evidence, MaskSize size,
-                                   global const int* partial_sums, int partial_count, int least,
+                                   global const int* partial_sums, int partial_count, int min_threshold,
                                    global uint* weak, global uint* strong) {
   local int scratch[SCAN_SCRATCH];
   int sum;
   group_scan(get_local_id(0) < partial_count ? partial_sums[get_local_id(0)] : 0, &sum, scratch);
-  const int threshold = evidence_threshold(sum, size.width * size.height, least);
+  const int threshold = evidence_threshold(sum, size.width * size.height, min_threshold);
 
   const int index = get_global_id(0), column = index % size.words, row = index / size.words;
   if (row >= size.height) return;

@@ -9,7 +9,7 @@ kernel_of(GROUP, 1) void measure_shifts(global const uchar* first, int2 first_si
                                         global const uchar* second, int2 second_size,
                                         global const Homography* map, global TileShift* shifts) {
   local float a[side * side], b[side * side];
-  local float scratch[SUM_SCRATCH(slope_sums)];
+  local float scratch[SUM_SCRATCH(gradient_sums)];
   const int item = get_local_id(0);
   for (int i = item; i < side * side; i += GROUP) {
     const int x = get_group_id(0) * shift_tile + i % side, y = get_group_id(1) * shift_tile + i / side;
@@ -19,15 +19,16 @@ kernel_of(GROUP, 1) void measure_shifts(global const uchar* first, int2 first_si
   SYNC();
 
   const int own = (1 + item / shift_tile) * side + 1 + item % shift_tile, step = GROUP / shift_tile * side;
-  float tone[tone_sums] = {0.0f}, slope[slope_sums] = {0.0f};
-  for (int i = own; i < side * (side - 1); i += step) add_tones(tone, a[i], b[i]);
-  group_sums(tone, tone_sums, scratch, slope_sums);
-  const Tones tones = tones_of(tone);
+  float levels[brightness_sums] = {0.0f}, gradients[gradient_sums] = {0.0f};
+  for (int i = own; i < side * (side - 1); i += step) add_brightness(levels, a[i], b[i]);
+  group_sums(levels, brightness_sums, scratch, gradient_sums);
+  const TileBrightness brightness = tile_brightness(levels);
   for (int i = own; i < side * (side - 1); i += step) {
     const float around_a[5] = {a[i], a[i - 1], a[i + 1], a[i - side], a[i + side]};
     const float around_b[5] = {b[i], b[i - 1], b[i + 1], b[i - side], b[i + side]};
-    add_slopes(slope, tones, around_a, around_b);
+    add_gradients(gradients, brightness, around_a, around_b);
   }
-  group_sums(slope, slope_sums, scratch, slope_sums);
-  if (item == 0) shifts[get_group_id(1) * get_num_groups(0) + get_group_id(0)] = shift_of(tones, slope);
+  group_sums(gradients, gradient_sums, scratch, gradient_sums);
+  if (item == 0)
+    shifts[get_group_id(1) * get_num_groups(0) + get_group_id(0)] = shift_of(brightness, gradients);
 }

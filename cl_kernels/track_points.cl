@@ -85,8 +85,8 @@ kernel_of(GROUP, 1) void track_points(global const uchar* previous, global const
         search = lk_step(search, model, match, bias, l);
       }
     }
-    track = pass == 0 ? lk_judge_forward(track, search, model, settings, size.x, size.y)
-                      : lk_judge_backward(track, search, settings);
+    track = pass == 0 ? lk_check_forward(track, search, model, settings, size.x, size.y)
+                      : lk_check_backward(track, search, settings);
   }
   if (exists && item == 0) ITEMS(Track, moved)[index] = lk_finish(track);
 }

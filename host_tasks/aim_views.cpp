@@ -17,7 +17,7 @@ void aim_views<this_isa>(const uchar* images, std::span<const Camera> cameras, c
       if (i % rows == 0) aims[i / rows] = aim_of(&camera, axes);
       const real y = splat(row_position(i % rows, rows));
       for (int x = 0; x < aimed_side; x += lanes) {
-        store_bytes(&aimed(x, i), aimed_pixel(&camera, axes, images, to_real(counting_from(x)) + 0.5f, y),
+        store_bytes(&aimed(x, i), aimed_pixel(&camera, axes, images, to_real(lane_indices(x)) + 0.5f, y),
                     lanes);
       }
     }

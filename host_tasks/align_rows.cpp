@@ -13,7 +13,7 @@ namespace {
 bool is_one_inner_run(const RowSource& source, Size size) {
   const int column = source.column[0], row = source.row[0];
   return column >= 1 && column + lanes + 2 <= size.width && row >= 1 && row + 3 <= size.height &&
-         !any_lane((source.column != counting_from(column)) | (source.row != row));
+         !any_lane((source.column != lane_indices(column)) | (source.row != row));
 }
 
 /// `cubic_pixel` for such a run, with plain loads in place of gathers.
@@ -41,7 +41,7 @@ void align_rows<this_isa>(ImageView<const uchar> from, RowOffset offset, ImageVi
       }
       for (int x = 0; x < width; x += lanes) {
         const RowSource source =
-            row_source(width, height, offset, to_real(counting_from(x)), splat(to_real(y)));
+            row_source(width, height, offset, to_real(lane_indices(x)), splat(to_real(y)));
         const whole pixels = is_one_inner_run(source, from.size)
                                  ? cubic_run(from, source)
                                  : cubic_pixel(from.data, width, height, source);

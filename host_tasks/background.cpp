@@ -17,7 +17,8 @@ void learn_background<this_isa>(const uchar* colour, int pixels, int plane, Expo
       whole words[rival_planes];
       UNROLL for (int i = 0; i < rival_planes; ++i) words[i] = load_as<whole>(before.rivals + i * plane + at);
       PixelModel model = unpacked_model(load_as<whole>(before.picture + at), words);
-      store_bytes(evidence + at, judge_and_learn(&model, load_triples(colour + 3 * at), own, age, history),
+      store_bytes(evidence + at,
+                  classify_and_update(&model, load_triples(colour + 3 * at), own, age, history),
                   static_cast<int>(end - at));
       const whole picture = pack_model(model, words);
       std::memcpy(after.picture + at, &picture, sizeof picture);

@@ -1,4 +1,4 @@
-// Whole vectors of bytes and of 16-bit numbers, for the cost volumes.
+// Full-width vectors of bytes and of 16-bit numbers, for the cost volumes.
 #pragma once
 
 #include "host_tasks/simd.hpp"
@@ -13,11 +13,11 @@ MATH ByteVector all_bytes(int value) { return static_cast<uchar>(value) - ByteVe
 MATH ShortVector all_shorts(int value) { return static_cast<unsigned short>(value) - ShortVector{}; }
 
 template <class Vector>
-MATH Vector lesser(Vector a, Vector b) {
+MATH Vector vector_min(Vector a, Vector b) {
   return a < b ? a : b;
 }
 template <class Vector>
-MATH Vector greater(Vector a, Vector b) {
+MATH Vector vector_max(Vector a, Vector b) {
   return a > b ? a : b;
 }
 
@@ -26,7 +26,7 @@ MATH void store_vector(void* to, Vector values) {
   std::memcpy(to, &values, sizeof values);
 }
 
-/// Widening this way moves no byte out of its own 16 bits.
+/// Widening to even and odd bytes needs no shuffle.
 MATH ShortVector even_bytes(ByteVector bytes) { return ShortVector(bytes) & 255; }
 MATH ShortVector odd_bytes(ByteVector bytes) { return ShortVector(bytes) >> 8; }
 
@@ -41,14 +41,14 @@ MATH int min_short(ShortVector values) {
   const __m128i eight = _mm_min_epu16(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
   return _mm_cvtsi128_si32(_mm_minpos_epu16(eight)) & 0xffff;
 #else
-  values = lesser(values, __builtin_shufflevector(values, values, 4, 5, 6, 7, 0, 1, 2, 3));
-  values = lesser(values, __builtin_shufflevector(values, values, 2, 3, 0, 1, 6, 7, 4, 5));
+  values = vector_min(values, __builtin_shufflevector(values, values, 4, 5, 6, 7, 0, 1, 2, 3));
+  values = vector_min(values, __builtin_shufflevector(values, values, 2, 3, 0, 1, 6, 7, 4, 5));
   return min(values[0], values[1]);
 #endif
 }
 
 MATH int min_byte(ByteVector values) {
-  return min_short(ShortVector(lesser(values, ByteVector(odd_bytes(values)))));
+  return min_short(ShortVector(vector_min(values, ByteVector(odd_bytes(values)))));
 }
 
 MATH_END

@@ -13,7 +13,7 @@ struct Pairs {
   real x, y, u, v, gain;
 };
 
-/// The moving tracks, a lane each. Spare lanes hold a pair that no motion explains.
+/// Packs the tracks that have a motion, one in each lane. Spare lanes hold a pair that is never an inlier.
 std::span<const Pairs> pack_pairs(HostContext& host, ListView<const Track> tracks, CameraFit fit) {
   const auto packed = host.scratch<Pairs>(pieces(tracks.capacity(), lanes));
   int count = 0;
@@ -23,7 +23,10 @@ std::span<const Pairs> pack_pairs(HostContext& host, ListView<const Track> track
     const int lane = count++ % lanes;
     if (lane == 0) pairs = Pairs{real{}, real{}, splat(1e9f), real{}, real{}};
     const PointPair pair = point_pair(track, fit);
-    pairs.x[lane] = pair.x, pairs.y[lane] = pair.y, pairs.u[lane] = pair.u, pairs.v[lane] = pair.v;
+    pairs.x[lane] = pair.x;
+    pairs.y[lane] = pair.y;
+    pairs.u[lane] = pair.u;
+    pairs.v[lane] = pair.v;
     pairs.gain[lane] = track.gain;
   }
   return packed.first(pieces(count, lanes));

@@ -23,7 +23,7 @@ struct Peak {
   bool operator<(Peak other) const { return key < other.key; }
 };
 
-struct Band {
+struct BandPeaks {
   Peak* peaks;
   int count;
   float best;
@@ -38,19 +38,19 @@ class BandScanner {
         pitch_(padded(image.size.width) + 2 * lanes),
         memory_(thread_scratch<float>(12 * pitch_)) {}
 
-  void scan(int first_row, int end_row, Grey mask, float quality, Band& band) {
+  void scan(int first_row, int end_row, Grey mask, float quality, BandPeaks& band) {
     for (int y = first_row - 2; y < end_row + 2; ++y) {
-      take_gradients(y);
-      if (y >= first_row) take_scores(y - 1);
-      if (y >= first_row + 2) take_peaks(y - 2, mask, quality, band);
+      compute_gradients(y);
+      if (y >= first_row) compute_scores(y - 1);
+      if (y >= first_row + 2) find_peaks(y - 2, mask, quality, band);
     }
   }
 
   void copy_scores(int first_row, int end_row, ImageView<float> response) const {
     for (int y = first_row - 1; y <= end_row; ++y) {
-      take_gradients(y);
+      compute_gradients(y);
       if (y <= first_row) continue;
-      take_scores(y - 1);
+      compute_scores(y - 1);
       float* out = response.row(y - 1);
       std::fill_n(out, score_margin, 0.0f);
       out =
@@ -65,7 +65,7 @@ class BandScanner {
   [[nodiscard]] float* gy(int y) const { return row(3 + y % 3); }
   [[nodiscard]] float* scores(int y) const { return row(6 + y % 3); }
 
-  void take_gradients(int y) const {
+  void compute_gradients(int y) const {
     const uchar* __restrict above = image_.row(y - 1);
     const uchar* __restrict level = image_.row(y);
     const uchar* __restrict below = image_.row(y + 1);
@@ -79,7 +79,7 @@ class BandScanner {
     }
   }
 
-  void take_scores(int y) const {
+  void compute_scores(int y) const {
     const int width = image_.size.width;
     float* const columns[3] = {row(9), row(10), row(11)};
     const float* const across[3] = {gx(0), gx(1), gx(2)};
@@ -89,9 +89,13 @@ class BandScanner {
       for (int i = 0; i < 3; ++i) {
         const real a = load(across[i] + x);
         const real b = load(down[i] + x);
-        xx += a * a, xy += a * b, yy += b * b;
+        xx += a * a;
+        xy += a * b;
+        yy += b * b;
       }
-      store(columns[0] + x, xx), store(columns[1] + x, xy), store(columns[2] + x, yy);
+      store(columns[0] + x, xx);
+      store(columns[1] + x, xy);
+      store(columns[2] + x, yy);
     }
     float* out = scores(y);
     const int harris = harris_;
@@ -103,17 +107,17 @@ class BandScanner {
     }
   }
 
-  void take_peaks(int y, Grey mask, float quality, Band& band) const {
+  void find_peaks(int y, Grey mask, float quality, BandPeaks& band) const {
     const float* above = scores(y - 1);
     const float* level = scores(y);
     const float* below = scores(y + 1);
     const int end = image_.size.width - corner_margin;
-    const float least = band.best * quality;  // The frame's threshold can only be higher.
+    const float min_score = band.best * quality;  // The frame's threshold is at least this.
     for (int x = corner_margin; x < end; x += lanes) {
       const auto best_of_three = [x](const float* p) {
         return fmax(fmax(load(p + x - 1), load(p + x)), load(p + x + 1));
       };
-      const real before = fmax(fmax(best_of_three(above), load(level + x - 1)), splat(least));
+      const real before = fmax(fmax(best_of_three(above), load(level + x - 1)), splat(min_score));
       const real after = fmax(best_of_three(below), load(level + x + 1));
       for (uint hits = true_lanes(is_peak(load(level + x), before, after)); hits != 0; hits &= hits - 1) {
         const int at = x + std::countr_zero(hits);
@@ -130,7 +134,7 @@ class BandScanner {
   float* memory_;
 };
 
-/// The greedy rule. Most peaks are never reached, so they are sorted a batch at a time.
+/// Takes the strongest peaks that keep the minimum distance. Most are never reached, so it sorts in batches.
 void select(HostContext& host, std::span<Peak> peaks, float min_distance, ListView<Corner> corners) {
   PointGrid chosen(host, corners.capacity() + 1, min_distance);
   std::ptrdiff_t batch = 3 * std::ptrdiff_t{corners.capacity()} + 16;
@@ -170,12 +174,12 @@ void detect_corners<this_isa>(HostContext& host, Grey image, Grey mask, bool har
   if (rows <= 0 || image.size.width <= 2 * corner_margin) return;
 
   const std::int64_t max_per_band = std::int64_t{band_rows / 2} * pieces(image.size.width, 2);
-  const auto bands = host.scratch<Band>(pieces(rows, band_rows));
+  const auto bands = host.scratch<BandPeaks>(pieces(rows, band_rows));
   const auto peaks = host.scratch<Peak>(std::ssize(bands) * max_per_band);
   parallel_for(static_cast<int>(bands.size()), 1, [&](int begin, int end) {
     BandScanner scanner(image, harris);
     for (int i = begin; i < end; ++i) {
-      Band band{&peaks[i * max_per_band], 0, 0.0f};
+      BandPeaks band{&peaks[i * max_per_band], 0, 0.0f};
       const int first = corner_margin + i * band_rows;
       scanner.scan(first, min(first + band_rows, corner_margin + rows), mask, quality, band);
       bands[i] = band;
@@ -183,9 +187,9 @@ void detect_corners<this_isa>(HostContext& host, Grey image, Grey mask, bool har
   });
 
   float best = 0.0f;
-  for (const Band& band : bands) best = fmax(best, band.best);
+  for (const BandPeaks& band : bands) best = fmax(best, band.best);
   std::size_t count = 0;
-  for (const Band& band : bands) {
+  for (const BandPeaks& band : bands) {
     for (const Peak peak : std::span(band.peaks, band.count)) {
       peaks[count] = peak;
       count += peak.score() > best * quality ? 1 : 0;

@@ -14,7 +14,8 @@ void depth_of_picks<this_isa>(ImageView<const Pick> picks, ImageView<const uchar
     for (int y = begin; y < end; ++y) {
       for (int x = 0; x < picks.size.width; ++x) {
         const Depth own = depth_at(picks.data, image(x, y), picks.size.width, picks.size.height, x, y, rule);
-        depth(x, y) = own.depth, confidence(x, y) = own.confidence;
+        depth(x, y) = own.depth;
+        confidence(x, y) = own.confidence;
       }
     }
   });

@@ -7,8 +7,9 @@ using namespace math;
 
 namespace {
 
-/// Lanes are columns. They are summed down each row of cells for every direction, and across at the end.
-void pool_cells(const PatchSlopes<descriptor_side>& slopes, const float (&across)[4][descriptor_side],
+/// Each lane is a column of the patch. Gradients are summed down each row of cells for every direction, and
+/// across the lanes at the end.
+void pool_cells(const PatchGradients<descriptor_side>& gradients, const float (&across)[4][descriptor_side],
                 float* bins) {
   real sums[descriptor_length] = {};
   for (int x = 0; x < descriptor_side; x += lanes) {
@@ -16,12 +17,13 @@ void pool_cells(const PatchSlopes<descriptor_side>& slopes, const float (&across
     for (int band = 0; band < 5; ++band) {
       real below[8] = {};
       for (int j = 0; j < cell_samples; ++j) {
-        const Slope slope = slopes.at(x, 1 + band * cell_samples + j);
-        const real direction = descriptor_direction(slope);
-        const real down = slope.size * share_of_cell(j), up = slope.size - down;
+        const PolarGradient gradient = gradients.at(x, 1 + band * cell_samples + j);
+        const real direction = descriptor_direction(gradient);
+        const real down = gradient.size * share_of_cell(j), up = gradient.size - down;
         UNROLL for (int k = 0; k < 8; ++k) {
           const real share = share_of_bin(direction, to_real(k), 8);
-          above[k] += share * up, below[k] += share * down;
+          above[k] += share * up;
+          below[k] += share * down;
         }
       }
       for (int cell = 0; cell < 4 && band > 0; ++cell) {
@@ -42,7 +44,8 @@ void store_descriptor(const float* bins, bool is_rooted, Descriptor& descriptor)
   squares = real{};
   for (int i = 0; i < descriptor_length / lanes; ++i) {
     capped[i] = capped_bin(load(bins + i * lanes), uncapped);
-    sum += capped[i], squares += capped[i] * capped[i];
+    sum += capped[i];
+    squares += capped[i] * capped[i];
   }
   for (int i = 0; i < descriptor_length / lanes; ++i) {
     store_bytes(descriptor.bins + i * lanes,
@@ -63,12 +66,12 @@ void describe_keypoints<this_isa>(HostContext& host, ScaleLevels space, ListView
   descriptors.resize_like(keypoints);
   const auto order = in_memory_order(host, keypoints);
   parallel_for(keypoints.size(), 32, [&](int begin, int end) {
-    PatchSlopes<descriptor_side> slopes(DESCRIPTOR_SIGMA);
+    PatchGradients<descriptor_side> gradients(DESCRIPTOR_SIGMA);
     for (const int i : order.subspan(begin, end - begin)) {
-      slopes.sample(
+      gradients.sample(
           patch_around(space.data, space.layout, keypoints[i], descriptor_side, DESCRIPTOR_SPACING));
       float bins[descriptor_length];
-      pool_cells(slopes, across, bins);
+      pool_cells(gradients, across, bins);
       store_descriptor(bins, is_rooted, descriptors[i]);
     }
   });

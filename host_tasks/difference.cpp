@@ -23,9 +23,9 @@ class BandDifference {
 
   void run(int first_row, int end_row, ImageView<uchar> evidence) const {
     for (int y = first_row - 2; y < end_row + 2; ++y) {
-      take_samples(y);
-      if (y >= first_row) take_changes(y - 1);
-      if (y >= first_row + 2) take_means(evidence.row(y - 2));
+      warp_row(y);
+      if (y >= first_row) compute_changes(y - 1);
+      if (y >= first_row + 2) store_evidence(evidence.row(y - 2));
     }
   }
 
@@ -35,12 +35,12 @@ class BandDifference {
     return memory_ + std::ptrdiff_t{3 * stage + (y + 3) % 3} * pitch_ + 2;
   }
 
-  void take_samples(int y) const {
+  void warp_row(int y) const {
     const auto [width, height] = current_.size;
     const int inside_y = clamp(y, 0, height - 1);
     const real ys = splat(to_real(inside_y));
     for (int x = 0; x < width; x += lanes) {
-      const real xs = to_real(counting_from(x));
+      const real xs = to_real(lane_indices(x));
       const SamplePoint at = warp_point(warp_, xs, ys);
       const whole seen = was_seen(at, width, height);
       const real value = sample(previous_.data, width, height, seen ? at.x : real{}, seen ? at.y : real{});
@@ -55,19 +55,21 @@ class BandDifference {
     }
   }
 
-  void take_changes(int y) const {
+  void compute_changes(int y) const {
     const float* const a[5] = {row(now, y), row(now, y) - 1, row(now, y) + 1, row(now, y - 1),
                                row(now, y + 1)};
     const std::ptrdiff_t to_before = row(before, y) - row(now, y);
     for (int x = -1; x <= current_.size.width; x += lanes) {
       real current[5], previous[5];
-      UNROLL for (int i = 0; i < 5; ++i) current[i] = load(a[i] + x),
-                                         previous[i] = load(a[i] + to_before + x);
+      UNROLL for (int i = 0; i < 5; ++i) {
+        current[i] = load(a[i] + x);
+        previous[i] = load(a[i] + to_before + x);
+      }
       store(row(change, y) + x, unexplained_change(current, previous, load(row(slack, y) + x)));
     }
   }
 
-  void take_means(uchar* evidence) const {
+  void store_evidence(uchar* evidence) const {
     for (int x = 0, width = current_.size.width; x < width; x += lanes) {
       real sum{};
       UNROLL for (int k = 0; k < 9; ++k) sum += load(row(change, k / 3) + x + k % 3 - 1);

@@ -1,6 +1,6 @@
 #include "cl_kernels/math/disparity.h"
 
-#include "host_tasks/simd.hpp"
+#include "host_tasks/samples.hpp"
 #include "host_tasks/volume.hpp"
 
 namespace marey::host {
@@ -16,7 +16,7 @@ void check_and_fill<this_isa>(ImageView<const Pick> picks, int first_disparity, 
     for (int y = begin; y < end; ++y) {
       const Pick* row = picks.row(y);
       float* out = disparity.row(y);
-      uchar* sureness = confidence.row(y);
+      uchar* checked = confidence.row(y);
       const auto claim_for = [&](int x) {
         const int partner = x - first_disparity - row[x].level;
         return partner >= 0 && partner < width ? claims + partner : nullptr;
@@ -28,15 +28,15 @@ void check_and_fill<this_isa>(ImageView<const Pick> picks, int first_disparity, 
       const int first_seen = first_seen_column(claims, width, first_disparity);
       float nearest = NO_DISPARITY;
       for (int x = 0; x < width; ++x) {
-        sureness[x] =
+        checked[x] =
             x >= first_seen && claim_for(x) != nullptr ? checked_confidence(row[x], *claim_for(x)) : 0;
-        out[x] = nearest = sureness[x] > 0 ? fine_level(row[x]) : nearest;
+        out[x] = nearest = checked[x] > 0 ? subpixel_level(row[x]) : nearest;
       }
       nearest = NO_DISPARITY;
       for (int x = width - 1; x >= 0; --x) {
-        nearest = sureness[x] > 0 ? out[x] : nearest;
+        nearest = checked[x] > 0 ? out[x] : nearest;
         out[x] = to_real(first_disparity) +
-                 (sureness[x] > 0 ? nearest : filled(out[x], nearest, fine_level(row[x])));
+                 (checked[x] > 0 ? nearest : filled(out[x], nearest, subpixel_level(row[x])));
       }
     }
   });
@@ -55,16 +55,16 @@ void median_disparity<this_isa>(ImageView<const float> from, ImageView<const uch
           const int row = clamp(y + (i / 3 - 1) * median_stride, 0, height - 1),
                     first = x + (i % 3 - 1) * median_stride;
           if (is_inside) {
-            values[i] = load(&from(first, row)), greys[i] = load(&image(first, row));
+            values[i] = load(&from(first, row));
+            greys[i] = load(&image(first, row));
           } else {
-            const whole columns = to_whole(clamp(to_real(counting_from(first)), 0, to_real(width - 1)));
-            values[i] = gather(from.row(row), columns),
+            const whole columns = to_whole(clamp(to_real(lane_indices(first)), 0, to_real(width - 1)));
+            values[i] = gather(from.row(row), columns);
             greys[i] = to_real(gather_byte(image.row(row), columns));
           }
         }
         const real middle = weighted_median(values, greys);
-        x + lanes <= width ? store(&to(x, y), middle)
-                           : void(std::memcpy(&to(x, y), &middle, sizeof(float) * (width - x)));
+        store_samples(&to(x, y), middle, width - x);
       }
     }
   });

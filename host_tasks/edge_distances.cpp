@@ -11,7 +11,7 @@ namespace {
 constexpr uchar far = edge_reach * edge_reach;
 constexpr std::ptrdiff_t side = aimed_side;
 
-/// The least of `from[x + d * step] + d * d`, for each x of a row.
+/// The minimum over d of `from[x + d * step] + d * d`, for each x of a row.
 MATH void spread_distances(const uchar* __restrict from, std::ptrdiff_t step, uchar* __restrict to) {
   for (int x = 0; x < side; ++x) {
     uchar nearest = far;

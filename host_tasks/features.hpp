@@ -16,10 +16,10 @@ struct ScaleSpaceView {
   operator ScaleSpaceView<const Number>() const { return {data, layout}; }
 };
 
-/// The first takes the image to the first level. Each other takes a level to the next.
+/// The first blur makes the first level from the image. Each of the others makes a level from the one before.
 using OctaveBlurs = std::array<Blur, octave_levels>;
 
-/// The radii that blurs have. The device builds a program for each.
+/// The blur radii that are supported. The device builds a program for each.
 inline constexpr std::array blur_radii{5, 7, 9, 11};
 
 namespace host {

@@ -31,7 +31,8 @@ using FloatTarget = Picture<float>;
 /// Calls `body.operator()<channels>()`.
 template <class Body>
 void with_channels(int channels, const Body& body) {
-  channels == 1 ? body.template operator()<1>() : body.template operator()<3>();
+  if (channels == 1) return body.template operator()<1>();
+  body.template operator()<3>();
 }
 
 template <Isa>
@@ -67,7 +68,7 @@ void sobel(Source from, ImageView<Gradient> to);
 template <Isa>
 void gradient_bytes(ImageView<const Gradient> from, int part, Target to);
 
-// The same for deep images.
+// The same for float images.
 
 template <Isa>
 void to_grey(FloatSource from, FloatTarget to);

@@ -1,5 +1,5 @@
-// Resizing, blurring and weighing neighbours share their loops with the filters for bytes, and stand with
-// those.
+// Filters for float images. Resizing, blurring and neighbour weighting share their loops with the 8-bit
+// filters, and are in resample_image.cpp and neighbours.cpp.
 #include "cl_kernels/math/float_filters.h"
 
 #include "host_tasks/filters.hpp"
@@ -18,7 +18,7 @@ void for_float_greys(FloatSource image, const Body& body) {
   with_channels(image.channels, [&]<int Channels>() {
     parallel_for(static_cast<int>(image.size.area()), 1 << 15, [&](int begin, int end) {
       for (int i = begin; i < end; i += lanes) {
-        const whole pixels = counting_from(i);
+        const whole pixels = lane_indices(i);
         body(i, end - i,
              Channels == 1 ? load(image.data + i)
                            : float_grey(image.data, pixels < end ? pixels : whole{}, 3));
@@ -29,7 +29,7 @@ void for_float_greys(FloatSource image, const Body& body) {
 
 /// `source_of(x, y)` gives a `Pixel` for a vector of the output.
 template <class SourceOf>
-void take_floats(FloatSource from, Range rows, FloatTarget to, const SourceOf& source_of) {
+void remap_floats(FloatSource from, Range rows, FloatTarget to, const SourceOf& source_of) {
   with_channels(from.channels, [&]<int Channels>() {
     parallel_for(rows, 8, [&](int begin, int end) {
       const auto [width, height] = from.size;
@@ -37,7 +37,7 @@ void take_floats(FloatSource from, Range rows, FloatTarget to, const SourceOf& s
         for (int x = 0; x < to.size.width; x += lanes) {
           const Pixel source = source_of(x, y);
           UNROLL for (int c = 0; c < Channels; ++c) store_channel<Channels>(
-              to.at(x, y) + c, float_from(from.data + c, width, height, Channels, source.x, source.y),
+              to.at(x, y) + c, sample_floats(from.data + c, width, height, Channels, source.x, source.y),
               to.size.width - x);
         }
       }
@@ -77,14 +77,14 @@ void equalise<this_isa>(FloatSource from, std::span<const int> counts, FloatTarg
 
 template <>
 void undistort<this_isa>(FloatSource from, const Camera& camera, Range rows, FloatTarget to) {
-  take_floats(from, rows, to, [camera](int x, int y) {
-    return distorted_pixel(&camera, to_real(counting_from(x)), splat(to_real(y)));
+  remap_floats(from, rows, to, [camera](int x, int y) {
+    return distorted_pixel(&camera, to_real(lane_indices(x)), splat(to_real(y)));
   });
 }
 
 template <>
 void remap<this_isa>(FloatSource from, ImageView<const SourcePoint> table, Range rows, FloatTarget to) {
-  take_floats(from, rows, to, [table](int x, int y) {
+  remap_floats(from, rows, to, [table](int x, int y) {
     const real left = load(&table(x, y).x), right = load(&table(x, y).x + lanes);
     return Pixel{even_lanes(left, right), odd_lanes(left, right)};
   });

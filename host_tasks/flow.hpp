@@ -44,7 +44,7 @@ template <Isa>
 void median_flow(Field from, FieldView<float> to);
 
 template <Isa>
-void resample_flow(Field from, float most, FieldView<float> to);
+void resample_flow(Field from, float max_flow, FieldView<float> to);
 
 template <Isa>
 void expand_flow(Field from, ImageView<FlowVector> to);

@@ -20,7 +20,7 @@ void weigh_by_flow<this_isa>(ImagePair frames, const CameraMotion& camera, const
     const Homography warp = previous_from_current(camera, field.layout.level);
     for (int y = begin; y < end; ++y) {
       for (int x = 0; x < width; x += lanes) {
-        const real xs = to_real(counting_from(x)), ys = splat(to_real(y));
+        const real xs = to_real(lane_indices(x)), ys = splat(to_real(y));
         const Shift flow{load(field.row(0, y) + x), load(field.row(1, y) + x)};
         store_bytes(&evidence(x, y),
                     flow_evidence(frames.second.data, carried, width, height, load(&frames.first(x, y)),

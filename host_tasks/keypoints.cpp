@@ -11,10 +11,10 @@ using namespace math;
 
 namespace {
 
-/// Vectors rule out nearly all samples by six of their neighbours, and the rest are looked at one by one.
+/// A vector test against six neighbours rules out nearly all samples. The rest are tested one by one.
 void find_in_row(const float* space, Octave octave, int y, KeypointRule rule, std::vector<Keypoint>& found) {
   const int level_step = level_floats(octave), end = octave.width - keypoint_border;
-  const real least = splat(CANDIDATE_SHARE * rule.contrast);
+  const real min_strength = splat(CANDIDATE_SHARE * rule.contrast);
   const auto difference = [=](const float* at) { return load(at + level_step) - load(at); };
   for (int x = 0; x < end; x += lanes) {
     const float* first = space + octave.offset + y * octave.pitch + x;
@@ -22,12 +22,13 @@ void find_in_row(const float* space, Octave octave, int y, KeypointRule rule, st
     UNROLL for (int i = 0; i < octave_levels - 1; ++i) differences[i] = difference(first + i * level_step);
     UNROLL for (int layer = 1; layer <= octave_layers; ++layer) {
       const real own = differences[layer];
-      real high = fmax(fmax(differences[layer - 1], differences[layer + 1]), least);
-      real low = fmin(fmin(differences[layer - 1], differences[layer + 1]), -least);
+      real high = fmax(fmax(differences[layer - 1], differences[layer + 1]), min_strength);
+      real low = fmin(fmin(differences[layer - 1], differences[layer + 1]), -min_strength);
       if (!any_lane((own >= high) | (own <= low))) continue;
       for (const int offset : {-1, 1, -octave.pitch, octave.pitch}) {
         const real other = difference(first + layer * level_step + offset);
-        high = fmax(high, other), low = fmin(low, other);
+        high = fmax(high, other);
+        low = fmin(low, other);
       }
       for (uint left = true_lanes((own >= high) | (own <= low)); left != 0; left &= left - 1) {
         const int column = x + std::countr_zero(left);

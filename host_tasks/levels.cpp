@@ -32,8 +32,8 @@ void threshold_levels<this_isa>(Source from, int level, Target to) {
   for_runs(from, [&](int begin, int end) {
     const uchar* __restrict in = from.data;
     uchar* __restrict out = to.data;
-    const auto least = static_cast<uchar>(level);
-    for (int i = begin; i < end; ++i) out[i] = in[i] > least ? 255 : 0;
+    const auto limit = static_cast<uchar>(level);
+    for (int i = begin; i < end; ++i) out[i] = in[i] > limit ? 255 : 0;
   });
 }
 
@@ -41,7 +41,7 @@ template <>
 void count_levels<this_isa>(Source from, std::span<int> counts) {
   std::fill(counts.begin(), counts.end(), 0);
   for_runs(from, [&](int begin, int end) {
-    // Neighbouring pixels count in different copies, or each would wait for the one before.
+    // Neighbouring pixels use different copies of the histogram, or each increment would wait for the last.
     int own[4][grey_levels] = {};
     constexpr int piece = 1024;
     uchar converted[piece];
@@ -51,8 +51,12 @@ void count_levels<this_isa>(Source from, std::span<int> counts) {
         store_bytes(converted + i, grey_of(load_triples(from.at(first + i, 0)), 3), lanes);
       const uchar* levels = from.channels == 3 ? converted : from.data + first;
       int i = 0;
-      for (; i + 4 <= count; i += 4)
-        ++own[0][levels[i]], ++own[1][levels[i + 1]], ++own[2][levels[i + 2]], ++own[3][levels[i + 3]];
+      for (; i + 4 <= count; i += 4) {
+        ++own[0][levels[i]];
+        ++own[1][levels[i + 1]];
+        ++own[2][levels[i + 2]];
+        ++own[3][levels[i + 3]];
+      }
       for (; i < count; ++i) ++own[0][levels[i]];
     }
     for (int i = 0; i < grey_levels; ++i)
@@ -63,7 +67,10 @@ void count_levels<this_isa>(Source from, std::span<int> counts) {
 template <>
 void equalise<this_isa>(Source from, std::span<const int> counts, Target to) {
   int total = 0, darkest = 0, table[grey_levels];
-  for (const int count : counts) total += count, darkest = darkest > 0 ? darkest : count;
+  for (const int count : counts) {
+    total += count;
+    darkest = darkest > 0 ? darkest : count;
+  }
   for (int level = 0, running = 0; level < grey_levels; ++level)
     table[level] = equalised_level(level, running += counts[level], darkest, total);
 

@@ -14,7 +14,10 @@ void vote_on_maps<this_isa>(ListView<const Match> matches, ListView<const Keypoi
   float x[max_voters], y[max_voters], u[max_voters], v[max_voters];
   for (int i = 0; i < padded(count); ++i) {
     const PointPair pair = i < count ? voter(pairing, i, fit) : PointPair{0, 0, 1e9F, 0};
-    x[i] = pair.x, y[i] = pair.y, u[i] = pair.u, v[i] = pair.v;
+    x[i] = pair.x;
+    y[i] = pair.y;
+    u[i] = pair.u;
+    v[i] = pair.v;
   }
   parallel_for(static_cast<int>(votes.size()), 128, [&](int begin, int end) {
     for (int index = begin; index < end; ++index) {

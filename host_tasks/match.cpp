@@ -10,7 +10,7 @@ using namespace math;
 
 namespace {
 
-// A block of `b` is two vectors wide and stays in the first cache while a batch of `a` goes past it.
+// A block of `b` is two vectors wide, and stays in the L1 cache while a batch of `a` is compared with it.
 constexpr int match_block = 2 * lanes;
 constexpr int match_rows = lanes == 16 ? 8 : 4;
 constexpr int match_batch = 48;
@@ -20,7 +20,7 @@ struct MatchBlock {
   float lengths[match_block];
 };
 
-/// Each lane has seen its own share of the other image's descriptors.
+/// The two nearest neighbours in each lane, which covers its own share of the other image's descriptors.
 struct LaneNeighbours {
   real nearest = splat(NO_DISTANCE), second = nearest;
   whole index{};
@@ -42,16 +42,16 @@ void compare_block(MatchRow* rows, const MatchBlock& block, int first, float* ne
     }
   }
   UNROLL for (int half = 0; half < 2; ++half) {
-    real least = load(nearest_back + first + half * lanes);
+    real min_distance = load(nearest_back + first + half * lanes);
     UNROLL for (int i = 0; i < match_rows; ++i) {
       const real distance = (rows[i].length + load(block.lengths + half * lanes)) - 2.0f * products[i][half];
       LaneNeighbours& found = rows[i].found;
-      found.index = distance < found.nearest ? counting_from(first + half * lanes) : found.index;
+      found.index = distance < found.nearest ? lane_indices(first + half * lanes) : found.index;
       found.second = fmin(found.second, fmax(found.nearest, distance));
       found.nearest = fmin(found.nearest, distance);
-      least = fmin(least, distance);
+      min_distance = fmin(min_distance, distance);
     }
-    store(nearest_back + first + half * lanes, least);
+    store(nearest_back + first + half * lanes, min_distance);
   }
 }
 

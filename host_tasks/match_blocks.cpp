@@ -9,7 +9,7 @@ using namespace math;
 
 namespace {
 
-void sign_strip(ImageView<const uchar> image, int strip, unsigned short* __restrict signs) {
+void strip_signs(ImageView<const uchar> image, int strip, unsigned short* __restrict signs) {
   const auto [width, height] = image.size;
   std::fill_n(signs, width, 0);
   for (int row = 0; row < block_side; ++row) {
@@ -38,8 +38,8 @@ void match_blocks<this_isa>(HostContext& host, ImageView<const uchar> left, Imag
   auto* right_signs = host.scratch<unsigned short>(std::int64_t{pitch} * matches.size.height).data();
   parallel_for(matches.size.height, 2, [=](int begin, int end) {
     for (int row = begin; row < end; ++row) {
-      sign_strip(left, row, left_signs + row * pitch);
-      sign_strip(right, row, right_signs + row * pitch);
+      strip_signs(left, row, left_signs + row * pitch);
+      strip_signs(right, row, right_signs + row * pitch);
       for (int column = 0; column < matches.size.width; ++column) {
         matches(column, row) = search_for_block(left.data, left_signs + row * pitch,
                                                 right_signs + row * pitch, coarse.data, search, column, row);

@@ -9,7 +9,7 @@ namespace marey::host {
 
 using Grey = ImageView<const uchar>;
 
-/// `copy`, if given, gets `from` itself.
+/// Blurs and halves `from`. If `copy` is not null, `from` is also copied there.
 template <Isa>
 void halve(Grey from, ImageView<uchar> to, uchar* copy);
 
@@ -42,7 +42,7 @@ void difference(Grey previous, Grey current, int level, const CameraMotion& came
                 ImageView<uchar> evidence);
 
 template <Isa>
-void threshold(Grey evidence, MaskSize size, int least, uint* weak, uint* strong);
+void threshold(Grey evidence, MaskSize size, int min_threshold, uint* weak, uint* strong);
 
 template <Isa>
 void morph(const uint* mask, MaskSize size, int radius, uint flip, uint* result);

@@ -7,12 +7,12 @@
 
 namespace marey::host {
 
-/// `frames` are the current and the previous one, and `field` leads from the one to the other.
+/// `frames` are the current and the previous frame, and `field` is the flow from the current to the previous.
 template <Isa>
 void weigh_by_flow(ImagePair frames, const CameraMotion& camera, const CameraMotion& earlier_camera,
                    Field field, const uchar* differences, const uchar* carried, ImageView<uchar> evidence);
 
-/// A word for each pixel, and four planes of `plane` words.
+/// The background model: `picture` has a word for each pixel, and `rivals` has four planes of `plane` words.
 template <class Word>
 struct BackgroundWords {
   Word* picture;

@@ -13,12 +13,12 @@ namespace {
 /// Four vectors at a time, since each sum is one chain of dependent steps.
 constexpr int block = 4 * lanes;
 
-/// From the middle outwards.
+/// The blur's weights, from the centre outwards.
 struct BlurWeights {
   float at[max_blur_radius + 1];
 };
 
-/// `rows[radius]` is the middle one.
+/// Calls `use(x, sum)` with each vector of the weighted sum of `rows`, of which `rows[radius]` is the centre.
 template <class Use>
 MATH void for_blurred(const float* const* rows, int radius, const BlurWeights& weights, int length,
                       const Use& use) {
@@ -48,12 +48,12 @@ MATH void split_channels(const float* pixels, int count, float* planes, std::ptr
 }
 
 template <int Channels>
-MATH void store_drawn(uchar* to, NeighbourSums sums, const real* own, NeighbourRule rule, int count) {
-  store_pixels<Channels>(to, drawn_to_neighbours(sums, own, Channels, rule), count);
+MATH void store_smoothed(uchar* to, NeighbourSums sums, const real* own, NeighbourRule rule, int count) {
+  store_pixels<Channels>(to, smoothed_pixel(sums, own, Channels, rule), count);
 }
 
 template <int Channels>
-MATH void store_drawn(float* to, NeighbourSums sums, const real* own, NeighbourRule rule, int count) {
+MATH void store_smoothed(float* to, NeighbourSums sums, const real* own, NeighbourRule rule, int count) {
   const real share = neighbours_share(sums, rule);
   UNROLL for (int c = 0; c < Channels; ++c)
       store_channel<Channels>(to + c, own[c] + share * sums.differences[c], count);
@@ -67,14 +67,14 @@ void weigh_band(Picture<const Sample> from, NeighbourRule rule, int begin, int e
   const std::ptrdiff_t plane = ring.row(1, 0) - ring.row(0, 0);
   std::vector<std::pair<const float*, int>> taps;
   for (int front = begin - radius; front < end + radius; ++front) {
-    const Sample* in = from.at(0, neighbour_place(rule, front, height));
+    const Sample* in = from.at(0, border_index(rule, front, height));
     float* const row = ring.row(0, front) + radius;
     for (int x = 0; x < width; x += lanes)
       split_channels<Channels>(in + x * Channels, width - x, row + x, plane);
     for (int i = 0; i < radius * Channels; ++i) {
       float* values = row + i / radius * plane;
       for (const int x : {-1 - i % radius, width + i % radius})
-        values[x] = values[neighbour_place(rule, x, width)];
+        values[x] = values[border_index(rule, x, width)];
     }
     const int y = front - radius;
     if (y < begin) continue;
@@ -96,7 +96,7 @@ void weigh_band(Picture<const Sample> from, NeighbourRule rule, int begin, int e
         UNROLL for (int c = 0; c < Channels; ++c) other[c] = load(values + c * plane + x);
         sums = with_neighbour(sums, own, other, Channels, distance2, rule);
       }
-      store_drawn<Channels>(to.at(x, y), sums, own, rule, width - x);
+      store_smoothed<Channels>(to.at(x, y), sums, own, rule, width - x);
     }
   }
 }

@@ -16,7 +16,7 @@ void count_blank_views(const uchar* silhouettes, std::span<const Camera> cameras
     const auto some = counts.subspan(first, min(lanes, static_cast<int>(counts.size()) - first));
     for (const Camera& camera : cameras) {
       if (std::ranges::min(some) >= enough) break;
-      const BrickBox box = brick_box(&camera, place, to_real(counting_from(first) * int{brick_side}),
+      const BrickBox box = brick_box(&camera, place, to_real(lane_indices(first) * int{brick_side}),
                                      splat(to_real(y)), splat(to_real(z)));
       for (int i = 0; i < std::ssize(some); ++i) {
         if (some[i] < enough)
@@ -27,7 +27,7 @@ void count_blank_views(const uchar* silhouettes, std::span<const Camera> cameras
   }
 }
 
-/// View by view, so that neighbouring vectors' long chains of steps overlap.
+/// The outer loop is over views, so that the long dependency chains of neighbouring vectors overlap.
 void fuse_row(const uchar* silhouettes, std::span<const Camera> cameras, GridPlace place, int y, int z,
               FusionRule rule, std::span<Fusion> fusions) {
   const Vec3 first = voxel_centre(place, real{}, splat(to_real(y)), splat(to_real(z)));
@@ -37,7 +37,7 @@ void fuse_row(const uchar* silhouettes, std::span<const Camera> cameras, GridPla
     for (int i = 0; i < std::ssize(fusions); ++i) {
       if (true_lanes(~is_carved(fusions[i], rule)) == 0) continue;
       fusions[i] = with_view(fusions[i], rule, &camera, silhouettes,
-                             plus(origin, times(step, to_real(counting_from(i * lanes)))));
+                             plus(origin, times(step, to_real(lane_indices(i * lanes)))));
     }
   }
 }
@@ -59,7 +59,7 @@ void occupancy<this_isa>(const uchar* silhouettes, std::span<const Camera> camer
       count_blank_views(silhouettes, cameras, place, top, front, enough, blank_views);
       for (int i = 0; i < vectors; ++i) {
         const whole carved =
-            gather_whole(blank_views.data(), counting_from(i * lanes) / int{brick_side}) >= enough;
+            gather_whole(blank_views.data(), lane_indices(i * lanes) / int{brick_side}) >= enough;
         fresh[i] = {carved ? real{} : no_views(rule).support, carved ? splat(to_real(enough)) : real{}};
       }
 

@@ -10,7 +10,7 @@
 
 MATH_BEGIN
 
-/// The keypoints' indices by level and row. In their own order, every patch would come from main memory.
+/// The keypoints' indices sorted by level and row. In order of strength, every patch would miss the cache.
 inline std::span<int> in_memory_order(HostContext& host, ListView<const Keypoint> keypoints) {
   const auto order = host.scratch<int>(keypoints.size());
   std::iota(order.begin(), order.end(), 0);
@@ -19,24 +19,25 @@ inline std::span<int> in_memory_order(HostContext& host, ListView<const Keypoint
 }
 
 template <int Side>
-class PatchSlopes {
+class PatchGradients {
  public:
-  explicit PatchSlopes(float sigma) {
+  explicit PatchGradients(float sigma) {
     for (int i = 1; i < Side - 1; ++i) weights_[i] = patch_weight(i, Side, sigma);
   }
 
   void sample(const Patch& patch) {
     for (int y = 0; y < Side; ++y) {
       for (int x = 0; x < Side; x += lanes)
-        store(&samples_[y * Side + x], patch_sample(patch, to_real(counting_from(x)), splat(to_real(y))));
+        store(&samples_[y * Side + x], patch_sample(patch, to_real(lane_indices(x)), splat(to_real(y))));
     }
   }
 
-  /// Weighted, and 0 in the outermost columns. The outermost rows have none.
-  [[nodiscard]] Slope at(int x, int y) const {
+  /// The Gaussian-weighted gradient; 0 in the outermost columns. `y` must not be an outermost row.
+  [[nodiscard]] PolarGradient at(int x, int y) const {
     const float* own = &samples_[y * Side + x];
-    const Slope slope = slope_between(load(own - 1), load(own + 1), load(own - Side), load(own + Side));
-    return {slope.size * weights_[y] * load(&weights_[x]), slope.turn};
+    const PolarGradient gradient =
+        polar_gradient(load(own - 1), load(own + 1), load(own - Side), load(own + Side));
+    return {gradient.size * weights_[y] * load(&weights_[x]), gradient.turn};
   }
 
  private:

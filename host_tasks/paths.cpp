@@ -22,49 +22,50 @@ struct PathVolume {
   const uchar* costs;
   const uchar* guide;
   Smoothness smoothness;
-  std::array<uchar, 256> jumps;  ///< By the difference in grey.
+  std::array<uchar, 256> jumps;  ///< The jump penalty for each difference in grey.
 };
 
-/// Takes neighbouring lines a step at a time, so that their memory is read in runs and none waits for its own
-/// last step. `penalties` begins at pixel `first_pixel`.
+/// Advances neighbouring lines in lockstep, so that memory is read contiguously and no line waits for its own
+/// previous step. `penalties` begins at pixel `first_pixel`.
 template <bool IsBack>
 void follow_lines(const PathVolume& volume, int family, Range lines, uchar* penalties, int first_pixel) {
   const Band band = volume.band;
   const int run = volume.run, slot = run + byte_lanes;
   uchar* paths = thread_scratch<uchar>(2 * bundled_columns * slot + byte_lanes) + byte_lanes;
   std::fill_n(paths - byte_lanes, 2 * lines.size() * slot + byte_lanes, absent_cost);
-  Walker walkers[bundled_columns] = {};
+  PathCursor cursors[bundled_columns] = {};
   int bests[bundled_columns] = {}, greys[bundled_columns] = {};
-  for (int i = 0; i < lines.size(); ++i) walkers[i] = walker_at_start(band, family, lines.begin + i, IsBack);
+  for (int i = 0; i < lines.size(); ++i) cursors[i] = path_start(band, family, lines.begin + i, IsBack);
   const std::ptrdiff_t ahead =
-      std::ptrdiff_t{run} * (walkers[0].dy * band.width + walkers[0].dx) * (family == 0 ? 8 : 1);
+      std::ptrdiff_t{run} * (cursors[0].dy * band.width + cursors[0].dx) * (family == 0 ? 8 : 1);
 
   for (int done = 0; done < line_length(band, family); ++done) {
     for (int i = 0; i < lines.size(); ++i) {
-      const Walker walker = std::exchange(walkers[i], walked(walkers[i], band));
-      const std::ptrdiff_t pixel = walker.y * band.width + walker.x;
+      const PathCursor cursor = std::exchange(cursors[i], next_on_path(cursors[i], band));
+      const std::ptrdiff_t pixel = cursor.y * band.width + cursor.x;
       const int grey = volume.guide[pixel];
-      const int jump = walker.is_fresh != 0 ? 0 : volume.jumps[std::abs(grey - greys[i])];
+      const int jump = cursor.is_start != 0 ? 0 : volume.jumps[std::abs(grey - greys[i])];
       const ByteVector step = all_bytes(min(volume.smoothness.step, jump)), further = all_bytes(jump) - step;
       const ByteVector best = all_bytes(bests[i]);
       const uchar *costs = volume.costs + pixel * run, *before = paths + (2 * i + done % 2) * slot;
       uchar *stored = penalties + (pixel - first_pixel) * run, *after = paths + (2 * i + 1 - done % 2) * slot;
 
-      ByteVector least = all_bytes(absent_cost);
+      ByteVector minimum = all_bytes(absent_cost);
       for (int level = 0; level < run; level += byte_lanes) {
         __builtin_prefetch(costs + level + ahead);
         __builtin_prefetch(stored + level + ahead, 1);
         const auto own = load_as<ByteVector>(costs + level);
         const ByteVector beside =
-            lesser(load_as<ByteVector>(before + level - 1), load_as<ByteVector>(before + level + 1));
+            vector_min(load_as<ByteVector>(before + level - 1), load_as<ByteVector>(before + level + 1));
         const ByteVector penalty =
-            lesser(load_as<ByteVector>(before + level) - best, lesser(beside - best, further) + step);
-        const ByteVector path = greater(own + penalty, own);  // Only an absent level's can wrap around.
+            vector_min(load_as<ByteVector>(before + level) - best, vector_min(beside - best, further) + step);
+        const ByteVector path = vector_max(own + penalty, own);  // Saturates padding levels.
         store_vector(after + level, path);
         store_vector(stored + level, IsBack ? penalty + load_as<ByteVector>(stored + level) : penalty);
-        least = lesser(least, path);
+        minimum = vector_min(minimum, path);
       }
-      bests[i] = min_byte(least), greys[i] = grey;
+      bests[i] = min_byte(minimum);
+      greys[i] = grey;
     }
   }
 }
@@ -94,7 +95,7 @@ void pick_in_row(const uchar* costs, std::array<const uchar*, 4> penalties, int 
   const int vectors = 2 * run / byte_lanes;
 
   for (std::size_t x = 0; x < picks.size(); ++x) {
-    ShortVector least = none;
+    ShortVector minimum = none;
     for (int i = 0; i < vectors; i += 2) {
       const std::size_t at = x * run + i / 2 * byte_lanes;
       const auto own = load_as<ByteVector>(costs + at);
@@ -102,25 +103,26 @@ void pick_in_row(const uchar* costs, std::array<const uchar*, 4> penalties, int 
       ShortVector odd = odd_bytes(own) * all_shorts(max(2 * Families, 1));
       for (int family = 0; family < Families; ++family) {
         const auto penalty = load_as<ByteVector>(penalties[family] + at);
-        even += even_bytes(penalty), odd += odd_bytes(penalty);
+        even += even_bytes(penalty);
+        odd += odd_bytes(penalty);
       }
       totals[i] = even_bytes(own) == all_shorts(absent_cost) ? none : even;
       totals[i + 1] = odd_bytes(own) == all_shorts(absent_cost) ? none : odd;
-      least = lesser(least, lesser(totals[i], totals[i + 1]));
+      minimum = vector_min(minimum, vector_min(totals[i], totals[i + 1]));
     }
-    const int total = min_short(least);
+    const int total = min_short(minimum);
     ShortVector first = none, rival = none;
     for (int i = 0; i < vectors; ++i)
-      first = lesser(first, totals[i] == all_shorts(total) ? levels_in(i) : none);
+      first = vector_min(first, totals[i] == all_shorts(total) ? levels_in(i) : none);
     const int level = min_short(first);
     for (int i = 0; i < vectors; ++i)
-      rival = lesser(rival, levels_in(i) - all_shorts(level - 1) > 2 ? totals[i] : none);
+      rival = vector_min(rival, levels_in(i) - all_shorts(level - 1) > 2 ? totals[i] : none);
     picks[x] = pick_of(level, total, total_at(level - 1), total_at(level + 1), min_short(rival),
                        costs[x * run + level], smoothness);
   }
 }
 
-/// The rows come last, so that their penalties are used while they are still in the cache.
+/// Horizontal paths come last, so that their penalties are used while they are still in the cache.
 void pick_in_band(const PathVolume& volume, std::span<uchar> penalties, ImageView<Pick> picks) {
   const Band band = volume.band;
   const std::ptrdiff_t row_bytes = std::ptrdiff_t{band.width} * volume.run;
@@ -166,7 +168,9 @@ void pick_levels<this_isa>(HostContext& host, std::span<const Band> bands, const
   const auto penalties = host.scratch<uchar>(cells * max(smoothness.paths / 2 - 1, 0));
   for (const Band& band : bands) {
     fill(band, volume.run, costs.data());
-    volume.band = band, volume.costs = costs.data(), volume.guide = guide.row(band.top);
+    volume.band = band;
+    volume.costs = costs.data();
+    volume.guide = guide.row(band.top);
     pick_in_band(volume, penalties, picks);
   }
 }

@@ -5,8 +5,8 @@
 
 MATH_BEGIN
 
-/// Points in cells, to ask whether any lies nearer to a place than a fixed distance. Cells wrap around
-/// a table of fixed size, so the points may lie anywhere.
+/// A hash grid that tells whether any point lies within a fixed distance of a position. Cells wrap around a
+/// table of fixed size, so the points may lie anywhere.
 class PointGrid {
  public:
   PointGrid(HostContext& host, int capacity, float distance)

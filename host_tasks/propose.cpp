@@ -16,7 +16,7 @@ void propose<this_isa>(const BodyModel& model, const BodyState& state, Proposal 
     for (int dof = 0; dof < model.dof_count; ++dof) {
       for (int first = begin; first < end; first += lanes) {
         store(&particles[dof * stride + first],
-              proposed_value(&model, &state, how, before, counting_from(first), dof));
+              proposed_value(&model, &state, how, before, lane_indices(first), dof));
       }
     }
   });

@@ -20,27 +20,29 @@ class WarpedRows {
     warp(first_row);
   }
 
-  struct Surround {
+  struct Neighbourhood {
     real mean[9], change[9], u[9], v[9];
     FlowEquation equation;
   };
 
-  /// Rows come in order.
+  /// Must be called for consecutive rows.
   void move_to(int y) {
     warp(y + 1);
     y_ = y;
     for (int i = 0; i < 12; ++i) rows_[i / 3][i % 3] = ring_.row(i / 3, y - 1 + i % 3);
   }
 
-  [[nodiscard]] MATH Surround at(int x, const FlowEnergy& energy) const {
-    Surround s;
+  [[nodiscard]] MATH Neighbourhood at(int x, const FlowEnergy& energy) const {
+    Neighbourhood s;
     UNROLL for (int i = 0; i < 9; ++i) {
       const int column = x - 1 + i % 3;
-      s.mean[i] = load(rows_[mean][i / 3] + column), s.change[i] = load(rows_[change][i / 3] + column);
-      s.u[i] = load(rows_[u][i / 3] + column), s.v[i] = load(rows_[v][i / 3] + column);
+      s.mean[i] = load(rows_[mean][i / 3] + column);
+      s.change[i] = load(rows_[change][i / 3] + column);
+      s.u[i] = load(rows_[u][i / 3] + column);
+      s.v[i] = load(rows_[v][i / 3] + column);
     }
     const whole is_seen = lies_within(field_.layout.width, field_.layout.height,
-                                      to_real(counting_from(x)) + s.u[4], to_real(y_) + s.v[4]);
+                                      to_real(lane_indices(x)) + s.u[4], to_real(y_) + s.v[4]);
     s.equation = image_equation(s.mean, s.change, is_seen, energy);
     return s;
   }
@@ -57,12 +59,16 @@ class WarpedRows {
     for (int x = 0; x < width; x += lanes) {
       const real du = load(from_u + x), dv = load(from_v + x), own = load(first + x);
       const real other =
-          sample_cubic(second, width, height, to_real(counting_from(x)) + du, to_real(inside) + dv);
-      store(to[mean] + x, 0.5f * (own + other)), store(to[change] + x, other - own);
-      store(to[u] + x, du), store(to[v] + x, dv);
+          sample_cubic(second, width, height, to_real(lane_indices(x)) + du, to_real(inside) + dv);
+      store(to[mean] + x, 0.5f * (own + other));
+      store(to[change] + x, other - own);
+      store(to[u] + x, du);
+      store(to[v] + x, dv);
     }
-    for (float* row : to)
-      row[-1] = row[0], std::fill(row + width, row + field_.layout.pitch + 1, row[width - 1]);
+    for (float* row : to) {
+      row[-1] = row[0];
+      std::fill(row + width, row + field_.layout.pitch + 1, row[width - 1]);
+    }
   }
 
   ImagePair images_;
@@ -72,8 +78,8 @@ class WarpedRows {
   int y_ = 0;
 };
 
-/// Red-black sweeps as a wave: each half sweep trails the one before it by a row. Even and odd columns lie
-/// apart, so that every lane of a vector has the same colour.
+/// Red-black sweeps as a wavefront: each half sweep trails the one before it by a row. Even and odd columns
+/// are stored separately, so that all lanes of a vector have the same colour.
 class Relaxation {
  public:
   explicit Relaxation(FieldLayout layout)
@@ -81,23 +87,26 @@ class Relaxation {
     ring_.clear();
   }
 
-  void take_equations(const WarpedRows& warped, int y, FlowEnergy energy) const {
+  void add_equations(const WarpedRows& warped, int y, FlowEnergy energy) const {
     const auto equation_at = [&](int x) __attribute__((always_inline)) {
       const auto s = warped.at(x, energy);
-      return tied_equation(s.equation, s.mean, s.change, s.u, s.v, counting_from(x), y, layout_, energy);
+      return coupled_equation(s.equation, s.mean, s.change, s.u, s.v, lane_indices(x), y, layout_, energy);
     };
     float* const first = ring_.row(0, y);
     const std::ptrdiff_t pitch = ring_.row(1, y) - first;
     for (int pair = 0; pair < pairs_; pair += lanes) {
-      const TiedEquation a = equation_at(2 * pair), b = equation_at(2 * pair + lanes);
+      const CoupledEquation a = equation_at(2 * pair), b = equation_at(2 * pair + lanes);
       const auto put = [&](Plane plane, real left, real right) {
         store(first + 2 * plane * pitch + pair, even_lanes(left, right));
         store(first + (2 * plane + 1) * pitch + pair, odd_lanes(left, right));
       };
-      put(xx, a.inverse_xx, b.inverse_xx), put(xy, a.inverse_xy, b.inverse_xy),
-          put(yy, a.inverse_yy, b.inverse_yy);
-      put(side_u, a.u, b.u), put(side_v, a.v, b.v);
-      put(right_tie, a.right_tie, b.right_tie), put(lower_tie, a.lower_tie, b.lower_tie);
+      put(xx, a.inverse_xx, b.inverse_xx);
+      put(xy, a.inverse_xy, b.inverse_xy);
+      put(yy, a.inverse_yy, b.inverse_yy);
+      put(side_u, a.u, b.u);
+      put(side_v, a.v, b.v);
+      put(right_weight, a.right_weight, b.right_weight);
+      put(lower_weight, a.lower_weight, b.lower_weight);
     }
   }
 
@@ -113,14 +122,15 @@ class Relaxation {
     const float *upper = ring_.row(parity, y - 1), *lower = ring_.row(parity, y + 1);
     for (int i = 0; i < pairs_; i += lanes) {
       const auto of = [&](const float* pixels, Plane which) { return load(pixels + which * plane + i); };
-      const TiedEquation e{of(own, xx),     of(own, xy),        of(own, yy),       of(own, side_u),
-                           of(own, side_v), of(own, right_tie), of(own, lower_tie)};
+      const CoupledEquation e{of(own, xx),     of(own, xy),           of(own, yy),          of(own, side_u),
+                              of(own, side_v), of(own, right_weight), of(own, lower_weight)};
       const auto pull = [&](Plane step) {
-        return of(left, right_tie) * of(left, step) + e.right_tie * of(left + 1, step) +
-               of(upper, lower_tie) * of(upper, step) + e.lower_tie * of(lower, step);
+        return of(left, right_weight) * of(left, step) + e.right_weight * of(left + 1, step) +
+               of(upper, lower_weight) * of(upper, step) + e.lower_weight * of(lower, step);
       };
       const Shift step = relaxed({of(own, step_u), of(own, step_v)}, e, {pull(step_u), pull(step_v)});
-      store(own + step_u * plane + i, step.u), store(own + step_v * plane + i, step.v);
+      store(own + step_u * plane + i, step.u);
+      store(own + step_v * plane + i, step.v);
     }
   }
 
@@ -130,21 +140,22 @@ class Relaxation {
       const float* before = from.row(axis, y);
       float* after = to.row(axis, y);
       for (int i = 0, x = 0; i < pairs_; i += lanes, x += 2 * lanes) {
-        store(after + x, stepped(load(before + x), woven<0>(load(even + i), load(odd + i))));
-        store(after + x + lanes, stepped(load(before + x + lanes), woven<1>(load(even + i), load(odd + i))));
+        store(after + x, stepped(load(before + x), interleaved<0>(load(even + i), load(odd + i))));
+        store(after + x + lanes,
+              stepped(load(before + x + lanes), interleaved<1>(load(even + i), load(odd + i))));
       }
     }
   }
 
  private:
-  enum Plane { xx, xy, yy, side_u, side_v, right_tie, lower_tie, step_u, step_v, planes };
+  enum Plane { xx, xy, yy, side_u, side_v, right_weight, lower_weight, step_u, step_v, planes };
 
   FieldLayout layout_;
   int pairs_;
   RowRing<Relaxation> ring_;
 };
 
-/// The windows' sums of each number of the equations.
+/// Sums each coefficient of the equations over a window.
 class Windows {
  public:
   Windows(int width, int radius)
@@ -156,14 +167,17 @@ class Windows {
     for (int i = 0; i <= 2 * radius; ++i) weights_.push_back(window_weight(i - radius, radius));
   }
 
-  void take_equations(const WarpedRows& warped, int y) const {
+  void add_equations(const WarpedRows& warped, int y) const {
     float* const to[5] = {latest_.row(0, 0), latest_.row(1, 0), latest_.row(2, 0), latest_.row(3, 0),
                           latest_.row(4, 0)};
     for (int x = 0; x < width_; x += lanes) {
       const auto s = warped.at(x, {.brightness = 1});
-      const FlowEquation e = whole_flow_equation(s.equation, s.u[4], s.v[4]);
-      store(to[0] + x, e.xx), store(to[1] + x, e.xy), store(to[2] + x, e.yy), store(to[3] + x, e.u),
-          store(to[4] + x, e.v);
+      const FlowEquation e = total_flow_equation(s.equation, s.u[4], s.v[4]);
+      store(to[0] + x, e.xx);
+      store(to[1] + x, e.xy);
+      store(to[2] + x, e.yy);
+      store(to[3] + x, e.u);
+      store(to[4] + x, e.v);
     }
     for (float* row : to) std::fill(row + width_, row + padded(width_), 0.0F);
     float* const sums = across_.row(0, y);
@@ -177,7 +191,7 @@ class Windows {
     }
   }
 
-  void take_nothing(int y) const {
+  void add_empty_row(int y) const {
     for (int k = 0; k < 5; ++k) std::fill_n(across_.row(k, y), padded(width_), 0.0F);
   }
 
@@ -192,7 +206,8 @@ class Windows {
       }
       const Shift flow = window_flow({sum[0], sum[1], sum[2], sum[3], sum[4]},
                                      {load(from.row(0, y) + x), load(from.row(1, y) + x)});
-      store(to.row(0, y) + x, flow.u), store(to.row(1, y) + x, flow.v);
+      store(to.row(0, y) + x, flow.u);
+      store(to.row(1, y) + x, flow.v);
     }
   }
 
@@ -207,20 +222,23 @@ class Windows {
 
 template <>
 void relax_flow<this_isa>(ImagePair images, Field from, FlowEnergy energy, FieldView<float> to) {
-  constexpr int rim = half_sweeps - 1;
+  constexpr int halo = half_sweeps - 1;
   const int height = from.layout.height;
-  parallel_bands(height, 4 * rim, [&](int begin, int end) {
-    const int first = max(begin - rim, 0);
+  parallel_bands(height, 4 * halo, [&](int begin, int end) {
+    const int first = max(begin - halo, 0);
     WarpedRows warped(images, from, first);
     const Relaxation relaxation(from.layout);
-    for (int front = first; front < end + rim; ++front) {
-      if (front < height) warped.move_to(front), relaxation.take_equations(warped, front, energy);
+    for (int front = first; front < end + halo; ++front) {
+      if (front < height) {
+        warped.move_to(front);
+        relaxation.add_equations(warped, front, energy);
+      }
       relaxation.clear_steps(front + 1);
       for (int sweep = 0; sweep < half_sweeps; ++sweep) {
         const int y = front - sweep;
-        if (y >= max(begin - rim + sweep, 0) && y < height) relaxation.half_sweep(y, sweep & 1);
+        if (y >= max(begin - halo + sweep, 0) && y < height) relaxation.half_sweep(y, sweep & 1);
       }
-      if (front - rim >= begin) relaxation.apply_steps(front - rim, from, to);
+      if (front - halo >= begin) relaxation.apply_steps(front - halo, from, to);
     }
   });
 }
@@ -234,9 +252,9 @@ void solve_windows<this_isa>(ImagePair images, Field from, int radius, FieldView
     for (int front = begin - radius; front < end + radius; ++front) {
       if (front >= 0 && front < height) {
         warped.move_to(front);
-        windows.take_equations(warped, front);
+        windows.add_equations(warped, front);
       } else {
-        windows.take_nothing(front);
+        windows.add_empty_row(front);
       }
       if (front - radius >= begin) windows.solve(front - radius, from, to);
     }
@@ -252,7 +270,8 @@ void median_flow<this_isa>(Field from, FieldView<float> to) {
       const int plane = i / (end - begin + 4), front = begin - 2 + i % (end - begin + 4);
       float *in = ring.row(1, 0), *across = ring.row(0, front);
       std::copy_n(from.row(plane, clamp(front, 0, height - 1)), width, in);
-      in[-2] = in[-1] = in[0], in[width] = in[width + 1] = in[width - 1];
+      in[-2] = in[-1] = in[0];
+      in[width] = in[width + 1] = in[width - 1];
       for (int x = 0; x < width; x += lanes)
         store(across + x, median_of_5(load(in + x - 2), load(in + x - 1), load(in + x), load(in + x + 1),
                                       load(in + x + 2)));

@@ -27,7 +27,7 @@ namespace {
 struct Run {
   uint bits;
   int column, row;
-  int index;  ///< Of its word.
+  int index;  ///< The index of its word in the mask.
   int root;
   [[nodiscard]] bool is_root() const { return root == run_label(index, bits); }
 };

@@ -8,8 +8,8 @@ using namespace math;
 
 namespace {
 
-/// Calls `use(y, u, v)` with the rows of a field at a finer level. They are blended down the columns and
-/// then doubled along the row, which is `field_at` without its gathers.
+/// Calls `use(y, u, v)` for each row of the field upsampled to `level`. It interpolates vertically and then
+/// doubles along the row, which equals `field_at` but needs no gathers.
 template <class Use>
 void for_enlarged_rows(Field from, int level, Size size, const Use& use) {
   const int doublings = from.layout.level - level;
@@ -30,7 +30,8 @@ void for_enlarged_rows(Field from, int level, Size size, const Use& use) {
           const float* narrow = std::exchange(row, ring.row(plane, done));
           for (int x = 0; x < width; x += lanes) {
             const real own = load(narrow + x), middle = 0.5f * (own + load(narrow + x + 1));
-            store(row + 2 * x, woven<0>(own, middle)), store(row + 2 * x + lanes, woven<1>(own, middle));
+            store(row + 2 * x, interleaved<0>(own, middle));
+            store(row + 2 * x + lanes, interleaved<1>(own, middle));
           }
         }
       }
@@ -42,9 +43,10 @@ void for_enlarged_rows(Field from, int level, Size size, const Use& use) {
 }  // namespace
 
 template <>
-void resample_flow<this_isa>(Field from, float most, FieldView<float> to) {
+void resample_flow<this_isa>(Field from, float max_flow, FieldView<float> to) {
   const auto put = [&](int x, int y, Shift flow) {
-    store(to.row(0, y) + x, clamp(flow.u, -most, most)), store(to.row(1, y) + x, clamp(flow.v, -most, most));
+    store(to.row(0, y) + x, clamp(flow.u, -max_flow, max_flow));
+    store(to.row(1, y) + x, clamp(flow.v, -max_flow, max_flow));
   };
   const int width = to.layout.width;
   if (from.layout.level >= to.layout.level) {
@@ -57,7 +59,7 @@ void resample_flow<this_isa>(Field from, float most, FieldView<float> to) {
     for (int y = begin; y < end; ++y) {
       for (int x = 0; x < width; x += lanes)
         put(x, y,
-            field_at(from.data, from.layout, to.layout.level, to_real(counting_from(x)), splat(to_real(y))));
+            field_at(from.data, from.layout, to.layout.level, to_real(lane_indices(x)), splat(to_real(y))));
     }
   });
 }
@@ -68,8 +70,8 @@ void expand_flow<this_isa>(Field from, ImageView<FlowVector> to) {
   for_enlarged_rows(from, 0, to.size, [&](int y, const float* u, const float* v) {
     int x = 0;
     for (; x + lanes <= width; x += lanes) {
-      store(&to(x, y).u, woven<0>(load(u + x), load(v + x)));
-      store(&to(x + lanes / 2, y).u, woven<1>(load(u + x), load(v + x)));
+      store(&to(x, y).u, interleaved<0>(load(u + x), load(v + x)));
+      store(&to(x + lanes / 2, y).u, interleaved<1>(load(u + x), load(v + x)));
     }
     for (; x < width; ++x) to(x, y) = {u[x], v[x]};
   });
@@ -86,7 +88,7 @@ void check_flow<this_isa>(ImageView<const FlowVector> ahead, ImageView<const Flo
         const real left = load(pairs), right = load(pairs + lanes);
         store_bytes(&valid(x, y),
                     is_consistent({even_lanes(left, right), odd_lanes(left, right)}, &back.data->u, width,
-                                  height, to_real(counting_from(x)), splat(to_real(y))),
+                                  height, to_real(lane_indices(x)), splat(to_real(y))),
                     width - x);
       }
     }

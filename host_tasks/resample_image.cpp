@@ -12,7 +12,7 @@ namespace {
 
 /// `source_of(x, y)` gives a `Pixel` for a vector of the output.
 template <class SourceOf>
-void take_pixels(Source from, Range rows, Target to, const SourceOf& source_of) {
+void remap_pixels(Source from, Range rows, Target to, const SourceOf& source_of) {
   with_channels(from.channels, [&]<int Channels>() {
     parallel_for(rows, 8, [&](int begin, int end) {
       const Source in = from;  // Copies, which the stores cannot alias.
@@ -22,7 +22,7 @@ void take_pixels(Source from, Range rows, Target to, const SourceOf& source_of) 
         for (int x = 0; x < out.size.width; x += lanes) {
           const Pixel p = locate(x, y);
           store_pixels<Channels>(out.at(x, y),
-                                 pixel_from(in.data, in.size.width, in.size.height, Channels, p.x, p.y),
+                                 sample_pixel(in.data, in.size.width, in.size.height, Channels, p.x, p.y),
                                  out.size.width - x);
         }
       }
@@ -71,7 +71,7 @@ void resize_samples(Picture<const Sample> from, Range rows, Picture<Sample> to) 
         for (int i = 0; i < from_length; i += lanes)
           store(mixed + i, weight * load(in + i) + (row > 0 ? load(mixed + i) : real{}));
       }
-      std::fill(mixed + from_length, mixed + padded(from_length), 0.0F);  // What lay past the row may be NaN.
+      std::fill(mixed + from_length, mixed + padded(from_length), 0.0F);  // The padding may hold NaN.
       Sample* const out = to.at(0, y);
       for (int i = 0; i < length; i += lanes) {
         const auto firsts = load_as<whole>(taps.firsts + i);
@@ -98,14 +98,14 @@ void resize<this_isa>(FloatSource from, Range rows, FloatTarget to) {
 
 template <>
 void undistort<this_isa>(Source from, const Camera& camera, Range rows, Target to) {
-  take_pixels(from, rows, to, [camera](int x, int y) {
-    return distorted_pixel(&camera, to_real(counting_from(x)), splat(to_real(y)));
+  remap_pixels(from, rows, to, [camera](int x, int y) {
+    return distorted_pixel(&camera, to_real(lane_indices(x)), splat(to_real(y)));
   });
 }
 
 template <>
 void remap<this_isa>(Source from, ImageView<const SourcePoint> table, Range rows, Target to) {
-  take_pixels(from, rows, to, [table](int x, int y) {
+  remap_pixels(from, rows, to, [table](int x, int y) {
     const real left = load(&table(x, y).x), right = load(&table(x, y).x + lanes);
     return Pixel{even_lanes(left, right), odd_lanes(left, right)};
   });

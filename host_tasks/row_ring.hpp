@@ -8,8 +8,9 @@
 
 MATH_BEGIN
 
-/// It lies in memory that its thread keeps for each `Owner` and `Which`, so only one of those can be in use
-/// at a time. Rows begin on a cache line, and have `margin` floats of room at both ends.
+/// A ring buffer of rows. Its memory is thread-local for each `Owner` and `Which`, so a thread can use only
+/// one ring of each such type at a time. Rows begin on a cache line, and have `margin` floats of room at both
+/// ends.
 template <class Owner, int Which = 0>
 class RowRing {
  public:

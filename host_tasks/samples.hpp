@@ -17,7 +17,7 @@ MATH void store_samples(float* to, real values, int count) {
 /// One channel of the first `count` of a vector of pixels. Other lanes may hold anything.
 template <int Channels>
 MATH real load_channel(const float* first, int count) {
-  const whole pixels = counting_from(0);
+  const whole pixels = lane_indices(0);
   return Channels == 1 ? load(first) : gather(first, pixels < count ? pixels * Channels : whole{});
 }
 

@@ -9,16 +9,19 @@ using namespace math;
 
 namespace {
 
-constexpr int level_rim = 16;
+constexpr int level_margin = 16;
 
 void mirror_ends(float* row, int width, int reach) {
-  for (int i = 1; i <= reach; ++i) row[-i] = row[i], row[width - 1 + i] = row[width - 1 - i];
+  for (int i = 1; i <= reach; ++i) {
+    row[-i] = row[i];
+    row[width - 1 + i] = row[width - 1 - i];
+  }
 }
 
 void enlarge_image(ImageView<const uchar> image, bool doubles, Octave octave, float* to) {
   parallel_for(octave.height, 32, [=](int begin, int end) {
     const auto [width, height] = image.size;
-    float* row = thread_scratch<float>(octave.pitch + 3 * level_rim) + level_rim;
+    float* row = thread_scratch<float>(octave.pitch + 3 * level_margin) + level_margin;
     for (int y = begin; y < end; ++y) {
       float* out = to + y * octave.pitch;
       if (!doubles) {
@@ -27,12 +30,13 @@ void enlarge_image(ImageView<const uchar> image, bool doubles, Octave octave, fl
       }
       const uchar *nearer = image.row(y / 2), *farther = image.row(farther_source(y, height));
       for (int x = 0; x < width; x += lanes) store(row + x, quarter_way(load(nearer + x), load(farther + x)));
-      row[-1] = row[0], row[width] = row[width - 1];
+      row[-1] = row[0];
+      row[width] = row[width - 1];
       for (int x = 0; x < width; x += lanes) {
         const real even = quarter_way(load(row + x), load(row + x - 1)) * (1.0f / 255);
         const real odd = quarter_way(load(row + x), load(row + x + 1)) * (1.0f / 255);
-        store(out + 2 * x, woven<0>(even, odd));
-        if (2 * x + lanes < octave.width) store(out + 2 * x + lanes, woven<1>(even, odd));
+        store(out + 2 * x, interleaved<0>(even, odd));
+        if (2 * x + lanes < octave.width) store(out + 2 * x + lanes, interleaved<1>(even, odd));
       }
     }
   });
@@ -40,7 +44,7 @@ void enlarge_image(ImageView<const uchar> image, bool doubles, Octave octave, fl
 
 void halve_octave(float* space, Octave from, Octave to) {
   parallel_for(to.height, 32, [=](int begin, int end) {
-    float* row = thread_scratch<float>(from.pitch + 4 * level_rim) + level_rim;
+    float* row = thread_scratch<float>(from.pitch + 4 * level_margin) + level_margin;
     for (int y = begin; y < end; ++y) {
       const float* four[4];
       for (int j = 0; j < 4; ++j)
@@ -66,8 +70,8 @@ template <int Radius>
 void blur_level(const float* from, float* to, Octave octave, const Blur& blur) {
   constexpr int together = lanes == 16 ? 8 : 4;
   parallel_for(octave.height, 4 * together, [=](int begin, int end) {
-    const int stride = octave.pitch + 2 * level_rim;
-    float* rows = thread_scratch<float>(together * stride) + level_rim;
+    const int stride = octave.pitch + 2 * level_margin;
+    float* rows = thread_scratch<float>(together * stride) + level_margin;
     real weights[Radius + 1];
     for (int i = 0; i <= Radius; ++i) weights[i] = splat(blur.weights[i]);
 

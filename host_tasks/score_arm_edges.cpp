@@ -15,12 +15,13 @@ void score_arm_edges<this_isa>(const BodyModel& model, const float* spheres, int
     for (int first = begin; first < end; first += lanes) {
       real sum{};
       for (const Camera& camera : cameras) {
-        SeenPart trunk[trunk_parts];
+        ProjectedPart trunk[trunk_parts];
         for (int k = 0; k < trunk_parts; ++k)
-          trunk[k] = seen_part(&camera, spheres + first, stride, model.trunk[k]);
+          trunk[k] = project_part(&camera, spheres + first, stride, model.trunk[k]);
         for (const auto& arm : model.arms) {
           for (const int part : arm)
-            sum += arm_edge_cost(&camera, colours, seen_part(&camera, spheres + first, stride, part), trunk);
+            sum +=
+                arm_edge_cost(&camera, colours, project_part(&camera, spheres + first, stride, part), trunk);
         }
       }
       store(costs + first,

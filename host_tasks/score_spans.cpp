@@ -16,7 +16,8 @@ struct CapsuleOutline {
   void place(const Aim& aim, const float* spheres, int stride, int /*parts*/, int part) {
     const Sphere a = aimed_disc(&aim, load_sphere(spheres, stride, 2 * part));
     const Sphere b = aimed_disc(&aim, load_sphere(spheres, stride, 2 * part + 1));
-    halves[0] = outline_half(a, b), halves[1] = outline_half(b, a);
+    halves[0] = outline_half(a, b);
+    halves[1] = outline_half(b, a);
     top = fmin(a.centre.y - a.radius, b.centre.y - b.radius);
     bottom = fmax(a.centre.y + a.radius, b.centre.y + b.radius);
   }
@@ -30,13 +31,14 @@ struct CuboidOutline {
   void place(const Aim& aim, const float* spheres, int stride, int parts, int part) {
     const ProjectedCuboid cuboid = aimed_cuboid(&aim, spheres, stride, parts, part);
     strips = strips_of(cuboid);
-    top = cuboid.y - half_height(cuboid), bottom = cuboid.y + half_height(cuboid);
+    top = cuboid.y - half_height(cuboid);
+    bottom = cuboid.y + half_height(cuboid);
   }
   [[nodiscard]] RowSpan span(float y) const { return span_of_strips(strips, y); }
 };
 
-/// One vector of particles in one view. They are much alike, so each row needs only the few parts that
-/// reach it in some lane.
+/// The covered weight for one vector of particles in one view. The particles are much alike, so each row
+/// needs only the few parts that reach it in some lane.
 template <class Outline>
 whole covered_weight(const float* spheres, int stride, int parts, const Aim& aim, const int* tables,
                      int rows) {

@@ -8,8 +8,8 @@ using namespace math;
 
 namespace {
 
-/// A square of pixels and a rim of one around it, read a vector at a time in reading order. Where it
-/// passes the image's border, it is a copy that repeats the border.
+/// A square of pixels with a margin of one, read a vector at a time in row order. If it crosses the image's
+/// border, it is copied with the border replicated.
 template <int Side>
 class Square {
  public:
@@ -18,7 +18,8 @@ class Square {
   MATH Square(ImageView<const uchar> image, int x, int y) {
     const auto [width, height] = image.size;
     if (x >= 1 && y >= 1 && x + Side < width && y + Side < height) {
-      first_ = &image(x, y), stride_ = image.stride;
+      first_ = &image(x, y);
+      stride_ = image.stride;
     } else {
       copy(image, x, y);
     }
@@ -50,7 +51,8 @@ class Square {
       const uchar* from = image.row(clamp(y - 1 + row, 0, image.size.height - 1));
       for (int i = 0; i < Side + 2; ++i) copy_[row][i] = from[clamp(x - 1 + i, 0, image.size.width - 1)];
     }
-    first_ = &copy_[0][0] + Side + 3, stride_ = Side + 2;
+    first_ = &copy_[0][0] + Side + 3;
+    stride_ = Side + 2;
   }
 
   const uchar* first_;
@@ -66,8 +68,14 @@ class Patch {
     UNROLL for (int i = 0; i < Pixels::vectors; ++i) {
       const real gx = 0.5f * (own.at(i, 1, 0) - own.at(i, -1, 0)),
                  gy = 0.5f * (own.at(i, 0, 1) - own.at(i, 0, -1));
-      values_[i] = own.at(i), gx_[i] = gx, gy_[i] = gy;
-      sums[0] += gx, sums[1] += gy, sums[2] += gx * gx, sums[3] += gx * gy, sums[4] += gy * gy;
+      values_[i] = own.at(i);
+      gx_[i] = gx;
+      gy_[i] = gy;
+      sums[0] += gx;
+      sums[1] += gy;
+      sums[2] += gx * gx;
+      sums[3] += gx * gy;
+      sums[4] += gy * gy;
     }
     float moments[5];
     UNROLL for (int i = 0; i < 5; ++i) moments[i] = sum_of_lanes(sums[i]);
@@ -80,7 +88,10 @@ class Patch {
     real sum{}, squares{}, along_x{}, along_y{};
     UNROLL for (int i = 0; i < Pixels::vectors; ++i) {
       const real d = other.between(i, u.fraction, v.fraction) - values_[i];
-      sum += d, squares += d * d, along_x += d * gx_[i], along_y += d * gy_[i];
+      sum += d;
+      squares += d * d;
+      along_x += d * gx_[i];
+      along_y += d * gy_[i];
     }
     const float sums[4] = {sum_of_lanes(sum), sum_of_lanes(squares), sum_of_lanes(along_x),
                            sum_of_lanes(along_y)};
@@ -103,7 +114,8 @@ PatchFlow search_patch(ImagePair images, int level, Field coarser, Field earlier
   };
   const Patch patch(images, x, y);
   PatchMatch best = patch.compare(candidate(0));
-  if (has_left(best.flow, x, y, images.first.size.width, images.first.size.height) != 0) return best.flow;
+  if (is_out_of_image(best.flow, x, y, images.first.size.width, images.first.size.height) != 0)
+    return best.flow;
   for (int number = 1; number < search.candidates; ++number) {
     const FlowVector start = candidate(number);
     if (is_worth_trying(best.flow, start) == 0) continue;

@@ -24,9 +24,10 @@ class ComparedRun {
   ComparedRun(const uchar* colour, const uchar* backgrounds, ImagePlace image, Exposure exposure, int first,
               int end)
       : image_(image) {
-    const int margin = padded(rim_reach * (image.width + 1)) + 16;
+    const int margin = padded(trim_radius * (image.width + 1)) + 16;
     const int length = padded(end - first) + 2 * margin;
-    values_ = thread_scratch<uchar>(2 * length), contrasts_ = values_ + length;
+    values_ = thread_scratch<uchar>(2 * length);
+    contrasts_ = values_ + length;
     origin_ = first - margin;
     std::fill_n(values_, 2 * length, 0);
     const int last = min(origin_ + length, image.offset + image.width * image.height);
@@ -44,17 +45,18 @@ class ComparedRun {
     using Bytes = uchar __attribute__((vector_size(16)));
     const uchar *value = values_ + (at - origin_), *contrast = contrasts_ + (at - origin_);
     if (true_lanes(load(value) > 0.0F) == 0) return whole{};
-    Bytes least = load_as<Bytes>(value), most{};
-    for (int y = -rim_reach; y <= rim_reach; ++y) {
-      UNROLL for (int x = -rim_reach; x <= rim_reach; ++x) {
+    Bytes min_value = load_as<Bytes>(value), max_contrast{};
+    for (int y = -trim_radius; y <= trim_radius; ++y) {
+      UNROLL for (int x = -trim_radius; x <= trim_radius; ++x) {
         const int step = y * image_.width + x;
         const auto values = load_as<Bytes>(value + step), contrasts = load_as<Bytes>(contrast + step);
-        least = values < least ? values : least, most = contrasts > most ? contrasts : most;
+        min_value = values < min_value ? values : min_value;
+        max_contrast = contrasts > max_contrast ? contrasts : max_contrast;
       }
     }
     const auto widened = [](const Bytes& bytes) { return load(reinterpret_cast<const uchar*>(&bytes)); };
-    const whole inner = trimmed_value(load(value), load(contrast), widened(least), widened(most));
-    return has_neighbours(image_, counting_from(at)) ? inner : to_whole(load(value));
+    const whole inner = trimmed_value(load(value), load(contrast), widened(min_value), widened(max_contrast));
+    return has_neighbours(image_, lane_indices(at)) ? inner : to_whole(load(value));
   }
 
  private:
@@ -75,7 +77,8 @@ void measure_exposure<this_isa>(const uchar* colour, const uchar* backgrounds,
       uint now[exposure_samples], stored[exposure_samples];
       for (int i = 0; i < exposure_samples; ++i) {
         const std::ptrdiff_t at = exposure_sample(images[view], i);
-        now[i] = load_as<uint>(colour + 3 * at), stored[i] = load_as<uint>(backgrounds + 4 * at);
+        now[i] = load_as<uint>(colour + 3 * at);
+        stored[i] = load_as<uint>(backgrounds + 4 * at);
       }
       const auto channel = [](uint pixel, int c) { return static_cast<int>(pixel >> 8 * c & 255); };
 

@@ -83,17 +83,18 @@ MATH whole load_pixels(const uchar* from) {
 
 template <int Channels>
 MATH void store_pixels(uchar* to, whole pixels, int count) {
-  Channels == 1 ? store_bytes(to, pixels, count) : store_triples(to, pixels, count);
+  if (Channels == 1) return store_bytes(to, pixels, count);
+  store_triples(to, pixels, count);
 }
 
 /// `first`, `first + 1`, and so on.
-MATH whole counting_from(int first) {
+MATH whole lane_indices(int first) {
   whole numbers;
   UNROLL for (int lane = 0; lane < lanes; ++lane) numbers[lane] = lane;
   return numbers + first;
 }
 
-/// Lane i is lane `pick(i)` of the two vectors, one after the other.
+/// Lane i of the result is lane `Pick(i)` of the concatenation of `a` and `b`.
 template <auto Pick, class Vector>
 MATH Vector shuffled(Vector a, Vector b) {
   return [&]<int... I>(std::integer_sequence<int, I...>) {
@@ -104,7 +105,7 @@ MATH Vector shuffled(Vector a, Vector b) {
 constexpr int even_lane(int i) { return 2 * i; }
 constexpr int odd_lane(int i) { return 2 * i + 1; }
 template <int Half>
-constexpr int woven_lane(int i) {
+constexpr int interleaved_lane(int i) {
   return Half * lanes / 2 + i / 2 + i % 2 * lanes;
 }
 
@@ -113,8 +114,8 @@ MATH real odd_lanes(real a, real b) { return shuffled<odd_lane>(a, b); }
 
 /// The first or the second half of a0 b0 a1 b1 and so on.
 template <int Half>
-MATH real woven(real a, real b) {
-  return shuffled<woven_lane<Half>>(a, b);
+MATH real interleaved(real a, real b) {
+  return shuffled<interleaved_lane<Half>>(a, b);
 }
 
 template <class Vector>
@@ -129,14 +130,14 @@ MATH auto sum_of_lanes(Vector values) {
 }
 
 MATH float min_of_lanes(real values) {
-  float least = values[0];
-  UNROLL for (int lane = 1; lane < lanes; ++lane) least = fmin(least, values[lane]);
-  return least;
+  float minimum = values[0];
+  UNROLL for (int lane = 1; lane < lanes; ++lane) minimum = fmin(minimum, values[lane]);
+  return minimum;
 }
 
 constexpr int padded(int count) { return (count + lanes - 1) / lanes * lanes; }
 
-/// This thread's working memory for one range of a `parallel_for`. One call's result at a time is valid.
+/// Thread-local scratch memory for one range of a `parallel_for`. The next call with the same `T` reuses it.
 template <class T>
 T* thread_scratch(int count) {
   thread_local std::vector<T> memory;

@@ -22,7 +22,8 @@ void sobel<this_isa>(Source from, ImageView<Gradient> to) {
       Gradient* __restrict out = to.row(y);
       for (int x = 1, last = width - 1; x < last; ++x) {
         const Gradient gradient = between(x - 1, x, x + 1);
-        out[x].x = gradient.x, out[x].y = gradient.y;
+        out[x].x = gradient.x;
+        out[x].y = gradient.y;
       }
       for (const int x : {0, width - 1}) out[x] = between(mirror(x - 1, width), x, mirror(x + 1, width));
     }

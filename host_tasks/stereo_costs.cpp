@@ -9,44 +9,47 @@ using namespace math;
 
 namespace {
 
-/// A row's worth of numbers for every row. The right image's run backwards, so that a pixel's partners at
-/// rising disparities lie side by side.
+/// A value for each pixel of the right image. Rows are stored reversed, so that a left pixel's candidate
+/// matches are contiguous in order of disparity.
 template <class Number>
-struct Partners {
+struct ReversedImage {
   Number* data;
   int stride;
-  int last;  ///< The column whose partner at the first disparity comes first.
+  int last;  ///< The left column whose match at the first disparity is stored first.
 
   [[nodiscard]] Number* of(int x, int y) const { return data + std::ptrdiff_t{y} * stride + last - x; }
 };
 
-struct SignedPair {
+struct PairSignatures {
   ImageView<int> left;
-  std::array<Partners<uchar>, 4> right;  ///< A byte of the signatures each.
+  std::array<ReversedImage<uchar>, 4> right;  ///< One plane for each byte of the signatures.
   ImageView<int> left_sums;
   ImageView<float> left_scales;
-  Partners<int> right_sums;
-  Partners<float> right_scales;
+  ReversedImage<int> right_sums;
+  ReversedImage<float> right_scales;
   StereoCost cost;
 
   [[nodiscard]] uint signature(int x, int y) const { return left(clamp(x, 0, left.size.width - 1), y); }
 };
 
-struct SignedRow {
+struct RowSignatures {
   std::vector<int> signatures, sums;
   std::vector<float> scales;
   std::vector<uchar> rows;
 
-  void sign(ImageView<const uchar> image, int y, StereoCost cost) {
-    constexpr int rim = max_stereo_radius;
+  void compute(ImageView<const uchar> image, int y, StereoCost cost) {
+    constexpr int margin = max_stereo_radius;
     const auto [width, height] = image.size;
-    const int stride = padded(width) + 2 * rim, reach = cost.kind == ncc_cost ? max(cost.radius, 2) : 2;
+    const int stride = padded(width) + 2 * margin, reach = cost.kind == ncc_cost ? max(cost.radius, 2) : 2;
     rows.resize((2 * reach + 1) * stride + byte_lanes);
-    signatures.resize(padded(width)), sums.resize(padded(width)), scales.resize(padded(width));
-    const auto at = [&](int x, int j) { return &rows[(j + reach) * stride + rim + x]; };
+    signatures.resize(padded(width));
+    sums.resize(padded(width));
+    scales.resize(padded(width));
+    const auto at = [&](int x, int j) { return &rows[(j + reach) * stride + margin + x]; };
     for (int j = -reach; j <= reach; ++j) {
       const uchar* from = image.row(clamp(y + j, 0, height - 1));
-      std::fill_n(std::copy_n(from, width, std::fill_n(at(-rim, j), rim, from[0])), rim, from[width - 1]);
+      std::fill_n(std::copy_n(from, width, std::fill_n(at(-margin, j), margin, from[0])), margin,
+                  from[width - 1]);
     }
     for (int x = 0; x < width; x += lanes) {
       whole window[25];
@@ -57,7 +60,8 @@ struct SignedRow {
       for (int j = -cost.radius; j <= cost.radius; ++j) {
         for (int i = -cost.radius; i <= cost.radius; ++i) {
           const whole grey = load_bytes(at(x + i, j)) - 128;
-          sum += grey, squares += grey * grey;
+          sum += grey;
+          squares += grey * grey;
         }
       }
       store_vector(&sums[x], sum);
@@ -76,12 +80,13 @@ struct ByteTerms {
   friend ByteTerms operator+(ByteTerms a, ByteTerms b) { return {a.even + b.even, a.odd + b.odd}; }
   friend ByteTerms operator-(ByteTerms a, ByteTerms b) { return {a.even - b.even, a.odd - b.odd}; }
 
-  static ByteTerms at(const SignedPair& pair, int x, int y, int level) {
+  static ByteTerms at(const PairSignatures& pair, int x, int y, int level) {
     const uint own = pair.signature(x, y);
     const auto own_byte = [&](int i) { return all_bytes(static_cast<int>(own >> 8 * i)); };
     const auto other_byte = [&](int i) { return load_as<ByteVector>(pair.right[i].of(x, y) + level); };
     const auto apart = [&](int i, int cap) {
-      return lesser(greater(own_byte(i), other_byte(i)) - lesser(own_byte(i), other_byte(i)), all_bytes(cap));
+      return vector_min(vector_max(own_byte(i), other_byte(i)) - vector_min(own_byte(i), other_byte(i)),
+                        all_bytes(cap));
     };
     const auto ones_in_nibbles = [&](int i) {
       auto bits = ShortVector(own_byte(i) ^ other_byte(i));
@@ -96,7 +101,7 @@ struct ByteTerms {
     return {even_bytes(term), odd_bytes(term)};
   }
 
-  void store_costs(const SignedPair& /*pair*/, int /*x*/, int /*y*/, int /*level*/, int multiplier,
+  void store_costs(const PairSignatures& /*pair*/, int /*x*/, int /*y*/, int /*level*/, int multiplier,
                    uchar* to) const {
     const ShortVector by = all_shorts(multiplier);
     store_vector(to, (even * by + 256) >> 9 | (odd * by + 256) >> 9 << 8);
@@ -111,12 +116,12 @@ struct Products {
   friend Products operator+(Products a, Products b) { return {a.sum + b.sum}; }
   friend Products operator-(Products a, Products b) { return {a.sum - b.sum}; }
 
-  static Products at(const SignedPair& pair, int x, int y, int level) {
+  static Products at(const PairSignatures& pair, int x, int y, int level) {
     return {(static_cast<int>(pair.signature(x, y) >> 16 & 255) - 128) *
             (load_bytes(pair.right[2].of(x, y) + level) - 128)};
   }
 
-  void store_costs(const SignedPair& pair, int x, int y, int level, int /*multiplier*/, uchar* to) const {
+  void store_costs(const PairSignatures& pair, int x, int y, int level, int /*multiplier*/, uchar* to) const {
     const real scales = pair.left_scales(x, y) * load(pair.right_scales.of(x, y) + level);
     store_bytes(to,
                 correlation_cost(sum, pair.left_sums(x, y) - whole{},
@@ -127,10 +132,10 @@ struct Products {
 
 /// Running sums along the rows and down the columns of strips, whose state stays in the cache.
 template <class Terms>
-void sum_windows(const SignedPair& shared, Band band, int run, uchar* costs) {
+void sum_windows(const PairSignatures& shared, Band band, int run, uchar* costs) {
   constexpr int strip = 64;
   parallel_for(band.width, strip, [&](int begin, int end) {
-    const SignedPair pair = shared;
+    const PairSignatures pair = shared;
     const int radius = pair.cost.radius, window_side = 2 * radius + 1,
               multiplier = cost_multiplier(pair.cost);
     const int vectors = pieces(band.levels, Terms::levels), state = (window_side + 1) * vectors * strip;
@@ -151,7 +156,8 @@ void sum_windows(const SignedPair& shared, Band band, int run, uchar* costs) {
           for (int x = 0; x < width; ++x) {
             across = across + (terms[x + 2 * radius] = Terms::at(pair, left + x + radius, row, level));
             const Terms window = down[x] + across - oldest[x];
-            down[x] = window, oldest[x] = across;
+            down[x] = window;
+            oldest[x] = across;
             across = across - terms[x];
             if (y < 0) continue;
             __builtin_prefetch(out + (std::ptrdiff_t{band.width} + x) * run + level, 1);
@@ -174,33 +180,37 @@ FillBand stereo_costs<this_isa>(HostContext& host, ImageView<const uchar> left, 
   const bool correlates = cost.kind == ncc_cost;
   const int last = size.width - 1 + cost.radius, stride = last + cost.radius + levels + byte_lanes;
   const std::int64_t partners = std::int64_t{stride} * size.height;
-  SignedPair pair{.left = {host.scratch<int>(size.area()).data(), size},
-                  .left_sums = {host.scratch<int>(correlates ? size.area() : 0).data(), size},
-                  .left_scales = {host.scratch<float>(correlates ? size.area() : 0).data(), size},
-                  .right_sums = {host.scratch<int>(correlates ? partners : 0).data(), stride, last},
-                  .right_scales = {host.scratch<float>(correlates ? partners : 0).data(), stride, last},
-                  .cost = cost};
+  PairSignatures pair{.left = {host.scratch<int>(size.area()).data(), size},
+                      .left_sums = {host.scratch<int>(correlates ? size.area() : 0).data(), size},
+                      .left_scales = {host.scratch<float>(correlates ? size.area() : 0).data(), size},
+                      .right_sums = {host.scratch<int>(correlates ? partners : 0).data(), stride, last},
+                      .right_scales = {host.scratch<float>(correlates ? partners : 0).data(), stride, last},
+                      .cost = cost};
   for (auto& plane : pair.right) plane = {host.scratch<uchar>(partners).data(), stride, last};
 
   parallel_for(size.height, 16, [&](int begin, int end) {
-    SignedRow row;
+    RowSignatures row;
     for (int y = begin; y < end; ++y) {
-      row.sign(left, y, cost);
+      row.compute(left, y, cost);
       std::copy_n(row.signatures.begin(), size.width, pair.left.row(y));
       if (correlates) {
         std::copy_n(row.sums.begin(), size.width, pair.left_sums.row(y));
         std::copy_n(row.scales.begin(), size.width, pair.left_scales.row(y));
       }
-      row.sign(right, y, cost);
+      row.compute(right, y, cost);
       uchar *low = pair.right[0].of(last, y), *high = pair.right[1].of(last, y);
       uchar *grey = pair.right[2].of(last, y), *gradient = pair.right[3].of(last, y);
-      for (int i = 0, first = last - cost.first_disparity, most = size.width - 1, count = stride; i < count;
+      for (int i = 0, first = last - cost.first_disparity, last_x = size.width - 1, count = stride; i < count;
            ++i) {
-        const int x = clamp(first - i, 0, most), signature = row.signatures[x];
-        low[i] = signature, high[i] = signature >> 8, grey[i] = signature >> 16,
+        const int x = clamp(first - i, 0, last_x), signature = row.signatures[x];
+        low[i] = signature;
+        high[i] = signature >> 8;
+        grey[i] = signature >> 16;
         gradient[i] = signature >> 24;
-        if (correlates)
-          pair.right_sums.of(last, y)[i] = row.sums[x], pair.right_scales.of(last, y)[i] = row.scales[x];
+        if (correlates) {
+          pair.right_sums.of(last, y)[i] = row.sums[x];
+          pair.right_scales.of(last, y)[i] = row.scales[x];
+        }
       }
     }
   });

@@ -16,7 +16,7 @@ void move_swarm<this_isa>(const BodyModel& model, const BodyState& state, SwarmS
   parallel_for(stride, 256, [&](int begin, int end) {
     for (int dof = 0; dof < model.dof_count; ++dof) {
       for (int first = begin; first < end; first += lanes)
-        move_value(&model, &state, how, swarm, stride, first, counting_from(first), dof, poses, memory);
+        move_value(&model, &state, how, swarm, stride, first, lane_indices(first), dof, poses, memory);
     }
   });
 }
@@ -25,17 +25,17 @@ template <>
 void choose_leader<this_isa>(const float* poses, const float* costs, int count, int dofs,
                              const float* old_leader, float old_cost, float* leader, float* cost) {
   int best = -1;
-  float least = old_cost;
+  float min_cost = old_cost;
   for (int first = 0; first < count; first += lanes) {
-    const real some = counting_from(first) < count ? sane_cost(load(costs + first)) : splat(1e30f);
-    if (true_lanes(some < least) == 0) continue;
-    least = min_of_lanes(some);
-    best = first + std::countr_zero(true_lanes(some == least));
+    const real some = lane_indices(first) < count ? clamped_cost(load(costs + first)) : splat(1e30f);
+    if (true_lanes(some < min_cost) == 0) continue;
+    min_cost = min_of_lanes(some);
+    best = first + std::countr_zero(true_lanes(some == min_cost));
   }
   const int copies = particle_stride(1);
   for (int i = 0; i < dofs * copies; ++i)
     leader[i] = best < 0 ? old_leader[i] : poses[i / copies * particle_stride(count) + best];
-  std::fill_n(cost, copies, least);
+  std::fill_n(cost, copies, min_cost);
 }
 
 }  // namespace marey::host

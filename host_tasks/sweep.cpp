@@ -9,7 +9,7 @@ using namespace math;
 
 namespace {
 
-/// Takes a tile through all planes, with all that it needs in the cache.
+/// Sweeps one tile through all planes. The tile is small enough for its data to stay in the cache.
 template <int Radius>
 class SweptTile {
  public:
@@ -20,13 +20,14 @@ class SweptTile {
     for (int y = 0; y < rows; ++y) {
       const int row = clamp(band.top + top + y - Radius, 0, band.height - 1);
       for (int x = 0; x < span; x += lanes) {
-        const real columns = clamp(to_real(counting_from(left + x - Radius)), 0, to_real(band.width - 1));
+        const real columns = clamp(to_real(lane_indices(left + x - Radius)), 0, to_real(band.width - 1));
         rays_[y][x / lanes] = ray_of(cameras, columns, splat(to_real(row)));
         store(&own_[y][x], to_real(gather_byte(images + row * band.width, to_whole(columns))) - 128.0f);
       }
     }
     for_each_window(own_, [&](int x, int y, real sum, real squares, real /*products*/) {
-      own_mean_[y][x] = sum * (1 / pixels), own_scale_[y][x] = window_scale(sum, squares, pixels);
+      own_mean_[y][x] = sum * (1 / pixels);
+      own_scale_[y][x] = window_scale(sum, squares, pixels);
     });
     for (int view = 1; view < sweep.views; ++view) is_distorted_ |= has_distortion(cameras + view);
   }
@@ -42,13 +43,14 @@ class SweptTile {
       const real inverse_depth = splat(sweep_.first + to_real(level) * sweep_.step);
       for (int y = 0; y < rows; ++y) {
         for (int x = 0; x < span; x += lanes) {
-          store(&warped_[y][x], seen_along(&camera, is_distorted_, images_,
-                                           camera_direction(&camera, rays_[y][x / lanes]), inverse_depth));
+          store(&warped_[y][x],
+                sample_along_ray(&camera, is_distorted_, images_,
+                                 camera_direction(&camera, rays_[y][x / lanes]), inverse_depth));
         }
       }
       for_each_window(warped_, [&](int x, int y, real sum, real squares, real products) {
         keep_if_better(best_[y][x], kept,
-                       window_likeness(sum, squares, products, own_mean_[y][x], own_scale_[y][x], pixels));
+                       window_correlation(sum, squares, products, own_mean_[y][x], own_scale_[y][x], pixels));
       });
     }
     for (int y = 0; y < height; ++y) {
@@ -75,12 +77,19 @@ class SweptTile {
         real sum{}, squares{}, products{};
         UNROLL for (int i = 0; i < side; ++i) {
           const real seen = load(samples[y] + x * lanes + i);
-          sum += seen, squares += seen * seen, products += seen * load(own_[y] + x * lanes + i);
+          sum += seen;
+          squares += seen * seen;
+          products += seen * load(own_[y] + x * lanes + i);
         }
-        sums[y][0] = sum, sums[y][1] = squares, sums[y][2] = products;
+        sums[y][0] = sum;
+        sums[y][1] = squares;
+        sums[y][2] = products;
         if (y < 2 * Radius) continue;
-        UNROLL for (int j = 1; j < side; ++j) sum += sums[y - j][0], squares += sums[y - j][1],
-            products += sums[y - j][2];
+        UNROLL for (int j = 1; j < side; ++j) {
+          sum += sums[y - j][0];
+          squares += sums[y - j][1];
+          products += sums[y - j][2];
+        }
         use(x, y - 2 * Radius, sum, squares, products);
       }
     }

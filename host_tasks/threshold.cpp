@@ -10,11 +10,11 @@ namespace marey::host {
 using namespace math;
 
 template <>
-void threshold<this_isa>(Grey evidence, MaskSize size, int least, uint* weak, uint* strong) {
+void threshold<this_isa>(Grey evidence, MaskSize size, int min_threshold, uint* weak, uint* strong) {
   const int count = size.width * size.height;
   uint sum = 0;
   for (int i = 0; i < count; ++i) sum += std::min<uchar>(evidence.data[i], evidence_cap);
-  const int level = evidence_threshold(sum, count, least);
+  const int level = evidence_threshold(sum, count, min_threshold);
 
   for (int row = 0; row < size.height; ++row) {
     for (int column = 0; column < size.words; ++column) {

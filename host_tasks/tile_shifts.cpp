@@ -17,20 +17,25 @@ TileShift shift_of_tile(const uchar* a, std::ptrdiff_t a_stride, const float* b,
     }
     for (int i = 0; i < Count; ++i) totals[i] = sum_of_lanes(sums[i]);
   };
-  float tone[tone_sums], slope[slope_sums];
-  summed(tone,
-         [](real* sums, const uchar* at_a, const float* at_b) { add_tones(sums, load(at_a), load(at_b)); });
-  const Tones tones = tones_of(tone);
-  summed(slope, [&](real* sums, const uchar* at_a, const float* at_b) {
+  float levels[brightness_sums], gradients[gradient_sums];
+  summed(levels, [](real* sums, const uchar* at_a, const float* at_b) {
+    add_brightness(sums, load(at_a), load(at_b));
+  });
+  const TileBrightness brightness = tile_brightness(levels);
+  summed(gradients, [&](real* sums, const uchar* at_a, const float* at_b) {
     const auto around = [](const auto* at, std::ptrdiff_t stride, real* five) {
-      five[0] = load(at), five[1] = load(at - 1), five[2] = load(at + 1);
-      five[3] = load(at - stride), five[4] = load(at + stride);
+      five[0] = load(at);
+      five[1] = load(at - 1);
+      five[2] = load(at + 1);
+      five[3] = load(at - stride);
+      five[4] = load(at + stride);
     };
     real around_a[5], around_b[5];
-    around(at_a, a_stride, around_a), around(at_b, b_stride, around_b);
-    add_slopes(sums, tones, around_a, around_b);
+    around(at_a, a_stride, around_a);
+    around(at_b, b_stride, around_b);
+    add_gradients(sums, brightness, around_a, around_b);
   });
-  return shift_of(tones, slope);
+  return shift_of(brightness, gradients);
 }
 
 }  // namespace
@@ -46,7 +51,7 @@ void measure_shifts<this_isa>(ImageView<const uchar> first, ImageView<const ucha
         for (int x = 0; x < stride; x += lanes) {
           store(mapped + y * stride + x,
                 mapped_pixel(second.data, second.size.width, second.size.height, map,
-                             to_real(counting_from(x)), splat(to_real(row * shift_tile + y))));
+                             to_real(lane_indices(x)), splat(to_real(row * shift_tile + y))));
         }
       }
       for (int column = 0; column < shifts.size.width; ++column) {

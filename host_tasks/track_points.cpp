@@ -1,4 +1,4 @@
-// Pyramidal Lucas-Kanade with a point to a thread, and the lanes along the window's rows.
+// Pyramidal Lucas-Kanade. A thread tracks one point at a time, with the lanes along the window's rows.
 #include "cl_kernels/math/lucas_kanade.h"
 #include "cl_kernels/math/pyramid.h"
 #include "host_tasks/motion.hpp"
@@ -33,9 +33,9 @@ class PointTracker {
     track = lk_begin(track, width, height);
     if (track.status != track_ok || track.age <= 0) return track;
     const LkSearch found = search(previous, current, track.x, track.y);
-    track = lk_judge_forward(track, found, model_, settings_, width, height);
+    track = lk_check_forward(track, found, model_, settings_, width, height);
     if (track.status == track_ok && settings_.most_return_px > 0.0f) {
-      track = lk_judge_backward(track, search(current, previous, track.x + track.dx, track.y + track.dy),
+      track = lk_check_backward(track, search(current, previous, track.x + track.dx, track.y + track.dy),
                                 settings_);
     }
     return lk_finish(track);
@@ -54,7 +54,7 @@ class PointTracker {
       const float x = to_real(lk_anchor(start_x, l, source.size.width));
       const float y = to_real(lk_anchor(start_y, l, source.size.height));
       const float bias = source(to_whole(x), to_whole(y));
-      take_template(source, x, y, bias);
+      load_template(source, x, y, bias);
       found = lk_enter_level(found, model_.usable);
       for (int iteration = 0; iteration < settings_.iterations && found.settled == 0; ++iteration) {
         float sums[match_sum_count];
@@ -104,7 +104,7 @@ class PointTracker {
     return {border_, {}, pitch_};
   }
 
-  void take_template(Grey image, float centre_x, float centre_y, float bias) {
+  void load_template(Grey image, float centre_x, float centre_y, float bias) {
     const std::ptrdiff_t pitch = pitch_;
     float* const patch = patch_;
     sample_square(image, centre_x, centre_y, window_ + 2, bias,
@@ -115,7 +115,7 @@ class PointTracker {
     Sample* sample = template_;
     const int window = window_;
     for (int x = 0; x < window; x += lanes) {
-      const real offset = to_real(counting_from(x - window / 2));
+      const real offset = to_real(lane_indices(x - window / 2));
       const whole inside =
           (centre_x + offset >= -0.5f) & (centre_x + offset <= to_real(image.size.width) - 0.5f);
       const real column_weights = inside ? lk_weight(offset, window) : real{};

@@ -9,7 +9,7 @@
 
 namespace marey::host {
 
-/// `fill` writes a band's costs, with `run` bytes for each pixel.
+/// Writes a band's costs, with `run` bytes for each pixel.
 using FillBand = std::function<void(Band band, int run, uchar* costs)>;
 
 template <Isa>

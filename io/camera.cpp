@@ -38,7 +38,7 @@ CameraMode camera_mode(const Path& camera, const Messages& messages) {
   const bool has_format = ioctl(descriptor, VIDIOC_G_FMT, &format) == 0;
   const bool has_rate = ioctl(descriptor, VIDIOC_G_PARM, &stream) == 0;
   close(descriptor);
-  if (!has_format) return {};  // Opening it through FFmpeg names the fault.
+  if (!has_format) return {};  // FFmpeg reports the error when it opens the device.
 
   CameraMode mode;
   if (const v4l2_fract period = stream.parm.capture.timeperframe;

@@ -6,17 +6,17 @@ struct AVInputFormat;
 
 namespace marey::io {
 
-/// True for any character device, such as /dev/video0 or a link to it. Opening it tells more.
+/// True for any character device, such as /dev/video0 or a link to it. Only opening it shows what it is.
 bool is_camera(const Path& path);
 
-/// In FFmpeg's words. It chooses by itself what is left empty, but for the size, which it keeps.
+/// Values for FFmpeg's options. FFmpeg chooses an empty one itself, and always keeps the camera's frame size.
 struct CameraMode {
   std::string format;
   std::string frame_rate;
 };
 
-/// The mode that a camera is set to. FFmpeg would choose the first raw format, in which a webcam gives only a
-/// few large frames a second, and choosing a format resets the rate.
+/// The camera's current mode. Left to itself, FFmpeg would choose the first raw format, in which a webcam
+/// gives only a few large frames a second. The rate is included because setting a format resets it.
 CameraMode camera_mode(const Path& camera, const Messages& messages);
 
 /// FFmpeg's reader of Video4Linux devices.

@@ -8,19 +8,19 @@
 namespace marey::io {
 namespace {
 
-/// A clip of up to so many values is measured whole, and a longer one by frames that are spread over it.
+/// A clip with up to this many values is measured in full. Of a longer one, evenly spread frames are.
 constexpr std::int64_t max_measured_values = 1 << 28;
 
-/// So many frames are measured however large they are, and no more than that of a pipe or of YUV video.
+/// At least this many frames are measured, however large. For a pipe or YUV video it is also the maximum.
 constexpr std::int64_t min_measured_frames = 48;
 
-/// For the frames that are read ahead in a pipe.
+/// The memory limit for frames that are read ahead from a pipe.
 constexpr std::size_t max_read_ahead_bytes = 256 << 20;
 
-/// A stream's later frames may pass the range of its first by this share of it.
+/// A stream's range is measured on its first frames, and widened by this share to allow for later ones.
 constexpr double stream_margin = 0.25;
 
-/// With more of a frame outside the range, a stream's range is widened.
+/// If more than this share of a frame lies outside the range, the range is widened.
 constexpr double max_clipped_share = 0.1;
 
 class ScaledSource final : public SourceWrapper {
@@ -32,7 +32,7 @@ class ScaledSource final : public SourceWrapper {
     try {
       return can_rewind() ? measure_file(meter, options) : read_ahead(meter, options);
     } catch (const Error&) {
-      // The job meets the same fault at its own frame, and keeps the frames before it.
+      // The job gets the same error when it reaches that frame, and keeps its earlier results.
       if (!can_rewind()) error_ahead_ = std::current_exception();
       return Coverage::whole;
     }
@@ -43,7 +43,7 @@ class ScaledSource final : public SourceWrapper {
   void seek(std::int64_t frame) override { next_ = frame; }
 
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
-    // FFmpeg converts YUV in its usual range in one step.
+    // YUV in its standard range needs no scaling, so FFmpeg converts it directly.
     const DeepFormat format = *deep_format();
     if (format.is_yuv && ahead_.empty() && scale_->is_fixed() && scale_->range() == format.full_range())
       return read_source([&] { return source().read(grey, colour); });
@@ -129,7 +129,7 @@ void DeepScale::fit(const Path& name, const RangeMeter& meter, Coverage coverage
   const std::lock_guard lock(mutex_);
   name_ = name;
   meter_ = meter;
-  // A dark start says nothing about the rest of a video that was made for the screen.
+  // Ordinary (YUV) video keeps its format's range, since a dark start says nothing about the rest.
   const bool keeps_format_range = coverage == Coverage::start && meter.format().is_yuv;
   is_fixed_ = given_ || coverage == Coverage::whole || keeps_format_range || meter.is_final();
   range_ = given_.value_or(keeps_format_range ? meter.format().full_range()

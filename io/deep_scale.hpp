@@ -1,4 +1,5 @@
-// One mapping from deep values to grey levels for a whole clip or pair, so that brightness stays comparable.
+// One mapping from high-bit-depth ("deep") values to 8-bit grey levels for a whole clip or pair, so that
+// brightness stays comparable between frames.
 #pragma once
 
 #include <mutex>
@@ -10,19 +11,19 @@ namespace marey::io {
 /// Which of an input's frames have been measured.
 enum class Coverage { start, spread, whole };
 
-/// Any thread may use it.
+/// Thread-safe.
 class DeepScale {
  public:
-  /// With `given`, nothing is measured.
+  /// A `given` range is used as it is, and nothing is measured.
   explicit DeepScale(Messages messages, std::optional<ValueRange> given = {})
       : messages_(std::move(messages)), given_(given) {}
 
-  /// Takes the range of the frames that `meter` has seen of the input `name`, and reports it. If they are
-  /// only its start, it leaves room for brighter and darker ones.
+  /// Sets the range from the frames of input `name` that `meter` has seen, and reports it. If they are only
+  /// the input's start, the range leaves room for brighter and darker frames.
   void fit(const Path& name, const RangeMeter& meter, Coverage coverage);
 
-  /// The range for a frame that is being read. One that was not measured and lies far outside gets a wider
-  /// range, and a warning.
+  /// Returns the range for a frame that is being read. If the frame was not measured and lies far outside the
+  /// range, the range is widened, with a warning.
   ValueRange follow(const cv::Mat& frame);
 
   /// Both are empty before `fit`.
@@ -46,8 +47,8 @@ class DeepScale {
   bool is_fixed_ = false;
 };
 
-/// Makes the deep ones among `sources` give 8 bits. Those of one format share a scale, which is that of
-/// `options` unless it was fitted to another format.
+/// Wraps the deep sources so that they give 8 bits. Sources of one format share a scale: the one in
+/// `options`, unless that was fitted to another format.
 void scale_deep_sources(Sources& sources, const SourceOptions& options);
 
 }  // namespace marey::io

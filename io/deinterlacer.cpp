@@ -33,7 +33,7 @@ bool has_fields(const AVFrame& frame) { return frame.interlaced_frame != 0; }
 bool is_interlaced(const AVFrame& frame, const AVCodecParameters& stream) {
   constexpr int min_side = 4;
   if (std::min(frame.width, frame.height) < min_side) return false;
-  // Some codecs for editing and capture leave it to the container to say so.
+  // With some editing and capture codecs, only the container says that the video is interlaced.
   const AVCodecDescriptor* codec = avcodec_descriptor_get(stream.codec_id);
   const bool is_intra_only = codec != nullptr && (codec->props & AV_CODEC_PROP_INTRA_ONLY) != 0;
   return has_fields(frame) || (is_intra_only && stream.field_order > AV_FIELD_PROGRESSIVE);

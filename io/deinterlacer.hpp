@@ -7,8 +7,8 @@ namespace marey::io {
 /// Whether the frame holds two fields from different moments.
 bool is_interlaced(const AVFrame& frame, const AVCodecParameters& stream);
 
-/// Makes each interlaced frame a whole picture of its first field's moment, through FFmpeg's bwdif. That
-/// takes the frames before and after it. Other frames pass unchanged, and at once.
+/// Deinterlaces with FFmpeg's bwdif, keeping each frame's first field. The filter needs the previous and the
+/// next frame, so its output is delayed. Progressive frames pass through unchanged and at once.
 class Deinterlacer {
  public:
   /// `path` is for messages.
@@ -17,7 +17,7 @@ class Deinterlacer {
 
   void push(DecodedFrame frame, const AVCodecParameters& stream);
 
-  /// No further frame follows those that were pushed.
+  /// Signals the end of the input, so that the remaining frames can be popped.
   void finish();
 
   /// In the order pushed.
@@ -34,7 +34,7 @@ class Deinterlacer {
   Path path_;
   std::unique_ptr<Filter> filter_;
   std::deque<DecodedFrame> frames_;
-  std::size_t ready_ = 0;  ///< The others are in the filter.
+  std::size_t ready_ = 0;  ///< How many of `frames_` can be popped. The rest are still in the filter.
 };
 
 }  // namespace marey::io

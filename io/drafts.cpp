@@ -44,13 +44,13 @@ std::shared_ptr<DraftFolder> DraftFolder::open(const Path& folder) {
 }
 
 DraftFolder::DraftFolder(Path folder) : folder_(std::move(folder)) {
-  // Another run may take the file for a dead one's in the moment before it is locked.
+  // Retry if the file was unlinked: before it is locked, another run may remove it as a dead run's.
   for (struct stat status{}; status.st_nlink == 0; fstat(lock_, &status)) {
     if (lock_ >= 0) close(lock_);
     std::random_device random;
     owner_ = fmt::format("{:08x}{:08x}", random(), random());
     lock_ = ::open(lock_path(folder_, owner_).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
-    if (lock_ < 0) return;  // Writing the draft names the fault.
+    if (lock_ < 0) return;  // The error is reported when the draft is written.
     flock(lock_, LOCK_EX);
   }
 }

@@ -1,4 +1,4 @@
-// The hidden files and folders that outputs are written to until they are complete.
+// Drafts: the hidden temporary files and folders that outputs are written to until they are complete.
 #pragma once
 
 #include <atomic>
@@ -12,7 +12,7 @@ namespace marey::io {
 /// use. The system frees the lock however the process ends.
 class DraftFolder {
  public:
-  /// Shared by all of the folder's outputs. The first of them removes what dead runs have left there.
+  /// The instance that all outputs in the folder share. The first call removes drafts left by dead runs.
   static std::shared_ptr<DraftFolder> open(const Path& folder);
 
   explicit DraftFolder(Path folder);
@@ -20,7 +20,7 @@ class DraftFolder {
   DraftFolder(const DraftFolder&) = delete;
   DraftFolder& operator=(const DraftFolder&) = delete;
 
-  /// A name that nothing has yet.
+  /// An unused path for a draft.
   Path new_draft();
 
  private:

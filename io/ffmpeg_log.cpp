@@ -8,13 +8,13 @@ namespace {
 
 thread_local std::vector<std::int64_t>* demuxer_error_positions = nullptr;
 
-/// Does what FFmpeg would. Its address marks our decoders, and the copies of them that their threads use.
+/// The same as FFmpeg's default. Its address identifies our decoders, and their threads' copies of them.
 AVPixelFormat choose_format(AVCodecContext* codec, const AVPixelFormat* formats) {
   return avcodec_default_get_format(codec, formats);
 }
 
-/// Decoders also log errors about files that play well, such as a camera's private metadata.
-bool tells_of_concealment(std::string_view message) {
+/// Only these messages mean damage. Decoders also log errors for good files, as for private metadata.
+bool reports_concealment(std::string_view message) {
   constexpr std::array<std::string_view, 8> beginnings{"concealing",  // H.264, MPEG-1, -2 and -4, VC-1
                                                        "error while decoding MB",  // H.264
                                                        "error y=",                 // Motion JPEG
@@ -30,7 +30,7 @@ void listen(void* sender, int level, const char* message, va_list arguments) {
   const AVClass* kind = sender != nullptr && level <= AV_LOG_INFO ? *static_cast<AVClass**>(sender) : nullptr;
   if (kind == avcodec_get_class()) {
     const auto& codec = *static_cast<AVCodecContext*>(sender);
-    if (codec.get_format == choose_format && tells_of_concealment(message))
+    if (codec.get_format == choose_format && reports_concealment(message))
       *static_cast<std::atomic<bool>*>(codec.opaque) = true;
   } else if (kind == avformat_get_class() && level <= AV_LOG_ERROR && demuxer_error_positions != nullptr) {
     if (AVIOContext* file = static_cast<AVFormatContext*>(sender)->pb; file != nullptr)

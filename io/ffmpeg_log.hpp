@@ -11,11 +11,11 @@ namespace marey::io::ffmpeg {
 
 void silence();
 
-/// Before `codec` is opened: has `flag` set whenever one of its threads paints over damage. That happens
-/// before the frame comes out.
+/// Makes `flag` be set whenever one of the codec's threads conceals an error, which is before the frame comes
+/// out. Call it before `codec` is opened.
 void flag_concealment(AVCodecContext& codec, std::atomic<bool>& flag);
 
-/// While it lives, collects the places in their files at which this thread's demuxers meet errors.
+/// During its lifetime, collects the file positions at which this thread's demuxers log errors.
 class DemuxerErrors {
  public:
   explicit DemuxerErrors(std::vector<std::int64_t>& positions);

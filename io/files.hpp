@@ -16,10 +16,10 @@ namespace marey::io {
 /// "path: cause".
 Error file_error(const Path& path, const std::string& cause);
 
-/// Throws unless `path` is a file with something in it that this user may read.
+/// Throws unless `path` is a readable, non-empty regular file.
 void require_readable(const Path& path);
 
-/// A file's bytes, of which only those that are looked at get read.
+/// A read-only, memory-mapped file.
 class MappedFile {
  public:
   MappedFile(const Path& path, std::uintmax_t max_bytes);
@@ -39,10 +39,10 @@ std::string read_text_file(const Path& path, std::uintmax_t max_bytes = max_text
 /// The paths that match a shell pattern, in no order.
 std::vector<Path> expand_glob(const Path& pattern);
 
-/// So that 2.png comes before 10.png.
+/// Sorts numbers in names by value, so that 2.png comes before 10.png.
 std::vector<Path> in_natural_order(std::vector<Path> paths);
 
-/// With its dot, in lower case.
+/// The file's extension, with its dot and in lower case.
 std::string ending_of(const Path& path);
 
 std::string lower_case(std::string text);

@@ -32,7 +32,10 @@ DisparityError disparity_error(const cv::Mat& found, const cv::Mat& truth, const
       const float off = std::abs(found.at<float>(y, x) - truth.at<float>(y, x));
       ++error.pixels;
       error.bad_share += off <= 1 ? 0 : 1;
-      if (std::isfinite(off)) error.mean_px += off, ++known;
+      if (std::isfinite(off)) {
+        error.mean_px += off;
+        ++known;
+      }
     }
   }
   error.bad_share /= std::max(static_cast<double>(error.pixels), 1.0);

@@ -22,7 +22,7 @@ struct StoredFlow {
   [[nodiscard]] ImageView<const FlowVector> view() const { return {vectors.data(), size}; }
 };
 
-/// Either format, by its ending.
+/// Reads either format, chosen by the file's extension.
 StoredFlow read_flow(const Path& path);
 
 }  // namespace marey::io

@@ -9,15 +9,15 @@
 
 namespace marey::io {
 
-/// Any thread may use it. It must outlive its sources.
+/// Thread-safe. It must outlive the sources that it returns.
 class FrameCache {
  public:
   explicit FrameCache(std::size_t max_bytes) : max_bytes_(max_bytes) {}
 
-  /// The same frames. Sources of one name and rate share what is kept.
+  /// Wraps a source so that its frames are cached. Sources with the same name and rate share their entries.
   std::unique_ptr<FrameSource> through(std::unique_ptr<FrameSource> source);
 
-  /// When there is no more room, the frames farthest from this one go.
+  /// When the cache is full, the frames farthest from this one are evicted first.
   void keep_near(std::int64_t frame);
 
  private:

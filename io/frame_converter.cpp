@@ -12,8 +12,8 @@ extern "C" {
 namespace marey::io {
 namespace {
 
-/// FFmpeg's vector code needs rows that are a multiple of 16 pixels long to write all of each, and room after
-/// the last.
+/// FFmpeg's SIMD code writes whole rows only if the stride is a multiple of 16 pixels, and needs padding
+/// after the last row.
 cv::Mat padded_image(Size size, int type) {
   const int stride = pieces(size.width, 16) * 16;
   return cv::Mat(size.height + pieces(block_slack, stride), stride, type)({0, 0, size.width, size.height});
@@ -21,7 +21,11 @@ cv::Mat padded_image(Size size, int type) {
 
 /// `out` may be `stored` itself, unless that is to be transposed.
 void turn_upright(const cv::Mat& stored, Orientation orientation, const cv::Mat& out) {
-  orientation.transpose ? cv::transpose(stored, out) : stored.copyTo(out);
+  if (orientation.transpose) {
+    cv::transpose(stored, out);
+  } else {
+    stored.copyTo(out);
+  }
   if (orientation.flip_x) cv::flip(out, out, 1);
   if (orientation.flip_y) cv::flip(out, out, 0);
 }
@@ -30,8 +34,8 @@ const AVPixFmtDescriptor& layout_of(const AVFrame& frame) {
   return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
 }
 
-/// Whether each colour lies in a plane of its own, as numbers of OpenCV's. FFmpeg's scaler would shift those
-/// that have under 16 bits, and clip floats to 1.
+/// Whether each channel is a plane of its own, in a type that OpenCV has. Such planes are copied directly,
+/// since FFmpeg's scaler would shift values of under 16 bits, and clip floats to 1.
 bool has_plain_planes(const AVPixFmtDescriptor& layout) {
   const AVComponentDescriptor& first = layout.comp[0];
   if ((layout.flags & AV_PIX_FMT_FLAG_BE) != 0) return false;

@@ -37,7 +37,7 @@ class FrameConverter {
   cv::Mat padded_;
 };
 
-/// Of what `DeepConverter` makes of the frame; nothing for 8 bits.
+/// The format that `DeepConverter` produces for this frame; empty for an 8-bit frame.
 std::optional<DeepFormat> deep_format_of(const AVFrame& frame);
 
 /// Turns deep frames into upright grey or BGR pixels. Grey and floats keep their values, and colour has 16

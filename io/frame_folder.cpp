@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Nothing unless the name is one that Marey would give a frame.
+/// The frame number in a file's name. Empty unless the name has the form that Marey writes.
 std::optional<std::int64_t> frame_number_of(const Path& file) {
   const std::string stem = file.stem();
   const std::int64_t number = std::atoll(stem.substr(0, 15).c_str());
@@ -32,8 +32,8 @@ std::string describe_files(const std::vector<Path>& files) {
 }
 
 std::vector<Path> numbered_files(const Path& folder, const FrameFolderPlan& plan, const FrameRecord& record) {
-  // People's own files are often named by dates and times, such as 240101.png. Those do not begin with 0, and
-  // are in the way only of a frame of their own name.
+  // Users' own files are often named by date or time, such as 240101.png. Those do not begin with 0, and
+  // conflict only with a frame of exactly their name.
   constexpr std::int64_t first_without_zero = 100000;
   std::vector<Path> files;
   for (std::error_code ignored; const auto& entry : fs::directory_iterator(folder, ignored)) {
@@ -73,11 +73,11 @@ Error FrameFolderOutput::in_the_way(const std::vector<Path>& files) const {
 void FrameFolderOutput::check_folder() {
   const FrameRecord record = read_frame_record(target()).value_or(FrameRecord());
   earlier_ = {record.kind};
-  std::vector<Path> foreign, unasked;
+  std::vector<Path> foreign, needs_overwrite;
   for (const Path& file : numbered_files(target(), plan_, record)) {
     std::error_code ignored;
     const std::pair state(file, fs::last_write_time(file, ignored));
-    if (!verified_.contains(state) && !record.vouches_for(file)) {
+    if (!verified_.contains(state) && !record.has_unchanged(file)) {
       foreign.push_back(file);
       continue;
     }
@@ -85,16 +85,17 @@ void FrameFolderOutput::check_folder() {
     const auto [first, last] = record.files.equal_range(file.filename());
     earlier_.files.insert(first, last);
     const std::int64_t number = *frame_number_of(file);
-    if (record.kind != plan_.kind || number < plan_.begin || number >= plan_.end) unasked.push_back(file);
+    if (record.kind != plan_.kind || number < plan_.begin || number >= plan_.end)
+      needs_overwrite.push_back(file);
   }
   if (!foreign.empty()) throw in_the_way(foreign);
-  if (unasked.empty() || plan_.overwrites) return;
+  if (needs_overwrite.empty() || plan_.overwrites) return;
   throw file_error(
       path(),
       fmt::format(
           "it holds {} ({}); write into another folder, or give --overwrite to have them removed",
           record.kind != plan_.kind ? "another job's results" : "an earlier run's frames outside --frames",
-          describe_files(unasked)));
+          describe_files(needs_overwrite)));
 }
 
 void FrameFolderOutput::write(std::int64_t frame, ImageView<const std::uint8_t> image) {
@@ -121,7 +122,7 @@ void FrameFolderOutput::close() {
 void FrameFolderOutput::publish() {
   if (written_.files.empty() && !plan_.only_clears) return;
 
-  // Wherever this is cut off, the record covers every file.
+  // Record both runs' files first, so that the record covers every file even if publishing is interrupted.
   FrameRecord both = written_;
   both.files.insert(earlier_.files.begin(), earlier_.files.end());
   write_frame_record(target(), both);

@@ -11,19 +11,19 @@ namespace marey::io {
 
 /// What a run writes into a folder of numbered files.
 struct FrameFolderPlan {
-  std::string kind = "frames";  ///< Of results. Those of another kind are not replaced unasked.
+  std::string kind = "frames";  ///< The kind of results. Replacing those of another kind needs `overwrites`.
   std::vector<std::string> endings{".png"};
 
-  /// The frames that were asked for. An earlier run's others are not removed unasked.
+  /// The requested frames. Removing an earlier run's frames outside them needs `overwrites`.
   std::int64_t begin = 0;
   std::int64_t end = std::numeric_limits<std::int64_t>::max();
 
-  bool overwrites = false;   ///< The user has asked.
-  bool only_clears = false;  ///< This run writes no such files, so an earlier run's would be out of date.
+  bool overwrites = false;   ///< The user gave --overwrite.
+  bool only_clears = false;  ///< This run writes no such files, and only removes an earlier run's stale ones.
 };
 
-/// A folder of files such as 000000.png, 000001.png and so on, which holds one run. Publishing removes those
-/// that Marey recorded writing. If others are in the way, it is refused from the start.
+/// A folder with one run's numbered files: 000000.png, 000001.png and so on. Publishing removes the earlier
+/// files that Marey recorded writing. If other files are in the way, the constructor throws.
 class FrameFolderOutput : public Output {
  public:
   explicit FrameFolderOutput(const Path& path, FrameFolderPlan plan = {});

@@ -33,7 +33,7 @@ bool FileStamp::fits(const Path& file) const {
   return bytes == 0 || checksum_of(MappedFile(file, bytes).bytes()) == checksum;
 }
 
-bool FrameRecord::vouches_for(const Path& file) const {
+bool FrameRecord::has_unchanged(const Path& file) const {
   const auto [first, last] = files.equal_range(file.filename());
   return std::any_of(first, last, [&](const auto& entry) { return entry.second.fits(file); });
 }

@@ -14,7 +14,7 @@ inline constexpr auto frame_record_name = ".marey-frames.json";
 /// The first half of MurmurHash3's 128 bits, which takes less time than writing the bytes does.
 std::uint64_t checksum_of(std::string_view bytes);
 
-/// What tells a file that Marey wrote from another of the same name.
+/// A size and checksum, to tell a file that Marey wrote from another of the same name.
 struct FileStamp {
   std::uintmax_t bytes = 0;
   std::uint64_t checksum = 0;
@@ -25,14 +25,14 @@ struct FileStamp {
 };
 
 struct FrameRecord {
-  std::string kind;  ///< Of results, such as "flow".
+  std::string kind;  ///< The kind of results, such as "flow".
   std::multimap<std::string, FileStamp> files;
 
-  /// Whether this is one of the files, as it was written.
-  [[nodiscard]] bool vouches_for(const Path& file) const;
+  /// Whether the file is recorded, and unchanged since it was written.
+  [[nodiscard]] bool has_unchanged(const Path& file) const;
 };
 
-/// Nothing if the folder has none that can be read.
+/// Empty if the folder has no readable record.
 std::optional<FrameRecord> read_frame_record(const Path& folder);
 void write_frame_record(const Path& folder, const FrameRecord& record);
 

@@ -34,16 +34,16 @@ class FrameSource {
   /// False for a pipe or a camera.
   [[nodiscard]] virtual bool can_rewind() const { return true; }
 
-  /// Nothing if the first frame is stored with 8 bits.
+  /// Empty if the first frame is stored with 8 bits.
   [[nodiscard]] virtual std::optional<DeepFormat> deep_format() const { return std::nullopt; }
 
-  /// By which `read` scales a deep source.
+  /// The range by which `read` scales a deep source to 8 bits.
   [[nodiscard]] virtual std::optional<ValueRange> value_range() const { return std::nullopt; }
 
-  /// What the file declares, for showing progress. It can be missing or wrong.
+  /// The frame count that the file declares, for showing progress. It can be missing or wrong.
   [[nodiscard]] virtual std::optional<std::int64_t> expected_frames() const = 0;
 
-  /// Of all frames, which may take reading through the file. Empty if only decoding would tell.
+  /// The times of all frames, which may need a pass through the file. Empty if only decoding would give them.
   virtual std::vector<double> frame_times_s() { return {}; }
 
   /// The next `read` gives exactly the frame that reading from the start would give as number `frame`.
@@ -56,14 +56,14 @@ class FrameSource {
   /// Like `read`, but gives a deep source's own values, as grey or BGR.
   virtual std::optional<double> read_stored(cv::Mat& pixels) = 0;
 
-  /// True if the frame that was read last is lost to damage. It has kept its number and its time, and the
-  /// next good frame has stood in for its pixels.
+  /// Whether the last frame was lost to damage. It keeps its number and time, with the next good one's
+  /// pixels.
   [[nodiscard]] virtual bool was_lost() const { return false; }
 };
 
 using Sources = std::vector<std::unique_ptr<FrameSource>>;
 
-/// Base of the sources that are read through another, and describe themselves as that does.
+/// Base class for a source that wraps another, and forwards its properties.
 class SourceWrapper : public FrameSource {
  public:
   explicit SourceWrapper(std::unique_ptr<FrameSource> source) : source_(std::move(source)) {}
@@ -89,10 +89,10 @@ class SourceWrapper : public FrameSource {
   std::unique_ptr<FrameSource> source_;
 };
 
-/// The times of frames that have none of their own.
+/// Evenly spaced times, for frames that have no timestamps.
 std::vector<double> even_times_s(std::int64_t frames, double frame_rate);
 
-/// How a source reaches its user. It calls these on the thread that reads it.
+/// Callbacks for a source's notes and warnings. They are called on the thread that reads it.
 struct Messages {
   std::function<void(const std::string&)> note = [](const std::string& /*text*/) {};
   std::function<void(const std::string&)> warn = [](const std::string& /*text*/) {};
@@ -103,13 +103,13 @@ struct SourceOptions {
   int decoder_threads = 0;   ///< 0: one for each core.
   bool allows_pipe = false;  ///< The caller reads the source once, from front to back.
 
-  /// Ends the wait for a silent pipe or camera. Any thread may call it.
+  /// Polled, from any thread, while waiting for a pipe or camera. Returning true ends the wait.
   std::function<bool()> wants_stop = [] { return false; };
 
   bool is_live = false;       ///< No frame may be held back to look ahead.
   bool ignores_exif = false;  ///< Photographs stay as they are stored, which is how COLMAP reads them.
   Messages messages{};
-  std::shared_ptr<DeepScale> scale{};  ///< To share with other sources.
+  std::shared_ptr<DeepScale> scale{};  ///< Set this to share one scale with other sources.
 };
 
 /// Opens a video file, one image, a TIFF stack, a folder of images or a glob.

@@ -14,8 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// OpenCV reads an image's header, makes room and decodes in one call, and tries its own allocator when
-/// this one throws. What does stop it before the decoding is a pixel that takes no room.
+/// Stops an oversized image before it is decoded. OpenCV reads the header, allocates and decodes in one call,
+/// and falls back to its own allocator if this one throws. So this sets the pixel step to 0, which OpenCV
+/// rejects.
 class SizeGuard final : public cv::MatAllocator {
  public:
   cv::UMatData* allocate(int axes, const int* sizes, int type, void* data, std::size_t* steps,
@@ -36,7 +37,7 @@ class SizeGuard final : public cv::MatAllocator {
   const cv::MatAllocator& usual_ = *cv::Mat::getStdAllocator();
 };
 
-/// The decoders paint the missing part of such a file grey, or complain on standard error.
+/// Detects a truncated PNG or JPEG. The decoders would fill the rest with grey, or print to standard error.
 bool is_cut_short(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return bytes.rfind("IEND") == std::string_view::npos;
   if (bytes.starts_with("\xFF\xD8"))
@@ -44,7 +45,7 @@ bool is_cut_short(std::string_view bytes) {
   return false;
 }
 
-/// Jobs write their results in these formats, so in a folder they are frames only if nothing else is.
+/// Jobs write results in these formats, so such files count as frames only in a folder with no other images.
 bool has_float_ending(const Path& path) { return ending_of(path) == ".pfm" || ending_of(path) == ".exr"; }
 
 }  // namespace

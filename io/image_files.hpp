@@ -10,19 +10,19 @@ class Mat;
 
 namespace marey::io {
 
-/// The images that a folder, a glob or one image's path names, in natural order and without strays.
-/// Nothing if `input` names a file of another kind.
+/// The images that a folder, a glob or an image's path names, in natural order and without hidden or
+/// unrelated files. Empty if `input` names a file of another kind.
 std::vector<Path> find_images(const Path& input);
 
 /// False for a video, a folder, a glob and a TIFF stack.
 bool is_one_image(const Path& input);
 
-/// A file's bytes, in the format of `path`'s ending.
+/// Encodes an image in the format of `path`'s extension.
 std::string encode_image(const Path& path, const cv::Mat& image);
 
 bool has_image_ending(const Path& path);
 
-/// Whether the format of `path`'s ending keeps numbers of that type of OpenCV's, such as CV_16U.
+/// Whether the format of `path`'s extension can store this OpenCV depth, such as CV_16U.
 bool can_hold(const Path& path, int type);
 
 /// `mode` is made of OpenCV's IMREAD flags.

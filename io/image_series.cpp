@@ -65,7 +65,7 @@ class ImageSeries final : public FrameSource {
   /// OpenCV cannot turn floats into grey or colour while it decodes them.
   static bool converts_while_decoding(const Path& file) { return !can_hold(file, CV_32F); }
 
-  /// `colours` is a wish: the image may come as grey or as BGR.
+  /// `colours` is only a hint: the image may come back as grey or as BGR.
   cv::Mat decode(std::int64_t number, cv::ImreadModes colours) {
     const auto& [file, page] = frames_[number];
     const int mode = flags_ | (converts_while_decoding(*file) ? colours : cv::IMREAD_ANYCOLOR);
@@ -77,7 +77,7 @@ class ImageSeries final : public FrameSource {
     return image;
   }
 
-  /// A deep image among those of 8 bits is scaled by itself.
+  /// A deep image in an 8-bit series is scaled by its own range.
   static void convert(const cv::Mat& image, ImageView<std::uint8_t> grey, ImageView<Bgr> colour) {
     RangeMeter meter(DeepFormat::of(image.depth()));
     meter.add(image);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_table_line_bytes = 256 << 10;
 
-/// Takes the line for the table's header, if it has the required names.
+/// Tries the line as the table's header. Returns whether it has the required names.
 bool read_header(std::string_view line, std::size_t required, TextTable& table) {
   for (const char separator : {',', ';', '\t'}) {
     const auto titles = split_cells(lower_case(std::string(line)), separator);
@@ -30,7 +30,7 @@ bool read_header(std::string_view line, std::size_t required, TextTable& table) 
   return false;
 }
 
-/// Takes one line, or several where a quoted cell holds line breaks.
+/// Removes one row from `text`: a line, or several where a quoted cell holds line breaks.
 std::string_view take_row(std::string_view& text, char separator) {
   std::string_view row = take_line(text);
   while (std::ranges::count(row, '"') % 2 == 1 && row.size() <= max_table_line_bytes) {

@@ -23,11 +23,11 @@ struct TextRow {
   std::vector<std::string> cells;  ///< In the file's order, up to the last that is not empty.
 };
 
-/// A table before its cells are taken for numbers. A `column` is a place among the names that were asked for.
+/// A table whose cells are still text. A `column` argument is an index into `names`.
 struct TextTable {
   Path path;
   std::vector<std::string> names;
-  std::vector<std::optional<std::size_t>> places{};  ///< Of those names in the file.
+  std::vector<std::optional<std::size_t>> places{};  ///< Each name's column in the file.
   std::size_t width = 0;
   char separator = ',';
   std::vector<TextRow> rows{};

@@ -17,7 +17,7 @@ bool holds_no_data(std::string_view line) {
   return text.empty() || is_one_of(text.front(), "#%") || text == "---" || line.starts_with("...");
 }
 
-/// Those that PyYAML and OpenCV write. OpenCV also takes "C:\data" as it stands.
+/// Accepts only the escapes that PyYAML and OpenCV write, since OpenCV reads "C:\data" literally.
 bool is_escape(std::string_view after_backslash) {
   if (after_backslash.empty() || is_one_of(after_backslash.front(), "\"\\ nrt")) return true;
   const std::size_t digits = after_backslash.front() == 'x' ? 2 : 4;
@@ -92,7 +92,8 @@ class DialectConverter {
     copy_plain(line.substr(at));
   }
 
-  /// OpenCV's plain text may start with any sign, and hold colons. No value that we use does.
+  /// OpenCV allows an unquoted value to start with any character and to hold colons. They are made harmless
+  /// here, which changes no value that we use.
   void copy_plain(std::string_view text) {
     if (is_one_of(text.front(), "@`%,*]}") || text.starts_with("- ")) yaml_ += '_';
     for (std::size_t at = 0; at < text.size() && !starts_comment(text, at); ++at) {
@@ -101,7 +102,7 @@ class DialectConverter {
     }
   }
 
-  /// What stands in brackets or quotes. OpenCV writes a map there as "{ x:1, y:2 }".
+  /// Copies text in brackets or quotes (YAML's flow style). OpenCV writes a map there as "{ x:1, y:2 }".
   void copy_flow(std::string_view line) {
     for (std::size_t at = 0; at < line.size() && !is_too_deep(); ++at) {
       if (quote_ != 0) {
@@ -133,9 +134,9 @@ class DialectConverter {
 
   bool may_have_aliases_;
   std::string yaml_;
-  std::optional<std::size_t> text_parent_;  ///< Lines that are indented beyond this column go on with a text.
+  std::optional<std::size_t> text_parent_;  ///< Lines indented beyond this column continue a plain value.
   std::size_t brackets_ = 0;
-  char quote_ = 0;  ///< The one that is open.
+  char quote_ = 0;  ///< The open quote character, or 0.
   bool may_be_key_ = false;
   bool may_open_quote_ = true;
 };

@@ -19,13 +19,13 @@ Output::Output(const Path& path) : path_(path), target_(path), draft_(path) {
   if (!error) fs::create_directories(target_.parent_path(), error);
   if (error) throw file_error(path, "cannot create its folder: " + error.message());
 
-  // A folder that exists may be another file system than its parent, or the only one that may be written to.
+  // An existing folder holds its own draft, since its parent may be read-only or on another file system.
   const bool is_folder = fs::is_directory(target_, error);
   if (is_folder) remove_dead_drafts(target_.parent_path());
   drafts_ = DraftFolder::open(is_folder ? target_ : target_.parent_path());
   draft_ = drafts_->new_draft();
 
-  // The draft of a private file is private from its first byte.
+  // Create the draft with the old file's permissions, so that private data is never readable by others.
   if (struct stat old{}; stat(target_.c_str(), &old) == 0 && S_ISREG(old.st_mode))
     ::close(open(draft_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC,
                  (old.st_mode & ACCESSPERMS) | S_IRUSR | S_IWUSR));
@@ -75,7 +75,7 @@ void write_file(const Path& path, std::string_view bytes) {
 
 void replace_file(const Path& draft, const Path& target) {
   if (struct stat old{}; stat(target.c_str(), &old) == 0) {
-    // Only root may keep another's ownership, and some file systems have no modes.
+    // Errors are ignored: only root may keep another user's ownership, and some file systems have no modes.
     std::ignore = chown(draft.c_str(), geteuid() == 0 ? old.st_uid : static_cast<uid_t>(-1), old.st_gid);
     chmod(draft.c_str(), old.st_mode & ALLPERMS);
   }

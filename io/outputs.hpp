@@ -19,7 +19,7 @@ class Output {
   /// Writes out all that is left. Throws if any of it did not reach the disk.
   virtual void close() = 0;
 
-  /// After `close`: replaces what had this name.
+  /// Renames the draft to its final name, replacing any earlier file. Call it after `close`.
   virtual void publish();
 
   [[nodiscard]] const Path& path() const { return path_; }
@@ -53,14 +53,14 @@ class TextOutput : public Output {
   std::ofstream file_;
 };
 
-/// All of it or nothing.
+/// Writes a file atomically.
 void write_file(const Path& path, std::string_view bytes);
 
 /// Renames a draft, and gives it the mode and the group of the file that it replaces.
 void replace_file(const Path& draft, const Path& target);
 
-/// A table that an earlier run wrote beside its other results, and that this run does not. Publishing removes
-/// it, if it begins with that header.
+/// A table that an earlier run may have written, and this run does not. Publishing removes the file if it
+/// begins with `header`.
 class OutdatedTable : public Output {
  public:
   OutdatedTable(const Path& path, std::string header) : Output(path), header_(std::move(header)) {}

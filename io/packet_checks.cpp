@@ -28,8 +28,8 @@ bool has_blank_sector(const AVPacket& packet, const AVCodecParameters& stream) {
   const bool is_h264 = stream.codec_id == AV_CODEC_ID_H264;
   if (!is_h264 && stream.codec_id != AV_CODEC_ID_HEVC) return false;
 
-  // Only in MP4 and Matroska does each unit begin with its length. Elsewhere a recorder's own headers may
-  // stand between the units, with short runs of zeros.
+  // Only in MP4 and Matroska does each NAL unit begin with its length. Elsewhere a recorder may put its own
+  // headers between the units, with short runs of zeros.
   constexpr std::size_t min_run_in_slice = 16, min_run_in_stream = 256;
   const int size_at = is_h264 ? 4 : 21;
   if (stream.extradata_size <= size_at || stream.extradata[0] != 1)
@@ -38,7 +38,7 @@ bool has_blank_sector(const AVPacket& packet, const AVCodecParameters& stream) {
   for (std::string_view rest = bytes_in(packet); rest.size() > length_bytes;) {
     std::size_t length = 0;
     for (const unsigned char byte : rest.substr(0, length_bytes)) length = length << 8 | byte;
-    if (length == 0 || length > rest.size() - length_bytes) return false;  // The decoder sees that.
+    if (length == 0 || length > rest.size() - length_bytes) return false;  // The decoder detects it.
     const std::string_view unit = rest.substr(length_bytes, length);
     const int type = is_h264 ? unit[0] & 31 : unit[0] >> 1 & 63;
     const bool is_slice = is_h264 ? type == 1 || type == 5 : type < 32;
@@ -48,7 +48,7 @@ bool has_blank_sector(const AVPacket& packet, const AVCodecParameters& stream) {
   return false;
 }
 
-bool ends_whole(const AVPacket& packet, AVCodecID codec) {
+bool has_intact_end(const AVPacket& packet, AVCodecID codec) {
   if (codec != AV_CODEC_ID_MJPEG) return false;
   const std::string_view bytes = bytes_in(packet), padding("\0\xFF", 2);
   return bytes.substr(0, bytes.find_last_not_of(padding) + 1).ends_with("\xFF\xD9");

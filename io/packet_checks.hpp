@@ -5,11 +5,11 @@
 
 namespace marey::io {
 
-/// Whether a slice of H.264 or HEVC has a run of zeros within it, as an unreadable sector or an unfinished
-/// download leaves. Those formats never do, but their decoders often make a picture of it.
+/// Whether an H.264 or HEVC slice contains a run of zeros, as left by an unreadable sector or an unfinished
+/// download. A valid slice never does, but the decoders often accept it.
 bool has_blank_sector(const AVPacket& packet, const AVCodecParameters& stream);
 
-/// For the packet before a broken one: false unless the damage is known not to have begun in it.
-bool ends_whole(const AVPacket& packet, AVCodecID codec);
+/// True only if the packet's end is known to be intact, so that damage in the next one did not begin in it.
+bool has_intact_end(const AVPacket& packet, AVCodecID codec);
 
 }  // namespace marey::io

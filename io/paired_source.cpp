@@ -37,7 +37,7 @@ std::int64_t PairedSource::own_frame(std::int64_t frame) const {
 
 FrameSource& PairedSource::source_at_next() {
   std::int64_t frame = own_frame(next_ + lag_);
-  if (count_ && frame >= *count_ && own_frame(next_ + lag_ - std::clamp(lag_, 0, stand_ins)) < *count_)
+  if (count_ && frame >= *count_ && own_frame(next_ + lag_ - std::clamp(lag_, 0, max_repeats)) < *count_)
     frame = *count_ - 1;
   ++next_;
   source().seek(frame);

@@ -1,11 +1,11 @@
-// One camera's frames in step with another's.
+// One camera's frames, synchronised with another's.
 #pragma once
 
 #include "io/frame_source.hpp"
 
 namespace marey::io {
 
-/// When each frame is shown, counted from the first. Beyond the known frames it goes on evenly.
+/// Each frame's time, relative to the first. Beyond the known frames it is extrapolated at the frame rate.
 class Timeline {
  public:
   explicit Timeline(FrameSource& source);
@@ -26,9 +26,9 @@ class PairedSource final : public SourceWrapper {
 
   void set_lag(int frames) { lag_ = frames; }
 
-  /// The first frame that this has. So that a small lag costs no frames, the source's first and last
-  /// stand in for the two beyond them.
-  [[nodiscard]] std::int64_t first_frame() const { return std::max(-lag_ - stand_ins, 0); }
+  /// The first available frame. So that a small lag loses no frames, the recording's first and last frames
+  /// are repeated for up to two frames beyond its ends.
+  [[nodiscard]] std::int64_t first_frame() const { return std::max(-lag_ - max_repeats, 0); }
 
   std::vector<double> frame_times_s() override { return {}; }
   [[nodiscard]] bool was_lost() const override { return source().was_lost(); }
@@ -37,11 +37,11 @@ class PairedSource final : public SourceWrapper {
   std::optional<double> read_stored(cv::Mat& pixels) override;
 
  private:
-  static constexpr int stand_ins = 2;
+  static constexpr int max_repeats = 2;
 
   [[nodiscard]] std::int64_t own_frame(std::int64_t frame) const;
 
-  /// The source, moved to the frame that pairs with the next of this.
+  /// Seeks the wrapped source to the frame that pairs with `next_`, and returns it.
   FrameSource& source_at_next();
 
   std::shared_ptr<const Timeline> reference_;

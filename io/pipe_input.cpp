@@ -18,8 +18,8 @@ PipeInput::PipeInput(const Path& path, std::function<bool()> wants_stop)
       wants_stop_(std::move(wants_stop)) {
   if (descriptor_ < 0) throw file_error(path, std::strerror(errno));
   constexpr int buffer_bytes = 1 << 16;
-  const auto call = [](void* self, std::uint8_t* bytes, int most) {
-    return static_cast<PipeInput*>(self)->read(bytes, most);
+  const auto call = [](void* self, std::uint8_t* bytes, int max_bytes) {
+    return static_cast<PipeInput*>(self)->read(bytes, max_bytes);
   };
   context_ = avio_alloc_context(static_cast<std::uint8_t*>(av_malloc(buffer_bytes)), buffer_bytes, 0, this,
                                 call, nullptr, nullptr);
@@ -31,12 +31,12 @@ PipeInput::~PipeInput() {
   close(descriptor_);
 }
 
-int PipeInput::read(std::uint8_t* bytes, int most) {
-  constexpr int patience_ms = 50;
+int PipeInput::read(std::uint8_t* bytes, int max_bytes) {
+  constexpr int poll_ms = 50;
   while (!wants_stop_()) {
     pollfd readable{descriptor_, POLLIN, 0};
-    if (poll(&readable, 1, patience_ms) <= 0) continue;
-    const auto count = ::read(descriptor_, bytes, most);
+    if (poll(&readable, 1, poll_ms) <= 0) continue;
+    const auto count = ::read(descriptor_, bytes, max_bytes);
     if (count >= 0) return count == 0 ? AVERROR_EOF : static_cast<int>(count);
     if (errno != EAGAIN && errno != EINTR) return AVERROR(errno);
   }

@@ -10,7 +10,7 @@ namespace marey::io {
 /// True for "-", which is standard input, and for a named pipe.
 bool is_pipe(const Path& path);
 
-/// A pipe as FFmpeg's input. FFmpeg's own would wait for a silent writer through any request to stop.
+/// A pipe as FFmpeg's input. FFmpeg's own reader blocks while the writer is silent, and cannot be stopped.
 class PipeInput {
  public:
   PipeInput(const Path& path, std::function<bool()> wants_stop);
@@ -21,7 +21,7 @@ class PipeInput {
   [[nodiscard]] AVIOContext* context() const { return context_; }
 
  private:
-  int read(std::uint8_t* bytes, int most);
+  int read(std::uint8_t* bytes, int max_bytes);
 
   int descriptor_;
   std::function<bool()> wants_stop_;

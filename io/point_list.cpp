@@ -12,10 +12,10 @@
 namespace marey::io {
 namespace {
 
-/// A sum, a mean and a few more may follow the points.
+/// The number of summary rows (sum, mean and the like) that may follow the points.
 constexpr std::size_t max_totals_rows = 6;
 
-/// What spreadsheets call sums and means. Other labels are told by their rows' numbers.
+/// Spreadsheets' labels for sums and means. Rows with other labels are recognised by their numbers.
 bool is_totals_label(const std::string& cell) {
   static const auto labels = split_words(
       "total totals subtotal sum mean average avg summe gesamt gesamtsumme ergebnis gesamtergebnis "
@@ -26,7 +26,7 @@ bool is_totals_label(const std::string& cell) {
   return text == "grand total" || std::ranges::count(labels, text) > 0;
 }
 
-/// Half a unit of a number's last digit, since a spreadsheet saves numbers as it shows them.
+/// A number's rounding error: half a unit of its last digit, since a spreadsheet saves numbers as shown.
 double rounding_of(const std::string& number) {
   const std::size_t point = number.find_first_of(".,");
   return point == std::string::npos
@@ -34,7 +34,7 @@ double rounding_of(const std::string& number) {
              : 0.5 * std::pow(10, 1.0 + static_cast<double>(point) - static_cast<double>(number.size()));
 }
 
-/// Judges the rows at the end of a table against the rows above them.
+/// Tells whether a row at the end of a table is a point, or the sum or mean of the rows above it.
 class TotalsTest {
  public:
   enum Verdict { point, doubtful, totals };
@@ -61,7 +61,7 @@ class TotalsTest {
     const bool is_labelled = std::ranges::any_of(row.cells, is_text);
     if (count_ == 0) return point;
 
-    // The label stands in a coordinate's place, or not every column is added up.
+    // A coordinate is missing if a label has taken its cell, or if only one column was summed.
     if (!x && !y)
       return table_.cell(row, 1).empty() && !starts_with_digit(table_.cell(row, 0)) ? totals : point;
     if (!x || !y) {
@@ -70,7 +70,7 @@ class TotalsTest {
       return is_summary && !starts_with_digit(table_.cell(row, 1 - axis)) ? totals : point;
     }
 
-    // The third of three evenly spaced points is often the sum of two, and a centre is a mean.
+    // Real points can match: the third of three evenly spaced ones is often a sum, and a centre is a mean.
     if (is_sum(row, 0) && is_sum(row, 1)) {
       const bool is_outside = *x >= frame_.width || *y >= frame_.height;
       if (count_ >= 3 || (count_ == 2 && is_outside) || has_stray_label(row, false)) return totals;
@@ -120,14 +120,14 @@ PointList read_point_list(const Path& path, Size frame) {
     list.warnings.push_back(fmt::format("{}: line {} {}", path.string(), row.line, text));
   };
 
-  // A row that calls itself a total may stand anywhere.
+  // A row that is labelled as a total may be anywhere.
   std::erase_if(rows, [&](const TextRow& row) {
     const bool is_totals = std::ranges::any_of(row.cells, is_totals_label);
     if (is_totals) warn(row, "is labelled as totals, so it is not tracked");
     return is_totals;
   });
 
-  // Others are told by their numbers, and only at the end.
+  // Other totals are recognised by their numbers, and only at the end of the table.
   for (std::size_t count = rows.size() - std::min(rows.size(), max_totals_rows); count < rows.size();
        ++count) {
     const TotalsTest test(table, std::span(rows).first(count), frame);

@@ -15,8 +15,14 @@ Tensor with_four_axes(const Path& name, Tensor tensor) {
   const auto given = tensor.shape;
   auto& shape = tensor.shape;
   auto& strides = tensor.strides;
-  if (shape.size() == 2 || (shape.size() == 3 && shape.back() > 4)) shape.push_back(1), strides.push_back(1);
-  if (shape.size() == 3) shape.insert(shape.begin(), 1), strides.insert(strides.begin(), 0);
+  if (shape.size() == 2 || (shape.size() == 3 && shape.back() > 4)) {
+    shape.push_back(1);
+    strides.push_back(1);
+  }
+  if (shape.size() == 3) {
+    shape.insert(shape.begin(), 1);
+    strides.insert(strides.begin(), 0);
+  }
   if (shape.size() != 4 || strides.size() != 4 || std::ranges::min(shape) < 1 || shape[3] == 2 ||
       shape[3] > 4) {
     throw UsageError(fmt::format(
@@ -30,7 +36,7 @@ Tensor with_four_axes(const Path& name, Tensor tensor) {
 /// OpenCV's types, in the order of Tensor::Type.
 constexpr std::array tensor_types{CV_8U, CV_16U, CV_32S, CV_32F, CV_64F};
 
-/// Copies rows of a clip, with no gaps. `Bytes` is the size of a number.
+/// Copies strided rows of a clip into contiguous `pixels`. `Bytes` is the size of one element.
 template <std::size_t Bytes>
 void gather_numbers(const std::byte* first, const Tensor& clip, cv::Mat& pixels) {
   const int width = pixels.cols, channels = pixels.channels();

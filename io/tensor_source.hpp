@@ -5,7 +5,7 @@
 
 namespace marey::io {
 
-/// What stands for a tensor where a path would, also in messages.
+/// A tensor's name, used in place of a path, also in messages.
 inline std::string tensor_name(const std::string& label) { return "<" + label + ">"; }
 inline bool names_tensor(const std::string& input) { return input.starts_with('<') && input.ends_with('>'); }
 

@@ -49,10 +49,10 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-std::vector<std::string_view> split_words(std::string_view text, std::size_t most) {
+std::vector<std::string_view> split_words(std::string_view text, std::size_t max_words) {
   std::vector<std::string_view> words;
   for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(words.back().size()))) {
-    words.push_back(words.size() + 1 == most ? text : text.substr(0, text.find_first_of(blanks)));
+    words.push_back(words.size() + 1 == max_words ? text : text.substr(0, text.find_first_of(blanks)));
   }
   return words;
 }
@@ -82,7 +82,7 @@ std::string text_cell(const std::string& text) {
 }
 
 std::string decode_text(const std::string& bytes) {
-  // With the terminating zero, or else a last letter in Latin-1 would pass for UTF-8 that is cut short.
+  // The terminating zero is included, or a final Latin-1 letter would be taken for truncated UTF-8.
   std::size_t size = 0;
   const std::unique_ptr<std::uint8_t, decltype(&std::free)> text(
       u8_conv_from_encoding("autodetect_utf8", iconveh_error, bytes.c_str(), bytes.size() + 1, nullptr,
@@ -121,7 +121,7 @@ std::string duration_text(double seconds) {
 
 std::string nearest_name(const std::string& typed, const std::vector<std::string>& known) {
   const std::string word = lower_case(typed.substr(0, 64));
-  // A name with a part left out or added, as in "corners" for "max-corners", counts as one slip.
+  // A name with a part left out or added, as in "corners" for "max-corners", counts as one edit.
   const auto distance = [&](const std::string& name) {
     const bool overlaps =
         word.size() > 3 && (name.find(word) != std::string::npos || word.find(name) != std::string::npos);

@@ -16,18 +16,18 @@ std::vector<std::string_view> split_lines(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 
-/// Splits at white space. Word number `most` is all the rest.
-std::vector<std::string_view> split_words(std::string_view text, std::size_t most = SIZE_MAX);
+/// Splits at white space into at most `max_words` words, of which the last holds all the remaining text.
+std::vector<std::string_view> split_words(std::string_view text, std::size_t max_words = SIZE_MAX);
 
-/// Without quotes and surrounding blanks.
+/// Splits a CSV line into cells, without their quotes and surrounding blanks.
 std::vector<std::string> split_cells(std::string_view line, char separator);
 
-/// For a CSV file, so that no spreadsheet splits it or runs it as a formula.
+/// Quotes text for a CSV file, so that no spreadsheet splits it or runs it as a formula.
 std::string text_cell(const std::string& text);
 
 std::optional<double> parse_number(std::string text, bool decimal_comma);
 
-/// Sorts as people count: every number is padded to one width, and letter case is set aside.
+/// A key for natural sorting: every number is padded to one width, and letter case is ignored.
 std::string natural_key(const std::string& text);
 
 /// UTF-8, from bytes that are UTF-8 or Latin-1.

@@ -24,8 +24,8 @@ Size tiff_page_size(TIFF* file) {
   return {side(TIFFTAG_IMAGEWIDTH), side(TIFFTAG_IMAGELENGTH)};
 }
 
-/// OpenCV would take these for damage, and say so on standard error.
-void require_known_numbers(const Path& path, TIFF* file) {
+/// Rejects sample types that OpenCV cannot read. It would report them as damage, on standard error.
+void require_supported_samples(const Path& path, TIFF* file) {
   const int bits = tiff_field<std::uint16_t>(file, TIFFTAG_BITSPERSAMPLE);
   const int kind = tiff_field<std::uint16_t>(file, TIFFTAG_SAMPLEFORMAT);
   const bool is_float = kind == SAMPLEFORMAT_IEEEFP;
@@ -80,8 +80,8 @@ std::vector<int> list_tiff_frames(const Path& path) {
   }();
   const std::unique_ptr<TIFF, void (*)(TIFF*)> file(
       std::filesystem::is_regular_file(path) ? TIFFOpen(path.c_str(), "rmO") : nullptr, TIFFClose);
-  if (!file) return {0};  // Decoding it names the fault.
-  require_known_numbers(path, file.get());
+  if (!file) return {0};  // The error is reported when it is decoded.
+  require_supported_samples(path, file.get());
   require_plain_stack(path, file.get());
 
   std::vector<int> frames{0};
@@ -100,7 +100,7 @@ std::vector<int> list_tiff_frames(const Path& path) {
     frames.push_back(page);
     has_two_of_one_size = has_two_of_one_size || tiff_page_size(file.get()) == size;
   }
-  // Not every program marks its thumbnails.
+  // Not every program marks its thumbnails, so it is a stack only if another page has the first one's size.
   return has_two_of_one_size ? frames : std::vector{0};
 }
 

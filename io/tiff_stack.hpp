@@ -10,11 +10,11 @@ namespace marey::io {
 
 bool is_tiff(const Path& path);
 
-/// The numbers of the pages that are frames, and not thumbnails or masks. Where the file breaks off, the last
-/// is a page that cannot be read.
+/// The indices of the pages that are frames, and not thumbnails or masks. If the file is truncated, the last
+/// index is that of the page that cannot be read.
 std::vector<int> list_tiff_frames(const Path& path);
 
-/// OpenCV walks through all earlier pages to reach one, so pages that are read in order are read in runs.
+/// Reads pages in batches when they are read in order, since OpenCV walks all earlier pages to reach one.
 class TiffPages {
  public:
   /// `mode` is made of OpenCV's IMREAD flags.

@@ -11,7 +11,7 @@
 namespace marey::io {
 namespace {
 
-/// Without their padding. The separator is a tab, unless a spreadsheet or an editor has replaced it.
+/// A line's cells, trimmed. The separator is a tab, unless a spreadsheet or an editor has replaced it.
 std::vector<std::string> trc_cells(std::string_view line, char separator) {
   if (separator != ' ') return split_cells(line, separator);
   const auto words = split_words(line);
@@ -42,7 +42,7 @@ double metres_per_unit(const Path& path, std::string_view values, char separator
   throw file_error(path, "its header gives no Units, which must be m, cm, mm or in");
 }
 
-/// The first line from `begin` on that holds `key` in any letter case, among those that a header can take.
+/// The first line from `begin` on that holds `key` in any letter case, within the file's first 20 lines.
 std::size_t header_line(const Path& path, const std::vector<std::string_view>& lines, std::size_t begin,
                         const std::string& key) {
   constexpr std::size_t max_header_lines = 20;

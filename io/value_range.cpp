@@ -10,17 +10,16 @@ namespace {
 /// Beyond this, a float stands for "no data", as NaN does.
 constexpr float max_float_value = 1e30F;
 
-/// How far past the content's range stuck pixels, pure black and pure white may push the range, over its
-/// span.
+/// How far stuck pixels, pure black and pure white may extend the content's range, as a share of its span.
 constexpr double outlier_reach = 0.25;
 
 constexpr double max_stuck_share = 0.003;
 
-ValueRange both(ValueRange a, ValueRange b) {
+ValueRange union_of(ValueRange a, ValueRange b) {
   return {std::min(a.black, b.black), std::max(a.white, b.white)};
 }
 
-/// Of the numbers that `counts` is true of. Without any, black lies above white.
+/// The minimum and maximum of the values for which `counts` is true. If there are none, black is above white.
 template <class Number, class Counts>
 ValueRange extremes_of(const cv::Mat& image, const Counts& counts) {
   constexpr Number lowest = std::numeric_limits<Number>::lowest(),
@@ -35,7 +34,8 @@ ValueRange extremes_of(const cv::Mat& image, const Counts& counts) {
   return {static_cast<double>(low), static_cast<double>(high)};
 }
 
-/// The range of all of a frame's values, and that of its content, as far as that lies beyond `known`.
+/// The range of all of a frame's values, and that of its content, which leaves out outliers. The second is
+/// computed only if the first exceeds `known`.
 template <class Number>
 std::pair<ValueRange, ValueRange> ranges_of(const cv::Mat& frame, double white, ValueRange known) {
   constexpr bool is_float = std::is_floating_point_v<Number>;
@@ -43,13 +43,13 @@ std::pair<ValueRange, ValueRange> ranges_of(const cv::Mat& frame, double white, 
     return !is_float || std::abs(static_cast<float>(value)) < max_float_value;
   };
   const ValueRange all = extremes_of<Number>(frame, is_data);
-  if (both(all, known) == known) return {all, known};
+  if (union_of(all, known) == known) return {all, known};
 
   // The median removes hot and dead pixels and columns, and keeps small objects.
   cv::Mat content;
   cv::medianBlur(frame, content, 3);
 
-  // Black borders, saturated areas and missing data go too, with their rims, in which they mix with the
+  // Also remove black borders, saturated areas and missing data, with a margin in which they blend into the
   // picture.
   if (is_float || all.black <= 0 || all.white >= white) {
     const cv::Mat values = frame.reshape(1);
@@ -105,8 +105,8 @@ void RangeMeter::add(const cv::Mat& frame) {
     frame.convertTo(floats, CV_32F);
     std::tie(all, content) = ranges_of<float>(floats, format_.white, content_);
   }
-  all_ = both(all_, all);
-  content_ = both(content_, content);
+  all_ = union_of(all_, all);
+  content_ = union_of(content_, content);
 }
 
 ValueRange RangeMeter::range(double margin) const {
@@ -151,10 +151,10 @@ void to_8_bits(const cv::Mat& pixels, ValueRange range, ImageView<std::uint8_t> 
     bounded.reshape(pixels.channels()).convertTo(bytes, CV_8U, gain, -range.black * gain);
   }
   const bool is_grey = bytes.channels() == 1;
-  if (grey.data != nullptr)
-    is_grey ? bytes.copyTo(as_mat(grey)) : cv::cvtColor(bytes, as_mat(grey), cv::COLOR_BGR2GRAY);
-  if (colour.data != nullptr)
-    is_grey ? cv::cvtColor(bytes, as_mat(colour), cv::COLOR_GRAY2BGR) : bytes.copyTo(as_mat(colour));
+  if (grey.data != nullptr && is_grey) bytes.copyTo(as_mat(grey));
+  if (grey.data != nullptr && !is_grey) cv::cvtColor(bytes, as_mat(grey), cv::COLOR_BGR2GRAY);
+  if (colour.data != nullptr && is_grey) cv::cvtColor(bytes, as_mat(colour), cv::COLOR_GRAY2BGR);
+  if (colour.data != nullptr && !is_grey) bytes.copyTo(as_mat(colour));
 }
 
 }  // namespace marey::io

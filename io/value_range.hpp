@@ -24,10 +24,10 @@ struct ValueRange {
 /// How a deep source stores its values.
 struct DeepFormat {
   int type;             ///< OpenCV's, such as CV_16U.
-  double white;         ///< The largest whole number that it holds, or 1 for floats.
-  bool is_yuv = false;  ///< Video for the screen, whose black and white are where the format puts them.
+  double white;         ///< The largest integer that it holds, or 1 for floats.
+  bool is_yuv = false;  ///< Ordinary video, whose format defines its black and white levels.
 
-  /// For images of that type of OpenCV's.
+  /// The format of images with this OpenCV depth.
   static DeepFormat of(int type);
 
   [[nodiscard]] bool is_float() const;
@@ -52,8 +52,8 @@ class RangeMeter {
     return !format_.is_float() && range() == format_.full_range() && !is_blank();
   }
 
-  /// Frames that use half or more of a usual range (the format's, 0 to 1 or 0 to 255) keep that, and so their
-  /// look. Any other range is widened at both ends by `margin` times its span.
+  /// If the frames use half or more of a standard range (the format's, 0 to 1 or 0 to 255), this is that
+  /// range, which keeps their look. Any other range is widened at both ends by `margin` times its span.
   [[nodiscard]] ValueRange range(double margin = 0) const;
 
  private:

@@ -10,7 +10,7 @@
 namespace marey::io {
 namespace {
 
-/// Only a stream with hardly any key frames gets there.
+/// Only a stream with hardly any key frames reaches this limit.
 constexpr std::size_t max_kept_packet_bytes = 256 << 20;
 
 #ifdef AV_CODEC_FLAG_COPY_OPAQUE
@@ -37,10 +37,10 @@ VideoDecoder::Codec::Codec(const Path& path, const VideoPackets& packets, int th
   context_->pkt_timebase = stream.time_base;
   context_->thread_count = threads;
   context_->flags |= serial_flag;
-  if (packets.is_live()) context_->thread_type = FF_THREAD_SLICE;  // Threads on frames each hold one back.
-  // Only the decoder can tell that a raw stream is cut short, and by default it would paint over the gap.
+  if (packets.is_live()) context_->thread_type = FF_THREAD_SLICE;  // Frame threads would add latency.
+  // Only the decoder can tell that a raw stream is truncated, and by default it would conceal the error.
   if (!packets.has_timestamps()) context_->err_recognition |= AV_EF_EXPLODE;
-  ffmpeg::flag_concealment(*context_, is_suspicious_);
+  ffmpeg::flag_concealment(*context_, damage_flag_);
   if (codec == nullptr || avcodec_open2(context_.get(), codec, nullptr) < 0) {
     throw file_error(
         path, fmt::format("FFmpeg cannot decode its {} video", avcodec_get_name(stream.codecpar->codec_id)));
@@ -57,27 +57,27 @@ bool VideoDecoder::Codec::send(AVPacket& packet, std::int64_t serial) {
   }
   set_serial(*context_, packet, serial);
   const bool is_taken = avcodec_send_packet(context_.get(), &packet) >= 0;
-  if (!is_taken) is_suspicious_ = true;
+  if (!is_taken) damage_flag_ = true;
   return is_taken;
 }
 
 void VideoDecoder::Codec::drain() {
   const int status = avcodec_send_packet(context_.get(), nullptr);
-  if (status < 0 && status != AVERROR_EOF) is_suspicious_ = true;
+  if (status < 0 && status != AVERROR_EOF) damage_flag_ = true;
 }
 
 int VideoDecoder::Codec::receive(AVFrame& frame) {
   for (;;) {
     const int status = avcodec_receive_frame(context_.get(), &frame);
     if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return status;
-    if (status < 0 || frame.decode_error_flags != 0) is_suspicious_ = true;
+    if (status < 0 || frame.decode_error_flags != 0) damage_flag_ = true;
     if (status >= 0) return 0;
   }
 }
 
 void VideoDecoder::Codec::flush(bool is_at_key_frame) {
   avcodec_flush_buffers(context_.get());
-  is_suspicious_ = false;
+  damage_flag_ = false;
   awaits_key_frame_ = is_at_key_frame;
   key_timestamp_.reset();
 }
@@ -88,11 +88,11 @@ VideoDecoder::VideoDecoder(const Path& path, VideoPackets& packets, int threads)
 std::optional<DecodedFrame> VideoDecoder::next() {
   if (!packets_.is_file()) return decode();
   if (!waiting_) waiting_ = decode();
-  for (bool is_passing_over = false; waiting_; is_passing_over = true) {
+  for (bool is_skipping = false; waiting_; is_skipping = true) {
     last_found_.reset();
     std::optional<DecodedFrame> frame = std::exchange(waiting_, decode());
-    if (is_passing_over && !frame->is_after_damage) continue;
-    if (!last_found_ || !spoils(*last_found_, *frame->data)) return frame;
+    if (is_skipping && !frame->is_after_damage) continue;
+    if (!last_found_ || !corrupts(*last_found_, *frame->data)) return frame;
   }
   return std::nullopt;
 }
@@ -102,8 +102,8 @@ std::optional<DecodedFrame> VideoDecoder::decode() {
   for (;;) {
     if (has_ended_) return std::nullopt;
     const int status = codec_.receive(*frame);
-    // A camera's frame that USB has spoilt does not come out, and its stream needs no more than that.
-    if (codec_.take_suspicion() && !packets_.is_live()) find_damage();
+    // A camera needs no damage search: a frame that USB has corrupted simply does not come out.
+    if (codec_.take_damage_flag() && !packets_.is_live()) find_damage();
     if (status == AVERROR(EAGAIN)) {
       send_next();
     } else if (status == AVERROR_EOF) {
@@ -130,7 +130,7 @@ void VideoDecoder::restart(bool is_at_key_frame) {
   has_resumed_ = false;
 }
 
-/// A kept packet, or the one after them. Null after the last.
+/// The packet with this serial number: a kept one, or the next from the file. Null after the last.
 VideoPacket* VideoDecoder::packet(std::int64_t serial) {
   if (serial == first_kept_ + std::ssize(kept_)) {
     auto fresh = packets_.next();
@@ -173,7 +173,7 @@ void VideoDecoder::send_next() {
 void VideoDecoder::find_damage() {
   if (!checker_) checker_.emplace(path_, packets_, 1);
   if (next_to_check_ < first_kept_) {
-    // A recording may begin between two key frames, and what comes before the first is no frame of it.
+    // A recording may begin between two key frames. Packets before its first key frame are not damage.
     const auto first = has_begun_ ? kept_.begin() : std::ranges::find_if(kept_, &VideoPacket::is_key);
     if (first == kept_.end()) return;
     next_to_check_ = first_kept_ + (first - kept_.begin());
@@ -183,36 +183,36 @@ void VideoDecoder::find_damage() {
   for (; next_to_check_ < first_damaged_.value_or(next_to_send_); ++next_to_check_) {
     const bool is_taken = checker_->send(*packet(next_to_check_)->data, next_to_check_);
     while (checker_->receive(*frame) == 0) av_frame_unref(frame.get());
-    if (checker_->take_suspicion()) return mark_damaged(next_to_check_, !is_taken);
+    if (checker_->take_damage_flag()) return mark_damaged(next_to_check_, !is_taken);
   }
 }
 
 void VideoDecoder::mark_damaged(std::int64_t serial, bool is_broken_from_start) {
-  // Such damage has most likely begun in the packet before, and no decoder notices every broken end.
+  // Such damage most likely began in the previous packet, and decoders do not notice every broken end.
   if (is_broken_from_start && serial > first_kept_ &&
-      !ends_whole(*packet(serial - 1)->data, packets_.stream().codecpar->codec_id))
+      !has_intact_end(*packet(serial - 1)->data, packets_.stream().codecpar->codec_id))
     --serial;
   first_damaged_ = serial;
   if (!last_found_ || serial < last_found_->serial) last_found_ = {serial, packet(serial)->data->dts};
 }
 
-bool VideoDecoder::spoils(DamagedPacket damaged, const AVFrame& frame) const {
+bool VideoDecoder::corrupts(DamagedPacket damaged, const AVFrame& frame) const {
   if (serial_of(frame) >= damaged.serial) return true;
-  // In an AVI, a frame has the time of the packet that pushes it out of the decoder, which must be sound too.
+  // In an AVI, a frame gets its time from the packet that pushes it out, which must be intact too.
   return packets_.has_times_after_loss() && frame.pts == AV_NOPTS_VALUE &&
          (frame.pkt_dts == AV_NOPTS_VALUE || frame.pkt_dts >= damaged.dts);
 }
 
-/// Whether the frame is sound, and none is missing before it.
+/// Whether the frame is intact, and no frame is missing before it.
 bool VideoDecoder::precedes_damage(const AVFrame& frame) {
   const VideoPacket& damaged = *packet(*first_damaged_);
-  if (spoils({*first_damaged_, damaged.data->dts}, frame)) return false;
+  if (corrupts({*first_damaged_, damaged.data->dts}, frame)) return false;
   if (!packets_.has_times_after_loss() || frame.pts == AV_NOPTS_VALUE) return true;
   return frame.pts <= damaged.previous_dts || !packets_.is_late(frame.pts, last_pts_);
 }
 
 bool VideoDecoder::resume_at_key_frame() {
-  // A packet that merely follows a loss may itself be sound.
+  // A packet that only follows a loss may itself be intact.
   forget_before(*first_damaged_ + (packet(*first_damaged_)->follows_loss ? 0 : 1));
   while (packet(first_kept_) != nullptr && !kept_.front().is_key()) forget_before(first_kept_ + 1);
   if (kept_.empty()) return false;

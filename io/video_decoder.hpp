@@ -1,9 +1,9 @@
-// Packets into frames, without those that damage has spoilt.
+// Decodes packets into frames, and skips the frames that damage has corrupted.
 //
-// A frame that is damaged spoils all that are predicted from it, so everything up to the next key frame is
-// passed over. Decoding runs on several threads, which tell of damage late and without naming the packet. The
-// packets since the last key frame are therefore kept, and at a sign of damage a second decoder goes through
-// them one by one. The result is the same for any number of threads, and a sound file pays nothing.
+// A damaged frame corrupts all that are predicted from it, so everything up to the next key frame is skipped.
+// Decoding runs on several threads, which report damage late and without naming the packet. The packets since
+// the last key frame are therefore kept, and at a sign of damage a second decoder goes through them one by
+// one. The result is the same for any number of threads, and an intact file costs no extra decoding.
 #pragma once
 
 #include <atomic>
@@ -14,7 +14,7 @@ namespace marey::io {
 
 struct DecodedFrame {
   ffmpeg::Owned<AVFrame> data;
-  bool is_after_damage = false;  ///< It is the first after a stretch that was passed over.
+  bool is_after_damage = false;  ///< The first frame after skipped ones.
 };
 
 class VideoDecoder {
@@ -22,13 +22,13 @@ class VideoDecoder {
   /// `packets` must outlast this. `path` is for messages.
   VideoDecoder(const Path& path, VideoPackets& packets, int threads);
 
-  /// In the order shown; nothing after the last.
+  /// The next frame in presentation order; empty after the last.
   std::optional<DecodedFrame> next();
 
-  /// After the packets have moved: to a key frame, or else to their start.
+  /// Resets the decoder after `packets` has been moved, to a key frame or else to its start.
   void restart(bool is_at_key_frame);
 
-  /// After the last frame: whether packets were passed over since.
+  /// At the end of the video: whether damaged packets were skipped after the last frame.
   [[nodiscard]] bool ends_in_damage() const { return first_damaged_.has_value(); }
 
  private:
@@ -44,15 +44,15 @@ class VideoDecoder {
     /// 0 with a frame, AVERROR(EAGAIN) for more packets, or AVERROR_EOF.
     int receive(AVFrame& frame);
 
-    /// With `is_at_key_frame`, frames that are shown before the next packet's are left out, since they may be
-    /// predicted from earlier ones.
+    /// Resets the decoder. With `is_at_key_frame`, frames that are shown before the next packet's are
+    /// dropped, since they may be predicted from earlier ones.
     void flush(bool is_at_key_frame);
 
     /// Whether there has been a sign of damage since the last call.
-    bool take_suspicion() { return is_suspicious_.exchange(false); }
+    bool take_damage_flag() { return damage_flag_.exchange(false); }
 
    private:
-    std::atomic<bool> is_suspicious_ = false;
+    std::atomic<bool> damage_flag_ = false;
     ffmpeg::Owned<AVCodecContext> context_;
     bool awaits_key_frame_ = false;
     std::optional<std::int64_t> key_timestamp_;
@@ -70,14 +70,14 @@ class VideoDecoder {
   void send_next();
   void find_damage();
   void mark_damaged(std::int64_t serial, bool is_broken_from_start);
-  [[nodiscard]] bool spoils(DamagedPacket damaged, const AVFrame& frame) const;
+  [[nodiscard]] bool corrupts(DamagedPacket damaged, const AVFrame& frame) const;
   bool precedes_damage(const AVFrame& frame);
   bool resume_at_key_frame();
 
   Path path_;
   VideoPackets& packets_;
   Codec codec_;
-  std::optional<Codec> checker_;  ///< On one thread.
+  std::optional<Codec> checker_;  ///< The single-threaded decoder that locates damage.
 
   std::deque<VideoPacket> kept_;
   std::size_t kept_bytes_ = 0;
@@ -88,12 +88,13 @@ class VideoDecoder {
   std::int64_t next_to_check_ = -1;
   std::optional<std::int64_t> first_damaged_;
 
-  /// The first since a frame was handed out. It stays once decoding has resumed.
+  /// The earliest damage found since a frame was returned. Unlike `first_damaged_`, it survives resuming.
   std::optional<DamagedPacket> last_found_;
-  std::optional<DecodedFrame> waiting_;  ///< Until the packet after its own is known to be sound.
+  /// A frame held back until the packet after its own is known to be intact.
+  std::optional<DecodedFrame> waiting_;
   std::int64_t last_pts_ = AV_NOPTS_VALUE;
   bool has_begun_ = false;    ///< A frame has come out since the start.
-  bool has_resumed_ = false;  ///< After damage, and no frame has come out since.
+  bool has_resumed_ = false;  ///< Decoding has resumed after damage, and no frame has come out since.
   bool has_ended_ = false;
 };
 

@@ -12,8 +12,8 @@ struct LostStretch {
   std::int64_t end = INT64_MAX;
 };
 
-/// In units of the timestamps. The declared rate is the more exact, but a phone's may be far from what it
-/// gave.
+/// The time between frames, in timestamp units. The declared rate is more precise than the median step, but
+/// is used only if they agree, since a phone's declared rate can be far off.
 double frame_spacing(const std::vector<IndexEntry>& entries, const VideoPackets& video) {
   const double declared = 1 / (video.frame_rate() * av_q2d(video.stream().time_base));
   std::vector<double> steps;

@@ -4,7 +4,7 @@
 
 namespace marey::io {
 
-/// More frames than this between two timestamps are a jump of the clock, and no damage.
+/// A longer gap between two timestamps is taken as a jump of the clock, not as lost frames.
 inline constexpr std::int64_t max_lost_frames = 1'000'000;
 
 struct IndexEntry {

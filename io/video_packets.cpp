@@ -17,7 +17,7 @@ extern "C" {
 namespace marey::io {
 namespace {
 
-/// Of a chunk: its name and its size.
+/// An AVI chunk's header: its name and its size.
 constexpr int avi_header_bytes = 8;
 
 }  // namespace
@@ -37,11 +37,11 @@ VideoPackets::VideoPackets(const Path& path, const PipeInput* pipe)
   int status = avformat_open_input(&format, ("file:" + path.string()).c_str(), nullptr, &options);
   av_dict_free(&options);
   format_.reset(format);
-  // Looking into a stream decodes some of it, so what the container says of its size comes first.
+  // Probing a stream decodes some of it, so first check the size that the container declares.
   for (unsigned i = 0; status >= 0 && i < format->nb_streams; ++i)
     require_size_within_limit(path,
                               {format->streams[i]->codecpar->width, format->streams[i]->codecpar->height});
-  // An AVI that has no index gets one while it is read.
+  // Check for an index now: FFmpeg builds one while it reads an AVI that has none.
   for (unsigned i = 0; status >= 0 && i < format->nb_streams; ++i)
     has_index_ = has_index_ || avformat_index_get_entries_count(format->streams[i]) > 0;
   if (status >= 0) status = avformat_find_stream_info(format, nullptr);
@@ -116,19 +116,19 @@ std::optional<VideoPacket> VideoPackets::next() {
   }
   if (!packet.data) return std::nullopt;
 
-  // Each of these demuxers steps over damage to the next thing that it knows, and returns no error.
+  // These demuxers skip damage silently, so each needs its own test for lost packets.
   AVPacket& data = *packet.data;
   if (container().starts_with("matroska")) packet.follows_loss = follows_matroska_error(data);
   if (container() == "mpegts") packet.follows_loss = is_at_ts_loss(data) || follows_ts_hole(data);
   if (is_avi()) packet.follows_loss = has_index_ ? restamp_by_avi_index(data) : follows_avi_hole(data);
 
-  // FFmpeg looks into a packet to tell a key frame, which fails if its start is damaged.
+  // FFmpeg parses a packet to detect a key frame, which fails if its start is damaged. So trust the index.
   if (const AVIndexEntry* first = avformat_index_get_entry(stream_, 0);
       last_position_ == -1 && first != nullptr && (first->flags & AVINDEX_KEYFRAME) != 0 &&
       (first->timestamp == data.dts || first->timestamp == data.pts))
     data.flags |= AV_PKT_FLAG_KEY;
 
-  // Both containers that can tell of a loss at their very start count their time from 0.
+  // Matroska and AVI, which can show a loss at their very start, both count time from 0.
   if (packet.follows_loss && last_position_ == -1 && container() != "mpegts") start_timestamp_ = 0;
   if (packet.is_key() && !start_timestamp_)
     start_timestamp_ = data.pts != AV_NOPTS_VALUE ? data.pts : data.dts;
@@ -174,8 +174,8 @@ bool VideoPackets::follows_matroska_error(const AVPacket& packet) {
   return has_error;
 }
 
-/// The demuxer times an AVI's chunks by counting them, so each that it misses makes all later ones early.
-/// Returns whether it has missed some before this one.
+/// Corrects a packet's times from the AVI's index. The demuxer times chunks by counting them, so each one
+/// that it misses makes all later ones early. Returns whether some were missed just before this packet.
 bool VideoPackets::restamp_by_avi_index(AVPacket& packet) {
   const auto entry_at = [&](int i) { return avformat_index_get_entry(stream_, i); };
   const auto entries = std::views::iota(0, avformat_index_get_entries_count(stream_));
@@ -216,8 +216,9 @@ bool VideoPackets::follows_avi_hole(const AVPacket& packet) const {
   return at > packet.pos - avi_header_bytes + 1;
 }
 
-/// The demuxer flags a packet up to two before a break in its count. Recordings that were joined have such a
-/// break too, but there a key frame follows with no time missing.
+/// The demuxer flags a packet as corrupt up to two packets before a break in the continuity counter.
+/// Recordings that were concatenated have such a break too, but there a key frame follows with no time
+/// missing.
 bool VideoPackets::is_at_ts_loss(const AVPacket& packet) {
   if ((packet.flags & AV_PKT_FLAG_CORRUPT) == 0) return false;
   while (ahead_.size() < 2) {
@@ -234,11 +235,11 @@ bool VideoPackets::is_at_ts_loss(const AVPacket& packet) {
   return true;
 }
 
-/// The demuxer's count has only 16 values, so it misses one hole in 16. Where time is missing, the file shows
-/// whether each transport packet in between still begins with its sync byte.
+/// The continuity counter has only 16 values, so the demuxer misses one hole in 16. Where time is missing,
+/// this checks in the file whether each transport packet in between still begins with its sync byte.
 bool VideoPackets::follows_ts_hole(const AVPacket& packet) const {
   if (!is_file() || last_position_.value_or(-1) < 0 || !is_late(packet.dts, last_dts_)) return false;
-  constexpr std::int64_t plain_bytes = 188, camcorder_bytes = 192;  // The latter begin with a time.
+  constexpr std::int64_t plain_bytes = 188, camcorder_bytes = 192;  // M2TS adds a timestamp.
   std::int64_t step = plain_bytes;
   av_opt_get_int(format_->priv_data, "ts_packetsize", 0, &step);
   std::ifstream file(path_, std::ios::binary);

@@ -12,7 +12,8 @@ namespace marey::io {
 struct VideoPacket {
   ffmpeg::Owned<AVPacket> data;
   bool follows_loss = false;  ///< The container is damaged just before it, so packets may be missing.
-  std::int64_t previous_dts = AV_NOPTS_VALUE;  ///< All frames that are shown up to then came before it.
+  /// Every frame shown up to this time came in an earlier packet.
+  std::int64_t previous_dts = AV_NOPTS_VALUE;
 
   [[nodiscard]] bool is_key() const { return (data->flags & AV_PKT_FLAG_KEY) != 0; }
 };
@@ -53,7 +54,7 @@ class VideoPackets {
   /// True once a key frame has come, if other packets came before it.
   [[nodiscard]] bool starts_between_key_frames() const { return start_timestamp_ && has_leading_packets_; }
 
-  /// Whether a frame or more fits between two timestamps.
+  /// Whether at least one frame is missing between two timestamps.
   [[nodiscard]] bool is_late(std::int64_t timestamp, std::int64_t previous) const;
 
   /// Nothing after the last.
@@ -89,10 +90,10 @@ class VideoPackets {
   std::deque<ffmpeg::Owned<AVPacket>> ahead_;
   std::vector<std::int64_t> error_positions_;  ///< Where in the file the demuxer has met errors.
   std::optional<std::int64_t>
-      last_position_;  ///< Of the packet before: -1 at the start, and none after a seek.
+      last_position_;  ///< The previous packet's file position: -1 at the start, and empty after a seek.
   std::int64_t last_dts_ = AV_NOPTS_VALUE;
   bool has_index_ = false;
-  std::int64_t avi_shift_ = 0;  ///< From the demuxer's count of chunks to the true one.
+  std::int64_t avi_shift_ = 0;  ///< The true chunk number minus the demuxer's count.
 };
 
 }  // namespace marey::io

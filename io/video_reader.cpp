@@ -91,7 +91,7 @@ class VideoReader final : public FrameSource {
   }
 
  private:
-  /// Of a good frame.
+  /// The number and time of an intact frame.
   struct Position {
     std::int64_t number = -1;
     double time_s = 0;
@@ -133,7 +133,7 @@ class VideoReader final : public FrameSource {
     }
   }
 
-  /// The time of frame `next_`, which is then passed.
+  /// Returns the time of frame `next_` and steps past it. Warns once for each run of lost frames.
   double finish_read() {
     const std::int64_t number = next_++;
     was_lost_ = number < held_.number;
@@ -156,7 +156,7 @@ class VideoReader final : public FrameSource {
     return time_of(number);
   }
 
-  std::optional<DecodedFrame> next_whole_frame() {
+  std::optional<DecodedFrame> next_progressive_frame() {
     for (;;) {
       if (auto frame = deinterlacer_.pop()) return frame;
       auto decoded = decoder_.next();
@@ -173,7 +173,7 @@ class VideoReader final : public FrameSource {
 
   /// Decodes the next good frame into `frame_`, and gives it its number and time. False at the end.
   bool advance() {
-    std::optional<DecodedFrame> decoded = next_whole_frame();
+    std::optional<DecodedFrame> decoded = next_progressive_frame();
     if (!decoded) return false;
     frame_ = std::move(decoded->data);
     const std::int64_t timestamp = frame_->best_effort_timestamp;
@@ -200,8 +200,7 @@ class VideoReader final : public FrameSource {
     return packets_.start_timestamp() + std::llround(delay / frame_rate() / seconds_of(1));
   }
 
-  /// The index counts the frames that were passed over. Without it, they are counted by the time that they
-  /// took.
+  /// The number of the frame after a loss, from the index. Without one, it is estimated from the time gap.
   std::int64_t number_after_loss(std::int64_t timestamp) {
     if (can_rewind() && !index().empty()) {
       // The demuxer may have stepped over the damage without noticing it.
@@ -214,7 +213,7 @@ class VideoReader final : public FrameSource {
     return steps > 0 && steps < max_lost_frames ? before_.number + std::llround(steps) : held_.number;
   }
 
-  /// Empty unless it begins with the frame that decoding does.
+  /// The index, built on first use. It is empty unless its first frame is the first one decoded.
   const std::vector<IndexEntry>& index() {
     if (!can_rewind()) throw file_error(path_, "a pipe or a camera can be read only once");
     if (!index_) index_ = index_video(path_);
@@ -228,8 +227,8 @@ class VideoReader final : public FrameSource {
     before_ = held_ = {};
   }
 
-  /// Moves to a frame before `frame` whose number is certain, since deinterlacing looks one frame back. The
-  /// index gives each number its timestamp. Without one, that frame is the first.
+  /// Seeks to a key frame whose number is certain, strictly before `frame` because deinterlacing looks one
+  /// frame back. The index maps numbers to timestamps; without one, this restarts from the first frame.
   void jump_towards(std::int64_t frame) {
     const auto& entries = index();
     const auto key_before = [&](std::int64_t number) {
@@ -253,11 +252,11 @@ class VideoReader final : public FrameSource {
     restart(true);
     if (!packets_.seek(timestamp)) return false;
     std::optional<DecodedFrame> decoded;
-    while ((decoded = next_whole_frame()) && decoded->data->best_effort_timestamp < timestamp) {
+    while ((decoded = next_progressive_frame()) && decoded->data->best_effort_timestamp < timestamp) {
     }
     if (!decoded || decoded->data->best_effort_timestamp != timestamp) return false;
     frame_ = std::move(decoded->data);
-    // The frame lacks the one before it, so it does not count as read from the start.
+    // This frame was decoded without its predecessor. With `before_` set, a seek to it goes further back.
     before_ = held_ = {number, seconds_of(timestamp)};
     return true;
   }
@@ -284,10 +283,10 @@ class VideoReader final : public FrameSource {
 
   ffmpeg::Owned<AVFrame> frame_;
   Position held_;    ///< Of `frame_`.
-  Position before_;  ///< Of the good frame before it. Those between the two are lost.
+  Position before_;  ///< Of the previous intact frame. Those between the two are lost.
   std::int64_t next_ = 0;
   bool was_lost_ = false;
-  std::int64_t reported_loss_ = -1;  ///< Its first frame.
+  std::int64_t reported_loss_ = -1;  ///< The first frame of the last loss that was warned of.
 };
 
 }  // namespace

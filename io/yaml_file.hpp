@@ -13,7 +13,7 @@ struct YamlNode {
   Kind kind = Kind::null;
   std::string tag{};
   std::string text{};                                    ///< Of a scalar.
-  std::vector<std::shared_ptr<const YamlNode>> items{};  ///< Of a map, its keys and values in turn.
+  std::vector<std::shared_ptr<const YamlNode>> items{};  ///< A map's keys and values alternate.
 };
 
 /// Reads YAML, or OpenCV's dialect of it. Several documents are joined, as FileStorage::APPEND means them.

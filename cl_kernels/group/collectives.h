@@ -31,7 +31,7 @@ MATH void group_sums(float* values, int count, local float* scratch, int capacit
 
 #define SCAN_SCRATCH (GROUP + GROUP / 16)
 
-/// The sum of the values of all earlier items; `total` gets that of all items.
+/// Exclusive prefix sum of `value` over the group. `total` gets the sum over all items.
 MATH int group_scan(int value, int* total, local int* scratch) {
   const int item = get_local_id(0);
   local int* blocks = scratch + GROUP;
@@ -49,8 +49,8 @@ MATH int group_scan(int value, int* total, local int* scratch) {
   return before;
 }
 
-/// The stretch [x, y) of `count` things that falls to this item when each takes consecutive ones.
-MATH int2 own_stretch(int count) {
+/// Splits `count` elements into one contiguous range for each item, and returns this item's [x, y).
+MATH int2 item_range(int count) {
   const int each = (count + GROUP - 1) / GROUP;
   const int first = min((int)get_local_id(0) * each, count);
   return (int2)(first, min(first + each, count));

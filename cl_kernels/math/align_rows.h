@@ -18,10 +18,10 @@ MATH real catmull_rom(const real* samples, real t) {
   return samples[1] + 0.5f * t * (slope + t * (square + t * cube));
 }
 
-/// A place in the source, within the image.
+/// A sub-pixel position in the source image, clamped to it.
 typedef struct {
   whole column, row;
-  real right, down;  ///< The fractions beyond those.
+  real right, down;  ///< The fractional parts of x and y.
 } RowSource;
 
 MATH RowSource row_source(int width, int height, RowOffset offset, real x, real y) {

@@ -1,4 +1,5 @@
-// Where an arm lies in front of the trunk, a silhouette says nothing of it, but the picture shows its sides.
+// The edge cue for arms. An arm in front of the trunk is invisible in a silhouette, but its two sides show as
+// edges in the colour image.
 #pragma once
 
 #include "cl_kernels/math/kinematics.h"
@@ -9,13 +10,15 @@ MATH_BEGIN
 
 enum { arm_samples = 4 };
 
-/// A part in a real view: its first end as a disc with z as its depth, and the way to the other.
+/// A body part projected into a camera: the disc at its first end (z is its depth), and the offset from that
+/// to the disc at its other end.
 typedef struct {
   Sphere start, step;
   real per_length2;
-} SeenPart;
+} ProjectedPart;
 
-MATH SeenPart seen_part(GLOBAL const Camera* camera, GLOBAL const float* spheres, int stride, int part) {
+MATH ProjectedPart project_part(GLOBAL const Camera* camera, GLOBAL const float* spheres, int stride,
+                                int part) {
   Sphere ends[2];
   UNROLL for (int end = 0; end < 2; ++end) {
     const Sphere sphere = load_sphere(spheres, stride, 2 * part + end);
@@ -26,20 +29,20 @@ MATH SeenPart seen_part(GLOBAL const Camera* camera, GLOBAL const float* spheres
     ends[end].radius = sphere.radius * camera->fx * quick_recip(fmax(centre.z, splat(0.05f)));
   }
   const Vec3 step = minus(ends[1].centre, ends[0].centre);
-  const SeenPart seen = {ends[0],
-                         {step, ends[1].radius - ends[0].radius},
-                         quick_recip(step.x * step.x + step.y * step.y + 1e-3f)};
+  const ProjectedPart seen = {ends[0],
+                              {step, ends[1].radius - ends[0].radius},
+                              quick_recip(step.x * step.x + step.y * step.y + 1e-3f)};
   return seen;
 }
 
-MATH Sphere disc_along(SeenPart part, real share) {
+MATH Sphere disc_along(ProjectedPart part, real share) {
   const Sphere disc = {plus(part.start.centre, times(part.step.centre, share)),
                        part.start.radius + share * part.step.radius};
   return disc;
 }
 
-/// It lies over some part of the trunk, and behind none.
-MATH whole is_before_trunk(Vec3 point, const SeenPart* trunk) {
+/// Whether the point overlaps some part of the trunk in the image, and is behind none.
+MATH whole is_in_front_of_trunk(Vec3 point, const ProjectedPart* trunk) {
   whole over = to_whole(splat(0.0f)), behind = over;
   UNROLL for (int i = 0; i < trunk_parts; ++i) {
     const Vec3 from = minus(point, trunk[i].start.centre), axis = trunk[i].step.centre;
@@ -47,7 +50,8 @@ MATH whole is_before_trunk(Vec3 point, const SeenPart* trunk) {
         disc_along(trunk[i], clamp((from.x * axis.x + from.y * axis.y) * trunk[i].per_length2, 0.0f, 1.0f));
     const Vec3 apart = minus(point, nearest.centre);
     const whole covers = apart.x * apart.x + apart.y * apart.y < nearest.radius * nearest.radius;
-    over |= covers, behind |= covers & (apart.z > 0.0f);
+    over |= covers;
+    behind |= covers & (apart.z > 0.0f);
   }
   return over & (behind == 0);
 }
@@ -58,8 +62,8 @@ MATH whole colour_near(GLOBAL const Camera* camera, GLOBAL const uchar* colours,
   return gather_pixel(colours + 3 * (ulong)camera->pixel_offset, row * camera->width + column, 3);
 }
 
-/// From -0.6 for a clear edge along one side of the arm, to 0.4 for none. (x, y) leads from the arm's
-/// axis to that side.
+/// The cost of one side of the arm: from -0.6 for a clear edge to 0.4 for none. (x, y) is the offset from the
+/// arm's axis to that side.
 MATH real side_cost(GLOBAL const Camera* camera, GLOBAL const uchar* colours, Vec3 axis, real x, real y) {
   const whole inner = colour_near(camera, colours, axis.x + 0.6f * x, axis.y + 0.6f * y);
   const whole outer = colour_near(camera, colours, axis.x + 1.4f * x, axis.y + 1.4f * y);
@@ -68,14 +72,14 @@ MATH real side_cost(GLOBAL const Camera* camera, GLOBAL const uchar* colours, Ve
   return 0.4f - fmin(contrast * (1.0f / 90), splat(1.0f));
 }
 
-/// The sum over one part of an arm in one view.
-MATH real arm_edge_cost(GLOBAL const Camera* camera, GLOBAL const uchar* colours, SeenPart arm,
-                        const SeenPart* trunk) {
+/// The cost of one part of an arm in one view, summed over its samples.
+MATH real arm_edge_cost(GLOBAL const Camera* camera, GLOBAL const uchar* colours, ProjectedPart arm,
+                        const ProjectedPart* trunk) {
   const real per_length = quick_sqrt(arm.per_length2);
   real sum = splat(0.0f);
   for (int i = 0; i < arm_samples; ++i) {
     const Sphere disc = disc_along(arm, splat((to_real(i) + 0.6f) / to_real(arm_samples)));
-    const Pixel middle = {disc.centre.x, disc.centre.y, is_before_trunk(disc.centre, trunk)};
+    const Pixel middle = {disc.centre.x, disc.centre.y, is_in_front_of_trunk(disc.centre, trunk)};
     const whole counts = is_in_image(camera, middle);
     if (!any_lane(counts)) continue;
     const real x = -arm.step.centre.y * per_length * disc.radius,
@@ -87,7 +91,7 @@ MATH real arm_edge_cost(GLOBAL const Camera* camera, GLOBAL const uchar* colours
   return sum;
 }
 
-/// Of the sum over both arms and all views, beside the span cost.
+/// The weight of the cost summed over both arms and all views, relative to the span cost.
 MATH float arm_edge_weight(int views) { return 0.1f / to_real(2 * arm_samples * 2 * arm_parts * views); }
 
 MATH_END

@@ -1,7 +1,7 @@
-// An adaptive background: for each pixel, the three colours that it shows most, and how often.
+// An adaptive background model: for each pixel, its three most frequent colours (modes) and their weights.
 //
-// The commonest is a background picture as `foreground.h` takes it. A colour follows the pixels that match
-// it by one level at a time, which makes it their running median and needs no fraction.
+// The first modes form a background image in the format of `foreground.h`. A mode moves one grey level
+// towards each pixel that matches it, which makes it a running median and needs no fractional bits.
 #pragma once
 
 #include "cl_kernels/math/foreground.h"
@@ -10,18 +10,18 @@ MATH_BEGIN
 
 enum { colour_modes = 3, rival_planes = 4 };
 
-/// Weights are shares of this, and a rival counts as background from a fifth on.
+/// Weights are fractions of `full_weight`. The second mode counts as background from a fifth of it on.
 enum { full_weight = 65535, established_weight = full_weight / 5 };
 
 typedef struct {
   whole colours[colour_modes], weights[colour_modes];
-  whole deviation;  ///< Of the pixels that match the first colour, in 256ths of a level.
+  whole deviation;  ///< Mean deviation of pixels that match the first mode, in 1/256 levels.
 } PixelModel;
 
-/// In 32768ths. While the model is young, each frame counts as much as those before it.
+/// In units of 1/32768. Until the model is `history` frames old, all frames have equal weight.
 MATH int learning_rate(int age, int history) { return 32768 / min(age + 1, history); }
 
-/// Past any history, only whether it is even matters.
+/// The next frame's age. Beyond 2^20, which exceeds any history, only its parity matters, so it alternates.
 MATH int age_after(int age) { return age < 1 << 20 ? age + 1 : age - 1; }
 
 MATH PixelModel unpacked_model(whole picture, const whole* rivals) {
@@ -31,13 +31,14 @@ MATH PixelModel unpacked_model(whole picture, const whole* rivals) {
   return model;
 }
 
-MATH whole two_halves(whole low, whole high) { return low | (whole)((word)high << 16); }
+MATH whole pack_halves(whole low, whole high) { return low | (whole)((word)high << 16); }
 
-/// Returns the picture's word.
+/// Returns the background image's pixel, and writes the rest of the model into `rivals`.
 MATH whole pack_model(PixelModel model, whole* rivals) {
-  rivals[0] = model.colours[1] & 0xffffff, rivals[1] = model.colours[2] & 0xffffff;
-  rivals[2] = two_halves(model.weights[0], model.weights[1]),
-  rivals[3] = two_halves(model.weights[2], model.deviation);
+  rivals[0] = model.colours[1] & 0xffffff;
+  rivals[1] = model.colours[2] & 0xffffff;
+  rivals[2] = pack_halves(model.weights[0], model.weights[1]);
+  rivals[3] = pack_halves(model.weights[2], model.deviation);
   const whole slack = model.deviation >> 7;
   return (model.colours[0] & 0xffffff) | (slack < 127 ? slack : (slack & 0) + 127) << 24;
 }
@@ -54,26 +55,26 @@ MATH whole one_level_towards(whole colour, whole pixel) {
   return colour;
 }
 
-MATH whole eased(whole value, whole target, int rate) {
+MATH whole moving_average(whole value, whole target, int rate) {
   return value + (((target - value) * rate + 16384) >> 15);
 }
 
-/// Judges a pixel from 0 to 255, as a silhouette's, and then learns from it.
-MATH whole judge_and_learn(PixelModel* model, whole pixel, Exposure exposure, int age, int history) {
+/// Returns the pixel's foreground evidence, from 0 to 255 as in a silhouette, and updates the model with it.
+MATH whole classify_and_update(PixelModel* model, whole pixel, Exposure exposure, int age, int history) {
   const whole none = pixel & 0;
   if (age == 0) {
     const PixelModel first = {{pixel, none, none}, {none + (int)full_weight, none, none}, none};
     *model = first;
     return none;
   }
-  exposure.noise *= 0.6f;  // The rest is in each pixel's own slack.
+  exposure.noise *= 0.6f;  // The pixel's own slack covers the rest of the noise.
   const PixelChange usual = pixel_change(pixel, model->colours[0], exposure);
   const real tolerance = 14.0f + to_real(model->deviation) * (2.0f / 256), apart = largest_change(usual);
   const whole stands_out = may_be_foreground(usual, exposure);
   whole matches[colour_modes] = {apart < tolerance, none, none};
   whole evidence = none;
 
-  // Most pixels show their usual colour, and that settles them.
+  // Most pixels match their first mode and need no further test.
   if (any_lane(stands_out | (matches[0] == 0))) {
     const PixelChange second = pixel_change(pixel, model->colours[1], exposure);
     const real from_second = largest_change(second),
@@ -86,24 +87,24 @@ MATH whole judge_and_learn(PixelModel* model, whole pixel, Exposure exposure, in
   }
 
   const int rate = learning_rate(age, history);
-  model->deviation =
-      matches[0] ? eased(model->deviation, to_whole(256.0f * apart), max(rate, 328)) : model->deviation;
+  model->deviation = matches[0] ? moving_average(model->deviation, to_whole(256.0f * apart), max(rate, 328))
+                                : model->deviation;
   UNROLL for (int i = 0; i < colour_modes; ++i) {
-    model->weights[i] = eased(model->weights[i], matches[i] ? none + (int)full_weight : none, rate);
+    model->weights[i] = moving_average(model->weights[i], matches[i] ? none + (int)full_weight : none, rate);
     if ((age < 16 || age % 2 == 0) && any_lane(matches[i]))
       model->colours[i] = matches[i] ? one_level_towards(model->colours[i], pixel) : model->colours[i];
   }
 
-  // A new colour replaces the rarest, and colours move up as they become commoner.
+  // An unmatched colour replaces the weakest mode. Modes are then kept in order of weight.
   const whole is_known = matches[0] | matches[1] | matches[2];
   model->colours[2] = is_known ? model->colours[2] : pixel & 0xffffff;
   model->weights[2] = is_known ? model->weights[2] : none + 2 * rate;
   UNROLL for (int i = 1; i >= 0; --i) {
     const whole colour = model->colours[i], weight = model->weights[i],
                 rises = model->weights[i + 1] > weight;
-    model->colours[i] = rises ? model->colours[i + 1] : colour,
+    model->colours[i] = rises ? model->colours[i + 1] : colour;
     model->colours[i + 1] = rises ? colour : model->colours[i + 1];
-    model->weights[i] = rises ? model->weights[i + 1] : weight,
+    model->weights[i] = rises ? model->weights[i + 1] : weight;
     model->weights[i + 1] = rises ? weight : model->weights[i + 1];
   }
   return evidence;

@@ -20,7 +20,7 @@ MATH uint mask_word(GLOBAL const uint* mask, MaskSize size, int column, int row,
 }
 
 /// The centre word, dilated along its row by a radius under 32.
-MATH word spread_along_row(word left, word centre, word right, int radius) {
+MATH word dilate_along_row(word left, word centre, word right, int radius) {
   word spread = centre;
   for (int i = 1; i <= radius; ++i)
     spread |= centre << i | centre >> i | left >> (32 - i) | right << (32 - i);

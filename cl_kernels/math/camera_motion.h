@@ -1,5 +1,5 @@
-// Camera motion from tracks: hypotheses from minimal samples, a consensus score, and Gauss-Newton on the
-// winner's inliers. All of it works in coordinates centred on the image and scaled to about -1..1.
+// Camera motion from tracks by RANSAC: hypotheses from minimal samples, a consensus score, and Gauss-Newton
+// on the best one's inliers. Coordinates are centred on the image and scaled to about -1..1.
 #pragma once
 
 #include "cl_kernels/math/random.h"
@@ -27,7 +27,7 @@ MATH Homography shift_by(float x, float y) {
   return shift;
 }
 
-/// a after b, scaled so that the last entry is 1.
+/// The product a * b (b is applied first), scaled so that the last entry is 1.
 MATH Homography compose(Homography a, Homography b) {
   Homography c;
   UNROLL for (int i = 0; i < 9; ++i) {
@@ -58,7 +58,7 @@ MATH Homography from_basis(const float* x, const float* y) {
   return m;
 }
 
-/// A degenerate sample gives a map that nothing supports, or NaNs, which score nothing.
+/// A homography from four random tracks. A degenerate sample gives no inliers, or NaNs, and scores 0.
 MATH Homography camera_hypothesis(GLOBAL const Track* tracks, int count, CameraFit fit, int index) {
   if (count == 0) return shift_by(0.0f, 0.0f);
   float x[4], y[4], u[4], v[4];
@@ -69,9 +69,12 @@ MATH Homography camera_hypothesis(GLOBAL const Track* tracks, int count, CameraF
       pick = random_key(key, retry) % (uint)count;
     }
     const PointPair pair = point_pair(tracks[pick], fit);
-    x[i] = pair.x, y[i] = pair.y, u[i] = pair.u, v[i] = pair.v;
+    x[i] = pair.x;
+    y[i] = pair.y;
+    u[i] = pair.u;
+    v[i] = pair.v;
   }
-  // Every eighth hypothesis is a shift even so: those hold where all the texture lies along a line.
+  // Every eighth hypothesis is a translation in any case: those work even if all texture lies along a line.
   if (!fit.projective || index % 8 == 0) return shift_by(u[0] - x[0], v[0] - y[0]);
   return compose(from_basis(u, v), adjugate(from_basis(x, y)));
 }
@@ -91,7 +94,7 @@ MATH Transfer transfer(Homography m, real x, real y, real u, real v, CameraFit f
   return t;
 }
 
-/// Whole numbers, so that the order of summing does not matter.
+/// A track's score. It is an integer, so that the order of summing does not matter.
 MATH whole consensus_votes(Transfer t) { return to_whole(t.support * 256.0f); }
 
 // The normal equations have few distinct entries: six moments (xx, xy, x, yy, y, 1) under four weights.
@@ -145,7 +148,7 @@ MATH Homography refined_camera(Homography m, const float* sums, CameraFit fit) {
   if (!fit.projective)
     return shift_by(m.h[2] + sums[right_side + 2] / weight, m.h[5] + sums[right_side + 5] / weight);
 
-  // Cholesky, damped so that directions the tracks say nothing about stay as they are.
+  // Cholesky, damped so that directions which the tracks do not constrain stay as they are.
   float lower[8][8];
   float step[8];
   UNROLL for (int i = 0; i < 8; ++i) {
@@ -167,7 +170,7 @@ MATH Homography refined_camera(Homography m, const float* sums, CameraFit fit) {
   return m;
 }
 
-/// Back in pixels; unknown, and the identity, when too few of the tracks agree.
+/// Converts the result to pixels. With too few inliers it is the identity, with the status `camera_unknown`.
 MATH CameraMotion camera_result(Homography m, const float* sums, int track_count, CameraFit fit) {
   CameraMotion result = {shift_by(0.0f, 0.0f), 1.0f, to_whole(sums[inlier_count]), camera_unknown};
   if (result.inliers < max(fit.projective ? 8 : 3, track_count / 50)) return result;

@@ -21,8 +21,10 @@ MATH void store_cone(GLOBAL float* cones, int stride, int cone, Sphere a, Sphere
     const real along = disc.radius * per_length;
     const real beyond = along * (end == 0 ? -CONE_OVERHANG : CONE_OVERHANG);
     GLOBAL float* at = cones + (8 * cone + 4 * end) * stride;
-    store(at, disc.centre.x + beyond * dx), store(at + stride, disc.centre.y + beyond * dy);
-    store(at + 2 * stride, -along * dy), store(at + 3 * stride, along * dx);
+    store(at, disc.centre.x + beyond * dx);
+    store(at + stride, disc.centre.y + beyond * dy);
+    store(at + 2 * stride, -along * dy);
+    store(at + 3 * stride, along * dx);
   }
 }
 
@@ -40,7 +42,7 @@ MATH whole cue_on_cone(GLOBAL const uchar* cue, ConeEnd a, ConeEnd b, float alon
   return gather_byte(cue, to_whole(clamp(y, 0.0f, last)) * (int)aimed_side + to_whole(clamp(x, 0.0f, last)));
 }
 
-/// Sums of squared errors, as whole numbers: `cone_error_unit` where every sample is wholly wrong.
+/// Errors are integer sums of squares, scaled so that `cone_error_unit` means that every sample is wrong.
 enum { cone_error_unit = 16384 };
 
 MATH whole silhouette_error(GLOBAL const uchar* silhouette, ConeEnd a, ConeEnd b) {
@@ -48,7 +50,7 @@ MATH whole silhouette_error(GLOBAL const uchar* silhouette, ConeEnd a, ConeEnd b
   UNROLL for (int i = 0; i < 24; ++i) {
     const whole coverage =
         cue_on_cone(silhouette, a, b, (to_real(i / 3) + 0.5f) / 8.0f, 0.7f * to_real(i % 3 - 1));
-    const real miss = fmax(1.0f - to_real(coverage) * (1.0f / 254.0f), splat(0.0f));  // Unseen is no miss.
+    const real miss = fmax(1.0f - to_real(coverage) * (1.0f / 254.0f), splat(0.0f));  // Unseen pixels cost 0.
     sum += miss * miss;
   }
   return to_whole(sum * (to_real(cone_error_unit) / 24.0f));
@@ -62,7 +64,7 @@ MATH whole edge_error(GLOBAL const uchar* distances, ConeEnd a, ConeEnd b, float
   return to_whole(sum * (to_real(cone_error_unit) / to_real(8 * edge_reach * edge_reach)));
 }
 
-/// The silhouette's own outline, and steep changes of grey on the subject.
+/// An edge is the silhouette's outline, or a steep gradient inside the silhouette.
 MATH int is_edge(int coverage, int coverage_right, int coverage_below, int slope_x, int slope_y) {
   const int known = (coverage_right != unseen_pixel) & (coverage_below != unseen_pixel);
   const int inside = coverage > 127;

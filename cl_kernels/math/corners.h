@@ -10,15 +10,16 @@ MATH_BEGIN
 /// Sobel, the 3x3 sum and the comparison with neighbours each reach one pixel further.
 enum { score_margin = 2, corner_margin = 3 };
 
-/// Newton's iteration, since a device's own square root need not be correctly rounded.
+/// Newton's iteration gives the same bits everywhere. A device's own square root need not be correctly
+/// rounded.
 MATH real exact_sqrt(real x) {
   real inverse = real_of_bits(0x5f3759dfU - (bits_of(x) >> 1));
   UNROLL for (int i = 0; i < 3; ++i) inverse = inverse * (1.5f - 0.5f * x * inverse * inverse);
   return x * inverse;
 }
 
-/// From the 3x3 sums of products of Sobel gradients, scaled as OpenCV scales them. The two lowest bits
-/// are cleared, and the device keeps a position there.
+/// The Harris or Shi-Tomasi score from the 3x3 sums of products of Sobel gradients, scaled as in OpenCV. The
+/// two lowest bits are cleared, because the device stores a position in them.
 MATH real corner_score(real xx, real xy, real yy, int harris) {
   const float scale = 1.0f / (3060.0f * 3060.0f);
   const real trace = xx + yy;
@@ -26,7 +27,7 @@ MATH real corner_score(real xx, real xy, real yy, int harris) {
   if (harris) {
     score = (xx * yy - xy * xy - 0.04f * trace * trace) * (scale * scale);
   } else {
-    // Rounding leaves a trace-sized crumb on a straight edge, whose true score is 0.
+    // On a straight edge the true score is 0. The factor cancels the rounding error of the trace.
     score = (trace * 0.999999f - exact_sqrt((xx - yy) * (xx - yy) + 4.0f * xy * xy)) * (0.5f * scale);
   }
   return real_of_bits(bits_of(fmax(score, splat(0.0f))) & ~3U);
@@ -67,7 +68,7 @@ MATH Corner refined_corner(Corner corner, GLOBAL const uchar* image, int width, 
     ox += (yy * bx - xy * by) / determinant;
     oy += (xx * by - xy * bx) / determinant;
   }
-  // Edges that meet further off belong to something else.
+  // Edges that meet further off belong to another corner.
   if (ox * ox + oy * oy < 2.5f * 2.5f) {
     corner.x += ox;
     corner.y += oy;

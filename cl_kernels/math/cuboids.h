@@ -1,5 +1,5 @@
-// A cuboid in an image. Its ends are projected in perspective and its cross-section at one scale, so
-// its outline is a hexagon with parallel sides: where three strips cross, one along each edge.
+// A cuboid in an image. Its ends are projected in perspective and its cross-section at one scale, so its
+// outline is a hexagon with parallel sides: the intersection of three strips, one along each edge.
 #pragma once
 
 #include "cl_kernels/math/spans.h"
@@ -32,13 +32,14 @@ MATH real half_height(ProjectedCuboid c) { return fabs(c.edge_y[0]) + fabs(c.edg
 
 typedef struct {
   real x, y;
-  real slope[3], half_width[3];  ///< Of each strip: dx/dy, and along a row.
+  real slope[3], half_width[3];  ///< For each strip: dx/dy, and half its width along a row.
 } Strips;
 
 MATH Strips strips_of(ProjectedCuboid c) {
   UNROLL for (int i = 0; i < 3; ++i) c.edge_y[i] = fabs(c.edge_y[i]) < 0.01f ? splat(0.01f) : c.edge_y[i];
   Strips strips;
-  strips.x = c.x, strips.y = c.y;
+  strips.x = c.x;
+  strips.y = c.y;
   UNROLL for (int i = 0; i < 3; ++i) {
     const int j = (i + 1) % 3, k = (i + 2) % 3;
     const real slope = c.edge_x[i] * quick_recip(c.edge_y[i]);
@@ -48,7 +49,7 @@ MATH Strips strips_of(ProjectedCuboid c) {
   return strips;
 }
 
-/// As `span_of` gives it for a capsule.
+/// The span of row `y` that the cuboid covers, with the conventions of `span_of` for capsules.
 MATH RowSpan span_of_strips(Strips strips, float y) {
   const real edge = splat(to_real(aimed_side));
   RowSpan span = {splat(0.0f), edge};

@@ -5,11 +5,14 @@
 
 MATH_BEGIN
 
-/// From a pixel of the current frame's pyramid level to the same level of the previous frame.
+/// Maps a pixel of the current frame's pyramid level to the same level of the previous frame.
 MATH Homography previous_from_current(CameraMotion camera, int level) {
   const float s = to_real(1 << level);
   Homography m = camera.current_from_previous;
-  m.h[2] /= s, m.h[5] /= s, m.h[6] *= s, m.h[7] *= s;
+  m.h[2] /= s;
+  m.h[5] /= s;
+  m.h[6] *= s;
+  m.h[7] *= s;
   return compose(adjugate(m), shift_by(0.0f, 0.0f));
 }
 
@@ -24,8 +27,8 @@ MATH SamplePoint warp_point(Homography m, real x, real y) {
   return at;
 }
 
-/// What the previous frame did not see has no value; this stands in for it, and spoils its neighbours'
-/// gradients too, which only makes the test below stricter there.
+/// Marks a pixel outside the previous frame. It also enters its neighbours' gradients, which only makes
+/// `unexplained_change` stricter there.
 #define UNSEEN (-1.0f)
 
 MATH whole was_seen(SamplePoint at, int width, int height) {
@@ -33,7 +36,7 @@ MATH whole was_seen(SamplePoint at, int width, int height) {
   return (at.x >= 0.0f) & (at.y >= 0.0f) & (at.x <= last_x) & (at.y <= last_y);
 }
 
-/// How far the alignment may be off. Parallax grows with the camera's motion, and a still camera has none.
+/// The alignment error to tolerate, in pixels. It grows with the camera's motion, as parallax does.
 MATH real alignment_slack(SamplePoint at, real x, real y, float max_slack) {
   const real moved = quick_sqrt((at.x - x) * (at.x - x) + (at.y - y) * (at.y - y));
   return max_slack * fmin(0.25f + 0.5f * moved, splat(1.0f));
@@ -49,7 +52,7 @@ MATH real unexplained_change(const real* now, const real* before, real slack) {
   return before[0] < 0.0f ? splat(0.0f) : clamp(change, 0.0f, 255.0f / to_real(evidence_per_grey));
 }
 
-/// From the sum of a 3x3 neighbourhood's changes.
+/// The evidence of motion, from the sum of the changes in a 3x3 neighbourhood.
 MATH whole evidence_of(real sum) { return to_whole(sum * (to_real(evidence_per_grey) / 9.0f) + 0.5f); }
 
 MATH_END

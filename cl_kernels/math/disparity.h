@@ -1,4 +1,4 @@
-// From picks to a dense disparity.
+// A dense disparity map from each pixel's best level (its `Pick`): left-right check, hole filling and median.
 #pragma once
 
 #include "cl_kernels/math/paths.h"
@@ -8,37 +8,37 @@
 
 MATH_BEGIN
 
-// Of the pixels that pick one pixel of the right image, the one with the least claim is what that pixel sees.
+// Where several left pixels match one right pixel, the smallest claim (lowest cost) is the visible one.
 
 MATH int claim_of(Pick pick) { return pick.total << 16 | pick.level; }
 
-/// The first column that the right camera sees, going by the surest match to its own first ones. Columns
-/// before it have no partner, and pick one by chance.
+/// The first left column that the right camera sees, taken from the best match to the right image's first
+/// eight columns. Columns before it have no true match, so theirs are random.
 MATH int first_seen_column(volatile GLOBAL const int* claims, int width, int first_disparity) {
-  int least = NO_CLAIM;
-  for (int x = 0; x < min(8, width); ++x) least = min(least, claims[x]);
-  return least == NO_CLAIM ? 0 : first_disparity + (least & 0xffff);
+  int min_claim = NO_CLAIM;
+  for (int x = 0; x < min(8, width); ++x) min_claim = min(min_claim, claims[x]);
+  return min_claim == NO_CLAIM ? 0 : first_disparity + (min_claim & 0xffff);
 }
 
-/// 0 for a pixel that is hidden from the right camera or outside its image, and else at least 1.
+/// The left-right check: 0 for a pixel that is occluded in the right image or outside it, else at least 1.
 MATH int checked_confidence(Pick pick, int winning_claim) {
   const int apart = (winning_claim & 0xffff) - pick.level;
-  return apart >= -1 && apart <= 1 ? max(lead_of(pick), 1) : 0;
+  return apart >= -1 && apart <= 1 ? max(uniqueness_of(pick), 1) : 0;
 }
 
-/// What is hidden belongs to the background, which is the farther of the nearest checked pixels to each side.
+/// An occluded pixel is background: it takes the farther of the nearest valid disparities on its two sides.
 MATH float filled(float to_left, float to_right, float own) {
   return fmin(to_left, to_right) < NO_DISPARITY ? fmin(to_left, to_right) : own;
 }
 
 enum { median_stride = 3 };
 
-/// The median of nine, weighted by likeness to the middle one's grey; then the mean of those near it.
+/// The median of nine, weighted by similarity to the centre's grey, then the mean of the values near it.
 MATH real weighted_median(const real* values, const real* greys) {
   real weights[9], sum = splat(0.0f);
   UNROLL for (int i = 0; i < 9; ++i) {
-    const real unlike = (greys[i] - greys[4]) * (1.0f / 12);
-    weights[i] = quick_recip(1.0f + unlike * unlike);
+    const real difference = (greys[i] - greys[4]) * (1.0f / 12);
+    weights[i] = quick_recip(1.0f + difference * difference);
     sum += weights[i];
   }
   real middle = splat(NO_DISPARITY);
@@ -50,7 +50,8 @@ MATH real weighted_median(const real* values, const real* greys) {
   real offset = splat(0.0f), near = splat(0.0f);
   UNROLL for (int i = 0; i < 9; ++i) {
     const real weight = fabs(values[i] - middle) < 0.999f ? weights[i] : splat(0.0f);
-    offset += weight * (values[i] - middle), near += weight;
+    offset += weight * (values[i] - middle);
+    near += weight;
   }
   return middle + offset / near;
 }

@@ -5,10 +5,10 @@
 
 MATH_BEGIN
 
-/// Of the rows that are counted, which are all of them or evenly spread ones.
+/// The image row for index `counted`. Of more than `fit_rows` rows, evenly spread ones are counted.
 MATH int counted_row(int counted, int rows) { return rows <= fit_rows ? counted : counted * rows / fit_rows; }
 
-/// The pixels [first, end) of a row whose centres a part of a batch of one covers.
+/// The pixels [first, end) of a row whose centres one part of the estimated body covers.
 typedef struct {
   int first, end;
 } PixelSpan;
@@ -27,7 +27,8 @@ MATH PartOutline part_outline(GLOBAL const BodyModel* model, GLOBAL const float*
   } else {
     const Sphere a = aimed_disc(aim, load_sphere(spheres, stride, 2 * part));
     const Sphere b = aimed_disc(aim, load_sphere(spheres, stride, 2 * part + 1));
-    outline.halves[0] = outline_half(a, b), outline.halves[1] = outline_half(b, a);
+    outline.halves[0] = outline_half(a, b);
+    outline.halves[1] = outline_half(b, a);
   }
   return outline;
 }

@@ -6,18 +6,19 @@
 
 MATH_BEGIN
 
-/// How much of the evidence is this frame's. After a cut there is none to carry.
+/// The current frame's weight in the running evidence. It is 1 after a cut, as nothing carries over.
 MATH float fresh_share(CameraMotion earlier) { return earlier.status == camera_unknown ? 1.0f : 0.2f; }
 
-/// From 0 where the flow is the camera's to 1 where it clearly is not. Parallax grows with the camera's step.
+/// From 0 where the camera's motion explains the flow, to 1 where it clearly does not. The tolerance grows
+/// with the camera's motion, as parallax does.
 MATH real departure(Shift flow, SamplePoint by_camera, real x, real y) {
   const real u = by_camera.x - x, v = by_camera.y - y;
   const real apart = quick_sqrt((flow.u - u) * (flow.u - u) + (flow.v - v) * (flow.v - v));
   return clamp(apart * quick_recip(0.5f + 0.08f * quick_sqrt(u * u + v * v)) - 0.5f, 0.0f, 1.0f);
 }
 
-/// Departing from the camera is itself a little evidence, which fills plain objects. A change that the flow
-/// cannot explain either, such as water's, counts for less. `flow` leads to the previous frame.
+/// Flow that differs from the camera's is weak evidence by itself, which fills untextured objects. A change
+/// that the flow cannot explain either, as on water, counts for less. `flow` points into the previous frame.
 MATH whole flow_evidence(GLOBAL const uchar* previous, GLOBAL const uchar* carried, int width, int height,
                          real now, real difference, Shift flow, SamplePoint by_camera, real x, real y,
                          float gain, float share) {

@@ -12,7 +12,7 @@ MATH_BEGIN
 /// Exposure is the median over a grid of samples, so the subject may fill up to half of the frame.
 enum { exposure_side = 64, exposure_samples = exposure_side * exposure_side, exposure_bins = 1024 };
 
-/// Added to every channel, so that ratios hold still in the dark.
+/// Added to every channel, so that ratios are stable in dark areas.
 enum { dark_level = 4 };
 
 MATH int exposure_sample(ImagePlace image, int sample) {
@@ -37,7 +37,7 @@ MATH Vec3 channels_of(whole pixel) {
   return vec3(to_real(pixel & 255), to_real(pixel >> 8 & 255), to_real(pixel >> 16 & 255));
 }
 
-/// A background that was clipped to white may be any brighter than it shows.
+/// A background that was clipped to white may really be brighter by any amount.
 MATH real expected_channel(real now, real background, float gain) {
   const real scaled = clamp(gain * (background + to_real(dark_level)) - to_real(dark_level), 0.0f, 255.0f);
   return background >= 250.0f ? fmax(now, scaled) : scaled;
@@ -62,26 +62,27 @@ MATH real hue_threshold(PixelChange p, Exposure exposure) {
   return 4.5f * fmax(exposure.noise, 2.0f) + 0.5f * p.slack;
 }
 
-/// Evidence rises from none to full between these shares of a threshold.
-#define RAMP_FOOT 0.65f
-#define RAMP_TOP 1.35f
+/// Evidence rises from none to full between these multiples of a threshold.
+#define RAMP_START 0.65f
+#define RAMP_END 1.35f
 
 MATH real ramp(real change, real threshold) {
-  return clamp((change * quick_recip(threshold) - RAMP_FOOT) * (1.0f / (RAMP_TOP - RAMP_FOOT)), 0.0f, 1.0f);
+  return clamp((change * quick_recip(threshold) - RAMP_START) * (1.0f / (RAMP_END - RAMP_START)), 0.0f, 1.0f);
 }
 
-/// If not, the pixel's `foreground_of` is 0. Most pixels are settled by this.
+/// A quick test that settles most pixels: where it is false, `foreground_of` is 0.
 MATH whole may_be_foreground(PixelChange p, Exposure exposure) {
-  const real least = RAMP_FOOT * hue_threshold(p, exposure);
-  return dot3(p.change, p.change) > least * least;
+  const real min_change = RAMP_START * hue_threshold(p, exposure);
+  return dot3(p.change, p.change) > min_change * min_change;
 }
 
-/// Darker with the same hue is either a shadow or clothing of that hue. It gets the value at which the
-/// span cost neither seeks nor avoids a pixel.
+/// A darker pixel of the same hue is either shadow or clothing of that hue. It gets the value at which the
+/// span cost is neutral: covering it neither helps nor hurts.
 #define SHADOW_VALUE 0.36f
 #define DEEPEST_SHADOW 0.4f
 
-/// From 0 to 255. The change is split into brightness, along the background's colour, and hue, across it.
+/// The foreground value, from 0 to 255. The change is split into brightness, along the background's colour,
+/// and hue, across it.
 MATH whole foreground_of(PixelChange p, Exposure exposure) {
   const real dark = splat(to_real(dark_level));
   const Vec3 colour = plus(p.expected, vec3(dark, dark, dark));
@@ -98,23 +99,23 @@ MATH whole foreground_of(PixelChange p, Exposure exposure) {
   return to_whole(255.0f * fmax(by_hue, along > 0.0f ? by_brightness : by_brightness * unlike_shadow) + 0.5f);
 }
 
-/// Mostly of brightness, which video keeps sharp while it smears hue. From 0 to 255.
+/// The contrast with the background, from 0 to 255. It is mostly luma, since video compression smears hue.
 MATH whole contrast_of(PixelChange p) {
   const real luma = 0.114f * p.change.x + 0.587f * p.change.y + 0.299f * p.change.z;
   return to_whole(
       fmin(0.8f * fabs(luma) + 0.15f * quick_sqrt(dot3(p.change, p.change)) + 0.5f, splat(255.0f)));
 }
 
-enum { rim_reach = 2 };
+enum { trim_radius = 2 };
 
-/// Whether a pixel has all rows of its neighbourhood. It may wrap around the ends of rows, to no harm.
+/// Whether all rows of a pixel's neighbourhood are in the image. Wrapping around a row's end is harmless.
 MATH whole has_neighbours(ImagePlace image, whole at) {
-  const int margin = rim_reach * (image.width + 1);
+  const int margin = trim_radius * (image.width + 1);
   return (at >= image.offset + margin) & (at < image.offset + image.width * image.height - margin);
 }
 
-/// A threshold just above the noise takes in all of a blurred edge, and fattens the subject. So near
-/// the background, a pixel stays only as far as it has about half of its neighbourhood's contrast.
+/// A threshold just above the noise includes the whole of a blurred edge, and fattens the subject. So near
+/// the background, a pixel is kept only if it has about half of the highest contrast in its neighbourhood.
 MATH whole trimmed_value(real value, real contrast, real min_value, real max_contrast) {
   const real weight = clamp(2.5f * contrast * quick_recip(max_contrast + 0.01f) - 0.5f, 0.0f, 1.0f);
   return to_whole(fmax(value * weight, min_value) + 0.5f);

@@ -1,4 +1,4 @@
-// From a body's values to its parts in the world.
+// Forward kinematics: from a body's pose and shape to its parts in the world.
 //
 // A batch of particles is stored value by value, `stride` floats apart, so that neighbouring lanes and
 // work-items read neighbouring floats. Its spheres are stored the same way, four floats each.
@@ -43,7 +43,7 @@ MATH Rigid parent_from_joint(GLOBAL const BodyModel* model, int index, Posed bod
   return motion;
 }
 
-/// From the root down, for placing many balls.
+/// All joints' frames, computed from the root down. Use it to place many balls.
 MATH void world_from_joints(GLOBAL const BodyModel* model, Posed body, Rigid* frames) {
   frames[0] = parent_from_joint(model, 0, body);
   for (int joint = 1; joint < model->joint_count; ++joint) {
@@ -60,7 +60,7 @@ MATH Sphere ball_in_frames(GLOBAL const Ball* ball, Posed body, const Rigid* fra
   return sphere;
 }
 
-/// From one ball up to the root, which needs no array of frames.
+/// Places one ball by walking up to the root, which needs no array of frames.
 MATH Sphere ball_in_world(GLOBAL const BodyModel* model, int index, Posed body) {
   GLOBAL const Ball* ball = model->balls + index;
   Sphere sphere = {term_vector(ball->centre, body), term_value(ball->radius, body)};
@@ -72,7 +72,9 @@ MATH Sphere ball_in_world(GLOBAL const BodyModel* model, int index, Posed body) 
 
 MATH void store_sphere(GLOBAL float* spheres, int stride, int ball, Sphere sphere) {
   GLOBAL float* at = spheres + 4 * ball * stride;
-  store(at, sphere.centre.x), store(at + stride, sphere.centre.y), store(at + 2 * stride, sphere.centre.z);
+  store(at, sphere.centre.x);
+  store(at + stride, sphere.centre.y);
+  store(at + 2 * stride, sphere.centre.z);
   store(at + 3 * stride, sphere.radius);
 }
 

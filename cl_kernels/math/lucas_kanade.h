@@ -33,8 +33,8 @@ MATH real lk_weight(real offset, int window) {
   return hat * hat;
 }
 
-/// Values come in less a bias near the patch's own level, which keeps the sums of squares precise.
-/// A bend is a second difference.
+/// The caller subtracts a bias near the patch's own grey level, which keeps the sums of squares precise.
+/// `bend_x` and `bend_y` are second differences.
 MATH void lk_add_template(real* sums, real w, real t, real gx, real gy, real bend_x, real bend_y) {
   sums[sum_bend_x] += w * bend_x * bend_x;
   sums[sum_bend_y] += w * bend_y * bend_y;
@@ -65,11 +65,11 @@ typedef struct {
   float mean_gx, mean_gy;
   float gx_per_t, gy_per_t;
   float inverse_xx, inverse_xy, inverse_yy;
-  float fineness_x, fineness_y;  ///< The mean squared frequency of the gradient.
+  float frequency2_x, frequency2_y;  ///< The mean squared frequency of the gradient.
   int usable;
 } LkTemplate;
 
-MATH LkTemplate lk_template(const float* sums, float least_texture) {
+MATH LkTemplate lk_template(const float* sums, float min_texture) {
   LkTemplate t;
   t.per_weight = 1.0f / fmax(sums[sum_w], 1e-6f);
   t.mean_t = sums[sum_t] * t.per_weight;
@@ -84,14 +84,14 @@ MATH LkTemplate lk_template(const float* sums, float least_texture) {
   const float xx = sums[sum_gxx] * t.per_weight - t.mean_gx * t.mean_gx - gxt * t.gx_per_t;
   const float xy = sums[sum_gxy] * t.per_weight - t.mean_gx * t.mean_gy - gxt * t.gy_per_t;
   const float yy = sums[sum_gyy] * t.per_weight - t.mean_gy * t.mean_gy - gyt * t.gy_per_t;
-  const float weakest = 0.5f * (xx + yy - sqrt((xx - yy) * (xx - yy) + 4.0f * xy * xy));
-  t.usable = weakest > fmax(least_texture, 1e-4f * (xx + yy));
+  const float min_eigenvalue = 0.5f * (xx + yy - sqrt((xx - yy) * (xx - yy) + 4.0f * xy * xy));
+  t.usable = min_eigenvalue > fmax(min_texture, 1e-4f * (xx + yy));
   const float per_determinant = t.usable ? 1.0f / (xx * yy - xy * xy) : 0.0f;
   t.inverse_xx = yy * per_determinant;
   t.inverse_xy = -xy * per_determinant;
   t.inverse_yy = xx * per_determinant;
-  t.fineness_x = sums[sum_bend_x] / (sums[sum_gxx] + sums[sum_bend_x] / 6.0f + 1e-6f);
-  t.fineness_y = sums[sum_bend_y] / (sums[sum_gyy] + sums[sum_bend_y] / 6.0f + 1e-6f);
+  t.frequency2_x = sums[sum_bend_x] / (sums[sum_gxx] + sums[sum_bend_x] / 6.0f + 1e-6f);
+  t.frequency2_y = sums[sum_bend_y] / (sums[sum_gyy] + sums[sum_bend_y] / 6.0f + 1e-6f);
   return t;
 }
 
@@ -118,7 +118,7 @@ MATH LkSearch lk_step(LkSearch search, LkTemplate t, const float* sums, float bi
   float x = -(t.inverse_xx * bx + t.inverse_xy * by);
   float y = -(t.inverse_xy * bx + t.inverse_yy * by);
 
-  // Halve a step that turns back, and cap one that leaves the range where the gradient holds.
+  // Halve a step that reverses the last one, and cap one that leaves the range where the gradient is valid.
   const float length = sqrt(x * x + y * y);
   const float turned = x * search.last_x + y * search.last_y < 0.0f ? 0.5f : 1.0f;
   const float scale = fmin(turned, 3.0f / fmax(length, 1e-9f));
@@ -135,11 +135,11 @@ MATH LkSearch lk_step(LkSearch search, LkTemplate t, const float* sums, float bi
   return next;
 }
 
-/// Linear interpolation at fraction f shifts a wave of frequency w by w^2 f (1 - f) (1 - 2f) / 6 too
-/// little, which pushes steps towards half pixels. This takes that out.
-MATH float lk_unbiased(float step, float fineness) {
+/// Removes the bias of linear interpolation towards half pixels: at fraction f, it shifts a wave of frequency
+/// w too little, by w^2 f (1 - f) (1 - 2f) / 6.
+MATH float lk_unbiased(float step, float frequency2) {
   const float f = step - floor(step);
-  return step - fmin(fineness, 3.0f) * f * (1.0f - f) * (1.0f - 2.0f * f) / 6.0f;
+  return step - fmin(frequency2, 3.0f) * f * (1.0f - f) * (1.0f - 2.0f * f) / 6.0f;
 }
 
 /// The pixel of a level that a point's template is centred on, so that the template needs no interpolation.
@@ -152,7 +152,7 @@ MATH int lk_inside(float x, float y, int width, int height) {
   return x >= -0.5f && y >= -0.5f && x <= to_real(width) - 0.5f && y <= to_real(height) - 0.5f;
 }
 
-/// The track as it enters a frame. It is to be searched for if it is then `ok` and has an age above 0.
+/// Prepares a track for a new frame. It is searched for only if it is then `track_ok` with an age above 0.
 MATH Track lk_begin(Track track, int width, int height) {
   if (track.status == track_ok && !lk_inside(track.x, track.y, width, height)) track.status = track_outside;
   track.dx = track.dy = 0.0f;
@@ -161,10 +161,10 @@ MATH Track lk_begin(Track track, int width, int height) {
   return track;
 }
 
-MATH Track lk_judge_forward(Track track, LkSearch found, LkTemplate model, LkSettings settings, int width,
+MATH Track lk_check_forward(Track track, LkSearch found, LkTemplate model, LkSettings settings, int width,
                             int height) {
-  track.dx = lk_unbiased(found.dx, model.fineness_x);
-  track.dy = lk_unbiased(found.dy, model.fineness_y);
+  track.dx = lk_unbiased(found.dx, model.frequency2_x);
+  track.dy = lk_unbiased(found.dy, model.frequency2_y);
   track.gain = found.gain;
   if (!model.usable) {
     track.status = track_flat;
@@ -176,7 +176,7 @@ MATH Track lk_judge_forward(Track track, LkSearch found, LkTemplate model, LkSet
   return track;
 }
 
-MATH Track lk_judge_backward(Track track, LkSearch back, LkSettings settings) {
+MATH Track lk_check_backward(Track track, LkSearch back, LkSettings settings) {
   const float x = track.dx + back.dx;
   const float y = track.dy + back.dy;
   if (!(x * x + y * y <= settings.most_return_px * settings.most_return_px))

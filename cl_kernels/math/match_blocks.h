@@ -1,4 +1,4 @@
-// Looking for a block of the left image along the whole of its rows in the right one.
+// Block matching: searches for a block of the left image along the same rows of the right one.
 //
 // A strip is eight rows. Each of its columns is described by the signs of its pixels' gradients, which makes
 // 16 bits, and a block by those of its eight columns.
@@ -53,7 +53,7 @@ MATH BlockSigns next_block_signs(BlockSigns before, GLOBAL const unsigned short*
 #endif
 }
 
-/// Among the disparities that keep the block at `x` inside the image. Of equals, the largest wins.
+/// The best match among the disparities that keep the block at `x` inside the image. Ties go to the largest.
 MATH BlockMatch best_block(BlockSigns own, GLOBAL const unsigned short* strip, int width, int x,
                            int min_disparity, int max_disparity) {
   const int first = max(x - max_disparity, 0), last = min(x - min_disparity, width - block_side);
@@ -82,8 +82,8 @@ MATH int is_flat_block(GLOBAL const uchar* block, int width) {
   return steps < min_block_gradient * block_side * (block_side - 2);
 }
 
-/// The block in `column` and `row` of blocks. Only one that is not where `coarse` says is searched for
-/// widely.
+/// Matches the block in `column` and `row` of the grid of blocks. It first tries near the disparity in
+/// `coarse`, and searches the whole range only if that fails.
 MATH BlockMatch search_for_block(GLOBAL const uchar* left, GLOBAL const unsigned short* left_strip,
                                  GLOBAL const unsigned short* strip, GLOBAL const float* coarse,
                                  BlockSearch search, int column, int row) {

@@ -1,4 +1,4 @@
-// Distances between descriptors are whole numbers below 2^24, so floats hold them exactly.
+// Squared distances between descriptors are integers below 2^24, so floats hold them exactly.
 #pragma once
 
 #include "cl_kernels/math/real.h"

@@ -1,4 +1,4 @@
-// How formulas reach memory: one number in a kernel, and one for each lane on the host.
+// Loads, stores and gathers for shared formulas: one number in a kernel, and one for each lane on the host.
 #pragma once
 
 #include "cl_kernels/math/real.h"
@@ -22,7 +22,7 @@ MATH real load(const float* from) { return load_as<real>(from); }
 
 MATH void store(float* to, real values) { std::memcpy(to, &values, sizeof values); }
 
-/// The four bytes at each offset. Blocks have slack at their end, so a pixel's offset is always safe.
+/// The four bytes at each offset. Buffers are padded at their end, so any pixel's offset is safe.
 template <int Scale>
 MATH whole gather_words(const void* base, whole offsets) {
 #if MAREY_LANES == 16
@@ -66,7 +66,8 @@ MATH real load(GLOBAL const float* from) { return *from; }
 MATH void store(GLOBAL float* to, real value) { *to = value; }
 MATH real gather(GLOBAL const float* base, whole index) { return base[index]; }
 MATH void gather_pair(GLOBAL const float* base, whole index, real* first, real* second) {
-  *first = base[index], *second = base[index + 1];
+  *first = base[index];
+  *second = base[index + 1];
 }
 MATH whole gather_whole(GLOBAL const int* base, whole index) { return base[index]; }
 MATH whole gather_byte(GLOBAL const uchar* base, whole offset) { return base[offset]; }

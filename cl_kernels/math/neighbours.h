@@ -13,7 +13,7 @@ MATH Gradient sobel_of(const int* p) {
   return gradient;
 }
 
-/// `both` is a `Gradient` as one word.
+/// One component or the magnitude, as a byte. `both` is a `Gradient` packed into one word.
 MATH whole gradient_byte(whole both, int part) {
   const real x = to_real(((both & 0xffff) ^ 0x8000) - 0x8000), y = to_real(both >> 16);
   return rounded_byte(part == gradient_x   ? fabs(x)
@@ -21,7 +21,7 @@ MATH whole gradient_byte(whole both, int part) {
                                            : quick_sqrt(x * x + y * y));
 }
 
-/// For x of 0 or less, within a part in 5000.
+/// 2^x for x <= 0, with a relative error under 1/5000.
 MATH real power_of_two(real x) {
 #ifdef __OPENCL_C_VERSION__
   return native_exp2(x);
@@ -33,7 +33,7 @@ MATH real power_of_two(real x) {
 #endif
 }
 
-MATH int neighbour_place(NeighbourRule rule, int i, int length) {
+MATH int border_index(NeighbourRule rule, int i, int length) {
   return rule.mirrors ? mirror(i, length) : clamp(i, 0, length - 1);
 }
 
@@ -58,7 +58,7 @@ MATH real neighbours_share(NeighbourSums sums, NeighbourRule rule) {
   return rule.rate > 0.0f ? splat(rule.rate) : quick_recip(1.0f + sums.weight);
 }
 
-MATH whole drawn_to_neighbours(NeighbourSums sums, const real* own, int channels, NeighbourRule rule) {
+MATH whole smoothed_pixel(NeighbourSums sums, const real* own, int channels, NeighbourRule rule) {
   const real share = neighbours_share(sums, rule);
   whole pixel = rounded_byte(own[0] + share * sums.differences[0]);
   UNROLL for (int c = 1; c < channels; ++c) pixel |= rounded_byte(own[c] + share * sums.differences[c])

@@ -1,9 +1,9 @@
 // A voxel's occupancy from all views' silhouettes, after Franco and Boyer.
 //
-// Their sensor model: a pixel shows foreground with probability 0.95 if the voxel is occupied, and with
-// 0.5 if it is not, since something else may lie on the ray. Views are independent, so each multiplies
-// the voxel's odds, and background weighs 19 times less than foreground. The prior puts even odds
-// between the last bad view that is tolerated and the next.
+// Their sensor model: a pixel shows foreground with probability 0.95 if the voxel is occupied, and with 0.5
+// if it is not, since something else may lie on the ray. Views are independent, so each multiplies the
+// voxel's odds, and background gives 19 times lower odds than foreground. The prior is chosen so that the
+// odds fall below 1 with the first bad view beyond the tolerated number.
 #pragma once
 
 #include "cl_kernels/math/projection.h"
@@ -15,8 +15,8 @@ MATH_BEGIN
 #define ROOT_VIEW_ODDS 4.359f
 
 typedef struct {
-  real support;  ///< The odds, or for the visual hull the least foreground.
-  real views;    ///< That have a say.
+  real support;  ///< The odds, or for the visual hull the minimum foreground value.
+  real views;    ///< The number of views that have contributed.
 } Fusion;
 
 MATH Fusion no_views(FusionRule rule) {
@@ -33,41 +33,41 @@ MATH Fusion with_view(Fusion fusion, FusionRule rule, GLOBAL const Camera* camer
   const real value = sample(silhouettes + camera->pixel_offset, camera->width, camera->height,
                             seen ? p.x : zero, seen ? p.y : zero);
 
-  // Steeper than the silhouette, or a shadow that all views half believe would count as occupied.
+  // Raise the contrast, or a shadow that is half foreground in all views would count as occupied.
   const real unseen = rule.outside_is_empty ? zero : one;
   const real foreground = seen ? clamp(value * (2.5f / 255.0f) - 0.75f, 0.0f, 1.0f) : unseen;
   const real counts = seen ? one : one - unseen;
   fusion.views += counts;
   if (rule.bayesian) {
-    const whole pardons =
+    const whole tolerates =
         (counts > 0.0f) & (fusion.views > 3.0f) & (fusion.views <= to_real(3 + rule.bad_views));
     fusion.support *=
-        (1.0f / VIEW_ODDS + (1.0f - 1.0f / VIEW_ODDS) * foreground) * (pardons ? splat(VIEW_ODDS) : one);
+        (1.0f / VIEW_ODDS + (1.0f - 1.0f / VIEW_ODDS) * foreground) * (tolerates ? splat(VIEW_ODDS) : one);
   } else {
     fusion.support = fmin(fusion.support, foreground);
   }
   return fusion;
 }
 
-/// No further view can lift its byte above 0.
+/// Whether the voxel's occupancy byte will be 0 whatever the remaining views show.
 MATH whole is_carved(Fusion fusion, FusionRule rule) {
   return (fusion.support < 1e-3f) & (fusion.views >= to_real(rule.bayesian ? 3 + rule.bad_views : 0));
 }
 
-/// What fewer than half of the views see, or only one, is empty: their cones have no end.
+/// A voxel seen by under half of the views, or by only one, is empty: there the viewing cones are unbounded.
 MATH whole occupancy_byte(Fusion fusion, FusionRule rule, int views) {
   const real probability =
       rule.bayesian ? fusion.support * quick_recip(1.0f + fusion.support) : fusion.support;
-  const float least = fmax(2.0f, 0.5f * to_real(views));
-  return to_whole(fusion.views >= least ? 255.0f * probability + 0.5f : splat(0.0f));
+  const float min_views = fmax(2.0f, 0.5f * to_real(views));
+  return to_whole(fusion.views >= min_views ? 255.0f * probability + 0.5f : splat(0.0f));
 }
 
 MATH Vec3 voxel_centre(GridPlace place, real x, real y, real z) {
   return plus(SHARED_VEC3(place.first), times(vec3(x, y, z), splat(place.spacing)));
 }
 
-/// The pixels that a brick's voxels can sample. `left` is -1 if the view may not see them all, or sees them
-/// so near that they are not worth looking through.
+/// The bounding box of the pixels that a brick's voxels can sample. `left` is -1 if the brick may be partly
+/// out of view, or is so close that its box is too large to be worth scanning.
 typedef struct {
   whole left, top, right, bottom;
 } BrickBox;
@@ -80,10 +80,13 @@ MATH BrickBox brick_box(GLOBAL const Camera* camera, GridPlace place, real x, re
                                     y + to_real((corner >> 1 & 1) * (brick_side - 1)),
                                     z + to_real((corner >> 2) * (brick_depth - 1)));
     const Pixel p = pixel_of(camera, camera_point(camera, voxel));
-    left = fmin(left, p.x), right = fmax(right, p.x), top = fmin(top, p.y), bottom = fmax(bottom, p.y);
+    left = fmin(left, p.x);
+    right = fmax(right, p.x);
+    top = fmin(top, p.y);
+    bottom = fmax(bottom, p.y);
     valid &= p.valid;
   }
-  // A lens bends the brick's edges out of the box of its corners, by far less than this.
+  // Distortion bends the brick's edges out of its corners' bounding box, but by far less than this margin.
   const real side = fmax(right - left, bottom - top), margin = 1.0f + 0.125f * side;
   valid = valid & (side < 96.0f) & (left >= margin) & (top >= margin) &
           (right + margin < to_real(camera->width - 1)) & (bottom + margin < to_real(camera->height - 1));
@@ -94,7 +97,7 @@ MATH BrickBox brick_box(GLOBAL const Camera* camera, GridPlace place, real x, re
   return box;
 }
 
-/// Whether a box, and up to seven pixels on each side, is all under 64, which is no foreground at all.
+/// Whether all pixels of a box, and up to seven more on each side, are under 64, which counts as background.
 MATH int is_blank(GLOBAL const ulong* silhouettes, GLOBAL const Camera* camera, int left, int top, int right,
                   int bottom) {
   ulong bits = 0;
@@ -105,7 +108,7 @@ MATH int is_blank(GLOBAL const ulong* silhouettes, GLOBAL const Camera* camera, 
   return left >= 0 && (bits & 0xc0c0c0c0c0c0c0c0) == 0;
 }
 
-/// So many blank views leave a voxel's byte at 0, whatever the others show.
+/// The number of blank views that make a voxel's byte 0, whatever the others show.
 MATH int views_that_carve(FusionRule rule) { return rule.bayesian ? 3 + rule.bad_views : 1; }
 
 MATH_END

@@ -1,8 +1,8 @@
 // Dense inverse search, after Kroeger, Timofte, Dai and Van Gool: patches are aligned one by one, and
 // each pixel then takes the flow of those over it that explain it best.
 //
-// Their patches hand results on to the next, which is serial. Here each tries the coarser level's flow
-// from places around it instead, so that all can run at once.
+// In the paper each patch passes its result to the next, which is serial. Here each patch tries the coarser
+// level's flow at points around it instead, so that all can run in parallel.
 #pragma once
 
 #include "cl_kernels/math/flow_field.h"
@@ -13,7 +13,7 @@ MATH int patches_along(int pixels) { return (pixels - patch_side + patch_step - 
 
 MATH int patch_origin(int patch, int pixels) { return min(patch * patch_step, pixels - patch_side); }
 
-/// Number 0 or 1 of the two patches over a cell, along one axis.
+/// The index of the first (`which` = 0) or second (1) patch that covers a cell, along one axis.
 MATH int patch_over(int cell, int which, int patches) { return clamp(cell - 1 + which, 0, patches - 1); }
 
 MATH FlowVector nearest_flow(GLOBAL const float* field, FieldLayout layout, int level, int x, int y) {
@@ -25,16 +25,19 @@ MATH FlowVector nearest_flow(GLOBAL const float* field, FieldLayout layout, int 
   return flow;
 }
 
-/// The coarser flow at the patch, the previous frame's, and then the coarser on ever wider rings of four.
+/// A patch's starting flows, by `number`: the coarser level's at the patch, the previous frame's, and then
+/// the coarser level's on ever wider rings of four points.
 MATH FlowVector candidate_flow(int number, GLOBAL const float* coarser, FieldLayout coarser_layout,
                                GLOBAL const float* earlier, FieldLayout earlier_layout, int level, int x,
                                int y) {
-  x += patch_side / 2, y += patch_side / 2;
+  x += patch_side / 2;
+  y += patch_side / 2;
   if (number == 1) return nearest_flow(earlier, earlier_layout, level, x, y);
   if (number > 1) {
     const int ring = (number - 2) / 4, reach = (number & 1 ? 8 : -8) << ring / 2;
     const int across = ring & 1 ? reach : 0;
-    x += number & 2 ? reach : across, y += number & 2 ? -across : reach;
+    x += number & 2 ? reach : across;
+    y += number & 2 ? -across : reach;
   }
   return nearest_flow(coarser, coarser_layout, level, x, y);
 }
@@ -46,7 +49,7 @@ typedef struct {
 
 #define PER_PATCH_PIXEL (1.0f / (patch_side * patch_side))
 
-/// From the sums of gx, gy, gx gx, gx gy and gy gy. Damping holds a patch where it has no texture.
+/// From the sums of gx, gy, gx gx, gx gy and gy gy. Damping keeps a patch without texture in place.
 MATH PatchTexture patch_texture(const float* sums) {
   const float x = sums[0] * PER_PATCH_PIXEL, y = sums[1] * PER_PATCH_PIXEL;
   const float xx = sums[2] * PER_PATCH_PIXEL - x * x, yy = sums[4] * PER_PATCH_PIXEL - y * y;
@@ -62,7 +65,7 @@ typedef struct {
   FlowVector next;  ///< After a Gauss-Newton step.
 } PatchMatch;
 
-/// From the sums of d, d d, d gx and d gy, where d is the second image less the first.
+/// From the sums of d, d d, d gx and d gy, where d is the second image minus the first.
 MATH PatchMatch patch_match(PatchTexture texture, FlowVector at, const float* sums) {
   const float offset = sums[0] * PER_PATCH_PIXEL;
   const float x = sums[2] * PER_PATCH_PIXEL - offset * texture.mean_x;
@@ -81,19 +84,19 @@ MATH int is_worth_trying(PatchFlow best, FlowVector candidate) { return differs(
 
 MATH int has_converged(PatchMatch match) { return !differs(match.flow, match.next, 0.02f); }
 
-/// By a margin, or noise would pick among the candidates wherever the image is flat.
+/// A candidate must win by a margin, or noise would decide wherever the image is flat.
 MATH int is_better_start(PatchFlow candidate, PatchFlow best) {
   return candidate.cost < 0.8f * best.cost - 0.2f;
 }
 
 /// A patch that has mostly left the image cannot be compared, and keeps the flow of its surroundings.
-MATH int has_left(PatchFlow flow, int x, int y, int width, int height) {
+MATH int is_out_of_image(PatchFlow flow, int x, int y, int width, int height) {
   const float centre_x = to_real(x + patch_side / 2) + flow.u,
               centre_y = to_real(y + patch_side / 2) + flow.v;
   return centre_x < 0.0f || centre_y < 0.0f || centre_x > to_real(width) || centre_y > to_real(height);
 }
 
-/// Whole pixels and a fraction. No flow leads further than this from an image of any allowed size.
+/// A shift as whole pixels and a fraction. It is clamped to 32768, which exceeds any allowed image.
 typedef struct {
   int pixels;
   float fraction;
@@ -112,7 +115,9 @@ typedef struct {
 MATH FlowVotes with_vote(FlowVotes votes, PatchFlow patch, real difference) {
   const real left = difference - patch.offset;
   const real weight = quick_recip(1.0f + left * left + 0.1f * patch.cost);
-  votes.u += weight * patch.u, votes.v += weight * patch.v, votes.weight += weight;
+  votes.u += weight * patch.u;
+  votes.v += weight * patch.v;
+  votes.weight += weight;
   return votes;
 }
 

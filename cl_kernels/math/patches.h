@@ -12,7 +12,7 @@ typedef struct {
   GLOBAL const float* pixels;
   int pitch;
   float last_x, last_y;
-  float x, y;                ///< Of the first sample.
+  float x, y;                ///< The position of the first sample.
   float across_x, across_y;  ///< From one sample of a row to the next.
 } Patch;
 
@@ -24,7 +24,8 @@ MATH Patch patch_around(GLOBAL const float* space, ScaleSpaceLayout layout, Keyp
   Patch patch;
   patch.pixels = space + level_offset(octave, keypoint.level % octave_levels);
   patch.pitch = octave.pitch;
-  patch.last_x = to_real(octave.width - 1), patch.last_y = to_real(octave.height - 1);
+  patch.last_x = to_real(octave.width - 1);
+  patch.last_y = to_real(octave.height - 1);
   patch.across_x = spacing * keypoint.scale * per_step * cos(keypoint.angle);
   patch.across_y = spacing * keypoint.scale * per_step * sin(keypoint.angle);
   patch.x = (keypoint.x - octave.origin_x) * per_step - reach * (patch.across_x - patch.across_y);
@@ -32,7 +33,7 @@ MATH Patch patch_around(GLOBAL const float* space, ScaleSpaceLayout layout, Keyp
   return patch;
 }
 
-/// Outside the image, this is a value that no gradient is taken from.
+/// A bilinear sample. Outside the image it is 1000, which makes `polar_gradient` return a magnitude of 0.
 MATH real patch_sample(Patch patch, real column, real row) {
   const real x = patch.x + column * patch.across_x - row * patch.across_y;
   const real y = patch.y + column * patch.across_y + row * patch.across_x;
@@ -50,10 +51,10 @@ MATH real patch_sample(Patch patch, real column, real row) {
 
 typedef struct {
   real size;
-  real turn;  ///< From 0 to 1, from x towards y.
-} Slope;
+  real turn;  ///< The direction in turns, from 0 to 1, from x towards y.
+} PolarGradient;
 
-MATH Slope slope_between(real left, real right, real above, real below) {
+MATH PolarGradient polar_gradient(real left, real right, real above, real below) {
   const real x = right - left, y = below - above;
   const real ratio = fmin(fabs(x), fabs(y)) * quick_recip(fmax(fabs(x), fabs(y)) + 1e-20f);
   const real r2 = ratio * ratio;
@@ -61,12 +62,13 @@ MATH Slope slope_between(real left, real right, real above, real below) {
   real turn = ratio * (0.15902985f + r2 * (-0.05111663f + r2 * (0.02327816f - r2 * 0.00620446f)));
   turn = fabs(y) > fabs(x) ? 0.25f - turn : turn;
   turn = x < 0.0f ? 0.5f - turn : turn;
-  const Slope slope = {left + right + above + below < 100.0f ? quick_sqrt(x * x + y * y) : splat(0.0f),
-                       y < 0.0f ? 1.0f - turn : turn};
-  return slope;
+  const PolarGradient gradient = {
+      left + right + above + below < 100.0f ? quick_sqrt(x * x + y * y) : splat(0.0f),
+      y < 0.0f ? 1.0f - turn : turn};
+  return gradient;
 }
 
-/// How much a place on a circle of `count` bins gives to one of them.
+/// The linear interpolation weight of `bin` for a position in a circular histogram of `count` bins.
 MATH real share_of_bin(real place, float bin, float count) {
   const real apart = fabs(place - bin);
   return fmax(1.0f - fmin(apart, count - apart), splat(0.0f));
@@ -80,27 +82,27 @@ MATH float patch_weight(int sample, int side, float sigma) {
 
 // Orientations.
 
-enum { compass_side = 16, compass_bins = 36 };
-#define COMPASS_SPACING 0.65f
-#define COMPASS_SIGMA (1.5f / COMPASS_SPACING)
+enum { orientation_side = 16, orientation_bins = 36 };
+#define ORIENTATION_SPACING 0.65f
+#define ORIENTATION_SIGMA (1.5f / ORIENTATION_SPACING)
 
-/// The peaks of a histogram of directions that come near its highest.
+/// The peaks of an orientation histogram that reach 80% of the highest one.
 MATH Orientations orientations_of(const float* histogram) {
-  float smooth[compass_bins], highest = 0.0f;
-  UNROLL for (int i = 0; i < compass_bins; ++i) {
-#define BIN(bins, offset) bins[(i + (offset) + compass_bins) % compass_bins]
+  float smooth[orientation_bins], highest = 0.0f;
+  UNROLL for (int i = 0; i < orientation_bins; ++i) {
+#define BIN(bins, offset) bins[(i + (offset) + orientation_bins) % orientation_bins]
     smooth[i] = (BIN(histogram, -2) + BIN(histogram, 2)) + 4.0f * (BIN(histogram, -1) + BIN(histogram, 1)) +
                 6.0f * histogram[i];
     highest = fmax(highest, smooth[i]);
   }
   Orientations found = {0, {0.0f, 0.0f, 0.0f, 0.0f}};
-  UNROLL for (int i = 0; i < compass_bins; ++i) {
+  UNROLL for (int i = 0; i < orientation_bins; ++i) {
     const float before = BIN(smooth, -1), own = smooth[i], after = BIN(smooth, 1);
 #undef BIN
     if (own <= before || own < after || own < 0.8f * highest || found.count == max_orientations) continue;
     const float bin = to_real(i) + 0.5f * (before - after) / ((before - own) + (after - own));
     const float angle =
-        (bin < 0.0f ? bin + to_real(compass_bins) : bin) * (FULL_TURN / to_real(compass_bins));
+        (bin < 0.0f ? bin + to_real(orientation_bins) : bin) * (FULL_TURN / to_real(orientation_bins));
     UNROLL for (int k = 0; k < max_orientations; ++k) found.angles[k] =
         k == found.count ? angle : found.angles[k];
     ++found.count;
@@ -114,24 +116,25 @@ MATH int repeats_keypoint(GLOBAL const Keypoint* sorted, int i) {
          sorted[i].scale == sorted[i - 1].scale;
 }
 
-// Descriptors. A cell is three scales wide, and takes from the samples up to its neighbours' centres.
+// Descriptors. A cell is three scales wide, and pools the samples up to its neighbours' centres.
 
 enum { cell_samples = 6, descriptor_side = 5 * cell_samples + 2 };
 #define DESCRIPTOR_SPACING (3.0f / to_real(cell_samples))
 #define DESCRIPTOR_SIGMA (2.0f * to_real(cell_samples))
 
-/// Of the samples from `1 + cell * cell_samples` on.
+/// A sample's weight in a cell. `sample` is counted from the patch's sample `1 + cell * cell_samples`.
 MATH float share_of_cell(int sample) {
   return 1.0f - fabs(to_real(sample - cell_samples) + 0.5f) / to_real(cell_samples);
 }
 
-/// Descriptors count directions from x away from y.
-MATH real descriptor_direction(Slope slope) { return 8.0f - 8.0f * slope.turn; }
+/// The direction in bins. Descriptors count directions the other way round: from x towards -y.
+MATH real descriptor_direction(PolarGradient gradient) { return 8.0f - 8.0f * gradient.turn; }
 
-/// So that one strong edge does not outweigh the rest.
+/// Caps a bin at 0.2 of the descriptor's length, so that one strong edge does not outweigh the rest.
 MATH real capped_bin(real bin, float sum_of_squares) { return fmin(bin, splat(0.2f * sqrt(sum_of_squares))); }
 
-/// The square roots of shares are RootSIFT (Arandjelovic and Zisserman, 2012). Both kinds have length 512.
+/// With `is_rooted` this is RootSIFT (Arandjelovic and Zisserman, 2012): the square roots of the
+/// L1-normalised bins. Both kinds are scaled to length 512.
 MATH whole descriptor_byte(real bin, float sum, float sum_of_squares, int is_rooted) {
   const real unit =
       is_rooted ? quick_sqrt(bin * (1.0f / (sum + 1e-20f))) : bin * (1.0f / (sqrt(sum_of_squares) + 1e-20f));

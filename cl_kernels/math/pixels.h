@@ -31,14 +31,14 @@ MATH whole grey_of(whole pixel, int channels) {
   return (3735 * (pixel & 255) + 19235 * (pixel >> 8 & 255) + 9798 * (pixel >> 16 & 255) + 16384) >> 15;
 }
 
-/// Spreads the levels from the darkest that occurs, which `darkest` pixels have, over the whole range.
+/// Histogram equalisation of one level. `darkest` is the number of pixels at the darkest level that occurs.
 MATH int equalised_level(int level, int up_to_level, int darkest, int pixels) {
   if (darkest == pixels) return level;
   const ulong others = pixels - darkest;
   return (int)((510 * (ulong)max(up_to_level - darkest, 0) + others) / (2 * others));
 }
 
-/// All channels move alike, which keeps the chroma.
+/// Changes a pixel's grey from `from` to `to`. All channels move by the same amount, which keeps the chroma.
 MATH whole with_levels(whole pixel, whole from, whole to, int channels) {
   if (channels == 1) return to;
   whole moved = pixel & 0;

@@ -1,12 +1,12 @@
-// What counts against a pose whatever the images show.
+// The pose prior: penalties that do not depend on the images.
 #pragma once
 
 #include "cl_kernels/math/proposals.h"
 
 MATH_BEGIN
 
-/// Larger than any image cost, so that such a particle survives only if no other is left.
-#define PAST_LIMITS 4.0f
+/// For exceeding a joint limit. Above any image cost, so such a particle survives only if no other is left.
+#define LIMIT_PENALTY 4.0f
 
 MATH real dof_penalty(GLOBAL const BodyModel* model, GLOBAL const BodyState* state, PosePrior prior, int dof,
                       real value) {
@@ -15,10 +15,11 @@ MATH real dof_penalty(GLOBAL const BodyModel* model, GLOBAL const BodyState* sta
   const real strain = value - d->neutral;
   const real penalty = (state->boldness > 0.0f ? 0.0f : prior.per_jump) * fmin(jump * jump, splat(16.0f)) +
                        prior.per_strain * d->stiffness * strain * strain;
-  return ((value < d->least) | (value > d->most)) ? splat(PAST_LIMITS) : penalty;
+  return ((value < d->least) | (value > d->most)) ? splat(LIMIT_PENALTY) : penalty;
 }
 
-/// Flesh gives, and capsules are rough, so parts may sink in by a part of their radii for free.
+/// The penalty for two parts that intersect. Flesh is soft and capsules are approximate, so an overlap of a
+/// quarter of their radii is free.
 MATH real contact_penalty(GLOBAL const BodyModel* model, PosePrior prior, GLOBAL const float* spheres,
                           int stride, int contact) {
   const Sphere a0 = load_sphere(spheres, stride, 2 * model->contacts[contact][0]);

@@ -1,4 +1,4 @@
-// Real cameras with their lenses, and the aimed cameras that stand in for them.
+// Projection into real cameras with distortion, and into virtual "aimed" cameras that look at the subject.
 #pragma once
 
 #include "cl_kernels/math/memory.h"
@@ -31,7 +31,7 @@ MATH Vec3 camera_centre(GLOBAL const Camera* camera) {
   return times(world_direction(camera, SHARED_VEC3(camera->translation)), splat(-1.0f));
 }
 
-/// atan(r) / r. Halving the angle twice leaves a series that converges at once.
+/// atan(r) / r, from r squared. Halving the angle twice leaves a series that converges quickly.
 MATH real arctangent_ratio(real r2) {
   const real first = quick_recip(1.0f + quick_sqrt(1.0f + r2));
   const real second = first * quick_recip(1.0f + quick_sqrt(1.0f + r2 * first * first));
@@ -40,27 +40,29 @@ MATH real arctangent_ratio(real r2) {
          (1.0f + t * (-1.0f / 3 + t * (1.0f / 5 + t * (-1.0f / 7 + t * (1.0f / 9 - t * (1.0f / 12))))));
 }
 
-/// Of a point in the camera's own frame.
+/// Projects a point that is given in the camera's frame.
 MATH Pixel pixel_of(GLOBAL const Camera* camera, Vec3 point) {
   GLOBAL const float* k = camera->distortion;
   const real per_depth = 1.0f / fmax(point.z, splat(1e-6f));
   const real x = point.x * per_depth;
   const real y = point.y * per_depth;
   const real r2 = x * x + y * y;
-  real bent_x, bent_y;
+  real distorted_x, distorted_y;
   if (camera->fisheye) {
     const real ratio = arctangent_ratio(r2);
     const real a2 = ratio * ratio * r2;
     const real scale = ratio * (1.0f + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3]))));
-    bent_x = x * scale, bent_y = y * scale;
+    distorted_x = x * scale;
+    distorted_y = y * scale;
   } else {
     const real scale =
         (1.0f + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1.0f + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
-    bent_x = x * scale + 2.0f * k[2] * x * y + k[3] * (r2 + 2.0f * x * x);
-    bent_y = y * scale + 2.0f * k[3] * x * y + k[2] * (r2 + 2.0f * y * y);
+    distorted_x = x * scale + 2.0f * k[2] * x * y + k[3] * (r2 + 2.0f * x * x);
+    distorted_y = y * scale + 2.0f * k[3] * x * y + k[2] * (r2 + 2.0f * y * y);
   }
-  const Pixel pixel = {camera->fx * bent_x + camera->skew * bent_y + camera->cx,
-                       camera->fy * bent_y + camera->cy, (point.z > 0.0f) & (r2 <= camera->valid_radius2)};
+  const Pixel pixel = {camera->fx * distorted_x + camera->skew * distorted_y + camera->cx,
+                       camera->fy * distorted_y + camera->cy,
+                       (point.z > 0.0f) & (r2 <= camera->valid_radius2)};
   return pixel;
 }
 
@@ -69,8 +71,8 @@ MATH whole is_in_image(GLOBAL const Camera* camera, Pixel p) {
          (p.y <= to_real(camera->height - 1));
 }
 
-/// The axes of a camera in the same place that looks at the pelvis, is upright, and spans one and a
-/// half statures there: enough for any limb's reach.
+/// The axes of the aimed camera. It shares the real one's centre, looks at the pelvis, is upright, and spans
+/// 1.5 times the subject's height there, which is enough for any limb's reach.
 typedef struct {
   Vec3 right, down, ahead;
   real focal;
@@ -80,7 +82,7 @@ MATH AimAxes aim_axes(GLOBAL const Camera* camera, GLOBAL const BodyState* state
   const Vec3 to_subject = minus(SHARED_VEC3(state->values + root_position), camera_centre(camera));
   AimAxes axes;
   axes.ahead = unit3(to_subject);
-  // The camera's own x axis decides for one that looks straight down.
+  // For a camera that looks straight down, its own x axis sets the roll.
   const Vec3 level = plus(cross3(axes.ahead, up), times(SHARED_VEC3(camera->rotation), splat(1e-3f)));
   axes.down = unit3(cross3(axes.ahead, level));
   axes.right = cross3(axes.down, axes.ahead);
@@ -89,8 +91,8 @@ MATH AimAxes aim_axes(GLOBAL const Camera* camera, GLOBAL const BodyState* state
   return axes;
 }
 
-/// Aimed pixels span [0, aimed_side): a pixel's centre is at a half. Real values are kept below
-/// `unseen_pixel`.
+/// Samples the real image at a point of the aimed one. Aimed coordinates span [0, aimed_side), with pixel
+/// centres at halves. Values are capped below `unseen_pixel`.
 MATH whole aimed_pixel(GLOBAL const Camera* camera, AimAxes axes, GLOBAL const uchar* images, real x,
                        real y) {
   const float half_side = 0.5f * to_real(aimed_side);
@@ -124,7 +126,8 @@ MATH Aim aim_of(GLOBAL const Camera* camera, AimAxes axes) {
   const Vec3 rows[3] = {axes.right, axes.down, axes.ahead};
   Aim aim;
   UNROLL for (int i = 0; i < 3; ++i) {
-    aim.rows[i][0] = FIRST_LANE(rows[i].x), aim.rows[i][1] = FIRST_LANE(rows[i].y),
+    aim.rows[i][0] = FIRST_LANE(rows[i].x);
+    aim.rows[i][1] = FIRST_LANE(rows[i].y);
     aim.rows[i][2] = FIRST_LANE(rows[i].z);
     aim.rows[i][3] = -FIRST_LANE(dot3(rows[i], camera_centre(camera)));
   }

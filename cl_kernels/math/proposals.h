@@ -43,19 +43,20 @@ MATH float newton_step(GLOBAL const float* costs, int dof) {
   return clamp(0.5f * (down - up) / fmax(up + down, 1e-6f), -2.0f, 2.0f);
 }
 
-/// A particle that reseeds picks one of the limbs that move. By where its draw falls between 0 and 1, it
-/// puts the limb's far half anywhere, does that and shakes the rest, only shakes it, or points the
-/// straightened limb anywhere. That last is rare while tracking, and common while starting.
+/// Reseeding tries to recover a lost limb. The particle picks one of the moving limbs, and a random number
+/// picks one of four moves: put the forearm or shank anywhere; do that and perturb the rest of the limb; only
+/// perturb the limb; or point the straightened limb anywhere. The last is rare while tracking, and common
+/// while starting.
 MATH real reseeded_value(GLOBAL const Dof* d, Proposal how, float boldness, real value, word key,
                          word own_key) {
   const uint limbs = how.limbs >> limb_left_arm;
   const real place = random_uniform(key) * (to_real(popcount(limbs)) / how.reseeding) -
                      to_real(popcount(limbs & ((1U << (d->limb - limb_left_arm)) - 1U)));
   const real anywhere = d->least + (d->most - d->least) * random_uniform(own_key);
-  const real shaken = value + 2.0f * d->spread * random_normal(own_key);
+  const real perturbed = value + 2.0f * d->spread * random_normal(own_key);
   const real nudged =
-      d->role == aims_far_half ? (place < 0.65f ? anywhere : shaken) : (place < 0.35f ? value : shaken);
-  const real pointed = d->role == aims_limb ? anywhere : shaken + (d->neutral - value);
+      d->role == aims_far_half ? (place < 0.65f ? anywhere : perturbed) : (place < 0.35f ? value : perturbed);
+  const real pointed = d->role == aims_limb ? anywhere : perturbed + (d->neutral - value);
   const real moved = place < (boldness > 0.0f ? 0.5f : 0.85f) ? nudged : pointed;
   return ((place >= 0.0f) & (place < 1.0f)) ? moved : value;
 }

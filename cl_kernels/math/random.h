@@ -6,18 +6,20 @@
 MATH_BEGIN
 
 // Two rounds of multiply and xor-shift, with the low-bias constants that Chris Wellons published.
-#define SCRAMBLE(x) \
-  ((x) ^= (x) >> 16, (x) *= 0x7feb352dU, (x) ^= (x) >> 15, (x) *= 0x846ca68bU, (x) ^ (x) >> 16)
+#define RETURN_HASH(x)                   \
+  (x) = ((x) ^ (x) >> 16) * 0x7feb352dU; \
+  (x) = ((x) ^ (x) >> 15) * 0x846ca68bU; \
+  return (x) ^ (x) >> 16
 
 /// A new key from a key and a counter. Nest calls to count in several dimensions.
 MATH uint random_key(uint key, uint counter) {
   uint x = key + (counter + 1) * 0x9e3779b9U;
-  return SCRAMBLE(x);
+  RETURN_HASH(x);
 }
 
 MATH word random_keys(word key, uint counter) {
   word x = key + (counter + 1) * 0x9e3779b9U;
-  return SCRAMBLE(x);
+  RETURN_HASH(x);
 }
 
 /// In [0, 1).

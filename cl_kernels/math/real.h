@@ -1,5 +1,6 @@
-// What lets a header of formulas compile as OpenCL C and as C++. `real` is one float in a kernel and in
-// ordinary C++, and a SIMD vector in host_tasks/, so formulas over it choose with ?: and never branch.
+// Lets a header of formulas compile as OpenCL C and as C++. `real`, `whole` and `word` are a float, an int
+// and a uint in a kernel and in ordinary C++, and SIMD vectors of those in host_tasks/. So formulas over them
+// select with ?: and never branch.
 #pragma once
 
 #include "cl_kernels/records/portable.h"

@@ -10,7 +10,7 @@
 #include <immintrin.h>
 #endif
 
-// Each instruction set has its own namespace, so the linker cannot hand one's code to another.
+// Each instruction set has its own namespace, so that the linker cannot mix up their inline functions.
 #ifndef MAREY_ISA
 #define MAREY_ISA scalar
 #endif

@@ -48,7 +48,7 @@ MATH RegionSums run_sums(uint run, uint strong, MaskSize size, int column, int r
   return sums;
 }
 
-/// Hysteresis: weak evidence counts only in a region that has some strong evidence too.
+/// Hysteresis: a region is kept only if at least 1% of its cells have strong evidence.
 MATH int region_is_kept(RegionSums sums, RegionRules rules) {
   return sums.area >= rules.min_area && 100 * sums.strong_cells >= sums.cells;
 }

@@ -1,4 +1,4 @@
-// Taking pixels from other places: resizing, and undoing a lens.
+// Resampling an image: resizing, remapping and undistortion.
 #pragma once
 
 #include "cl_kernels/math/pixels.h"
@@ -6,15 +6,15 @@
 
 MATH_BEGIN
 
-/// The stretch of the source that an output pixel is the mean of: its own area when shrinking, and else
-/// one pixel around its centre, which makes it linear interpolation.
+/// The interval of the source that an output pixel averages: the pixel's own area when shrinking, and else
+/// one source pixel around its centre, which gives linear interpolation.
 typedef struct {
   int first, count;
-  float begin, end;  ///< From `first`.
+  float begin, end;  ///< Relative to `first`.
 } Footprint;
 
 MATH Footprint footprint_of(int pixel, int to_length, int from_length) {
-  // In units of half a source pixel over `to_length`, which keeps it exact.
+  // Positions are integers in units of 1 / (2 * to_length) source pixels, which keeps them exact.
   const int unit = 2 * to_length, middle = (2 * pixel + 1) * from_length, reach = max(from_length, to_length);
   const int begin = max(middle - reach, 0), end = min(middle + reach, unit * from_length);
   const int first = begin / unit;
@@ -47,7 +47,7 @@ MATH BilinearTap bilinear_tap(int width, int height, real x, real y, int i) {
 }
 
 /// Bilinear, and black beyond the image.
-MATH whole pixel_from(GLOBAL const uchar* image, int width, int height, int channels, real x, real y) {
+MATH whole sample_pixel(GLOBAL const uchar* image, int width, int height, int channels, real x, real y) {
   real sums[3] = {splat(0.0f), splat(0.0f), splat(0.0f)};
   UNROLL for (int i = 0; i < 4; ++i) {
     const BilinearTap tap = bilinear_tap(width, height, x, y, i);
@@ -59,7 +59,7 @@ MATH whole pixel_from(GLOBAL const uchar* image, int width, int height, int chan
   return pixel;
 }
 
-/// Where the real camera sees what one without distortion would see at (x, y); outside if nowhere.
+/// Maps a pixel of the undistorted image into the real one; to a point outside it where the lens model fails.
 MATH Pixel distorted_pixel(GLOBAL const Camera* camera, real x, real y) {
   const real down = (y - camera->cy) * (1.0f / camera->fy);
   const real right = (x - camera->cx - camera->skew * down) * (1.0f / camera->fx);

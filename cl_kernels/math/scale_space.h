@@ -43,13 +43,13 @@ MATH int level_offset(Octave octave, int level) { return octave.offset + level *
 /// Mirrored once about the outermost pixel.
 MATH int reflected(int i, int count) { return max(i < count ? max(i, -i) : 2 * count - 2 - i, 0); }
 
-/// The pixel that gives a quarter to pixel `i` of a doubled line. Pixel `i / 2` gives the rest.
+/// Pixel `i` of a line of twice the size is 3/4 of source pixel `i / 2` and 1/4 of the one that this returns.
 MATH int farther_source(int i, int count) { return clamp(i / 2 + 2 * (i % 2) - 1, 0, count - 1); }
 
 MATH real quarter_way(real nearer, real farther) { return 0.75f * nearer + 0.25f * farther; }
 
-/// Pixel i of a halved line, from pixels 2i - 1 to 2i + 2. A line of even length has no pixel at its centre,
-/// so it is read between them, by a cubic that adds no blur.
+/// Pixel i of a line of half the size, from pixels 2i - 1 to 2i + 2. A line of even length has no pixel at
+/// its centre, so it is sampled between pixels, by a cubic that adds no blur.
 MATH real halved(real a, real b, real c, real d, int count) {
   return count % 2 == 1 ? b : 0.5625f * (b + c) - 0.0625f * (a + d);
 }

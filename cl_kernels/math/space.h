@@ -43,7 +43,7 @@ MATH Quaternion shared_quaternion(GLOBAL const float* wxyz) {
   return q;
 }
 
-/// a after b.
+/// The rotation by b, then by a.
 MATH Quaternion product(Quaternion a, Quaternion b) {
   const Quaternion q = {a.w * b.w - dot3(a.v, b.v),
                         plus(plus(times(b.v, a.w), times(a.v, b.w)), cross3(a.v, b.v))};
@@ -55,8 +55,8 @@ MATH Vec3 rotated(Quaternion q, Vec3 p) {
   return plus(plus(p, times(twice, q.w)), cross3(q.v, twice));
 }
 
-/// The turn about `axis` by its length. Taylor series in the squared half angle need no root and no
-/// special case at zero, and are good to 1e-4 up to 4 radians.
+/// The rotation about `axis` by its length. Taylor series in the squared half angle need no square root and
+/// no special case at zero, and are good to 1e-4 up to 4 radians.
 MATH Quaternion turn_about(Vec3 axis) {
   const real h = 0.25f * dot3(axis, axis);
   const real cosine =

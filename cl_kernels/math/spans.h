@@ -7,8 +7,8 @@
 
 MATH_BEGIN
 
-/// A row's table: an entry for each pixel boundary, then the row's foreground. An entry holds the sum up
-/// to there above its lowest ten bits, and in those the next pixel's weight.
+/// A row's table has an entry for each pixel boundary, and then the row's total foreground. An entry's lowest
+/// ten bits hold the next pixel's weight, and the bits above hold the sum up to the boundary.
 enum { table_foreground = aimed_side + 1, table_pitch = aimed_side + 4 };
 
 MATH int pixel_weight(int coverage) {
@@ -27,7 +27,7 @@ MATH float row_position(int row, int rows) {
   return (to_real(row) + 0.5f) * (to_real(aimed_side) / to_real(rows));
 }
 
-/// The hull of two discs: the discs, and the two segments that touch both.
+/// A capsule's outline is two discs and the two segments tangent to both. Each half holds one of each.
 typedef struct {
   real x, y, radius2;
   real side_x, side_y, side_reach, side_slope;  ///< A segment's middle, half its height, and dx/dy.
@@ -45,7 +45,7 @@ MATH OutlineHalf outline_half(Sphere own, Sphere other) {
   const real rise = dy - taper * ny;
   const real mean_radius = 0.5f * (own.radius + other.radius);
 
-  // No segment if one disc lies within the other; a level one adds nothing to its discs.
+  // There is no segment if one disc lies within the other, and a horizontal one adds nothing to the discs.
   const whole has_side = (tangent2 > 0.0f) & (fabs(rise) > 1e-3f);
   const OutlineHalf outline = {own.centre.x,
                                own.centre.y,
@@ -73,7 +73,7 @@ MATH RowSpan widened_by(RowSpan span, OutlineHalf outline, float y) {
   return span;
 }
 
-/// Within the image. A part that misses the row gives the empty span at the right edge.
+/// The span of row `y` that a capsule covers, within the image. A miss is an empty span at the right edge.
 MATH RowSpan span_of(OutlineHalf a, OutlineHalf b, float y) {
   const RowSpan nothing = {splat(to_real(aimed_side)), splat(0.0f)};
   RowSpan span = widened_by(widened_by(nothing, a, y), b, y);
@@ -82,11 +82,13 @@ MATH RowSpan span_of(OutlineHalf a, OutlineHalf b, float y) {
   return span;
 }
 
-/// Sorting the left ends and the right ends apart from each other leaves the union as it was.
+/// Sorts left ends and right ends independently, which does not change the union of the spans.
 MATH void order_spans(RowSpan* first, RowSpan* second) {
   const RowSpan a = *first, b = *second;
-  first->left = fmin(a.left, b.left), second->left = fmax(a.left, b.left);
-  first->right = fmin(a.right, b.right), second->right = fmax(a.right, b.right);
+  first->left = fmin(a.left, b.left);
+  second->left = fmax(a.left, b.left);
+  first->right = fmin(a.right, b.right);
+  second->right = fmax(a.right, b.right);
 }
 
 /// What a span adds to the union of the sorted spans before it, which reached to `covered`.
@@ -94,7 +96,7 @@ MATH real added_weight(GLOBAL const int* table, RowSpan span, real covered) {
   return sum_up_to(table, span.right) - sum_up_to(table, fmax(span.left, covered));
 }
 
-/// With nobody in view, every pose costs 1 or more.
+/// The final cost. With nobody in view, every pose costs 1 or more.
 MATH real span_cost(whole covered_weight, int foreground) {
   return 1.0f + to_real(covered_weight) / to_real(max(foreground, 254 * aimed_side));
 }

@@ -1,4 +1,4 @@
-// How unlike two pixels of a rectified pair are.
+// Matching costs for a rectified stereo pair.
 #pragma once
 
 #include "cl_kernels/math/memory.h"
@@ -19,15 +19,15 @@ MATH whole signature_of(const whole* window) {
   return bits | window[12] << 16 | to_whole(clamp(0.5f * to_real(sobel) + 128.0f, 0.0f, 255.0f)) << 24;
 }
 
-/// A window's sum of terms times this, over 512, is its cost.
+/// A window's cost is its sum of terms times this multiplier, divided by 512.
 MATH int cost_multiplier(StereoCost cost) {
   const int pixels = (2 * cost.radius + 1) * (2 * cost.radius + 1);
   return (512 * cost.gain + pixels / 2) / pixels;
 }
 
-// Correlation takes grey levels less 128, whose sums over the largest window fit 32 bits.
+// Correlation works on grey levels minus 128, whose sums over the largest window fit 32 bits.
 
-/// Never infinite: a flat window correlates with nothing.
+/// The inverse standard deviation, up to a factor. Finite for a flat window, whose correlation is then 0.
 MATH real inverse_spread(whole sum, whole sum_of_squares, int pixels) {
   return quick_rsqrt(to_real(pixels * sum_of_squares - sum * sum) + 0.25f * to_real(pixels * pixels));
 }

@@ -4,7 +4,7 @@
 #include "cl_kernels/math/paths.h"
 #include "cl_kernels/math/projection.h"
 
-/// A window's sum shows that it holds one of these.
+/// The value of a sample outside a view. It is so large that it shows in any window's sum.
 #define OUT_OF_VIEW 1e6f
 
 MATH_BEGIN
@@ -17,25 +17,26 @@ MATH int has_distortion(GLOBAL const Camera* camera) {
   return any;
 }
 
-/// The point at depth 1 that a pixel shows. Secant steps along the radius hold up in wide lenses too.
+/// Undistorts a pixel to a point at depth 1. Secant steps along the radius converge for wide lenses too.
 MATH Vec3 ray_of(GLOBAL const Camera* camera, real x, real y) {
-  const real bent_y = (y - camera->cy) / camera->fy;
-  const real bent_x = (x - camera->cx - camera->skew * bent_y) / camera->fx;
-  Vec3 ray = vec3(bent_x, bent_y, splat(1.0f));
+  const real distorted_y = (y - camera->cy) / camera->fy;
+  const real distorted_x = (x - camera->cx - camera->skew * distorted_y) / camera->fx;
+  Vec3 ray = vec3(distorted_x, distorted_y, splat(1.0f));
   for (int i = has_distortion(camera) ? 0 : 8; i < 8; ++i) {
     const Pixel here = pixel_of(camera, ray);
     const Pixel out = pixel_of(camera, vec3(1.02f * ray.x, 1.02f * ray.y, ray.z));
     const real dx = (out.x - here.x) / camera->fx, dy = (out.y - here.y) / camera->fy;
     const real slope = (dx * ray.x + dy * ray.y + 1e-5f) / (0.02f * (ray.x * ray.x + ray.y * ray.y) + 1e-5f);
     const real reach = 1.0f / fmax(slope, splat(0.1f));
-    ray.x += reach * (x - here.x) / camera->fx, ray.y += reach * (y - here.y) / camera->fy;
+    ray.x += reach * (x - here.x) / camera->fx;
+    ray.y += reach * (y - here.y) / camera->fy;
   }
   return ray;
 }
 
-/// What a view shows of a point along a ray, less 128. `turned` is the ray in the view's own axes.
-MATH real seen_along(GLOBAL const Camera* camera, int is_distorted, GLOBAL const uchar* images, Vec3 turned,
-                     real inverse_depth) {
+/// The grey level, minus 128, of a point on a ray in one view. `turned` is the ray in that view's axes.
+MATH real sample_along_ray(GLOBAL const Camera* camera, int is_distorted, GLOBAL const uchar* images,
+                           Vec3 turned, real inverse_depth) {
   const Vec3 point = plus(turned, times(SHARED_VEC3(camera->translation), inverse_depth));
   Pixel pixel;
   if (is_distorted) {
@@ -52,26 +53,26 @@ MATH real seen_along(GLOBAL const Camera* camera, int is_distorted, GLOBAL const
   return is_seen ? grey - 128.0f : splat(OUT_OF_VIEW);
 }
 
-/// The floor keeps noise in a flat window from correlating.
+/// The inverse norm of a zero-mean window. The added constant keeps a flat window's noise from correlating.
 MATH real window_scale(real sum, real squares, float pixels) {
   return quick_rsqrt(fmax(squares - sum * sum * (1.0f / pixels), splat(0.0f)) + 0.5f * pixels);
 }
 
 /// Normalised correlation with a window of the first view, whose mean and scale are given.
-MATH real window_likeness(real sum, real squares, real products, real own_mean, real own_scale,
-                          float pixels) {
-  const real likeness = (products - own_mean * sum) * own_scale * window_scale(sum, squares, pixels);
-  return sum < 0.5f * OUT_OF_VIEW ? likeness : splat(0.0f);
+MATH real window_correlation(real sum, real squares, real products, real own_mean, real own_scale,
+                             float pixels) {
+  const real correlation = (products - own_mean * sum) * own_scale * window_scale(sum, squares, pixels);
+  return sum < 0.5f * OUT_OF_VIEW ? correlation : splat(0.0f);
 }
 
-/// Only the better half of the views count, since the others may have the point hidden (Kang and others,
+/// Only the better half of the views count, since the point may be occluded in the others (Kang et al.,
 /// 2001).
 MATH int kept_views(Sweep sweep) { return sweep.views / 2; }
 
-MATH void keep_if_better(real* best, int count, real likeness) {
+MATH void keep_if_better(real* best, int count, real correlation) {
   for (int i = 0; i < count; ++i) {
-    const real better = fmax(best[i], likeness);
-    likeness = fmin(best[i], likeness);
+    const real better = fmax(best[i], correlation);
+    correlation = fmin(best[i], correlation);
     best[i] = better;
   }
 }

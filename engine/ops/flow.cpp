@@ -66,7 +66,7 @@ struct DeviceRefinement {
   Program program = kernel_file("refine_flow.cl", {{"RADIUS", std::max(window_radius, 1)}});
   Grid tiles{{pieces(layout.width, 32), pieces(layout.height, 16)}, {32, 8}};
   DeviceMemory equations =
-      device.scratch<float>((window_radius > 0 ? 5 : math::tied_numbers) * field.shape.plane());
+      device.scratch<float>((window_radius > 0 ? 5 : math::coupled_equation_floats) * field.shape.plane());
 
   template <class Solve>
   void run(FlowEnergy energy, int warps, int warps_per_median, DeviceMemory result,

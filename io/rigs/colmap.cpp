@@ -1,5 +1,5 @@
-// COLMAP's text and binary models. Its images are our cameras, and its cameras are their lenses.
-// Each image holds its own pose, so the rigs and frames that newer versions write beside them are not needed.
+// COLMAP's text and binary models. A COLMAP image is one of our cameras, and a COLMAP camera is its lens.
+// Each image holds its own pose, so the rigs and frames files of newer versions are not needed.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -99,7 +99,7 @@ Extrinsics extrinsics_of(const FileLocation& place, const std::vector<double>& p
   return {place, {rotation.begin(), rotation.end()}, {pose[4], pose[5], pose[6]}};
 }
 
-/// Told by its look, not its position, because editors and scripts drop the empty ones.
+/// Recognises a POINTS2D line by its content, not its position, because editors and scripts drop empty ones.
 bool is_points_line(std::string_view line) {
   const auto words = split_words(line, 12);
   if (words.size() % 3 != 0 || words[2].find_first_of(".,") != std::string_view::npos) return false;
@@ -158,7 +158,7 @@ class ColmapBytes {
     return number;
   }
 
-  /// Checked as those of a text are.
+  /// Reads doubles, with the same checks as for numbers in a text file.
   std::vector<double> numbers(int count) {
     std::vector<double> values(count);
     for (double& value : values) value = FileLocation{path_}.number("it", fmt::format("{}", next<double>()));

@@ -41,11 +41,11 @@ Lens checked_lens(const Intrinsics& intrinsics) {
     throw place.fault("matrix holds a number that is too large for pixels");
   std::vector<double> distortions = intrinsics.distortions;
   while (!distortions.empty() && distortions.back() == 0) distortions.pop_back();
-  const std::size_t most = intrinsics.fisheye ? 4 : 8;
-  if (distortions.size() > most) {
+  const std::size_t max_count = intrinsics.fisheye ? 4 : 8;
+  if (distortions.size() > max_count) {
     throw place.fault(fmt::format("distortion coefficient {} is not 0, but {} lens may only use the first {}",
                                   distortions.size(), intrinsics.fisheye ? "a fisheye" : "an ordinary",
-                                  most));
+                                  max_count));
   }
   return {m[0], m[4], m[2], m[5], m[1], distortions, intrinsics.fisheye};
 }
@@ -115,7 +115,7 @@ Rig checked_rig(const Path& path, const RigEntries& entries) {
   std::set<std::string> names;
   for (const CameraEntry& entry : entries.cameras) {
     if (entry.name.empty()) throw entry.extrinsics.place.fault("a camera has an empty name");
-    // Each name by itself, since a file may hold names from several systems.
+    // Each name is decoded separately, since one file may mix encodings.
     const std::string& name = rig.names.emplace_back(decode_text(entry.name));
     if (!names.insert(name).second)
       throw entry.extrinsics.place.fault(fmt::format("two cameras are named '{}'", name));

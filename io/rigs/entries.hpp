@@ -8,7 +8,7 @@
 
 namespace marey::io {
 
-/// Where something stands, for messages.
+/// A location in a file, for error messages.
 struct FileLocation {
   Path file;
   std::string camera;  ///< Empty if none is concerned.
@@ -48,7 +48,7 @@ struct RigEntries {
   std::vector<CameraEntry> cameras;
 };
 
-/// `path` is named for faults of the rig as a whole.
+/// Validates the entries and builds the rig. `path` is named in errors about the rig as a whole.
 Rig checked_rig(const Path& path, const RigEntries& entries);
 
 }  // namespace marey::io

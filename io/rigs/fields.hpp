@@ -12,7 +12,7 @@ class Fields {
  public:
   using Words = std::vector<std::string>;
 
-  /// Spellings of one key, the preferred first. Each also stands for itself without underscores.
+  /// Alternative spellings of one key, the preferred first. Each also matches without its underscores.
   using Spellings = std::vector<std::string>;
 
   void add(std::string_view key, Words words);

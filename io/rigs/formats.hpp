@@ -1,4 +1,4 @@
-// A reader for each format. They only transcribe; `checked_rig` judges the numbers.
+// A reader for each format. They only parse; `checked_rig` validates the numbers.
 #pragma once
 
 #include "io/rigs/fields.hpp"

@@ -62,7 +62,7 @@ std::vector<std::string> decode_numbers(const YamlNode& dtype, const YamlNode& d
   return decoders.at(type)(bytes);
 }
 
-/// From Fortran's order, in which a transposed matrix is stored.
+/// Reorders a matrix from column-major (Fortran) order, in which NumPy stores a transposed one.
 std::vector<std::string> by_rows(const std::vector<std::string>& by_columns, const YamlNode& shape) {
   const double rows = parse_number(item_at(shape, 0).text, false).value_or(0);
   if (shape.items.size() != 2 || !(rows >= 1 && rows <= static_cast<double>(by_columns.size())))

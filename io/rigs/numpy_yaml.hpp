@@ -9,7 +9,8 @@ namespace marey::io {
 
 bool is_numpy(const YamlNode& node);
 
-/// By rows. Nothing for any other node, and a description for an array that does not hold plain numbers.
+/// The numbers of a NumPy node, row by row; empty for any other node. An array that does not hold plain
+/// numbers gives a description of itself, for the error message.
 std::optional<std::vector<std::string>> numpy_numbers(const YamlNode& node);
 
 }  // namespace marey::io

@@ -11,7 +11,7 @@
 namespace marey::io {
 namespace {
 
-/// Stands for a value that is binary.
+/// A placeholder for a binary value.
 constexpr auto base64_word = "base64 data";
 
 void add_matrix(Fields& fields, const FileLocation& place, const std::string& key, const Fields& parts) {

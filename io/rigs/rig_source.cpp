@@ -59,7 +59,7 @@ std::optional<RigFormat> format_of(const Path& file) {
   return std::nullopt;
 }
 
-/// In natural order, without hidden ones.
+/// A folder's entries in natural order, without hidden ones.
 std::vector<Path> contents_of(const Path& folder) {
   std::error_code error;
   std::vector<Path> paths;
@@ -72,7 +72,7 @@ std::vector<Path> contents_of(const Path& folder) {
   return in_natural_order(std::move(paths));
 }
 
-/// With fewer than two files if `files` lack some.
+/// Picks the pair's two files out of `files`. The result has fewer if some are missing.
 RigSource pair_among(const Pair& pair, const std::vector<Path>& files) {
   RigSource source{pair.format, {}};
   for (const std::string_view name : pair.names) {
@@ -91,7 +91,7 @@ RigSource with_partner(const Pair& pair, const Path& file) {
                                      pair.names[name_of(file) == pair.names[0] ? 1 : 0]));
 }
 
-/// Files that each hold a camera join those of their format.
+/// Adds a file as a source. Files of a format with one camera per file are gathered into one source.
 void add_file(std::vector<RigSource>& sources, RigFormat format, const Path& file) {
   const auto same = std::ranges::find(sources, format, &RigSource::format);
   if (is_per_camera(format) && same != sources.end()) {

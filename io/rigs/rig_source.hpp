@@ -11,7 +11,7 @@ enum class RigFormat { toml, qualisys, middlebury, colmap, colmap_binary, easymo
 
 struct RigSource {
   RigFormat format;
-  std::vector<Path> files;  ///< Of a pair, the intrinsics come first.
+  std::vector<Path> files;  ///< In a pair of files, the one with the intrinsics comes first.
 };
 
 RigSource find_rig(const std::vector<Path>& paths);

@@ -26,7 +26,7 @@ TEST_SUITE("kernels") {
     for (int i = 0; i < 400; ++i) {
       const float x = 0.1F * static_cast<float>(i);
       CHECK(math::exact_sqrt(x * x * x * x) == Approx(x * x).epsilon(1e-6));
-      CHECK(math::halved_times(x) / std::exp2(-x) == Approx(1).epsilon(5e-4));
+      CHECK(math::exp2_negative(x) / std::exp2(-x) == Approx(1).epsilon(5e-4));
       CHECK(x * math::arctangent_ratio(x * x) == Approx(std::atan(x)).epsilon(1e-5));
     }
   }

@@ -49,7 +49,7 @@ class Drawing {
 };
 
 /// Placements differ a hundredfold, so times go on a logarithmic axis, from 0 to 1 over whole decades.
-struct Decades {
+struct LogAxis {
   void cover(double ms) {
     first = std::min(first, static_cast<int>(std::floor(std::log10(ms) - 0.05)));
     last = std::max(last, static_cast<int>(std::ceil(std::log10(ms))));
@@ -64,7 +64,7 @@ struct Decades {
   int last = -99;
 };
 
-/// In proportion if all values are numbers, else evenly.
+/// The x of each swept value: to scale if all values are numbers, else evenly spaced.
 std::vector<double> sweep_positions(const Comparison& comparison) {
   std::vector<double> numbers, indices;
   for (const auto& point : comparison.sweep) {
@@ -74,9 +74,8 @@ std::vector<double> sweep_positions(const Comparison& comparison) {
     indices.push_back(static_cast<double>(indices.size()));
   }
   std::vector<double> positions = numbers.size() == indices.size() ? numbers : indices;
-  const auto [least, most] = std::ranges::minmax(positions);
-  for (double& x : positions)
-    x = plot_left + plot_width * (most > least ? (x - least) / (most - least) : 0.5);
+  const auto [low, high] = std::ranges::minmax(positions);
+  for (double& x : positions) x = plot_left + plot_width * (high > low ? (x - low) / (high - low) : 0.5);
   return positions;
 }
 
@@ -94,7 +93,7 @@ std::string escape_markup(std::string_view text) {
 std::string chart_of_runs(const std::vector<ProfileRun>& runs) {
   constexpr double pitch = 24;
   const double height = pitch * static_cast<double>(runs.size());
-  Decades axis;
+  LogAxis axis;
   for (const ProfileRun& run : runs) axis.cover(run.pace.frame_ms);
   Drawing drawing;
   axis.for_ticks([&](double at, const std::string& label) {
@@ -114,7 +113,7 @@ std::string chart_of_runs(const std::vector<ProfileRun>& runs) {
 
 std::string chart_of_sweep(const Comparison& comparison) {
   constexpr double top = 10, height = 300;
-  Decades axis;
+  LogAxis axis;
   for (const auto& point : comparison.sweep) {
     for (const ProfileRun& run : point.runs) axis.cover(run.pace.frame_ms);
   }
@@ -155,7 +154,8 @@ std::string timeline_of(const std::vector<Span>& spans) {
   double begin_us = HUGE_VAL, end_us = -HUGE_VAL;
   for (const Span& span : spans) {
     if (span.frame < from || span.frame >= from + shown_frames) continue;
-    begin_us = std::min(begin_us, span.begin_us), end_us = std::max(end_us, span.end_us);
+    begin_us = std::min(begin_us, span.begin_us);
+    end_us = std::max(end_us, span.end_us);
   }
   const auto is_shown = [&](const Span& span) { return span.end_us >= begin_us && span.begin_us <= end_us; };
   const auto x_of = [&](double us) {

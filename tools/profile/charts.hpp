@@ -7,7 +7,7 @@ namespace marey {
 
 std::string escape_markup(std::string_view text);
 
-/// A bar for each run's time a frame.
+/// A bar chart of each run's time per frame.
 std::string chart_of_runs(const std::vector<ProfileRun>& runs);
 
 /// A line for each placement, over the swept values.

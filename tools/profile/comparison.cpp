@@ -14,7 +14,7 @@ constexpr int warm_up_frames = 4;
 constexpr int min_timed_frames = 8;
 constexpr int traced_frames = 40;
 
-/// A trace that begins when it is opened.
+/// A trace that ignores all spans until `is_open` is set.
 struct GatedTrace final : Observer {
   void record(Span span) override {
     if (is_open) trace.record(std::move(span));
@@ -35,7 +35,7 @@ class Runner {
     return {placement, engine.options().overlap, engine.description(), pace, replay.pipeline.report()};
   }
 
-  /// Timing every task slows a device's queue, so the trace is of a run of its own.
+  /// Timing every task slows a device's queue, so the trace comes from a separate run.
   void trace(EngineOptions options, ProfileRun& timed) const {
     const auto gate = std::make_shared<GatedTrace>();
     options.observer = gate;

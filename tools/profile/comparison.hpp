@@ -12,7 +12,7 @@ struct ProfileRun {
   std::string runs_on;
   Pace pace;
   PipelineReport report;
-  std::vector<Span> spans{};  ///< Of a second, traced run.
+  std::vector<Span> spans{};  ///< From a second run, with tracing on.
   std::optional<double> hidden_share{};
 
   [[nodiscard]] std::string name() const { return overlap ? placement : placement + ", no overlap"; }
@@ -42,7 +42,7 @@ struct ProfileOptions {
 
   Parameters parameters();
 
-  /// If `out` is a job's own file that was left in the command, its ending; else nothing.
+  /// The extension of `out` if it names a job's result file, left over from the job's command; else empty.
   [[nodiscard]] std::string job_ending() const;
 };
 

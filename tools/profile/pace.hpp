@@ -1,4 +1,4 @@
-// Timing a pipeline that is kept full.
+// Measures the throughput and latency of a pipeline that is kept full.
 #pragma once
 
 #include "marey/engine.hpp"

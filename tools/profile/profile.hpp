@@ -4,7 +4,7 @@
 
 namespace marey {
 
-/// `marey profile`: compares the placements, says the result and writes its files.
+/// `marey profile`: compares the placements, prints the result and writes the report's files.
 void profile_job(const JobRequest& request, const ProfileOptions& options, JobListener& listener);
 
 }  // namespace marey

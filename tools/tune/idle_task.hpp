@@ -4,7 +4,7 @@
 
 namespace marey {
 
-/// Passes on the first of its words and does nothing else, for timing what surrounds a task.
+/// Copies the first word of its input and nothing else, to measure the overhead of a task.
 struct IdleTask {
   static constexpr auto name = "idle";
   static constexpr auto source = "kernel void idle(global const int* from, global int* to) { *to = *from; }";

@@ -1,4 +1,4 @@
-// Generated footage, and the jobs on it that between them turn the built-in operations' knobs.
+// Synthetic footage, and jobs on it that together use every knob of the built-in operations.
 #pragma once
 
 #include "io/temporary_folder.hpp"
@@ -10,7 +10,7 @@ class Samples {
  public:
   static const std::vector<std::string>& job_names();
 
-  /// A CPU device would take too long over frames of the usual size.
+  /// `is_small` gives small frames, for a CPU device, on which the usual size would take too long.
   explicit Samples(bool is_small) : is_small_(is_small) {}
 
   /// The footage is written when it is first needed, and lasts as long as this object.

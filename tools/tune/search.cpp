@@ -15,7 +15,7 @@ namespace {
 constexpr int checked_frames = 3;
 constexpr double timing_seconds = 0.03;
 
-/// Less than this is noise, and the usual value is the one that other devices' tests have run.
+/// A smaller gain is noise. The default value then stays, since it is the one that other devices have tested.
 bool is_clearly_below(double us, double other_us) { return us < 0.97 * other_us && us < other_us - 0.5; }
 
 /// Adds up, for each frame, the device's time in some tasks.
@@ -149,7 +149,7 @@ void TuningSearch::choose(const std::string& what, const std::vector<Candidate>&
 }
 
 void TuningSearch::choose_route(const detail::Recording& recording) {
-  // A card with memory of its own would read the host's across the bus.
+  // A discrete GPU would read shared memory across the bus, so that route is not tried there.
   const std::vector<Route> routes = keeps_device_open_.device()->shares_host_memory
                                         ? std::vector{Route::shared, Route::pinned, Route::pageable}
                                         : std::vector{Route::pinned, Route::pageable};
@@ -160,7 +160,7 @@ void TuningSearch::choose_route(const detail::Recording& recording) {
     candidates.push_back(candidate);
   }
   const std::string reference = reference_of(recording);
-  // The usual route is a candidate like any other, and `pageable` gave the reference.
+  // The default route must be checked too. The reference came from `pageable`, the last candidate.
   while (candidates.size() > 1 && result_of(recording, candidates.front().tuning) != reference) {
     listener_.note(fmt::format("route: {} is rejected, as its result is wrong", candidates.front().name));
     candidates.erase(candidates.begin());
@@ -182,7 +182,10 @@ void TuningSearch::choose_knobs(const detail::Recording& recording) {
     std::set<std::string> tasks;
     for (const TaskReport& task : recording.replay_on(engine_for(best_)).pipeline.report().tasks) {
       for (const auto& [name, offered] : task.knobs) {
-        if (knob.empty() && !tuned_.contains(name)) knob = name, values = offered;
+        if (knob.empty() && !tuned_.contains(name)) {
+          knob = name;
+          values = offered;
+        }
         if (name == knob) tasks.insert(task.name);
       }
     }

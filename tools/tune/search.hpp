@@ -1,5 +1,4 @@
-// The tuner's search. A candidate counts only if the recorded frames give the very bytes that they did
-// before.
+// The tuner's search. A candidate is accepted only if it gives exactly the same bytes on the recorded frames.
 #pragma once
 
 #include <set>
@@ -14,13 +13,13 @@ class TuningSearch {
   /// `device` names one device, and `start` is what a run without a candidate uses.
   TuningSearch(EngineOptions device, Tuning start, JobListener& listener);
 
-  /// Times a launch, a crossing and the bus, for `auto`'s first guesses.
+  /// Measures a launch, a host-device crossing and the bus, for the first estimates of `auto` placement.
   void measure_costs();
 
-  /// By the time of whole frames.
+  /// Chooses the transfer route that gives the shortest frame time.
   void choose_route(const detail::Recording& recording);
 
-  /// Each knob that the recording has and no earlier one had, by the time of the tasks that turn it.
+  /// Tunes each knob of the recording that is not tuned yet, by the time of the tasks that use it.
   void choose_knobs(const detail::Recording& recording);
 
   [[nodiscard]] const Tuning& best() const { return best_; }
@@ -38,7 +37,7 @@ class TuningSearch {
   [[nodiscard]] double task_us(const detail::Recording& recording, const Tuning& tuning,
                                const std::set<std::string>& tasks) const;
 
-  /// The first candidate stays unless another is right, and faster in each of two timings.
+  /// Keeps the first candidate unless another gives the correct result, and is faster in each of two timings.
   void choose(const std::string& what, const std::vector<Candidate>& candidates,
               const detail::Recording& recording, const std::string& reference, const Measure& measure);
 

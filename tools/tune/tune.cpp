@@ -18,7 +18,7 @@ void tune_device(const DeviceInfo& device, const TuneOptions& options, JobListen
   listener.note(fmt::format("tuning {} ({})", device.name, device.platform));
   check_device(device);
 
-  // What an earlier search chose for the jobs that are left out stays.
+  // Start from the stored profile, so that its choices for the jobs that are not tuned now are kept.
   TuningSearch search({.devices = {std::to_string(device.index)}}, find_tuning(device), listener);
   search.measure_costs();
   Samples samples(device.type == DeviceType::cpu);

@@ -86,7 +86,7 @@ void Dialogs::show_job_choice() {
     ImGui::PopStyleColor();
     if (!is_chosen || make == request_.make) continue;
 
-    // The files stay, under whichever name the other job has for them.
+    // Keep the chosen files, under the name that the other job has for them.
     JobRequest other{make, form_.given()};
     if (other.given.contains("image")) other.given["input"] = other.given["image"];
     if (other.given.contains("input")) other.given["image"] = {other.given["input"].front()};
@@ -105,7 +105,7 @@ void Dialogs::open_job(const JobRequest& request) {
     conclude("Open", form_.show(), [this] {
       JobRequest filled = request_;
       filled.given.merge(form_.given());
-      // Where the work runs is the user's choice for the machine, whatever the job.
+      // The device, placement and threads are choices for the machine, so they carry over to the new job.
       if (const Setup* setup = session_.setup()) {
         for (const char* name : {"device", "placement", "threads"}) {
           if (!setup->is_default(*setup->find(name))) filled.given[name] = setup->find(name)->words();
@@ -197,7 +197,10 @@ void Dialogs::after_asking(const std::function<void()>& action) {
     label("Saving the settings keeps your corrections beside them.");
     if (button("Save settings…")) save_settings();
     ImGui::SameLine();
-    if (button("Discard them")) title_.clear(), action();
+    if (button("Discard them")) {
+      title_.clear();
+      action();
+    }
     ImGui::SameLine();
     if (button("Cancel")) title_.clear();
   });

@@ -11,14 +11,15 @@ class Dialogs {
  public:
   explicit Dialogs(Session& session) : session_(session) {}
 
-  /// With the inputs of that request, for the user to complete.
+  /// Opens the job dialog, filled in with the request's inputs.
   void open_job(const JobRequest& request);
   void load_settings();
   void save_settings();
   void export_results();
   void save_screenshot();
 
-  /// At once, unless corrections would be lost by it. During an export, it only stops that.
+  /// Runs `action`, but asks first if it would lose unsaved corrections. During an export, it only stops
+  /// that.
   void after_asking(const std::function<void()>& action);
 
   void show();
@@ -28,7 +29,7 @@ class Dialogs {
   [[nodiscard]] const std::string& title() const { return title_; }
   [[nodiscard]] bool is_exporting() const { return export_ != nullptr; }
 
-  /// Where the user wants the window saved, once the dialog is out of it.
+  /// The path for a requested screenshot, returned once. Take the screenshot after the dialog has closed.
   std::optional<Path> take_screenshot_path() { return std::exchange(screenshot_, std::nullopt); }
 
  private:
@@ -39,10 +40,10 @@ class Dialogs {
   void show_job_choice();
   void show_export_progress();
 
-  /// The buttons. Calls `confirm`, and closes the dialog unless that throws.
+  /// Shows the two buttons. Confirming calls `confirm`, and closes the dialog unless that throws.
   void conclude(const std::string& verb, bool is_entered, const std::function<void()>& confirm);
 
-  /// Throws, the first time that it is asked of files that exist.
+  /// Throws the first time that it is called for files that exist, so that the user must confirm twice.
   void require_consent_to_replace(const std::map<std::string, Words>& outputs);
 
   Session& session_;

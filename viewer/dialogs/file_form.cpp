@@ -18,7 +18,7 @@ void FileForm::add(const Parameter& row, const Words& words) {
 
 bool FileForm::show_field(std::size_t place) {
   Field& field = fields_[place];
-  // A list always has one line to spare.
+  // A list always ends in an empty line, for adding another file.
   if (field.lines.empty() || (field.is_list && !field.lines.back().empty())) field.lines.emplace_back();
   ImGui::BeginGroup();
   ImGui::AlignTextToFramePadding();
@@ -27,7 +27,8 @@ bool FileForm::show_field(std::size_t place) {
 
   bool is_entered = false;
   for (std::size_t i = 0; i < field.lines.size(); ++i) {
-    i == 0 ? ImGui::SameLine(px(100)) : ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(100));
+    if (i == 0) ImGui::SameLine(px(100));
+    if (i > 0) ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(100));
     ImGui::PushID(static_cast<int>(i));
     ImGui::SetNextItemWidth(px(440));
     if (place == 0 && i == 0 && ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
@@ -36,7 +37,10 @@ bool FileForm::show_field(std::size_t place) {
     if (i == 0) name_item("field " + field.name);
     if (!field.is_words && i + 1 == field.lines.size()) {
       ImGui::SameLine();
-      if (ImGui::Button("Browse…")) picker_.open(field.lines.front(), field.is_list), picking_for_ = place;
+      if (ImGui::Button("Browse…")) {
+        picker_.open(field.lines.front(), field.is_list);
+        picking_for_ = place;
+      }
       name_item("browse " + field.name);
     }
     ImGui::PopID();
@@ -54,7 +58,10 @@ bool FileForm::show() {
     is_entered |= show_field(place);
     ImGui::PopID();
   }
-  if (const auto paths = picker_.show()) hovered_ = picking_for_, drop(*paths);
+  if (const auto paths = picker_.show()) {
+    hovered_ = picking_for_;
+    drop(*paths);
+  }
   return is_entered;
 }
 

@@ -5,7 +5,7 @@
 
 namespace marey::viewer {
 
-/// Fields for the rows of a table of parameters that name files.
+/// A form with a text field for each parameter that names files.
 class FileForm {
  public:
   void clear() { fields_.clear(); }
@@ -14,13 +14,13 @@ class FileForm {
   /// Returns whether Enter was pressed in a field.
   bool show();
 
-  /// Into the field that the pointer is on, or else the first that is empty.
+  /// Puts dropped paths into the field under the pointer, or else into the first empty one.
   void drop(const Words& paths);
 
-  /// Of the fields that are filled in.
+  /// The values of the fields that are filled in.
   [[nodiscard]] std::map<std::string, Words> given() const;
 
-  /// The first that is required and empty.
+  /// The name of the first required field that is empty.
   [[nodiscard]] std::optional<std::string> missing() const;
 
  private:

@@ -82,7 +82,10 @@ std::optional<std::vector<std::string>> FilePicker::show() {
   is_done |= button(picked_.empty() ? "Choose this folder" : "Choose");
   ImGui::SameLine();
   if (button("Back") || is_done) ImGui::CloseCurrentPopup();
-  if (takes_several_) ImGui::SameLine(), label("Ctrl and Shift pick several.", colour::dim);
+  if (takes_several_) {
+    ImGui::SameLine();
+    label("Ctrl and Shift pick several.", colour::dim);
+  }
   ImGui::EndPopup();
   if (!is_done) return std::nullopt;
 

@@ -11,10 +11,10 @@ namespace marey::viewer {
 /// A popup that browses folders. It belongs within the dialog that opens it.
 class FilePicker {
  public:
-  /// Beside `near`, if that is a path.
+  /// Opens in the folder of `near`, if that exists.
   void open(const std::string& near, bool takes_several);
 
-  /// Gives what was picked, once: files, or the folder on show.
+  /// Returns the selection, once: the picked files, or else the folder being shown.
   std::optional<std::vector<std::string>> show();
 
  private:

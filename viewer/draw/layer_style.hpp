@@ -23,7 +23,7 @@ struct LayerStyle {
 
 class LayerStyles {
  public:
-  /// At first, what suits the content.
+  /// The layer's style. A new layer gets defaults that suit its content.
   LayerStyle& of(const std::string& layer, const Content& content);
 
  private:

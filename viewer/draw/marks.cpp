@@ -10,13 +10,13 @@
 namespace marey::viewer {
 namespace {
 
-/// Plain quads, since thousands of Dear ImGui's own lines and circles would take most of a frame's time.
+/// Draws plain quads, since thousands of Dear ImGui's lines and circles would take most of a frame's time.
 class Pen {
  public:
-  Pen(const Placing& placing, const LayerStyle& style)
+  Pen(const ImageToWindow& to_window, const LayerStyle& style)
       : list_(*ImGui::GetWindowDrawList()),
-        origin_(placing({0, 0})),
-        pixel_(placing.pixel()),
+        origin_(to_window({0, 0})),
+        pixel_(to_window.pixel()),
         visible_(list_.GetClipRectMin(), list_.GetClipRectMax()),
         width_(std::clamp(static_cast<int>(std::lround(px(style.size))), 1, 16)),
         radius_(px(style.size) * std::clamp(0.9F + 0.5F * pixel_.x, 1.25F, 3.0F)),
@@ -24,18 +24,18 @@ class Pen {
     visible_.Expand(px(40));
   }
 
-  /// Of more than can be told apart, only the first are drawn, which are the strongest or the oldest.
-  bool takes(Spot spot) { return visible_.Contains(place(spot)) && ++taken_ <= 8000; }
+  /// Whether to draw a mark. Only the first 8000 visible ones are drawn: the strongest or the oldest.
+  bool accepts(Spot spot) { return visible_.Contains(place(spot)) && ++accepted_ <= 8000; }
 
   void dot(Spot spot, ImU32 tint) {
     const ImVec2 middle = place(spot);
     tint = colour::faded(tint, opacity_);
-    if (radius_ >= 2.5F && taken_ < 1000) return list_.AddCircleFilled(middle, radius_ + 0.5F, tint, 8);
+    if (radius_ >= 2.5F && accepted_ < 1000) return list_.AddCircleFilled(middle, radius_ + 0.5F, tint, 8);
     list_.PrimReserve(6, 4);
     list_.PrimRect(middle - ImVec2(radius_, radius_), middle + ImVec2(radius_, radius_), tint);
   }
 
-  /// Smoothed by the lines that the font's texture holds. False if it is too short to see.
+  /// Antialiased by the line textures in the font atlas. Returns false if it is too short to see.
   bool line(Spot from, Spot to, ImU32 tint, float strength = 1) {
     const ImVec2 a = place(from), b = place(to), along = b - a;
     const float length2 = ImLengthSqr(along);
@@ -49,7 +49,7 @@ class Pen {
     return true;
   }
 
-  /// With a spoke at `angle`. One that is too small to read is a dot.
+  /// A circle with a spoke at `angle`. A very small one is drawn as a dot.
   void ring(Spot middle, float radius, float angle, ImU32 tint) {
     if (radius * pixel_.x < px(4)) return dot(middle, tint);
     const int sides = radius * pixel_.x < px(12) ? 10 : 24;
@@ -69,12 +69,12 @@ class Pen {
   ImRect visible_;
   int width_;
   float radius_, opacity_;
-  int taken_ = 0;
+  int accepted_ = 0;
 };
 
 void draw_trails(const Paths& paths, Pen pen, int max_steps) {
   for (const auto& [id, length, spots] : paths.items) {
-    if (!pen.takes(spots[0])) continue;
+    if (!pen.accepts(spots[0])) continue;
     for (int from = 0, to = 1; to < length && to <= max_steps; ++to) {
       const float strength = 1 - 0.7F * static_cast<float>(from) / static_cast<float>(max_steps);
       if (pen.line(spots[from], spots[to], colour::of_id(id), strength)) from = to;
@@ -86,15 +86,15 @@ void draw_trails(const Paths& paths, Pen pen, int max_steps) {
 void draw_matches(const Matches& matches, std::size_t view, Pen pen, bool shows_inliers) {
   for (const auto& [from, to, is_inlier] : matches.items) {
     const Spot own = matches.spans_views && view == 0 ? from : to;
-    if ((is_inlier && !shows_inliers) || !pen.takes(own)) continue;
+    if ((is_inlier && !shows_inliers) || !pen.accepts(own)) continue;
     if (!matches.spans_views) pen.line(from, to, is_inlier ? colour::green : colour::orange);
     pen.dot(own, is_inlier ? colour::green : colour::orange);
   }
 }
 
-void draw_boxes(const Boxes& boxes, const Placing& placing, const LayerStyle& style) {
+void draw_boxes(const Boxes& boxes, const ImageToWindow& to_window, const LayerStyle& style) {
   const auto corner = [&](int x, int y) {
-    return placing({static_cast<float>(x) - 0.5F, static_cast<float>(y) - 0.5F});
+    return to_window({static_cast<float>(x) - 0.5F, static_cast<float>(y) - 0.5F});
   };
   for (const auto& [id, x, y, width, height] : boxes.items) {
     const ImU32 tint = colour::faded(colour::of_id(id), style.opacity);
@@ -105,13 +105,13 @@ void draw_boxes(const Boxes& boxes, const Placing& placing, const LayerStyle& st
   }
 }
 
-void draw_outlines(const std::vector<Surface::Polygon>& polygons, const Placing& placing,
+void draw_outlines(const std::vector<Surface::Polygon>& polygons, const ImageToWindow& to_window,
                    const LayerStyle& style) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   for (const Surface::Polygon& polygon : polygons) {
     for (const Spot spot : polygon) {
-      if (list._Path.empty() || ImLengthSqr(placing(spot) - list._Path.back()) > 2)
-        list.PathLineTo(placing(spot));
+      if (list._Path.empty() || ImLengthSqr(to_window(spot) - list._Path.back()) > 2)
+        list.PathLineTo(to_window(spot));
     }
     list.PathStroke(colour::faded(style.tint, 0.85F * style.opacity), ImDrawFlags_Closed, px(style.size));
   }
@@ -120,24 +120,28 @@ void draw_outlines(const std::vector<Surface::Polygon>& polygons, const Placing&
 template <class Items, class Where>
 auto nearest_to(Spot spot, float reach, const Items& items, const Where& where) {
   const typename Items::value_type* nearest = nullptr;
-  float least2 = reach * reach;
+  float min_distance2 = reach * reach;
   for (const auto& item : items) {
     const float distance2 = ImLengthSqr(ImVec2(where(item).x - spot.x, where(item).y - spot.y));
-    if (distance2 <= least2) nearest = &item, least2 = distance2;
+    if (distance2 <= min_distance2) {
+      nearest = &item;
+      min_distance2 = distance2;
+    }
   }
   return nearest;
 }
 
 }  // namespace
 
-void draw_marks(const Content& content, std::size_t view, const Placing& placing, const LayerStyle& style) {
+void draw_marks(const Content& content, std::size_t view, const ImageToWindow& to_window,
+                const LayerStyle& style) {
   if (const auto* surface = std::get_if<Surface>(&content);
       surface != nullptr && view < surface->outlines.size())
-    draw_outlines(surface->outlines[view], placing, style);
-  Pen pen(placing, style);
+    draw_outlines(surface->outlines[view], to_window, style);
+  Pen pen(to_window, style);
   if (const auto* points = std::get_if<Points>(&content)) {
     for (const Points::Point& point : points->items) {
-      if (std::cmp_equal(point.view, view) && pen.takes(point.at))
+      if (std::cmp_equal(point.view, view) && pen.accepts(point.at))
         pen.ring(point.at, point.radius, point.angle, style.tint);
     }
   }
@@ -146,20 +150,21 @@ void draw_marks(const Content& content, std::size_t view, const Placing& placing
     draw_matches(*matches, view, pen, style.shows_inliers);
   if (view > 0) return;
   if (const auto* paths = std::get_if<Paths>(&content)) draw_trails(*paths, pen, style.trail_length);
-  if (const auto* boxes = std::get_if<Boxes>(&content)) draw_boxes(*boxes, placing, style);
+  if (const auto* boxes = std::get_if<Boxes>(&content)) draw_boxes(*boxes, to_window, style);
 }
 
-/// On a grid that stays with the picture as it is panned. An arrow of length `range` reaches the next.
+/// Arrows lie on a grid that moves with the picture. A flow of `range` pixels is drawn one grid step long.
 void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const LayerStyle& style) {
-  const Placing placing{area, flow.size};
+  const ImageToWindow to_window{area, flow.size};
   const ImDrawList& list = *ImGui::GetWindowDrawList();
-  const int step = std::max(1, static_cast<int>(px(28 * style.size) / placing.pixel().x));
-  const Spot first = placing.spot_at(list.GetClipRectMin()), last = placing.spot_at(list.GetClipRectMax());
+  const int step = std::max(1, static_cast<int>(px(28 * style.size) / to_window.pixel().x));
+  const Spot first = to_window.spot_at(list.GetClipRectMin()),
+             last = to_window.spot_at(list.GetClipRectMax());
   const auto start = [&](float at) { return std::max(static_cast<int>(at), 0) / step * step + step / 2; };
   const ImU32 tint =
       style.flow_as == LayerStyle::FlowAs::both && style.opacity > 0.4F ? colour::backdrop : colour::yellow;
   const ImageView<const FlowVector> vectors{static_cast<const FlowVector*>(flow.data), flow.size};
-  Pen pen(placing, {});
+  Pen pen(to_window, {});
   for (int y = start(first.y); y < std::min(static_cast<int>(last.y) + step, flow.size.height); y += step) {
     for (int x = start(first.x); x < std::min(static_cast<int>(last.x) + step, flow.size.width); x += step) {
       const float stretch = static_cast<float>(step) / range;
@@ -172,7 +177,7 @@ void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const
   }
 }
 
-void draw_bones(const JointPlaces& joints, const LayerStyle& style, bool is_grey) {
+void draw_bones(const JointPositions& joints, const LayerStyle& style, bool is_grey) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   constexpr std::array tints{colour::yellow, colour::orange, colour::accent};
   for (const auto& [from, to, side] : bones) {

@@ -1,4 +1,4 @@
-// Results as lines and dots over a picture, and what they say of the place under the pointer.
+// Draws results as lines and dots over a picture, and describes the mark under the pointer.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,8 @@
 
 namespace marey::viewer {
 
-/// From a picture's pixels to the window.
-struct Placing {
+/// Maps a picture's pixels to window coordinates.
+struct ImageToWindow {
   ImRect area;  ///< Of the whole picture, which may reach beyond what is visible.
   Size size;
 
@@ -24,16 +24,17 @@ struct Placing {
   }
 };
 
-/// Those of `content` that lie in this view.
-void draw_marks(const Content& content, std::size_t view, const Placing& placing, const LayerStyle& style);
+/// Draws the marks of `content` that lie in this view.
+void draw_marks(const Content& content, std::size_t view, const ImageToWindow& to_window,
+                const LayerStyle& style);
 
 void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const LayerStyle& style);
 
-/// A joint that is out of sight has no place.
-using JointPlaces = std::array<std::optional<ImVec2>, joint_names.size()>;
-void draw_bones(const JointPlaces& joints, const LayerStyle& style, bool is_grey);
+/// Each joint's position in the window; empty for one that is out of view.
+using JointPositions = std::array<std::optional<ImVec2>, joint_names.size()>;
+void draw_bones(const JointPositions& joints, const LayerStyle& style, bool is_grey);
 
-/// Of the mark nearest to `spot`, within `reach` pixels; empty if there is none.
+/// Describes the mark nearest to `spot`, within `reach` pixels; empty if there is none.
 std::string describe_mark(const Content& content, Spot spot, float reach);
 
 /// How many items it has, for types that have items.

@@ -15,7 +15,7 @@ struct Orbit {
   float distance_m = 5;
   ImRect area;
 
-  /// Along the floor.
+  /// A horizontal vector, from its two components in the floor's plane.
   [[nodiscard]] Vec3 level(float x, float y) const { return rotated(turn_from_z(up), {x, y, 0}); }
 
   [[nodiscard]] Vec3 ahead() const {
@@ -27,10 +27,10 @@ struct Orbit {
   [[nodiscard]] float focal() const { return 1.15F * std::min(area.GetHeight(), 1.2F * area.GetWidth()); }
 };
 
-/// An orbit's view, for projecting many points.
-class Sight {
+/// Projects points into the window through an orbit's camera, whose axes it computes once.
+class Projector {
  public:
-  explicit Sight(const Orbit& orbit)
+  explicit Projector(const Orbit& orbit)
       : eye_(orbit.eye()),
         axes_{orbit.right(), orbit.down(), orbit.ahead()},
         focal_(orbit.focal()),

@@ -5,7 +5,7 @@
 namespace marey::viewer {
 namespace {
 
-/// Its lightness rises all the way, so that it reads in grey too.
+/// The colour map. Its lightness rises monotonically, so that it can be read in grey too.
 constexpr std::array scale_stops{colour::rgb(0x05041a), colour::rgb(0x44106e), colour::rgb(0xa52c62),
                                  colour::rgb(0xea6a28), colour::rgb(0xfabe30), colour::rgb(0xfcfdbe)};
 
@@ -20,7 +20,7 @@ void main() {
 constexpr auto colouring_source = R"(
 uniform sampler2D image;
 uniform vec4 tint;
-uniform float range, least;
+uniform float range, range_min;
 uniform vec2 spread;
 in vec2 at;
 out vec4 colour;
@@ -32,7 +32,7 @@ vec3 on_scale(float share) {
   return mixed;
 }
 
-float between_ends(float value) { return clamp((value - least) / max(range - least, 1e-12), 0, 1); }
+float between_ends(float value) { return clamp((value - range_min) / max(range - range_min, 1e-12), 0, 1); }
 
 // The wheel of the files that `marey flow` writes.
 vec3 on_wheel(vec2 flow) {
@@ -97,41 +97,41 @@ RasterPainter::RasterPainter() { glGenVertexArrays(1, &no_vertices_); }
 
 void RasterPainter::paint(const Raster& raster, const Raster::Plane& plane, ImRect area,
                           const LayerStyle& style) {
-  Stroke& stroke = strokes_.emplace_back(Stroke{this, raster.kind, plane, raster.owner, area, style});
-  stroke.least = raster.usual_min;
-  if (style.range == 0) stroke.style.range = raster.usual_max;
+  DrawCall& call = calls_.emplace_back(DrawCall{this, raster.kind, plane, raster.owner, area, style});
+  call.range_min = raster.usual_min;
+  if (style.range == 0) call.style.range = raster.usual_max;
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddCallback(
       [](const ImDrawList* /*list*/, const ImDrawCmd* command) {
-        const auto& given = *static_cast<const Stroke*>(command->UserCallbackData);
+        const auto& given = *static_cast<const DrawCall*>(command->UserCallbackData);
         given.painter->draw(given, command->ClipRect);
       },
-      &stroke);
+      &call);
   list.AddCallback(ImDrawCallback_ResetRenderState, nullptr);  // NOLINT(performance-no-int-to-ptr)
 }
 
 void RasterPainter::upload() {
-  const auto find = [&](Stroke& stroke) {
+  const auto find = [&](DrawCall& call) {
     for (Texture& texture : textures_) {
-      if (texture.plane.data != stroke.plane.data || texture.kind != stroke.kind) continue;
+      if (texture.plane.data != call.plane.data || texture.kind != call.kind) continue;
       texture.is_used = true;
-      stroke.texture = texture.name;
+      call.texture = texture.name;
     }
-    return stroke.texture != 0;
+    return call.texture != 0;
   };
-  // Those that stay are marked first, so that only the others' memory is written over.
-  for (Stroke& stroke : strokes_) find(stroke);
-  for (Stroke& stroke : strokes_) {
-    if (!find(stroke)) stroke.texture = send(stroke);
-    if (!programs_.contains(stroke.kind)) programs_[stroke.kind] = link_colouring(stroke.kind);
+  // Mark the textures that are still in use first, so that only the others are overwritten.
+  for (DrawCall& call : calls_) find(call);
+  for (DrawCall& call : calls_) {
+    if (!find(call)) call.texture = send(call);
+    if (!programs_.contains(call.kind)) programs_[call.kind] = link_colouring(call.kind);
   }
 }
 
-GLuint RasterPainter::send(const Stroke& stroke) {
-  const Format format = format_of(stroke.kind);
-  const auto [width, height] = stroke.plane.size;
+GLuint RasterPainter::send(const DrawCall& call) {
+  const Format format = format_of(call.kind);
+  const auto [width, height] = call.plane.size;
   auto texture = std::ranges::find_if(textures_, [&](const Texture& old) {
-    return !old.is_used && old.kind == stroke.kind && old.plane.size == stroke.plane.size;
+    return !old.is_used && old.kind == call.kind && old.plane.size == call.plane.size;
   });
   if (texture == textures_.end()) {
     texture = textures_.emplace(texture);
@@ -141,43 +141,43 @@ GLuint RasterPainter::send(const Stroke& stroke) {
     for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
       glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
   }
-  *texture = {texture->name, stroke.kind, stroke.plane, stroke.owner, true};
+  *texture = {texture->name, call.kind, call.plane, call.owner, true};
   glBindTexture(GL_TEXTURE_2D, texture->name);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, format.channels, format.type, stroke.plane.data);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, format.channels, format.type, call.plane.data);
   return texture->name;
 }
 
-void RasterPainter::draw(const Stroke& stroke, const ImVec4& clip) const {
+void RasterPainter::draw(const DrawCall& call, const ImVec4& clip) const {
   const ImVec2 screen = ImGui::GetIO().DisplaySize, density = ImGui::GetIO().DisplayFramebufferScale;
   glScissor(static_cast<int>(clip.x * density.x), static_cast<int>((screen.y - clip.w) * density.y),
             static_cast<int>(std::max(clip.z - clip.x, 0.0F) * density.x),
             static_cast<int>(std::max(clip.w - clip.y, 0.0F) * density.y));
 
-  // Large pixels are sharp, and depth is never mixed with what is unknown. Small ones are averaged.
-  const ImVec2 pixels = stroke.area.GetSize() * density;
-  const float pixel_side = pixels.x / static_cast<float>(stroke.plane.size.width);
-  const bool is_depth = stroke.kind == Raster::Kind::depth;
-  glBindTexture(GL_TEXTURE_2D, stroke.texture);
+  // Large pixels stay sharp, and depth is never blended with unknown values. Small pixels are averaged.
+  const ImVec2 pixels = call.area.GetSize() * density;
+  const float pixel_side = pixels.x / static_cast<float>(call.plane.size.width);
+  const bool is_depth = call.kind == Raster::Kind::depth;
+  glBindTexture(GL_TEXTURE_2D, call.texture);
   for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
     glTexParameteri(GL_TEXTURE_2D, filter, pixel_side >= 3 || is_depth ? GL_NEAREST : GL_LINEAR);
   const ImVec2 spread = pixel_side < 0.4F && !is_depth ? ImVec2(0.25F, 0.25F) / pixels : ImVec2();
 
-  const GLuint program = programs_.at(stroke.kind);
-  const ImVec2 from = stroke.area.Min / screen * 2, to = stroke.area.Max / screen * 2;
-  const ImVec4 tint = ImColor(stroke.style.tint);
+  const GLuint program = programs_.at(call.kind);
+  const ImVec2 from = call.area.Min / screen * 2, to = call.area.Max / screen * 2;
+  const ImVec4 tint = ImColor(call.style.tint);
   glUseProgram(program);
   glUniform4f(glGetUniformLocation(program, "area"), from.x - 1, 1 - from.y, to.x - 1, 1 - to.y);
-  glUniform4f(glGetUniformLocation(program, "tint"), tint.x, tint.y, tint.z, stroke.style.opacity);
-  glUniform1f(glGetUniformLocation(program, "range"), stroke.style.range);
-  glUniform1f(glGetUniformLocation(program, "least"), stroke.least);
+  glUniform4f(glGetUniformLocation(program, "tint"), tint.x, tint.y, tint.z, call.style.opacity);
+  glUniform1f(glGetUniformLocation(program, "range"), call.style.range);
+  glUniform1f(glGetUniformLocation(program, "range_min"), call.range_min);
   glUniform2f(glGetUniformLocation(program, "spread"), spread.x, spread.y);
   glBindVertexArray(no_vertices_);
   glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
 
 void RasterPainter::end_frame() {
-  strokes_.clear();
+  calls_.clear();
   std::erase_if(textures_, [](const Texture& texture) {
     if (!texture.is_used) glDeleteTextures(1, &texture.name);
     return !texture.is_used;

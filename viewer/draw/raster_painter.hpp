@@ -1,4 +1,4 @@
-// Images go to OpenGL as they are, and a shader gives them their colours.
+// Draws images. They are uploaded to OpenGL as they are, and a shader colours them.
 #pragma once
 
 #include <deque>
@@ -12,45 +12,45 @@ class RasterPainter {
  public:
   RasterPainter();
 
-  /// Into the present window, stretched over `area`.
+  /// Queues a plane for drawing in the current window, stretched over `area`.
   void paint(const Raster& raster, const Raster::Plane& plane, ImRect area, const LayerStyle& style);
 
-  /// Before the frame is drawn: sends the images that are new.
+  /// Uploads the images that are new. Call it before the frame is drawn.
   void upload();
 
-  /// After it.
+  /// Frees unused textures. Call it after the frame is drawn.
   void end_frame();
 
-  /// In place of both.
-  void skip_frame() { strokes_.clear(); }
+  /// Call this instead of `upload` and `end_frame` when a frame is not drawn.
+  void skip_frame() { calls_.clear(); }
 
  private:
   struct Texture {
     GLuint name = 0;
     Raster::Kind kind{};
     Raster::Plane plane{};
-    std::shared_ptr<const void> owner{};  ///< So that no other image takes the plane's address.
+    std::shared_ptr<const void> owner{};  ///< Keeps the plane alive, since its address is the key.
     bool is_used = false;
   };
 
-  struct Stroke {
+  struct DrawCall {
     RasterPainter* painter;
     Raster::Kind kind;
     Raster::Plane plane;
     std::shared_ptr<const void> owner;
     ImRect area;
     LayerStyle style;
-    float least = 0;
+    float range_min = 0;
     GLuint texture = 0;
   };
 
-  GLuint send(const Stroke& stroke);
-  void draw(const Stroke& stroke, const ImVec4& clip) const;
+  GLuint send(const DrawCall& call);
+  void draw(const DrawCall& call, const ImVec4& clip) const;
 
   std::map<Raster::Kind, GLuint> programs_;
   GLuint no_vertices_ = 0;
   std::vector<Texture> textures_;
-  std::deque<Stroke> strokes_;
+  std::deque<DrawCall> calls_;
 };
 
 /// The colour scale of `heat`, `response` and `depth`, from 0 to 1.

@@ -67,7 +67,7 @@ SolidPainter::SolidPainter() : program_(link_program(placing_source, lighting_so
 void SolidPainter::paint(std::vector<Solid> solids, const Orbit& orbit) {
   const ImVec2 pixels = orbit.area.GetSize() * ImGui::GetIO().DisplayFramebufferScale;
   const ImVec2 zoom = ImVec2(2, 2) / orbit.area.GetSize() * orbit.focal();
-  // What shows through others comes after them.
+  // Draw opaque solids first, and transparent ones after them.
   std::ranges::stable_sort(solids, std::greater(), [](const Solid& solid) {
     return std::holds_alternative<Cloud>(*solid.content) ? 254 : solid.tint >> IM_COL32_A_SHIFT;
   });
@@ -136,7 +136,11 @@ void SolidPainter::draw(const Solid& solid) const {
   const auto* surface = std::get_if<Surface>(solid.content.get());
   glUniform4f(glGetUniformLocation(program_, "tint"), tint.x, tint.y, tint.z, tint.w);
   glUniform1i(glGetUniformLocation(program_, "is_lit"), surface != nullptr ? 1 : 0);
-  tint.w < 1 ? glEnable(GL_BLEND) : glDisable(GL_BLEND);
+  if (tint.w < 1) {
+    glEnable(GL_BLEND);
+  } else {
+    glDisable(GL_BLEND);
+  }
 
   if (surface == nullptr) {
     // Particles lie within the body, which must not hide them.
@@ -156,7 +160,7 @@ void SolidPainter::draw(const Solid& solid) const {
                    nullptr);
   };
   if (tint.w < 1) {
-    // Its depth first, so that only its nearest side is blended in.
+    // A depth-only pass first, so that only the nearest side is blended in.
     glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
     draw_triangles();
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);

@@ -1,4 +1,4 @@
-// Surfaces and clouds, which hide each other, drawn into a picture of their own.
+// Draws meshes and point clouds, with a depth buffer, into an off-screen texture.
 #pragma once
 
 #include "viewer/draw/layer_style.hpp"
@@ -18,10 +18,10 @@ class SolidPainter {
 
   SolidPainter();
 
-  /// Into the present window, once a frame.
+  /// Queues the solids for drawing in the current window. Call it at most once a frame.
   void paint(std::vector<Solid> solids, const Orbit& orbit);
 
-  /// Before the frame is drawn. It does nothing while nothing changes.
+  /// Renders the texture if the scene has changed. Call it before the frame is drawn.
   void render();
 
  private:

@@ -83,13 +83,17 @@ void InputQueue::apply(const Event& event, Input& input) {
   switch (event.kind) {
     case Kind::move:
       // A drag goes on outside the window.
-      if (!event.is_down || buttons_ == 0) pointer_x_ = event.x, pointer_y_ = event.y;
+      if (!event.is_down || buttons_ == 0) {
+        pointer_x_ = event.x;
+        pointer_y_ = event.y;
+      }
       break;
     case Kind::button:
       buttons_ = (buttons_ & ~(1U << event.code)) | (event.is_down ? 1U : 0U) << event.code;
       break;
     case Kind::scroll:
-      io.MouseWheelH += event.x, io.MouseWheel += event.y;
+      io.MouseWheelH += event.x;
+      io.MouseWheel += event.y;
       break;
     case Kind::key:
       io.KeysDown[event.code] = event.is_down;

@@ -1,5 +1,5 @@
-// The user's input, handed to Dear ImGui no faster than it can tell one event from the next. Its own back end
-// samples the state once a frame, which loses a click or a key that a slow frame spans.
+// Queues input events, and hands Dear ImGui only as many in a frame as it can tell apart. Its own back end
+// samples the state once a frame, which loses a click or a key press that falls within one slow frame.
 #pragma once
 
 #include <deque>
@@ -22,7 +22,7 @@ struct Input {
 
 class InputQueue {
  public:
-  /// Takes the window's user pointer.
+  /// Installs the input callbacks. It overwrites the window's GLFW user pointer.
   void listen_to(GLFWwindow* window);
 
   [[nodiscard]] bool is_empty() const { return events_.empty(); }
@@ -30,7 +30,7 @@ class InputQueue {
   /// How many keys and buttons have been let go, and wheel notches turned.
   [[nodiscard]] int presses() const { return presses_; }
 
-  /// Between the back end's start of a frame and Dear ImGui's own.
+  /// Applies this frame's events. Call it between the back end's NewFrame and ImGui::NewFrame.
   Input feed();
 
  private:

@@ -9,20 +9,21 @@
 
 namespace marey::viewer {
 
-/// Draws only when there is something new to see.
+/// Decides when to draw a frame: only when there is something new to see.
 class Pacer {
  public:
-  /// Any thread may call it.
+  /// Asks for a new frame. Any thread may call it.
   void tell_news() {
     if (!has_news_.exchange(true)) Window::wake();
   }
 
-  void wait(const Window& window, bool is_playing, bool is_restless) {
-    // Where drawing takes the CPU, the engine gets as long again, unless the user is waiting.
+  void wait(const Window& window, bool is_playing, bool is_animating) {
+    // While playing, pause for at least as long as drawing took, so that the engine gets its share of the
+    // CPU. Input ends the pause.
     const double rest_us = is_playing ? std::max(took_us_, 15e3 - took_us_) : 0;
     for (;;) {
       const double idle_us = trace_clock_us() - drawn_us_;
-      const double due_us = frames_to_settle_ > 0 ? std::max(rest_us, 15e3) : is_restless ? 1e5 : 5e5;
+      const double due_us = frames_to_settle_ > 0 ? std::max(rest_us, 15e3) : is_animating ? 1e5 : 5e5;
       const double left_us = !skipping_until_us_ ? (has_news_ ? rest_us : due_us) - idle_us
                              : has_news_         ? 0
                                                  : *skipping_until_us_ - trace_clock_us();
@@ -36,8 +37,8 @@ class Pacer {
     if (!skipping_until_us_) first_undrawn_us_ = begun_us_;
   }
 
-  /// A frame that is about to be outdated would only hold up the next: by more input, or by the result of a
-  /// change, if that comes within the time that drawing takes.
+  /// Whether to skip drawing a frame that would only delay the next: more input is waiting, or the result of
+  /// a change is due within the time that drawing takes.
   bool skips(const Window& window, std::optional<double> change_pending_us) {
     const double longest_us = std::min(took_us_, 3e4);
     if (trace_clock_us() - first_undrawn_us_ > longest_us) return false;

@@ -32,7 +32,7 @@ constexpr ImU32 faded(ImU32 colour, float opacity) {
 /// `scale` is of the layout, and `density` is the screen's pixels for each of the window's units.
 void apply_theme(float scale, float density);
 
-/// A length of the layout in the window's units.
+/// Converts a length in unscaled layout pixels to the window's units.
 float px(float length);
 
 ImFont* bold_font();

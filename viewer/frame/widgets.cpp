@@ -5,7 +5,7 @@
 namespace marey::viewer {
 namespace {
 
-/// In a square from -1 to 1.
+/// Icons are defined in a square from -1 to 1, which is scaled by `reach` around `middle`.
 void draw_icon(Icon icon, ImVec2 middle, float reach, ImU32 tint) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   const float way = icon == Icon::back || icon == Icon::first || icon == Icon::reset ? -1 : 1;
@@ -21,13 +21,17 @@ void draw_icon(Icon icon, ImVec2 middle, float reach, ImU32 tint) {
     case Icon::play:
       return triangle(-0.7F, 1);
     case Icon::pause:
-      return bar(-0.8F, -0.2F), bar(0.3F, 0.9F);
+      bar(-0.8F, -0.2F);
+      return bar(0.3F, 0.9F);
     case Icon::back:
     case Icon::forth:
-      return bar(-0.9F, -0.5F), triangle(-0.2F, 1);
+      bar(-0.9F, -0.5F);
+      return triangle(-0.2F, 1);
     case Icon::first:
     case Icon::last:
-      return triangle(-1.2F, -0.1F), triangle(-0.2F, 0.9F), bar(0.8F, 1.2F);
+      triangle(-1.2F, -0.1F);
+      triangle(-0.2F, 0.9F);
+      return bar(0.8F, 1.2F);
     case Icon::loop:
     case Icon::reset: {
       const auto mirrored = [&](float x, float y) { return middle + ImVec2(way * x, y) * reach; };
@@ -109,8 +113,10 @@ bool icon_button(const std::string& name, Icon icon, const std::string& help, bo
 
 std::optional<std::size_t> choose(const std::string& name, const std::string& shown,
                                   const std::vector<std::string>& choices) {
-  if (!ImGui::BeginCombo(("##" + name).c_str(), shown.c_str(), ImGuiComboFlags_HeightLarge))
-    return name_item(name), std::nullopt;
+  if (!ImGui::BeginCombo(("##" + name).c_str(), shown.c_str(), ImGuiComboFlags_HeightLarge)) {
+    name_item(name);
+    return std::nullopt;
+  }
   std::optional<std::size_t> chosen;
   for (std::size_t i = 0; i < choices.size(); ++i) {
     if (ImGui::Selectable(choices[i].c_str(), choices[i] == shown)) chosen = i;

@@ -17,31 +17,31 @@ std::map<std::string, ImRect>& named_places();
 /// Names the last item, if it can be seen.
 void name_item(const std::string& name);
 
-/// On the last item.
+/// Shows a tooltip while the last item is hovered.
 void tooltip(const std::string& text);
 
 void label(const std::string& text, ImU32 tint = colour::text);
 void wrapped_label(const std::string& text, ImU32 tint = colour::text);
 void heading(const std::string& text);
 
-/// Named by its label.
+/// A button, which `named_places` lists under its label.
 bool button(const std::string& text, const std::string& help = "", bool is_enabled = true);
 
 enum class Icon { play, pause, back, forth, first, last, loop, reset, close };
 bool icon_button(const std::string& name, Icon icon, const std::string& help, bool is_lit = false);
 
-/// Gives the place of a choice that is made. Its entries are named "name: choice".
+/// A drop-down list. Returns the index of the entry that is picked. Entries are named "name: choice".
 std::optional<std::size_t> choose(const std::string& name, const std::string& shown,
                                   const std::vector<std::string>& choices);
 
 /// Fills an area of the window, and runs `contents` within it.
 void panel(const char* name, ImRect area, const std::function<void()>& contents, ImGuiWindowFlags flags = 0);
 
-/// Takes a strip off one side of `rest`. With a name, its edge can be dragged to change `size`, which is a
-/// length of the layout.
+/// Takes a strip off one side of `rest`. With a name, its edge can be dragged to change `size`, which is in
+/// unscaled layout pixels.
 ImRect cut(ImRect& rest, ImGuiDir side, float& size, const char* name = nullptr);
 
-/// Text on a dark plate, for over pictures. `anchor` says which point of the plate lies at `at`.
+/// Text on a dark box, to draw over pictures. `anchor` (0 to 1) is the point of the box that lies at `at`.
 ImRect chip(ImVec2 at, const std::string& text, ImVec2 anchor = {}, ImU32 tint = colour::text);
 
 /// With three significant digits, and k or M.

@@ -21,7 +21,7 @@ std::string last_glfw_error() {
   return description != nullptr ? description : "no cause is known";
 }
 
-/// As large as the layout likes, within the screen.
+/// Opens a window of the preferred size, or smaller if the screen is.
 GLFWwindow* open_window(float scale) {
   int width = 1500, height = 940;
   if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
@@ -81,7 +81,8 @@ Window::~Window() {
 void Window::wake() { glfwPostEmptyEvent(); }
 
 void Window::wait_for_input(double seconds) const {
-  has_input() || seconds <= 0 ? glfwPollEvents() : glfwWaitEventsTimeout(seconds);
+  if (has_input() || seconds <= 0) return glfwPollEvents();
+  glfwWaitEventsTimeout(seconds);
 }
 
 bool Window::take_close_request() {
@@ -90,7 +91,7 @@ bool Window::take_close_request() {
   return is_asked;
 }
 
-/// The window may have moved to another screen.
+/// Reapplies the theme if the scale has changed, as when the window moves to another screen.
 void Window::follow_scale() {
   int pixels = 0, units = 0;
   float content = 1;

@@ -16,19 +16,19 @@ class Window {
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
 
-  /// Any thread may end the wait.
+  /// Ends `wait_for_input`. Any thread may call it.
   static void wake();
   void wait_for_input(double seconds) const;
   [[nodiscard]] bool has_input() const { return !input_.is_empty(); }
   [[nodiscard]] int presses() const { return input_.presses(); }
 
-  /// Once for each time that the user has tried to close it.
+  /// True once for each time that the user has tried to close the window.
   bool take_close_request();
 
   Input begin_frame();
   void draw();
 
-  /// Between `draw` and `show`.
+  /// Call it between `draw` and `show`.
   void save_screenshot(const Path& path) const;
   void show();
   void hide();

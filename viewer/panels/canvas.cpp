@@ -15,7 +15,7 @@ ImVec2 fitted(float proportions, ImVec2 room) {
   return {width, width / proportions};
 }
 
-/// That in which the pictures come out largest.
+/// The number of columns with which the pictures come out largest.
 int best_columns(int count, float proportions, ImVec2 room) {
   const auto width_in = [&](int columns) {
     return fitted(proportions,
@@ -35,13 +35,15 @@ const Raster::Plane* plane_over(const Raster& raster, std::size_t view, const La
   return &raster.planes[std::min<std::size_t>(style.level, raster.planes.size() - 1)];
 }
 
-Placing placing_of(const Camera& camera, ImRect picture) { return {picture, {camera.width, camera.height}}; }
+ImageToWindow to_window_for(const Camera& camera, ImRect picture) {
+  return {picture, {camera.width, camera.height}};
+}
 
-JointPlaces places_in(const Camera& camera, ImRect picture, const Joints& joints) {
-  JointPlaces places;
+JointPositions places_in(const Camera& camera, ImRect picture, const Joints& joints) {
+  JointPositions places;
   for (std::size_t i = 0; i < joints.size(); ++i) {
     if (const auto pixel = project(camera, joints[i]))
-      places[i] = placing_of(camera, picture)({pixel->x, pixel->y});
+      places[i] = to_window_for(camera, picture)({pixel->x, pixel->y});
   }
   return places;
 }
@@ -128,7 +130,7 @@ void Canvas::show_tiles(const FrameResult& still, ImRect area, const std::string
     ImGui::PushID(i);
     ImGui::PushClipRect(cell.Min, cell.Max, true);
 
-    // The title comes first to take the pointer, and is drawn last.
+    // The title's button is added first, so that it gets the pointer, and its text is drawn last.
     const ImVec2 title_at = cell.Min + ImVec2(px(5), px(5));
     bool is_title_hovered = false;
     if (has_several) {
@@ -211,8 +213,8 @@ void Canvas::steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture) {
   // The pixel under the pointer stays there.
   const ImVec2 whole = picture.GetSize() / zoom.factor,
                pointed = zoom.middle + (io.MousePos - cell.GetCenter()) / picture.GetSize();
-  const float most = std::max(px(64) * static_cast<float>(tile.size().width) / whole.x, 1.0F);
-  zoom.factor = std::clamp(zoom.factor * std::pow(1.3F, io.MouseWheel), 1.0F, most);
+  const float max_factor = std::max(px(64) * static_cast<float>(tile.size().width) / whole.x, 1.0F);
+  zoom.factor = std::clamp(zoom.factor * std::pow(1.3F, io.MouseWheel), 1.0F, max_factor);
   zoom.middle = pointed + (cell.GetCenter() - io.MousePos) / (whole * zoom.factor);
 }
 
@@ -233,7 +235,8 @@ void Canvas::draw_layers(const FrameResult& still, const Tile& tile, ImRect pict
         draw_flow_arrows(*plane, picture, style.range > 0 ? style.range : raster->usual_max, style);
     }
     draw_marks(*content, tile.plane,
-               camera != nullptr ? placing_of(*camera, picture) : Placing{picture, tile.size()}, style);
+               camera != nullptr ? to_window_for(*camera, picture) : ImageToWindow{picture, tile.size()},
+               style);
     if (const auto* skeleton = std::get_if<Skeleton>(content.get());
         skeleton != nullptr && camera != nullptr) {
       const Joints joints = is_live ? editor_.joints_of(*skeleton) : skeleton->body->joints(skeleton->state);
@@ -250,7 +253,7 @@ bool Canvas::edit_pose(const FrameResult& still, const Tile& tile, ImRect pictur
                       places_in(camera, picture, editor_.joints_of(*skeleton)),
                       [&](ImVec2 pointer, Vec3 joint) {
                         // One view cannot tell depth, so the joint keeps its distance.
-                        const Spot spot = placing_of(camera, picture).spot_at(pointer);
+                        const Spot spot = to_window_for(camera, picture).spot_at(pointer);
                         const Vec3 centre = position_of(camera);
                         return centre + length(joint - centre) * ray_through(camera, {spot.x, spot.y});
                       });
@@ -260,7 +263,7 @@ void Canvas::take_probe(const FrameResult& still, const Tile& tile, ImRect pictu
   const ImVec2 pointer = ImGui::GetMousePos();
   if (!picture.Contains(pointer)) return;
   const auto pixel_in = [&](Size size) {
-    const Spot spot = Placing{picture, size}.spot_at(pointer);
+    const Spot spot = ImageToWindow{picture, size}.spot_at(pointer);
     return std::pair{std::clamp<int>(static_cast<int>(std::lround(spot.x)), 0, size.width - 1),
                      std::clamp<int>(static_cast<int>(std::lround(spot.y)), 0, size.height - 1)};
   };
@@ -268,12 +271,12 @@ void Canvas::take_probe(const FrameResult& still, const Tile& tile, ImRect pictu
     const auto [x, y] = pixel_in(plane.size);
     return describe_pixel(raster, plane, x, y);
   };
-  const Placing placing{picture, tile.size()};
+  const ImageToWindow to_window{picture, tile.size()};
   const auto [x, y] = pixel_in(tile.size());
   probe_ = {fmt::format("({}, {}): {}", x, y, describe(*tile.raster, tile.raster->planes[tile.plane]))};
-  if (placing.pixel().x >= px(6)) {
-    const ImVec2 middle = placing({static_cast<float>(x), static_cast<float>(y)});
-    ImGui::GetWindowDrawList()->AddRect(middle - placing.pixel() / 2, middle + placing.pixel() / 2,
+  if (to_window.pixel().x >= px(6)) {
+    const ImVec2 middle = to_window({static_cast<float>(x), static_cast<float>(y)});
+    ImGui::GetWindowDrawList()->AddRect(middle - to_window.pixel() / 2, middle + to_window.pixel() / 2,
                                         colour::yellow);
   }
   if (!tile.is_view) return;
@@ -284,7 +287,7 @@ void Canvas::take_probe(const FrameResult& still, const Tile& tile, ImRect pictu
         raster != nullptr ? plane_over(*raster, tile.plane, session_.styles.of(name, *content)) : nullptr;
     const std::string text =
         plane != nullptr  ? describe(*raster, *plane)
-        : tile.plane == 0 ? describe_mark(*content, placing.spot_at(pointer), px(7) / placing.pixel().x)
+        : tile.plane == 0 ? describe_mark(*content, to_window.spot_at(pointer), px(7) / to_window.pixel().x)
                           : "";
     if (!text.empty()) probe_.push_back(fmt::format("{}: {}", name, text));
   }

@@ -1,4 +1,4 @@
-// The pictures of a still with its layers over them, to zoom into, pan, probe and compare.
+// A frame's pictures with its layers over them, to zoom into, pan, probe and compare.
 #pragma once
 
 #include "viewer/draw/raster_painter.hpp"
@@ -13,7 +13,7 @@ class Canvas {
 
   void show(ImRect area);
 
-  /// Back to all pictures, each whole.
+  /// Shows all pictures again, without zoom.
   void fit();
 
   /// What lies under the pointer, a line for each thing.
@@ -24,7 +24,7 @@ class Canvas {
     std::string title;
     const Raster* raster;
     std::size_t plane;
-    bool is_view;  ///< Otherwise a layer that stands apart.
+    bool is_view;  ///< An input view; otherwise a layer that has a tile of its own.
 
     [[nodiscard]] Size size() const { return raster->planes[plane].size; }
     [[nodiscard]] float proportions() const;
@@ -32,7 +32,7 @@ class Canvas {
 
   struct Zoom {
     float factor = 1;
-    ImVec2 middle{0.5F, 0.5F};  ///< As shares of the picture.
+    ImVec2 middle{0.5F, 0.5F};  ///< The centre of the view, from 0 to 1 across the picture.
   };
 
   [[nodiscard]] std::vector<Tile> tiles_of(const FrameResult& still) const;

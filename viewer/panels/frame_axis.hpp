@@ -5,12 +5,12 @@
 
 namespace marey::viewer {
 
-/// The clip along the window, as the transport and the plots share it.
+/// Maps frame numbers to x in the window. The transport and the plots share it.
 struct FrameAxis {
   io::FrameRange frames;
   float left, right;
 
-  /// In a panel, beside the room that the transport's buttons take.
+  /// An axis across the current panel, to the right of the transport's buttons.
   static FrameAxis in_panel(io::FrameRange frames) {
     const float left = ImGui::GetWindowPos().x + px(304);
     return {frames, left, std::max(ImGui::GetWindowPos().x + ImGui::GetWindowWidth() - px(16), left + 1)};

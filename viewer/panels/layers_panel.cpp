@@ -9,10 +9,10 @@
 namespace marey::viewer {
 namespace {
 
-void style_slider(const std::string& layer, const char* what, float& value, float least, float most,
+void style_slider(const std::string& layer, const char* what, float& value, float low, float high,
                   const std::string& format, ImGuiSliderFlags flags = 0) {
   ImGui::SetNextItemWidth(-1);
-  ImGui::SliderFloat((std::string("##") + what).c_str(), &value, least, most, (what + (" " + format)).c_str(),
+  ImGui::SliderFloat((std::string("##") + what).c_str(), &value, low, high, (what + (" " + format)).c_str(),
                      flags | ImGuiSliderFlags_AlwaysClamp);
   name_item(layer + " " + what);
 }
@@ -95,7 +95,7 @@ void show_layer(Session& session, const LayerInfo& layer, const Content* content
   ImGui::SameLine();
   ImGui::PushStyleColor(ImGuiCol_Text, content != nullptr ? colour::text : colour::dim);
   const auto* raster = std::get_if<Raster>(content);
-  // Where the controls say what the picture means, they are open from the start.
+  // Controls that explain the picture (a colour scale or a pyramid level) start open.
   if (raster != nullptr && (raster->kind >= Raster::Kind::heat || raster->spread == Raster::Spread::levels))
     ImGui::SetNextItemOpen(true, ImGuiCond_Once);
   const bool is_open =
@@ -107,7 +107,10 @@ void show_layer(Session& session, const LayerInfo& layer, const Content* content
   if (content == nullptr) return;
 
   LayerStyle& style = session.styles.of(layer.name, *content);
-  if (const auto count = count_of(*content)) ImGui::SameLine(), label(std::to_string(*count), colour::dim);
+  if (const auto count = count_of(*content)) {
+    ImGui::SameLine();
+    label(std::to_string(*count), colour::dim);
+  }
   if (has_tint(*content)) {
     ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::GetFrameHeight());
     ImVec4 tint = ImColor(style.tint);

@@ -7,7 +7,7 @@
 namespace marey::viewer {
 namespace {
 
-/// Frame and value. Of a long clip, a frame for each column of pixels.
+/// Pairs of frame and value, with NaN at gaps. A long clip is thinned to one frame for each pixel column.
 std::vector<std::pair<std::int64_t, float>> samples_of(const Curves& curves, std::size_t curve,
                                                        const FrameAxis& axis) {
   const auto step =
@@ -74,7 +74,7 @@ void Plots::show_choice() {
 void Plots::show() {
   show_choice();
   const auto& curves = session_.now().outline->curves;
-  std::vector<std::vector<std::size_t>> lanes;  // Curves of one unit share one.
+  std::vector<std::vector<std::size_t>> lanes;  // Adjacent curves with the same unit share a lane.
   for (std::size_t i = 0; i < curves.size(); ++i) {
     if (!shows(curves[i])) continue;
     const bool joins =
@@ -113,31 +113,35 @@ void Plots::show_lane(const std::vector<std::size_t>& curves, const FrameAxis& a
       lines.push_back({samples_of(session_.kept->curves, curves[i], axis), colour::faded(tint, 0.35F)});
     lines.push_back({samples_of(session_.curves(), curves[i], axis), tint});
   }
-  float least = INFINITY, most = -INFINITY;
+  float low = INFINITY, high = -INFINITY;
   for (const Line& line : lines) {
-    for (const auto& [frame, value] : line.samples)
-      least = std::fmin(least, value), most = std::fmax(most, value);
+    for (const auto& [frame, value] : line.samples) {
+      low = std::fmin(low, value);
+      high = std::fmax(high, value);
+    }
   }
 
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(lane.Min, lane.Max, colour::well, px(3));
   for (const auto& [samples, tint] : lines) {
     for (const auto& [frame, value] : samples) {
-      const float share = most > least ? (value - least) / (most - least) : 0.5F;
-      std::isnan(value)
-          ? draw.PathStroke(tint, 0, px(1.5F))
-          : draw.PathLineTo({axis.x_of(frame), ImLerp(lane.Max.y - px(3), lane.Min.y + px(3), share)});
+      const float share = high > low ? (value - low) / (high - low) : 0.5F;
+      if (std::isnan(value)) {
+        draw.PathStroke(tint, 0, px(1.5F));
+      } else {
+        draw.PathLineTo({axis.x_of(frame), ImLerp(lane.Max.y - px(3), lane.Min.y + px(3), share)});
+      }
     }
     draw.PathStroke(tint, 0, px(1.5F));
   }
 
   const std::string& unit = infos[curves.front()].unit;
   const float small = 0.8F * ImGui::GetFontSize();
-  if (most > least && lane.GetHeight() > 2.5F * small) {
+  if (high > low && lane.GetHeight() > 2.5F * small) {
     draw.AddText(nullptr, small, lane.Min + ImVec2(px(3), 0), colour::dim,
-                 (short_number(most) + unit).c_str());
+                 (short_number(high) + unit).c_str());
     draw.AddText(nullptr, small, {lane.Min.x + px(3), lane.Max.y - small}, colour::dim,
-                 (short_number(least) + unit).c_str());
+                 (short_number(low) + unit).c_str());
   }
 
   const auto here = session_.curves().find(session_.playhead());

@@ -1,4 +1,4 @@
-// The numbers that every frame has, along the clip.
+// Plots of per-frame values over the clip.
 #pragma once
 
 #include "viewer/panels/frame_axis.hpp"
@@ -12,7 +12,7 @@ class Plots {
 
   void show();
 
-  /// Pressed again from there, it goes to the next worst stretch.
+  /// Jumps to the frame of lowest quality. Called again, it goes to the next worst part of the clip.
   void jump_to_worst();
 
  private:

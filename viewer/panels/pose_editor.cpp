@@ -17,12 +17,16 @@ void correct(Session& session, std::int64_t frame, const std::optional<Joints>& 
   session.change([&](Setup& setup) { setup.correct(frame, joints); });
 }
 
-std::optional<int> joint_under_pointer(const JointPlaces& places) {
+std::optional<int> joint_under_pointer(const JointPositions& places) {
   std::optional<int> nearest;
-  float least2 = px(9) * px(9);
+  float min_distance2 = px(9) * px(9);
   for (int joint = 0; joint < std::ssize(places); ++joint) {
-    const float distance2 = places[joint] ? ImLengthSqr(*places[joint] - ImGui::GetMousePos()) : least2;
-    if (distance2 < least2) nearest = joint, least2 = distance2;
+    const float distance2 =
+        places[joint] ? ImLengthSqr(*places[joint] - ImGui::GetMousePos()) : min_distance2;
+    if (distance2 < min_distance2) {
+      nearest = joint;
+      min_distance2 = distance2;
+    }
   }
   return nearest;
 }
@@ -40,7 +44,7 @@ Joints PoseEditor::joints_of(const Skeleton& skeleton) const {
 }
 
 bool PoseEditor::edit(Session& session, const std::string& view, const Skeleton& skeleton,
-                      const JointPlaces& places, const Aim& aim) {
+                      const JointPositions& places, const Aim& aim) {
   if (!can_correct(session) || (drag_ && drag_->view != view)) return false;
   for (std::size_t joint = 0; joint < places.size(); ++joint) {
     if (places[joint]) named_places()[view + ": " + joint_names[joint]] = {*places[joint], *places[joint]};

@@ -8,17 +8,17 @@ namespace marey::viewer {
 
 class PoseEditor {
  public:
-  /// Where the pointer puts a joint that was there.
+  /// Gives a joint's new position in 3D, from the pointer and its old position.
   using Aim = std::function<Vec3(ImVec2 pointer, Vec3 joint)>;
 
   /// The joints as they should be drawn: while one is dragged, as they would become.
   [[nodiscard]] Joints joints_of(const Skeleton& skeleton) const;
 
-  /// After a view's invisible button. Returns whether the pointer is on a joint, and so not for the view.
-  bool edit(Session& session, const std::string& view, const Skeleton& skeleton, const JointPlaces& places,
+  /// Call it after a view's invisible button. True if a joint has the pointer, so the view must ignore it.
+  bool edit(Session& session, const std::string& view, const Skeleton& skeleton, const JointPositions& places,
             const Aim& aim);
 
-  /// A draft stays until the engine has answered it.
+  /// Drops the dragged pose once the engine has returned the corrected result.
   void begin_frame(const Session& session);
 
  private:

@@ -35,19 +35,22 @@ Vec3 looked_at(const std::vector<Camera>& cameras) {
   return *point;
 }
 
-void draw_segment(const Sight& sight, Vec3 from, Vec3 to, ImU32 tint) {
+void draw_segment(const Projector& projector, Vec3 from, Vec3 to, ImU32 tint) {
   constexpr float near_m = 2 * Orbit::near_m;
-  float from_depth = sight.depth_of(from), to_depth = sight.depth_of(to);
-  if (from_depth > to_depth) std::swap(from, to), std::swap(from_depth, to_depth);
+  float from_depth = projector.depth_of(from), to_depth = projector.depth_of(to);
+  if (from_depth > to_depth) {
+    std::swap(from, to);
+    std::swap(from_depth, to_depth);
+  }
   if (!(to_depth > near_m)) return;
   if (from_depth < near_m) from += (near_m - from_depth) / (to_depth - from_depth) * (to - from);
-  const auto a = sight(from), b = sight(to);
+  const auto a = projector(from), b = projector(to);
   if (a && b) ImGui::GetWindowDrawList()->AddLine(*a, *b, tint, px(1));
 }
 
-JointPlaces places_seen(const Sight& sight, const Joints& joints) {
-  JointPlaces places;
-  std::ranges::transform(joints, places.begin(), [&](const Vec3& joint) { return sight(joint); });
+JointPositions places_seen(const Projector& projector, const Joints& joints) {
+  JointPositions places;
+  std::ranges::transform(joints, places.begin(), [&](const Vec3& joint) { return projector(joint); });
   return places;
 }
 
@@ -125,10 +128,10 @@ void RoomView::steer() {
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) fit();
 }
 
-/// A line every half metre, fading away from the target; from afar, fewer.
+/// A grid line every half metre, or fewer when zoomed out. Lines fade with their distance from the target.
 void RoomView::draw_floor(const Room& room) const {
   constexpr int reach = 10;
-  const Sight sight(orbit_);
+  const Projector projector(orbit_);
   const float cell_m = 0.5F * std::exp2(std::max(std::floor(std::log2(orbit_.distance_m / 6)), 0.0F));
   const ImVec2 middle =
       ImVec2(dot(orbit_.target, orbit_.level(1, 0)), dot(orbit_.target, orbit_.level(0, 1))) / cell_m;
@@ -141,50 +144,50 @@ void RoomView::draw_floor(const Room& room) const {
       const float strength = 1 - std::sqrt(ImLengthSqr(at - middle)) / reach;
       if (strength <= 0) continue;
       const Vec3 corner = origin + at.x * along_x + at.y * along_y;
-      draw_segment(sight, corner, corner + along_x,
+      draw_segment(projector, corner, corner + along_x,
                    colour::faded(at.y == 0 ? colour::red : colour::dim, 0.55F * strength));
-      draw_segment(sight, corner, corner + along_y,
+      draw_segment(projector, corner, corner + along_y,
                    colour::faded(at.x == 0 ? colour::green : colour::dim, 0.55F * strength));
     }
   }
 }
 
 void RoomView::draw_cameras(const Room& room) const {
-  const Sight sight(orbit_);
+  const Projector projector(orbit_);
   const float depth_m = std::max(0.35F, 0.035F * orbit_.distance_m);
   for (std::size_t i = 0; i < room.cameras.size(); ++i) {
     const Camera& camera = room.cameras[i];
     const Vec3 centre = position_of(camera);
-    if (sight.depth_of(centre) < 0.3F * orbit_.distance_m) continue;  // It would fill the view.
+    if (projector.depth_of(centre) < 0.3F * orbit_.distance_m) continue;  // It would fill the view.
     const auto corner = [&](float x, float y) {
       return centre + depth_m * math::world_direction(
                                     &camera, Vec3{x * camera.cx / camera.fx, y * camera.cy / camera.fy, 1});
     };
     const std::array corners{corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)};
     for (std::size_t k = 0; k < corners.size(); ++k) {
-      draw_segment(sight, centre, corners[k], colour::dim);
-      draw_segment(sight, corners[k], corners[(k + 1) % 4], k == 0 ? colour::accent : colour::text);
+      draw_segment(projector, centre, corners[k], colour::dim);
+      draw_segment(projector, corners[k], corners[(k + 1) % 4], k == 0 ? colour::accent : colour::text);
     }
     const Vec3 foot = centre + (room.ground.floor - dot(centre, orbit_.up)) * orbit_.up;
-    draw_segment(sight, centre, foot, colour::faded(colour::dim, 0.3F));
-    if (const auto place = sight(centre + 0.6F * depth_m * orbit_.up))
+    draw_segment(projector, centre, foot, colour::faded(colour::dim, 0.3F));
+    if (const auto place = projector(centre + 0.6F * depth_m * orbit_.up))
       chip(*place, room.names[i], {0.5F, 1}, colour::dim);
   }
 }
 
 bool RoomView::show_skeletons(const FrameResult& still) {
-  const Sight sight(orbit_);
+  const Projector projector(orbit_);
   if (session_.kept && session_.comparison != Comparison::off) {
     if (const auto* kept = session_.kept->still->first<Skeleton>())
-      draw_bones(places_seen(sight, kept->body->joints(kept->state)), {}, true);
+      draw_bones(places_seen(projector, kept->body->joints(kept->state)), {}, true);
   }
   for (const auto& [name, content] : still.layers) {
     const auto* skeleton = std::get_if<Skeleton>(content.get());
     if (skeleton == nullptr) continue;
-    const JointPlaces places = places_seen(sight, editor_.joints_of(*skeleton));
+    const JointPositions places = places_seen(projector, editor_.joints_of(*skeleton));
     draw_bones(places, session_.styles.of(name, *content), skeleton->is_lost);
     return editor_.edit(session_, "room", *skeleton, places, [&](ImVec2 pointer, Vec3 joint) {
-      return sight.point_at(pointer, sight.depth_of(joint));
+      return projector.point_at(pointer, projector.depth_of(joint));
     });
   }
   return false;

@@ -1,4 +1,4 @@
-// The room in 3D: the floor, the cameras, and whatever of a still lies in it.
+// The room in 3D: the floor, the cameras, and the frame's 3D results.
 #pragma once
 
 #include "viewer/draw/solid_painter.hpp"
@@ -13,7 +13,7 @@ class RoomView {
 
   void show(ImRect area);
 
-  /// Back to the first vantage.
+  /// Resets the viewpoint.
   void fit() { fitted_to_.reset(); }
 
  private:

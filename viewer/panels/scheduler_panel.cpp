@@ -99,11 +99,11 @@ void SchedulerPanel::show_frame_time() {
   const ImVec2 corner = ImGui::GetCursorScreenPos(), size{px(120), ImGui::GetFrameHeight()};
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(corner, corner + size, colour::well, px(3));
-  const float most = std::max(std::ranges::max(times), 1e-6F), bar = size.x / frame_times_shown;
+  const float longest_ms = std::max(std::ranges::max(times), 1e-6F), bar = size.x / frame_times_shown;
   for (std::size_t i = 0; i < times.size(); ++i) {
     const float x = corner.x + size.x - bar * static_cast<float>(times.size() - i);
-    draw.AddRectFilled({x, corner.y + size.y * (1 - 0.9F * times[i] / most)}, {x + bar, corner.y + size.y},
-                       colour::faded(colour::accent, 0.8F));
+    draw.AddRectFilled({x, corner.y + size.y * (1 - 0.9F * times[i] / longest_ms)},
+                       {x + bar, corner.y + size.y}, colour::faded(colour::accent, 0.8F));
   }
   ImGui::Dummy(size);
   ImGui::SameLine();
@@ -154,7 +154,10 @@ void SchedulerPanel::show_tasks() {
       ImGui::PushID(row);
       ImGui::TableNextColumn();
       label(task.name);
-      if (task.calls > 1) ImGui::SameLine(), label(fmt::format("×{}", task.calls), colour::dim);
+      if (task.calls > 1) {
+        ImGui::SameLine();
+        label(fmt::format("×{}", task.calls), colour::dim);
+      }
       ImGui::TableNextColumn();
       right_aligned(short_number(static_cast<double>(task.dop)));
       ImGui::TableNextColumn();

@@ -10,7 +10,7 @@ class SchedulerPanel {
  public:
   explicit SchedulerPanel(Session& session) : session_(session) {}
 
-  /// In every frame, whether it is shown or not.
+  /// Collects new timings. Call it in every frame, even while the panel is hidden.
   void take_news();
 
   void show(ImRect area);

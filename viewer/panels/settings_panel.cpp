@@ -9,7 +9,7 @@
 namespace marey::viewer {
 namespace {
 
-/// What a setting that says "auto" or 0 has become.
+/// The value that the job chose for a setting of "auto" or 0, as a suffix in brackets.
 std::string chosen_for(const Session& session, const Parameter& row) {
   const auto& chosen = session.now().chosen;
   const Words words = row.words();
@@ -25,25 +25,25 @@ std::optional<Words> number_control(const Parameter& row, double usual, const st
   const ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | (is_wide ? ImGuiSliderFlags_Logarithmic : 0);
   if (std::holds_alternative<double>(row.get())) {
     double value = std::get<double>(row.get());
-    const double least = row.least, most = row.most;
-    // Its last digit is also where a logarithmic slider leaves 0.
-    const char* digits = usual > 0 && usual < 0.1 ? "%.4f" : most > 100 ? "%.1f" : "%.2f";
-    if (!ImGui::SliderScalar(id.c_str(), ImGuiDataType_Double, &value, &least, &most,
+    const double low = row.least, high = row.most;
+    // The precision also sets the smallest step from 0 on a logarithmic slider.
+    const char* digits = usual > 0 && usual < 0.1 ? "%.4f" : high > 100 ? "%.1f" : "%.2f";
+    if (!ImGui::SliderScalar(id.c_str(), ImGuiDataType_Double, &value, &low, &high,
                              (digits + unit + suffix).c_str(), flags))
       return std::nullopt;
     return Words{fmt::format("{:.7g}", value)};
   }
 
   int value = std::get<int>(row.get());
-  const int least = static_cast<int>(row.least), most = static_cast<int>(row.most);
-  const bool has_changed = most == INT_MAX ? ImGui::InputInt(id.c_str(), &value)
-                                           : ImGui::SliderInt(id.c_str(), &value, least, most,
+  const int low = static_cast<int>(row.least), high = static_cast<int>(row.most);
+  const bool has_changed = high == INT_MAX ? ImGui::InputInt(id.c_str(), &value)
+                                           : ImGui::SliderInt(id.c_str(), &value, low, high,
                                                               ("%d" + unit + suffix).c_str(), flags);
   if (!has_changed) return std::nullopt;
-  return Words{std::to_string(least + (std::clamp(value, least, most) - least) / row.stride * row.stride)};
+  return Words{std::to_string(low + (std::clamp(value, low, high) - low) / row.stride * row.stride)};
 }
 
-/// A box to tick for "auto", and without it a slider.
+/// A checkbox for "auto", and a slider while that is not ticked.
 std::optional<Words> number_or_auto_control(const Parameter& row) {
   const float width = ImGui::CalcItemWidth(), left = ImGui::GetCursorPosX();
   bool is_automatic = !std::holds_alternative<int>(row.get());

@@ -5,7 +5,7 @@
 
 namespace marey::viewer {
 
-/// Whether a row that is no setting holds words to type, as opposed to names of files.
+/// Whether a parameter that is not a setting takes typed words, as opposed to file names.
 bool holds_words(const Parameter& row);
 
 void show_settings(Session& session);

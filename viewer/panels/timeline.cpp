@@ -12,7 +12,7 @@ namespace {
 constexpr double kept_us = 5e6;
 constexpr std::size_t max_bars_in_a_lane = 8000;
 
-/// In the order in which a frame passes through them.
+/// A sort key that orders lanes as a frame passes through them.
 std::pair<int, std::string> rank_of(const std::string& lane) {
   constexpr std::array marks{"frames", "reader", "host", "upload", "compute", "tasks", "download"};
   const auto* mark =
@@ -47,7 +47,7 @@ void Timeline::add(const std::vector<Span>& spans) {
                           span.frame, span.bytes, span.activity});
     if (!is_frame && !span.lane.starts_with("reader")) latest_us_ = std::max(latest_us_, span.end_us);
   }
-  // Lanes of threads that are gone, or of a device that is no longer used.
+  // Remove the lanes of threads that have ended, and of a device that is no longer used.
   if (follows_)
     std::erase_if(lanes_, [&](const Lane& lane) { return lane.bars.back().end_us < latest_us_ - kept_us; });
 }
@@ -64,7 +64,7 @@ float Timeline::x_of(double time_us, ImRect area) const {
 }
 
 void Timeline::show(double frame_ms, bool is_playing) {
-  // A picture that changed with every frame could not be read.
+  // While playing, scroll only a few times a second, or the timeline would be unreadable.
   constexpr double standing_time_us = 3e5;
   if (follows_ && (!is_playing || trace_clock_us() - moved_us_ > standing_time_us)) {
     if (!has_own_width_) width_us_ = std::max(4e3 * frame_ms, 500.0);
@@ -131,7 +131,7 @@ void Timeline::draw_ruler(ImRect area) const {
   }
 }
 
-/// From the right, skipping bars that would only fall on a pixel that is drawn already.
+/// Draws bars from right to left, and skips those that fall on a pixel that is already drawn.
 void Timeline::draw_lane(const Lane& lane, ImRect area, bool is_hovered) const {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   float drawn_to = INFINITY;

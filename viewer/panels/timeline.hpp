@@ -1,4 +1,4 @@
-// The latest work of every thread and queue, along the clock.
+// A timeline of the recent work of every thread and queue.
 #pragma once
 
 #include <deque>
@@ -13,7 +13,7 @@ class Timeline {
  public:
   void add(const std::vector<Span>& spans);
 
-  /// In the rest of the present panel.
+  /// Fills the rest of the current panel.
   void show(double frame_ms, bool is_playing);
 
   [[nodiscard]] std::vector<std::string> lane_names() const;
