@@ -11,42 +11,42 @@ namespace {
 struct Trial {
   FootageFiles files;
   BodyKind kind = BodyKind::capsules;
-  std::optional<TrackerOptions> tracker{};
-  StartOptions start{};
+  std::optional<body::TrackerOptions> tracker{};
+  body::StartOptions start{};
   bool draws = false;
 };
 
 struct Result {
-  std::vector<JointsRow> rows;
-  Overlap overlap;
-  std::vector<Overlap> first_overlaps;  ///< Of each view, in the first frame.
+  std::vector<body::JointsRow> rows;
+  body::Overlap overlap;
+  std::vector<body::Overlap> first_overlaps;  ///< Of each view, in the first frame.
 };
 
-class Recorder final : public CaptureListener {
+class Recorder final : public capture::CaptureListener {
  public:
-  Recorder(JobRun& run, const Trial& trial, const Body& body, const Footage& footage)
+  Recorder(JobRun& run, const Trial& trial, const body::Body& body, const io::Footage& footage)
       : run_(run), body_(body), footage_(footage) {
     if (trial.draws) masks_ = run.open(trial.files.silhouettes);
   }
 
   void between_frames() override {}
-  void found(const Subject& /*subject*/, std::int64_t /*frame*/) override {
+  void found(const body::Subject& /*subject*/, std::int64_t /*frame*/) override {
     masks_ = footage_.in_step(std::move(masks_));
     if (!masks_.empty()) feed_.emplace(run_.engine(), masks_, io::FrameRange{footage_.first_frame()});
   }
-  Pipeline& compile(const Graph& graph, const TrackerValues& /*values*/,
+  Pipeline& compile(const Graph& graph, const body::TrackerValues& /*values*/,
                     std::vector<ValueId> outputs) override {
     return run_.compile(graph, outputs);
   }
 
-  void add(const PoseRow& row, std::span<const DrawnPart> parts) {
+  void add(const body::PoseRow& row, std::span<const DrawnPart> parts) {
     result.rows.push_back(
         {row.frame, row.time_s, row.state ? std::optional(body_.joints(*row.state)) : std::nullopt});
     if (!feed_) return;
     const io::Frames frames = feed_->next().value();
     const std::size_t count = parts.size() / masks_.size();
     for (int view = 0; view < std::ssize(masks_); ++view) {
-      const auto add_to = [&](Overlap& overlap) {
+      const auto add_to = [&](body::Overlap& overlap) {
         overlap.add(body_.kind, parts.subspan(view * count, count), frames.grey.view()[view]);
       };
       add_to(result.overlap);
@@ -58,8 +58,8 @@ class Recorder final : public CaptureListener {
 
  private:
   JobRun& run_;
-  const Body& body_;
-  const Footage& footage_;
+  const body::Body& body_;
+  const io::Footage& footage_;
   io::Sources masks_;
   std::optional<io::FrameFeed> feed_;
 };
@@ -76,13 +76,13 @@ class Scorer {
   [[nodiscard]] Result track(const Trial& trial, int seed = 0) const {
     Result result;
     as_job(runner_, [&](JobRun& run) {
-      CaptureOptions options{trial.tracker.value_or(default_tracker(run.engine())), trial.start};
+      capture::CaptureOptions options{trial.tracker.value_or(default_tracker(run.engine())), trial.start};
       options.start.seed = seed;
-      Footage footage =
-          open_footage(run, trial.files, {.greys = options.tracker.likelihood == Likelihood::paper});
-      const Body body = make_body(trial.kind);
+      io::Footage footage =
+          open_footage(run, trial.files, {.greys = options.tracker.cost == BodyCost::paper});
+      const body::Body body = body::make_body(trial.kind);
       Recorder recorder(run, trial, body, footage);
-      Capture capture(run.engine(), footage, {}, body, options, recorder);
+      capture::Capture capture(run.engine(), footage, {}, body, options, recorder);
       while (const auto frame = capture.next()) recorder.add(frame->row, frame->parts);
       result = recorder.result;
     });
@@ -90,12 +90,12 @@ class Scorer {
   }
 
   /// The other trackers are only there to compare with, so they get one seed.
-  void score(const std::string& what, const Trial& trial, const std::vector<JointsRow>& truth,
+  void score(const std::string& what, const Trial& trial, const std::vector<body::JointsRow>& truth,
              std::string target = "") {
     const int seeds = trial.tracker ? 1 : bench_.seeds;
-    JointError mean, worst;
+    body::JointError mean, worst;
     for (int seed = 0; seed < seeds; ++seed) {
-      const JointError error = joint_error(track(trial, seed).rows, truth);
+      const body::JointError error = body::joint_error(track(trial, seed).rows, truth);
       mean.limbs_mm += error.limbs_mm / seeds, mean.all_mm += error.all_mm / seeds;
       worst.limbs_mm = std::max(worst.limbs_mm, error.limbs_mm);
       worst.lost_share = std::max(worst.lost_share, error.lost_share);
@@ -115,9 +115,9 @@ constexpr std::array rendered{"walk", "run", "kick", "punch"};
 
 void score_half_rate(std::vector<Scorer>& scorers, const Path& folder) {
   auto truth = io::read_joints(folder / "truth.csv");
-  std::erase_if(truth, [](const JointsRow& row) { return row.frame % 2 != 0; });
+  std::erase_if(truth, [](const body::JointsRow& row) { return row.frame % 2 != 0; });
   Cut cut;
-  for (JointsRow& row : truth) cut.emplace_back(std::exchange(row.frame, row.frame / 2));
+  for (body::JointsRow& row : truth) cut.emplace_back(std::exchange(row.frame, row.frame / 2));
   const EditedClip clip(folder, cut, 0.5);
   for (Scorer& scorer : scorers)
     scorer.score(folder.filename().string() + ", half the frame rate", {clip.files()}, truth, "<= 28");
@@ -134,10 +134,11 @@ void score_gap(std::vector<Scorer>& scorers, const Path& folder, int seeds) {
     int slowest = 0, filled = 0;
     for (int seed = 0; seed < seeds; ++seed) {
       const auto rows = scorer.track({clip.files()}, seed).rows;
-      filled += static_cast<int>(
-          std::count_if(&rows.at(begin), &rows.at(end), [](const JointsRow& row) { return row.joints; }));
+      filled += static_cast<int>(std::count_if(&rows.at(begin), &rows.at(end),
+                                               [](const body::JointsRow& row) { return row.joints; }));
       int frame = end;
-      while (frame < std::ssize(rows) && joint_error({rows[frame]}, {truth[frame]}).limbs_mm >= 30) ++frame;
+      while (frame < std::ssize(rows) && body::joint_error({rows[frame]}, {truth[frame]}).limbs_mm >= 30)
+        ++frame;
       slowest = std::max(slowest, frame - end);
     }
     scorer.add(folder.filename().string() + ", frames over 30 mm after a gap", slowest, "", "<= 10",
@@ -148,8 +149,11 @@ void score_gap(std::vector<Scorer>& scorers, const Path& folder, int seeds) {
 void score_one_view(Scorer& scorer, const Path& walk) {
   const auto truth = io::read_joints(walk / "truth.csv");
   for (const bool is_posed : {false, true}) {
-    Trial trial{
-        silhouette_files(walk), BodyKind::cuboids, TrackerOptions{.search = Search::synchronous}, {}, true};
+    Trial trial{silhouette_files(walk),
+                BodyKind::cuboids,
+                body::TrackerOptions{.search = BodySearch::synchronous},
+                {},
+                true};
     trial.files = {
         .rig = trial.files.rig, .silhouettes = {trial.files.silhouettes.front()}, .cameras = {"cam_01"}};
     if (is_posed) trial.start.first_poses = {truth.front()};
@@ -157,7 +161,7 @@ void score_one_view(Scorer& scorer, const Path& walk) {
     const Result result = scorer.track(trial);
     scorer.add(fmt::format("walk, one view, paper's PSO, {}: IoU", is_posed ? "first pose" : "height"),
                result.overlap.intersection_over_union(), "", ">= 0.86",
-               fmt::format("joints {:.0f} mm", joint_error(result.rows, truth).limbs_mm));
+               fmt::format("joints {:.0f} mm", body::joint_error(result.rows, truth).limbs_mm));
   }
 }
 
@@ -193,7 +197,7 @@ void silhouette_accuracy(Bench& bench) {
 
     const auto office =
         scorer.track({.files = silhouette_files(clips / "office"), .draws = true}).first_overlaps;
-    const auto worst = std::ranges::min(office, {}, &Overlap::share_on_silhouette);
+    const auto worst = std::ranges::min(office, {}, &body::Overlap::share_on_silhouette);
     scorer.add("office, first pose on the silhouette", worst.share_on_silhouette(), "", "",
                "its share in the worst view");
   }
@@ -205,13 +209,13 @@ void tracker_comparison(Bench& bench) {
   score_one_view(scorer, clips / "walk");
   for (const char* name : rendered) {
     const auto truth = io::read_joints(clips / name / "truth.csv");
-    const auto score = [&](const char* what, BodyKind kind, TrackerOptions options) {
+    const auto score = [&](const char* what, BodyKind kind, body::TrackerOptions options) {
       scorer.score(fmt::format("{}, {}", name, what), {silhouette_files(clips / name), kind, options}, truth);
     };
-    score("paper's APF", BodyKind::cones, {Likelihood::paper, Search::annealed});
-    score("paper's PSO", BodyKind::cuboids, {.search = Search::synchronous});
-    score("synchronous PSO, capsules", BodyKind::capsules, {.search = Search::synchronous});
-    score("asynchronous PSO, capsules", BodyKind::capsules, {.search = Search::asynchronous});
+    score("paper's APF", BodyKind::cones, {BodyCost::paper, BodySearch::annealed});
+    score("paper's PSO", BodyKind::cuboids, {.search = BodySearch::synchronous});
+    score("synchronous PSO, capsules", BodyKind::capsules, {.search = BodySearch::synchronous});
+    score("asynchronous PSO, capsules", BodyKind::capsules, {.search = BodySearch::asynchronous});
   }
 }
 

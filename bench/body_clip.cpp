@@ -50,8 +50,8 @@ void as_job(const EngineOptions& runner, const std::function<void(JobRun&)>& wor
   JobRun::execute(job, {.devices = runner.devices, .threads = runner.threads}, silent);
 }
 
-TrackerOptions default_tracker(const Engine& engine) {
-  return {.search = suits_large_batches(engine) ? Search::crossover : Search::limbs};
+body::TrackerOptions default_tracker(const Engine& engine) {
+  return {.search = body::suits_large_batches(engine) ? BodySearch::crossover : BodySearch::limbs};
 }
 
 EditedClip::EditedClip(const Path& original, const Cut& cut, double rate_factor)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/bench.hpp"
-#include "engine/body/capture.hpp"
+#include "jobs/capture/capture.hpp"
 #include "jobs/footage_files.hpp"
 
 namespace marey::bench {
@@ -17,7 +17,7 @@ FootageFiles silhouette_files(const Path& folder);
 void as_job(const EngineOptions& runner, const std::function<void(JobRun&)>& work);
 
 /// What `marey body` takes on this engine.
-TrackerOptions default_tracker(const Engine& engine);
+body::TrackerOptions default_tracker(const Engine& engine);
 
 /// Which frame of the original each frame of an edited clip shows; the empty scene for none.
 using Cut = std::vector<std::optional<int>>;

@@ -10,21 +10,22 @@ namespace {
 /// Footage whose subject has been found, ready for timing trackers on.
 class StartedClip {
  public:
-  StartedClip(Bench& bench, JobRun& run, const FootageFiles& files, BodyKind kind, StartOptions options = {},
-              bool greys = false)
+  StartedClip(Bench& bench, JobRun& run, const FootageFiles& files, BodyKind kind,
+              body::StartOptions options = {}, bool greys = false)
       : bench_(bench),
         engine_(run.engine()),
         footage_(open_footage(run, files, {.greys = greys})),
-        body_(make_body(kind)) {
-    LookAhead scout(engine_, footage_, [] {});
-    Starter starter(engine_, footage_, scout, body_, std::move(options), [] {});
-    const Start start = starter.start(scout.read({}, 30).moments).value();
-    studio_ = starter.studio();
+        body_(body::make_body(kind)) {
+    capture::LookAhead look_ahead(engine_, footage_, [] {});
+    body::Initialiser initialiser(engine_, look_ahead.packer(), footage_.whole_rig(), body_,
+                                  std::move(options), [] {});
+    const body::InitialTrack start = initialiser.start(look_ahead.read({}, 30).frames).value();
+    setup_ = initialiser.subject()->in_metres(footage_.setup());
     first_ = start.frame;
     state_ = start.state_before(first_, body_);
   }
 
-  double time(const std::string& name, const TrackerOptions& options,
+  double time(const std::string& name, const body::TrackerOptions& options,
               const std::string& target) const {  // NOLINT(modernize-use-nodiscard)
     const Workload workload = tracking(engine_, options);
     const Timing timing = time_pipeline(*workload.pipeline, workload.submit, bench_.seconds);
@@ -33,26 +34,26 @@ class StartedClip {
     return timing.ms;
   }
 
-  [[nodiscard]] double frame_ms(const Engine& engine, const TrackerOptions& options) const {
+  [[nodiscard]] double frame_ms(const Engine& engine, const body::TrackerOptions& options) const {
     const Workload workload = tracking(engine, options);
     return time_pipeline(*workload.pipeline, workload.submit, bench_.seconds).ms;
   }
 
-  void time_overlap(const std::string& name, const TrackerOptions& options) const {
+  void time_overlap(const std::string& name, const body::TrackerOptions& options) const {
     if (engine_.device())
       measure_overlap(bench_, name, [&](const Engine& engine) { return tracking(engine, options); });
   }
 
-  void time_placements(const std::string& name, const TrackerOptions& options) const {
+  void time_placements(const std::string& name, const body::TrackerOptions& options) const {
     compare_auto(bench_, name, [&](const Engine& engine) { return tracking(engine, options, 24); });
   }
 
  private:
-  [[nodiscard]] Workload tracking(const Engine& engine, const TrackerOptions& options,
+  [[nodiscard]] Workload tracking(const Engine& engine, const body::TrackerOptions& options,
                                   std::int64_t frames_wanted = 150) const {
     Graph graph;
-    const TrackerValues tracker =
-        add_body_tracker(graph, footage_.add_inputs(graph), studio_, body_, options);
+    const body::TrackerValues tracker =
+        body::add_body_tracker(graph, footage_.add_inputs(graph), setup_, body_, options);
     const auto pipeline =
         std::make_shared<Pipeline>(engine.compile(graph, {tracker.found, tracker.counts, tracker.drawn}));
     pipeline->set(tracker.state, state_);
@@ -63,16 +64,16 @@ class StartedClip {
         static_cast<double>(frames[0].grey.shape.pixels() + 3 * frames[0].colour.shape.pixels());
     return {pipeline,
             [pipeline, frames](std::int64_t step) {
-              return Footage::submit(*pipeline, frames[back_and_forth(step, frames.size())]);
+              return io::Footage::submit(*pipeline, frames[back_and_forth(step, frames.size())]);
             },
-            body_floor(options, body_, static_cast<int>(studio_.cameras.size()), bytes)};
+            body_floor(options, body_, static_cast<int>(setup_.cameras.size()), bytes)};
   }
 
   Bench& bench_;
   const Engine& engine_;
-  Footage footage_;
-  Body body_;
-  Studio studio_;
+  io::Footage footage_;
+  body::Body body_;
+  multiview::CameraSetup setup_;
   std::int64_t first_ = 0;
   BodyState state_{};
 };
@@ -80,13 +81,13 @@ class StartedClip {
 void time_trackers(Bench& bench, JobRun& run) {
   const Path clips = bench.data / "body";
   const StartedClip cones(bench, run, silhouette_files(clips / "punch"), BodyKind::cones, {}, true);
-  const TrackerOptions paper{Likelihood::paper, Search::annealed, 200, 10};
+  const body::TrackerOptions paper{BodyCost::paper, BodySearch::annealed, 200, 10};
   const double ms = cones.time("paper's APF 200x10, punch", paper, "<= 0.8");
-  cones.time("paper's APF 400x10, punch", {Likelihood::paper, Search::annealed, 400, 10},
+  cones.time("paper's APF 400x10, punch", {BodyCost::paper, BodySearch::annealed, 400, 10},
              fmt::format("<= {:.3g}", 1.2 * ms));
   cones.time_overlap("paper's APF 200x10", paper);
 
-  const TrackerOptions usual = default_tracker(run.engine());
+  const body::TrackerOptions usual = default_tracker(run.engine());
   const StartedClip capsules(bench, run, silhouette_files(clips / "punch"), BodyKind::capsules);
   capsules.time("default tracker, punch", usual, "<= 2");
   capsules.time_overlap("default tracker", usual);
@@ -95,9 +96,9 @@ void time_trackers(Bench& bench, JobRun& run) {
                               .silhouettes = {clips / "walk/mask01.mkv"},
                               .cameras = {"cam_01"}};
   const StartedClip cuboids(bench, run, one_view, BodyKind::cuboids, {.height_m = 1.75F});
-  cuboids.time("paper's PSO 500x5, one view of walk", {Likelihood::spans, Search::synchronous, 500, 5},
+  cuboids.time("paper's PSO 500x5, one view of walk", {BodyCost::spans, BodySearch::synchronous, 500, 5},
                "<= 0.6");
-  cuboids.time("paper's PSO 4000x10, one view of walk", {Likelihood::spans, Search::synchronous, 4000, 10},
+  cuboids.time("paper's PSO 4000x10, one view of walk", {BodyCost::spans, BodySearch::synchronous, 4000, 10},
                "<= 6");
 
   StartedClip(bench, run, colour_files(clips / "balance"), BodyKind::capsules)
@@ -109,7 +110,7 @@ void run_job(const EngineOptions& runner, const FootageFiles& files,
              const std::function<void(std::int64_t)>& see) {
   as_job(runner, [&](JobRun& run) {
     BodySettings settings;
-    track_body(run, {files, {"/dev/null"}}, settings, [&](const JointsRow& row) { see(row.frame); });
+    track_body(run, {files, {"/dev/null"}}, settings, [&](const body::JointsRow& row) { see(row.frame); });
   });
 }
 

@@ -55,9 +55,9 @@ Floor motion_floor(Size frame, int corners) {
 }
 
 /// The paper samples 40 points of each part in each view. A part's spans cross about 12 rows.
-Floor body_floor(const TrackerOptions& options, const Body& body, int views, double frame_bytes) {
+Floor body_floor(const body::TrackerOptions& options, const body::Body& body, int views, double frame_bytes) {
   constexpr double kinematics = 100, projection = 40;
-  const double cost = options.likelihood == Likelihood::paper ? 40 * 8 : 12 * 16;
+  const double cost = options.cost == BodyCost::paper ? 40 * 8 : 12 * 16;
   const double parts = 1.0 * options.particles * options.layers * body.model.part_count;
   return {frame_bytes, 0, frame_bytes, parts * (kinematics + views * (projection + cost))};
 }

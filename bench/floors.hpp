@@ -24,7 +24,7 @@ struct Floor {
 Floor corners_floor(Size frame, int corners);
 Floor tracking_floor(Size frame, int points, int passes);
 Floor motion_floor(Size frame, int corners);
-Floor body_floor(const TrackerOptions& options, const Body& body, int views, double frame_bytes);
+Floor body_floor(const body::TrackerOptions& options, const body::Body& body, int views, double frame_bytes);
 Floor occupancy_floor(int side, double frame_bytes);
 Floor sift_floor(Size frame, int features);
 Floor matching_floor(int first, int second);

@@ -9,16 +9,19 @@ namespace {
 
 /// The grid is a cube of 2.2 m around the subject of punch.
 Row time_occupancy(JobRun& run, const Path& clip, double seconds) {
-  const Footage footage = open_footage(run, silhouette_files(clip));
+  const io::Footage footage = open_footage(run, silhouette_files(clip));
   const auto feed = footage.feed(run.engine(), {0, 30});
   const auto frames = decode_all(*feed);
-  LookAhead scout(run.engine(), footage, [] {});
-  const Vec3 centre = locate(scout.read({}, 1).moments.at(0).blobs, scout.cameras()).value().centre;
+  capture::LookAhead look_ahead(run.engine(), footage, [] {});
+  const Vec3 centre =
+      multiview::locate_subject(look_ahead.read({}, 1).frames.at(0).blobs, look_ahead.packer().cameras())
+          .value()
+          .centre;
 
   constexpr int side = 256;
   constexpr float reach = 1.1F;
   const GridPlace place{{centre[0] - reach, centre[1] - reach, centre[2] - reach}, 2 * reach / side};
-  const auto& cameras = footage.studio().cameras;
+  const auto& cameras = footage.setup().cameras;
   Graph graph;
   const auto silhouettes = footage.add_inputs(graph).silhouettes;
   const auto grid =
@@ -29,7 +32,7 @@ Row time_occupancy(JobRun& run, const Path& clip, double seconds) {
   const Timing timing = time_pipeline(
       pipeline,
       [&](std::int64_t step) {
-        return Footage::submit(pipeline, frames[back_and_forth(step, frames.size())]);
+        return io::Footage::submit(pipeline, frames[back_and_forth(step, frames.size())]);
       },
       seconds);
   return timing_row("occupancy, 256 cubed from 8 views", run.engine(), timing,

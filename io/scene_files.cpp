@@ -1,6 +1,7 @@
 #include "io/scene_files.hpp"
 
 #include "io/frame_folder.hpp"
+#include "io/joints_csv.hpp"
 #include "io/video_output.hpp"
 #include "marey/data.hpp"
 
@@ -14,16 +15,16 @@ void finish(Output& output) {
 
 }  // namespace
 
-SceneFiles write_scene(const Path& folder, const Stage& stage, int frames,
+SceneFiles write_scene(const Path& folder, const demo::Stage& stage, int frames,
                        const std::function<void()>& between_frames) {
   SceneFiles files{folder / "calibration.toml", folder / "truth.csv", {}, {}, {}};
   TextOutput rig(files.rig, stage.rig_text());
   finish(rig);
 
-  std::vector<Figure> figures;
+  std::vector<demo::Figure> figures;
   TextOutput truth(files.truth, joints_csv_header());
   for (int frame = 0; frame < frames; ++frame) {
-    figures.push_back(walker_at(frame / scene_frame_rate));
+    figures.push_back(demo::walker_at(frame / scene_frame_rate));
     truth.write(joints_csv_row({frame, frame / scene_frame_rate, figures.back().joints, 1}));
   }
   finish(truth);

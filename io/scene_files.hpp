@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "engine/demo/stage.hpp"
+#include "io/files.hpp"
 
 namespace marey::io {
 
@@ -19,6 +20,7 @@ inline constexpr double scene_frame_rate = 50;
 
 /// `between_frames` may throw, to stop.
 SceneFiles write_scene(
-    const Path& folder, const Stage& stage, int frames, const std::function<void()>& between_frames = [] {});
+    const Path& folder, const demo::Stage& stage, int frames,
+    const std::function<void()>& between_frames = [] {});
 
 }  // namespace marey::io

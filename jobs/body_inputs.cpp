@@ -8,11 +8,12 @@
 namespace marey {
 namespace {
 
-std::vector<JointsRow> read_first_poses(const Path& path) {
+std::vector<body::JointsRow> read_first_poses(const Path& path) {
   auto rows = io::read_joints(path);
-  std::erase_if(rows, [](const JointsRow& row) {
-    return !row.joints || !std::ranges::all_of(std::array{left_arm, right_arm, left_leg, right_leg},
-                                               [&](int joint) { return is_known(row.joints->at(joint)); });
+  std::erase_if(rows, [](const body::JointsRow& row) {
+    return !row.joints ||
+           !std::ranges::all_of(std::array{body::left_arm, body::right_arm, body::left_leg, body::right_leg},
+                                [&](int joint) { return body::is_known(row.joints->at(joint)); });
   });
   if (rows.empty())
     throw io::file_error(path, "no row has both hips and both shoulders, which a first pose needs");
@@ -36,26 +37,27 @@ Parameter corrections_parameter(std::string& path) {
 
 BodyInputs open_body_inputs(JobRun& run, const BodyFiles& files, BodySettings& settings) {
   settings.resolve_method();
-  const Body body = make_body(settings.body_kind());
+  const body::Body body = body::make_body(settings.body_kind());
   if (!files.shape.empty() && settings.height_m > 0)
     throw UsageError("give either --shape or --height, not both");
   for (const std::string& input : {files.shape, files.first_pose, files.corrections}) {
     if (!input.empty()) run.protect(input);
   }
-  BodyInputs inputs{body, files.shape.empty() ? KnownMeasures() : io::read_shape(files.shape, body),
-                    files.first_pose.empty() ? std::vector<JointsRow>() : read_first_poses(files.first_pose),
-                    open_footage(run, files.footage, {.greys = settings.cost == BodySettings::Cost::paper})};
+  BodyInputs inputs{
+      body, files.shape.empty() ? body::KnownMeasures() : io::read_shape(files.shape, body),
+      files.first_pose.empty() ? std::vector<body::JointsRow>() : read_first_poses(files.first_pose),
+      open_footage(run, files.footage, {.greys = settings.cost == BodySettings::Cost::paper})};
   if (inputs.footage.names().size() == 1) require_enough_for_one_view(run, files, settings);
   return inputs;
 }
 
-CaptureOptions resolve_capture(JobRun& run, const BodyFiles& files, const BodyInputs& inputs,
-                               BodySettings& settings) {
+capture::CaptureOptions resolve_capture(JobRun& run, const BodyFiles& files, const BodyInputs& inputs,
+                                        BodySettings& settings) {
   const auto corrections =
       files.corrections.empty() ? std::map<std::int64_t, Joints>() : io::read_corrections(files.corrections);
   settings.resolve_method();
-  settings.resolve_search(suits_large_batches(run.engine()));
-  CaptureOptions options = settings.capture_options();
+  settings.resolve_search(body::suits_large_batches(run.engine()));
+  capture::CaptureOptions options = settings.capture_options();
   options.start.known = inputs.known;
   options.start.first_poses = inputs.first_poses;
   options.start.are_first_poses_from_trc = io::ending_of(files.first_pose) == ".trc";
@@ -66,8 +68,9 @@ CaptureOptions resolve_capture(JobRun& run, const BodyFiles& files, const BodyIn
 }
 
 void announce_subject(JobRun& run, const BodyFiles& files, const BodyInputs& inputs, BodySettings& settings,
-                      const Subject& subject, std::int64_t frame) {
-  if (const std::string lags = describe_lags(inputs.footage); !lags.empty() && files.footage.lags.empty())
+                      const body::Subject& subject, std::int64_t frame) {
+  if (const std::string lags = capture::describe_lags(inputs.footage);
+      !lags.empty() && files.footage.lags.empty())
     run.warn(lags);
   const float height = inputs.body.height(subject.shape);
   run.note(
@@ -76,7 +79,7 @@ void announce_subject(JobRun& run, const BodyFiles& files, const BodyInputs& inp
   run.add_figure("height_m", height);
 }
 
-void require_subject(const JobRun& run, const Footage& footage, const Capture& capture) {
+void require_subject(const JobRun& run, const io::Footage& footage, const capture::Capture& capture) {
   if (capture.subject()) return;
   if (!capture.has_frames()) run.finish_stream(footage.source(0), capture.ended_early());
   throw io::file_error(

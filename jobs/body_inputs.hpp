@@ -18,23 +18,23 @@ struct BodyFiles {
 Parameter corrections_parameter(std::string& path);
 
 struct BodyInputs {
-  Body body;
-  KnownMeasures known;
-  std::vector<JointsRow> first_poses;
-  Footage footage;
+  body::Body body;
+  body::KnownMeasures known;
+  std::vector<body::JointsRow> first_poses;
+  io::Footage footage;
 };
 
 BodyInputs open_body_inputs(JobRun& run, const BodyFiles& files, BodySettings& settings);
 
 /// Settles what is automatic in `settings`, which starts the engine.
-CaptureOptions resolve_capture(JobRun& run, const BodyFiles& files, const BodyInputs& inputs,
-                               BodySettings& settings);
+capture::CaptureOptions resolve_capture(JobRun& run, const BodyFiles& files, const BodyInputs& inputs,
+                                        BodySettings& settings);
 
 /// Tells the user what the first start found out.
 void announce_subject(JobRun& run, const BodyFiles& files, const BodyInputs& inputs, BodySettings& settings,
-                      const Subject& subject, std::int64_t frame);
+                      const body::Subject& subject, std::int64_t frame);
 
 /// Throws unless the capture has found one.
-void require_subject(const JobRun& run, const Footage& footage, const Capture& capture);
+void require_subject(const JobRun& run, const io::Footage& footage, const capture::Capture& capture);
 
 }  // namespace marey

@@ -5,8 +5,8 @@
 #include "engine/body/doubts.hpp"
 #include "engine/body/drawing.hpp"
 #include "engine/body/smoothing.hpp"
-#include "engine/studio/mosaic.hpp"
 #include "io/export/motion_output.hpp"
+#include "io/multiview/mosaic.hpp"
 #include "io/shape_file.hpp"
 #include "jobs/calls/tensors.hpp"
 #include "jobs/job_session.hpp"
@@ -15,10 +15,10 @@ namespace marey {
 namespace {
 
 /// Hands a capture's rows to the files, the overlay and the user.
-class BodyWriter final : public CaptureListener {
+class BodyWriter final : public capture::CaptureListener {
  public:
   BodyWriter(JobRun& run, const BodyFiles& files, BodySettings& settings, const BodyInputs& inputs,
-             const std::function<void(const JointsRow&)>& see)
+             const std::function<void(const body::JointsRow&)>& see)
       : run_(run),
         files_(files),
         settings_(settings),
@@ -26,7 +26,7 @@ class BodyWriter final : public CaptureListener {
         footage_(inputs.footage),
         body_(inputs.body),
         see_(see),
-        smoother_(body_, settings.smooth_hz, [this](const PoseRow& row) { write(row); }) {
+        smoother_(body_, settings.smooth_hz, [this](const body::PoseRow& row) { write(row); }) {
     const double rate = footage_.source(0).frame_rate();
     const io::ExportOptions options{rate, settings.angles, settings.limb_confidence};
     for (const std::string& out : files.outs) {
@@ -44,21 +44,21 @@ class BodyWriter final : public CaptureListener {
 
   void between_frames() override { run_.stop_if_asked(); }
 
-  void found(const Subject& subject, std::int64_t frame) override {
+  void found(const body::Subject& subject, std::int64_t frame) override {
     announce_subject(run_, files_, inputs_, settings_, subject, frame);
     run_.begin_no_earlier(footage_.first_frame());
     for (io::MotionOutput* output : outputs_) output->begin(subject.ground);
     if (shape_file_ != nullptr) shape_file_->write(io::shape_as_toml(body_, subject.shape));
-    cameras_ = footage_.studio().cameras;
+    cameras_ = footage_.setup().cameras;
     scale_world(cameras_, subject.metres_per_unit);
   }
 
-  Pipeline& compile(const Graph& graph, const TrackerValues& /*values*/,
+  Pipeline& compile(const Graph& graph, const body::TrackerValues& /*values*/,
                     std::vector<ValueId> outputs) override {
     return run_.compile(graph, outputs);
   }
 
-  void add(const PoseRow& row, std::span<const DrawnPart> parts) {
+  void add(const body::PoseRow& row, std::span<const DrawnPart> parts) {
     doubts_.add(row);
     smoother_.add(row);
     if (overlay_ != nullptr) draw(row, parts);
@@ -72,20 +72,20 @@ class BodyWriter final : public CaptureListener {
   }
 
  private:
-  void write(const PoseRow& row) {
+  void write(const body::PoseRow& row) {
     for (io::MotionOutput* output : outputs_) output->write(row);
     if (see_)
       see_({row.frame, row.time_s, row.state ? std::optional(body_.joints(*row.state)) : std::nullopt,
             row.confidence});
   }
 
-  void draw(const PoseRow& row, std::span<const DrawnPart> parts) {
+  void draw(const body::PoseRow& row, std::span<const DrawnPart> parts) {
     mosaic_->show(row.frame);
     const std::size_t count = body_.model.part_count;
     for (std::size_t view = 0; row.state && view < cameras_.size(); ++view) {
       const auto& [image, scale] = mosaic_->tiles()[view];
-      draw_body(image, scale, body_.kind, parts.subspan(view * count, count), cameras_[view],
-                body_.joints(*row.state));
+      body::draw_body(image, scale, body_.kind, parts.subspan(view * count, count), cameras_[view],
+                      body_.joints(*row.state));
     }
     overlay_->write(mosaic_->captioned(fmt::format("frame {}  confidence {:.2f}", row.frame, row.confidence)),
                     row.time_s);
@@ -95,14 +95,14 @@ class BodyWriter final : public CaptureListener {
   const BodyFiles& files_;
   BodySettings& settings_;
   const BodyInputs& inputs_;
-  const Footage& footage_;
-  const Body& body_;
-  const std::function<void(const JointsRow&)>& see_;
-  PoseSmoother smoother_;
-  Doubts doubts_;
+  const io::Footage& footage_;
+  const body::Body& body_;
+  const std::function<void(const body::JointsRow&)>& see_;
+  body::PoseSmoother smoother_;
+  body::Doubts doubts_;
   std::vector<io::MotionOutput*> outputs_;
   io::TextOutput* shape_file_ = nullptr;
-  std::optional<Mosaic> mosaic_;
+  std::optional<io::Mosaic> mosaic_;
   io::VideoOutput* overlay_ = nullptr;
   std::vector<Camera> cameras_;  ///< In metres.
 };
@@ -134,7 +134,7 @@ class BodyJob final : public Job {
   void run(JobRun& run) override { track_body(run, files_, settings_); }
 
   void deliver(JobRun& run) override {
-    track_body(run, files_, settings_, [&](const JointsRow& row) {
+    track_body(run, files_, settings_, [&](const body::JointsRow& row) {
       Joints nobody;
       nobody.fill({NAN, NAN, NAN});
       run.deliver({row.frame,
@@ -160,11 +160,11 @@ class BodyJob final : public Job {
 }  // namespace
 
 void track_body(JobRun& run, const BodyFiles& files, BodySettings& settings,
-                const std::function<void(const JointsRow&)>& see) {
+                const std::function<void(const body::JointsRow&)>& see) {
   BodyInputs inputs = open_body_inputs(run, files, settings);
   BodyWriter writer(run, files, settings, inputs, see);
-  const CaptureOptions options = resolve_capture(run, files, inputs, settings);
-  Capture capture(run.engine(), inputs.footage, run.range(), inputs.body, options, writer);
+  const capture::CaptureOptions options = resolve_capture(run, files, inputs, settings);
+  capture::Capture capture(run.engine(), inputs.footage, run.range(), inputs.body, options, writer);
   std::set<std::int64_t> corrected;
   try {
     while (const auto frame = capture.next()) {
@@ -172,7 +172,7 @@ void track_body(JobRun& run, const BodyFiles& files, BodySettings& settings,
       if (frame->tracked && options.corrections.contains(frame->row.frame))
         corrected.insert(frame->row.frame);
     }
-  } catch (const ViewsDisagree& disagreement) {
+  } catch (const multiview::ViewsDisagree& disagreement) {
     throw files.footage.misfit(disagreement.what());
   } catch (const Error&) {
     writer.finish();

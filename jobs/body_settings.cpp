@@ -48,7 +48,8 @@ Parameters BodySettings::parameters() {
 void BodySettings::resolve_method() {
   given_height(height_m);
   if (search != SearchChoice::automatic) {
-    const Tracker own = is_swarm(static_cast<Search>(place_of(search))) ? Tracker::pso : Tracker::apf;
+    const Tracker own =
+        body::is_swarm(static_cast<BodySearch>(place_of(search))) ? Tracker::pso : Tracker::apf;
     if (tracker != Tracker::automatic && tracker != own)
       throw UsageError(
           "the searches of apf are annealed, crossover and limbs; those of pso are synchronous and "
@@ -67,27 +68,29 @@ void BodySettings::resolve_search(bool on_gpu) {
   if (search == automatic && tracker == Tracker::pso)
     search = as_paper || on_gpu ? synchronous : asynchronous;
   if (search == automatic) search = as_paper ? annealed : on_gpu ? crossover : limbs;
-  if (particles == 0) particles = usual_particles(static_cast<Search>(place_of(search)));
-  if (layers == 0) layers = usual_layers(static_cast<Search>(place_of(search)));
+  if (particles == 0) particles = body::usual_particles(static_cast<BodySearch>(place_of(search)));
+  if (layers == 0) layers = body::usual_layers(static_cast<BodySearch>(place_of(search)));
 }
 
 BodyKind BodySettings::body_kind() const { return static_cast<BodyKind>(place_of(model)); }
 
-CaptureOptions BodySettings::capture_options() const {
-  CaptureOptions options{.tracker = {static_cast<Likelihood>(place_of(cost)),
-                                     static_cast<Search>(place_of(search)), particles, layers, rows},
-                         .start = {.metres_per_unit = metres_per(unit)},
-                         .look_ahead = start_frames};
+capture::CaptureOptions BodySettings::capture_options() const {
+  capture::CaptureOptions options{
+      .tracker = {static_cast<BodyCost>(place_of(cost)), static_cast<BodySearch>(place_of(search)), particles,
+                  layers, rows},
+      .start = {.metres_per_unit = metres_per(unit)},
+      .look_ahead = start_frames};
   if (up != Up::automatic) options.start.up = axes.at(place_of(up));
   options.start.height_m = given_height(height_m);
   return options;
 }
 
-std::string BodySettings::adopt(const Subject& subject) {
+std::string BodySettings::adopt(const body::Subject& subject) {
   unit = unit_of(subject.metres_per_unit);
   const auto* axis = std::ranges::find(axes, subject.ground.up);
   if (axis != axes.end()) up = static_cast<Up>(1 + axis - axes.begin());
-  return fmt::format("the rig is in {} with {} up", name_of(unit), describe_direction(subject.ground.up));
+  return fmt::format("the rig is in {} with {} up", name_of(unit),
+                     body::describe_direction(subject.ground.up));
 }
 
 }  // namespace marey

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/body/capture.hpp"
+#include "jobs/capture/capture.hpp"
 #include "jobs/unit_setting.hpp"
 
 namespace marey {
@@ -21,8 +21,8 @@ struct BodySettings {
   SearchChoice search = SearchChoice::automatic;
   int particles = 0;
   int layers = 0;
-  int rows = TrackerOptions{}.rows;
-  int start_frames = CaptureOptions{}.look_ahead;
+  int rows = body::TrackerOptions{}.rows;
+  int start_frames = capture::CaptureOptions{}.look_ahead;
   double height_m = 0;
   Unit unit = Unit::automatic;
   Up up = Up::automatic;
@@ -40,10 +40,10 @@ struct BodySettings {
   void resolve_search(bool on_gpu);
 
   [[nodiscard]] BodyKind body_kind() const;
-  [[nodiscard]] CaptureOptions capture_options() const;
+  [[nodiscard]] capture::CaptureOptions capture_options() const;
 
   /// Takes over the unit and the up direction that were found, and says what they are.
-  std::string adopt(const Subject& subject);
+  std::string adopt(const body::Subject& subject);
 };
 
 }  // namespace marey

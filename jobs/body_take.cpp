@@ -19,7 +19,7 @@ constexpr auto skeleton_layer = "skeleton";
 constexpr GridCounts hull_around_body{96, 96, 96};
 
 struct BodyMemory : JobSession::Memory {
-  Capture::Progress progress;
+  capture::Capture::Progress progress;
 };
 
 /// The settings that the footage, the body and the first start follow from.
@@ -39,7 +39,7 @@ Raster aimed_raster(Raster::Kind kind, GreyImage::ConstView stacked, int views, 
   return raster;
 }
 
-class BodyTake final : public JobSession, CaptureListener {
+class BodyTake final : public JobSession, capture::CaptureListener {
  public:
   BodyTake(JobRun& run, std::function<BodyFiles()> files, BodySettings& settings,
            std::function<bool()> is_stale, std::string usual_out)
@@ -50,7 +50,7 @@ class BodyTake final : public JobSession, CaptureListener {
         usual_out_(std::move(usual_out)),
         foundation_(foundation_of(settings, run.options().seed)),
         inputs_(open_body_inputs(run, files_(), settings)),
-        body_(std::make_shared<const Body>(inputs_.body)),
+        body_(std::make_shared<const body::Body>(inputs_.body)),
         stills_(run, files_().footage, inputs_.footage, settings.cost == BodySettings::Cost::paper) {}
 
   [[nodiscard]] bool is_outdated() const override {
@@ -58,11 +58,11 @@ class BodyTake final : public JobSession, CaptureListener {
   }
 
   SessionInfo build(const LayerChoices& choices) override {
-    const CaptureOptions options = resolve_capture(run_, files_(), inputs_, settings_);
+    const capture::CaptureOptions options = resolve_capture(run_, files_(), inputs_, settings_);
     const io::FrameSource& lead = inputs_.footage.source(0);
     outline_ = {frames_of(lead, run_.range()), lead.frame_rate(), layers(), curves(), usual_out_};
     outline_.remembers = true;
-    outline_.foresight = Capture::max_doubtful_frames;
+    outline_.foresight = capture::Capture::max_doubtful_frames;
     outline_.choose(choices);
     stills_.build(outline_, hull_around_body, {1, 1, 0});
 
@@ -103,12 +103,13 @@ class BodyTake final : public JobSession, CaptureListener {
  private:
   void between_frames() override { run_.stop_if_asked(); }
 
-  void found(const Subject& subject, std::int64_t frame) override {
+  void found(const body::Subject& subject, std::int64_t frame) override {
     announce_subject(run_, files_(), inputs_, settings_, subject, frame);
     stills_.set_room(metres_per_unit_ = subject.metres_per_unit, subject.ground);
   }
 
-  Pipeline& compile(const Graph& graph, const TrackerValues& values, std::vector<ValueId> outputs) override {
+  Pipeline& compile(const Graph& graph, const body::TrackerValues& values,
+                    std::vector<ValueId> outputs) override {
     values_ = values;
     if (outline_.shows(aimed_layer)) outputs.push_back(values.aimed);
     if (outline_.shows(edges_layer)) outputs.push_back(*values.edges);
@@ -121,13 +122,13 @@ class BodyTake final : public JobSession, CaptureListener {
   }
 
   /// Finds the first start, since the frames that there are depend on the lags that it shows.
-  void begin(const CaptureOptions& options) try {
+  void begin(const capture::CaptureOptions& options) try {
     run_.note("looking for the subject");
     capture_.emplace(run_.engine(), inputs_.footage, run_.range(), inputs_.body, options,
-                     static_cast<CaptureListener&>(*this));
+                     static_cast<capture::CaptureListener&>(*this));
     capture_->next(false);
     require_subject(run_, inputs_.footage, *capture_);
-  } catch (const ViewsDisagree& disagreement) {
+  } catch (const multiview::ViewsDisagree& disagreement) {
     capture_.reset();
     throw files_().footage.misfit(disagreement.what());
   } catch (...) {
@@ -152,30 +153,30 @@ class BodyTake final : public JobSession, CaptureListener {
     std::vector<CurveInfo> all{{"confidence", "", true}};
     for (const char* limb : {"left_arm", "right_arm", "left_leg", "right_leg"})
       all.push_back({std::string(limb) + "_confidence", "", false, false});
-    for (const std::string& angle : joint_angle_names())
+    for (const std::string& angle : body::joint_angle_names())
       all.push_back({angle, "°", false, angle.ends_with("knee_flexion")});
     return all;
   }
 
-  [[nodiscard]] std::vector<float> readings_of(const PoseRow& row) const {
+  [[nodiscard]] std::vector<float> readings_of(const body::PoseRow& row) const {
     std::vector<float> readings{row.confidence};
     readings.insert(readings.end(), row.limb_confidence.begin(), row.limb_confidence.end());
-    if (row.state) std::ranges::copy(joint_angles(*body_, *row.state), std::back_inserter(readings));
+    if (row.state) std::ranges::copy(body::joint_angles(*body_, *row.state), std::back_inserter(readings));
     readings.resize(outline_.curves.size(), NAN);
     return readings;
   }
 
   /// A cube about the pelvis that any limb stays within.
   [[nodiscard]] GridPlace grid_around(const BodyState& state) const {
-    Box box{};
+    multiview::Box box{};
     for (int i = 0; i < 3; ++i) {
-      box.least[i] = state.values[root_position + i] - 0.75F * state.values[stature_value];
-      box.most[i] = state.values[root_position + i] + 0.75F * state.values[stature_value];
+      box.min[i] = state.values[root_position + i] - 0.75F * state.values[stature_value];
+      box.max[i] = state.values[root_position + i] + 0.75F * state.values[stature_value];
     }
     return box.place(hull_around_body, 1 / metres_per_unit_);
   }
 
-  FrameResult show(const Capture::Frame& frame) {
+  FrameResult show(const capture::Capture::Frame& frame) {
     FrameResult still = stills_.still_of(frame.row.frame, frame.row.time_s);
     if (!frame.tracked) return still;
     const auto& [frames, result] = *frame.tracked;
@@ -210,14 +211,14 @@ class BodyTake final : public JobSession, CaptureListener {
   std::string usual_out_;
   decltype(foundation_of({}, 0)) foundation_;
   BodyInputs inputs_;
-  std::shared_ptr<const Body> body_;
+  std::shared_ptr<const body::Body> body_;
   FootageStills stills_;
   float metres_per_unit_ = 1;
 
   SessionInfo outline_;
-  TrackerValues values_;
+  body::TrackerValues values_;
   std::optional<Pipeline> pipeline_;
-  std::optional<Capture> capture_;
+  std::optional<capture::Capture> capture_;
 };
 
 }  // namespace

@@ -52,10 +52,10 @@ void require_one_series(const std::vector<std::string>& images) {
 }
 
 /// How far the corners reach from the image's centre, as a share of the way to its corners.
-double reach_of(const BoardCamera& camera) {
+double reach_of(const calibration::BoardCamera& camera) {
   const cv::Point2f half = cv::Point(camera.lens.size.width, camera.lens.size.height) / 2;
   double reach = 0;
-  for (const auto& [frame, corners] : camera.sightings) {
+  for (const auto& [frame, corners] : camera.detections) {
     for (const cv::Point2f& corner : corners) reach = std::max(reach, cv::norm(corner - half));
   }
   return reach / cv::norm(half);
@@ -83,8 +83,8 @@ class CalibrateJob final : public Job {
 
   void run(JobRun& run) override {
     refuse_overlay(run, "calibrate");
-    const Board board = parse_board();
-    std::vector<BoardCamera> cameras;
+    const calibration::Board board = parse_board();
+    std::vector<calibration::BoardCamera> cameras;
     const io::Sources sources = open(run, cameras);
     if (cameras.size() > 1 && square_ == 0)
       throw UsageError("a rig takes --square, the side of a square in metres");
@@ -92,11 +92,11 @@ class CalibrateJob final : public Job {
     look_for(run, board, sources, cameras);
     fit(board, sources, cameras);
     toml.write(io::rig_as_toml(rig_of(cameras)));
-    for (const BoardCamera& camera : cameras) {
+    for (const calibration::BoardCamera& camera : cameras) {
       run.say(describe(camera) + "\n");
       run.add_figure("rms_px " + camera.name, camera.lens.rms_px);
       if (cameras.size() > 1) run.add_figure("rms_in_rig_px " + camera.name, camera.rms_in_rig_px);
-      if (lens_ != LensModel::pinhole && reach_of(camera) < 0.55)
+      if (lens_ != calibration::LensModel::pinhole && reach_of(camera) < 0.55)
         run.warn(
             fmt::format("'{}' saw the board only near its centre, so its distortion is a guess further out",
                         camera.name));
@@ -109,12 +109,12 @@ class CalibrateJob final : public Job {
   }
 
   std::unique_ptr<JobSession> take(JobRun& run) override {
-    const auto seen = std::make_shared<std::vector<BoardCamera>>();
+    const auto seen = std::make_shared<std::vector<calibration::BoardCamera>>();
     const auto sources = std::make_shared<io::Sources>(open(run, *seen));
     return std::make_unique<StillTake>([=, this, &run, looked_at = 0](const LayerChoices& choices) mutable {
-      const Board board = parse_board();
+      const calibration::Board board = parse_board();
       if (looked_at != samples_) look_for(run, board, *sources, *seen), looked_at = samples_;
-      std::vector<BoardCamera> cameras = *seen;
+      std::vector<calibration::BoardCamera> cameras = *seen;
       Cloud boards;
       double distance = 0;
       for (const auto& [frame, pose] : fit(board, *sources, cameras)) {
@@ -123,7 +123,7 @@ class CalibrateJob final : public Job {
           boards.points.push_back({point.x, point.y, point.z}), distance += cv::norm(point);
         }
       }
-      for (const BoardCamera& camera : cameras) run.note(describe(camera));
+      for (const calibration::BoardCamera& camera : cameras) run.note(describe(camera));
       const Rig rig = rig_of(cameras);
       const ModelRoom model(rig.names, rig.cameras,
                             static_cast<float>(distance / static_cast<double>(boards.points.size())));
@@ -132,7 +132,7 @@ class CalibrateJob final : public Job {
       SessionInfo outline{run.range(), (*sources)[0]->has_own_times() ? (*sources)[0]->frame_rate() : 2};
       for (const auto& source : *sources) outline.frames = frames_of(*source, outline.frames);
       if (outline.frames.end == io::FrameRange().end)
-        outline.frames.end = cameras[0].sightings.rbegin()->first + 1;
+        outline.frames.end = cameras[0].detections.rbegin()->first + 1;
       outline.layers = {{"boards", "all of its poses, in the 3D view", true},
                         {"corners", "found in this frame", true}};
       outline.usual_out = "calibration.toml";
@@ -148,7 +148,7 @@ class CalibrateJob final : public Job {
             if (!outline.shows("corners")) return still;
             Points points;
             for (int view = 0; view < std::ssize(*sources); ++view) {
-              const BoardCorners found = board.find_in(as_mat(frames->grey.view()[view]));
+              const calibration::BoardCorners found = board.find_in(as_mat(frames->grey.view()[view]));
               for (const auto [x, y] : found) {
                 const cv::Point2f along = found[1] - found[0];
                 points.items.push_back(
@@ -162,7 +162,7 @@ class CalibrateJob final : public Job {
   }
 
  private:
-  [[nodiscard]] Board parse_board() const {
+  [[nodiscard]] calibration::Board parse_board() const {
     const std::size_t cross = io::lower_case(board_).find('x');
     if (cross == std::string::npos)
       throw UsageError(
@@ -173,7 +173,7 @@ class CalibrateJob final : public Job {
     return {corners, square_ > 0 ? square_ : 1};
   }
 
-  io::Sources open(JobRun& run, std::vector<BoardCamera>& cameras) const {
+  io::Sources open(JobRun& run, std::vector<calibration::BoardCamera>& cameras) const {
     run.keep_to_host();
     // One image cannot calibrate a camera, so a list of them is one camera's, from a glob without quotes.
     if (views_.size() > 1 && std::ranges::all_of(views_, io::is_one_image)) {
@@ -191,15 +191,16 @@ class CalibrateJob final : public Job {
     io::Sources sources = run.open(views_);
     std::set<std::string> names{""};
     for (const std::string& view : views_)
-      names.insert(cameras.emplace_back(BoardCamera{camera_name_of(view, io::find_images(view))}).name);
+      names.insert(
+          cameras.emplace_back(calibration::BoardCamera{camera_name_of(view, io::find_images(view))}).name);
     for (std::size_t i = 0; i < cameras.size() && names.size() <= cameras.size(); ++i)
       cameras[i].name = fmt::format("cam{:02}", i + 1);
     return sources;
   }
 
   /// All cameras are looked at in the same frames.
-  void look_for(JobRun& run, const Board& board, const io::Sources& sources,
-                std::vector<BoardCamera>& cameras) const {
+  void look_for(JobRun& run, const calibration::Board& board, const io::Sources& sources,
+                std::vector<calibration::BoardCamera>& cameras) const {
     const io::FrameRange range = run.range();
     std::int64_t length = 0;
     for (const auto& source : sources) {
@@ -214,7 +215,7 @@ class CalibrateJob final : public Job {
     const Engine& engine = run.engine();
     for (int view = 0; view < std::ssize(sources); ++view) {
       io::FrameSource& source = *sources[view];
-      cameras[view].sightings.clear();
+      cameras[view].detections.clear();
       for (int first = 0; first < samples; first += engine.threads()) {
         run.stop_if_asked();
         std::vector<Buffer<GreyImage>> batch;
@@ -226,19 +227,19 @@ class CalibrateJob final : public Job {
           }
           if (source.was_lost()) as_mat(batch.back().view()).setTo(0);  // Its stand-in is of another moment.
         }
-        std::vector<BoardCorners> found(batch.size());
+        std::vector<calibration::BoardCorners> found(batch.size());
         engine.execute([&] {
           parallel_for(static_cast<int>(batch.size()), 1, [&](int begin, int end) {
             for (int i = begin; i < end; ++i) found[i] = board.find_in(as_mat(batch[i].view()));
           });
         });
         for (int i = 0; i < std::ssize(found); ++i) {
-          if (!found[i].empty()) cameras[view].sightings[range.begin + (first + i) * stride] = found[i];
+          if (!found[i].empty()) cameras[view].detections[range.begin + (first + i) * stride] = found[i];
         }
         run.show_progress(view * samples + first + std::ssize(batch), samples * std::ssize(sources));
         if (std::ssize(batch) < engine.threads()) break;
       }
-      if (cameras[view].sightings.empty()) {
+      if (cameras[view].detections.empty()) {
         throw io::file_error(
             source.name(),
             fmt::format("no frame shows a whole chessboard of {} inner corners; count where four "
@@ -248,23 +249,23 @@ class CalibrateJob final : public Job {
     }
   }
 
-  std::map<std::int64_t, cv::Affine3d> fit(const Board& board, const io::Sources& sources,
-                                           std::vector<BoardCamera>& cameras) const {
+  std::map<std::int64_t, cv::Affine3d> fit(const calibration::Board& board, const io::Sources& sources,
+                                           std::vector<calibration::BoardCamera>& cameras) const {
     for (std::size_t i = 0; i < cameras.size(); ++i) {
       try {
-        cameras[i].lens = fit_lens(board, sources[i]->size(), lens_, cameras[i].sightings);
+        cameras[i].lens = calibration::fit_lens(board, sources[i]->size(), lens_, cameras[i].detections);
       } catch (const Error& error) {
         throw io::file_error(sources[i]->name(), error.what());
       } catch (const cv::Exception& error) {
         throw io::file_error(sources[i]->name(), "no lens fits the boards in it: " + error.err);
       }
     }
-    return place_cameras(board, cameras);
+    return calibration::place_cameras(board, cameras);
   }
 
-  static Rig rig_of(const std::vector<BoardCamera>& cameras) {
+  static Rig rig_of(const std::vector<calibration::BoardCamera>& cameras) {
     Rig rig;
-    for (const auto& [name, sightings, lens, pose, rms, frames] : cameras) {
+    for (const auto& [name, detections, lens, pose, rms, frames] : cameras) {
       const cv::Vec3d shift = pose.translation();
       rig.names.push_back(name);
       rig.cameras.push_back(make_camera(lens.size,
@@ -275,10 +276,10 @@ class CalibrateJob final : public Job {
     return rig;
   }
 
-  static std::string describe(const BoardCamera& camera) {
+  static std::string describe(const calibration::BoardCamera& camera) {
     const std::string own =
         fmt::format("{}: RMS {:.3f} px over {} frames, focal length {:.1f} px", camera.name,
-                    camera.lens.rms_px, camera.sightings.size(), camera.lens.matrix(0, 0));
+                    camera.lens.rms_px, camera.detections.size(), camera.lens.matrix(0, 0));
     return camera.shared_frames == 0 ? own
                                      : fmt::format("{}; in the rig, {:.3f} px over {}", own,
                                                    camera.rms_in_rig_px, camera.shared_frames);
@@ -288,7 +289,7 @@ class CalibrateJob final : public Job {
   std::string board_;
   std::string out_;
   double square_ = 0;
-  LensModel lens_ = LensModel::standard;
+  calibration::LensModel lens_ = calibration::LensModel::standard;
   int samples_ = 120;
 };
 

@@ -35,20 +35,20 @@ class DemoJob final : public Job {
     if (run.options().overlay.empty()) run.options().overlay = folder / "overlay.mp4";
     io::SceneFiles scene;
     run.engine().execute([&] {
-      scene = io::write_scene(folder / "scene", Stage(views_, {640, 480}), frames_);
+      scene = io::write_scene(folder / "scene", demo::Stage(views_, {640, 480}), frames_);
     });
 
-    std::vector<JointsRow> rows;
+    std::vector<body::JointsRow> rows;
     track_body(run,
                {{.rig = {scene.rig}, .views = scene.views, .backgrounds = scene.backgrounds},
                 {joints, folder / "joints.bvh"},
                 corrections_},
-               settings_, [&](const JointsRow& row) { rows.push_back(row); });
+               settings_, [&](const body::JointsRow& row) { rows.push_back(row); });
     auto truth = io::read_joints(scene.truth);
-    std::erase_if(truth, [&](const JointsRow& row) {
+    std::erase_if(truth, [&](const body::JointsRow& row) {
       return row.frame < run.range().begin || row.frame >= run.range().end;
     });
-    const JointError error = joint_error(rows, truth);
+    const body::JointError error = body::joint_error(rows, truth);
     run.create<io::TextOutput>(folder / "error.txt", error.describe() + "\n");
     run.add_figure("joint_error_mm", error.limbs_mm);
     run.note(fmt::format("{}\nsee {} and {}", error.describe(), run.options().overlay, joints.string()));
@@ -60,7 +60,7 @@ class DemoJob final : public Job {
       run.note("generating the scene");
       scene_for_ = {};
       run.engine().execute([&] {
-        scene_ = io::write_scene(scene_folder_.emplace().path(), Stage(views_, {640, 480}), frames_,
+        scene_ = io::write_scene(scene_folder_.emplace().path(), demo::Stage(views_, {640, 480}), frames_,
                                  [&run] { run.stop_if_asked(); });
       });
       scene_for_ = {views_, frames_};

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "engine/studio/backgrounds.hpp"
-#include "engine/studio/camera_fit.hpp"
 #include "io/image_files.hpp"
+#include "io/multiview/backgrounds.hpp"
+#include "io/multiview/camera_fit.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "io/tensor_source.hpp"
 #include "io/text.hpp"
@@ -97,7 +97,7 @@ std::vector<BackgroundPixel> learn_backgrounds(JobRun& run, const io::Sources& e
   const BackgroundSet::View backgrounds{pixels.data(), shape};
   run.engine().execute([&] {
     parallel_for(shape.count(), 1, [&](int begin, int end) {
-      for (int view = begin; view < end; ++view) learn_background(*empty[view], span, backgrounds[view]);
+      for (int view = begin; view < end; ++view) io::learn_background(*empty[view], span, backgrounds[view]);
     });
   });
   return pixels;
@@ -112,7 +112,7 @@ std::vector<int> parse_lags(const Words& words, std::size_t cameras) {
   return lags;
 }
 
-void note_other_rates(const JobRun& run, const Footage& footage) {
+void note_other_rates(const JobRun& run, const io::Footage& footage) {
   const io::FrameSource& first = footage.source(0);
   for (int view = 1; view < std::ssize(footage.names()) && first.has_own_times(); ++view) {
     const io::FrameSource& other = footage.source(view);
@@ -176,10 +176,10 @@ Camera camera_for(const JobRun& run, const FootageFiles& files, const std::strin
   const std::string mismatch =
       fmt::format("{} is calibrated for {}x{}", described, camera.width, camera.height);
   if (source.size() == Size{camera.width, camera.height}) return camera;
-  const auto fitted = fit_camera(camera, source);
+  const auto fitted = io::fit_camera(camera, source);
   if (!fitted) {
     throw io::file_error(source.name(),
-                         mismatch + (may_fit(camera, {height, width})
+                         mismatch + (io::may_fit(camera, {height, width})
                                          ? "; turn the footage by 90 degrees, or calibrate it as it stands"
                                          : "; check the order of the inputs, or calibrate at this size"));
   }
@@ -196,7 +196,7 @@ Camera camera_of(JobRun& run, const FootageFiles& files, const io::FrameSource& 
   return camera_for(run, files, rig.names.front(), rig.cameras.front(), source);
 }
 
-Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs) {
+io::Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs) {
   const bool extracts = files.silhouettes.empty();
   if (extracts && (files.views.empty() || (files.backgrounds.empty() && !needs.may_use_median)))
     throw UsageError("give --views with --backgrounds (each camera's empty scene), or --silhouettes");
@@ -206,7 +206,7 @@ Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs)
   const Rig whole = open_rig(run, files);
   const Rig rig = cameras_in_use(files, whole);
   const Words& names = rig.names;
-  Footage::Parts parts{names, whole.cameras};
+  io::Footage::Parts parts{names, whole.cameras};
   const auto open = [&](const char* option, const Words& given) {
     const Words inputs = inputs_for(files, names, option, given);
     if (names.size() > max_views)
@@ -216,7 +216,7 @@ Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs)
     return run.open(inputs);
   };
   const auto record = [&](const char* option, const Words& given) {
-    Recordings recordings{open(option, given)};
+    io::Recordings recordings{open(option, given)};
     for (std::size_t i = 0; i < names.size(); ++i)
       recordings.cameras.push_back(camera_for(run, files, names[i], rig.cameras[i], *recordings.sources[i]));
     return recordings;
@@ -234,13 +234,13 @@ Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs)
                                 background_frames);
   }
 
-  Footage footage(std::move(parts));
+  io::Footage footage(std::move(parts));
   footage.add_lags(lags);
   note_other_rates(run, footage);
   return footage;
 }
 
-io::Sources open_pictures(JobRun& run, const FootageFiles& files, const Footage& footage) {
+io::Sources open_pictures(JobRun& run, const FootageFiles& files, const io::Footage& footage) {
   return run.open(
       inputs_for(files, footage.names(), "--views", files.views.empty() ? files.silhouettes : files.views));
 }

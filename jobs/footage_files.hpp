@@ -1,7 +1,7 @@
 // The files of a job on several cameras: the rig, and the recordings that must fit it.
 #pragma once
 
-#include "engine/studio/footage.hpp"
+#include "io/multiview/footage.hpp"
 #include "jobs/job_run.hpp"
 
 namespace marey {
@@ -49,9 +49,9 @@ struct FootageNeeds {
 };
 
 /// Opens the recordings, and checks their number and sizes against the rig.
-Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs = {});
+io::Footage open_footage(JobRun& run, const FootageFiles& files, FootageNeeds needs = {});
 
 /// The views, or else the silhouettes, opened once more to be drawn on.
-io::Sources open_pictures(JobRun& run, const FootageFiles& files, const Footage& footage);
+io::Sources open_pictures(JobRun& run, const FootageFiles& files, const io::Footage& footage);
 
 }  // namespace marey

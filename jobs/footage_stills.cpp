@@ -1,12 +1,13 @@
 #include "jobs/footage_stills.hpp"
 
-#include "engine/studio/mesh_drawing.hpp"
+#include "engine/multiview/mesh_drawing.hpp"
 #include "jobs/rasters.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey {
 
-FootageStills::FootageStills(JobRun& run, const FootageFiles& files, const Footage& footage, bool with_greys)
+FootageStills::FootageStills(JobRun& run, const FootageFiles& files, const io::Footage& footage,
+                             bool with_greys)
     : run_(run), footage_(footage), with_greys_(with_greys), pictures_(open_pictures(run, files, footage)) {}
 
 std::vector<LayerInfo> FootageStills::layers(bool shows_hull) {
@@ -14,9 +15,9 @@ std::vector<LayerInfo> FootageStills::layers(bool shows_hull) {
           {hull_layer, "the space that the silhouettes leave for the subject", shows_hull}};
 }
 
-void FootageStills::set_room(float metres_per_unit, const Ground& ground) {
+void FootageStills::set_room(float metres_per_unit, const body::Ground& ground) {
   if (!room_) pictures_ = footage_.in_step(std::move(pictures_));
-  Room room{footage_.names(), footage_.studio().cameras, ground};
+  Room room{footage_.names(), footage_.setup().cameras, ground};
   scale_world(room.cameras, metres_per_unit_ = metres_per_unit);
   room_ = std::make_shared<const Room>(std::move(room));
 }
@@ -24,7 +25,8 @@ void FootageStills::set_room(float metres_per_unit, const Ground& ground) {
 void FootageStills::build(const SessionInfo& outline, GridCounts counts, FusionRule rule) {
   Graph graph;
   const auto silhouettes = footage_.add_inputs(graph, with_greys_).silhouettes;
-  const auto grid = add_occupancy(graph, silhouettes, footage_.studio().cameras, {counts_ = counts, rule});
+  const auto grid =
+      multiview::add_occupancy(graph, silhouettes, footage_.setup().cameras, {counts_ = counts, rule});
   silhouettes_ = outline.shows(silhouettes_layer) ? std::optional(silhouettes) : std::nullopt;
   grid_ = outline.shows(hull_layer) ? std::optional(grid) : std::nullopt;
 
@@ -40,7 +42,7 @@ std::optional<Pending> FootageStills::submit(const io::Frames& frames, const Gri
   if (!pipeline_) return std::nullopt;
   const auto placed = engine_->allocate<Record<GridPlace>>();
   placed.view() = place;
-  return Footage::submit(*pipeline_, frames, placed);
+  return io::Footage::submit(*pipeline_, frames, placed);
 }
 
 FrameResult FootageStills::still_of(std::int64_t frame, double time_s) {
@@ -69,13 +71,13 @@ void FootageStills::add_layers(FrameResult& still, const io::Frames& frames, con
                   : raster_of(Raster::Kind::mask, frames.grey.view(), views, frames.grey.block));
   }
   if (!grid_) return;
-  Surface hull{surface_of(result->get(*grid_), counts_, place)};
+  Surface hull{multiview::surface_of(result->get(*grid_), counts_, place)};
   for (Vec3& vertex : hull.mesh.vertices) vertex = metres_per_unit_ * vertex;
   hull.outlines.resize(outlines_hull ? views : 0);
   engine_->execute([&] {
     parallel_for(static_cast<int>(hull.outlines.size()), 1, [&](int begin, int end) {
       for (int view = begin; view < end; ++view) {
-        for (const auto& contour : outline_of(hull.mesh, room_->cameras[view], 1)) {
+        for (const auto& contour : multiview::outline_of(hull.mesh, room_->cameras[view], 1)) {
           Surface::Polygon& polygon = hull.outlines[view].emplace_back();
           for (const cv::Point point : contour)
             polygon.push_back({static_cast<float>(point.x), static_cast<float>(point.y)});

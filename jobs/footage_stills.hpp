@@ -1,7 +1,7 @@
 // What the takes of `body` and `hull` both show: the views, the silhouettes and the hull.
 #pragma once
 
-#include "engine/studio/box.hpp"
+#include "engine/multiview/box.hpp"
 #include "jobs/footage_files.hpp"
 #include "jobs/job_session.hpp"
 
@@ -12,13 +12,13 @@ class FootageStills {
   static inline const std::string silhouettes_layer = "silhouettes";
   static inline const std::string hull_layer = "hull";
 
-  FootageStills(JobRun& run, const FootageFiles& files, const Footage& footage, bool with_greys);
+  FootageStills(JobRun& run, const FootageFiles& files, const io::Footage& footage, bool with_greys);
 
   /// The layer of the silhouettes, and that of the hull.
   static std::vector<LayerInfo> layers(bool shows_hull);
 
   /// Once the footage's lags are settled.
-  void set_room(float metres_per_unit, const Ground& ground);
+  void set_room(float metres_per_unit, const body::Ground& ground);
   [[nodiscard]] const Room& room() const { return *room_; }
 
   void build(const SessionInfo& outline, GridCounts counts, FusionRule rule);
@@ -36,7 +36,7 @@ class FootageStills {
 
  private:
   JobRun& run_;
-  const Footage& footage_;
+  const io::Footage& footage_;
   bool with_greys_;
   io::Sources pictures_;
   std::shared_ptr<const Room> room_;

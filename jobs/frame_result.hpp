@@ -6,7 +6,7 @@
 
 #include "engine/body/body.hpp"
 #include "engine/body/pose_row.hpp"
-#include "engine/studio/mesh.hpp"
+#include "engine/geometry/mesh.hpp"
 
 namespace marey {
 
@@ -85,7 +85,7 @@ struct Boxes {
 // What follows lies in the room, in metres.
 
 struct Skeleton {
-  std::shared_ptr<const Body> body;
+  std::shared_ptr<const body::Body> body;
   BodyState state;
   bool is_lost = false;  ///< It is only where the tracker last looked.
 };
@@ -105,7 +105,7 @@ using Content = std::variant<Raster, Points, Paths, Matches, Boxes, Skeleton, Su
 struct Room {
   std::vector<std::string> names;
   std::vector<Camera> cameras;
-  Ground ground;
+  body::Ground ground;
   bool has_one_side = false;  ///< Only what faces the cameras is known.
 };
 

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
-#include "engine/studio/mesh_drawing.hpp"
-#include "engine/studio/survey.hpp"
+#include "engine/multiview/mesh_drawing.hpp"
+#include "engine/multiview/view_check.hpp"
+#include "io/multiview/hull_files.hpp"
+#include "io/multiview/mosaic.hpp"
 #include "jobs/calls/tensors.hpp"
 #include "jobs/hull_space.hpp"
 #include "jobs/job_session.hpp"
@@ -33,7 +35,8 @@ class Carving {
     space_.survey();
     Graph graph;
     const auto silhouettes = footage_.add_inputs(graph).silhouettes;
-    grid_ = add_occupancy(graph, silhouettes, footage_.studio().cameras, {counts_, settings_.rule()});
+    grid_ =
+        multiview::add_occupancy(graph, silhouettes, footage_.setup().cameras, {counts_, settings_.rule()});
     Pipeline& pipeline = run_.compile(graph, {grid_});
 
     run_.begin_no_earlier(footage_.first_frame());
@@ -53,7 +56,7 @@ class Carving {
     const auto submit = [&](const io::Frames& frames) {
       const auto place = run_.engine().allocate<Record<GridPlace>>({});
       place.view() = in_flight.emplace_back(space_.place_at(frames.index));
-      return Footage::submit(pipeline, frames, place);
+      return io::Footage::submit(pipeline, frames, place);
     };
     const auto feed = footage_.feed(run_.engine(), range);
     io::FrameStream stream(*feed, pipeline.depth(), submit, [this] { run_.stop_if_asked(); });
@@ -65,20 +68,22 @@ class Carving {
 
   void write(const io::Frames& frames, std::span<const std::uint8_t> grid, const GridPlace& place) {
     const float metres = *metres_per(settings_.unit);
-    const Mesh mesh = surface_of(grid, counts_, place);
+    const Mesh mesh = multiview::surface_of(grid, counts_, place);
     has_surface_ = has_surface_ || !mesh.vertices.empty();
     if (run_.options().delivers) deliver(frames, grid, place, mesh);
-    if (folder_ != nullptr) folder_->write(frames.index, ".ply", mesh_as_ply(mesh, metres));
+    if (folder_ != nullptr) folder_->write(frames.index, ".ply", io::mesh_as_ply(mesh, metres));
     if (places_file_ != nullptr) {
-      folder_->write(frames.index, ".npy", grid_as_npy(grid, counts_));
+      folder_->write(frames.index, ".npy", io::grid_as_npy(grid, counts_));
       places_file_->write(fmt::format("{},{:.6f},{:.7g},{:.7g},{:.7g},{:.7g}\n", frames.index, frames.time_s,
                                       metres * place.first[0], metres * place.first[1],
                                       metres * place.first[2], metres * place.spacing));
     }
     if (overlay_ != nullptr) {
       mosaic_->show(frames.index);
-      for (std::size_t view = 0; view < footage_.names().size(); ++view)
-        draw_outline(mosaic_->tiles()[view], footage_.studio().cameras[view], mesh);
+      for (std::size_t view = 0; view < footage_.names().size(); ++view) {
+        const auto& [image, scale] = mosaic_->tiles()[view];
+        multiview::draw_outline(image, scale, footage_.setup().cameras[view], mesh);
+      }
       overlay_->write(mosaic_->captioned(fmt::format("frame {}", frames.index)), frames.time_s);
     }
     run_.finish_frame(footage_.source(0));
@@ -104,11 +109,11 @@ class Carving {
   JobRun& run_;
   HullSettings& settings_;
   HullSpace space_;
-  Footage& footage_;
+  io::Footage& footage_;
   GridCounts counts_;
   io::FrameFolderOutput* folder_;
   io::TextOutput* places_file_ = nullptr;
-  std::optional<Mosaic> mosaic_;
+  std::optional<io::Mosaic> mosaic_;
   io::VideoOutput* overlay_ = nullptr;
 
   Value<Voxels> grid_;
@@ -149,7 +154,7 @@ class HullJob final : public Job {
       throw UsageError(settings_.out + ": name a folder, which gets a .ply for each frame");
     try {
       Carving(run, settings_).run();
-    } catch (const ViewsDisagree& disagreement) {
+    } catch (const multiview::ViewsDisagree& disagreement) {
       throw settings_.files.misfit(disagreement.what());
     }
   }

@@ -3,19 +3,19 @@
 #include <fmt/format.h>
 
 #include "engine/body/ground.hpp"
-#include "engine/studio/survey.hpp"
+#include "engine/multiview/view_check.hpp"
 
 namespace marey {
 namespace {
 
 constexpr int stretch_frames = 120;
 
-std::optional<Box> parse_box(const std::vector<std::string>& words) {
+std::optional<multiview::Box> parse_box(const std::vector<std::string>& words) {
   if (words.empty()) return std::nullopt;
-  Box box{};
+  multiview::Box box{};
   for (std::size_t i = 0; i < 6 && words.size() == 6; ++i)
-    number("box", (i < 3 ? box.least : box.most)[i % 3], -1e6, 1e6, "", "").assign({words[i]});
-  if (!(box.least.x < box.most.x && box.least.y < box.most.y && box.least.z < box.most.z))
+    number("box", (i < 3 ? box.min : box.max)[i % 3], -1e6, 1e6, "", "").assign({words[i]});
+  if (!(box.min.x < box.max.x && box.min.y < box.max.y && box.min.z < box.max.z))
     throw UsageError("--box takes six numbers: the least x, y and z, and then the greatest");
   return box;
 }
@@ -31,17 +31,19 @@ HullSpace::HullSpace(JobRun& run, HullSettings& settings)
 }
 
 GridCounts HullSpace::counts() const {
-  return given_box_.value_or(Box{{}, {1, 1, 1}}).counts(settings_.resolution);
+  return given_box_.value_or(multiview::Box{{}, {1, 1, 1}}).counts(settings_.resolution);
 }
 
 void HullSpace::survey() {
   if (!scout_) {
     scout_.emplace(engine_.emplace(run_.engine()), footage_, [this] { run_.stop_if_asked(); });
     const bool finds_lags = settings_.files.lags.empty();
-    const Stretch stretch = survey_footage(*scout_, footage_, run_.range(), stretch_frames, finds_lags);
-    if (const std::string lags = describe_lags(footage_); !lags.empty() && finds_lags) run_.warn(lags);
+    const capture::FrameWindow stretch =
+        capture::read_checked_window(*scout_, footage_, run_.range(), stretch_frames, finds_lags);
+    if (const std::string lags = capture::describe_lags(footage_); !lags.empty() && finds_lags)
+      run_.warn(lags);
     if (!given_box_ || settings_.unit == Unit::automatic)
-      box_ = box_around(first_.emplace(first_sighting(stretch)));
+      box_ = multiview::box_around(first_.emplace(first_sighting(stretch)));
   }
   if (given_box_ && settings_.unit != Unit::automatic) return;
   if (!first_) first_ = first_sighting(scout_->read(run_.range(), stretch_frames));
@@ -51,14 +53,15 @@ void HullSpace::survey() {
 void HullSpace::settle_unit() {
   const auto height_m = given_height(settings_.height_m);
   const auto given = metres_per(settings_.unit);
-  const SubjectSize size{longest_, given.value_or(infer_metres_per_unit(longest_, height_m)),
-                         given.has_value(), height_m};
+  const multiview::SubjectSize size{longest_,
+                                    given.value_or(multiview::infer_metres_per_unit(longest_, height_m)),
+                                    given.has_value(), height_m};
 
   // With a unit given, the subject may be any object, short of the sizes that a wrong unit gives a person.
   const float metres = size.metres();
-  const bool looks_like_slip = (metres >= 0.5F && metres < min_height_m) ||
+  const bool looks_like_slip = (metres >= 0.5F && metres < multiview::min_height_m) ||
                                (size.fitting_unit() != nullptr && (metres < 0.05F || metres > 3));
-  const bool has_arms_up = !height_m && metres > max_height_m && metres <= 3;
+  const bool has_arms_up = !height_m && metres > multiview::max_height_m && metres <= 3;
   if (!size.is_plausible() && !has_arms_up && (!given || height_m || looks_like_slip)) {
     throw io::file_error(settings_.files.rig_name(),
                          size.describe_fault() + (given ? "; for an object of this size, add --box"
@@ -70,17 +73,17 @@ void HullSpace::settle_unit() {
   run_.note(
       fmt::format("the rig is in {}, and the subject is {:.3g} m long", name_of(settings_.unit), metres));
   if (const std::string doubt = size.describe_doubt(); !given && !doubt.empty()) run_.warn(doubt);
-  if (const LengthUnit* unit = size.fitting_unit(); !size.is_plausible() && unit != nullptr)
+  if (const multiview::LengthUnit* unit = size.fitting_unit(); !size.is_plausible() && unit != nullptr)
     run_.warn(
         fmt::format("the subject is {:.3g} m long; if it is a person, give --unit {}", metres, unit->name));
 }
 
 std::int64_t HullSpace::look_ahead(io::FrameRange range) {
   if (given_box_) return range.end;
-  const Stretch stretch = scout_->read(range, stretch_frames);
+  const capture::FrameWindow stretch = scout_->read(range, stretch_frames);
   boxes_.clear();
-  for (const Moment& moment : stretch.moments) {
-    if (const auto sighting = sight(moment)) boxes_[moment.frame] = box_around(*sighting);
+  for (const multiview::StoredFrame& moment : stretch.frames) {
+    if (const auto sighting = sight(moment)) boxes_[moment.frame] = multiview::box_around(*sighting);
   }
   return stretch.is_last ? range.end : stretch.end;
 }
@@ -91,33 +94,35 @@ GridPlace HullSpace::place_at(std::int64_t frame) {
   return box_.place(counts());
 }
 
-Ground HullSpace::ground() const {
-  const Vec3 up = guess_up(footage_.whole_rig(), first_ ? &*first_ : nullptr);
+body::Ground HullSpace::ground() const {
+  const Vec3 up = body::guess_up(footage_.whole_rig(), first_ ? &*first_ : nullptr);
   return {up, first_ ? first_->extent_along(up).floor * *metres_per(settings_.unit) : 0};
 }
 
-std::optional<Sighting> HullSpace::sight(const Moment& moment) const {
-  std::optional<Sighting> sighting;
-  if (const auto where = locate(moment.blobs, scout_->cameras())) {
-    const auto images = scout_->silhouettes(moment);
-    run_.engine().execute(
-        [&] { sighting = sight_subject(images.view(), scout_->cameras(), *where, settings_.rule()); });
+std::optional<multiview::CoarseHull> HullSpace::sight(const multiview::StoredFrame& moment) const {
+  std::optional<multiview::CoarseHull> sighting;
+  if (const auto where = multiview::locate_subject(moment.blobs, scout_->packer().cameras())) {
+    const auto images = scout_->packer().unpack(moment);
+    run_.engine().execute([&] {
+      sighting =
+          multiview::carve_coarse_hull(images.view(), scout_->packer().cameras(), *where, settings_.rule());
+    });
   }
   return sighting;
 }
 
 /// From the middle of a stretch on, since its first frames may show only a hand.
-Sighting HullSpace::first_sighting(Stretch stretch) {
+multiview::CoarseHull HullSpace::first_sighting(capture::FrameWindow stretch) {
   for (;; stretch = scout_->read({stretch.end, run_.range().end}, stretch_frames)) {
-    const std::size_t count = stretch.moments.size();
+    const std::size_t count = stretch.frames.size();
     for (std::size_t i = 0; i < count; ++i) {
-      const auto sighting = sight(stretch.moments[(count / 2 + i) % count]);
+      const auto sighting = sight(stretch.frames[(count / 2 + i) % count]);
       if (!sighting) continue;
       longest_ = sighting->size();
 
       // Someone may crouch in that frame.
       for (const std::size_t other : std::set{count / 8, 7 * count / 8}) {
-        if (const auto seen = sight(stretch.moments[other])) longest_ = std::max(longest_, seen->size());
+        if (const auto seen = sight(stretch.frames[other])) longest_ = std::max(longest_, seen->size());
       }
       return *sighting;
     }

@@ -1,8 +1,8 @@
 // Where `hull` puts its grids, for its run and its take alike. Lengths are in the rig's own unit.
 #pragma once
 
-#include "engine/studio/box.hpp"
-#include "engine/studio/stretch.hpp"
+#include "engine/multiview/box.hpp"
+#include "jobs/capture/look_ahead.hpp"
 #include "jobs/footage_files.hpp"
 #include "jobs/unit_setting.hpp"
 
@@ -32,7 +32,7 @@ class HullSpace {
  public:
   HullSpace(JobRun& run, HullSettings& settings);
 
-  [[nodiscard]] Footage& footage() { return footage_; }
+  [[nodiscard]] io::Footage& footage() { return footage_; }
   [[nodiscard]] GridCounts counts() const;
 
   /// Settles the lags, the unit and the first grid.
@@ -45,24 +45,24 @@ class HullSpace {
   GridPlace place_at(std::int64_t frame);
 
   /// Of the first grid, in metres.
-  [[nodiscard]] Ground ground() const;
+  [[nodiscard]] body::Ground ground() const;
 
  private:
-  [[nodiscard]] std::optional<Sighting> sight(const Moment& moment) const;
-  Sighting first_sighting(Stretch stretch);
+  [[nodiscard]] std::optional<multiview::CoarseHull> sight(const multiview::StoredFrame& moment) const;
+  multiview::CoarseHull first_sighting(capture::FrameWindow stretch);
   void settle_unit();
 
   JobRun& run_;
   HullSettings& settings_;
-  std::optional<Box> given_box_;  ///< In metres.
-  Footage footage_;
+  std::optional<multiview::Box> given_box_;  ///< In metres.
+  io::Footage footage_;
   std::optional<Engine> engine_;
-  std::optional<LookAhead> scout_;
-  std::optional<Sighting> first_;
+  std::optional<capture::LookAhead> scout_;
+  std::optional<multiview::CoarseHull> first_;
   float longest_ = 0;  ///< Of the first sighting and a few more of its stretch.
   std::optional<Unit> checked_unit_;
-  std::map<std::int64_t, Box> boxes_;
-  Box box_{};
+  std::map<std::int64_t, multiview::Box> boxes_;
+  multiview::Box box_{};
 };
 
 std::unique_ptr<JobSession> make_hull_take(JobRun& run, HullSettings& settings);

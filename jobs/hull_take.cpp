@@ -1,4 +1,4 @@
-#include "engine/studio/survey.hpp"
+#include "engine/multiview/view_check.hpp"
 #include "jobs/footage_stills.hpp"
 #include "jobs/hull_space.hpp"
 
@@ -17,10 +17,10 @@ class HullTake final : public JobSession {
   SessionInfo build(const LayerChoices& choices) override {
     try {
       space_.survey();
-    } catch (const ViewsDisagree& disagreement) {
+    } catch (const multiview::ViewsDisagree& disagreement) {
       throw settings_.files.misfit(disagreement.what());
     }
-    const Footage& footage = space_.footage();
+    const io::Footage& footage = space_.footage();
     SessionInfo outline{frames_of(footage.source(0), run_.range()),
                         footage.source(0).frame_rate(),
                         FootageStills::layers(true),

@@ -18,7 +18,7 @@ struct ModelRoom {
     scale = model_distance_m / distance;
     scale_world(cameras, scale);
     const Vec3 up = math::world_direction(&first, Vec3{0, -1, 0});
-    const Ground ground{up, dot(position_of(first), up) - 1.3F};
+    const body::Ground ground{up, dot(position_of(first), up) - 1.3F};
     room = std::make_shared<const Room>(Room{std::move(names), std::move(cameras), ground, true});
   }
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "engine/body/capture.hpp"
 #include "engine/body/ground.hpp"
 #include "engine/geometry/rig.hpp"
 #include "io/rigs/rig_file.hpp"
+#include "jobs/capture/capture.hpp"
 #include "jobs/footage_files.hpp"
 #include "jobs/job_session.hpp"
 #include "jobs/unit_setting.hpp"
@@ -31,9 +31,9 @@ std::string describe_cameras(const Rig& rig) {
 }
 
 /// A rig may be checked with a small object too, which no unit brings near a person's size.
-void require_plausible_if_person(const SubjectSize& size) {
+void require_plausible_if_person(const multiview::SubjectSize& size) {
   const bool may_be_person = size.known_height_m || size.fitting_unit() != nullptr || size.metres() >= 0.5F;
-  if (may_be_person && !size.is_plausible()) throw ViewsDisagree(size.describe_fault());
+  if (may_be_person && !size.is_plausible()) throw multiview::ViewsDisagree(size.describe_fault());
 }
 
 /// The cameras alone, in their room.
@@ -90,17 +90,17 @@ class RigJob final : public Job {
       return run.say(describe_cameras(rig) + describe_guess(whole.cameras));
     }
 
-    Footage footage = open_footage(run, files_, {.may_use_median = true});
+    io::Footage footage = open_footage(run, files_, {.may_use_median = true});
     Rig rig = cameras_in_use(files_, whole);
     if (rig.names.size() < 2) throw UsageError("one camera is in use, but a check takes at least two");
     for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
-      if (rig.cameras[i].width == 0) rig.cameras[i] = footage.studio().cameras[i];
+      if (rig.cameras[i].width == 0) rig.cameras[i] = footage.setup().cameras[i];
     }
     convert(run, rig);
     run.say(describe_cameras(rig));
     try {
       check(run, footage);
-    } catch (const ViewsDisagree& disagreement) {
+    } catch (const multiview::ViewsDisagree& disagreement) {
       throw files_.misfit(disagreement.what());
     }
   }
@@ -110,8 +110,8 @@ class RigJob final : public Job {
       const Rig whole = open_rig(run, files_);
       Rig rig = cameras_in_use(files_, whole);
       run.note(describe_guess(whole.cameras));
-      scale_world(rig.cameras, metres_per(unit_).value_or(guess_metres_per_unit(whole.cameras)));
-      return Room{rig.names, rig.cameras, {guess_up(whole.cameras, nullptr)}};
+      scale_world(rig.cameras, metres_per(unit_).value_or(multiview::guess_metres_per_unit(whole.cameras)));
+      return Room{rig.names, rig.cameras, {body::guess_up(whole.cameras, nullptr)}};
     });
   }
 
@@ -122,58 +122,60 @@ class RigJob final : public Job {
   }
 
   [[nodiscard]] std::string describe_guess(const std::vector<Camera>& cameras) const {
-    const Unit unit = unit_ == Unit::automatic ? unit_of(guess_metres_per_unit(cameras)) : unit_;
+    const Unit unit = unit_ == Unit::automatic ? unit_of(multiview::guess_metres_per_unit(cameras)) : unit_;
     return fmt::format("going by the cameras alone, the rig is in {} with {} up\n", name_of(unit),
-                       describe_direction(guess_up(cameras, nullptr)));
+                       body::describe_direction(body::guess_up(cameras, nullptr)));
   }
 
-  void check(JobRun& run, Footage& footage) const {
+  void check(JobRun& run, io::Footage& footage) const {
     const auto stop_if_asked = [&run] { run.stop_if_asked(); };
-    LookAhead scout(run.engine(), footage, stop_if_asked);
-    const int frames = CaptureOptions().look_ahead;
-    Stretch stretch = survey_footage(scout, footage, run.range(), frames, files_.lags.empty());
+    capture::LookAhead scout(run.engine(), footage, stop_if_asked);
+    const int frames = capture::CaptureOptions().look_ahead;
+    capture::FrameWindow stretch =
+        capture::read_checked_window(scout, footage, run.range(), frames, files_.lags.empty());
     if (stretch.broke_off) std::rethrow_exception(stretch.broke_off);
     const bool has_backgrounds = !files_.backgrounds.empty() || !files_.silhouettes.empty();
-    if (stretch.moments.empty() && has_backgrounds)
+    if (stretch.frames.empty() && has_backgrounds)
       throw io::file_error(footage.source(0).name(),
                            "no frame shows a subject in two views, so there is nothing to check the rig by");
 
     std::vector<std::string> astray;
-    const Survey survey = survey_views(stretch, scout.cameras());
+    const multiview::ViewCheck survey = multiview::check_views(stretch.frames, scout.packer().cameras());
     run.say("how far each view's silhouettes are from agreeing with the others', over the subject's size:\n");
     for (std::size_t view = 0; view < survey.gaps.size(); ++view) {
       const float gap = survey.gaps[view];
       run.say(fmt::format("  {}  {}\n", footage.names()[view],
                           std::isnan(gap) ? "not known" : fmt::format("{:.1f}%", 100 * gap)));
-      if (gap > max_gap)
+      if (gap > multiview::max_view_error)
         astray.push_back(fmt::format("{} as '{}'", footage.source(static_cast<int>(view)).name().string(),
                                      footage.names()[view]));
     }
     if (!astray.empty() && has_backgrounds) {
-      throw ViewsDisagree(
-          fmt::format("{} {} off by over {:.0f}%; check the order, the calibration and the silhouettes",
-                      fmt::join(astray, ", "), astray.size() == 1 ? "is" : "are", 100 * max_gap));
+      throw multiview::ViewsDisagree(fmt::format(
+          "{} {} off by over {:.0f}%; check the order, the calibration and the silhouettes",
+          fmt::join(astray, ", "), astray.size() == 1 ? "is" : "are", 100 * multiview::max_view_error));
     }
 
-    const Body body = make_body(BodyKind::capsules);
-    Starter starter(run.engine(), footage, scout, body,
-                    {.metres_per_unit = metres_per(unit_),
-                     .height_m = given_height(height_m_),
-                     .seed = static_cast<std::uint32_t>(run.options().seed)},
-                    stop_if_asked);
+    const body::Body body = body::make_body(BodyKind::capsules);
+    body::Initialiser initialiser(run.engine(), scout.packer(), footage.whole_rig(), body,
+                                  {.metres_per_unit = metres_per(unit_),
+                                   .height_m = given_height(height_m_),
+                                   .seed = static_cast<std::uint32_t>(run.options().seed)},
+                                  stop_if_asked);
     const bool has_started =
-        astray.empty() && (files_.lags.empty() ? starter.start_in_step(stretch, run.range(), frames)
-                                               : starter.start(stretch.moments));
-    if (const std::string lags = describe_lags(footage); !lags.empty()) run.say(lags + "\n");
+        astray.empty() && (files_.lags.empty() ? capture::start_synchronised(initialiser, scout, footage,
+                                                                             stretch, run.range(), frames)
+                                               : initialiser.start(stretch.frames));
+    if (const std::string lags = capture::describe_lags(footage); !lags.empty()) run.say(lags + "\n");
     if (has_started) {
-      const Subject& subject = *starter.subject();
+      const body::Subject& subject = *initialiser.subject();
       if (!subject.size_doubt.empty()) run.warn(subject.size_doubt);
       return run.say(
           fmt::format("the rig fits its views; it is in {} with {} up, and the subject is {:.2f} m tall\n",
-                      name_of(unit_of(subject.metres_per_unit)), describe_direction(subject.ground.up),
+                      name_of(unit_of(subject.metres_per_unit)), body::describe_direction(subject.ground.up),
                       body.height(subject.shape)));
     }
-    if (has_backgrounds && starter.sighted_size()) require_plausible_if_person(*starter.sighted_size());
+    if (has_backgrounds && initialiser.hull_size()) require_plausible_if_person(*initialiser.hull_size());
     run.say(has_backgrounds ? "the rig fits its views, which show no person to measure it by\n"
                             : "the sizes fit, but the views alone gave no clear silhouettes to check more "
                               "by; add --backgrounds\n");

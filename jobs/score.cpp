@@ -113,25 +113,27 @@ std::string describe_joints(const Path& result, const Path& truth) {
   const bool by_time = is_trc(result) || is_trc(truth);
   const auto read = [&](const Path& path) {
     auto rows = io::read_joints(path);
-    if (by_time && !std::ranges::all_of(rows, [](const JointsRow& row) { return std::isfinite(row.time_s); }))
+    if (by_time &&
+        !std::ranges::all_of(rows, [](const body::JointsRow& row) { return std::isfinite(row.time_s); }))
       throw io::file_error(path, "every row needs a time_s to be compared with a TRC file");
     return rows;
   };
   auto found = read(result);
   auto wanted = read(truth);
-  if (by_time) pair_by_time(found, wanted);
+  if (by_time) body::pair_by_time(found, wanted);
 
-  const JointError error = joint_error(found, wanted);
+  const body::JointError error = body::joint_error(found, wanted);
   if (error.frames == 0) throw io::file_error(truth, "it has no frame with joints");
   if (!by_time) return error.describe();
   const bool is_mixed = is_trc(result) != is_trc(truth);
-  const TurnedError best = is_mixed ? error_under_best_turn(found, wanted) : TurnedError{error, ""};
+  const body::TurnedError best =
+      is_mixed ? body::error_under_best_turn(found, wanted) : body::TurnedError{error, ""};
 
   std::string text = best.error.describe();
   if (is_mixed) text += fmt::format("; with the result's (x, y, z) taken as {}", best.turn);
 
   // A TRC stands upright on its floor, so it is shifted or tilted against a rig that does not.
-  const JointError aligned = error_after_alignment(found, wanted);
+  const body::JointError aligned = body::error_after_alignment(found, wanted);
   if (best.error.all_mm < 100 || aligned.all_mm > best.error.all_mm / 3) return text;
   return fmt::format("{}\nthe two differ in origin or axes; after a rigid alignment: {}", text,
                      aligned.describe());

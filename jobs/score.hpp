@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/files.hpp"
 #include "io/frame_source.hpp"
 
 namespace marey {

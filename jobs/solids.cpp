@@ -66,7 +66,7 @@ void add_cuboid(Mesh& mesh, Vec3 from, Vec3 to, Vec3 side, Vec3 front) {
 
 }  // namespace
 
-Surface surface_of(const Body& body, const BodyState& state, std::span<const DrawnPart> parts) {
+Surface surface_of(const body::Body& body, const BodyState& state, std::span<const DrawnPart> parts) {
   Surface surface;
   const int count = body.model.part_count;
   const auto ball = [&](int index) {
@@ -86,12 +86,13 @@ Surface surface_of(const Body& body, const BodyState& state, std::span<const Dra
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (parts[i].radius[0] <= 0) continue;
     Surface::Polygon& polygon = surface.outlines[i / count].emplace_back();
-    for (const cv::Point2f point : outline_of(body.kind, parts[i])) polygon.push_back({point.x, point.y});
+    for (const cv::Point2f point : body::outline_of(body.kind, parts[i]))
+      polygon.push_back({point.x, point.y});
   }
   return surface;
 }
 
-Cloud cloud_of(const Body& body, Batch::ConstView spheres) {
+Cloud cloud_of(const body::Body& body, Batch::ConstView spheres) {
   constexpr int max_particles_shown = 500;
   Cloud cloud;
   for (int ball = 0; ball < 2 * body.model.part_count; ++ball) {

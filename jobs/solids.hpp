@@ -7,9 +7,9 @@
 namespace marey {
 
 /// `parts` are those of all views.
-Surface surface_of(const Body& body, const BodyState& state, std::span<const DrawnPart> parts);
+Surface surface_of(const body::Body& body, const BodyState& state, std::span<const DrawnPart> parts);
 
 /// The middles of the particles' parts' ends; of many particles, only some.
-Cloud cloud_of(const Body& body, Batch::ConstView spheres);
+Cloud cloud_of(const body::Body& body, Batch::ConstView spheres);
 
 }  // namespace marey

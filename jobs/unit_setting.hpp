@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "engine/studio/units.hpp"
+#include "engine/multiview/units.hpp"
 #include "jobs/parameter.hpp"
 #include "marey/error.hpp"
 
@@ -19,15 +19,16 @@ inline Parameter unit_parameter(Unit& unit) {
 }
 
 inline const char* name_of(Unit unit) {
-  return unit == Unit::automatic ? "auto" : length_units.at(static_cast<std::size_t>(unit) - 1).name;
+  return unit == Unit::automatic ? "auto"
+                                 : multiview::length_units.at(static_cast<std::size_t>(unit) - 1).name;
 }
 
 inline std::optional<float> metres_per(Unit unit) {
   if (unit == Unit::automatic) return std::nullopt;
-  return length_units.at(static_cast<std::size_t>(unit) - 1).metres;
+  return multiview::length_units.at(static_cast<std::size_t>(unit) - 1).metres;
 }
 
-inline Unit unit_of(float metres) { return static_cast<Unit>(1 + unit_index(metres)); }
+inline Unit unit_of(float metres) { return static_cast<Unit>(1 + multiview::unit_index(metres)); }
 
 inline Parameter height_parameter(double& height_m) {
   return number("height", height_m, 0, 2.6, "metres", "the subject's; 0 measures it");

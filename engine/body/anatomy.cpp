@@ -5,14 +5,15 @@
 #include "engine/body/body.hpp"
 #include "engine/geometry/rotations.hpp"
 
-namespace marey {
+namespace marey::body {
 namespace {
 
 constexpr Term none{stature_value, 0};
 
 Term operator*(float factor, Term term) { return {term.value, factor * term.factor}; }
 
-/// Values are numbered as they are made, so make several at once only within braces, whose order is fixed.
+/// Values are numbered in the order of the calls. Make several in one expression only inside braces, which
+/// C++ evaluates from left to right.
 class BodyBuilder {
  public:
   using Terms = std::array<Term, 3>;
@@ -29,8 +30,8 @@ class BodyBuilder {
     body.model.dofs[body.model.dof_count] = dof;
     return {body.model.dof_count++, 1};
   }
-  Term angle(int limb, float least, float neutral, float most, float spread, float stiffness) {
-    return dof({least, most, neutral, spread, 0.6F, stiffness, limb});
+  Term angle(int limb, float min, float neutral, float max, float spread, float stiffness) {
+    return dof({min, max, neutral, spread, 0.6F, stiffness, limb});
   }
 
   Term with_role(DofRole role, Term angle) {
@@ -62,7 +63,8 @@ class BodyBuilder {
 
   void keep_apart(int a, int b) {
     int* pair = body.model.contacts[body.model.contact_count++];
-    pair[0] = a, pair[1] = b;
+    pair[0] = a;
+    pair[1] = b;
   }
 
   Body body;
@@ -108,7 +110,9 @@ struct Skeleton {
       const int arm = limb_left_arm + right;
       const int leg = limb_left_leg + right;
       Side& side = sides.at(right);
-      side.sign = s, side.arm = arm, side.leg = leg;
+      side.sign = s;
+      side.arm = arm;
+      side.leg = leg;
       side.clavicle = b.joint(chest, {none, none, back},
                               {is_cuboids ? none : s * b.angle(arm, -0.25F, 0, 0.6F, 0.04F, 4), none,
                                is_cuboids ? none : -s * b.angle(arm, -0.4F, 0, 0.5F, 0.04F, 4)});
@@ -205,8 +209,14 @@ Body capsule_body() {
   std::array<Parts, 2> parts{};
   for (const int right : {0, 1}) {
     const Skeleton::Side& side = skeleton.sides.at(right);
-    const auto mirrored = [&](Ball left) { return left.centre[1].factor *= side.sign, left; };
-    const auto on_foot = [&](Ball loose) { return loose.joint = side.ankle, loose; };
+    const auto mirrored = [&](Ball left) {
+      left.centre[1].factor *= side.sign;
+      return left;
+    };
+    const auto on_foot = [&](Ball loose) {
+      loose.joint = side.ankle;
+      return loose;
+    };
     Parts& own = parts.at(right);
     own.belly = b.part(mirrored(seat), mirrored(waist));
     own.ribs = b.part(mirrored(waist), mirrored(ribs));
@@ -216,15 +226,18 @@ Body capsule_body() {
     const int palm = b.far_half(
         side.arm, b.part(skeleton.wrist(side, wrist), ball(side.elbow, hand, none, none, -1 * reach)));
     std::ranges::copy(std::array{upper_arm, own.forearm, palm}, b.body.model.arms[right]);
-    b.body.model.trunk[right] = own.belly, b.body.model.trunk[2 + right] = own.ribs;
+    b.body.model.trunk[right] = own.belly;
+    b.body.model.trunk[2 + right] = own.ribs;
     own.thigh = b.part(ball(side.hip, groin, none, none, -0.1F * skeleton.thigh), ball(side.knee, knee));
     own.calf = b.far_half(
         side.leg, b.part(ball(side.knee, calf, none, none, -0.2F * skeleton.shank), ball(side.ankle, ankle)));
     b.far_half(side.leg, b.part(on_foot(heel), on_foot(toe)));
   }
   for (const Parts& arm : parts) {
-    for (const Parts& trunk : parts)
-      b.keep_apart(arm.forearm, trunk.belly), b.keep_apart(arm.forearm, trunk.ribs);
+    for (const Parts& trunk : parts) {
+      b.keep_apart(arm.forearm, trunk.belly);
+      b.keep_apart(arm.forearm, trunk.ribs);
+    }
   }
   b.keep_apart(parts[0].thigh, parts[1].thigh);
   b.keep_apart(parts[0].calf, parts[1].calf);
@@ -310,4 +323,4 @@ Body make_body(BodyKind kind) {
   return kind == BodyKind::capsules ? capsule_body() : kind == BodyKind::cones ? cone_body() : cuboid_body();
 }
 
-}  // namespace marey
+}  // namespace marey::body

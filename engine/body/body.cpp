@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "cl_kernels/math/kinematics.h"
 #include "engine/geometry/rotations.hpp"
 
-namespace marey {
+namespace marey::body {
 
 BodyState Body::standing(float stature_m, const KnownMeasures& known) const {
   if (known.contains(0)) stature_m = known.at(0);
@@ -52,7 +51,7 @@ Joints Body::joints(const BodyState& state) const {
 }
 
 BodyState Body::with_legs_exchanged(BodyState state) const {
-  // Each leg's degrees of freedom stand together, in the same order and with mirrored signs.
+  // Each leg's degrees of freedom are consecutive, in the same order and with mirrored signs.
   const std::span dofs(model.dofs, model.dof_count);
   const auto first_of = [&](int limb) { return std::ranges::find(dofs, limb, &Dof::limb) - dofs.begin(); };
   const auto count = std::ranges::count(dofs, int{limb_left_leg}, &Dof::limb);
@@ -73,8 +72,8 @@ void place_root(BodyState& state, Vec3 pelvis, Vec3 up, Vec3 ahead) {
   std::fill_n(state.values + root_turn, 3, 0.0F);
 }
 
-Vec3 root_direction(const BodyState& state, Vec3 own) {
-  return rotated(math::shared_quaternion(state.root), own);
+Vec3 root_direction(const BodyState& state, Vec3 direction) {
+  return rotated(math::shared_quaternion(state.root), direction);
 }
 
-}  // namespace marey
+}  // namespace marey::body

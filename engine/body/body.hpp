@@ -5,22 +5,16 @@
 #include "cl_kernels/records/body.h"
 #include "engine/body/joints.hpp"
 
-namespace marey {
+namespace marey::body {
 
-enum class BodyKind {
-  capsules,  ///< 20 tapered capsules, 33 degrees of freedom.
-  cones,     ///< The P-APF paper's 10 truncated cones, 31 degrees of freedom.
-  cuboids,   ///< The PSO paper's 11 cuboids, 26 degrees of freedom.
-};
-
-/// One length of a body's shape as people have it: its mean and its standard deviation, over the stature.
+/// One length of a body's shape. Its mean and standard deviation among people are shares of the stature.
 struct Measure {
   std::string name;  ///< As shape files spell it.
   float mean;
   float deviation;
 };
 
-/// Some of a body's measures in metres, by their place in `Body::measures`.
+/// Some of a body's measures in metres, by their index in `Body::measures`.
 using KnownMeasures = std::map<int, float>;
 
 /// A body's description: the model that kernels read, and what only the host needs.
@@ -32,8 +26,8 @@ struct Body {
   /// Where the reported joints lie. A radius moves the point along its joint's z axis.
   std::array<Ball, joint_names.size()> landmarks;
 
-  /// A person standing at ease at the origin with z up and facing along x, and of average build in all
-  /// that is not `known`.
+  /// A person standing at ease at the origin with z up and facing along x, with average proportions for the
+  /// measures that are not `known`.
   [[nodiscard]] BodyState standing(float stature_m, const KnownMeasures& known = {}) const;
 
   /// How far the body's surface reaches along a direction.
@@ -44,7 +38,7 @@ struct Body {
 
   [[nodiscard]] Joints joints(const BodyState& state) const;
 
-  /// Each leg with the other's angles and their speeds.
+  /// Gives each leg the other's angles and velocities.
   [[nodiscard]] BodyState with_legs_exchanged(BodyState state) const;
 };
 
@@ -59,10 +53,10 @@ inline void set_root_position(BodyState& state, Vec3 position) {
   for (int axis = 0; axis < 3; ++axis) state.values[root_position + axis] = position[axis];
 }
 
-/// Puts the pelvis there, with the spine along the unit vector `up`, facing `ahead` as far as it can.
+/// Positions the pelvis, with the spine along the unit vector `up`, facing as nearly as possible `ahead`.
 void place_root(BodyState& state, Vec3 pelvis, Vec3 up, Vec3 ahead);
 
-/// A direction of the pelvis's own, in the world.
-Vec3 root_direction(const BodyState& state, Vec3 own);
+/// Turns a direction from the pelvis's frame into the world.
+Vec3 root_direction(const BodyState& state, Vec3 direction);
 
-}  // namespace marey
+}  // namespace marey::body

@@ -1,18 +1,18 @@
-// Poses as a user corrects them. The body's shape stays, and so do the limits of its joints.
+// Poses as a user corrects them. The body's shape and joint limits are kept.
 #pragma once
 
 #include "engine/body/body.hpp"
 
-namespace marey {
+namespace marey::body {
 
-/// One joint is drawn towards a place. The rest of its limb goes along, and the pelvis takes all with it.
-BodyState with_joint_at(const Body& body, const BodyState& state, int joint, Vec3 place);
+/// Drags one joint towards `target`. The rest of its limb follows, and the pelvis moves the whole body.
+BodyState with_joint_at(const Body& body, const BodyState& state, int joint, Vec3 target);
 
-/// The pose that has these joints, at rest. `state` gives those that are not known, and what joints leave
-/// open.
-BodyState posed_as(const Body& body, const BodyState& state, Joints joints);
+/// The pose at rest that has these joints. `state` supplies unknown joints, and angles that joints do not
+/// determine.
+BodyState pose_from_joints(const Body& body, const BodyState& state, Joints joints);
 
-/// For a body that was taken to face the other way.
+/// Exchanges left and right, for a body that was tracked facing backwards.
 Joints with_sides_swapped(Joints joints);
 
-}  // namespace marey
+}  // namespace marey::body

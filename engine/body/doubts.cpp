@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
-namespace marey {
+#include "engine/body/thresholds.hpp"
 
-void Doubts::Stretches::add(std::int64_t frame) {
+namespace marey::body {
+
+void Doubts::FrameRanges::add(std::int64_t frame) {
   constexpr std::size_t max_listed = 8;
   if (!listed.empty() && listed.back().second + 1 == frame) {
     listed.back().second = frame;
@@ -15,7 +17,7 @@ void Doubts::Stretches::add(std::int64_t frame) {
   }
 }
 
-std::string Doubts::Stretches::describe() const {
+std::string Doubts::FrameRanges::describe() const {
   std::vector<std::string> parts;
   parts.reserve(listed.size());
   for (const auto& [first, last] : listed)
@@ -27,9 +29,9 @@ std::string Doubts::Stretches::describe() const {
 
 void Doubts::add(const PoseRow& row) {
   if (!row.state) return nobody_.add(row.frame);
-  if (row.confidence < doubtful_confidence) return poor_fit_.add(row.frame);
+  if (row.confidence < thresholds.poor_overlap) return poor_fit_.add(row.frame);
   for (int limb = 0; limb < judged_limbs; ++limb) {
-    if (row.limb_confidence.at(limb) < doubtful_limb_confidence) limbs_.at(limb).add(row.frame);
+    if (row.limb_confidence.at(limb) < thresholds.poor_limb_confidence) limbs_.at(limb).add(row.frame);
   }
 }
 
@@ -47,4 +49,4 @@ std::vector<std::string> Doubts::describe() const {
   return lines;
 }
 
-}  // namespace marey
+}  // namespace marey::body

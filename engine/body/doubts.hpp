@@ -1,4 +1,4 @@
-// Which frames of a capture to distrust, in words.
+// Warnings that name the frames of a capture which should be distrusted.
 #pragma once
 
 #include <string>
@@ -6,22 +6,18 @@
 
 #include "engine/body/pose_row.hpp"
 
-namespace marey {
-
-/// Good fits have 0.8 and more on real footage; a body that is upside down can still come near this.
-inline constexpr float doubtful_confidence = 0.7F;
-inline constexpr float doubtful_limb_confidence = 0.4F;
+namespace marey::body {
 
 class Doubts {
  public:
   /// Rows come in order.
   void add(const PoseRow& row);
 
-  /// A line for each kind of doubt that came up, with its first few stretches of frames.
+  /// A line for each kind of doubt that came up, with its first few ranges of frames.
   [[nodiscard]] std::vector<std::string> describe() const;
 
  private:
-  struct Stretches {
+  struct FrameRanges {
     void add(std::int64_t frame);
     [[nodiscard]] std::string describe() const;
 
@@ -29,9 +25,9 @@ class Doubts {
     std::int64_t unlisted = 0;
   };
 
-  Stretches nobody_;
-  Stretches poor_fit_;
-  std::array<Stretches, judged_limbs> limbs_;
+  FrameRanges nobody_;
+  FrameRanges poor_fit_;
+  std::array<FrameRanges, judged_limbs> limbs_;
 };
 
-}  // namespace marey
+}  // namespace marey::body

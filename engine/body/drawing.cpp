@@ -7,7 +7,7 @@
 #include "engine/geometry/rig.hpp"
 #include "engine/opencv_views.hpp"
 
-namespace marey {
+namespace marey::body {
 namespace {
 
 using Polygon = std::vector<cv::Point2f>;
@@ -116,4 +116,4 @@ void draw_body(cv::Mat picture, float scale, BodyKind kind, std::span<const Draw
   draw_skeleton(picture, camera, joints, scale);
 }
 
-}  // namespace marey
+}  // namespace marey::body

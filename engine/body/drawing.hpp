@@ -7,7 +7,7 @@
 #include "engine/body/body.hpp"
 #include "marey/views.hpp"
 
-namespace marey {
+namespace marey::body {
 
 /// A convex polygon.
 std::vector<cv::Point2f> outline_of(BodyKind kind, const DrawnPart& part);
@@ -32,4 +32,4 @@ struct Overlap {
 void draw_body(cv::Mat picture, float scale, BodyKind kind, std::span<const DrawnPart> parts,
                const Camera& camera, const Joints& joints);
 
-}  // namespace marey
+}  // namespace marey::body

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace marey {
+namespace marey::body {
 namespace {
 
 float share(int part, int whole) { return static_cast<float>(part) / static_cast<float>(std::max(whole, 1)); }
@@ -12,17 +12,21 @@ float share(int part, int whole) { return static_cast<float>(part) / static_cast
 FitCounts sum_of(std::span<const FitCounts> bands) {
   FitCounts sum{};
   for (const FitCounts& band : bands) {
-    sum.foreground += band.foreground, sum.body += band.body, sum.seen += band.seen, sum.both += band.both;
+    sum.foreground += band.foreground;
+    sum.body += band.body;
+    sum.seen += band.seen;
+    sum.both += band.both;
     for (int i = 0; i < judged_limbs; ++i) {
       LimbCounts& limb = sum.limbs[i];
-      limb.area += band.limbs[i].area, limb.spilled += band.limbs[i].spilled,
-          limb.alone += band.limbs[i].alone;
+      limb.area += band.limbs[i].area;
+      limb.spilled += band.limbs[i].spilled;
+      limb.alone += band.limbs[i].alone;
     }
   }
   return sum;
 }
 
-/// A lost limb hides inside the silhouette, or hangs in the air. It takes two views to place one.
+/// A lost limb lies either behind other parts or on background. Two views must show it clear to confirm it.
 float limb_confidence(const std::vector<FitCounts>& views, int limb) {
   std::vector<float> exposures{0, 0};
   float spill = 0;
@@ -59,4 +63,4 @@ Fit::Fit(std::span<const FitCounts> bands) {
   for (int limb = 0; limb < judged_limbs; ++limb) limbs.at(limb) = limb_confidence(seeing, limb);
 }
 
-}  // namespace marey
+}  // namespace marey::body

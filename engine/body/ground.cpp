@@ -7,11 +7,12 @@
 #include "engine/geometry/median.hpp"
 #include "engine/geometry/rig.hpp"
 
-namespace marey {
+namespace marey::body {
 namespace {
 
 float cosine_of(float degrees) { return std::cos(degrees * static_cast<float>(CV_PI) / 180); }
 
+/// `axis` or its opposite, whichever points to the same side as `side`.
 Vec3 towards(Vec3 side, Vec3 axis) { return (dot(axis, side) < 0 ? -1.0F : 1.0F) * axis; }
 
 Vec3 nearest_axis(Vec3 direction) {
@@ -19,14 +20,15 @@ Vec3 nearest_axis(Vec3 direction) {
                                              [&](Vec3 axis) { return std::abs(dot(axis, direction)); }));
 }
 
-/// Then the world's axes are that camera's, and none need be vertical.
+/// If so, the world's axes are that camera's, and none of them need be vertical.
 bool has_camera_at_origin(const std::vector<Camera>& cameras) {
   const auto distance = [](const Camera& camera) { return length(position_of(camera)); };
   const auto [nearest, farthest] = std::ranges::minmax(cameras, {}, distance);
   return distance(nearest) <= 0.05F * distance(farthest);
 }
 
-/// Cameras on tripods do not roll, so one axis of each is horizontal. Nothing unless they bear that out.
+/// Cameras on tripods do not roll, so one axis of each is horizontal. Nothing if the cameras do not fit that
+/// assumption.
 std::optional<Vec3> up_of_level_cameras(const std::vector<Camera>& cameras, Vec3 guess) {
   cv::Matx33f scatter;
   for (const Camera& camera : cameras) {
@@ -44,7 +46,7 @@ std::optional<Vec3> up_of_level_cameras(const std::vector<Camera>& cameras, Vec3
   return towards(guess, {axes(2, 0), axes(2, 1), axes(2, 2)});
 }
 
-/// From the ankles to the middle of the trunk, which on the whole is how a person on their feet stands.
+/// From the ankles to the middle of the trunk, which on average is vertical for a person on their feet.
 Vec3 stance_of(const Joints& joints) {
   const auto at = [&](int joint) { return joints.at(joint); };
   return normalised(at(neck_joint) + at(pelvis_joint) - at(left_leg + 2) - at(right_leg + 2));
@@ -52,14 +54,14 @@ Vec3 stance_of(const Joints& joints) {
 
 }  // namespace
 
-Vec3 guess_up(const std::vector<Camera>& cameras, const Sighting* sighting) {
+Vec3 guess_up(const std::vector<Camera>& cameras, const multiview::CoarseHull* hull) {
   Vec3 image_up{};
   for (const Camera& camera : cameras) image_up += math::world_direction(&camera, {0, -1, 0});
   const Vec3 up = up_of_level_cameras(cameras, normalised(image_up)).value_or(normalised(image_up));
 
   // Upright cameras agree with each other. Cameras on their sides do not, and mostly stand above the subject.
   const bool are_upright = length(image_up) > 0.7F * static_cast<float>(cameras.size());
-  if (sighting == nullptr) {
+  if (hull == nullptr) {
     Vec3 backwards{};
     for (const Camera& camera : cameras) backwards += math::world_direction(&camera, {0, 0, -1});
     const Vec3 guess = are_upright ? up : normalised(backwards);
@@ -67,8 +69,8 @@ Vec3 guess_up(const std::vector<Camera>& cameras, const Sighting* sighting) {
   }
   if (are_upright) return up;
   Vec3 to_cameras{};
-  for (const Camera& camera : cameras) to_cameras += normalised(position_of(camera) - sighting->centre());
-  return towards(to_cameras, sighting->axes().front());
+  for (const Camera& camera : cameras) to_cameras += normalised(position_of(camera) - hull->centre());
+  return towards(to_cameras, hull->axes().front());
 }
 
 Vec3 refine_up(Vec3 guess, const std::vector<Camera>& cameras, const Body& body,
@@ -77,7 +79,7 @@ Vec3 refine_up(Vec3 guess, const std::vector<Camera>& cameras, const Body& body,
   Vec3 all{};
   for (const BodyState& pose : poses) all += stances.emplace_back(stance_of(body.joints(pose)));
 
-  // Someone who keeps one stance throughout, with the cameras above them, outweighs cameras that hang
+  // A constant stance with the cameras above it overrides the guess, which is wrong if the cameras hang
   // upside down or all lie on one side.
   Vec3 up = guess;
   const Vec3 pelvis = body.joints(poses.front())[pelvis_joint];
@@ -96,8 +98,8 @@ Vec3 refine_up(Vec3 guess, const std::vector<Camera>& cameras, const Body& body,
   // A rig that was calibrated on the floor has an axis vertical, and so have most others.
   const Vec3 axis = nearest_axis(up);
   const bool is_on_floor = ground_under(axis, body, poses).floor == 0;
-  const float leeway = is_on_floor ? 30.0F : has_camera_at_origin(cameras) ? 1.0F : 7.0F;
-  return dot(axis, up) > cosine_of(leeway) ? axis : up;
+  const float tolerance_deg = is_on_floor ? 30.0F : has_camera_at_origin(cameras) ? 1.0F : 7.0F;
+  return dot(axis, up) > cosine_of(tolerance_deg) ? axis : up;
 }
 
 std::string describe_direction(Vec3 direction) {
@@ -110,9 +112,9 @@ std::string describe_direction(Vec3 direction) {
 
 Ground ground_under(Vec3 up, const Body& body, std::span<const BodyState> poses) {
   std::vector<float> lowest;
-  for (const BodyState& pose : poses) lowest.push_back(-body.reach(pose, -1 * up));
+  for (const BodyState& pose : poses) lowest.push_back(-body.reach(pose, -up));
   const float floor = quantile(lowest, 0.25);
   return {up, std::abs(floor) < 0.15F ? 0 : floor};
 }
 
-}  // namespace marey
+}  // namespace marey::body

@@ -5,22 +5,22 @@
 
 #include "engine/body/body.hpp"
 #include "engine/body/pose_row.hpp"
-#include "engine/studio/sighting.hpp"
+#include "engine/multiview/coarse_hull.hpp"
 
-namespace marey {
+namespace marey::body {
 
-/// Roughly: from how the cameras stand and, where they lie on their sides, from a subject who does not.
-/// Without a sighting, the rig's axis that is nearest to what the cameras say.
-Vec3 guess_up(const std::vector<Camera>& cameras, const Sighting* sighting);
+/// A rough estimate from the cameras' orientations. If they lie on their sides, it is the hull's longest
+/// axis. Without a hull, it is snapped to the nearest axis of the rig.
+Vec3 guess_up(const std::vector<Camera>& cameras, const multiview::CoarseHull* hull);
 
-/// From how the subject balances in these poses, how level the cameras are, and the rig's own axes.
+/// Improves a guess from the subject's stance in these poses, the cameras' lack of roll, and the rig's axes.
 Vec3 refine_up(Vec3 guess, const std::vector<Camera>& cameras, const Body& body,
                std::span<const BodyState> poses);
 
 /// "-z" for an axis, else three numbers.
 std::string describe_direction(Vec3 direction);
 
-/// The floor is what the feet touch; 0 if they touch about that.
+/// The floor is where the body's lowest point usually lies. A height near 0 is taken to be 0.
 Ground ground_under(Vec3 up, const Body& body, std::span<const BodyState> poses);
 
-}  // namespace marey
+}  // namespace marey::body

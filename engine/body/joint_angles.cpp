@@ -2,7 +2,7 @@
 
 #include "engine/body/segments.hpp"
 
-namespace marey {
+namespace marey::body {
 namespace {
 
 /// In OpenSim's axes: x forward, y up, z to the right. The left side is mirrored onto the right.
@@ -19,8 +19,9 @@ std::array<float, 3> opensim_angles(Quaternion turn) {
 
 float angle_between(Vec3 a, Vec3 b) { return std::atan2(length(cross(a, b)), dot(a, b)); }
 
-/// Any three Euler angles have a lock within an arm's reach. These four have none: the direction is given
-/// by its angles to fixed axes, and the twist is undefined only opposite `half_raised`, across the head.
+/// Any three Euler angles have a gimbal lock within an arm's range. These four have none: the direction is
+/// given by its angles to fixed axes, and the twist is undefined only opposite `half_raised`, across the
+/// head.
 std::array<float, 4> shoulder_angles(Quaternion turn) {
   const Vec3 down{0, -1, 0};
   const Vec3 arm = rotated(turn, down);
@@ -66,4 +67,4 @@ std::vector<float> joint_angles(const Body& body, const BodyState& state) {
   return angles;
 }
 
-}  // namespace marey
+}  // namespace marey::body

@@ -6,7 +6,7 @@
 #include <map>
 #include <opencv2/core.hpp>
 
-namespace marey {
+namespace marey::body {
 namespace {
 
 /// The median time between rows that are in order; infinite for a single row.
@@ -62,9 +62,11 @@ JointError joint_error(const std::vector<JointsRow>& result, const std::vector<J
       if (!is_known((*row.joints)[i]) || (i == head_top_joint && joints && !is_found)) continue;
       const double mm = is_found ? 1000 * length((*joints)[i] - (*row.joints)[i]) : 1000;
       error.is_scored[i] = true;
-      error.all_mm += mm, ++all_count;
+      error.all_mm += mm;
+      ++all_count;
       if (i < left_arm) continue;
-      error.limbs_mm += mm, ++limb_count;
+      error.limbs_mm += mm;
+      ++limb_count;
       lost = lost || mm > 200;
     }
     error.lost_share += lost ? 1 : 0;
@@ -154,4 +156,4 @@ JointError error_after_alignment(std::vector<JointsRow> result, const std::vecto
   return joint_error(result, truth);
 }
 
-}  // namespace marey
+}  // namespace marey::body

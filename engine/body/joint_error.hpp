@@ -2,7 +2,7 @@
 
 #include "engine/body/joints.hpp"
 
-namespace marey {
+namespace marey::body {
 
 /// Over the frames and joints that have truth, with no alignment. A missing pose or joint counts as 1 m,
 /// and as lost; but a pose may lack the top of the head, as those of most other trackers do.
@@ -19,7 +19,7 @@ struct JointError {
 /// Rows are paired by their frame numbers.
 JointError joint_error(const std::vector<JointsRow>& result, const std::vector<JointsRow>& truth);
 
-/// Numbers the rows anew, so that those of the same time have the same frame. Truth that lies between the
+/// Renumbers the rows, so that those of the same time have the same frame. Truth that lies between the
 /// rows of a slower result is dropped.
 void pair_by_time(std::vector<JointsRow>& result, std::vector<JointsRow>& truth);
 
@@ -34,4 +34,4 @@ TurnedError error_under_best_turn(const std::vector<JointsRow>& result, const st
 /// After the rigid motion of the whole result that brings it nearest to the truth.
 JointError error_after_alignment(std::vector<JointsRow> result, const std::vector<JointsRow>& truth);
 
-}  // namespace marey
+}  // namespace marey::body

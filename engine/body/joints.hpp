@@ -1,20 +1,14 @@
-// The 15 joints that every body reports, and their CSV file.
+// The 15 joints that every body reports.
 #pragma once
 
 #include <cmath>
 
-#include "io/files.hpp"
-#include "marey/camera.hpp"
+#include "marey/body.hpp"
 
-namespace marey {
+namespace marey::body {
 
-inline constexpr std::array joint_names{"pelvis",      "neck",       "head_top",       "left_shoulder",
-                                        "left_elbow",  "left_wrist", "right_shoulder", "right_elbow",
-                                        "right_wrist", "left_hip",   "left_knee",      "left_ankle",
-                                        "right_hip",   "right_knee", "right_ankle"};
-
-/// Places in `joint_names`. Each limb's three joints follow one another, from the trunk outwards.
-enum JointPlace {
+/// Indices into `joint_names`. Each limb's three joints follow one another, from the trunk outwards.
+enum JointIndex {
   pelvis_joint = 0,
   neck_joint = 1,
   head_top_joint = 2,
@@ -30,7 +24,7 @@ struct Bone {
   Side side;
 };
 
-/// As skeletons are drawn: each from a joint that comes earlier.
+/// The lines of a drawn skeleton. Each starts at a joint of a lower index.
 inline constexpr std::array<Bone, 14> bones = [] {
   std::array<Bone, 14> all{
       {{pelvis_joint, neck_joint, Bone::middle}, {neck_joint, head_top_joint, Bone::middle}}};
@@ -43,9 +37,6 @@ inline constexpr std::array<Bone, 14> bones = [] {
   return all;
 }();
 
-/// In metres, in the rig's world frame. A joint that a file lacks is NaN.
-using Joints = std::array<Vec3, joint_names.size()>;
-
 inline bool is_known(Vec3 joint) { return std::isfinite(joint.x + joint.y + joint.z); }
 
 struct JointsRow {
@@ -55,10 +46,4 @@ struct JointsRow {
   float confidence = 0;
 };
 
-/// pelvis_x, pelvis_y and so on.
-std::vector<std::string> coordinate_columns();
-
-std::string joints_csv_header();
-std::string joints_csv_row(const JointsRow& row);
-
-}  // namespace marey
+}  // namespace marey::body

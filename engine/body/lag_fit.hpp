@@ -1,10 +1,10 @@
 // Finding a lag of a frame or two from a tracked body: the late view's outlines trail the moving limbs.
-// The survey cannot see so small a lag through real silhouettes' noise.
+// On real silhouettes, `check_views` is too noisy to find so small a lag.
 #pragma once
 
 #include "engine/body/outlines.hpp"
 
-namespace marey {
+namespace marey::body {
 
 class LagFit {
  public:
@@ -20,7 +20,7 @@ class LagFit {
  private:
   struct Point {
     float distance;  ///< From the body's outline, in aimed pixels.
-    float speed;     ///< Of that outline towards it, in those a frame.
+    float speed;     ///< Of that outline towards the point, in aimed pixels a frame.
   };
 
   static float frames_late(const std::vector<Point>& points);
@@ -28,4 +28,4 @@ class LagFit {
   std::vector<std::vector<Point>> points_;
 };
 
-}  // namespace marey
+}  // namespace marey::body

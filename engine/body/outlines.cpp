@@ -7,10 +7,10 @@
 #include "engine/opencv_views.hpp"
 #include "engine/ops/body_cues.hpp"
 
-namespace marey {
+namespace marey::body {
 namespace {
 
-/// Flips the regions of one value that are smaller than this.
+/// Removes the regions of foreground, or fills those of background, that are smaller than `min_area`.
 void drop_small(cv::Mat& mask, bool foreground, int min_area) {
   cv::Mat labels, sizes, centres;
   cv::connectedComponentsWithStats(foreground ? mask : ~mask, labels, sizes, centres, foreground ? 8 : 4);
@@ -20,7 +20,7 @@ void drop_small(cv::Mat& mask, bool foreground, int min_area) {
   }
 }
 
-/// The pixels along the subject's outline, and not around specks, or holes where they match the background.
+/// The pixels along the subject's outline, without those around specks and small holes.
 cv::Mat true_edges(GreyImage::ConstView aimed) {
   cv::Mat mask = as_mat(aimed) > 127;
   cv::morphologyEx(mask, mask, cv::MORPH_CLOSE, cv::Mat());
@@ -30,8 +30,8 @@ cv::Mat true_edges(GreyImage::ConstView aimed) {
   return mask;
 }
 
-/// Where coverage crosses a half between neighbouring pixels, on every fourth row and column. What may be
-/// a shadow may be clothing too, so there must be clear background beyond.
+/// Where coverage crosses a half between neighbouring pixels, on every fourth row and column. Grey pixels may
+/// be shadow or clothing, so a point counts only with clear background beyond it.
 std::vector<Vec2> outline_of(GreyImage::ConstView aimed) {
   constexpr int beyond = 2, clear = 48;
   const cv::Mat edges = true_edges(aimed);
@@ -47,8 +47,10 @@ std::vector<Vec2> outline_of(GreyImage::ConstView aimed) {
         {math::to_real(x) + 0.5F + t * math::to_real(dx), math::to_real(y) + 0.5F + t * math::to_real(dy)});
   };
   for (int line = 0; line < aimed_side; line += 4) {
-    for (int i = beyond; i + beyond < aimed_side; ++i)
-      add_crossing(i, line, 1, 0), add_crossing(line, i, 0, 1);
+    for (int i = beyond; i + beyond < aimed_side; ++i) {
+      add_crossing(i, line, 1, 0);
+      add_crossing(line, i, 0, 1);
+    }
   }
   return points;
 }
@@ -61,16 +63,16 @@ float cuboid_reach(const ProjectedPart& cuboid, Vec2 normal) {
 
 }  // namespace
 
-std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, const Studio& studio,
-                                         const BodyState& pose) {
-  const int count = static_cast<int>(studio.cameras.size());
+std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes,
+                                         const multiview::CameraSetup& setup, const BodyState& pose) {
+  const int count = static_cast<int>(setup.cameras.size());
   const Size size{aimed_side, count * aimed_side};
   std::vector<std::uint8_t> pixels(size.area());
   std::vector<Aim> aims(count);
   detail::Scratch scratch;
   HostContext host(scratch, {});
   const GreyImage::View aimed{pixels.data(), size};
-  AimViews{studio.up}.on_host(host, silhouettes, studio.cameras, pose, aimed, aims);
+  AimViews{setup.up}.on_host(host, silhouettes, setup.cameras, pose, aimed, aims);
   std::vector<AimedOutline> outlines;
   for (int view = 0; view < count; ++view)
     outlines.push_back({aims[view], outline_of({aimed.row(view * aimed_side), {aimed_side, aimed_side}})});
@@ -106,14 +108,18 @@ std::vector<ProjectedPart> project_parts(const BodyModel& model, std::span<const
   return parts;
 }
 
-Nearest::Nearest(Vec2 point, std::span<const ProjectedPart> parts) {
+NearestOutlinePoint::NearestOutlinePoint(Vec2 point, std::span<const ProjectedPart> parts) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    const Nearest own = parts[i].is_cuboid ? on_cuboid(point, parts[i]) : on_capsule(point, parts[i]);
-    if (own.distance < distance) *this = own, part = i;
+    const NearestOutlinePoint own =
+        parts[i].is_cuboid ? on_cuboid(point, parts[i]) : on_capsule(point, parts[i]);
+    if (own.distance < distance) {
+      *this = own;
+      part = i;
+    }
   }
 }
 
-Nearest Nearest::on_capsule(Vec2 point, const ProjectedPart& capsule) {
+NearestOutlinePoint NearestOutlinePoint::on_capsule(Vec2 point, const ProjectedPart& capsule) {
   const auto& [a, b, radii, unused] = capsule.points;
   const Vec2 axis = b - a;
   const Vec2 to_point = point - a;
@@ -121,7 +127,7 @@ Nearest Nearest::on_capsule(Vec2 point, const ProjectedPart& capsule) {
   const float growth = radii.y - radii.x;
   const float lean = std::abs(to_point.x * axis.y - to_point.y * axis.x) * growth /
                      std::sqrt(std::max(length2 - growth * growth, 1e-6F));
-  Nearest nearest;
+  NearestOutlinePoint nearest;
   nearest.along_ = std::clamp((dot(to_point, axis) + lean) / length2, 0.0F, 1.0F);
   const Vec2 out = to_point - nearest.along_ * axis;
   const float from_axis = length(out) + 1e-6F;
@@ -130,8 +136,8 @@ Nearest Nearest::on_capsule(Vec2 point, const ProjectedPart& capsule) {
   return nearest;
 }
 
-Nearest Nearest::on_cuboid(Vec2 point, const ProjectedPart& cuboid) {
-  Nearest nearest;
+NearestOutlinePoint NearestOutlinePoint::on_cuboid(Vec2 point, const ProjectedPart& cuboid) {
+  NearestOutlinePoint nearest;
   nearest.distance = -1e9F;
   const Vec2 to_point = point - cuboid.points[0];
   for (const int i : {1, 2, 3}) {
@@ -140,14 +146,16 @@ Nearest Nearest::on_cuboid(Vec2 point, const ProjectedPart& cuboid) {
     const float side = std::copysign(1 / size, dot(to_point, {edge.y, -edge.x}));
     const Vec2 normal{side * edge.y, -side * edge.x};
     if (const float beyond = dot(normal, point) - cuboid_reach(cuboid, normal); beyond > nearest.distance) {
-      nearest.distance = beyond, nearest.normal_ = normal, nearest.edge_ = i;
+      nearest.distance = beyond;
+      nearest.normal_ = normal;
+      nearest.edge_ = i;
       nearest.along_ = std::clamp(dot(to_point, edge) / (size * size), -1.0F, 1.0F);
     }
   }
   return nearest;
 }
 
-float Nearest::reach(const ProjectedPart& moved) const {
+float NearestOutlinePoint::reach(const ProjectedPart& moved) const {
   if (moved.is_cuboid) {
     const float tilt = dot(normal_, moved.points.at(edge_));
     return cuboid_reach(moved, normal_) - std::abs(tilt) + along_ * tilt;
@@ -156,4 +164,4 @@ float Nearest::reach(const ProjectedPart& moved) const {
   return std::lerp(dot(normal_, a) + radii.x, dot(normal_, b) + radii.y, along_);
 }
 
-}  // namespace marey
+}  // namespace marey::body

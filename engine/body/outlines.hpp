@@ -3,17 +3,17 @@
 
 #include "cl_kernels/math/projection.h"
 #include "engine/body/body.hpp"
-#include "engine/studio/studio.hpp"
+#include "engine/multiview/camera_setup.hpp"
 
-namespace marey {
+namespace marey::body {
 
 struct AimedOutline {
   Aim aim;
   std::vector<Vec2> points;
 };
 
-std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes, const Studio& studio,
-                                         const BodyState& pose);
+std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes,
+                                         const multiview::CameraSetup& setup, const BodyState& pose);
 
 struct ProjectedPart {
   bool is_cuboid;
@@ -26,25 +26,25 @@ std::vector<ProjectedPart> project_parts(const BodyModel& model, std::span<const
                                          const Aim& aim);
 
 /// Where the body's outline is nearest to a point.
-class Nearest {
+class NearestOutlinePoint {
  public:
-  Nearest(Vec2 point, std::span<const ProjectedPart> parts);
+  NearestOutlinePoint(Vec2 point, std::span<const ProjectedPart> parts);
 
-  /// How far that place of the part lies along its normal, once the part has moved a little. Its changes
-  /// are those of the distance, negated.
+  /// This outline point's position along its normal after its part has moved a little. It grows as `distance`
+  /// shrinks, which gives the distance's derivatives.
   [[nodiscard]] float reach(const ProjectedPart& moved) const;
 
   float distance = 1e9F;  ///< In pixels; negative inside the body.
   std::size_t part = 0;
 
  private:
-  Nearest() = default;
-  static Nearest on_capsule(Vec2 point, const ProjectedPart& capsule);
-  static Nearest on_cuboid(Vec2 point, const ProjectedPart& cuboid);
+  NearestOutlinePoint() = default;
+  static NearestOutlinePoint on_capsule(Vec2 point, const ProjectedPart& capsule);
+  static NearestOutlinePoint on_cuboid(Vec2 point, const ProjectedPart& cuboid);
 
   Vec2 normal_{};
-  float along_ = 0;  ///< The capsule's axis, or the cuboid's edge.
+  float along_ = 0;  ///< The position along the capsule's axis, or the cuboid's edge.
   int edge_ = 0;
 };
 
-}  // namespace marey
+}  // namespace marey::body

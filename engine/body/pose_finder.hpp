@@ -1,44 +1,38 @@
-// Finding a pose with no earlier pose to go on.
+// Finding a pose without an earlier one.
 #pragma once
 
-#include "engine/body/fit.hpp"
+#include "engine/body/initial_track.hpp"
 #include "engine/body/tracker.hpp"
-#include "engine/studio/sighting.hpp"
-#include "marey/engine.hpp"
+#include "engine/multiview/coarse_hull.hpp"
 
-namespace marey {
+namespace marey::body {
 
-struct FittedPose {
-  BodyState state;
-  Fit fit;
-};
-
-/// Runs the tracker's own graph, with the span cost, one frame at a time and from states that it makes up.
+/// Runs the tracker's graph with the span cost on single frames, from any state.
 class PoseFinder {
  public:
-  PoseFinder(const Engine& engine, const Studio& studio, const ImageSetShape& images, const Body& body,
-             std::uint32_t seed);
+  PoseFinder(const Engine& engine, const multiview::CameraSetup& setup, const ImageSetShape& images,
+             const Body& body, std::uint32_t seed);
 
   /// Rough poses of a body of this shape in the hull: several headings, and either way up unless it is
   /// `upright`. The best comes first.
-  std::vector<FittedPose> sketch(const Buffer<GreySet>& images, const Sighting& sighting, BodyState shape,
-                                 bool upright);
+  std::vector<FittedPose> rough_poses(const Buffer<GreySet>& images, const multiview::CoarseHull& hull,
+                                      BodyState shape, bool upright);
 
-  /// Searches one frame again and again, each time half as boldly.
-  FittedPose settle(BodyState state, const Buffer<GreySet>& images, float boldness);
+  /// Searches one frame repeatedly. `boldness` widens the first search, and halves for each further one.
+  FittedPose refine(BodyState state, const Buffer<GreySet>& images, float boldness);
 
   /// One ordinary step of tracking.
-  FittedPose follow(const BodyState& state, const Buffer<GreySet>& images);
+  FittedPose track(const BodyState& state, const Buffer<GreySet>& images);
 
-  /// The first step from a pose whose velocity is not known.
-  FittedPose set_off(const BodyState& state, const Buffer<GreySet>& images);
+  /// The first step from a pose whose velocity is not known. It searches more widely, and sets the velocity.
+  FittedPose track_from_rest(const BodyState& state, const Buffer<GreySet>& images);
 
  private:
-  struct Stepper {
-    Stepper(const Engine& engine, const Studio& studio, const ImageSetShape& images, const Body& body,
-            const TrackerOptions& options);
+  struct FrameTracker {
+    FrameTracker(const Engine& engine, const multiview::CameraSetup& setup, const ImageSetShape& images,
+                 const Body& body, const TrackerOptions& options);
     FittedPose step(const BodyState& state, const Buffer<GreySet>& images);
-    FittedPose settle(BodyState state, const Buffer<GreySet>& images, float boldness);
+    FittedPose refine(BodyState state, const Buffer<GreySet>& images, float boldness);
 
     TrackerValues values;
     std::optional<Pipeline> pipeline;
@@ -46,8 +40,8 @@ class PoseFinder {
 
   Vec3 up_;
   std::uint32_t seed_;
-  Stepper rough_;
-  Stepper fine_;
+  FrameTracker rough_;
+  FrameTracker fine_;
 };
 
-}  // namespace marey
+}  // namespace marey::body

@@ -8,7 +8,7 @@
 #include "cl_kernels/records/body.h"
 #include "marey/vectors.hpp"
 
-namespace marey {
+namespace marey::body {
 
 struct PoseRow {
   std::int64_t frame = 0;
@@ -23,4 +23,4 @@ struct Ground {
   float floor = 0;  ///< Its height along `up`, in metres.
 };
 
-}  // namespace marey
+}  // namespace marey::body

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "marey/engine.hpp"
-
-namespace marey {
+namespace marey::body {
 namespace {
 
 constexpr uint whole_body = (1U << limb_count) - 1;
@@ -36,7 +34,7 @@ std::vector<Proposal> crossover_layers(Annealing a) {
   return layers;
 }
 
-/// Reseeds from layer `first` on, but for the last few, in which a limb that it finds has to settle.
+/// Reseeds from layer `first` on, except in the last `settling` layers, which refine what reseeding found.
 std::vector<Proposal> with_reseeding(std::vector<Proposal> layers, float share, int first, int settling) {
   for (int layer = first; layer < std::ssize(layers) - settling; ++layer) layers[layer].reseeding = share;
   return layers;
@@ -53,7 +51,7 @@ SearchPlan annealed(int particles, int layers) {
   return {stage};
 }
 
-/// A better limb stands out only once the rest of the body has narrowed down, so reseeding starts late.
+/// A better limb shows in the cost only once the rest of the body has converged, so reseeding starts late.
 SearchPlan crossover(int particles, int layers) {
   return {
       {"anneal",
@@ -71,7 +69,7 @@ SearchPlan limb_by_limb(int particles, int layers, int dofs) {
       {"trunk", crossover_layers({around_mean, 1U << limb_trunk, 3 * few, half, 0.3F}), survival},
       {"head", crossover_layers({around_mean, 1U << limb_head, few, 2, 0.7F}), survival}};
   for (const int limb : {limb_left_leg, limb_right_leg, limb_left_arm, limb_right_arm}) {
-    // An arm has more places to be than a leg.
+    // An arm has a wider range than a leg.
     const int count = (limb < limb_left_leg ? 4 : 2) * few;
     const auto annealing = crossover_layers({around_best, 1U << limb, count, half + 2, 1});
     plan.push_back({"limb", with_reseeding(annealing, 0.7F, 0, 3), survival});
@@ -93,16 +91,16 @@ bool suits_large_batches(const Engine& engine) {
          engine.options().placement != Placement::host;
 }
 
-int usual_particles(Search search) {
-  return search == Search::annealed ? 200 : search == Search::limbs ? 192 : 2000;
+int usual_particles(BodySearch search) {
+  return search == BodySearch::annealed ? 200 : search == BodySearch::limbs ? 192 : 2000;
 }
 
-int usual_layers(Search search) { return search == Search::limbs ? 8 : is_swarm(search) ? 20 : 10; }
+int usual_layers(BodySearch search) { return search == BodySearch::limbs ? 8 : is_swarm(search) ? 20 : 10; }
 
-SearchPlan plan_search(Search search, int particles, int layers, int dofs) {
-  SearchPlan plan = search == Search::annealed ? annealed(particles, layers)
-                    : search == Search::limbs  ? limb_by_limb(particles, layers, dofs)
-                                               : crossover(particles, layers);
+SearchPlan plan_search(BodySearch search, int particles, int layers, int dofs) {
+  SearchPlan plan = search == BodySearch::annealed ? annealed(particles, layers)
+                    : search == BodySearch::limbs  ? limb_by_limb(particles, layers, dofs)
+                                                   : crossover(particles, layers);
   uint salt = 0;
   for (SearchStage& stage : plan) {
     for (Proposal& layer : stage.layers) layer.salt = salt++;
@@ -110,8 +108,8 @@ SearchPlan plan_search(Search search, int particles, int layers, int dofs) {
   return plan;
 }
 
-std::vector<SwarmWave> plan_swarm(Search search, int particles, int iterations) {
-  const int count = search == Search::asynchronous ? std::clamp(particles / 16, 1, 4) : 1;
+std::vector<SwarmWave> plan_swarm(BodySearch search, int particles, int iterations) {
+  const int count = search == BodySearch::asynchronous ? std::clamp(particles / 16, 1, 4) : 1;
   std::vector<SwarmWave> waves;
   uint salt = 0;
   for (int i = 0; i < count; ++i) {
@@ -122,7 +120,7 @@ std::vector<SwarmWave> plan_swarm(Search search, int particles, int iterations) 
                     .noise = 1,
                     .clamps = 1,
                     .salt = salt++};
-    // The swarm has only a few moves to gather in, so its inertia falls.
+    // The swarm has only a few moves to converge in, so its inertia falls.
     for (int move = 1; move < iterations; ++move) {
       const float done = static_cast<float>(move) / static_cast<float>(iterations);
       wave.moves.push_back({std::lerp(0.6F, 0.2F, done), 1.5F, 1.5F, move > 1 ? 1 : 0, salt++});
@@ -131,4 +129,4 @@ std::vector<SwarmWave> plan_swarm(Search search, int particles, int iterations) 
   return waves;
 }
 
-}  // namespace marey
+}  // namespace marey::body

@@ -5,41 +5,33 @@
 #include <vector>
 
 #include "cl_kernels/records/body.h"
+#include "marey/body.hpp"
 
-namespace marey {
+namespace marey::body {
 
-class Engine;
-
-enum class Search {
-  annealed,      ///< The paper's annealed particle filter.
-  crossover,     ///< The same with noise from the particles' own spread, and limbs swapped between them.
-  limbs,         ///< Many small batches: the whole body, the trunk, each limb, and a refinement.
-  synchronous,   ///< A particle swarm that learns of a new global best once in each iteration.
-  asynchronous,  ///< One that moves in waves, each of which knows what the waves before it found.
-};
-
-inline bool is_swarm(Search search) { return search >= Search::synchronous; }
+inline bool is_swarm(BodySearch search) { return search >= BodySearch::synchronous; }
 
 /// The estimate is the last batch's weighted mean, not its best.
-inline bool estimates_by_mean(Search search) { return search < Search::limbs; }
+inline bool estimates_by_mean(BodySearch search) { return search < BodySearch::limbs; }
 
 struct SearchStage {
   std::string name;
   std::vector<Proposal> layers;
-  float survival;
+  float survival;  ///< The share of particles that resampling keeps.
 };
 
 using SearchPlan = std::vector<SearchStage>;
 
-/// Whether the engine is better at a few large batches than at many small ones.
+/// True on a GPU, where a few large batches are faster than many small ones.
 bool suits_large_batches(const Engine& engine);
 
-/// The budget that a search takes when it is given none.
-int usual_particles(Search search);
-int usual_layers(Search search);
+/// The defaults of each search.
+int usual_particles(BodySearch search);
+int usual_layers(BodySearch search);
 
-/// For `Search::limbs`, `particles` and `layers` are those of the whole-body stage; the others follow.
-SearchPlan plan_search(Search search, int particles, int layers, int dofs);
+/// For `BodySearch::limbs`, `particles` and `layers` are those of the whole-body stage; the other stages
+/// scale with them.
+SearchPlan plan_search(BodySearch search, int particles, int layers, int dofs);
 
 /// One wave of a swarm: how it is scattered, and how it then moves in each iteration but the first.
 struct SwarmWave {
@@ -47,6 +39,6 @@ struct SwarmWave {
   std::vector<SwarmStep> moves;
 };
 
-std::vector<SwarmWave> plan_swarm(Search search, int particles, int iterations);
+std::vector<SwarmWave> plan_swarm(BodySearch search, int particles, int iterations);
 
-}  // namespace marey
+}  // namespace marey::body

@@ -1,13 +1,12 @@
 // The rigid segments that every body has, each named after the joint that it hangs from.
 #pragma once
 
-#include "cl_kernels/math/kinematics.h"
 #include "engine/body/body.hpp"
 #include "engine/geometry/rotations.hpp"
 
-namespace marey {
+namespace marey::body {
 
-/// Places in a model's joints. A side's segments follow one another, as in `SideSegment`.
+/// Indices into a model's joints. A side's segments follow one another, as in `SideSegment`.
 enum Segment { pelvis_segment, chest_segment, head_segment, left_side = 3, right_side = 9 };
 enum SideSegment { at_clavicle, at_shoulder, at_elbow, at_hip, at_knee, at_ankle };
 
@@ -23,4 +22,4 @@ inline SegmentFrames segment_frames(const Body& body, const BodyState& state) {
   return frames;
 }
 
-}  // namespace marey
+}  // namespace marey::body

@@ -4,44 +4,44 @@
 
 #include "marey/parallel.hpp"
 
-namespace marey {
+namespace marey::body {
 namespace {
 
 using Matrix = cv::Matx<double, value_slots, value_slots>;
 using Vector = cv::Matx<double, value_slots, 1>;
 
-constexpr float nudge = 2e-3F;
+constexpr float epsilon = 2e-3F;
 
 struct NormalEquations {
   Matrix matrix;
-  Vector side;
+  Vector rhs;
 
   /// Adds weight * (residual + sum of slope * step)^2, over the values with a slope.
-  void add(std::span<const std::pair<int, double>> slopes, double residual, double weight) {
-    for (const auto& [row, slope] : slopes) {
-      side(row) -= weight * slope * residual;
-      for (const auto& [column, other] : slopes) matrix(row, column) += weight * slope * other;
+  void add(std::span<const std::pair<int, double>> derivatives, double residual, double weight) {
+    for (const auto& [row, derivative] : derivatives) {
+      rhs(row) -= weight * derivative * residual;
+      for (const auto& [column, other] : derivatives) matrix(row, column) += weight * derivative * other;
     }
   }
-  void add_pull(int value, double residual, double weight) {
+  void add_prior(int value, double residual, double weight) {
     add(std::array{std::pair{value, 1.0}}, residual, weight);
   }
 };
 
-void add_outlines(const Body& body, const Keyframe& keyframe, std::span<const BodyState> nudged,
+void add_outlines(const Body& body, const Keyframe& keyframe, std::span<const BodyState> perturbed,
                   NormalEquations& equations) {
   const auto spheres = spheres_of(body.model, keyframe.state);
-  std::vector<std::vector<math::Sphere>> nudged_spheres;
-  for (const BodyState& state : nudged) nudged_spheres.push_back(spheres_of(body.model, state));
+  std::vector<std::vector<math::Sphere>> perturbed_spheres;
+  for (const BodyState& state : perturbed) perturbed_spheres.push_back(spheres_of(body.model, state));
 
   constexpr double far = 8 * 8 * 8 * 8;
-  std::vector<std::pair<int, double>> slopes;
+  std::vector<std::pair<int, double>> derivatives;
   for (const AimedOutline& view : keyframe.views) {
     // Only a few values move each part.
     const auto parts = project_parts(body.model, spheres, view.aim);
     std::vector<std::vector<std::pair<int, ProjectedPart>>> moved(parts.size());
-    for (int value = 0; value < std::ssize(nudged); ++value) {
-      const auto others = project_parts(body.model, nudged_spheres[value], view.aim);
+    for (int value = 0; value < std::ssize(perturbed); ++value) {
+      const auto others = project_parts(body.model, perturbed_spheres[value], view.aim);
       for (std::size_t part = 0; part < parts.size(); ++part) {
         if (others[part] != parts[part]) moved[part].emplace_back(value, others[part]);
       }
@@ -50,59 +50,59 @@ void add_outlines(const Body& body, const Keyframe& keyframe, std::span<const Bo
     // Weights make the loss grow like the distance itself, which is the area between the outlines, and
     // then level off for points that belong to something else.
     for (const Vec2& point : view.points) {
-      const Nearest nearest(point, parts);
+      const NearestOutlinePoint nearest(point, parts);
       const double d2 = nearest.distance * nearest.distance;
       if (d2 > 400) continue;
       const float reach = nearest.reach(parts[nearest.part]);
-      slopes.clear();
+      derivatives.clear();
       for (const auto& [value, part] : moved[nearest.part])
-        slopes.emplace_back(value, (reach - nearest.reach(part)) / nudge);
+        derivatives.emplace_back(value, (reach - nearest.reach(part)) / epsilon);
       equations.add(
-          slopes, nearest.distance,
+          derivatives, nearest.distance,
           4.0 / static_cast<double>(keyframe.views.size()) / std::sqrt(1 + d2) / (1 + d2 * d2 / far));
     }
   }
 }
 
-void add_joints(const Body& body, const Keyframe& keyframe, std::span<const BodyState> nudged,
+void add_joints(const Body& body, const Keyframe& keyframe, std::span<const BodyState> perturbed,
                 NormalEquations& equations) {
   constexpr double weight = 1 / (0.002 * 0.002);
   const Joints joints = body.joints(keyframe.state);
   std::vector<Joints> moved;
-  for (const BodyState& state : nudged) moved.push_back(body.joints(state));
+  for (const BodyState& state : perturbed) moved.push_back(body.joints(state));
   for (std::size_t i = 0; i < 3 * joints.size(); ++i) {
     const auto of = [i](const Joints& some) { return some[i / 3][i % 3]; };
     if (std::isnan(of(*keyframe.joints))) continue;
-    std::vector<std::pair<int, double>> slopes;
+    std::vector<std::pair<int, double>> derivatives;
     for (int value = 0; value < std::ssize(moved); ++value)
-      slopes.emplace_back(value, (of(moved[value]) - of(joints)) / nudge);
-    equations.add(slopes, of(joints) - of(*keyframe.joints), weight);
+      derivatives.emplace_back(value, (of(moved[value]) - of(joints)) / epsilon);
+    equations.add(derivatives, of(joints) - of(*keyframe.joints), weight);
   }
 }
 
 NormalEquations keyframe_equations(const Body& body, const Keyframe& keyframe) {
-  std::vector<BodyState> nudged(pose_slots + body.measures.size(), keyframe.state);
-  for (std::size_t value = 0; value < nudged.size(); ++value) nudged[value].values[value] += nudge;
+  std::vector<BodyState> perturbed(pose_slots + body.measures.size(), keyframe.state);
+  for (std::size_t value = 0; value < perturbed.size(); ++value) perturbed[value].values[value] += epsilon;
   NormalEquations equations;
-  add_outlines(body, keyframe, nudged, equations);
-  if (keyframe.joints) add_joints(body, keyframe, nudged, equations);
+  add_outlines(body, keyframe, perturbed, equations);
+  if (keyframe.joints) add_joints(body, keyframe, perturbed, equations);
 
-  // Joints lean towards neutral, and damping holds what the outlines say nothing about.
+  // A prior pulls joints towards neutral, and damping keeps unobserved values in place.
   for (int dof = 0; dof < pose_slots; ++dof) {
     const bool exists = dof < body.model.dof_count;
     const Dof& d = body.model.dofs[dof];
-    if (exists) equations.add_pull(dof, keyframe.state.values[dof] - d.neutral, 400 * d.stiffness);
-    equations.add_pull(dof, 0, exists ? 0.5 / (d.spread * d.spread) : 1);
+    if (exists) equations.add_prior(dof, keyframe.state.values[dof] - d.neutral, 400 * d.stiffness);
+    equations.add_prior(dof, 0, exists ? 0.5 / (d.spread * d.spread) : 1);
   }
   return equations;
 }
 
-/// People's proportions, which settle what outlines cannot: where a joint lies inside a limb.
+/// A prior on human proportions. It decides what outlines cannot, such as where a joint lies inside a limb.
 NormalEquations proportion_equations(const Body& body, const BodyState& state, const KnownMeasures& known) {
   NormalEquations equations;
   const double stature = state.values[stature_value];
   for (int i = 0; i < shape_slots; ++i) {
-    equations.add_pull(pose_slots + i, 0, known.contains(i) ? 1e14 : 1e3);
+    equations.add_prior(pose_slots + i, 0, known.contains(i) ? 1e14 : 1e3);
     if (i == 0 || i >= std::ssize(body.measures)) continue;
     const Measure& measure = body.measures[i];
     equations.add(
@@ -114,8 +114,9 @@ NormalEquations proportion_equations(const Body& body, const BodyState& state, c
 
 }  // namespace
 
-Keyframe::Keyframe(const BodyState& pose, const GreySet::ConstView& silhouettes, const Studio& studio)
-    : state(pose), views(aimed_outlines(silhouettes, studio, pose)) {}
+Keyframe::Keyframe(const BodyState& pose, const GreySet::ConstView& silhouettes,
+                   const multiview::CameraSetup& setup)
+    : state(pose), views(aimed_outlines(silhouettes, setup, pose)) {}
 
 void copy_shape(const BodyState& from, BodyState& to) {
   std::copy_n(from.values + pose_slots, shape_slots, to.values + pose_slots);
@@ -132,24 +133,25 @@ void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasu
   const double frame_weight = 0.25 / std::sqrt(count);
 
   for (int iteration = 0; iteration < iterations; ++iteration) {
-    // Eliminate each pose: its step is column 0 of `response`, less the other columns times the shape's step.
+    // Eliminate each pose by its Schur complement. Its step is column 0 of its response, less the other
+    // columns times the shape's step.
     std::vector<cv::Mat> responses(count);
     std::vector<cv::Mat> reduced(count);
-    const auto with_side_first = [&](const NormalEquations& equations) {
+    const auto with_rhs_first = [&](const NormalEquations& equations) {
       cv::Mat joined;
-      cv::hconcat(cv::Mat(equations.side), cv::Mat(equations.matrix).colRange(shape), joined);
+      cv::hconcat(cv::Mat(equations.rhs), cv::Mat(equations.matrix).colRange(shape), joined);
       return joined;
     };
     parallel_for(count, 1, [&](int begin, int end) {
       for (int i = begin; i < end; ++i) {
         const NormalEquations equations = keyframe_equations(body, keyframes[i]);
         const cv::Mat matrix(equations.matrix);
-        const cv::Mat joined = with_side_first(equations);
+        const cv::Mat joined = with_rhs_first(equations);
         cv::solve(matrix(pose, pose), joined.rowRange(pose), responses[i], cv::DECOMP_CHOLESKY);
         reduced[i] = joined.rowRange(shape) - matrix(shape, pose) * responses[i];
       }
     });
-    cv::Mat system = with_side_first(proportion_equations(body, fitted, known)).rowRange(shape);
+    cv::Mat system = with_rhs_first(proportion_equations(body, fitted, known)).rowRange(shape);
     for (const cv::Mat& part : reduced) system += frame_weight * part;
     cv::Mat step;
     if (!cv::solve(system.colRange(1, system.cols), system.col(0), step, cv::DECOMP_CHOLESKY)) return;
@@ -176,13 +178,13 @@ void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasu
   }
 }
 
-bool hold_overstretched_reach(const Body& body, BodyState& state, KnownMeasures& known) {
+bool limit_hand_reach(const Body& body, BodyState& state, KnownMeasures& known) {
   const auto reach = std::ranges::find(body.measures, "reach", &Measure::name);
-  const int place = static_cast<int>(reach - body.measures.begin());
+  const int index = static_cast<int>(reach - body.measures.begin());
   const float stature = state.values[stature_value];
-  float& length = state.values[pose_slots + place];
-  if (known.contains(place) || length < (reach->mean + 3 * reach->deviation) * stature) return false;
-  known[place] = length = reach->mean * stature;
+  float& length = state.values[pose_slots + index];
+  if (known.contains(index) || length < (reach->mean + 3 * reach->deviation) * stature) return false;
+  known[index] = length = reach->mean * stature;
   return true;
 }
 
@@ -193,7 +195,7 @@ BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasu
   Keyframe keyframe(body.standing(std::clamp(length(spine) / 0.285F, 0.6F, 2.4F), known));
   place_root(keyframe.state, pelvis, normalised(spine), cross(at(left_leg) - at(right_leg), spine));
 
-  // The joints lead the body there from where it stands, so that no step has far to go.
+  // Move the targets in stages from the standing pose, so that each solve starts near its solution.
   constexpr int stages = 12;
   const Joints standing = body.joints(keyframe.state);
   keyframe.joints.emplace();
@@ -207,4 +209,4 @@ BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasu
   return keyframe.state;
 }
 
-}  // namespace marey
+}  // namespace marey::body

@@ -6,12 +6,12 @@
 
 #include "engine/body/outlines.hpp"
 
-namespace marey {
+namespace marey::body {
 
 /// A tracked pose, with the silhouettes' outlines in views aimed at it.
 struct Keyframe {
   explicit Keyframe(const BodyState& pose) : state(pose) {}
-  Keyframe(const BodyState& pose, const GreySet::ConstView& silhouettes, const Studio& studio);
+  Keyframe(const BodyState& pose, const GreySet::ConstView& silhouettes, const multiview::CameraSetup& setup);
 
   BodyState state;
   std::vector<AimedOutline> views;
@@ -21,13 +21,13 @@ struct Keyframe {
 /// Gives all keyframes one shape, starting from the first one's, and adjusts their poses to it.
 void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasures& known, int iterations);
 
-/// Outlines draw a hand out and never push it in, so one wrongly placed arm can stretch it. If the hand
-/// reaches further than people's do, this sets the usual length and makes it known.
-bool hold_overstretched_reach(const Body& body, BodyState& state, KnownMeasures& known);
+/// Outline points can lengthen a hand but never shorten it, so one misplaced arm can stretch it. If it is
+/// implausibly long, this resets it to the mean, adds it to `known` and returns true.
+bool limit_hand_reach(const Body& body, BodyState& state, KnownMeasures& known);
 
-/// The pose and the bone lengths that have these joints. It takes at least both hips and both shoulders.
+/// The pose and the bone lengths that have these joints. It needs at least both hips and both shoulders.
 BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasures& known);
 
 void copy_shape(const BodyState& from, BodyState& to);
 
-}  // namespace marey
+}  // namespace marey::body

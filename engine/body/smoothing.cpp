@@ -4,7 +4,7 @@
 
 #include "engine/geometry/rotations.hpp"
 
-namespace marey {
+namespace marey::body {
 namespace {
 
 /// The filter's gain is (1 + u) exp(-u), where u is half the square of angular frequency times deviation.
@@ -90,7 +90,10 @@ std::vector<double> PoseSmoother::weights_at(double time_s) const {
   for (const Sample& sample : window_) {
     const double t = offset(sample);
     double term = nearness(t);
-    for (double& moment : m) moment += term, term *= t;
+    for (double& moment : m) {
+      moment += term;
+      term *= t;
+    }
   }
 
   // The first row of the inverse of the normal equations, by cofactors.
@@ -105,4 +108,4 @@ std::vector<double> PoseSmoother::weights_at(double time_s) const {
   return weights;
 }
 
-}  // namespace marey
+}  // namespace marey::body

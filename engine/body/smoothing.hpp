@@ -6,7 +6,7 @@
 #include "engine/body/body.hpp"
 #include "engine/body/pose_row.hpp"
 
-namespace marey {
+namespace marey::body {
 
 /// A low-pass filter without lag: each pose is read off a parabola that is fitted to its neighbours in
 /// time, with Gaussian weights. Rows come out in order, each once its later neighbours are in.
@@ -38,4 +38,4 @@ class PoseSmoother {
   std::size_t next_ = 0;  ///< The first of `window_` that has not been emitted.
 };
 
-}  // namespace marey
+}  // namespace marey::body

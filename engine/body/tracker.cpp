@@ -1,15 +1,16 @@
 #include "engine/body/tracker.hpp"
 
+#include "engine/body/cues.hpp"
 #include "engine/ops/body_costs.hpp"
 #include "engine/ops/body_cues.hpp"
 #include "engine/ops/particles.hpp"
 #include "engine/ops/swarm.hpp"
 
-namespace marey {
+namespace marey::body {
 namespace {
 
-/// The paper all but rejects limbs that penetrate. With the span cost, priors only settle what the
-/// silhouettes leave open; a stronger hold on the prediction would keep a lost limb lost.
+/// The paper's prior nearly forbids limbs that intersect. With the span cost, the prior only decides what the
+/// silhouettes do not: a stronger pull to the prediction would stop a lost limb from recovering.
 constexpr PosePrior paper_prior{.per_contact = 200, .per_jump = 0, .per_strain = 0.01F};
 constexpr PosePrior span_prior{.per_contact = 10, .per_jump = 2e-5F, .per_strain = 0.03F};
 
@@ -24,6 +25,11 @@ Value<Array<Camera>> add_cameras(Graph& graph, const char* name, const std::vect
   return graph.constant<Array<Camera>>(name, static_cast<int>(cameras.size()), cameras);
 }
 
+FitValues add_fit(const CueInputs& inputs, const Value<Batch>& spheres) {
+  return {inputs.graph.add(CountFit{}, inputs.model, spheres, inputs.aims, inputs.silhouettes),
+          inputs.graph.add(ProjectSkeleton{inputs.kind == BodyKind::cuboids}, spheres, inputs.cameras)};
+}
+
 /// Adds batches of particles to a graph, and the costs of each.
 struct Searcher {
   Graph& graph;
@@ -32,7 +38,7 @@ struct Searcher {
   int dofs;
   std::function<Value<Batch>(const Value<Batch>& poses)> add_costs;
 
-  /// What a frame's first batch is drawn from, and ignores.
+  /// A placeholder for the batch before a frame's first.
   Population nothing{graph.constant<Batch>("no poses", {1, dofs}, 0.0F),
                      graph.constant<Batch>("no cost yet", {1, 1}, 1e9F),
                      graph.constant<Survivors>("no survivors", 2, std::array{0, 0})};
@@ -54,7 +60,7 @@ struct Searcher {
     return population;
   }
 
-  /// Gives the leader alone.
+  /// Returns the swarm's best particle, as a batch of one.
   [[nodiscard]] Population swarm(const std::vector<SwarmWave>& plan) const {
     struct Wave {
       Value<Batch> poses, costs, memory;
@@ -81,81 +87,75 @@ struct Searcher {
 
 }  // namespace
 
-TrackerValues add_body_tracker(Graph& graph, const ViewValues& views, const Studio& studio, const Body& body,
+TrackerValues add_body_tracker(Graph& graph, const multiview::ViewValues& views,
+                               const multiview::CameraSetup& setup, const Body& body,
                                const TrackerOptions& options) {
-  const bool as_paper = options.likelihood == Likelihood::paper;
-  const bool cuboids = body.model.cuboids != 0;
+  TrackerValues values;
   const auto model = graph.constant<Record<BodyModel>>("body model", {}, body.model);
-  const auto state = graph.state<Record<BodyState>>("pose");
-  const auto cameras = add_cameras(graph, "cameras", studio.cameras);
+  const auto state = values.state = graph.state<Record<BodyState>>("pose");
+  const auto cameras = add_cameras(graph, "cameras", setup.cameras);
 
-  // Make the cue images, aimed at where the subject was.
-  const AimViews aim{studio.up, as_paper ? aimed_side : options.rows};
-  const auto aimed = graph.add(aim, views.silhouettes, cameras, state);
-  const auto silhouettes = std::get<0>(aimed);
-  const auto aims = std::get<1>(aimed);
-  const auto tables = graph.add(BuildSpanTables{}, silhouettes);
-  std::optional<Value<GreyImage>> edges;
-  if (as_paper) {
-    const auto shades =
-        studio.grey_cameras.empty()
-            ? silhouettes
-            : std::get<0>(graph.add(aim, views.greys, add_cameras(graph, "grey cameras", studio.grey_cameras),
-                                    state));
-    edges = graph.add(MeasureEdgeDistances{}, silhouettes, shades);
+  // Resample the views around where the person was.
+  const AimViews aim{setup.up, options.aimed_rows()};
+  const auto [silhouettes, aims] = graph.add(aim, views.silhouettes, cameras, state);
+  const CueInputs inputs{graph, body.kind, model, cameras, aims, silhouettes};
+  values.aimed = silhouettes;
+
+  // Choose the cues.
+  std::vector<Cue> cues;
+  if (options.cost == BodyCost::paper) {
+    Value<GreyImage> greys = silhouettes;
+    if (!setup.grey_cameras.empty())
+      greys = std::get<0>(
+          graph.add(aim, views.greys, add_cameras(graph, "grey cameras", setup.grey_cameras), state));
+    values.edges = graph.add(MeasureEdgeDistances{}, silhouettes, greys);
+    cues = {add_sampled_silhouette_cue(inputs), add_sampled_edge_cue(inputs, *values.edges)};
+  } else {
+    cues = {add_overlap_cue(inputs)};
+    if (views.colours && body.kind == BodyKind::capsules)
+      cues.push_back(add_arm_edge_cue(inputs, *views.colours));
   }
 
-  const PlaceParts place{body.model.part_count, cuboids};
-  const CheckPoses check{as_paper ? paper_prior : span_prior, body.model.contact_count};
-  const bool sees_arms = views.colours && body.kind == BodyKind::capsules;
+  // A particle costs its prior, plus each cue's term.
+  const PlaceParts place{body.model.part_count, body.kind == BodyKind::cuboids};
+  const CheckPoses prior{options.cost == BodyCost::paper ? paper_prior : span_prior,
+                         body.model.contact_count};
   std::vector<Value<Batch>> batches;
   const auto add_costs = [&](const Value<Batch>& poses) {
-    const auto spheres = batches.emplace_back(graph.add(place, model, state, poses));
-    const auto penalties = graph.add(check, model, state, poses, spheres);
-    if (!as_paper) {
-      const auto costs = graph.add(ScoreSpans{cuboids}, spheres, aims, tables, penalties);
-      return sees_arms ? graph.add(ScoreArmEdges{}, model, spheres, cameras, *views.colours, costs) : costs;
-    }
-    const auto cones = graph.add(ProjectCones{cuboids}, spheres, aims);
-    return graph.add(ScoreEdges{}, cones, *edges,
-                     graph.add(ScoreSilhouettes{}, cones, silhouettes, penalties));
+    Particles particles{batches.emplace_back(graph.add(place, model, state, poses))};
+    Value<Batch> costs = graph.add(prior, model, state, poses, particles.spheres);
+    for (const Cue& cue : cues) costs = cue(particles, costs);
+    return costs;
   };
 
   // Search, a batch at a time.
   const Searcher searcher{graph, model, state, body.model.dof_count, add_costs};
-  const auto [search, particles, layers] = std::tuple{options.search, options.particles, options.layers};
-  const Population last = is_swarm(search)
-                              ? searcher.swarm(plan_swarm(search, particles, layers))
-                              : searcher.anneal(plan_search(search, particles, layers, searcher.dofs));
+  const BodySearch search = options.search;
+  const Population last =
+      is_swarm(search)
+          ? searcher.swarm(plan_swarm(search, options.particles, options.layers))
+          : searcher.anneal(plan_search(search, options.particles, options.layers, searcher.dofs));
+  values.first_spheres = batches.front();
+  values.last_spheres = search == BodySearch::limbs ? batches.at(options.layers - 1) : batches.back();
 
-  // Settle on one pose, and see how well it fits.
+  // Estimate one pose, and measure how well it fits.
   const auto [found, estimate] =
       graph.add(EstimatePose{estimates_by_mean(search)}, state, last.poses, last.survivors);
   graph.carry(state, found);
-  const auto spheres = graph.add(place, model, state, estimate);
-  return {state,
-          found,
-          graph.add(CountFit{}, model, spheres, aims, silhouettes),
-          graph.add(ProjectSkeleton{cuboids}, spheres, cameras),
-          silhouettes,
-          edges,
-          batches.front(),
-          search == Search::limbs ? batches.at(layers - 1) : batches.back()};
+  values.found = found;
+  static_cast<FitValues&>(values) = add_fit(inputs, graph.add(place, model, state, estimate));
+  return values;
 }
 
-std::pair<Value<Array<FitCounts>>, Value<Array<DrawnPart>>> add_pose_check(Graph& graph,
-                                                                           const ViewValues& views,
-                                                                           const Studio& studio,
-                                                                           const Body& body, int rows) {
-  const bool cuboids = body.model.cuboids != 0;
+FitValues add_pose_check(Graph& graph, const Value<GreySet>& silhouettes, const multiview::CameraSetup& setup,
+                         const Body& body, int rows) {
   const auto state = graph.input<Record<BodyState>>("state");
   const auto pose = graph.input<Batch>("pose", {1, body.model.dof_count});
   const auto model = graph.constant<Record<BodyModel>>("body model", {}, body.model);
-  const auto cameras = add_cameras(graph, "cameras", studio.cameras);
-  const auto [silhouettes, aims] = graph.add(AimViews{studio.up, rows}, views.silhouettes, cameras, state);
-  const auto spheres = graph.add(PlaceParts{body.model.part_count, cuboids}, model, state, pose);
-  return {graph.add(CountFit{}, model, spheres, aims, silhouettes),
-          graph.add(ProjectSkeleton{cuboids}, spheres, cameras)};
+  const auto cameras = add_cameras(graph, "cameras", setup.cameras);
+  const auto [aimed, aims] = graph.add(AimViews{setup.up, rows}, silhouettes, cameras, state);
+  const PlaceParts place{body.model.part_count, body.kind == BodyKind::cuboids};
+  return add_fit({graph, body.kind, model, cameras, aims, aimed}, graph.add(place, model, state, pose));
 }
 
 std::pair<Buffer<Record<BodyState>>, Buffer<Batch>> pose_check_inputs(const Engine& engine, const Body& body,
@@ -168,4 +168,4 @@ std::pair<Buffer<Record<BodyState>>, Buffer<Batch>> pose_check_inputs(const Engi
   return {record, pose};
 }
 
-}  // namespace marey
+}  // namespace marey::body

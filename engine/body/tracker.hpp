@@ -3,52 +3,50 @@
 
 #include "engine/body/body.hpp"
 #include "engine/body/search.hpp"
+#include "engine/multiview/camera_setup.hpp"
 #include "engine/ops/batch.hpp"
-#include "engine/studio/studio.hpp"
-#include "marey/engine.hpp"
-#include "marey/graph.hpp"
-#include "marey/pyramid.hpp"
 
-namespace marey {
-
-enum class Likelihood {
-  spans,  ///< Two-way overlap with the silhouettes, and for capsules in colour views the arms' edges.
-  paper,  ///< Sampled points against the silhouettes and against edges.
-};
+namespace marey::body {
 
 struct TrackerOptions {
-  Likelihood likelihood = Likelihood::spans;
-  Search search = Search::crossover;
+  BodyCost cost = BodyCost::spans;
+  BodySearch search = BodySearch::crossover;
   int particles = usual_particles(search);
   int layers = usual_layers(search);
   int rows = 80;  ///< Of each aimed view, for the span cost: one every 33 mm of an adult.
+
+  [[nodiscard]] bool uses_greys() const { return cost == BodyCost::paper; }
+  [[nodiscard]] int aimed_rows() const { return cost == BodyCost::paper ? aimed_side : rows; }
 };
 
-struct TrackerValues {
+/// One pose against a frame's silhouettes.
+struct FitValues {
+  Value<Array<FitCounts>> counts;  ///< For `Fit`. They do not depend on the cues.
+  Value<Array<DrawnPart>> drawn;   ///< The pose's parts in each view.
+};
+
+struct TrackerValues : FitValues {
   Value<Record<BodyState>> state;  ///< To be set before the first frame.
   Value<Record<BodyState>> found;  ///< This frame's pose, which is the next frame's state.
-  Value<Array<FitCounts>> counts;  ///< How that pose covers the silhouettes, whichever likelihood found it.
-  Value<Array<DrawnPart>> drawn;   ///< Its parts in the silhouettes.
 
   Value<GreyImage> aimed;                 ///< The silhouettes as particles are scored against them.
-  std::optional<Value<GreyImage>> edges;  ///< For the paper's likelihood.
-  Value<Batch> first_spheres;             ///< Of the whole body's first layer of particles.
-  Value<Batch> last_spheres;              ///< And of its last.
+  std::optional<Value<GreyImage>> edges;  ///< Distances to edges, for the paper's cost.
+  Value<Batch> first_spheres;             ///< Of the first layer of particles.
+  Value<Batch> last_spheres;              ///< Of the last layer that moves the whole body.
 };
 
-/// `studio` is in metres. Greys are read only by the paper's likelihood, and only if it has grey cameras.
-TrackerValues add_body_tracker(Graph& graph, const ViewValues& views, const Studio& studio, const Body& body,
+/// `setup` is in metres. The paper's cost takes its edges from the grey views if `setup` has cameras for
+/// them, and else from the silhouettes.
+TrackerValues add_body_tracker(Graph& graph, const multiview::ViewValues& views,
+                               const multiview::CameraSetup& setup, const Body& body,
                                const TrackerOptions& options);
 
-/// The `counts` and the `drawn` parts of a pose that is given. It adds two inputs: the state, and its pose as
-/// a batch of one.
-std::pair<Value<Array<FitCounts>>, Value<Array<DrawnPart>>> add_pose_check(Graph& graph,
-                                                                           const ViewValues& views,
-                                                                           const Studio& studio,
-                                                                           const Body& body, int rows);
+/// Measures the fit of a given pose. It adds two graph inputs, which `pose_check_inputs` makes.
+FitValues add_pose_check(Graph& graph, const Value<GreySet>& silhouettes, const multiview::CameraSetup& setup,
+                         const Body& body, int rows);
 
-/// Those two inputs.
+/// The state, and its pose as a batch of one.
 std::pair<Buffer<Record<BodyState>>, Buffer<Batch>> pose_check_inputs(const Engine& engine, const Body& body,
                                                                       const BodyState& state);
 
-}  // namespace marey
+}  // namespace marey::body

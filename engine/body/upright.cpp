@@ -2,7 +2,7 @@
 
 #include "engine/geometry/rotations.hpp"
 
-namespace marey {
+namespace marey::body {
 
 Rigid z_up_from_rig(const Ground& ground) {
   const auto [x, y, z] = ground.up;
@@ -24,4 +24,4 @@ Joints moved_joints(const Rigid& motion, Joints joints) {
   return joints;
 }
 
-}  // namespace marey
+}  // namespace marey::body

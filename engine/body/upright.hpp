@@ -5,7 +5,7 @@
 #include "engine/body/pose_row.hpp"
 #include "engine/geometry/rotations.hpp"
 
-namespace marey {
+namespace marey::body {
 
 /// By the shortest turn. Where z points down, that is taken to be about x.
 Rigid z_up_from_rig(const Ground& ground);
@@ -18,4 +18,4 @@ Rigid rig_from_y_up(const Ground& ground);
 
 Joints moved_joints(const Rigid& motion, Joints joints);
 
-}  // namespace marey
+}  // namespace marey::body

@@ -3,7 +3,7 @@
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
-namespace marey {
+namespace marey::calibration {
 
 std::vector<cv::Point3f> Board::points() const {
   std::vector<cv::Point3f> all;
@@ -63,4 +63,4 @@ std::vector<BoardCorners> Board::numberings(const BoardCorners& found) const {
   return all;
 }
 
-}  // namespace marey
+}  // namespace marey::calibration

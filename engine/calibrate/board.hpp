@@ -5,12 +5,12 @@
 
 #include "marey/views.hpp"
 
-namespace marey {
+namespace marey::calibration {
 
 using BoardCorners = std::vector<cv::Point2f>;
 
 /// What one camera saw, by frame.
-using BoardSightings = std::map<std::int64_t, BoardCorners>;
+using BoardDetections = std::map<std::int64_t, BoardCorners>;
 
 struct Board {
   Size corners;  ///< Where four squares meet.
@@ -26,4 +26,4 @@ struct Board {
   [[nodiscard]] std::vector<BoardCorners> numberings(const BoardCorners& found) const;
 };
 
-}  // namespace marey
+}  // namespace marey::calibration

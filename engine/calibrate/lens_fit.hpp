@@ -4,7 +4,7 @@
 
 #include "engine/calibrate/board.hpp"
 
-namespace marey {
+namespace marey::calibration {
 
 enum class LensModel { standard, wide, pinhole };
 
@@ -12,7 +12,7 @@ struct LensFit {
   Size size;
   cv::Matx33d matrix;
   std::vector<double> distortion;
-  double rms_px;  ///< Over all of the camera's sightings.
+  double rms_px;  ///< Over all of the camera's detections.
 
   /// The camera from the board.
   [[nodiscard]] cv::Affine3d pose_of(const Board& board, const BoardCorners& corners) const;
@@ -20,8 +20,8 @@ struct LensFit {
                                       const cv::Affine3d& pose) const;
 };
 
-/// Removes the sightings that fit far worse than the rest, such as blurred ones. Throws if they cannot tell
+/// Removes the detections that fit far worse than the rest, such as blurred ones. Throws if they cannot tell
 /// the lens.
-LensFit fit_lens(const Board& board, Size size, LensModel model, BoardSightings& sightings);
+LensFit fit_lens(const Board& board, Size size, LensModel model, BoardDetections& detections);
 
-}  // namespace marey
+}  // namespace marey::calibration

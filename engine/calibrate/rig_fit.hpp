@@ -3,11 +3,11 @@
 
 #include "engine/calibrate/lens_fit.hpp"
 
-namespace marey {
+namespace marey::calibration {
 
 struct BoardCamera {
   std::string name;
-  BoardSightings sightings;
+  BoardDetections detections;
   LensFit lens{};
   cv::Affine3d from_world{};
   double rms_in_rig_px = 0;  ///< Over the frames that it shares.
@@ -18,4 +18,4 @@ struct BoardCamera {
 /// if a camera cannot be tied to the others.
 std::map<std::int64_t, cv::Affine3d> place_cameras(const Board& board, std::vector<BoardCamera>& cameras);
 
-}  // namespace marey
+}  // namespace marey::calibration

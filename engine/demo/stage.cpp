@@ -8,7 +8,7 @@
 #include "engine/geometry/rig.hpp"
 #include "marey/parallel.hpp"
 
-namespace marey {
+namespace marey::demo {
 namespace {
 
 Bgr shaded(Bgr colour, float light) {
@@ -27,8 +27,8 @@ Bgr backdrop(Vec3 origin, Vec3 ray) {
 }
 
 /// An ellipsoid as the map that makes it the unit sphere, with a disc in the image that holds it.
-struct Target {
-  Target(const Ellipsoid& shape, const Camera& camera) : colour(shape.colour) {
+struct ProjectedEllipsoid {
+  ProjectedEllipsoid(const Ellipsoid& shape, const Camera& camera) : colour(shape.colour) {
     float radius = 0;
     for (std::size_t i = 0; i < 3; ++i) {
       const Vec3 axis = shape.half_axes.at(i);
@@ -101,24 +101,27 @@ void Stage::render(const Figure& figure, int view, ImageView<std::uint8_t> silho
                    ImageView<Bgr> colour) const {
   const Camera& camera = rig_.cameras[view];
   const Vec3 origin = position_of(camera);
-  std::vector<Target> targets;
+  std::vector<ProjectedEllipsoid> targets;
   targets.reserve(figure.flesh.size());
   for (const Ellipsoid& shape : figure.flesh) targets.emplace_back(shape, camera);
 
   parallel_for(camera.height, 8, [&](int begin, int end) {
     for (int y = begin; y < end; ++y) {
       auto in_row = targets;
-      std::erase_if(in_row, [&](const Target& target) {
+      std::erase_if(in_row, [&](const ProjectedEllipsoid& target) {
         return std::abs(target.pixel.y - math::to_real(y)) > target.reach;
       });
       for (int x = 0; x < camera.width; ++x) {
         const Vec3 ray = math::world_direction(&camera, {(math::to_real(x) - camera.cx) / camera.fx,
                                                          (math::to_real(y) - camera.cy) / camera.fy, 1});
-        const Target* hit = nullptr;
+        const ProjectedEllipsoid* hit = nullptr;
         float nearest = INFINITY;
-        for (const Target& target : in_row) {
+        for (const ProjectedEllipsoid& target : in_row) {
           if (std::abs(target.pixel.x - math::to_real(x)) > target.reach) continue;
-          if (const float depth = target.depth_along(ray); depth < nearest) nearest = depth, hit = &target;
+          if (const float depth = target.depth_along(ray); depth < nearest) {
+            nearest = depth;
+            hit = &target;
+          }
         }
         silhouette(x, y) = hit != nullptr ? 255 : 0;
         if (colour.data == nullptr) continue;
@@ -131,4 +134,4 @@ void Stage::render(const Figure& figure, int view, ImageView<std::uint8_t> silho
   });
 }
 
-}  // namespace marey
+}  // namespace marey::demo

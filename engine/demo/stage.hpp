@@ -3,7 +3,7 @@
 
 #include "engine/demo/walker.hpp"
 
-namespace marey {
+namespace marey::demo {
 
 class Stage {
  public:
@@ -23,4 +23,4 @@ class Stage {
   std::string rig_text_ = "version = 1\n";
 };
 
-}  // namespace marey
+}  // namespace marey::demo

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace marey {
+namespace marey::demo {
 namespace {
 
 constexpr Bgr skin{140, 175, 225};
@@ -25,14 +25,14 @@ struct Heading {
   }
 };
 
-/// An ellipsoid around the stretch between two points, reaching a little past both.
+/// An ellipsoid around the segment between two points, reaching a little past both.
 Ellipsoid limb(Vec3 from, Vec3 to, Vec3 left, float width, float depth, Bgr colour) {
   const Vec3 along = normalised(to - from);
   const Vec3 front = normalised(cross(left, along));
   return {0.5F * (from + to), {0.58F * (to - from), width * cross(along, front), depth * front}, colour};
 }
 
-Ellipsoid knob(Vec3 centre, float radius, Bgr colour) {
+Ellipsoid sphere(Vec3 centre, float radius, Bgr colour) {
   return {centre, {{{radius, 0, 0}, {0, radius, 0}, {0, 0, radius}}}, colour};
 }
 
@@ -55,9 +55,9 @@ Figure walker_at(double time_s) {
   const Vec3 spine = normalised(up + 0.06F * path.ahead);
   const Vec3 neck = pelvis + 0.5F * spine;
   const Vec3 head_top = neck + 0.33F * spine;
-  figure.joints[pelvis_joint] = pelvis;
-  figure.joints[neck_joint] = neck;
-  figure.joints[head_top_joint] = head_top;
+  figure.joints[body::pelvis_joint] = pelvis;
+  figure.joints[body::neck_joint] = neck;
+  figure.joints[body::head_top_joint] = head_top;
   flesh.push_back(limb(pelvis - 0.09F * spine, pelvis + 0.14F * spine, hips.left, 0.172F, 0.118F, trousers));
   flesh.push_back(limb(pelvis + 0.04F * spine, pelvis + 0.36F * spine, path.left, 0.145F, 0.105F, shirt));
   flesh.push_back(limb(pelvis + 0.21F * spine, neck + 0.02F * spine, shoulders.left, 0.17F, 0.118F, shirt));
@@ -74,11 +74,13 @@ Figure walker_at(double time_s) {
     const Vec3 elbow = shoulder + 0.295F * shoulders.hanging(-0.4F * swing, 0.16F * side);
     const Vec3 forearm = shoulders.hanging(0.5F - 0.62F * swing, 0.05F * side);
     const Vec3 wrist = elbow + 0.258F * forearm;
-    std::ranges::copy(std::array{shoulder, elbow, wrist}, &figure.joints[side > 0 ? left_arm : right_arm]);
-    flesh.insert(flesh.end(),
-                 {knob(shoulder, 0.055F, shirt), limb(shoulder, elbow, shoulders.left, 0.047F, 0.05F, shirt),
-                  knob(elbow, 0.039F, skin), limb(elbow, wrist, shoulders.left, 0.036F, 0.04F, skin),
-                  limb(wrist, wrist + 0.14F * forearm, shoulders.left, 0.024F, 0.04F, skin)});
+    std::ranges::copy(std::array{shoulder, elbow, wrist},
+                      &figure.joints[side > 0 ? body::left_arm : body::right_arm]);
+    flesh.insert(
+        flesh.end(),
+        {sphere(shoulder, 0.055F, shirt), limb(shoulder, elbow, shoulders.left, 0.047F, 0.05F, shirt),
+         sphere(elbow, 0.039F, skin), limb(elbow, wrist, shoulders.left, 0.036F, 0.04F, skin),
+         limb(wrist, wrist + 0.14F * forearm, shoulders.left, 0.024F, 0.04F, skin)});
 
     // The knee bends most as its leg swings forward.
     const float flexion = 0.14F + 0.42F * swing;
@@ -89,15 +91,16 @@ Figure walker_at(double time_s) {
     const Vec3 shank = path.hanging(flexion - bend, 0);
     const Vec3 ankle = knee + 0.43F * shank;
     const Vec3 toes = path.hanging(flexion - bend + 1.55F, 0.12F * side);
-    std::ranges::copy(std::array{hip, knee, ankle}, &figure.joints[side > 0 ? left_leg : right_leg]);
+    std::ranges::copy(std::array{hip, knee, ankle},
+                      &figure.joints[side > 0 ? body::left_leg : body::right_leg]);
     flesh.insert(
         flesh.end(),
-        {limb(hip - 0.04F * shank, knee, path.left, 0.082F, 0.088F, trousers), knob(knee, 0.057F, trousers),
-         limb(knee, ankle, path.left, 0.054F, 0.058F, trousers), knob(ankle, 0.037F, shoes),
+        {limb(hip - 0.04F * shank, knee, path.left, 0.082F, 0.088F, trousers), sphere(knee, 0.057F, trousers),
+         limb(knee, ankle, path.left, 0.054F, 0.058F, trousers), sphere(ankle, 0.037F, shoes),
          limb(ankle + 0.038F * shank - 0.04F * toes, ankle + 0.045F * shank + 0.18F * toes, path.left, 0.045F,
               0.036F, shoes)});
   }
   return figure;
 }
 
-}  // namespace marey
+}  // namespace marey::demo

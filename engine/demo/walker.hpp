@@ -5,7 +5,7 @@
 #include "engine/body/joints.hpp"
 #include "engine/images.hpp"
 
-namespace marey {
+namespace marey::demo {
 
 struct Ellipsoid {
   Vec3 centre;
@@ -21,4 +21,4 @@ struct Figure {
 /// A person 1.75 m tall, walking in a circle around the origin. z is up, and the floor is at 0.
 Figure walker_at(double time_s);
 
-}  // namespace marey
+}  // namespace marey::demo

@@ -3,8 +3,9 @@
 
 #include "engine/depth/neighbours.hpp"
 #include "engine/depth/stereo.hpp"
+#include "engine/geometry/mesh.hpp"
 #include "engine/ops/sweep.hpp"
-#include "engine/studio/mesh.hpp"
+#include "marey/camera.hpp"
 
 namespace marey {
 

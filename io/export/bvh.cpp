@@ -28,39 +28,40 @@ std::vector<Node> make_nodes() {
   // Readers differ on whether position channels replace an offset or add to it, so joints that slide
   // have none. That is why the neck hangs from a joint at its place of rest.
   std::vector<Node> nodes{
-      {.name = "pelvis", .depth = 0, .segment = pelvis_segment, .order = "YXZ", .slides = true},
-      {"chest", 1, chest_segment},
+      {.name = "pelvis", .depth = 0, .segment = body::pelvis_segment, .order = "YXZ", .slides = true},
+      {"chest", 1, body::chest_segment},
       {.name = "upper_chest",
        .depth = 2,
-       .segment = chest_segment,
-       .origin = segment_of(left_side, at_clavicle)},
-      {.name = "neck", .depth = 3, .segment = chest_segment, .tip = {0, 0.03F, 0}, .slides = true},
-      {"head", 3, head_segment},
-      {.name = "head_top", .depth = 4, .segment = head_segment, .tip = {0, 0.01F, 0}}};
-  for (const Segment side : {left_side, right_side}) {
-    const std::string prefix = side == left_side ? "left_" : "right_";
-    const float sign = side == left_side ? 1 : -1;
+       .segment = body::chest_segment,
+       .origin = body::segment_of(body::left_side, body::at_clavicle)},
+      {.name = "neck", .depth = 3, .segment = body::chest_segment, .tip = {0, 0.03F, 0}, .slides = true},
+      {"head", 3, body::head_segment},
+      {.name = "head_top", .depth = 4, .segment = body::head_segment, .tip = {0, 0.01F, 0}}};
+  for (const body::Segment side : {body::left_side, body::right_side}) {
+    const std::string prefix = side == body::left_side ? "left_" : "right_";
+    const float sign = side == body::left_side ? 1 : -1;
     const float raised = sign * half_turn / 2;
-    nodes.push_back({prefix + "clavicle", 3, segment_of(side, at_clavicle)});
-    nodes.push_back({prefix + "shoulder", 4, segment_of(side, at_shoulder), "ZXY", {}, raised});
-    nodes.push_back({prefix + "elbow", 5, segment_of(side, at_elbow), "ZXY", {}, raised});
-    nodes.push_back({prefix + "wrist", 6, segment_of(side, at_elbow), "ZXY", {sign * 0.09F, 0, 0}, raised});
+    nodes.push_back({prefix + "clavicle", 3, body::segment_of(side, body::at_clavicle)});
+    nodes.push_back({prefix + "shoulder", 4, body::segment_of(side, body::at_shoulder), "ZXY", {}, raised});
+    nodes.push_back({prefix + "elbow", 5, body::segment_of(side, body::at_elbow), "ZXY", {}, raised});
+    nodes.push_back(
+        {prefix + "wrist", 6, body::segment_of(side, body::at_elbow), "ZXY", {sign * 0.09F, 0, 0}, raised});
   }
-  for (const Segment side : {left_side, right_side}) {
-    const std::string prefix = side == left_side ? "left_" : "right_";
-    nodes.push_back({prefix + "hip", 1, segment_of(side, at_hip), "XYZ"});
-    nodes.push_back({prefix + "knee", 2, segment_of(side, at_knee), "XYZ"});
-    nodes.push_back({prefix + "ankle", 3, segment_of(side, at_ankle), "XYZ", {0, -0.025F, 0.1F}});
+  for (const body::Segment side : {body::left_side, body::right_side}) {
+    const std::string prefix = side == body::left_side ? "left_" : "right_";
+    nodes.push_back({prefix + "hip", 1, body::segment_of(side, body::at_hip), "XYZ"});
+    nodes.push_back({prefix + "knee", 2, body::segment_of(side, body::at_knee), "XYZ"});
+    nodes.push_back({prefix + "ankle", 3, body::segment_of(side, body::at_ankle), "XYZ", {0, -0.025F, 0.1F}});
   }
   return nodes;
 }
 
 class BvhOutput final : public FixedRateOutput {
  public:
-  BvhOutput(const Path& path, const Body& body, double frame_rate)
+  BvhOutput(const Path& path, const body::Body& body, double frame_rate)
       : FixedRateOutput(path, frame_rate), body_(body) {}
 
-  void begin(const Ground& ground) override { file_from_rig_ = y_up_from_rig(ground); }
+  void begin(const body::Ground& ground) override { file_from_rig_ = body::y_up_from_rig(ground); }
 
  private:
   void write_slot(const std::optional<BodyState>& state) override {
@@ -72,7 +73,7 @@ class BvhOutput final : public FixedRateOutput {
   std::string finish() override {
     if (hierarchy_.empty()) {
       const BodyState nobody = body_.standing(1.7F);
-      file_from_rig_ = y_up_from_rig({});
+      file_from_rig_ = body::y_up_from_rig({});
       line_ = motion_line(nobody);
       start(nobody);
     }
@@ -94,7 +95,7 @@ class BvhOutput final : public FixedRateOutput {
   /// Parent from node, for each node.
   [[nodiscard]] std::vector<Rigid> local_motions(const BodyState& state) const {
     const Quaternion body_from_t_pose{0.5F, {0.5F, 0.5F, 0.5F}};
-    const SegmentFrames frames = segment_frames(body_, state);
+    const body::SegmentFrames frames = body::segment_frames(body_, state);
     const Joints joints = body_.joints(state);
     const Quaternion rig_from_file = inverse(file_from_rig_.turn);
     std::vector<Rigid> ancestors{{rig_from_file, rotated(rig_from_file, -1 * file_from_rig_.shift)}};
@@ -150,8 +151,8 @@ class BvhOutput final : public FixedRateOutput {
     return line;
   }
 
-  Body body_;
-  Rigid file_from_rig_ = y_up_from_rig({});
+  body::Body body_;
+  Rigid file_from_rig_ = body::y_up_from_rig({});
   std::vector<Node> nodes_ = make_nodes();
   std::vector<Vec3> angles_{nodes_.size()};  ///< Euler angles of the latest pose.
   std::string hierarchy_;
@@ -160,7 +161,7 @@ class BvhOutput final : public FixedRateOutput {
 
 }  // namespace
 
-std::unique_ptr<MotionOutput> open_bvh(const Path& path, const Body& body, double frame_rate) {
+std::unique_ptr<MotionOutput> open_bvh(const Path& path, const body::Body& body, double frame_rate) {
   return std::make_unique<BvhOutput>(path, body, frame_rate);
 }
 

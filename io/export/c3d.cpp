@@ -76,12 +76,12 @@ class ParameterSection {
 
 class C3dOutput final : public FixedRateOutput {
  public:
-  C3dOutput(const Path& path, const Body& body, double frame_rate)
+  C3dOutput(const Path& path, const body::Body& body, double frame_rate)
       : FixedRateOutput(path, frame_rate), body_(body) {
     append(header() + parameters());
   }
 
-  void begin(const Ground& ground) override { file_from_rig_ = z_up_from_rig(ground); }
+  void begin(const body::Ground& ground) override { file_from_rig_ = body::z_up_from_rig(ground); }
 
  private:
   /// A point's fourth number is its residual: 0 for a computed point, and negative for an invalid one.
@@ -141,13 +141,13 @@ class C3dOutput final : public FixedRateOutput {
     return section.blocks();
   }
 
-  Body body_;
-  Rigid file_from_rig_ = z_up_from_rig({});
+  body::Body body_;
+  Rigid file_from_rig_ = body::z_up_from_rig({});
 };
 
 }  // namespace
 
-std::unique_ptr<MotionOutput> open_c3d(const Path& path, const Body& body, double frame_rate) {
+std::unique_ptr<MotionOutput> open_c3d(const Path& path, const body::Body& body, double frame_rate) {
   return std::make_unique<C3dOutput>(path, body, frame_rate);
 }
 

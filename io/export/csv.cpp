@@ -2,30 +2,31 @@
 
 #include "engine/body/joint_angles.hpp"
 #include "io/export/formats.hpp"
+#include "io/joints_csv.hpp"
 
 namespace marey::io {
 namespace {
 
 class CsvOutput final : public MotionOutput {
  public:
-  CsvOutput(const Path& path, const Body& body, const ExportOptions& options)
+  CsvOutput(const Path& path, const body::Body& body, const ExportOptions& options)
       : MotionOutput(path), body_(body), options_(options) {
     std::string more;
     if (options.limb_confidence)
       more += ",left_arm_confidence,right_arm_confidence,left_leg_confidence,right_leg_confidence";
-    if (options.angles) more += fmt::format(",{}_deg", fmt::join(joint_angle_names(), "_deg,"));
+    if (options.angles) more += fmt::format(",{}_deg", fmt::join(body::joint_angle_names(), "_deg,"));
     append_line(joints_csv_header(), more);
   }
 
-  void begin(const Ground& /*ground*/) override {}
+  void begin(const body::Ground& /*ground*/) override {}
 
-  void write(const PoseRow& row) override {
+  void write(const body::PoseRow& row) override {
     std::string more;
     if (options_.limb_confidence)
       more += row.state ? fmt::format(",{:.3f}", fmt::join(row.limb_confidence, ",")) : ",0,0,0,0";
     if (options_.angles) {
-      more += row.state ? fmt::format(",{:.2f}", fmt::join(joint_angles(body_, *row.state), ","))
-                        : std::string(joint_angle_names().size(), ',');
+      more += row.state ? fmt::format(",{:.2f}", fmt::join(body::joint_angles(body_, *row.state), ","))
+                        : std::string(body::joint_angle_names().size(), ',');
     }
     const auto joints = row.state ? std::optional(body_.joints(*row.state)) : std::nullopt;
     append_line(joints_csv_row({row.frame, row.time_s, joints, row.confidence}), more);
@@ -36,13 +37,14 @@ class CsvOutput final : public MotionOutput {
     append(line.insert(line.size() - 1, more_cells));
   }
 
-  Body body_;
+  body::Body body_;
   ExportOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<MotionOutput> open_csv(const Path& path, const Body& body, const ExportOptions& options) {
+std::unique_ptr<MotionOutput> open_csv(const Path& path, const body::Body& body,
+                                       const ExportOptions& options) {
   return std::make_unique<CsvOutput>(path, body, options);
 }
 

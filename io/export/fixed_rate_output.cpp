@@ -15,8 +15,11 @@ constexpr double longest_skip_s = 3600;
 
 }  // namespace
 
-void FixedRateOutput::write(const PoseRow& row) {
-  if (slots_written_ == 0) first_time_s_ = row.time_s, first_frame_ = row.frame;
+void FixedRateOutput::write(const body::PoseRow& row) {
+  if (slots_written_ == 0) {
+    first_time_s_ = row.time_s;
+    first_frame_ = row.frame;
+  }
   const double ahead = (row.time_s - first_time_s_) * frame_rate_ - static_cast<double>(slots_written_);
   if (!(std::abs(ahead) <= longest_skip_s * frame_rate_))
     throw file_error(path(), fmt::format("the time jumps by over an hour at frame {}", row.frame));

@@ -10,7 +10,7 @@ class FixedRateOutput : public MotionOutput {
  public:
   FixedRateOutput(const Path& path, double frame_rate) : MotionOutput(path), frame_rate_(frame_rate) {}
 
-  void write(const PoseRow& row) final;
+  void write(const body::PoseRow& row) final;
   void close() final;
 
  protected:

@@ -10,7 +10,7 @@ void MotionOutput::close_with_header(std::string_view header) {
   TextOutput::close();
 }
 
-std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const Body& body,
+std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const body::Body& body,
                                                  const ExportOptions& options) {
   std::error_code ignored;
   const std::string ending = ending_of(path);

@@ -20,10 +20,10 @@ class MotionOutput : public TextOutput {
   using TextOutput::TextOutput;
 
   /// Once, before the first row.
-  virtual void begin(const Ground& ground) = 0;
+  virtual void begin(const body::Ground& ground) = 0;
 
   /// Rows come in order, and all have the same shape.
-  virtual void write(const PoseRow& row) = 0;
+  virtual void write(const body::PoseRow& row) = 0;
 
  protected:
   void append(std::string_view bytes) { TextOutput::write(bytes); }
@@ -33,7 +33,7 @@ class MotionOutput : public TextOutput {
 };
 
 /// The ending picks the format. A pipe or a device gets CSV.
-std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const Body& body,
+std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const body::Body& body,
                                                  const ExportOptions& options);
 
 }  // namespace marey::io

@@ -10,18 +10,18 @@ namespace {
 
 class TrcOutput final : public MotionOutput {
  public:
-  TrcOutput(const Path& path, const Body& body, double frame_rate)
+  TrcOutput(const Path& path, const body::Body& body, double frame_rate)
       : MotionOutput(path), body_(body), frame_rate_(frame_rate) {
     append(header());
   }
 
-  void begin(const Ground& ground) override { file_from_rig_ = y_up_from_rig(ground); }
+  void begin(const body::Ground& ground) override { file_from_rig_ = body::y_up_from_rig(ground); }
 
-  void write(const PoseRow& row) override {
+  void write(const body::PoseRow& row) override {
     if (rows_ == 0) first_frame_ = row.frame;
     std::string line = fmt::format("{}\t{:.6f}", row.frame + 1, row.time_s);
     if (row.state) {
-      for (const auto& [x, y, z] : moved_joints(file_from_rig_, body_.joints(*row.state)))
+      for (const auto& [x, y, z] : body::moved_joints(file_from_rig_, body_.joints(*row.state)))
         line += fmt::format("\t{:.5f}\t{:.5f}\t{:.5f}", x, y, z);
     } else {
       // OpenSim refuses a row that ends in blank cells.
@@ -54,16 +54,16 @@ class TrcOutput final : public MotionOutput {
         axes);
   }
 
-  Body body_;
+  body::Body body_;
   double frame_rate_;
-  Rigid file_from_rig_ = y_up_from_rig({});
+  Rigid file_from_rig_ = body::y_up_from_rig({});
   std::int64_t first_frame_ = 0;
   std::int64_t rows_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<MotionOutput> open_trc(const Path& path, const Body& body, double frame_rate) {
+std::unique_ptr<MotionOutput> open_trc(const Path& path, const body::Body& body, double frame_rate) {
   return std::make_unique<TrcOutput>(path, body, frame_rate);
 }
 

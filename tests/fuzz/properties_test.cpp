@@ -5,11 +5,12 @@
 #include <random>
 
 #include "engine/features/features.hpp"
-#include "engine/studio/mesh.hpp"
+#include "engine/multiview/mesh.hpp"
 #include "io/export/motion_output.hpp"
 #include "io/float_images.hpp"
 #include "io/flow_files.hpp"
 #include "io/joints_reader.hpp"
+#include "io/multiview/hull_files.hpp"
 #include "io/number_table.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "io/shape_file.hpp"
@@ -147,9 +148,9 @@ TEST_SUITE("properties") {
       for (int i = 0; i < 9; ++i)
         CHECK(std::abs(read.cameras[0].rotation[i] - rig.cameras[0].rotation[i]) < 1e-6);
 
-      const Body body = make_body(static_cast<BodyKind>(dice.below(body_names.size())));
+      const body::Body body = body::make_body(static_cast<BodyKind>(dice.below(io::body_names.size())));
       const BodyState shape = body.standing(dice.between(0.6, 2.5));
-      const KnownMeasures measures =
+      const body::KnownMeasures measures =
           io::read_shape(folder.write("s.toml", io::shape_as_toml(body, shape)), body);
       REQUIRE(measures.size() == body.measures.size());
       for (const auto& [place, metres] : measures)
@@ -187,17 +188,17 @@ TEST_SUITE("properties") {
   TEST_CASE(
       "poses with any gaps read back from CSV and TRC, and BVH and C3D hold as many frames as they say") {
     for_each_seed(40, [](Dice& dice, const Folder& folder) {
-      const Body body = make_body(static_cast<BodyKind>(dice.below(body_names.size())));
+      const body::Body body = body::make_body(static_cast<BodyKind>(dice.below(io::body_names.size())));
       const double rate = dice.between(10, 500);
       auto rows = rows_of(
           1 + dice.below(20), rate, [&](double time_s) { return tumbler_at(body, time_s); },
           dice.below(5000));
-      for (PoseRow& row : std::span(rows).subspan(1))
+      for (body::PoseRow& row : std::span(rows).subspan(1))
         row.state = dice.below(4) == 0 ? std::nullopt : row.state;
       const auto saved = [&](const std::string& name) {
         const auto output = io::open_motion_output(folder / name, body, {.frame_rate = rate});
         output->begin({.up = {0, 1, 0}});
-        for (const PoseRow& row : rows) output->write(row);
+        for (const body::PoseRow& row : rows) output->write(row);
         output->close(), output->publish();
         return folder / name;
       };
@@ -227,12 +228,12 @@ TEST_SUITE("properties") {
       std::vector<std::uint8_t> grid(counts[0] * counts[1] * counts[2]);
       for (std::uint8_t& voxel : grid) voxel = dice.below(256);
       grid[0] = 255;
-      const std::string npy = grid_as_npy(grid, counts);
+      const std::string npy = io::grid_as_npy(grid, counts);
       CHECK_SAYS(npy, fmt::format("'shape': ({})", fmt::join(counts, ", ")));
       CHECK(npy.substr(10 + number_at<std::uint16_t>(npy, 8)) == std::string(grid.begin(), grid.end()));
 
-      const Mesh mesh = surface_of(grid, counts, {{0, 0, 0}, 1});
-      const std::string ply = mesh_as_ply(mesh, 2), body = ply.substr(ply.find("end_header\n") + 11);
+      const Mesh mesh = multiview::surface_of(grid, counts, {{0, 0, 0}, 1});
+      const std::string ply = io::mesh_as_ply(mesh, 2), body = ply.substr(ply.find("end_header\n") + 11);
       CHECK_SAYS(ply, fmt::format("element vertex {}\n", mesh.vertices.size()));
       CHECK(body.size() == 12 * mesh.vertices.size() + 13 * mesh.triangles.size());
       CHECK(number_at<float>(body, 0) == 2 * mesh.vertices[0][0]);

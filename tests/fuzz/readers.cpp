@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "io/flow_files.hpp"
+#include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"
 #include "io/point_list.hpp"
 #include "io/rigs/rig_file.hpp"
@@ -36,7 +37,8 @@ void check_rig(const Path& path) {
 }
 
 void check_joints(const Path& path) {
-  for (const JointsRow& row : io::read_joints(path)) require_sound(!joints_csv_row(row).empty(), "a row");
+  for (const body::JointsRow& row : io::read_joints(path))
+    require_sound(!io::joints_csv_row(row).empty(), "a row");
 }
 
 void check_settings(const Path& path) {
@@ -160,13 +162,13 @@ std::optional<std::string> Reader::refusal_of(const Path& folder, std::string_vi
 }
 
 std::vector<Reader> all_readers() {
-  const Body body = make_body(BodyKind::capsules);
+  const body::Body body = body::make_body(BodyKind::capsules);
   const BodyState standing = body.standing(1.8F);
   const std::array<FlowVector, 2> flow{{{1, 2}, {-0.5F, 1e10F}}};
   std::vector<Reader> readers{
       {"table",
        {"joints.csv"},
-       "A title\n" + joints_csv_header() + joints_csv_row({7, 0.14, body.joints(standing), 1}),
+       "A title\n" + io::joints_csv_header() + io::joints_csv_row({7, 0.14, body.joints(standing), 1}),
        check_joints},
       {"points",
        {"points.csv"},

@@ -96,7 +96,7 @@ TEST_SUITE("cli") {
 
   TEST_CASE("every setting of the body and hull jobs runs at both ends of its range") {
     const Folder folder;
-    const io::SceneFiles scene = io::write_scene(folder.path(), Stage(3, {160, 120}), 1);
+    const io::SceneFiles scene = io::write_scene(folder.path(), demo::Stage(3, {160, 120}), 1);
     // A wrong unit, up direction or height is rightly refused.
     run_at_both_ends(make_body_job,
                      {{"rig", {scene.rig}}, {"silhouettes", scene.silhouettes}, {"out", {folder / "b.csv"}}},

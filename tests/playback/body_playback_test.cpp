@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/body/correction.hpp"
+#include "io/multiview/hull_files.hpp"
 #include "tests/playback/watcher.hpp"
 #include "tests/support/walker_scene.hpp"
 #include "viewer/playback/setup.hpp"
@@ -75,7 +76,7 @@ TEST_SUITE("play-body") {
       watcher.settle({.change = other});
       CHECK(watcher.layer<Raster>("aimed silhouettes").planes.size() == 4);
       CHECK(watcher.layer<Surface>("model").outlines.size() == 4);
-      const float top = joints_shown(watcher)[head_top_joint][2];
+      const float top = joints_shown(watcher)[body::head_top_joint][2];
       const auto highest = [](const std::vector<Vec3>& points) {
         return std::ranges::max(points, {}, [](const Vec3& point) { return point[2]; })[2];
       };
@@ -93,12 +94,12 @@ TEST_SUITE("play-body") {
     const Joints tracked = joints_shown(watcher);
     watcher.settle({.seek = 12});
 
-    const Joints turned = with_sides_swapped(joints_shown(watcher));
+    const Joints turned = body::with_sides_swapped(joints_shown(watcher));
     setup.correct(12, turned);
     watcher.frames_computed();
     watcher.settle({.change = setup.request()});
     CHECK(watcher.frames_computed() <= 7);
-    CHECK(length(joints_shown(watcher)[left_leg] - turned[left_leg]) < 0.04F);
+    CHECK(length(joints_shown(watcher)[body::left_leg] - turned[body::left_leg]) < 0.04F);
 
     const std::string command = setup.save(scene / "walk.toml");
     scene.run(command + " --out out.csv");
@@ -119,12 +120,12 @@ TEST_SUITE("play-body") {
 
   TEST_CASE("a dragged joint reaches what is within its reach, and the other limbs stay") {
     for (const BodyKind kind : {BodyKind::capsules, BodyKind::cones, BodyKind::cuboids}) {
-      const Body body = make_body(kind);
+      const body::Body body = body::make_body(kind);
       const BodyState standing = body.standing(1.75F);
       const Joints before = body.joints(standing);
-      for (const int joint : {left_arm + 2, right_leg + 2}) {
+      for (const int joint : {body::left_arm + 2, body::right_leg + 2}) {
         const Vec3 place = before[joint] + Vec3{0.25F, 0, 0.2F};
-        Joints after = body.joints(with_joint_at(body, standing, joint, place));
+        Joints after = body.joints(body::with_joint_at(body, standing, joint, place));
         CHECK(length(after[joint] - place) < 0.01F);
         after[joint] = before[joint], after[joint - 1] = before[joint - 1];
         CHECK(widest_gap_m(after, before) < 0.02F);
@@ -140,9 +141,9 @@ TEST_SUITE("play-body") {
     scene.run(fmt::format("marey hull --rig calibration.toml {} --device none --resolution 32 --out meshes",
                           WalkerScene::masks));
     watcher.settle({.change = request});
-    CHECK(mesh_as_ply(watcher.layer<Surface>("hull").mesh, 1) == contents(scene / "meshes/000020.ply"));
+    CHECK(io::mesh_as_ply(watcher.layer<Surface>("hull").mesh, 1) == contents(scene / "meshes/000020.ply"));
     watcher.settle({.play = true});
-    CHECK(mesh_as_ply(watcher.layer<Surface>("hull").mesh, 1) == contents(scene / "meshes/000029.ply"));
+    CHECK(io::mesh_as_ply(watcher.layer<Surface>("hull").mesh, 1) == contents(scene / "meshes/000029.ply"));
   }
 }
 

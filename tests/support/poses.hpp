@@ -13,7 +13,7 @@ inline void set_root(BodyState& state, Quaternion turn) {
 }
 
 /// Cartwheels once a second while turning, as every joint swings through its whole range.
-inline BodyState tumbler_at(const Body& body, double time_s) {
+inline BodyState tumbler_at(const body::Body& body, double time_s) {
   const auto t = static_cast<float>(time_s);
   BodyState state = body.standing(1.8F);
   set_root(state, turn_by({0, 0, 0.9F * t}) * turn_by({2 * half_turn * t, 0, 0}));
@@ -27,8 +27,8 @@ inline BodyState tumbler_at(const Body& body, double time_s) {
 
 /// `pose` gives the state at a time.
 template <class Pose>
-std::vector<PoseRow> rows_of(int count, double rate, const Pose& pose, std::int64_t first_frame = 0) {
-  std::vector<PoseRow> rows;
+std::vector<body::PoseRow> rows_of(int count, double rate, const Pose& pose, std::int64_t first_frame = 0) {
+  std::vector<body::PoseRow> rows;
   for (std::int64_t frame = first_frame; frame < first_frame + count; ++frame) {
     const double time_s = static_cast<double>(frame) / rate;
     rows.push_back({frame, time_s, pose(time_s), 0.9F, {0.1F, 0.2F, 0.3F, 0.4F}});
@@ -40,7 +40,7 @@ std::vector<PoseRow> rows_of(int count, double rate, const Pose& pose, std::int6
 inline float mm_apart(const Joints& a, const Joints& b) {
   float most = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
-    if (!is_known(a[i]) || !is_known(b[i])) return INFINITY;
+    if (!body::is_known(a[i]) || !body::is_known(b[i])) return INFINITY;
     most = std::max(most, 1000 * length(a[i] - b[i]));
   }
   return most;

@@ -4,6 +4,7 @@
 
 #include <opencv2/imgcodecs.hpp>
 
+#include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"
 #include "io/scene_files.hpp"
 
@@ -20,18 +21,21 @@ Outcome WalkerScene::track(const std::string& options, const std::string& inputs
                                   options.find("--device") == std::string::npos ? "--device none" : ""));
 }
 
-JointError WalkerScene::error_of_run(const std::string& options, const std::string& inputs) const {
+body::JointError WalkerScene::error_of_run(const std::string& options, const std::string& inputs) const {
   const Outcome outcome = track(options, inputs);
   INFO(outcome.output);
   REQUIRE(outcome.status == 0);
   return error();
 }
 
-std::vector<JointsRow> WalkerScene::rows(const char* name) const { return io::read_joints(*this / name); }
+std::vector<body::JointsRow> WalkerScene::rows(const char* name) const {
+  return io::read_joints(*this / name);
+}
 
-JointError WalkerScene::error() const {
+body::JointError WalkerScene::error() const {
   const auto result = rows(), truth = rows("truth.csv");
-  return joint_error(result, {truth.begin() + result.front().frame, truth.begin() + result.back().frame + 1});
+  return body::joint_error(result,
+                           {truth.begin() + result.front().frame, truth.begin() + result.back().frame + 1});
 }
 
 std::string WalkerScene::run(const std::string& command) const {
@@ -43,7 +47,7 @@ std::string WalkerScene::run(const std::string& command) const {
 
 void WalkerScene::move_world(const cv::Affine3d& new_from_old, double units_per_metre) const {
   std::string text;
-  const Stage scene = stage();
+  const demo::Stage scene = stage();
   for (int i = 0; const Camera& c : scene.rig().cameras) {
     const cv::Affine3d pose =
         cv::Affine3d(cv::Matx33f(c.rotation), cv::Vec3f(c.translation)) * new_from_old.inv();
@@ -57,13 +61,13 @@ void WalkerScene::move_world(const cv::Affine3d& new_from_old, double units_per_
   write("calibration.toml", text);
 
   auto truth = rows("truth.csv");
-  text = joints_csv_header();
-  for (JointsRow& row : truth) {
+  text = io::joints_csv_header();
+  for (body::JointsRow& row : truth) {
     for (Vec3& joint : *row.joints) {
       const cv::Vec3f moved = new_from_old * cv::Vec3d(joint.x, joint.y, joint.z);
       joint = {moved[0], moved[1], moved[2]};
     }
-    text += joints_csv_row(row);
+    text += io::joints_csv_row(row);
   }
   write("truth.csv", text);
 }

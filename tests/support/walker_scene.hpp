@@ -18,18 +18,19 @@ struct WalkerScene : Folder {
 
   WalkerScene();
 
-  static Stage stage() { return {4, {400, 300}}; }
+  static demo::Stage stage() { return {4, {400, 300}}; }
 
   /// `marey body` into out.csv, on the host unless the options name a device.
   [[nodiscard]] Outcome track(const std::string& options, const std::string& inputs = masks) const;
 
   /// The same, which must succeed, over the frames that it wrote.
-  [[nodiscard]] JointError error_of_run(const std::string& options, const std::string& inputs = masks) const;
+  [[nodiscard]] body::JointError error_of_run(const std::string& options,
+                                              const std::string& inputs = masks) const;
 
-  [[nodiscard]] std::vector<JointsRow> rows(const char* name = "out.csv") const;
+  [[nodiscard]] std::vector<body::JointsRow> rows(const char* name = "out.csv") const;
 
   /// Of out.csv, over the frames that it has.
-  [[nodiscard]] JointError error() const;
+  [[nodiscard]] body::JointError error() const;
 
   /// The command must succeed. Gives what it printed.
   std::string run(const std::string& command) const;  // NOLINT(modernize-use-nodiscard)
@@ -41,7 +42,7 @@ struct WalkerScene : Folder {
   void blank(int begin, int end) const;
 };
 
-inline void check_tracked(const JointError& error, double max_mm = 30) {
+inline void check_tracked(const body::JointError& error, double max_mm = 30) {
   CHECK(error.frames > 0);
   CHECK(error.limbs_mm < max_mm);
   CHECK(error.lost_share == 0);

@@ -65,7 +65,7 @@ TEST_SUITE("viewer") {
     CHECK(contents(scene / "walk-corrections.csv") == "an earlier take's");
     window.click("Save");
     scene.run("marey " + inputs + " --config walk.toml --corrections walk-corrections.csv --out out.csv");
-    CHECK(length(scene.rows().at(5).joints->at(left_arm + 2) - corrected) < 1e-4F);
+    CHECK(length(scene.rows().at(5).joints->at(body::left_arm + 2) - corrected) < 1e-4F);
 
     window.click("take back 5");
     CHECK(length(wrist() - tracked) == 0);

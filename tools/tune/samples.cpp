@@ -47,7 +47,7 @@ std::vector<std::string> Samples::clip() {
 JobRequest Samples::on_scene(JobRequest::Make make) {
   if (!scene_) {
     const io::SceneFiles files =
-        io::write_scene(folder_ / "scene", Stage(is_small_ ? 3 : 8, {640, 480}), sample_frames);
+        io::write_scene(folder_ / "scene", demo::Stage(is_small_ ? 3 : 8, {640, 480}), sample_frames);
     scene_ = {make, {{"rig", {files.rig}}, {"views", files.views}, {"backgrounds", files.backgrounds}}};
   }
   return {make, scene_->given};

@@ -180,7 +180,7 @@ void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const
 void draw_bones(const JointPositions& joints, const LayerStyle& style, bool is_grey) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   constexpr std::array tints{colour::yellow, colour::orange, colour::accent};
-  for (const auto& [from, to, side] : bones) {
+  for (const auto& [from, to, side] : body::bones) {
     if (!joints[from] || !joints[to]) continue;
     const ImU32 tint = colour::faded(is_grey ? colour::dim : tints.at(side), style.opacity);
     list.AddLine(*joints[from], *joints[to], tint, px(2 * style.size));

@@ -62,9 +62,9 @@ bool PoseEditor::edit(Session& session, const std::string& view, const Skeleton&
     if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) drag_ = {view, *joint, *place - ImGui::GetMousePos()};
   }
   if (drag_ && ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(2))) {
-    const Body& body = *skeleton.body;
+    const body::Body& body = *skeleton.body;
     const Vec3 place = aim(ImGui::GetMousePos() + drag_->grip, body.joints(skeleton.state)[*joint]);
-    if (is_known(place)) draft_ = body.joints(with_joint_at(body, skeleton.state, *joint, place));
+    if (body::is_known(place)) draft_ = body.joints(body::with_joint_at(body, skeleton.state, *joint, place));
   }
   if (drag_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left)) {
     drag_.reset();
@@ -84,7 +84,8 @@ void show_pose_controls(Session& session) {
                 colour::dim);
   if (button("Swap sides", "For a body that faces the wrong way",
              can_correct(session) && skeleton != nullptr))
-    correct(session, session.now().still->frame, with_sides_swapped(skeleton->body->joints(skeleton->state)));
+    correct(session, session.now().still->frame,
+            body::with_sides_swapped(skeleton->body->joints(skeleton->state)));
   ImGui::SameLine();
   if (button("Track on", "From this pose", can_correct(session))) session.play(true);
 

@@ -8,7 +8,7 @@ namespace {
 
 std::optional<Vec3> subject_of(const FrameResult& still) {
   if (const auto* skeleton = still.first<Skeleton>())
-    return skeleton->body->joints(skeleton->state)[pelvis_joint];
+    return skeleton->body->joints(skeleton->state)[body::pelvis_joint];
   const auto* surface = still.first<Surface>();
   const auto* cloud = still.room->has_one_side ? still.first<Cloud>() : nullptr;
   const auto* points = surface != nullptr ? &surface->mesh.vertices

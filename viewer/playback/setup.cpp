@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"
 
 namespace marey {
@@ -115,11 +116,11 @@ void Setup::correct(std::int64_t frame, const std::optional<Joints>& joints) {
 }
 
 void Setup::write_corrections(const Path& path) const {
-  std::string text = fmt::format("frame,{}\n", fmt::join(coordinate_columns(), ","));
+  std::string text = fmt::format("frame,{}\n", fmt::join(io::coordinate_columns(), ","));
   for (const auto& [frame, joints] : corrections_) {
     text += std::to_string(frame);
     for (const Vec3& joint : joints)
-      text += is_known(joint) ? fmt::format(",{},{},{}", joint.x, joint.y, joint.z) : ",,,";
+      text += body::is_known(joint) ? fmt::format(",{},{},{}", joint.x, joint.y, joint.z) : ",,,";
     text += '\n';
   }
   io::write_file(path, text);

@@ -15,7 +15,8 @@ double mean_of_column(const Path& file, const std::string& name) {
   return sum / static_cast<double>(rows.size());
 }
 
-JointError track_clip(const std::string& name, const std::string& inputs, const char* truth = "truth.csv") {
+body::JointError track_clip(const std::string& name, const std::string& inputs,
+                            const char* truth = "truth.csv") {
   const Folder folder;
   const Path clip = data("body") / name;
   const Outcome outcome = shell(
@@ -23,19 +24,19 @@ JointError track_clip(const std::string& name, const std::string& inputs, const 
                           clip.string(), inputs));
   INFO(outcome.output);
   REQUIRE(outcome.status == 0);
-  return joint_error(io::read_joints(folder / "out.csv"), io::read_joints(clip / truth));
+  return body::joint_error(io::read_joints(folder / "out.csv"), io::read_joints(clip / truth));
 }
 
 }  // namespace
 
 TEST_SUITE("body") {
   TEST_CASE("the error is a mean over joints and frames, and a missing pose counts as a metre") {
-    const Joints truth = walker_at(0).joints;
+    const Joints truth = demo::walker_at(0).joints;
     Joints off = truth;
-    off[left_arm + 2][0] += 0.24F;
-    off[head_top_joint][2] += 0.06F;
-    const JointError error =
-        joint_error({{0, 0, truth}, {1, 0, off}, {2}}, {{0, 0, truth}, {1, 0, truth}, {2, 0, truth}, {3}});
+    off[body::left_arm + 2][0] += 0.24F;
+    off[body::head_top_joint][2] += 0.06F;
+    const body::JointError error = body::joint_error({{0, 0, truth}, {1, 0, off}, {2}},
+                                                     {{0, 0, truth}, {1, 0, truth}, {2, 0, truth}, {3}});
     CHECK(error.frames == 3);
     CHECK(error.limbs_mm == doctest::Approx((20 + 1000) / 3.0));
     CHECK(error.all_mm == doctest::Approx((20 + 1000) / 3.0));
@@ -114,7 +115,7 @@ TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
       for (const char* inputs : {"--views cam*.mp4 --backgrounds background*", "--silhouettes mask*"}) {
         INFO(std::string(name), " with ", std::string(inputs));
         const auto tracks = [&](int seed) {
-          const JointError error = track_clip(name, fmt::format("{} --seed {}", inputs, seed));
+          const body::JointError error = track_clip(name, fmt::format("{} --seed {}", inputs, seed));
           const bool holds = error.limbs_mm <= 25 && error.lost_share <= 0.03;
           WARN_MESSAGE(holds, "seed ", seed, ": ", error.limbs_mm, " mm, lost share ", error.lost_share);
           return holds;
@@ -126,7 +127,7 @@ TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
   }
 
   TEST_CASE("real video with shadows and a bystander is tracked") {
-    const JointError error =
+    const body::JointError error =
         track_clip("balance", "--views cam*.mp4 --backgrounds background*", "reference.csv");
     CHECK(error.limbs_mm <= 40);  // Only with its third camera's lag found.
     CHECK(error.lost_share <= 0.05);
@@ -142,7 +143,8 @@ TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
                   .status == 0);
       CHECK(mean_of_column(folder / out, "confidence") > 0.6);
     }
-    CHECK(joint_error(io::read_joints(folder / "a.csv"), io::read_joints(folder / "b.csv")).limbs_mm < 100);
+    CHECK(body::joint_error(io::read_joints(folder / "a.csv"), io::read_joints(folder / "b.csv")).limbs_mm <
+          100);
   }
 }
 

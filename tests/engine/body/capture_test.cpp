@@ -18,7 +18,7 @@ std::string to_video(const std::string& folder, const std::string& rate, const s
                      folder);
 }
 
-float height_of(const JointsRow& row) { return (*row.joints)[head_top_joint][1]; }
+float height_of(const body::JointsRow& row) { return (*row.joints)[body::head_top_joint][1]; }
 
 }  // namespace
 
@@ -55,8 +55,8 @@ TEST_SUITE("capture") {
       check_tracked(scene.error());
       const auto upright = scene.rows("out.trc");
       for (const int frame : {0, frames - 1})
-        CHECK(std::abs(height_of(upright.at(frame)) - walker_at(frame / 50.0).joints[head_top_joint][2]) <
-              0.06);
+        CHECK(std::abs(height_of(upright.at(frame)) -
+                       demo::walker_at(frame / 50.0).joints[body::head_top_joint][2]) < 0.06);
     }
   }
 
@@ -66,12 +66,12 @@ TEST_SUITE("capture") {
     scene.blank(16, 22);
     CHECK_SAYS(scene.track("--smooth 8").output, "warning: nobody was found in frames 0-2, 16-21");
     auto truth = scene.rows("truth.csv");
-    for (const JointsRow& row : scene.rows()) {
+    for (const body::JointsRow& row : scene.rows()) {
       CHECK(row.joints.has_value() == (row.frame >= 3 && (row.frame < 16 || row.frame >= 22)));
       if (!row.joints) truth.at(row.frame).joints.reset();
     }
     CHECK(scene.rows().size() == frames);
-    CHECK(joint_error(scene.rows(), truth).limbs_mm < 35);
+    CHECK(body::joint_error(scene.rows(), truth).limbs_mm < 35);
   }
 
   TEST_CASE("a jump in the footage is recovered from") {
@@ -79,9 +79,9 @@ TEST_SUITE("capture") {
     scene.run("for c in 1 2 3 4; do rm cam$c/00000[6-9].png cam$c/00001?.png cam$c/00002[0-3].png; done");
     REQUIRE(scene.track("").status == 0);
     auto rows = scene.rows();
-    for (JointsRow& row : rows) row.frame += row.frame >= 6 ? 18 : 0;
+    for (body::JointsRow& row : rows) row.frame += row.frame >= 6 ? 18 : 0;
     const auto truth = scene.rows("truth.csv");
-    check_tracked(joint_error(rows, {truth.begin() + 25, truth.end()}), 35);
+    check_tracked(body::joint_error(rows, {truth.begin() + 25, truth.end()}), 35);
   }
 
   TEST_CASE("a causal start gives rows that no later frame changes") {
@@ -109,11 +109,11 @@ TEST_SUITE("capture") {
   TEST_CASE("a limb that the silhouettes lack, and frames that fit badly, are named") {
     const WalkerScene scene;
     CHECK(scene.track("").output.find("distrust") == std::string::npos);
-    const Stage stage = WalkerScene::stage();
+    const demo::Stage stage = WalkerScene::stage();
     for (int i = 4 * 18; i < 4 * 24; ++i) {
-      Figure figure = walker_at((i / 4) / 50.0);  // NOLINT(bugprone-integer-division)
-      const Vec3 wrist = figure.joints[left_arm + 2];
-      std::erase_if(figure.flesh, [&](const Ellipsoid& part) {
+      demo::Figure figure = demo::walker_at((i / 4) / 50.0);  // NOLINT(bugprone-integer-division)
+      const Vec3 wrist = figure.joints[body::left_arm + 2];
+      std::erase_if(figure.flesh, [&](const demo::Ellipsoid& part) {
         return part.colour.red > 180 && length(part.centre - wrist) < 0.3;
       });
       cv::Mat mask(300, 400, CV_8U);

@@ -13,7 +13,8 @@ struct Mannequin {
   Mannequin() {
     std::fill_n(state.values, pose_slots, 0);
     set_root(state, turn_by({2, -1, 0.5F}));
-    for (const Segment side : {left_side, right_side}) turn(segment_of(side, at_shoulder), {});
+    for (const body::Segment side : {body::left_side, body::right_side})
+      turn(body::segment_of(side, body::at_shoulder), {});
   }
 
   /// About the parent's axes: x forward, y left, z up.
@@ -24,8 +25,8 @@ struct Mannequin {
 
   /// All angles that are not listed must be zero.
   void check(std::map<std::string, float> wanted) const {
-    const auto names = joint_angle_names();
-    const auto angles = joint_angles(body, state);
+    const auto names = body::joint_angle_names();
+    const auto angles = body::joint_angles(body, state);
     for (std::size_t i = 0; i < names.size(); ++i) {
       INFO(names[i], " is ", angles.at(i));
       CHECK(std::abs(angles.at(i) - wanted[names[i]]) < 0.01);
@@ -33,7 +34,7 @@ struct Mannequin {
     CHECK(wanted.size() == names.size());
   }
 
-  Body body = make_body(BodyKind::capsules);
+  body::Body body = body::make_body(BodyKind::capsules);
   BodyState state = body.standing(1.8F);
 };
 
@@ -48,19 +49,19 @@ void check_turn(int segment, Vec3 degrees, const std::map<std::string, float>& w
 TEST_SUITE("export") {
   TEST_CASE("angles are zero when standing, and have OpenSim's signs on both sides") {
     Mannequin().check({});
-    check_turn(chest_segment, {0, 30, 0}, {{"trunk_extension", -30}});
-    check_turn(chest_segment, {20, 0, 0}, {{"trunk_bending", 20}});
-    check_turn(chest_segment, {0, 0, 25}, {{"trunk_rotation", 25}});
-    for (const Segment side : {left_side, right_side}) {
-      const std::string own = side == left_side ? "left_" : "right_";
-      const float outward = side == left_side ? 1 : -1;
-      const int shoulder = segment_of(side, at_shoulder);
-      check_turn(segment_of(side, at_hip), {0, -120, 0}, {{own + "hip_flexion", 120}});
-      check_turn(segment_of(side, at_hip), {outward * 40, 0, 0}, {{own + "hip_adduction", -40}});
-      check_turn(segment_of(side, at_hip), {0, 0, outward * 30}, {{own + "hip_rotation", -30}});
-      check_turn(segment_of(side, at_knee), {0, 150, 0}, {{own + "knee_flexion", 150}});
-      check_turn(segment_of(side, at_ankle), {0, -15, 0}, {{own + "ankle_dorsiflexion", 15}});
-      check_turn(segment_of(side, at_elbow), {0, -140, 0}, {{own + "elbow_flexion", 140}});
+    check_turn(body::chest_segment, {0, 30, 0}, {{"trunk_extension", -30}});
+    check_turn(body::chest_segment, {20, 0, 0}, {{"trunk_bending", 20}});
+    check_turn(body::chest_segment, {0, 0, 25}, {{"trunk_rotation", 25}});
+    for (const body::Segment side : {body::left_side, body::right_side}) {
+      const std::string own = side == body::left_side ? "left_" : "right_";
+      const float outward = side == body::left_side ? 1 : -1;
+      const int shoulder = body::segment_of(side, body::at_shoulder);
+      check_turn(body::segment_of(side, body::at_hip), {0, -120, 0}, {{own + "hip_flexion", 120}});
+      check_turn(body::segment_of(side, body::at_hip), {outward * 40, 0, 0}, {{own + "hip_adduction", -40}});
+      check_turn(body::segment_of(side, body::at_hip), {0, 0, outward * 30}, {{own + "hip_rotation", -30}});
+      check_turn(body::segment_of(side, body::at_knee), {0, 150, 0}, {{own + "knee_flexion", 150}});
+      check_turn(body::segment_of(side, body::at_ankle), {0, -15, 0}, {{own + "ankle_dorsiflexion", 15}});
+      check_turn(body::segment_of(side, body::at_elbow), {0, -140, 0}, {{own + "elbow_flexion", 140}});
       check_turn(shoulder, {0, 0, -outward * 50}, {{own + "shoulder_rotation", 50}});
       check_turn(shoulder, {outward * 90, 0, 0},
                  {{own + "shoulder_elevation", 90}, {own + "shoulder_outward", 90}});
@@ -75,12 +76,12 @@ TEST_SUITE("export") {
   TEST_CASE("no angle jumps while an arm rises overhead in any plane from sideways to nearly forward") {
     for (const float plane : {-20 * degree, 0.0F, 1 * degree, 30 * degree, 75 * degree}) {
       Mannequin mannequin;
-      auto before = joint_angles(mannequin.body, mannequin.state);
+      auto before = body::joint_angles(mannequin.body, mannequin.state);
       float most = 0;
       for (int raised = 1; raised <= 180; ++raised) {
-        mannequin.turn(segment_of(left_side, at_shoulder),
+        mannequin.turn(body::segment_of(body::left_side, body::at_shoulder),
                        static_cast<float>(raised) * Vec3{std::cos(plane), -std::sin(plane), 0});
-        const auto angles = joint_angles(mannequin.body, mannequin.state);
+        const auto angles = body::joint_angles(mannequin.body, mannequin.state);
         for (std::size_t i = 0; i < angles.size(); ++i)
           most = std::max(most, std::abs(angles[i] - before[i]));
         before = angles;

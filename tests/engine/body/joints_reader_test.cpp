@@ -37,10 +37,10 @@ TEST_SUITE("export") {
       REQUIRE(read.size() == 3);
       CHECK(read[0].frame == 10);
       CHECK(read[0].time_s == 0.2);
-      CHECK((*read[0].joints)[right_leg][0] == doctest::Approx(300 * metres));
-      CHECK((*read[0].joints)[pelvis_joint][2] == doctest::Approx(200 * metres));
-      CHECK(std::ranges::count_if(*read[0].joints, is_known) == 4);
-      CHECK(std::ranges::count_if(*read[1].joints, is_known) == 1);
+      CHECK((*read[0].joints)[body::right_leg][0] == doctest::Approx(300 * metres));
+      CHECK((*read[0].joints)[body::pelvis_joint][2] == doctest::Approx(200 * metres));
+      CHECK(std::ranges::count_if(*read[0].joints, body::is_known) == 4);
+      CHECK(std::ranges::count_if(*read[1].joints, body::is_known) == 1);
       CHECK(!read[2].joints);
     }
   }
@@ -61,8 +61,8 @@ TEST_SUITE("export") {
       const auto rows = io::read_joints(folder.write("a.trc", text));
       REQUIRE(rows.size() == 1);
       CHECK((rows[0].frame == 2 && rows[0].time_s == 0.5));
-      CHECK(((*rows[0].joints)[left_leg] == Vec3{0.001F, 0.002F, 0.003F}));
-      CHECK(((*rows[0].joints)[right_leg] == Vec3{0.004F, 0.005F, 0.006F}));
+      CHECK(((*rows[0].joints)[body::left_leg] == Vec3{0.001F, 0.002F, 0.003F}));
+      CHECK(((*rows[0].joints)[body::right_leg] == Vec3{0.004F, 0.005F, 0.006F}));
     }
   }
 
@@ -115,10 +115,10 @@ TEST_SUITE("export-data" * doctest::skip(lacks_data())) {
       const auto rows = io::read_joints(data(name));
       REQUIRE(std::ssize(rows) == count);
       CHECK(rows[0].time_s == doctest::Approx(1 / 60.0));
-      CHECK(!is_known((*rows[0].joints)[head_top_joint]));
+      CHECK(!body::is_known((*rows[0].joints)[body::head_top_joint]));
       CHECK_SAYS(describe_score(data(name), data(name)), "over the 12 limb joints and 0.0 mm over all 14");
     }
-    CHECK((*io::read_joints(data("exports/pose2sim_static.trc"))[0].joints)[right_leg + 1][1] ==
+    CHECK((*io::read_joints(data("exports/pose2sim_static.trc"))[0].joints)[body::right_leg + 1][1] ==
           doctest::Approx(0.502713));
   }
 

@@ -7,16 +7,17 @@ namespace marey::test {
 namespace {
 
 struct Smoothing {
-  [[nodiscard]] std::vector<PoseRow> smoothed(const std::vector<PoseRow>& rows, double cutoff_hz) const {
-    std::vector<PoseRow> result;
-    PoseSmoother smoother(body, cutoff_hz, [&](const PoseRow& row) { result.push_back(row); });
-    for (const PoseRow& row : rows) smoother.add(row);
+  [[nodiscard]] std::vector<body::PoseRow> smoothed(const std::vector<body::PoseRow>& rows,
+                                                    double cutoff_hz) const {
+    std::vector<body::PoseRow> result;
+    body::PoseSmoother smoother(body, cutoff_hz, [&](const body::PoseRow& row) { result.push_back(row); });
+    for (const body::PoseRow& row : rows) smoother.add(row);
     smoother.finish();
     REQUIRE(result.size() == rows.size());
     return result;
   }
 
-  void check_unchanged(const std::vector<PoseRow>& rows, double cutoff_hz) const {
+  void check_unchanged(const std::vector<body::PoseRow>& rows, double cutoff_hz) const {
     const auto result = smoothed(rows, cutoff_hz);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       CHECK(result[i].frame == rows[i].frame);
@@ -26,8 +27,8 @@ struct Smoothing {
     }
   }
 
-  Body body = make_body(BodyKind::capsules);
-  int knee = body.model.joints[segment_of(left_side, at_knee)].angles[1].value;
+  body::Body body = body::make_body(BodyKind::capsules);
+  int knee = body.model.joints[body::segment_of(body::left_side, body::at_knee)].angles[1].value;
 };
 
 }  // namespace
@@ -53,8 +54,8 @@ TEST_SUITE("export") {
           const double wanted = gain * wave(rows[i].time_s);
           CHECK(std::abs(state.values[root_position] - wanted) < 0.01);
           CHECK(std::abs(state.values[knee] - 1 - wanted) < 0.01);
-          CHECK(std::abs(rotation_vector(segment_frames(body, state)[pelvis_segment].turn).z - wanted) <
-                0.01);
+          CHECK(std::abs(rotation_vector(body::segment_frames(body, state)[body::pelvis_segment].turn).z -
+                         wanted) < 0.01);
         }
       }
     }
@@ -88,7 +89,7 @@ TEST_SUITE("export") {
     });
     const auto result = smoothed(rows, 4);
     CHECK(result[29].state->values[knee] > 1);
-    for (const PoseRow& row : result) {
+    for (const body::PoseRow& row : result) {
       CHECK(row.state->values[knee] == std::clamp(row.state->values[knee], limits.least, limits.most));
       CHECK(std::equal(row.state->values + pose_slots, row.state->values + value_slots,
                        rows[0].state->values + pose_slots));
@@ -99,8 +100,8 @@ TEST_SUITE("export") {
     const auto rows = rows_of(100, 60, [&](double time_s) { return tumbler_at(body, time_s); });
     for (const auto& [cutoff_hz, max_held] : {std::pair{0, 0}, {6, 10}}) {
       std::int64_t emitted = 0;
-      PoseSmoother smoother(body, cutoff_hz, [&](const PoseRow&) { ++emitted; });
-      for (const PoseRow& row : rows) {
+      body::PoseSmoother smoother(body, cutoff_hz, [&](const body::PoseRow&) { ++emitted; });
+      for (const body::PoseRow& row : rows) {
         smoother.add(row);
         CHECK(row.frame + 1 - emitted <= max_held);
       }

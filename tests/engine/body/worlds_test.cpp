@@ -104,7 +104,7 @@ TEST_SUITE("capture") {
 
       check_tracked(scene.error_of_run("--frames 2:10 --first-pose own.trc"), 35);
       check_tracked(scene.error_of_run("--frames :10 --corrections own.trc"), 35);
-      const JointError alone =
+      const body::JointError alone =
           scene.error_of_run("--frames 2:4 --first-pose own.trc", "--cameras cam2 --silhouettes cam2");
       CHECK(alone.limbs_mm < 150);
     }

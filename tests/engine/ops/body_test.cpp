@@ -31,7 +31,7 @@ struct Scene : WalkerViews {
     return graph.add(PlaceParts{body.model.part_count, cuboids}, model, pose, poses);
   }
   Value<Batch> zeros(int count) { return graph.constant<Batch>("zeros", {count, 1}, 0.0F); }
-  auto aim(int rows) { return graph.add(AimViews{studio.up, rows}, pixels, cameras, pose); }
+  auto aim(int rows) { return graph.add(AimViews{setup.up, rows}, pixels, cameras, pose); }
 
   /// As a constant, so that every instruction set starts from the same bytes.
   Value<Batch> frozen(const Value<Batch>& batch) {
@@ -56,7 +56,7 @@ struct Scene : WalkerViews {
   Graph graph;
   Value<GreySet> pixels = graph.constant<GreySet>("images", images.shape, images.view());
   Value<Array<Camera>> cameras =
-      graph.constant<Array<Camera>>("cameras", images.shape.count(), studio.cameras);
+      graph.constant<Array<Camera>>("cameras", images.shape.count(), setup.cameras);
   Value<Record<BodyModel>> model = graph.constant<Record<BodyModel>>("model", {}, body.model);
   Value<Record<BodyState>> pose = graph.constant<Record<BodyState>>("pose", {}, state);
 };
@@ -107,7 +107,7 @@ TEST_SUITE("body-ops") {
     for (const auto& [views, rows] : {std::pair{1, 8}, {3, 77}, {2, int{aimed_side}}}) {
       Scene s(views);
       const auto aimed =
-          std::get<0>(add_and_check(s.graph, AimViews{s.studio.up, rows}, s.pixels, s.cameras, s.pose));
+          std::get<0>(add_and_check(s.graph, AimViews{s.setup.up, rows}, s.pixels, s.cameras, s.pose));
       const Pending result = run_once(host_engine(), s.graph, {aimed});
       const auto fixed = constant_image(s.graph, as_mat(result.get(aimed)));
       add_and_check(s.graph, BuildSpanTables{}, fixed);
@@ -212,9 +212,9 @@ TEST_SUITE("body-ops") {
       const auto cost = s.graph.add(ScoreSpans{s.cuboids}, spheres, aims,
                                     s.graph.add(BuildSpanTables{}, aimed), s.zeros(1));
       const Pending result = run_once(host_engine(), s.graph, {counts, drawn, cost});
-      Overlap overlap;
+      body::Overlap overlap;
       overlap.add(kind, result.get(drawn), s.images.view()[0]);
-      const Fit fit(result.get(counts));
+      const body::Fit fit(result.get(counts));
       CHECK(fit.overlap > 0.4);
       CHECK(std::abs(fit.overlap - overlap.intersection_over_union()) < 0.04);
       CHECK(std::abs(fit.mismatch - result.get(cost)(0)) < 0.06);
@@ -317,9 +317,9 @@ TEST_SUITE("body-ops") {
       return first_of(s.graph,
                       s.graph.add(CheckPoses{{10, 0, 0}}, s.model, s.pose, poses, s.spheres_of(poses)));
     };
-    CHECK(penalty(left_leg + 1, 1, 0.5F) == 0);
-    CHECK(penalty(left_leg + 1, 1, -0.5F) > 1);
-    CHECK(penalty(left_leg, 0, -0.3F) > 0.02);
+    CHECK(penalty(body::left_leg + 1, 1, 0.5F) == 0);
+    CHECK(penalty(body::left_leg + 1, 1, -0.5F) > 1);
+    CHECK(penalty(body::left_leg, 0, -0.3F) > 0.02);
   }
 
   TEST_CASE("resampling agrees, names the best, and leaves the share of survivors that was asked for") {
@@ -346,7 +346,8 @@ TEST_SUITE("body-ops") {
       const Pending result = run_once(host_engine(), s.graph, {next, estimate});
       BodyState chosen = s.state;
       for (int dof = 0; dof < estimate.shape.fields; ++dof) chosen.values[dof] = result.get(estimate)(0, dof);
-      CHECK(joint_error({{.joints = s.body.joints(result.get(next))}}, {{.joints = s.body.joints(chosen)}})
+      CHECK(body::joint_error({{.joints = s.body.joints(result.get(next))}},
+                              {{.joints = s.body.joints(chosen)}})
                 .all_mm < 0.1);
       CHECK(result.get(next).values[root_turn] == 0);
       CHECK(result.get(next).key != s.state.key);

@@ -2,6 +2,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/occupancy.h"
+#include "engine/ops/join_bytes.hpp"
 #include "engine/ops/occupancy.hpp"
 #include "engine/ops/silhouettes.hpp"
 #include "tests/support/agreement.hpp"
@@ -62,7 +63,7 @@ struct Carved {
   Value<Voxels> add(const Add& add_to_graph, FuseOccupancy fuse) {
     return add_to_graph(
         fuse, graph.constant<GreySet>("images", walker.images.shape, walker.images.view()),
-        graph.constant<Array<Camera>>("cameras", walker.images.shape.count(), walker.studio.cameras),
+        graph.constant<Array<Camera>>("cameras", walker.images.shape.count(), walker.setup.cameras),
         graph.constant<Record<GridPlace>>("place", {}, place));
   }
 
@@ -100,6 +101,25 @@ TEST_SUITE("studio") {
     Views v(frames);
     const auto exposures = add_and_check(v.graph, MeasureExposure{}, v.colour, v.backgrounds, v.places);
     add_and_check(v.graph, ExtractSilhouettes{}, v.colour, v.backgrounds, v.places, exposures);
+  }
+
+  TEST_CASE("images of any number and size are joined into a set, alike on host and device") {
+    Graph graph;
+    std::vector<cv::Mat> pictures;
+    std::vector<Value<GreyImage>> images;
+    for (const Size size : {Size{2, 2}, Size{37, 19}, Size{64, 16}, Size{5, 3}, Size{130, 41}}) {
+      pictures.push_back(texture(size, size.width));
+      images.push_back(graph.constant<GreyImage>("image", size, as_view(pictures.back())));
+      const auto set = add_image_set(graph, images);
+      const Pending result = run_once(host_engine(), graph, {set});
+      for (int i = 0; i < std::ssize(images); ++i)
+        CHECK(cv::norm(as_mat(result.get(set)[i]), pictures[i]) == 0);
+    }
+    const auto bytes = [&](int count) {
+      return graph.constant<JoinBytes::Bytes>("bytes", count, std::span(pictures.back().data + count, count));
+    };
+    add_and_check(graph, JoinBytes{48, 1056}, bytes(37), bytes(1000));
+    add_and_check(graph, JoinBytes{16, 16}, bytes(3), bytes(3));
   }
 
   TEST_CASE(
@@ -140,7 +160,7 @@ TEST_SUITE("studio") {
   TEST_CASE("ruling out whole bricks changes no voxel, also through a strong lens") {
     for (const FusionRule rule : {FusionRule{1, 1, 0}, {1, 0, 1}, {0, 0, 0}}) {
       Carved c(5);
-      c.walker.studio.cameras[1].distortion[0] = 0.6F;
+      c.walker.setup.cameras[1].distortion[0] = 0.6F;
       const auto grid = c.grid(rule);
       const auto [nx, ny, nz] = Carved::counts;
       int wrong = 0, occupied = 0;
@@ -148,7 +168,7 @@ TEST_SUITE("studio") {
         const auto centre = math::voxel_centre(Carved::place, math::to_real(i % nx),
                                                math::to_real(i / nx % ny), math::to_real(i / nx / ny));
         math::Fusion fusion = math::no_views(rule);
-        for (const Camera& camera : c.walker.studio.cameras)
+        for (const Camera& camera : c.walker.setup.cameras)
           fusion = math::with_view(fusion, rule, &camera, c.walker.images.view().data,
                                    math::camera_point(&camera, centre));
         const int byte = math::occupancy_byte(fusion, rule, 5);
@@ -162,9 +182,10 @@ TEST_SUITE("studio") {
 
   TEST_CASE("the hull holds the walker and little else, and the occupancy grid outvotes one bad view") {
     Carved c(6);
-    const Joints joints = walker_at(0.3).joints;
+    const Joints joints = demo::walker_at(0.3).joints;
     const auto plain = c.grid({0, 0, 0});
-    for (const int joint : {int{pelvis_joint}, int{neck_joint}, left_leg + 1, right_leg + 1})
+    for (const int joint :
+         {int{body::pelvis_joint}, int{body::neck_joint}, body::left_leg + 1, body::right_leg + 1})
       CHECK(plain.at(Carved::index_of(joints.at(joint))) > 200);
     CHECK(litres(plain) > 55);
     CHECK(litres(plain) < 110);
@@ -179,8 +200,8 @@ TEST_SUITE("studio") {
 
   TEST_CASE("what one view cuts off stays if the outside is unknown, and goes if it is empty") {
     Carved c(4);
-    c.walker.studio.cameras[0].height = 75;
-    const int knee = Carved::index_of(walker_at(0.3).joints[left_leg + 1]);
+    c.walker.setup.cameras[0].height = 75;
+    const int knee = Carved::index_of(demo::walker_at(0.3).joints[body::left_leg + 1]);
     CHECK(c.grid({0, 0, 0}).at(knee) > 200);
     CHECK(c.grid({0, 0, 1}).at(knee) == 0);
   }

@@ -5,6 +5,7 @@
 
 #include "engine/body/joint_angles.hpp"
 #include "io/export/motion_output.hpp"
+#include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"
 #include "io/number_table.hpp"
 #include "io/text.hpp"
@@ -18,27 +19,27 @@ namespace {
 constexpr double rate = 50;
 
 struct Exports : Folder {
-  Body body = make_body(BodyKind::capsules);
-  Ground ground;
+  body::Body body = body::make_body(BodyKind::capsules);
+  body::Ground ground;
   io::ExportOptions options{.frame_rate = rate};
 
-  [[nodiscard]] std::vector<PoseRow> tumbling(int count, std::int64_t first_frame = 0) const {
+  [[nodiscard]] std::vector<body::PoseRow> tumbling(int count, std::int64_t first_frame = 0) const {
     return rows_of(
         count, rate, [&](double time_s) { return tumbler_at(body, time_s); }, first_frame);
   }
 
-  [[nodiscard]] Path save(const std::string& name, const std::vector<PoseRow>& rows) const {
+  [[nodiscard]] Path save(const std::string& name, const std::vector<body::PoseRow>& rows) const {
     const auto output = io::open_motion_output(*this / name, body, options);
     output->begin(ground);
-    for (const PoseRow& row : rows) output->write(row);
+    for (const body::PoseRow& row : rows) output->write(row);
     output->close();
     output->publish();
     return *this / name;
   }
 
   /// Saves the rows, and has another project's reader load them.
-  [[nodiscard]] std::vector<JointsRow> read_back(const std::string& name,
-                                                 const std::vector<PoseRow>& rows) const {
+  [[nodiscard]] std::vector<body::JointsRow> read_back(const std::string& name,
+                                                       const std::vector<body::PoseRow>& rows) const {
     const char* python = std::getenv("MAREY_READER_PYTHON");
     const char* script = std::getenv("MAREY_READER_SCRIPT");
     REQUIRE_MESSAGE((python != nullptr && script != nullptr && std::filesystem::exists(python)),
@@ -51,7 +52,7 @@ struct Exports : Folder {
   }
 
   /// Where a row's joints should be in a file, given the rig's directions for its axes.
-  [[nodiscard]] Joints expected(const PoseRow& row, Vec3 x, Vec3 y, Vec3 z) const {
+  [[nodiscard]] Joints expected(const body::PoseRow& row, Vec3 x, Vec3 y, Vec3 z) const {
     Joints joints = body.joints(*row.state);
     for (Vec3& joint : joints) {
       const Vec3 v = joint - ground.floor * ground.up;
@@ -60,7 +61,7 @@ struct Exports : Folder {
     return joints;
   }
 
-  [[nodiscard]] Joints y_up(const PoseRow& row) const {
+  [[nodiscard]] Joints y_up(const body::PoseRow& row) const {
     return expected(row, {1, 0, 0}, {0, 0, 1}, {0, -1, 0});
   }
 };
@@ -120,14 +121,14 @@ TEST_SUITE("export") {
                              Room{BodyKind::cones, {-c, 0, -s}, {0, 1, 0}, {s, 0, -c}, 0},
                              Room{BodyKind::capsules, {0.8F, 0, -0.6F}, {0, 1, 0}, {0.6F, 0, 0.8F}, 0.3F}}) {
       Exports exports;
-      exports.body = make_body(room.kind);
+      exports.body = body::make_body(room.kind);
       exports.ground = {room.up, room.floor};
       const auto rows = exports.tumbling(120, 100);
       for (const std::string name : {"a.trc", "a.BVH", "a.c3d"}) {
         INFO(name, " with up at z = ", room.up.z);
         const auto back = exports.read_back(name, rows);
         REQUIRE(back.size() == rows.size());
-        const PoseRow start = name == "a.BVH" ? rows.front() : PoseRow{};
+        const body::PoseRow start = name == "a.BVH" ? rows.front() : body::PoseRow{};
         for (std::size_t i = 0; i < rows.size(); ++i) {
           const Joints wanted = name == "a.c3d" ? exports.expected(rows[i], room.x, room.y, room.up)
                                                 : exports.expected(rows[i], room.x, room.up, -1 * room.y);
@@ -170,7 +171,7 @@ TEST_SUITE("export") {
     auto rows = exports.tumbling(40);
     for (std::size_t i = 1; i < rows.size(); ++i) rows[i].time_s += (i % 2 == 0 ? 0.45 : 0.55) / rate;
     CHECK((contents(exports.save("a.c3d", rows)) == contents(exports.save("b.c3d", exports.tumbling(40)))));
-    for (PoseRow& row : rows) row.time_s = static_cast<double>(row.frame) / (2 * rate);
+    for (body::PoseRow& row : rows) row.time_s = static_cast<double>(row.frame) / (2 * rate);
     CHECK(bvh_channels(exports.save("a.bvh", rows)).size() == 21);
     rows.back().time_s = 1e9;
     CHECK_SAYS(error_of([&] { (void)exports.save("a.c3d", rows); }), "jumps by over an hour at frame 39");
@@ -224,8 +225,8 @@ TEST_SUITE("export") {
     BodyState state = exports.body.standing(1.8F);
     std::fill_n(state.values, pose_slots, 0);
     set_root(state, turn_by({0, 0, -half_turn / 2}));
-    for (const Segment side : {left_side, right_side})
-      state.values[exports.body.model.joints[segment_of(side, at_shoulder)].angles[0].value] =
+    for (const body::Segment side : {body::left_side, body::right_side})
+      state.values[exports.body.model.joints[body::segment_of(side, body::at_shoulder)].angles[0].value] =
           half_turn / 2 - 1;
     const auto frames = bvh_channels(exports.save("a.bvh", {{.state = state}}));
     REQUIRE(frames.size() == 1);
@@ -238,14 +239,15 @@ TEST_SUITE("export") {
     auto rows = exports.tumbling(2);
     rows[1].state.reset();
     CHECK(contents(exports.save("a.csv", rows)) ==
-          joints_csv_header() + joints_csv_row({0, 0, exports.body.joints(*rows[0].state), 0.9F}) +
-              joints_csv_row({1, 1 / rate}));
+          io::joints_csv_header() + io::joints_csv_row({0, 0, exports.body.joints(*rows[0].state), 0.9F}) +
+              io::joints_csv_row({1, 1 / rate}));
 
     exports.options.angles = exports.options.limb_confidence = true;
     const auto table = io::read_number_table(exports.save("a.csv", rows),
                                              {"left_leg_confidence", "right_elbow_flexion_deg"});
     CHECK(table[0].cells[0] == 0.3);
-    CHECK(std::abs(table[0].cells[1].value() - joint_angles(exports.body, *rows[0].state).back()) < 0.01);
+    CHECK(std::abs(table[0].cells[1].value() - body::joint_angles(exports.body, *rows[0].state).back()) <
+          0.01);
     CHECK(table[1].cells[0] == 0);
     CHECK(!table[1].cells[1]);
     const std::string text = contents(exports / "a.csv");
