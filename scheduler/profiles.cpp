@@ -40,7 +40,7 @@ Tuning parse_tuning(const Json& json, std::string origin) {
 }
 
 /// 2 for a profile of this very device, 1 for one of its vendor, 0 for one of all; -1 for any other.
-int closeness(const Json& profile, const DeviceInfo& device) {
+int match_score(const Json& profile, const DeviceInfo& device) {
   if (profile.contains("device")) return profile["device"] == device.name ? 2 : -1;
   if (!profile.contains("vendor")) return 0;
   return profile["vendor"] == device.vendor && device.type == DeviceType::gpu ? 1 : -1;
@@ -90,12 +90,12 @@ Tuning find_tuning(const DeviceInfo& device, const std::filesystem::path& cache,
   }
 
   Tuning best;
-  int best_closeness = -1;
+  int best_score = -1;
   for (const auto& [name, text] : shipped_profiles()) {
     const Json profile = Json::parse(text);
-    if (const int found = closeness(profile, device); found > best_closeness) {
+    if (const int found = match_score(profile, device); found > best_score) {
       best = parse_tuning(profile, std::string(name));
-      best_closeness = found;
+      best_score = found;
     }
   }
   return best;

@@ -10,7 +10,7 @@
 namespace marey {
 
 /// The user's profile of this device, else the one that ships for it, for its vendor, or for all. An empty
-/// `cache` is the user's cache folder. `warn` is told of a file that cannot be used.
+/// `cache` is the user's cache folder. `warn` is called for a file that cannot be used.
 Tuning find_tuning(const DeviceInfo& device, const std::filesystem::path& cache = {},
                    const std::function<void(const std::string&)>& warn = {});
 

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t max_recorded_bytes = 256 << 20;
 constexpr std::size_t max_recorded_frames = 64;
-constexpr std::size_t shortest_stretch = 8;
+constexpr std::size_t min_recorded_frames = 8;
 
 }  // namespace
 
@@ -30,8 +30,8 @@ void Recording::add(const std::vector<Block>& inputs) {
   if (frames_.size() < max_frames_) frames_.push_back(inputs);
 }
 
-void Recording::note_jump() {
-  if (frames_.size() >= std::min(shortest_stretch, max_frames_)) {
+void Recording::note_state_change() {
+  if (frames_.size() >= std::min(min_recorded_frames, max_frames_)) {
     max_frames_ = frames_.size();
   } else {
     frames_.clear();

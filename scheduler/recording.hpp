@@ -1,4 +1,4 @@
-// A stretch of a pipeline's frames, kept so that other engines can be timed on the very same work.
+// Consecutive frames of a pipeline, kept so that other engines can be timed on the same work.
 #pragma once
 
 #include "marey/engine.hpp"
@@ -9,26 +9,26 @@ struct Recording {
   /// A pipeline of the recorded graph, in the recorded state.
   class Replay {
    public:
-    /// Plays the frames forth and back, so that they have no end and no cut.
+    /// Plays the frames forwards and backwards in turn, which gives an endless clip with no jump.
     Pending submit(std::int64_t step);
     Pipeline pipeline;
     std::vector<std::vector<Block>> frames;
   };
 
-  /// Records the first stretch of frames between which nobody sets the state, as far as there is room.
+  /// Records the first run of frames during which the caller does not set the state, up to a memory limit.
   static std::shared_ptr<Recording> attach_to(Pipeline& pipeline);
 
   [[nodiscard]] Replay replay_on(const Engine& engine) const;
   [[nodiscard]] int frame_count() const { return static_cast<int>(frames_.size()); }
 
-  /// A replayed frame's outputs, end to end.
+  /// A replayed frame's outputs, concatenated.
   [[nodiscard]] std::string bytes_of(const Pending& result) const;
 
-  // For the pipeline.
+  // Called by the pipeline.
   [[nodiscard]] bool wants_start() const { return frames_.empty(); }
   void start_from(States states) { start_ = std::move(states); }
   void add(const std::vector<Block>& inputs);
-  void note_jump();
+  void note_state_change();
 
  private:
   GraphNodes graph_;

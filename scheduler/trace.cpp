@@ -30,11 +30,11 @@ double Trace::hidden_transfer_share() const {
   std::ranges::sort(all, {}, &Span::begin_us);
 
   // Merge the device's tasks into disjoint busy stretches.
-  struct Stretch {
+  struct Interval {
     double begin;
     double end;
   };
-  std::vector<Stretch> busy;
+  std::vector<Interval> busy;
   for (const Span& span : all) {
     if (span.activity != Activity::compute) continue;
     if (!busy.empty() && span.begin_us <= busy.back().end) {
@@ -49,9 +49,9 @@ double Trace::hidden_transfer_share() const {
   for (const Span& span : all) {
     if (span.activity != Activity::upload && span.activity != Activity::download) continue;
     total += span.end_us - span.begin_us;
-    for (auto stretch = std::ranges::upper_bound(busy, span.begin_us, {}, &Stretch::end);
-         stretch != busy.end() && stretch->begin < span.end_us; ++stretch) {
-      hidden += std::min(stretch->end, span.end_us) - std::max(stretch->begin, span.begin_us);
+    for (auto interval = std::ranges::upper_bound(busy, span.begin_us, {}, &Interval::end);
+         interval != busy.end() && interval->begin < span.end_us; ++interval) {
+      hidden += std::min(interval->end, span.end_us) - std::max(interval->begin, span.begin_us);
     }
   }
   return total > 0 ? hidden / total : 0;

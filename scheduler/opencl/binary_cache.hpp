@@ -9,7 +9,7 @@ namespace marey::detail {
 /// The folder for one kind of cached file, under `chosen` or else the user's cache. Empty if there is none.
 std::filesystem::path cache_folder(const std::filesystem::path& chosen, const char* kind);
 
-/// Program binaries on disk. A cache is only ever a shortcut, so nothing here fails: a damaged entry is
+/// Program binaries on disk. The cache is optional, so nothing here throws: a damaged entry is
 /// a miss, and a folder that cannot be written stays empty.
 class BinaryCache {
  public:

@@ -7,9 +7,10 @@ namespace marey::detail {
 struct DeviceChoice {
   std::vector<DeviceInfo> devices;
   std::string why_none;
-  bool may_open_later = false;  ///< None is needed for speed, but a task with no host body may have one.
+  bool may_open_later = false;  ///< No device is opened now, but one is for a task with no host body.
 };
 
+/// `is_required` takes a device even where the host alone would do.
 DeviceChoice choose_devices(const EngineOptions& options,
                             const std::function<DeviceList()>& list = list_devices, bool is_required = false);
 

@@ -94,7 +94,7 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program)
   const std::string identity =
       fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, source);
 
-  // OpenCL tells the kernels' parameters only of a program that was built from source. So the entry of a
+  // OpenCL reports the kernels' parameters only of a program that was built from source. So the entry of a
   // user's program has them as a first line, before the binary.
   if (auto entry = cache_.load(program.name, identity); !entry.empty()) {
     Signatures signatures;
@@ -119,7 +119,7 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program)
     const std::string log = built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
     const std::string message = fmt::format("{} cannot build {}:\n{}", info_.name, program.name,
                                             is_blank(log) ? explain(error) : log);
-    // A driver that finds no fault in the source or the options has failed by itself.
+    // If the compiler reports no error in the source or the options, the driver itself has failed.
     const bool is_rejected = error.err() == CL_INVALID_BUILD_OPTIONS ||
                              (error.err() == CL_BUILD_PROGRAM_FAILURE && !is_blank(log));
     if (is_rejected && !program.is_built_in) throw DeviceError(message);
@@ -202,7 +202,7 @@ void OpenClDevice::read(const cl::Buffer& buffer, std::span<std::byte> bytes) co
 }
 
 double OpenClDevice::measure_clock_offset_us() const {
-  // The host learns of a command's end only after it, so the least difference is the closest.
+  // The host learns of a command's end only after it, so the smallest difference is the most accurate.
   const cl::Buffer buffer = make_buffer(sizeof(int));
   int word = 0;
   double offset = std::numeric_limits<double>::max();

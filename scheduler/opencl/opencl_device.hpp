@@ -14,7 +14,7 @@ namespace marey::detail {
 
 class OpenClDevice;
 
-/// A `DeviceError` that says whose it is.
+/// A `DeviceError` that identifies the device, so that the work can move off it.
 struct DeviceFault : DeviceError {
   DeviceFault(const std::string& message, const OpenClDevice* failed)
       : DeviceError(message), device(failed) {}
@@ -41,7 +41,7 @@ class OpenClDevice {
   };
 
   /// The program from memory, else from the disk cache, else from its source. A user's that the compiler
-  /// rejects throws a plain `DeviceError`, which nothing falls back from.
+  /// rejects throws a plain `DeviceError`, which causes no fallback.
   const BuiltProgram& build(const Program& program);
 
   [[nodiscard]] cl::CommandQueue make_queue(bool has_timestamps = true) const;

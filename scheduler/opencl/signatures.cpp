@@ -60,7 +60,8 @@ std::string format_signatures(const Signatures& signatures) { return nlohmann::j
 
 Signatures parse_signatures(const std::string& line) { return nlohmann::json::parse(line).get<Signatures>(); }
 
-std::string describe_misfit(const KernelParameter& parameter, const KernelArgument& argument, bool is_image) {
+std::string describe_mismatch(const KernelParameter& parameter, const KernelArgument& argument,
+                              bool is_image) {
   if (parameter.is_local) return "no local memory: declare that inside the kernel";
   const bool takes_image = parameter.type.starts_with("image") && parameter.type.ends_with("_t");
   const bool takes_buffer = parameter.type.ends_with('*');

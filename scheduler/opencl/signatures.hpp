@@ -20,7 +20,7 @@ struct KernelParameter {
 using Signatures = std::map<std::string, std::vector<KernelParameter>>;
 
 /// Of a program that was built from source with -cl-kernel-arg-info. A kernel whose parameters the driver
-/// does not tell is left out.
+/// does not report is left out.
 Signatures query_signatures(cl::Program program);
 
 /// As one line of text, and back.
@@ -28,6 +28,7 @@ std::string format_signatures(const Signatures& signatures);
 Signatures parse_signatures(const std::string& line);
 
 /// What the argument is, such as "an integer", if the parameter cannot take it; else nothing.
-std::string describe_misfit(const KernelParameter& parameter, const KernelArgument& argument, bool is_image);
+std::string describe_mismatch(const KernelParameter& parameter, const KernelArgument& argument,
+                              bool is_image);
 
 }  // namespace marey::detail

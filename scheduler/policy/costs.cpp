@@ -20,7 +20,7 @@ void History::add(double us) {
   latest_us_.at(count_++ % latest_us_.size()) = us;
   auto sorted = latest_us_;
   const std::size_t count = std::min(count_, sorted.size());
-  // Of two in the middle, the lower: times err upwards.
+  // With an even count, take the lower median, since noise only adds time.
   auto* const middle = sorted.begin() + (count - 1) / 2;
   std::nth_element(sorted.begin(), middle, sorted.begin() + count);
   median_us_ = *middle;
@@ -40,17 +40,17 @@ void Costs::add_task(Step::Call call, double us) {
                                                          share_of(work_->graph.tasks[call.task], call.part));
 }
 
-Costs Costs::wary() const {
-  Costs wary = *this;
-  wary.hope_ = 0.4;
-  return wary;
+Costs Costs::pessimistic() const {
+  Costs pessimistic = *this;
+  pessimistic.optimism_ = 0.4;
+  return pessimistic;
 }
 
 void Costs::add_transfer(const Step& transfer, double us) {
   transfers_[{transfer.activity, transfer.site}][transfer.bytes].add(us);
 }
 
-void Costs::forget_beyond(const Layout& layout) {
+void Costs::discard_times_outside(const Layout& layout) {
   seen_ratios_.clear();
   for (const int task : work_->tasks) {
     for (Site site = 0; site < std::ssize(sites_); ++site) {
@@ -66,7 +66,7 @@ double Costs::overhead_us(int task, Site site) const {
   return site == host_site ? 1 : min_command_us * launches_[task];
 }
 
-/// By its best time, since a site that has slowed down says nothing of the others.
+/// Uses the best time, since one site slowing down does not mean that the others have.
 double Costs::work_us(int task, Site site) const {
   return std::max(history(task, site).best_us() - overhead_us(task, site), 0.0);
 }
@@ -76,10 +76,12 @@ double Costs::seen_ratio(Site site, Site other) const {
   if (!is_new) return entry->second;
   double us = 0, other_us = 0;
   for (const int task : work_->tasks) {
-    if (is_measured(task, site) && is_measured(task, other))
-      us += work_us(task, site), other_us += work_us(task, other);
+    if (is_measured(task, site) && is_measured(task, other)) {
+      us += work_us(task, site);
+      other_us += work_us(task, other);
+    }
   }
-  // Tasks that are little more than their launches say nothing of the others.
+  // Times that are mostly launch overhead do not predict those of other tasks.
   if (std::max(us, other_us) > 200 && other_us > 0) entry->second = us / other_us;
   return entry->second;
 }
@@ -91,7 +93,7 @@ double Costs::task_us(int task, Site site) const {
     if (!is_measured(task, known)) continue;
     const double by_traits = speed_at(sites_[known], known, dop) / speed_at(sites_[site], site, dop);
     return overhead_us(task, site) +
-           work_us(task, known) * std::min(by_traits, seen_ratio(site, known)) / hope_;
+           work_us(task, known) * std::min(by_traits, seen_ratio(site, known)) / optimism_;
   }
   return overhead_us(task, site);
 }
@@ -105,7 +107,8 @@ double Costs::transfer_us(Activity direction, Site site, std::size_t bytes) cons
   const auto measured = transfers_.find({direction, site});
   if (measured == transfers_.end()) return min_command_us + size / sites_[site].bytes_per_us;
 
-  // The smallest that is at least as large tells the rate. Beyond the largest, a small one tells little.
+  // Interpolate from the next larger measured transfer. If there is none, extrapolate from the largest, at
+  // its own rate only if it is large enough to show one.
   const auto larger = measured->second.lower_bound(bytes);
   if (larger != measured->second.end()) {
     const double us = larger->second.median_us(), min_us = std::min(us, min_command_us);

@@ -1,4 +1,4 @@
-// What tasks and transfers cost at each site: measured where they have run, and guessed elsewhere.
+// What tasks and transfers cost at each site: measured where they have run, and estimated elsewhere.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@ class History {
   void add(double us);
   [[nodiscard]] bool empty() const { return count_ == 0; }
   [[nodiscard]] double median_us() const { return median_us_; }
-  /// The least that the median has been.
+  /// The lowest median so far.
   [[nodiscard]] double best_us() const { return best_us_; }
 
  private:
@@ -50,15 +50,15 @@ class Costs {
   void add_launch(Site site, double us) { launch_times_[site].add(us); }
   void set_launches(int task, int launches) { launches_[task] = launches; }
 
-  /// Drops the times of tasks at sites that `layout` does not use them at, since nothing renews those.
-  void forget_beyond(const Layout& layout);
+  /// Discards each task's times at the sites where `layout` does not run it, since they have become stale.
+  void discard_times_outside(const Layout& layout);
 
-  /// The same, with guesses that fear the worst.
-  [[nodiscard]] Costs wary() const;
+  /// A copy whose estimates for unmeasured sites are pessimistic.
+  [[nodiscard]] Costs pessimistic() const;
 
   [[nodiscard]] bool is_measured(int task, Site site) const { return !history(task, site).empty(); }
 
-  /// For the whole task. Guesses are hopeful, so that a site which may be better gets measured.
+  /// For the whole task. Estimates are optimistic, so that a site which may be better gets measured.
   [[nodiscard]] double task_us(int task, Site site) const;
   [[nodiscard]] double call_us(Step::Call call) const;
   [[nodiscard]] double transfer_us(Activity direction, Site site, std::size_t bytes) const;
@@ -76,7 +76,7 @@ class Costs {
   [[nodiscard]] double seen_ratio(Site site, Site other) const;
 
   const Work* work_;
-  double hope_ = 2;  ///< How much faster than it seems an untried site is taken to be.
+  double optimism_ = 2;  ///< Estimated times at an unmeasured site are divided by this.
   mutable std::map<std::pair<Site, Site>, double> seen_ratios_;
   std::vector<SiteTraits> sites_;
   std::vector<History> tasks_;

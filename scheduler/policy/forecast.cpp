@@ -3,7 +3,7 @@
 namespace marey::detail {
 namespace {
 
-/// The time that a frame takes of each thing that does one job at a time: the host, and each device's queues.
+/// The time that a frame occupies each serial resource: the host, and each device's queues.
 using Loads = std::map<std::pair<Site, Activity>, double>;
 
 double heaviest(const Loads& loads) {
@@ -18,7 +18,8 @@ class LaneForecast {
       : schedule_(work, assignment) {
     for (const Step& step : schedule_.steps) add(step, costs);
 
-    // With nothing to queue for, only state holds a frame back. A loop may take two frames to close.
+    // Simulate a few frames with unlimited resources, so that only state delays them. A cycle through state
+    // may span two frames.
     std::array<double, 6> ends_us{};
     for (double& end_us : ends_us) {
       earlier_us_ = std::exchange(finish_us_, std::vector<double>(schedule_.steps.size(), -1));
@@ -69,7 +70,8 @@ class LaneForecast {
 }  // namespace
 
 Forecast forecast(const Work& work, const Costs& costs, const Layout& layout, int in_flight) {
-  // Each lane takes frames at its own rate; what lanes share, such as the host, bears the load of all.
+  // Each lane takes frames at its own rate; a shared resource, such as the host, carries the load of all
+  // lanes.
   double rate = 0;
   double latency_us = 0;
   Loads shared;

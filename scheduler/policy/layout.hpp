@@ -1,4 +1,4 @@
-// What the policy decides on, and what it decides. Nothing in policy/ touches a device or a clock.
+// The policy's input, `Work`, and its output, `Layout`. Nothing in policy/ touches a device or a clock.
 #pragma once
 
 #include <optional>
@@ -28,7 +28,7 @@ struct Work {
   std::vector<std::optional<Place>> pins;  ///< By task.
   bool carries_state = false;              ///< If not, frames are independent.
 
-  /// Carried state is no memory of its own: it is the carried value, one frame ago.
+  /// Carried state has no memory of its own: it is the carried value of the previous frame.
   struct Source {
     int value;
     int lag;
@@ -56,12 +56,12 @@ using Parts = std::vector<Part>;
 /// The parts of every task, by task.
 using Assignment = std::vector<Parts>;
 
-/// One assignment, or several that take turns at frames.
+/// One assignment, or several, called lanes, among which the frames are distributed.
 using Layout = std::vector<Assignment>;
 
 Parts whole_at(const TaskNode& task, Site site);
 
-/// Shares the task's pieces out in proportion to the weights. A site may get none.
+/// Divides the task's pieces in proportion to the weights. A site may get none.
 Parts divided(const TaskNode& task, const std::vector<std::pair<Site, double>>& weights);
 
 /// The part's share of its task.

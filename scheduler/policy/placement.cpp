@@ -88,24 +88,24 @@ void check_pins(const Work& work, bool has_device) {
   }
 }
 
-Ruling place_by_rule(const Work& work, Placement placement, const std::vector<Site>& devices) {
+RulePlacement place_by_rule(const Work& work, Placement placement, const std::vector<Site>& devices) {
   std::vector<Decision> decisions(work.graph.tasks.size());
   for (const int task : work.tasks)
     decisions[task] = decide(work.graph.tasks[task], work.pins[task], placement, !devices.empty());
   if (placement == Placement::automatic) avoid_round_trips(work, decisions);
 
-  Ruling ruling;
+  RulePlacement placed;
   if (devices.size() <= 1 || (work.carries_state && placement != Placement::automatic)) {
-    ruling.layout = {assign(work, decisions, devices)};
+    placed.layout = {assign(work, decisions, devices)};
   } else {
     for (const Site device : devices) {
       const Assignment lane = assign(work, decisions, {device});
-      if (ruling.layout.empty() || (placement != Placement::automatic && lane != ruling.layout.front()))
-        ruling.layout.push_back(lane);
+      if (placed.layout.empty() || (placement != Placement::automatic && lane != placed.layout.front()))
+        placed.layout.push_back(lane);
     }
   }
-  for (Decision& decision : decisions) ruling.reasons.push_back(std::move(decision.reason));
-  return ruling;
+  for (Decision& decision : decisions) placed.reasons.push_back(std::move(decision.reason));
+  return placed;
 }
 
 }  // namespace marey::detail

@@ -18,15 +18,15 @@ double Planner::frame_us(const Layout& layout) const {
   return forecast(work_, costs_, layout, in_flight_).frame_us;
 }
 
-double Planner::wary_frame_us(const Layout& layout) const {
-  return forecast(work_, costs_.wary(), layout, in_flight_).frame_us;
+double Planner::pessimistic_frame_us(const Layout& layout) const {
+  return forecast(work_, costs_.pessimistic(), layout, in_flight_).frame_us;
 }
 
-double Planner::rehearsal_us(const Layout& layout) const {
+double Planner::dry_run_us(const Layout& layout) const {
   // Drivers stop a device's queues while they allocate, pin and free. The rates are those of NVIDIA's.
   constexpr double device_set_up_us = 30e3, pinned_bytes_per_us = 1e3;
   constexpr int frames = 5;
-  double us = frames * wary_frame_us(layout) * (uses_a_device(layout) ? 1 : 0.1);
+  double us = frames * pessimistic_frame_us(layout) * (uses_a_device(layout) ? 1 : 0.1);
   for (const Assignment& lane : layout) {
     std::uint64_t sites = 0;
     const Schedule schedule(work_, lane);
@@ -34,7 +34,7 @@ double Planner::rehearsal_us(const Layout& layout) const {
       const Residence& residence = schedule.residences[value];
       sites |= residence.sites;
       if (work_.graph.values[value].origin == Origin::task && residence.at(host_site) &&
-          (residence.escapes || residence.on_a_device()))
+          (residence.is_shared_with_caller || residence.on_a_device()))
         us += frames * static_cast<double>(work_.graph.values[value].bytes) / pinned_bytes_per_us;
     }
     us += device_set_up_us * std::popcount(sites >> 1);
@@ -61,7 +61,8 @@ Assignment Planner::moved(Assignment assignment, const std::vector<int>& tasks, 
   return assignment;
 }
 
-/// Shares each task out by the sites' speeds at it, in sixteenths, so that noise makes no new layout.
+/// Divides each task in proportion to the sites' speeds, rounded to sixteenths so that noise gives no new
+/// layout.
 Assignment Planner::split(Assignment assignment, const std::vector<int>& tasks, double host_bias) const {
   for (const int task : tasks) {
     if (!work_.can_split(task) || work_.pins[task]) continue;
@@ -153,7 +154,7 @@ Assignment Planner::improved(Assignment assignment, const std::vector<std::vecto
   double best_score = score({assignment});
   for (int move = 0; move < max_moves; ++move) {
     const Assignment before = assignment;
-    // A move must be worth the transfers and the wake-ups that no forecast sees.
+    // A move must gain 2%, to cover overheads that the forecast leaves out.
     best_score *= 0.98;
     const auto consider = [&](Assignment other) {
       if (other == before) return;
@@ -178,10 +179,12 @@ Layout Planner::one_site_each(const Assignment& current) const {
   return lanes;
 }
 
-bool Planner::rests_on_guesses(const Assignment& assignment) const {
-  // Most, since a task with nothing to launch is never timed.
-  const auto is_guess = [&](int task) { return !costs_.is_measured(task, assignment[task].front().site); };
-  return 2 * std::ranges::count_if(work_.tasks, is_guess) >= std::ssize(work_.tasks);
+bool Planner::is_mostly_estimated(const Assignment& assignment) const {
+  // Half is enough, since a task with nothing to launch is never timed.
+  const auto is_estimated = [&](int task) {
+    return !costs_.is_measured(task, assignment[task].front().site);
+  };
+  return 2 * std::ranges::count_if(work_.tasks, is_estimated) >= std::ssize(work_.tasks);
 }
 
 std::vector<Layout> Planner::candidates(const Layout& current) const {
@@ -217,7 +220,10 @@ std::string Planner::explain(const Layout& layout, const std::vector<int>& tasks
                                 costs_.is_measured(tasks.front(), site) ? "" : "at best ", us / 1e3,
                                 costs_.sites()[site].name));
     const Layout instead{moved(layout.front(), tasks, site)};
-    if (instead != layout && frame_us(instead) < other_us) other_us = frame_us(instead), other = site;
+    if (instead != layout && frame_us(instead) < other_us) {
+      other_us = frame_us(instead);
+      other = site;
+    }
   }
   const std::string costs = fmt::format("{}", fmt::join(times, ", "));
   if (std::isinf(other_us)) return costs;

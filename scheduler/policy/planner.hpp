@@ -12,21 +12,22 @@ class Planner {
 
   [[nodiscard]] double frame_us(const Layout& layout) const;
 
-  /// The same if the guesses turn out badly.
-  [[nodiscard]] double wary_frame_us(const Layout& layout) const;
+  /// The same with pessimistic estimates.
+  [[nodiscard]] double pessimistic_frame_us(const Layout& layout) const;
 
-  /// What the running frames may lose while the layout is set up, rehearsed and taken down beside them.
-  [[nodiscard]] double rehearsal_us(const Layout& layout) const;
+  /// The time that running frames may lose to the layout's set-up, dry run and removal.
+  [[nodiscard]] double dry_run_us(const Layout& layout) const;
 
   /// The best few that a search from `current` and from the obvious layouts finds.
   [[nodiscard]] std::vector<Layout> candidates(const Layout& current) const;
 
-  /// All that can on the host, and the same for each device.
+  /// For each site, the assignment that puts as many tasks there as possible.
   [[nodiscard]] Layout one_site_each(const Assignment& current) const;
 
-  [[nodiscard]] bool rests_on_guesses(const Assignment& assignment) const;
+  [[nodiscard]] bool is_mostly_estimated(const Assignment& assignment) const;
 
-  /// Why these tasks, which lie alike, are where they are: their times, and what moving them would bring.
+  /// The report's reason for tasks that share a placement: their times, and the predicted effect of moving
+  /// them.
   [[nodiscard]] std::string explain(const Layout& layout, const std::vector<int>& tasks) const;
 
  private:

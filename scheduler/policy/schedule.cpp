@@ -14,18 +14,18 @@ class StepBuilder {
 
   void build() {
     group_tasks();
-    for (const int input : work_.inputs) reside(input, host_site).escapes = true;
+    for (const int input : work_.inputs) reside(input, host_site).is_shared_with_caller = true;
     for (const int task : work_.tasks) {
       const Parts& parts = assignment_[task];
       for (std::size_t i = 0; i < parts.size(); ++i) {
         for (const int output : graph_.tasks[task].outputs())
-          reside(output, parts[i].site).is_pieced = parts.size() > 1;
+          reside(output, parts[i].site).is_split = parts.size() > 1;
         for (const int input : graph_.tasks[task].inputs())
           read(input, task, parts[i].site, steps_of_task_[task][i]);
       }
     }
     for (const int output : work_.outputs) {
-      schedule_.residences[output].escapes = true;
+      schedule_.residences[output].is_shared_with_caller = true;
       providers(output, host_site, -1);
     }
     for (const int output : work_.device_outputs) {
@@ -54,7 +54,7 @@ class StepBuilder {
     return static_cast<int>(schedule_.steps.size()) - 1;
   }
 
-  /// A device's tasks that lie behind equally many crossings between sites form one step.
+  /// A device's tasks form one step if their inputs have crossed between sites equally often.
   void group_tasks() {
     std::vector<int> crossings(graph_.tasks.size());
     std::map<std::pair<Site, int>, int> device_steps;

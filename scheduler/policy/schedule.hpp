@@ -37,13 +37,13 @@ struct Step {
 
 /// Where a value needs memory.
 struct Residence {
-  std::uint64_t sites = 0;       ///< A bit for each.
-  bool escapes = false;          ///< Its host memory is shared with the caller.
-  bool leaves_its_step = false;  ///< Otherwise one device buffer serves all frames in flight.
-  bool is_carried = false;       ///< The next frame reads it.
-  bool is_pieced = false;        ///< Several sites write it, and it comes together on the host.
-  int host_reader = -1;          ///< A task that reads it on the host, if any.
-  int reads = 0;                 ///< By the tasks of one frame.
+  std::uint64_t sites = 0;             ///< A bit for each.
+  bool is_shared_with_caller = false;  ///< Its host memory is an input's or a result's.
+  bool leaves_its_step = false;        ///< Otherwise one device buffer serves all frames in flight.
+  bool is_carried = false;             ///< The next frame reads it.
+  bool is_split = false;               ///< Several sites write it, and it is assembled on the host.
+  int host_reader = -1;                ///< A task that reads it on the host, if any.
+  int reads = 0;                       ///< By the tasks of one frame.
 
   [[nodiscard]] bool at(Site site) const { return (sites >> site & 1) != 0; }
   [[nodiscard]] bool on_a_device() const { return sites > 1; }

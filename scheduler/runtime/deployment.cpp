@@ -18,19 +18,19 @@ double Deployment::share_of_frames(std::size_t index) const {
   return static_cast<double>(lanes_[index]->frames) / static_cast<double>(all);
 }
 
-void Deployment::deal_by(const Work& work, const Costs& costs) {
+void Deployment::balance_by(const Work& work, const Costs& costs) {
   for (std::size_t i = 0; i < lanes_.size(); ++i)
     lanes_[i]->frame_us = forecast(work, costs, {layout_[i]}, frames_in_flight).frame_us;
 }
 
-void Deployment::submit(const std::shared_ptr<Order>& order) {
-  Lane* chosen = lanes_[order->number % std::ssize(lanes_)].get();
-  if (!order->is_rehearsal && lanes_.size() > 1 && chosen->frame_us > 0) {
+void Deployment::submit(const std::shared_ptr<FrameRequest>& request) {
+  Lane* chosen = lanes_[request->number % std::ssize(lanes_)].get();
+  if (!request->is_dry_run && lanes_.size() > 1 && chosen->frame_us > 0) {
     const auto finish_us = [](const auto& lane) { return (lane->executor.in_flight() + 1) * lane->frame_us; };
     chosen = std::ranges::min_element(lanes_, {}, finish_us)->get();
   }
-  if (!order->is_rehearsal) ++chosen->frames;
-  chosen->executor.submit(order);
+  if (!request->is_dry_run) ++chosen->frames;
+  chosen->executor.submit(request);
 }
 
 void Deployment::drain() {

@@ -4,7 +4,7 @@
 
 namespace marey::detail {
 
-/// A layout, set up: an executor for each of its lanes, and the dealing of frames among them.
+/// A layout, set up: an executor for each of its lanes, and the distribution of frames among them.
 class Deployment {
  public:
   Deployment(Machine& machine, const Work& work, Layout layout, Timings& timings,
@@ -18,14 +18,14 @@ class Deployment {
   [[nodiscard]] double share_of_frames(std::size_t index) const;
 
   /// From now on each frame goes to the lane that would finish it first. Until then, lanes take turns.
-  void deal_by(const Work& work, const Costs& costs);
+  void balance_by(const Work& work, const Costs& costs);
 
-  void submit(const std::shared_ptr<Order>& order);
+  void submit(const std::shared_ptr<FrameRequest>& request);
   void drain();
   void write_states(const States& states);
 
-  /// The one that holds the state, of a graph that carries any.
-  Executor& keeper() { return lanes_.front()->executor; }
+  /// The executor that holds the state. A graph that carries state has only one lane.
+  Executor& state_executor() { return lanes_.front()->executor; }
 
  private:
   struct Lane {

@@ -21,7 +21,7 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
     for (const Step::Call call : step.calls) {
       const Launches& launches =
           launches_.try_emplace(call.task, machine, work, storage, call, images_).first->second;
-      timings.describe_device_body(call.task, static_cast<int>(launches.by_place.front().size()),
+      timings.describe_device_body(call.task, static_cast<int>(launches.by_slot.front().size()),
                                    launches.knobs);
     }
   }
@@ -120,7 +120,7 @@ DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, 
   int count = 0;
   for (int call = 0; call < std::ssize(step.calls); ++call) {
     const int task = step.calls[call].task;
-    auto& launches = launches_.at(task).by_place[frame % storage_.ring_size()];
+    auto& launches = launches_.at(task).by_slot[frame % storage_.ring_size()];
     cl::Event first;
     for (Launches::Launch& launch : launches) {
       const bool is_first = &launch == &launches.front();

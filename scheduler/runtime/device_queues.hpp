@@ -8,7 +8,7 @@ namespace marey::detail {
 /// One device's side of an executor: its upload, compute and download queues, and its tasks' launches.
 class DeviceQueues {
  public:
-  /// What enqueuing a step leaves behind.
+  /// The events of an enqueued step.
   struct Issued {
     cl::Event end;
     cl::Buffer mapped_buffer;  ///< If the step is a download that only maps.
@@ -65,7 +65,7 @@ class DeviceQueues {
   Timings& timings_;
   bool times_steps_;
   Queues timed_;
-  Queues plain_;  ///< For the frames that nobody times, since timestamps make every event dearer.
+  Queues plain_;  ///< For untimed frames, since timestamps make every event slower.
   cl::CommandQueue last_compute_;
   cl::CommandQueue unmapping_;
   ScratchImages images_;

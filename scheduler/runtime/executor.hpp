@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "scheduler/runtime/device_queues.hpp"
-#include "scheduler/runtime/order.hpp"
+#include "scheduler/runtime/frame_request.hpp"
 
 namespace marey::detail {
 
@@ -21,13 +21,13 @@ inline constexpr int frames_in_flight = 4;
 /// worker ever blocks on a device.
 class Executor {
  public:
-  /// Hears of all frames but rehearsals, with the executor's lock held.
+  /// Is called for all frames except dry runs, with the executor's lock held.
   class Listener {
    public:
     virtual ~Listener() = default;
     virtual void frame_began() = 0;
     virtual void frame_ended() = 0;
-    /// The frames in flight end unanswered, and the executor takes no more.
+    /// The frames in flight end without results, and the executor takes no more.
     virtual void device_failed(const DeviceFault& fault) = 0;
   };
 
@@ -40,25 +40,25 @@ class Executor {
   [[nodiscard]] std::size_t device_bytes() const;
   [[nodiscard]] int in_flight();
 
-  /// Waits for room. Leaves the order untouched if a device has failed.
-  void submit(const std::shared_ptr<Order>& order);
+  /// Waits for room. Leaves the request untouched if a device has failed.
+  void submit(const std::shared_ptr<FrameRequest>& request);
   void drain();
 
-  /// Reads the carried state that the latest frame to end well has left, beside the frames in flight, and
-  /// returns the number of the order after it. Returns nothing if no frame has ended since `write_states`.
+  /// Reads the carried state after the latest successful frame, while other frames are in flight, and returns
+  /// the number of the next request. Returns nothing if no frame has ended since `write_states`.
   std::optional<std::int64_t> read_states(States& states);
   /// No frame may be in flight.
   void write_states(const States& states);
 
-  /// What a task threw, if state has carried the damage on. Every later frame fails with it.
+  /// What a task threw, if that has left the state invalid. Every later frame fails with it.
   [[nodiscard]] std::exception_ptr broken_state();
   void set_broken_state(std::exception_ptr error);
 
  private:
-  struct Ticket {
+  struct StepId {
     std::int64_t frame;
     int step;
-    friend auto operator<=>(Ticket, Ticket) = default;
+    friend auto operator<=>(StepId, StepId) = default;
   };
   struct Progress {
     int unmet_needs = 0;
@@ -69,23 +69,23 @@ class Executor {
   struct Frame {
     std::vector<Progress> steps;
     int unreleased = 0;
-    std::shared_ptr<Order> order;
+    std::shared_ptr<FrameRequest> request;
     Timings::Frame stamp;
     bool is_timed = false;
     std::exception_ptr error;
     bool is_abandoned = false;  ///< A device failed, so it will be redone.
-    [[nodiscard]] bool is_spoilt() const { return error || is_abandoned; }
+    [[nodiscard]] bool is_cancelled() const { return error || is_abandoned; }
   };
-  /// The least goes first: transfers, so that a frame of many launches does not hold them up.
-  struct Turn {
+  /// Transfers sort first, so that a frame of many launches does not hold them up.
+  struct QueuedStep {
     bool is_compute;
-    Ticket ticket;
-    friend auto operator<=>(Turn, Turn) = default;
+    StepId id;
+    friend auto operator<=>(QueuedStep, QueuedStep) = default;
   };
-  struct Crew {
+  struct DeviceThreads {
     std::optional<DeviceQueues> queues;
-    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> to_enqueue;
-    std::deque<Ticket> to_await;
+    std::priority_queue<QueuedStep, std::vector<QueuedStep>, std::greater<>> to_enqueue;
+    std::deque<StepId> to_await;
     std::condition_variable_any enqueue_wanted, await_wanted;
     std::jthread enqueuer, awaiter;
   };
@@ -100,26 +100,26 @@ class Executor {
   };
 
   Frame& frame_of(std::int64_t frame) { return frames_[frame % std::ssize(frames_)]; }
-  Progress& progress_of(Ticket ticket) { return frame_of(ticket.frame).steps[ticket.step]; }
+  Progress& progress_of(StepId id) { return frame_of(id.frame).steps[id.step]; }
 
   // These need the lock. `next`, if given, takes one host step for the calling thread to run itself.
-  void start(Ticket ticket, std::optional<Ticket>* next);
-  void release(Ticket ticket, std::optional<Ticket>* next = nullptr);
+  void start(StepId id, std::optional<StepId>* next);
+  void release(StepId id, std::optional<StepId>* next = nullptr);
   void retire_finished_frames();
   void answer(Frame& frame);
   void fail_from(std::int64_t frame, const std::exception_ptr& error);
   template <class Job>
   void run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t frame, const Job& job);
 
-  void run_host_steps(Ticket first);
-  void run_host_task(std::unique_lock<std::mutex>& lock, Ticket ticket);
-  void enqueue_device_steps(Crew& crew, const std::stop_token& stop);
-  void await_device_steps(Crew& crew, const std::stop_token& stop);
+  void run_host_steps(StepId first);
+  void run_host_task(std::unique_lock<std::mutex>& lock, StepId id);
+  void enqueue_device_steps(DeviceThreads& device, const std::stop_token& stop);
+  void await_device_steps(DeviceThreads& device, const std::stop_token& stop);
 
   // Reading timestamps is slow, so it happens outside the lock.
   using Intervals = std::vector<std::pair<int, DeviceQueues::Issued::Timed>>;
-  void take_intervals(Ticket ticket, Intervals& intervals);
-  void record_intervals(const Crew& crew, Timings::Frame stamp, const Intervals& intervals);
+  void take_intervals(StepId id, Intervals& intervals);
+  void record_intervals(const DeviceThreads& device, Timings::Frame stamp, const Intervals& intervals);
 
   Machine& machine_;
   const Work& work_;
@@ -133,11 +133,11 @@ class Executor {
   std::vector<std::vector<Scratch>> idle_scratch_;  ///< By step: as many as have ever run at once.
   std::int64_t submitted_ = 0;
   std::int64_t retired_ = 0;
-  struct Ending {
+  struct FinishedFrame {
     std::int64_t frame;
-    std::int64_t order;
+    std::int64_t request;
   };
-  std::optional<Ending> last_good_;
+  std::optional<FinishedFrame> last_good_;
   std::exception_ptr broken_state_;
   bool has_failed_ = false;
   double last_timed_us_ = 0;
@@ -146,7 +146,7 @@ class Executor {
   std::mutex host_clock_mutex_;
   HostClock host_clock_;
 
-  std::map<Site, Crew> crews_;
+  std::map<Site, DeviceThreads> devices_;
 };
 
 }  // namespace marey::detail

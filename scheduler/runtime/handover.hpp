@@ -1,5 +1,5 @@
 // oneTBB's library is not built for ThreadSanitizer, which therefore cannot see work pass between its
-// threads. The two files that use oneTBB are left out of the sanitizer's sight too, and declare each handover
+// threads. The two files that use oneTBB are built without the sanitizer too, and declare each handover
 // instead.
 #pragma once
 

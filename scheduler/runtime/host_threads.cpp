@@ -22,7 +22,7 @@ struct HostThreads::Arena {
   std::mutex mutex;
   std::condition_variable posted;
   std::vector<std::function<void()>> inbox;
-  bool is_closing = false;  ///< A stop token would be only half in ThreadSanitizer's sight.
+  bool is_closing = false;  ///< Not a stop token, which ThreadSanitizer would see only in part.
   std::thread driver;
 };
 

@@ -5,7 +5,7 @@
 
 namespace marey::detail {
 
-/// A oneTBB arena, with a thread of its own in the seat that TBB keeps for the application. Without
+/// A oneTBB arena, with a thread of its own in the slot that TBB reserves for the application. Without
 /// that thread, work handed over by a caller that does not wait would leave one core idle.
 class HostThreads {
  public:
@@ -17,7 +17,7 @@ class HostThreads {
   /// Runs `job`, which must not throw, soon and on one of the threads.
   void post(std::function<void()> job);
 
-  /// Starts jobs that were posted from outside. Long chains of tasks call it between their links.
+  /// Starts jobs that were posted from outside. A thread that runs a chain of tasks calls it between them.
   void admit_posted();
 
   void execute(const std::function<void()>& work);

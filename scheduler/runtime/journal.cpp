@@ -9,20 +9,23 @@ Journal::Journal(const Work& work) {
   for (const int state : work.states)
     state_bytes += work.source_of(state).lag * work.graph.values[state].bytes;
 
-  // Every 32 frames or 32 MB of them, but so seldom that state adds at most a quarter to the traffic.
+  // Checkpoint every 32 frames or 32 MB of input, or less often if the state would add over a quarter to the
+  // traffic.
   const std::size_t usual = std::min<std::size_t>(32, (32 << 20) / input_bytes);
   const std::size_t sparing = 4 * state_bytes / input_bytes;
-  max_orders_ = std::min({std::max(usual, sparing), (256 << 20) / input_bytes, std::size_t{1024}});
+  max_requests_ = std::min({std::max(usual, sparing), (256 << 20) / input_bytes, std::size_t{1024}});
 }
 
-bool Journal::wants_checkpoint() const { return orders.size() > max_orders_ && orders[max_orders_]->has_run; }
-
-void Journal::drop_orders_before(std::int64_t number) {
-  while (!orders.empty() && orders.front()->number < number) orders.pop_front();
+bool Journal::wants_checkpoint() const {
+  return requests.size() > max_requests_ && requests[max_requests_]->has_run;
 }
 
-void Journal::drop_orders_that_ran() {
-  while (!orders.empty() && orders.front()->has_run) orders.pop_front();
+void Journal::drop_requests_before(std::int64_t number) {
+  while (!requests.empty() && requests.front()->number < number) requests.pop_front();
+}
+
+void Journal::drop_finished_requests() {
+  while (!requests.empty() && requests.front()->has_run) requests.pop_front();
 }
 
 }  // namespace marey::detail

@@ -55,7 +55,7 @@ class KernelChecker final : public NeedsFinder {
   void record(const Program& program, const char* name, Grid grid,
               std::span<const Argument> arguments) override {
     if (program.is_built_in || grid.groups.area() == 0) return;
-    const auto misfit = [&](const std::string& cause) {
+    const auto mismatch = [&](const std::string& cause) {
       return Error(fmt::format("task '{}': kernel {} of {} {}", task_.name, name, program.name, cause));
     };
     const OpenClDevice::BuiltProgram& built = device_.opencl->build(program);
@@ -63,11 +63,11 @@ class KernelChecker final : public NeedsFinder {
     try {
       kernel = cl::Kernel(built.program, name);
     } catch (const cl::Error& error) {
-      if (error.err() == CL_INVALID_KERNEL_NAME) throw misfit("does not exist");
+      if (error.err() == CL_INVALID_KERNEL_NAME) throw mismatch("does not exist");
       throw;
     }
     if (const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != arguments.size())
-      throw misfit(fmt::format("takes {} arguments, not {}", count, arguments.size()));
+      throw mismatch(fmt::format("takes {} arguments, not {}", count, arguments.size()));
 
     const auto signature = built.signatures.find(name);
     for (cl_uint i = 0; i < arguments.size(); ++i) {
@@ -75,13 +75,13 @@ class KernelChecker final : public NeedsFinder {
       if (signature != built.signatures.end()) {
         const KernelParameter& parameter = signature->second.at(i);
         wanted = fmt::format("'{} {}' as {}", parameter.type, parameter.name, wanted);
-        const std::string given = describe_misfit(parameter, arguments[i], is_image(arguments[i]));
-        if (!given.empty()) throw misfit(fmt::format("takes {}, but is given {}", wanted, given));
+        const std::string given = describe_mismatch(parameter, arguments[i], is_image(arguments[i]));
+        if (!given.empty()) throw mismatch(fmt::format("takes {}, but is given {}", wanted, given));
       }
       // Only the driver knows the size of a struct.
       if (!arguments[i].is_memory &&
           clSetKernelArg(kernel(), i, arguments[i].bytes, arguments[i].data) == CL_INVALID_ARG_SIZE)
-        throw misfit(fmt::format("takes {}, but is given a value of {} bytes", wanted, arguments[i].bytes));
+        throw mismatch(fmt::format("takes {}, but is given a value of {} bytes", wanted, arguments[i].bytes));
     }
   }
 };

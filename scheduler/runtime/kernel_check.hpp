@@ -6,7 +6,7 @@
 namespace marey::detail {
 
 /// Builds the user's kernels of every task that may ever run on a device, and throws if one does not compile,
-/// is missing or does not fit its arguments. Met later, those would pass for faults of the device.
+/// is missing or does not fit its arguments. Found later, such errors would look like device faults.
 void check_user_kernels(const Machine& machine, const Work& work, Site site);
 
 /// What a task's device body needs beyond its ports.

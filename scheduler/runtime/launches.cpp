@@ -64,7 +64,7 @@ class Recorder final : public DeviceContext {
     if (grid.offset != Size{}) launch.offset = nd_range(grid.offset.width, grid.offset.height);
     launch.global = nd_range(grid.groups.width * width, grid.groups.height * height);
     launch.local = nd_range(width, height);
-    launches_.by_place.back().push_back(std::move(launch));
+    launches_.by_slot.back().push_back(std::move(launch));
   }
 
   DeviceMemory scratch_bytes(std::size_t bytes) override {
@@ -101,7 +101,7 @@ Launches::Launches(const Machine& machine, const Work& work, const Storage& stor
       ports.push_back({storage.on_device(value, site, frame)()});
       if (storage.changes_buffer(value, site)) changing[ports.back().handle] = value;
     }
-    by_place.emplace_back();
+    by_slot.emplace_back();
     Recorder recorder(machine.at(site), call.part.pieces, std::move(changing),
                       storage.scratch(call.task, site), images, *this);
     try {

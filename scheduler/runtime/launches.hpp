@@ -7,7 +7,7 @@ namespace marey::detail {
 /// A device's scratch images by size, and then in the order of a task's requests. All tasks share them.
 using ScratchImages = std::map<std::pair<int, int>, std::vector<cl::Image2D>>;
 
-/// What one task's device body asks for, with arguments bound once for each place in the storage's rings.
+/// What one task's device body asks for, with arguments bound once for each slot of the storage's rings.
 struct Launches {
   Launches(const Machine& machine, const Work& work, const Storage& storage, Step::Call call,
            ScratchImages& images);
@@ -21,7 +21,7 @@ struct Launches {
         changing;  ///< Arguments whose values have a new buffer in every frame.
   };
 
-  std::vector<std::vector<Launch>> by_place;
+  std::vector<std::vector<Launch>> by_slot;
   std::map<std::string, std::vector<std::string>> knobs;
 };
 

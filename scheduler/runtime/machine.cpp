@@ -29,25 +29,25 @@ SiteTraits traits_of(const Machine::Device& device, bool needs_index, int host_t
 
 std::string Machine::Device::choose(const std::string& knob, const std::vector<std::string>& values) const {
   const auto chosen = tuning.choices.find(knob);
-  const bool is_on_offer = chosen != tuning.choices.end() && std::ranges::count(values, chosen->second) > 0;
-  return is_on_offer ? chosen->second : values.at(0);
+  const bool is_offered = chosen != tuning.choices.end() && std::ranges::count(values, chosen->second) > 0;
+  return is_offered ? chosen->second : values.at(0);
 }
 
-void Machine::Warnings::tell_of_failure(const OpenClDevice* device, const std::string& text) {
+void Machine::Warnings::warn_of_failure(const OpenClDevice* device, const std::string& text) {
   const std::lock_guard lock(mutex_);
   if (failed_.insert(device).second && warn_) warn_(text);
 }
 
-void Machine::Warnings::tell_of_trouble(const DeviceFault& fault, const std::string& without) {
+void Machine::Warnings::warn_of_minor_fault(const DeviceFault& fault, const std::string& without) {
   try {
     const std::array<std::byte, 1> probe{};
     fault.device->write(fault.device->make_buffer(probe.size()), probe);
   } catch (const DeviceFault&) {
-    return tell_of_failure(fault.device,
+    return warn_of_failure(fault.device,
                            fmt::format("a device failed, so the work goes on without it: {}", fault.what()));
   }
   const std::lock_guard lock(mutex_);
-  if (!failed_.contains(fault.device) && troubled_.insert(fault.device).second && warn_)
+  if (!failed_.contains(fault.device) && with_minor_fault_.insert(fault.device).second && warn_)
     warn_(fmt::format("the work goes on without {}: {}", without, fault.what()));
 }
 
@@ -103,17 +103,17 @@ Machine::Machine(EngineOptions engine_options, const Machine* parent)
   for (Device& device : devices) {
     if (pinning != devices.end() && device.route == Route::shared) device.route = Route::pageable;
   }
-  const auto on_failure = [told = warnings, falls_back = options.falls_back](const DeviceFault& fault) {
+  const auto on_failure = [warnings = warnings, falls_back = options.falls_back](const DeviceFault& fault) {
     if (!falls_back) throw DeviceError(fault.what());
-    told->tell_of_trouble(fault, "more pinned memory");
+    warnings->warn_of_minor_fault(fault, "more pinned memory");
   };
   memory = std::make_shared<MemoryPool>(pinning != devices.end() ? pinning->opencl : nullptr, on_failure);
 
   traits.push_back({.name = "host", .speed = static_cast<double>(threads->size())});
   for (const Device& device : devices) {
-    const bool has_twin =
+    const bool shares_its_name =
         std::ranges::count(choice.devices, device.opencl->info().name, &DeviceInfo::name) > 1;
-    traits.push_back(traits_of(device, has_twin, threads->size()));
+    traits.push_back(traits_of(device, shares_its_name, threads->size()));
     description += traits.back().name + (&device == &devices.back() ? " and " : ", ");
   }
   description += fmt::format("{} host thread{}", threads->size(), threads->size() == 1 ? "" : "s");

@@ -21,22 +21,22 @@ struct Machine {
     [[nodiscard]] std::string choose(const std::string& knob, const std::vector<std::string>& values) const;
   };
 
-  /// Tells the user once of each kind of thing that goes wrong with a device.
+  /// Warns once per device and kind of fault.
   class Warnings {
    public:
     explicit Warnings(std::function<void(const std::string&)> warn) : warn_(std::move(warn)) {}
 
-    /// The device is given up.
-    void tell_of_failure(const OpenClDevice* device, const std::string& text);
+    /// The device is no longer used.
+    void warn_of_failure(const OpenClDevice* device, const std::string& text);
 
-    /// The work goes on as it was, `without` something.
-    void tell_of_trouble(const DeviceFault& fault, const std::string& without);
+    /// The device stays in use if it still responds. `without` names what the work must do without.
+    void warn_of_minor_fault(const DeviceFault& fault, const std::string& without);
 
    private:
     std::function<void(const std::string&)> warn_;
     std::mutex mutex_;
     std::set<const OpenClDevice*> failed_;
-    std::set<const OpenClDevice*> troubled_;
+    std::set<const OpenClDevice*> with_minor_fault_;
   };
 
   /// The names of the tasks of all graphs so far.

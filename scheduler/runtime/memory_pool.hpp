@@ -16,13 +16,13 @@ Block make_block(std::size_t bytes);
 /// Recycles the host blocks that travel with frames.
 class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
  public:
-  /// Blocks are pinned for `pinning`, if there is one. Once that fails and `on_failure` returns, they are
-  /// not.
+  /// Blocks are pinned for `pinning`, if there is one. If pinning fails and `on_failure` does not throw,
+  /// later blocks are ordinary memory.
   explicit MemoryPool(std::shared_ptr<OpenClDevice> pinning = nullptr,
                       std::function<void(const DeviceFault&)> on_failure = {})
       : pinning_(std::move(pinning)), on_failure_(std::move(on_failure)) {}
 
-  /// The block returns to the pool when its last holder lets go.
+  /// The block returns to the pool when its last owner releases it.
   Block take(std::size_t bytes);
 
   /// The block as a buffer of a device that shares the host's memory. It is made once for a block of this

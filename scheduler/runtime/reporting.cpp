@@ -29,23 +29,23 @@ std::string name_sites(const Machine& machine, const Shares& shares, bool by_fra
   return fmt::format("{}, by {}", fmt::join(names, ", "), by_frame ? "frame" : "range");
 }
 
-std::string reason_for(const Machine& machine, const Work& work, const Costs& costs, const Standing& standing,
-                       const std::vector<int>& tasks) {
+std::string reason_for(const Machine& machine, const Work& work, const Costs& costs,
+                       const PipelineStatus& status, const std::vector<int>& tasks) {
   const int first = tasks.front();
-  const std::string& by_rule = standing.rule_reasons[first];
+  const std::string& by_rule = status.rule_reasons[first];
   if (!work.graph.tasks[first].on_device || work.pins[first] == Place::host) return by_rule;
   if (!machine.why_no_device.empty() && !machine.devices.empty() && work.graph.tasks[first].on_host)
     return machine.why_no_device;
-  if (standing.working_devices.empty())
-    return standing.failures.empty() ? by_rule : "the device failed: " + standing.failures.begin()->second;
-  const Layout& layout = standing.deployment->layout();
+  if (status.working_devices.empty())
+    return status.failures.empty() ? by_rule : "the device failed: " + status.failures.begin()->second;
+  const Layout& layout = status.deployment->layout();
   if (machine.options.placement != Placement::automatic || work.pins[first] ||
       !costs.is_measured(first, layout.front()[first].front().site)) {
     return by_rule;
   }
   const std::string by_cost =
-      Planner(work, costs, standing.working_devices, standing.in_flight).explain(layout, tasks);
-  return standing.trials == 0 ? by_rule + "; " + by_cost : by_cost;
+      Planner(work, costs, status.working_devices, status.in_flight).explain(layout, tasks);
+  return status.trials == 0 ? by_rule + "; " + by_cost : by_cost;
 }
 
 void add_transfers(const Work& work, const Deployment& deployment, const std::vector<int>& row_of_task,
@@ -89,9 +89,9 @@ void add_inputs(const Work& work, const std::vector<int>& row_of_task, PipelineR
 }  // namespace
 
 PipelineReport make_report(const Machine& machine, const Work& work, const Timings& timings,
-                           const Standing& standing) {
-  const Deployment& deployment = *standing.deployment;
-  PipelineReport report{.trials = standing.trials, .moves = standing.moves};
+                           const PipelineStatus& status) {
+  const Deployment& deployment = *status.deployment;
+  PipelineReport report{.trials = status.trials, .moves = status.moves};
   std::map<std::pair<std::string, std::string>, int> rows;
   std::vector<int> row_of_task(work.graph.tasks.size());
   std::vector<std::vector<int>> tasks_of_row;
@@ -116,18 +116,18 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
     ++row.calls;
     row.knobs.merge(timings.knobs(task));
     for (const auto& [site, share] : shares) {
-      const Timings::Tally tally = timings.tally(task, site);
-      row.ms += share * tally.measured_us / 1e3;
-      row.predicted_ms += share * tally.predicted_us / 1e3;
+      const Timings::MeanTimes times = timings.mean_times(task, site);
+      row.ms += share * times.measured_us / 1e3;
+      row.predicted_ms += share * times.predicted_us / 1e3;
     }
   }
 
   const Costs costs = timings.costs();
   for (std::size_t row = 0; row < report.tasks.size(); ++row) {
     std::string& reason = report.tasks[row].reason =
-        reason_for(machine, work, costs, standing, tasks_of_row[row]);
-    if (standing.working_devices.empty()) continue;
-    for (const auto& [site, failure] : standing.failures) reason += "; a device failed: " + failure;
+        reason_for(machine, work, costs, status, tasks_of_row[row]);
+    if (status.working_devices.empty()) continue;
+    for (const auto& [site, failure] : status.failures) reason += "; a device failed: " + failure;
   }
   add_transfers(work, deployment, row_of_task, report);
   add_inputs(work, row_of_task, report);

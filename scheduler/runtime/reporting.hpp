@@ -4,8 +4,8 @@
 
 namespace marey::detail {
 
-/// How a pipeline stands at one moment.
-struct Standing {
+/// A pipeline's placement and failures at one moment.
+struct PipelineStatus {
   std::shared_ptr<const Deployment> deployment;
   std::vector<std::string> rule_reasons;  ///< By task.
   std::map<Site, std::string> failures;
@@ -16,6 +16,6 @@ struct Standing {
 };
 
 PipelineReport make_report(const Machine& machine, const Work& work, const Timings& timings,
-                           const Standing& standing);
+                           const PipelineStatus& status);
 
 }  // namespace marey::detail

@@ -6,10 +6,10 @@
 namespace marey::detail {
 namespace {
 
-constexpr std::size_t min_lent_bytes = 256 << 10;
+constexpr std::size_t min_pooled_bytes = 256 << 10;
 
 template <class Ring>
-auto& place_of(Ring& ring, std::int64_t frame) {
+auto& slot_of(Ring& ring, std::int64_t frame) {
   const std::int64_t size = std::ssize(ring);
   return ring[(frame + size) % size];  // Frame 0 finds its state at frame -1.
 }
@@ -87,9 +87,9 @@ void Storage::allocate_on_device(Site site) {
 
   for (const std::vector<int>& group : share_buffers(schedule_, requests)) {
     const int largest = group.front();
-    for (std::size_t place = 0; place < targets[largest].size(); ++place) {
+    for (std::size_t slot = 0; slot < targets[largest].size(); ++slot) {
       const cl::Buffer buffer = make_buffer(site, requests[largest].bytes);
-      for (const int request : group) targets[request][place] = buffer;
+      for (const int request : group) targets[request][slot] = buffer;
     }
   }
 }
@@ -100,14 +100,14 @@ void Storage::allocate_on_host(int value) {
   Rings& rings = rings_[value];
   if (!residence.at(host_site)) return;
   rings.host.resize(is_per_frame(node) ? ring_size_ : 1);
-  if (residence.escapes) return;
-  if (node.origin == Origin::task && node.bytes >= min_lent_bytes && !residence.on_a_device() &&
+  if (residence.is_shared_with_caller) return;
+  if (node.origin == Origin::task && node.bytes >= min_pooled_bytes && !residence.on_a_device() &&
       !residence.is_carried) {
     rings.reads_left.resize(ring_size_);
     return;
   }
-  for (int place = 0; place < std::ssize(rings.host); ++place)
-    replace_block(value, place,
+  for (int slot = 0; slot < std::ssize(rings.host); ++slot)
+    replace_block(value, slot,
                   residence.on_a_device() ? machine_.memory->take(node.bytes) : make_block(node.bytes));
 }
 
@@ -115,7 +115,7 @@ bool Storage::is_shared(int value, Site site) const {
   const int source = work_.source_of(value).value;
   const Residence& residence = schedule_.residences[source];
   // A device's part of a split may write past its pieces, so it needs memory of its own.
-  return machine_.at(site).route == Route::shared && residence.at(host_site) && !residence.is_pieced &&
+  return machine_.at(site).route == Route::shared && residence.at(host_site) && !residence.is_split &&
          is_per_frame(work_.graph.values[source]);
 }
 
@@ -129,32 +129,32 @@ bool Storage::may_be_callers(int value) const {
 
 bool Storage::changes_buffer(int value, Site site) const {
   if (may_be_callers(value)) return true;
-  return is_shared(value, site) && schedule_.residences[work_.source_of(value).value].escapes;
+  return is_shared(value, site) && schedule_.residences[work_.source_of(value).value].is_shared_with_caller;
 }
 
 void Storage::replace_block(int value, std::int64_t frame, Block block) {
   for (auto& [site, ring] : rings_[value].devices) {
     if (is_shared(value, site))
-      place_of(ring, frame) =
+      slot_of(ring, frame) =
           machine_.memory->share(*machine_.at(site).opencl, block, work_.graph.values[value].bytes);
   }
-  place_of(rings_[value].host, frame) = std::move(block);
+  slot_of(rings_[value].host, frame) = std::move(block);
 }
 
 const Block& Storage::on_host(int value, std::int64_t frame) const {
   const auto source = work_.source_of(value);
-  return place_of(rings_[source.value].host, frame - source.lag);
+  return slot_of(rings_[source.value].host, frame - source.lag);
 }
 
 const cl::Buffer& Storage::on_device(int value, Site site, std::int64_t frame) const {
   const auto source = work_.source_of(value);
-  return place_of(rings_[source.value].devices.at(site), frame - source.lag);
+  return slot_of(rings_[source.value].devices.at(site), frame - source.lag);
 }
 
 void Storage::bind_callers_buffer(int value, std::int64_t frame, const CallerBuffers& buffers) {
   if (!may_be_callers(value)) return;
   Rings& rings = rings_[value];
-  cl::Buffer& bound = place_of(rings.devices.at(callers_site), frame);
+  cl::Buffer& bound = slot_of(rings.devices.at(callers_site), frame);
   const auto given = buffers.by_value.find(value);
   if (given != buffers.by_value.end() && given->second.is_accessible &&
       (given->second.has_slack || !rings.needs_slack)) {
@@ -162,7 +162,7 @@ void Storage::bind_callers_buffer(int value, std::int64_t frame, const CallerBuf
     return;
   }
   rings.copies.resize(ring_size_);
-  cl::Buffer& copy = place_of(rings.copies, frame);
+  cl::Buffer& copy = slot_of(rings.copies, frame);
   if (copy() == nullptr) copy = make_buffer(callers_site, work_.graph.values[value].bytes);
   bound = copy;
 }
@@ -181,18 +181,19 @@ Block Storage::download_input(int value, const CallerBuffers& buffers) {
   return block;
 }
 
-void Storage::begin_frame(std::int64_t frame, const Order& order) {
-  for (std::size_t i = 0; i < order.inputs.size(); ++i) {
+void Storage::begin_frame(std::int64_t frame, const FrameRequest& request) {
+  for (std::size_t i = 0; i < request.inputs.size(); ++i) {
     const int input = work_.inputs[i];
-    const bool is_on_device = order.on_device.by_value.contains(input);
+    const bool is_on_device = request.on_device.by_value.contains(input);
     const bool needs_download = is_on_device && schedule_.residences[input].host_reader >= 0;
-    replace_block(input, frame, needs_download ? download_input(input, order.on_device) : order.inputs[i]);
-    bind_callers_buffer(input, frame, order.on_device);
+    replace_block(input, frame,
+                  needs_download ? download_input(input, request.on_device) : request.inputs[i]);
+    bind_callers_buffer(input, frame, request.on_device);
     rings_[input].came_on_device = is_on_device;
   }
-  for (const int output : work_.device_outputs) bind_callers_buffer(output, frame, order.on_device);
+  for (const int output : work_.device_outputs) bind_callers_buffer(output, frame, request.on_device);
   for (const int output : work_.outputs) {
-    place_of(rings_[output].host, frame).reset();
+    slot_of(rings_[output].host, frame).reset();
     replace_block(output, frame, machine_.memory->take(work_.graph.values[output].bytes));
   }
 }
@@ -201,16 +202,16 @@ void Storage::begin_task(int task, std::int64_t frame) {
   for (const int output : work_.graph.tasks[task].outputs()) {
     Rings& rings = rings_[output];
     if (rings.reads_left.empty()) continue;
-    place_of(rings.host, frame) = lender_->take(work_.graph.values[output].bytes);
-    place_of(rings.reads_left, frame) = schedule_.residences[output].reads + 1;
+    slot_of(rings.host, frame) = short_lived_pool_->take(work_.graph.values[output].bytes);
+    slot_of(rings.reads_left, frame) = schedule_.residences[output].reads + 1;
   }
 }
 
 void Storage::end_task(int task, std::int64_t frame) {
   for (const int port : work_.graph.tasks[task].ports) {
     Rings& rings = rings_[port];
-    if (!rings.reads_left.empty() && --place_of(rings.reads_left, frame) == 0)
-      place_of(rings.host, frame).reset();
+    if (!rings.reads_left.empty() && --slot_of(rings.reads_left, frame) == 0)
+      slot_of(rings.host, frame).reset();
   }
 }
 
@@ -231,13 +232,13 @@ void Storage::write_state(int state, std::int64_t frame, std::span<const std::by
   const auto [value, lag] = work_.source_of(state);
   if (!rings_[value].host.empty()) {
     // The old block may be a result that the caller holds.
-    if (schedule_.residences[value].escapes)
+    if (schedule_.residences[value].is_shared_with_caller)
       replace_block(value, frame - lag, machine_.memory->take(bytes.size()));
     std::ranges::copy(bytes, on_host(state, frame).get());
     bytes = {on_host(state, frame).get(), bytes.size()};
   }
   for (const auto& [site, ring] : rings_[value].devices)
-    machine_.at(site).opencl->write(place_of(ring, frame - lag), bytes);
+    machine_.at(site).opencl->write(slot_of(ring, frame - lag), bytes);
 }
 
 }  // namespace marey::detail

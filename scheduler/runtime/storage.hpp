@@ -1,10 +1,10 @@
 #pragma once
 
-#include "scheduler/runtime/order.hpp"
+#include "scheduler/runtime/frame_request.hpp"
 
 namespace marey::detail {
 
-/// The memory of every value, as rings that frames step through. A ring has one place more than there
+/// The memory of every value, as rings that frames step through. A ring has one slot more than there
 /// are frames in flight, because the oldest frame still reads the state that the one before it left.
 /// On a device, values and scratch whose lifetimes do not overlap share their buffers.
 class Storage {
@@ -31,7 +31,7 @@ class Storage {
   [[nodiscard]] bool came_on_device(int value) const { return rings_[value].came_on_device; }
 
   /// Gives `frame` its inputs, and new memory for its outputs: the caller may still hold the old.
-  void begin_frame(std::int64_t frame, const Order& order);
+  void begin_frame(std::int64_t frame, const FrameRequest& request);
 
   /// Large values that only pass between host tasks have memory from their writer's start to their last
   /// reader's end, and not a ring's worth. Calls of `end_task` must not overlap.
@@ -47,7 +47,7 @@ class Storage {
   struct Rings {
     std::vector<Block> host;
     std::map<Site, std::vector<cl::Buffer>> devices;
-    std::vector<int> reads_left;  ///< Only for a value that is lent its memory.
+    std::vector<int> reads_left;  ///< Only for a value with short-lived host memory.
 
     // For a value that may be in a buffer of the caller's.
     bool needs_slack = false;
@@ -68,7 +68,7 @@ class Storage {
   const Schedule& schedule_;
   int ring_size_;
   std::vector<Rings> rings_;
-  std::shared_ptr<MemoryPool> lender_ = std::make_shared<MemoryPool>();
+  std::shared_ptr<MemoryPool> short_lived_pool_ = std::make_shared<MemoryPool>();
   std::map<std::pair<int, Site>, std::vector<cl::Buffer>> scratch_;
   std::atomic<std::size_t> device_bytes_ = 0;
 };

@@ -16,21 +16,22 @@ Supervisor::Supervisor(const std::shared_ptr<Machine>& machine, Work work)
       journal_(work_) {
   check_pins(work_, !machine_->devices.empty());
   deploy_by_rule();
-  if (!machine_->devices.empty()) guard_ = std::jthread([this](const std::stop_token& stop) { guard(stop); });
+  if (!machine_->devices.empty())
+    watchdog_ = std::jthread([this](const std::stop_token& stop) { watch_for_faults(stop); });
 }
 
 Supervisor::~Supervisor() {
-  guard_ = {};
+  watchdog_ = {};
   stop_learning();
   try {
-    settle();
+    finish_frames();
   } catch (...) {
-    // The frames that were left have been told.
+    // The remaining frames have received the error.
   }
   if (disposal_.valid()) disposal_.wait();
   current_.reset();
   journal_.states.clear();
-  journal_.orders.clear();
+  journal_.requests.clear();
   machine_->memory->trim();
 }
 
@@ -47,15 +48,15 @@ void Supervisor::frame_began() {
 
 void Supervisor::frame_ended() {
   const std::lock_guard lock(mutex_);
-  odometer_.wall_us = trace_clock_us();
-  odometer_.busy_us += odometer_.wall_us - std::exchange(busy_since_us_, odometer_.wall_us);
-  ++odometer_.frames;
+  counters_.wall_us = trace_clock_us();
+  counters_.busy_us += counters_.wall_us - std::exchange(busy_since_us_, counters_.wall_us);
+  ++counters_.frames;
   --in_flight_;
 }
 
-Odometer Supervisor::odometer() const {
+FrameCounters Supervisor::counters() const {
   const std::lock_guard lock(mutex_);
-  return odometer_;
+  return counters_;
 }
 
 std::shared_future<Results> Supervisor::submit(FrameData frame) {
@@ -64,34 +65,34 @@ std::shared_future<Results> Supervisor::submit(FrameData frame) {
   if (recording_) recording_->add(inputs);
 
   const std::lock_guard control(control_);
-  surviving([&] {
+  with_recovery([&] {
     const bool may_replay = machine_->options.falls_back || learner_;
     if (!may_replay || !work_.carries_state || !current_->uses_a_device() ||
-        current_->keeper().broken_state()) {
-      journal_.drop_orders_that_ran();
+        current_->state_executor().broken_state()) {
+      journal_.drop_finished_requests();
     } else if (journal_.wants_checkpoint()) {
       checkpoint();
     }
     if (learner_) learn(inputs);
   });
 
-  const auto order = std::make_shared<Order>();
-  order->on_device = callers_queue_.prepare(frame.device_buffers);
-  order->number = next_number_++;
-  order->inputs = std::move(inputs);
-  auto results = order->promise->get_future().share();
-  journal_.orders.push_back(order);
+  const auto request = std::make_shared<FrameRequest>();
+  request->on_device = callers_queue_.prepare(frame.device_buffers);
+  request->number = next_number_++;
+  request->inputs = std::move(inputs);
+  auto results = request->promise->get_future().share();
+  journal_.requests.push_back(request);
   try {
-    current_->submit(order);
+    current_->submit(request);
   } catch (const DeviceFault& fault) {
     if (machine_->options.falls_back) {
       device_failed(fault);
     } else {
-      order->promise->set_exception(std::current_exception());
-      journal_.orders.pop_back();
+      request->promise->set_exception(std::current_exception());
+      journal_.requests.pop_back();
     }
   } catch (...) {
-    journal_.orders.pop_back();
+    journal_.requests.pop_back();
     throw;
   }
   return results;
@@ -99,8 +100,8 @@ std::shared_future<Results> Supervisor::submit(FrameData frame) {
 
 States Supervisor::save() {
   const std::lock_guard control(control_);
-  settle();
-  if (const auto error = current_->keeper().broken_state()) std::rethrow_exception(error);
+  finish_frames();
+  if (const auto error = current_->state_executor().broken_state()) std::rethrow_exception(error);
   // Copies, since the journal's blocks may be pinned and a caller may keep many snapshots.
   States copies;
   for (const int state : work_.states) {
@@ -115,24 +116,24 @@ States Supervisor::save() {
 
 void Supervisor::set(const States& states) {
   const std::lock_guard control(control_);
-  settle();
+  finish_frames();
   for (const auto& [state, bytes] : states) journal_.states[state] = bytes;
-  surviving([&] { current_->write_states(states); });
-  if (recording_) recording_->note_jump();
+  with_recovery([&] { current_->write_states(states); });
+  if (recording_) recording_->note_state_change();
 }
 
 void Supervisor::restore(const States& states) {
   set(states);
   const std::lock_guard control(control_);
-  current_->keeper().set_broken_state(nullptr);
+  current_->state_executor().set_broken_state(nullptr);
 }
 
 PipelineReport Supervisor::report() const {
   std::unique_lock lock(mutex_);
-  const Standing standing{current_,          reasons_, failures_, working_devices(),
-                          caller_in_flight_, trials_,  moves_};
+  const PipelineStatus status{current_,          reasons_, failures_, working_devices(),
+                              caller_in_flight_, trials_,  moves_};
   lock.unlock();
-  PipelineReport report = make_report(*machine_, work_, timings_, standing);
+  PipelineReport report = make_report(*machine_, work_, timings_, status);
   report.device_memory_bytes += callers_queue_.pooled_bytes();
   return report;
 }
@@ -149,51 +150,51 @@ std::vector<Site> Supervisor::working_devices() const {
 
 void Supervisor::make_current(std::shared_ptr<Deployment> deployment) {
   const std::lock_guard lock(mutex_);
-  std::swap(current_, deployment);  // The old one ends after the lock is released.
+  std::swap(current_, deployment);  // The old one is destroyed after the lock is released.
 }
 
 void Supervisor::deploy_by_rule() {
   for (;;) {
     try {
       for (const Site site : working_devices()) check_user_kernels(*machine_, work_, site);
-      Ruling ruling = place_by_rule(work_, machine_->options.placement, working_devices());
-      auto deployment = std::make_shared<Deployment>(*machine_, work_, ruling.layout, timings_,
+      RulePlacement placed = place_by_rule(work_, machine_->options.placement, working_devices());
+      auto deployment = std::make_shared<Deployment>(*machine_, work_, placed.layout, timings_,
                                                      *static_cast<Listener*>(this));
       deployment->write_states(journal_.states);
       make_current(std::move(deployment));
       if (machine_->options.placement == Placement::automatic && !working_devices().empty()) {
-        learner_.emplace(ruling.layout);
-        learner_->restart_gauge(odometer());
+        learner_.emplace(placed.layout);
+        learner_->restart_measuring(counters());
       }
       const std::lock_guard lock(mutex_);
-      reasons_ = std::move(ruling.reasons);
+      reasons_ = std::move(placed.reasons);
       return;
     } catch (const DeviceFault& fault) {
       if (!machine_->options.falls_back) throw;
-      give_up_on(fault);
+      disable_device(fault);
     }
   }
 }
 
 void Supervisor::checkpoint() {
-  if (!work_.carries_state) return journal_.drop_orders_that_ran();
-  States states = journal_.states;  // A read that fails halfway must not leave half of each.
-  if (const auto next = current_->keeper().read_states(states)) {
+  if (!work_.carries_state) return journal_.drop_finished_requests();
+  States states = journal_.states;  // A read that fails halfway must not mix old and new state.
+  if (const auto next = current_->state_executor().read_states(states)) {
     journal_.states = std::move(states);
-    journal_.drop_orders_before(*next);
+    journal_.drop_requests_before(*next);
   }
 }
 
 /// Finishes the frames in flight, and brings the journal's state up to date.
-void Supervisor::settle() {
-  surviving([&] {
+void Supervisor::finish_frames() {
+  with_recovery([&] {
     current_->drain();
     checkpoint();
   });
-  journal_.drop_orders_that_ran();
+  journal_.drop_finished_requests();
 }
 
-// Surviving a device.
+// Recovering from a device fault.
 
 void Supervisor::device_failed(const DeviceFault& fault) {
   const std::lock_guard lock(mutex_);
@@ -202,7 +203,7 @@ void Supervisor::device_failed(const DeviceFault& fault) {
 }
 
 /// Runs `work` until it gets through with no device failing.
-void Supervisor::surviving(const std::function<void()>& work) {
+void Supervisor::with_recovery(const std::function<void()>& work) {
   recover();
   do {
     try {
@@ -214,7 +215,7 @@ void Supervisor::surviving(const std::function<void()>& work) {
   } while (recover());
 }
 
-void Supervisor::guard(const std::stop_token& stop) {
+void Supervisor::watch_for_faults(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (fault_seen_.wait(lock, stop, [&] { return fault_.has_value(); })) {
     lock.unlock();
@@ -222,13 +223,13 @@ void Supervisor::guard(const std::stop_token& stop) {
       const std::lock_guard control(control_);
       recover();
     } catch (...) {
-      return;  // The frames that were left have been told, and so will the next call be.
+      return;  // The remaining frames have received the error, and the next call throws it.
     }
     lock.lock();
   }
 }
 
-void Supervisor::give_up_on(const DeviceFault& fault) {
+void Supervisor::disable_device(const DeviceFault& fault) {
   {
     const std::lock_guard lock(mutex_);
     const std::string message = fault.what();
@@ -238,36 +239,37 @@ void Supervisor::give_up_on(const DeviceFault& fault) {
     throw DeviceError(
         fmt::format("task '{}' has only a kernel, and its device failed: {}", task->name, fault.what()));
   }
-  const char* heir = working_devices().empty() ? "moves to the host" : "goes on without it";
-  machine_->warnings->tell_of_failure(fault.device,
-                                      fmt::format("a device failed, so the work {}: {}", heir, fault.what()));
+  const char* outcome = working_devices().empty() ? "moves to the host" : "goes on without it";
+  machine_->warnings->warn_of_failure(
+      fault.device, fmt::format("a device failed, so the work {}: {}", outcome, fault.what()));
 }
 
 /// Returns whether there was a fault to recover from.
 bool Supervisor::recover() try {
-  if (beyond_recovery_) std::rethrow_exception(beyond_recovery_);
+  if (fatal_error_) std::rethrow_exception(fatal_error_);
   if (const std::lock_guard lock(mutex_); !fault_) return false;
   stop_learning();
   current_->drain();
   std::unique_lock lock(mutex_);
   const DeviceFault fault = *std::exchange(fault_, std::nullopt);
   lock.unlock();
-  give_up_on(fault);
+  disable_device(fault);
 
-  // Going on from the very state that the caller's results came from keeps them seamless.
+  // Continue from the state behind the caller's latest results, so that later results are consistent with
+  // them.
   try {
     checkpoint();
   } catch (const DeviceFault&) {
-    // The device took its memory with it, so the frames since the last checkpoint run again.
+    // The device's memory is lost, so the frames since the last checkpoint run again.
   }
-  const std::exception_ptr broken = current_->keeper().broken_state();
+  const std::exception_ptr broken = current_->state_executor().broken_state();
   deploy_by_rule();
-  current_->keeper().set_broken_state(broken);
+  current_->state_executor().set_broken_state(broken);
   try {
-    for (const auto& order : journal_.orders) {
-      if (!work_.carries_state && order->has_run) continue;
-      order->has_run = false;
-      current_->submit(order);
+    for (const auto& request : journal_.requests) {
+      if (!work_.carries_state && request->has_run) continue;
+      request->has_run = false;
+      current_->submit(request);
     }
   } catch (const DeviceFault& next_fault) {
     device_failed(next_fault);
@@ -275,10 +277,10 @@ bool Supervisor::recover() try {
   recover();
   return true;
 } catch (...) {
-  beyond_recovery_ = std::current_exception();
+  fatal_error_ = std::current_exception();
   current_->drain();
-  for (const auto& order : std::exchange(journal_.orders, {})) {
-    if (order->promise) order->promise->set_exception(beyond_recovery_);
+  for (const auto& request : std::exchange(journal_.requests, {})) {
+    if (request->promise) request->promise->set_exception(fatal_error_);
   }
   throw;
 }
@@ -286,44 +288,44 @@ bool Supervisor::recover() try {
 // Learning.
 
 void Supervisor::learn(const std::vector<Block>& next_inputs) {
-  if (current_->keeper().broken_state()) return;
+  if (current_->state_executor().broken_state()) return;
   if (review_.valid() && review_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) end_review();
 
   std::unique_lock lock(mutex_);
   const Learner::Advice advice =
-      learner_->advise(trace_clock_us(), odometer_, std::min(in_flight_ + 1, depth()));
+      learner_->advise(trace_clock_us(), counters_, std::min(in_flight_ + 1, depth()));
   caller_in_flight_ = learner_->in_flight();
   moves_ += advice == Learner::Advice::keep ? 1 : 0;
   lock.unlock();
 
   if (advice == Learner::Advice::review) begin_review(next_inputs);
-  if (advice == Learner::Advice::go_back && !move_to(standby_)) return stop_learning();
-  if (advice == Learner::Advice::go_back || advice == Learner::Advice::keep) {
+  if (advice == Learner::Advice::revert && !move_to(standby_)) return stop_learning();
+  if (advice == Learner::Advice::revert || advice == Learner::Advice::keep) {
     // Freeing a device's memory can wait for all of its work.
     disposal_ = std::async(std::launch::async, [loser = std::move(standby_)]() mutable { loser.reset(); });
   }
 }
 
 void Supervisor::begin_review(const std::vector<Block>& next_inputs) {
-  Scout scout{*machine_,         work_,
-              timings_,          *this,
-              working_devices(), learner_->begin_review(trace_clock_us(), odometer())};
+  LayoutSearch search{*machine_,         work_,
+                      timings_,          *this,
+                      working_devices(), learner_->begin_review(trace_clock_us(), counters())};
   checkpoint();
-  scout.states = journal_.states;
-  for (const auto& order : journal_.orders) scout.frames.push_back(order->inputs);
-  scout.frames.push_back(next_inputs);
+  search.states = journal_.states;
+  for (const auto& request : journal_.requests) search.frames.push_back(request->inputs);
+  search.frames.push_back(next_inputs);
   stop_review_ = {};
-  review_ = std::async(std::launch::async, [scout = std::move(scout), stop = stop_review_.get_token()] {
-    return scout.search(stop);
+  review_ = std::async(std::launch::async, [search = std::move(search), stop = stop_review_.get_token()] {
+    return search.run(stop);
   });
 }
 
 void Supervisor::end_review() {
-  const Scout::Finding finding = std::exchange(review_, {}).get();
-  if (finding.unfit) learner_->rule_out(*finding.unfit);
-  const bool has_moved = finding.promising && move_to(finding.promising);
-  learner_->end_review(trace_clock_us(),
-                       has_moved ? std::optional(finding.promising->layout()) : std::nullopt, odometer());
+  const LayoutSearch::Result result = std::exchange(review_, {}).get();
+  if (result.failed) learner_->rule_out(*result.failed);
+  const bool has_moved = result.candidate && move_to(result.candidate);
+  learner_->end_review(trace_clock_us(), has_moved ? std::optional(result.candidate->layout()) : std::nullopt,
+                       counters());
   const std::lock_guard lock(mutex_);
   trials_ += has_moved ? 1 : 0;
 }
@@ -332,12 +334,12 @@ void Supervisor::end_review() {
 bool Supervisor::move_to(std::shared_ptr<Deployment> deployment) {
   current_->drain();
   if (const std::lock_guard lock(mutex_); fault_) return false;
-  if (current_->keeper().broken_state()) return false;
+  if (current_->state_executor().broken_state()) return false;
   checkpoint();
   deployment->write_states(journal_.states);
   standby_ = current_;
   make_current(std::move(deployment));
-  learner_->restart_gauge(odometer());
+  learner_->restart_measuring(counters());
   return true;
 }
 

@@ -2,11 +2,11 @@
 
 #include "scheduler/policy/placement.hpp"
 #include "scheduler/runtime/journal.hpp"
-#include "scheduler/runtime/scout.hpp"
+#include "scheduler/runtime/layout_search.hpp"
 
 namespace marey::detail {
 
-/// Stands behind a `Pipeline`. It keeps one layout deployed, and moves the work to another when `auto` wants
+/// Implements a `Pipeline`. It keeps one layout deployed, and moves the work to another when `auto` wants
 /// to try one or a device has failed: state is read from the old, written to the new, and frames go on.
 class Supervisor final : Executor::Listener {
  public:
@@ -35,18 +35,18 @@ class Supervisor final : Executor::Listener {
   void deploy_by_rule();
   void make_current(std::shared_ptr<Deployment> deployment);
   void checkpoint();
-  void surviving(const std::function<void()>& work);
-  void settle();
+  void with_recovery(const std::function<void()>& work);
+  void finish_frames();
   bool recover();
-  void give_up_on(const DeviceFault& fault);
+  void disable_device(const DeviceFault& fault);
   void learn(const std::vector<Block>& next_inputs);
   void begin_review(const std::vector<Block>& next_inputs);
   void end_review();
   void stop_learning();
   bool move_to(std::shared_ptr<Deployment> deployment);
-  [[nodiscard]] Odometer odometer() const;
+  [[nodiscard]] FrameCounters counters() const;
 
-  void guard(const std::stop_token& stop);
+  void watch_for_faults(const std::stop_token& stop);
 
   std::shared_ptr<Machine> machine_;
   Work work_;
@@ -55,7 +55,7 @@ class Supervisor final : Executor::Listener {
 
   /// Guards what executors' threads and `report` touch. No executor's lock may be taken under it.
   mutable std::mutex mutex_;
-  Odometer odometer_;
+  FrameCounters counters_;
   int in_flight_ = 0;
   double busy_since_us_ = 0;
   std::optional<DeviceFault> fault_;
@@ -67,20 +67,20 @@ class Supervisor final : Executor::Listener {
   int trials_ = 0;
   int moves_ = 0;
 
-  /// Held by the caller within every call, and by the guard while it recovers.
+  /// Held by the caller within every call, and by the watchdog while it recovers.
   std::mutex control_;
   Journal journal_;
   std::int64_t next_number_ = 0;
-  std::exception_ptr beyond_recovery_;
+  std::exception_ptr fatal_error_;
   std::shared_ptr<Recording> recording_;
   std::optional<Learner> learner_;
   std::shared_ptr<Deployment> standby_;  ///< During a trial, the one to go back to.
   std::stop_source stop_review_;
-  std::future<Scout::Finding> review_;
+  std::future<LayoutSearch::Result> review_;
   std::future<void> disposal_;
 
   /// Recovers from a fault even while the caller only waits for a result.
-  std::jthread guard_;
+  std::jthread watchdog_;
 };
 
 }  // namespace marey::detail

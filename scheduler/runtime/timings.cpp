@@ -33,14 +33,14 @@ void Timings::add_call(Step::Call call, Frame frame, double begin_us, double end
     if (frame.is_cold) {
       record.cold_us = whole_us;
     } else {
-      if (!frame.is_rehearsal) {
+      if (!frame.is_dry_run) {
         record.measured_us.add(whole_us);
         if (costs_.is_measured(call.task, site)) record.predicted_us.add(costs_.task_us(call.task, site));
       }
       costs_.add_task(call, own_us);
     }
   }
-  if (const auto& observer = machine_.options.observer; observer && !frame.is_rehearsal) {
+  if (const auto& observer = machine_.options.observer; observer && !frame.is_dry_run) {
     observer->record({task.name, site == host_site ? Activity::host : Activity::compute,
                       site == host_site ? host_lane() : lane_of(site, "tasks"), frame.number, begin_us,
                       end_us});
@@ -53,7 +53,7 @@ void Timings::add_step(const Step& step, Frame frame, double begin_us, double en
     costs_.add_transfer(step, end_us - begin_us);
   }
   const auto& observer = machine_.options.observer;
-  if (!observer || frame.is_rehearsal) return;
+  if (!observer || frame.is_dry_run) return;
   if (step.activity == Activity::compute) {
     std::string name = work_.graph.tasks[step.calls.front().task].name;
     if (step.calls.size() > 1) name += " to " + work_.graph.tasks[step.calls.back().task].name;
@@ -76,9 +76,9 @@ void Timings::describe_device_body(int task, int launches, const Knobs& knobs) {
   knobs_[task] = knobs;
 }
 
-void Timings::forget_beyond(const Layout& layout) {
+void Timings::discard_times_outside(const Layout& layout) {
   const std::lock_guard lock(mutex_);
-  costs_.forget_beyond(layout);
+  costs_.discard_times_outside(layout);
 }
 
 Costs Timings::costs() const {
@@ -86,7 +86,7 @@ Costs Timings::costs() const {
   return costs_;
 }
 
-Timings::Tally Timings::tally(int task, Site site) const {
+Timings::MeanTimes Timings::mean_times(int task, Site site) const {
   const std::lock_guard lock(mutex_);
   const Record& record = records_[task][site];
   return {record.measured_us.value_or(record.cold_us), record.predicted_us.value_or(0)};

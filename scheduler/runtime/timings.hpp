@@ -9,12 +9,13 @@ class Timings {
  public:
   struct Frame {
     std::int64_t number = 0;
-    bool is_cold = false;  ///< The first of its executor, which pays for page faults and lazy compilation.
-    bool is_rehearsal = false;  ///< Only the policy hears of it.
+    bool is_cold =
+        false;  ///< The first frame of its executor, which pays for page faults and lazy compilation.
+    bool is_dry_run = false;  ///< Its times go to the policy, but not to the report or the observer.
   };
 
   /// Means for the whole of a task at one site.
-  struct Tally {
+  struct MeanTimes {
     double measured_us = 0;
     double predicted_us = 0;
   };
@@ -27,17 +28,20 @@ class Timings {
   void add_step(const Step& step, Frame frame, double begin_us, double end_us);
   void add_launch(Site site, double us);
   void describe_device_body(int task, int launches, const Knobs& knobs);
-  void forget_beyond(const Layout& layout);
+  void discard_times_outside(const Layout& layout);
 
   [[nodiscard]] Costs costs() const;
-  [[nodiscard]] Tally tally(int task, Site site) const;
+  [[nodiscard]] MeanTimes mean_times(int task, Site site) const;
   [[nodiscard]] Knobs knobs(int task) const;
 
  private:
   struct Mean {
     double total = 0;
     std::int64_t count = 0;
-    void add(double value) { total += value, ++count; }
+    void add(double value) {
+      total += value;
+      ++count;
+    }
     [[nodiscard]] double value_or(double other) const {
       return count > 0 ? total / static_cast<double>(count) : other;
     }

@@ -96,7 +96,7 @@ TEST_SUITE("scheduler") {
       check_near_best_fixed(run);
     }
 
-    // These begin on the host, so nothing but a new rehearsal corrects their times on the device.
+    // These begin on the host, so nothing but a new dry run corrects their times on the device.
     SimulatedRun run(1000, {{"narrow", 2000, 1000, 50}}, {{4000, 5, 20e3}});
     run.slow_first_times = 4;
     run.run_for(25);

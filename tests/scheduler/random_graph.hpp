@@ -71,7 +71,8 @@ class RandomGraph {
 
   void evaluate(Words::ConstView input) {
     expected_[0].assign(input.begin(), input.end());
-    expected_[1] = expected_[carried_[0]], expected_[2] = expected_[carried_[1]];
+    expected_[1] = expected_[carried_[0]];
+    expected_[2] = expected_[carried_[1]];
     detail::Scratch scratch;
     HostContext host(scratch, {0, length});
     for (std::size_t i = 0; i < nodes_.size(); ++i)

@@ -152,19 +152,19 @@ void SimulatedRun::measure(const Layout& measured) {
 }
 
 void SimulatedRun::review() {
-  const detail::Review review = learner_->begin_review(odometer_.wall_us, odometer_);
-  if (review.starts_afresh) costs_.forget_beyond(layout);
-  const auto nominee =
-      review.choose(detail::Planner(work_, costs_, sites_, review.in_flight), [&](const Layout& rehearsed) {
-        for (int frame = 0; frame < simulated_depth; ++frame) measure(rehearsed);
+  const detail::Review review = learner_->begin_review(counters_.wall_us, counters_);
+  if (review.discards_stale_times) costs_.discard_times_outside(layout);
+  const auto proposal =
+      review.choose(detail::Planner(work_, costs_, sites_, review.in_flight), [&](const Layout& proposed) {
+        for (int frame = 0; frame < simulated_depth; ++frame) measure(proposed);
         // The running frames lose a frame of it, and what a device takes to set up.
-        const double lost_us = frame_us(rehearsed) + (uses_a_device(rehearsed) ? 20e3 : 0);
-        odometer_.wall_us += lost_us, odometer_.busy_us += lost_us;
+        const double lost_us = frame_us(proposed) + (uses_a_device(proposed) ? 20e3 : 0);
+        counters_.wall_us += lost_us, counters_.busy_us += lost_us;
         return true;
       });
-  learner_->end_review(odometer_.wall_us, nominee, odometer_);
-  if (!nominee) return;
-  standby_ = std::exchange(layout, *nominee);
+  learner_->end_review(counters_.wall_us, proposal, counters_);
+  if (!proposal) return;
+  standby_ = std::exchange(layout, *proposal);
   ++trials;
 }
 
@@ -172,16 +172,16 @@ void SimulatedRun::run_for(double seconds) {
   using Advice = detail::Learner::Advice;
   const int depth = simulated_depth * (work_.carries_state ? 1 : static_cast<int>(devices.size()));
   std::map<Layout, double> known_us;
-  for (const double end_us = odometer_.wall_us + seconds * 1e6; odometer_.wall_us < end_us;) {
-    const Advice advice = learner_->advise(odometer_.wall_us, odometer_, depth);
+  for (const double end_us = counters_.wall_us + seconds * 1e6; counters_.wall_us < end_us;) {
+    const Advice advice = learner_->advise(counters_.wall_us, counters_, depth);
     if (advice == Advice::review) review();
-    if (advice == Advice::go_back) layout = standby_;
+    if (advice == Advice::revert) layout = standby_;
     if (advice == Advice::keep) ++moves;
 
     if (!known_us.contains(layout)) known_us[layout] = frame_us();
     const double us = jittered(known_us[layout]);
-    if (detail::is_sampled(odometer_.frames, us)) measure(layout);
-    odometer_ = {odometer_.frames + 1, odometer_.wall_us + us, odometer_.busy_us + us};
+    if (detail::is_sampled(counters_.frames, us)) measure(layout);
+    counters_ = {counters_.frames + 1, counters_.wall_us + us, counters_.busy_us + us};
   }
 }
 

@@ -40,7 +40,7 @@ class SimulatedRun {
   [[nodiscard]] double frame_us(const detail::Layout& other) const;
   [[nodiscard]] double fixed_frame_us(Placement placement) const;
   [[nodiscard]] double mean_frame_us() const {
-    return odometer_.wall_us / static_cast<double>(odometer_.frames);
+    return counters_.wall_us / static_cast<double>(counters_.frames);
   }
 
   std::vector<SimulatedTask> tasks;
@@ -63,7 +63,7 @@ class SimulatedRun {
   detail::Costs costs_;
   std::optional<detail::Learner> learner_;
   detail::Layout standby_;
-  detail::Odometer odometer_;
+  detail::FrameCounters counters_;
   std::map<int, int> device_times_taken_;
   std::mt19937 random_{1};
 };

@@ -7,13 +7,13 @@
 
 namespace marey::detail {
 
-/// A frame that the caller has asked for. It may run more than once, and is answered once.
-struct Order {
+/// A submitted frame. It may run again after a device fails, but gives its results only once.
+struct FrameRequest {
   std::int64_t number = 0;
   std::vector<Block> inputs;  ///< Null for one that is on the device.
   CallerBuffers on_device;
-  bool is_rehearsal = false;
-  /// Let go once it is kept: a share in the results would stop their memory from being recycled.
+  bool is_dry_run = false;
+  /// Reset once it is fulfilled, since it would keep the results' memory from being recycled.
   std::optional<std::promise<Results>> promise{std::in_place};
   std::atomic<bool> has_run = false;
 };
