@@ -1,4 +1,4 @@
-#include "engine/motion/background.hpp"
+#include "marey/background.hpp"
 
 #include <fmt/core.h>
 
@@ -17,12 +17,12 @@ double f_measure(const Engine& engine, const Path& highway) {
   io::Sources sources;
   sources.push_back(io::open_source(highway / "input"));
   Graph graph;
-  const auto mask = add_background(graph, graph.input<ColourSet>("frame", io::shape_of(sources)), {}).mask;
+  const auto mask = add_background(graph, graph.input<ColourImage>("frame", sources[0]->size()), {}).mask;
   Pipeline pipeline = engine.compile(graph, {mask});
   double right = 0, wrong = 0;
   io::FrameFeed feed(engine, sources, {}, 1, false);
   while (const auto frames = feed.next()) {
-    const Pending result = pipeline.submit(frames->colour);
+    const Pending result = pipeline.submit(frames->first_in_colour());
     if (first_frame + frames->index < first_truth) continue;
     const cv::Mat found = as_mat(result.get(mask));
     const cv::Mat truth = cv::imread(
@@ -49,7 +49,7 @@ void background_speed(Bench& bench) {
   for (const EngineOptions& runner : bench.runners()) {
     const Engine engine(runner);
     Graph graph;
-    const auto frame = clip.add_to<ColourSet>(graph, engine, ImageSetShape({full_hd}));
+    const auto frame = clip.add_to<ColourImage>(graph, engine, full_hd);
     const BackgroundValues values = add_background(graph, frame, {});
     for (const auto& [name, result, target] : {std::tuple{unclean, values.evidence, "3 floors"},
                                                {"background 1080p, with clean-up", values.mask, ""}}) {

@@ -5,11 +5,12 @@
 #include <opencv2/imgproc.hpp>
 
 #include "bench/resident.hpp"
-#include "engine/depth/stereo.hpp"
 #include "engine/opencv_views.hpp"
+#include "engine/ops/volume.hpp"
 #include "io/float_images.hpp"
 #include "io/temporary_folder.hpp"
 #include "marey/jobs.hpp"
+#include "marey/stereo.hpp"
 #include "tests/support/truth.hpp"
 
 namespace marey::bench {
@@ -169,9 +170,10 @@ void stereo_speed(Bench& bench) {
       const auto submit = [&](std::int64_t /*step*/) {
         return pipeline.submit(as_view(left), as_view(right));
       };
-      Row row = timing_row(fmt::format("stereo 1080p, 128 disparities, {} paths", path_count(aggregation)),
-                           engine, time_pipeline(pipeline, submit, bench.seconds),
-                           stereo_floor(full_hd, 128, path_count(aggregation)), "<= 8, 2 GB");
+      Row row =
+          timing_row(fmt::format("stereo 1080p, 128 disparities, {} paths", ops::path_count(aggregation)),
+                     engine, time_pipeline(pipeline, submit, bench.seconds),
+                     stereo_floor(full_hd, 128, ops::path_count(aggregation)), "<= 8, 2 GB");
       if (engine.device())
         row.detail += fmt::format(", {} MB on the device", pipeline.report().device_memory_bytes / 1'000'000);
       bench.add(row);

@@ -4,7 +4,7 @@
 
 #include "bench/resident.hpp"
 #include "engine/opencv_views.hpp"
-#include "engine/ops/match.hpp"
+#include "marey/features.hpp"
 #include "tests/support/truth.hpp"
 
 namespace marey::bench {

@@ -16,6 +16,8 @@ struct Case {
   std::function<void(const cv::Mat& in, cv::Mat& out)> peer{};
 };
 
+constexpr Homography slight_turn{{1.02F, 0.03F, -30, -0.03F, 1.02F, 20, 1e-6F, 2e-6F, 1}};
+
 std::vector<Case> cases_for(const Lens& lens) {
   const cv::Matx33d matrix(lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1);
   cv::Mat table, fractions;
@@ -25,6 +27,9 @@ std::vector<Case> cases_for(const Lens& lens) {
     cv::Sobel(in, x, CV_32F, 1, 0), cv::Sobel(in, y, CV_32F, 0, 1);
     cv::magnitude(x, y, x);
     x.convertTo(out, CV_8U);
+  };
+  const auto warp = [](const cv::Mat& in, cv::Mat& out) {
+    cv::warpPerspective(in, out, cv::Matx33f(slight_turn.h), in.size());
   };
   using In = const cv::Mat&;
   using Out = cv::Mat&;
@@ -39,6 +44,7 @@ std::vector<Case> cases_for(const Lens& lens) {
        [=](In in, Out out) { cv::undistort(in, out, matrix, lens.distortion); }},
       {"undistort:table", true, 14, 22,
        [=](In in, Out out) { cv::remap(in, out, table, fractions, cv::INTER_LINEAR); }},
+      {"warp", true, 6, 34, warp},
       {"gaussian:1.5", true, 6, 2 * 11 * 3, [](In in, Out out) { cv::GaussianBlur(in, out, {}, 1.5); }},
       {"sobel", false, 2, 12, sobel},
       {"bilateral:3:30", true, 6, 48 * 12, [](In in, Out out) { cv::bilateralFilter(in, out, 0, 30, 3); }},
@@ -70,7 +76,12 @@ void filters(Bench& bench) {
       const AnyImage frame =
           one.in_colour ? add_frame(as_view<Bgr>(clip.at(0))) : add_frame(as_view(clip.at(0)));
       Chain chain{frame, make_camera(full_hd, lens, {}, {})};
-      add_step(graph, chain, one.step);
+      if (one.step == "warp") {
+        chain.image = graph.add(Warp<Bgr>{}, std::get<Value<ColourImage>>(frame),
+                                graph.constant<Record<Homography>>("map", {}, slight_turn));
+      } else {
+        add_step(graph, chain, one.step);
+      }
       Pipeline pipeline = std::visit(
           [&](const auto& image) { return ResidentClip::compile(engine, graph, image); }, chain.image);
       const Timing timing = std::visit(

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/body/tracker.hpp"
-#include "engine/flow/flow.hpp"
+#include "marey/flow.hpp"
 
 namespace marey::bench {
 

@@ -1,4 +1,4 @@
-#include "engine/flow/flow.hpp"
+#include "marey/flow.hpp"
 
 #include <fmt/format.h>
 #include <malloc.h>
@@ -29,7 +29,7 @@ void score(Bench& bench, const std::string& name, const std::string& runner, con
     const Path pair = bench.data / "flow" / pairs.at(i);
     const cv::Mat flow = estimate(cv::imread(pair / "a.png", cv::IMREAD_GRAYSCALE),
                                   cv::imread(pair / "b.png", cv::IMREAD_GRAYSCALE));
-    FlowError error;
+    flow::FlowError error;
     error.add(as_view<FlowVector>(flow), io::read_flow(pair / "truth.flo").view());
     errors.at(i) = error.mean_px();
   }

@@ -6,9 +6,9 @@
 #include <opencv2/video/tracking.hpp>
 
 #include "bench/bench.hpp"
-#include "engine/motion/motion.hpp"
 #include "engine/opencv_views.hpp"
 #include "jobs/score.hpp"
+#include "marey/motion.hpp"
 
 namespace marey::bench {
 namespace {

@@ -3,8 +3,8 @@
 #include "bench/opencv_speed.hpp"
 #include "bench/overlap.hpp"
 #include "bench/resident.hpp"
-#include "engine/motion/motion.hpp"
 #include "io/temporary_folder.hpp"
+#include "marey/motion.hpp"
 #include "tests/support/truth.hpp"
 
 namespace marey::bench {

@@ -3,15 +3,18 @@
 #include <opencv2/imgproc.hpp>
 
 #include "bench/resident.hpp"
-#include "engine/motion/motion.hpp"
 #include "engine/opencv_views.hpp"
+#include "engine/ops/camera_motion.hpp"
+#include "engine/ops/difference.hpp"
+#include "engine/ops/masks.hpp"
+#include "marey/motion.hpp"
 
 namespace marey::bench {
 
 void motion_steps(Bench& bench) {
   const ResidentClip clip(bench, full_hd, false);
   const Engine engine({.devices = {"none"}, .overlap = false});
-  const MotionOptions options{.detector = {.subpixel = true}};
+  const MotionOptions options{.camera = {.detector = {.subpixel = true}}};
   Graph graph;
   const auto frame = clip.add_to<GreyImage>(graph, engine, full_hd);
   const MotionValues motion = add_motion(graph, frame, options);
@@ -36,12 +39,13 @@ void motion_steps(Bench& bench) {
   const auto square = [](int radius) { return cv::Mat::ones(2 * radius + 1, 2 * radius + 1, CV_8U); };
   const cv::TermCriteria four_steps{cv::TermCriteria::COUNT, 4, 0};
   const std::map<std::string, std::function<void()>> peers{
-      {BuildPyramid::name, [&] { cv::buildPyramid(clip.at(0), pyramid, options.tracking.levels); }},
+      {BuildPyramid::name, [&] { cv::buildPyramid(clip.at(0), pyramid, options.camera.tracking.levels); }},
       {RefineCorners::name,
        [&] {
          cv::cornerSubPix(clip.at(1), refined = corners, {5, 5}, {-1, -1}, four_steps);
        }},
-      {FitCameraMotion::name, [&] { out = cv::findHomography(from, to, cv::RANSAC, options.inlier_px); }},
+      {ops::FitCameraMotion::name,
+       [&] { out = cv::findHomography(from, to, cv::RANSAC, options.camera.inlier_px); }},
       {CloseMask::name,
        [&] { cv::morphologyEx(cells, out, cv::MORPH_CLOSE, square(options.clean_up.close_cells)); }},
       {OpenMask::name,
@@ -50,7 +54,7 @@ void motion_steps(Bench& bench) {
        [&] {
          cv::floodFill(cells.clone(), {0, 0}, 128);
        }},
-      {FindRegions::name, [&] { cv::connectedComponentsWithStats(cells, out, sums, centres, 4); }},
+      {ops::FindRegions::name, [&] { cv::connectedComponentsWithStats(cells, out, sums, centres, 4); }},
       {ExpandMask::name, [&] { cv::resize(cells, out, clip.at(0).size(), 0, 0, cv::INTER_NEAREST); }}};
   for (const TaskReport& task : report.tasks) {
     const auto peer = peers.find(task.name);

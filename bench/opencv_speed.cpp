@@ -8,8 +8,8 @@
 #include <opencv2/video/tracking.hpp>
 
 #include "bench/bench.hpp"
-#include "engine/motion/motion.hpp"
 #include "engine/opencv_views.hpp"
+#include "marey/motion.hpp"
 
 namespace marey::bench {
 namespace {
@@ -27,7 +27,7 @@ class OpenCvMotion {
 
   [[nodiscard]] Points corners() const {
     Points found;
-    const CornerOptions& o = options_.detector.corners;
+    const CornerOptions& o = options_.camera.detector.corners;
     cv::goodFeaturesToTrack(current_, found, o.most, o.quality, o.least_distance_px);
     return found;
   }
@@ -36,7 +36,7 @@ class OpenCvMotion {
   Points track(Points& from) const {
     Picture start, end, status, error;
     cv::Mat(from).reshape(2, 1).copyTo(start);
-    const TrackingOptions& o = options_.tracking;
+    const TrackingOptions& o = options_.camera.tracking;
     cv::calcOpticalFlowPyrLK(previous_, current_, start, end, status, error, {o.window_px, o.window_px},
                              o.levels, {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, o.iterations, 0.01});
     // Through matrices: OpenCV 4.6 overruns a vector that it downloads a column into.
@@ -56,8 +56,8 @@ class OpenCvMotion {
     Points from = std::exchange(corners_, corners());
     if (from.empty()) return;
     const Points to = track(from);
-    cv::warpPerspective(previous_, warped_, cv::findHomography(from, to, cv::RANSAC, options_.inlier_px),
-                        current_.size());
+    cv::warpPerspective(previous_, warped_,
+                        cv::findHomography(from, to, cv::RANSAC, options_.camera.inlier_px), current_.size());
     cv::absdiff(current_, warped_, warped_);
     cv::threshold(warped_, warped_, 25, 255, cv::THRESH_BINARY);
     warped_.copyTo(mask_);

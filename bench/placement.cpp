@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "bench/resident.hpp"
-#include "engine/flow/flow.hpp"
 #include "engine/geometry/median.hpp"
-#include "engine/motion/motion.hpp"
+#include "marey/flow.hpp"
+#include "marey/motion.hpp"
 
 namespace marey::bench {
 namespace {

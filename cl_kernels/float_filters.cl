@@ -66,6 +66,15 @@ kernel void remap_floats(global const float* from, int from_width, int from_heig
       sample_floats(from + c, from_width, from_height, CHANNELS, source.x, source.y);
 }
 
+kernel void warp_floats(global const float* from, int2 from_size, global const Homography* map,
+                        int is_inverse, global float* to, int2 size) {
+  const int x = get_global_id(0), y = get_global_id(1);
+  if (x >= size.x || y >= size.y) return;
+  const Pixel source = warped_pixel(is_inverse ? *map : adjugate(*map), x, y);
+  UNROLL for (int c = 0; c < CHANNELS; ++c) to[(y * size.x + x) * CHANNELS + c] =
+      sample_floats(from + c, from_size.x, from_size.y, CHANNELS, source.x, source.y);
+}
+
 // One pass of the blur, along the rows or down the columns. An item takes one channel of one pixel.
 kernel void blur_floats(global const float* from, int width, int height, int radius, BlurCurve curve,
                         int goes_down, global float* to) {

@@ -33,3 +33,12 @@ kernel void remap(global const uchar* from, int from_width, int from_height, glo
   store_pixel(to, y * width + x, CHANNELS,
               sample_pixel(from, from_width, from_height, CHANNELS, source.x, source.y));
 }
+
+kernel void warp(global const uchar* from, int2 from_size, global const Homography* map, int is_inverse,
+                 global uchar* to, int2 size) {
+  const int x = get_global_id(0), y = get_global_id(1);
+  if (x >= size.x || y >= size.y) return;
+  const Pixel source = warped_pixel(is_inverse ? *map : adjugate(*map), x, y);
+  store_pixel(to, y * size.x + x, CHANNELS,
+              sample_pixel(from, from_size.x, from_size.y, CHANNELS, source.x, source.y));
+}

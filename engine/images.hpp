@@ -1,23 +1,11 @@
-// The kinds of image that readers make and operations take.
+// Sets of images, one for each camera.
 #pragma once
 
 #include <vector>
 
-#include "marey/data.hpp"
+#include "marey/images.hpp"
 
 namespace marey {
-
-struct Bgr {
-  std::uint8_t blue, green, red;
-};
-
-struct FloatBgr {
-  float blue, green, red;
-};
-
-template <class Pixel>
-inline constexpr bool is_float_pixel =
-    std::is_same_v<std::remove_const_t<Pixel>, float> || std::is_same_v<std::remove_const_t<Pixel>, FloatBgr>;
 
 /// Where each image of a set lies in its block.
 class ImageSetShape {

@@ -4,17 +4,9 @@
 #include "cl_kernels/records/features.h"
 #include "cl_kernels/records/motion_settings.h"
 #include "host_tasks/isa.hpp"
-#include "marey/operation.hpp"
+#include "marey/features.hpp"
 
 namespace marey {
-
-template <class Number>
-struct ScaleSpaceView {
-  Number* data;
-  ScaleSpaceLayout layout;
-
-  operator ScaleSpaceView<const Number>() const { return {data, layout}; }
-};
 
 /// The first blur makes the first level from the image. Each of the others makes a level from the one before.
 using OctaveBlurs = std::array<Blur, octave_levels>;

@@ -54,6 +54,9 @@ template <Isa>
 void undistort(Source from, const Camera& camera, Range rows, Target to);
 
 template <Isa>
+void warp(Source from, const Homography& source_from_output, Range rows, Target to);
+
+template <Isa>
 void remap(Source from, ImageView<const SourcePoint> table, Range rows, Target to);
 
 template <Isa>
@@ -84,6 +87,9 @@ void resize(FloatSource from, Range rows, FloatTarget to);
 
 template <Isa>
 void undistort(FloatSource from, const Camera& camera, Range rows, FloatTarget to);
+
+template <Isa>
+void warp(FloatSource from, const Homography& source_from_output, Range rows, FloatTarget to);
 
 template <Isa>
 void remap(FloatSource from, ImageView<const SourcePoint> table, Range rows, FloatTarget to);

@@ -83,6 +83,13 @@ void undistort<this_isa>(FloatSource from, const Camera& camera, Range rows, Flo
 }
 
 template <>
+void warp<this_isa>(FloatSource from, const Homography& source_from_output, Range rows, FloatTarget to) {
+  remap_floats(from, rows, to, [source_from_output](int x, int y) {
+    return warped_pixel(source_from_output, to_real(lane_indices(x)), splat(to_real(y)));
+  });
+}
+
+template <>
 void remap<this_isa>(FloatSource from, ImageView<const SourcePoint> table, Range rows, FloatTarget to) {
   remap_floats(from, rows, to, [table](int x, int y) {
     const real left = load(&table(x, y).x), right = load(&table(x, y).x + lanes);

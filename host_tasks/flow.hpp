@@ -3,23 +3,9 @@
 
 #include "cl_kernels/records/flow.h"
 #include "host_tasks/isa.hpp"
-#include "marey/views.hpp"
+#include "marey/flow.hpp"
 
-namespace marey {
-
-template <class Number>
-struct FieldView {
-  Number* data;
-  FieldLayout layout;
-
-  /// Plane 0 is u, and plane 1 is v.
-  [[nodiscard]] Number* row(int plane, int y) const {
-    return data + (std::ptrdiff_t{plane} * layout.height + y) * layout.pitch;
-  }
-  operator FieldView<const Number>() const { return {data, layout}; }
-};
-
-namespace host {
+namespace marey::host {
 
 using Field = FieldView<const float>;
 
@@ -52,5 +38,4 @@ void expand_flow(Field from, ImageView<FlowVector> to);
 template <Isa>
 void check_flow(ImageView<const FlowVector> ahead, ImageView<const FlowVector> back, ImageView<uchar> valid);
 
-}  // namespace host
-}  // namespace marey
+}  // namespace marey::host

@@ -42,6 +42,9 @@ void difference(Grey previous, Grey current, int level, const CameraMotion& came
                 ImageView<uchar> evidence);
 
 template <Isa>
+void pack_mask(Grey image, MaskSize size, int level, uint* mask);
+
+template <Isa>
 void threshold(Grey evidence, MaskSize size, int min_threshold, uint* weak, uint* strong);
 
 template <Isa>

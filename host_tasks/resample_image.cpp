@@ -104,6 +104,13 @@ void undistort<this_isa>(Source from, const Camera& camera, Range rows, Target t
 }
 
 template <>
+void warp<this_isa>(Source from, const Homography& source_from_output, Range rows, Target to) {
+  remap_pixels(from, rows, to, [source_from_output](int x, int y) {
+    return warped_pixel(source_from_output, to_real(lane_indices(x)), splat(to_real(y)));
+  });
+}
+
+template <>
 void remap<this_isa>(Source from, ImageView<const SourcePoint> table, Range rows, Target to) {
   remap_pixels(from, rows, to, [table](int x, int y) {
     const real left = load(&table(x, y).x), right = load(&table(x, y).x + lanes);

@@ -43,7 +43,7 @@ class CornersJob final : public RoutineJob {
           for (const Corner& corner : result.get(corners))
             csv.write(fmt::format("{},{},{}\n", corner.x, corner.y, corner.score));
           if (overlay == nullptr) return;
-          draw_corners(frames.colour.view()[0], result.get(corners));
+          motion::draw_corners(frames.colour.view()[0], result.get(corners));
           overlay->write(frames.colour.view()[0], frames.time_s);
         });
   }

@@ -19,7 +19,7 @@ struct DepthViews {
   Rig rig;
   std::vector<Camera> relative;
   io::Frames frames;
-  std::vector<SharedFeatures> overlaps;
+  std::vector<depth::SharedFeatures> overlaps;
 };
 
 class DepthJob final : public Job {
@@ -78,9 +78,9 @@ class DepthJob final : public Job {
     survey(run, sources, views);
 
     Graph graph;
-    const SweepPlan plan = plan_for(run, views, sources);
-    const DepthValues values = add_depth(graph, graph.input<GreySet>("views", io::shape_of(sources)),
-                                         views.relative, plan, options_);
+    const depth::SweepPlan plan = plan_for(run, views, sources);
+    const depth::DepthValues values = depth::add_depth(
+        graph, graph.input<GreySet>("views", io::shape_of(sources)), views.relative, plan, options_);
     const Pending result = run.compile(graph, {values.depth, values.confidence}).submit(views.frames.grey);
     const auto depth = result.get(values.depth);
     const auto known =
@@ -97,7 +97,7 @@ class DepthJob final : public Job {
     for (io::TextOutput* file : files) {
       file->write(io::ending_of(file->path()) == ".pfm"
                       ? io::image_as_pfm(depth)
-                      : depth_as_ply(views.rig.cameras[0], depth, views.frames.colour.view()[0]));
+                      : depth::depth_as_ply(views.rig.cameras[0], depth, views.frames.colour.view()[0]));
     }
     if (confidence != nullptr)
       confidence->write(io::encode_image(confidence_, as_mat(result.get(values.confidence))));
@@ -121,17 +121,17 @@ class DepthJob final : public Job {
     io::Sources opened = open(run, *views);
     survey(run, opened, *views);
     return make_graph_take(run, std::move(opened), [this, &run, views](const io::Sources& sources) {
-      const SweepPlan plan = plan_for(run, *views, sources);
+      const depth::SweepPlan plan = plan_for(run, *views, sources);
       const ModelRoom model(views->rig.names, views->rig.cameras, 2 / (1 / plan.near + 1 / plan.far));
       Recipe recipe{.usual_out = "depth.pfm", .room = model.room, .has_one_frame = true};
       recipe.submit = [](Pipeline& pipeline, const io::Frames& frames) {
         return pipeline.submit(frames.grey);
       };
-      const DepthValues values =
-          add_depth(recipe.graph, recipe.graph.input<GreySet>("views", io::shape_of(sources)),
-                    views->relative, plan, options_);
+      const depth::DepthValues values =
+          depth::add_depth(recipe.graph, recipe.graph.input<GreySet>("views", io::shape_of(sources)),
+                           views->relative, plan, options_);
       const auto read_surface = [=](const Pending& result, const Content* /*earlier*/) {
-        Surface surface{depth_as_mesh(views->rig.cameras[0], result.get(values.depth))};
+        Surface surface{depth::depth_as_mesh(views->rig.cameras[0], result.get(values.depth))};
         surface.outlines.resize(1);
         model.rescale(surface.mesh.vertices);
         return surface;
@@ -166,7 +166,7 @@ class DepthJob final : public Job {
     for (const std::string& input : inputs) run.protect(input);
     if (inputs.size() < 2) throw UsageError("depth takes two views or more");
     const int reference = reference_among(rig, inputs);
-    std::vector<int> chosen = cameras_near(rig.cameras, reference);
+    std::vector<int> chosen = depth::cameras_near(rig.cameras, reference);
     if (chosen.empty())
       throw io::file_error(inputs[reference],
                            "no other camera faces its way, so they have nothing in common");
@@ -181,7 +181,7 @@ class DepthJob final : public Job {
       views.rig.names.push_back(rig.names[chosen[i]]);
       views.rig.cameras.push_back(
           camera_for(run, files_, rig.names[chosen[i]], rig.cameras[chosen[i]], *sources[i]));
-      views.relative.push_back(seen_from(views.rig.cameras[0], views.rig.cameras[i]));
+      views.relative.push_back(depth::seen_from(views.rig.cameras[0], views.rig.cameras[i]));
     }
     if (io::shape_of(sources).pixels() > std::numeric_limits<int>::max())
       throw UsageError(
@@ -197,14 +197,14 @@ class DepthJob final : public Job {
       throw io::file_error(sources[0]->name(), fmt::format("it or another view ends before frame {}", frame));
     views.frames = *frames;
     views.overlaps =
-        find_overlaps(run.engine(), frames->grey.view(), views.relative, [&] { run.stop_if_asked(); });
+        depth::find_overlaps(run.engine(), frames->grey.view(), views.relative, [&] { run.stop_if_asked(); });
   }
 
-  [[nodiscard]] SweepPlan plan_for(const JobRun& run, const DepthViews& views,
-                                   const io::Sources& sources) const {
+  [[nodiscard]] depth::SweepPlan plan_for(const JobRun& run, const DepthViews& views,
+                                          const io::Sources& sources) const {
     try {
-      const SweepPlan plan =
-          plan_sweep(views.frames.first().view(), views.relative, views.overlaps, options_);
+      const depth::SweepPlan plan =
+          depth::plan_sweep(views.frames.first().view(), views.relative, views.overlaps, options_);
       std::vector<std::string> names;
       for (const int view : std::span(plan.views).subspan(1)) names.push_back(views.rig.names[view]);
       run.note(fmt::format("{}: {} planes from {:.4g} to {:.4g}, against {}", views.rig.names[0], plan.planes,
@@ -219,7 +219,7 @@ class DepthJob final : public Job {
   std::string reference_;
   std::vector<std::string> outs_;
   std::string confidence_;
-  DepthOptions options_;
+  depth::DepthOptions options_;
 };
 
 }  // namespace

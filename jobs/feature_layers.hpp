@@ -1,8 +1,8 @@
 // Layers for SIFT's values.
 #pragma once
 
-#include "engine/features/features.hpp"
 #include "jobs/graph_take.hpp"
+#include "marey/features.hpp"
 
 namespace marey {
 

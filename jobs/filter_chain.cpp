@@ -22,7 +22,9 @@ auto in_bytes(Graph& graph, const Value<Image<Pixel>>& image) {
 }
 
 template <class Pixel>
-struct AnyEqualise : std::conditional_t<is_float_pixel<Pixel>, EqualiseFloats<Pixel>, Equalise<Pixel>> {};
+struct AnyEqualise : Equalise<Pixel> {};
+template <FloatPixel Pixel>
+struct AnyEqualise<Pixel> : EqualiseFloats<Pixel> {};
 
 /// One step as it was typed, and the chain that it joins.
 class Step {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <variant>
 
-#include "engine/ops/float_filters.hpp"
+#include "marey/float_filters.hpp"
 #include "marey/graph.hpp"
 
 namespace marey {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "engine/flow/drawing.hpp"
-#include "engine/flow/flow.hpp"
 #include "engine/opencv_views.hpp"
 #include "io/flow_files.hpp"
 #include "io/image_files.hpp"
@@ -9,6 +8,7 @@
 #include "jobs/layers.hpp"
 #include "jobs/pair_files.hpp"
 #include "jobs/vision_parameters.hpp"
+#include "marey/flow.hpp"
 
 namespace marey {
 namespace {
@@ -70,7 +70,7 @@ class FlowJob final : public RoutineJob {
     if (first) pipeline.submit(first->first());
     for (const auto& hint : hints) pipeline.clear(hint);
 
-    FlowPainter painter(full_px_);
+    flow::FlowPainter painter(full_px_);
     const bool paints =
         overlay != nullptr ||
         std::ranges::count(outputs, FlowFormat::wheel, [](const auto& output) { return output.first; }) > 0;
@@ -96,7 +96,7 @@ class FlowJob final : public RoutineJob {
       }
       if (masks) masks->write(first->index, io::encode_image("mask.png", as_mat(result.get(passed))));
       if (overlay != nullptr) {
-        draw_dense_flow(first->colour.view()[0], painted, flow);
+        flow::draw_dense_flow(first->colour.view()[0], painted, flow);
         overlay->write(first->colour.view()[0], first->time_s);
       }
       first = second;

@@ -61,7 +61,7 @@ LayerRecipe pyramid_layer(const Value<Pyramid>& pyramid) {
 
 LayerRecipe response_layer(Graph& graph, const Value<GreyImage>& frame, const DetectorOptions& options) {
   return image_layer({"response", "each pixel's corner score"}, Raster::Kind::response,
-                     graph.add(CornerResponse{options.corners.score}, frame));
+                     graph.add(ops::CornerResponse{options.corners.score}, frame));
 }
 
 LayerRecipe corners_layer(const Value<Corners>& corners, bool is_shown) {
@@ -91,7 +91,7 @@ LayerRecipe inliers_layer(const Value<Tracks>& tracks, const Value<Record<Camera
       [=](const Pending& result, const Content* /*earlier*/) {
         Matches matches;
         for (const Track& track : result.get(tracks)) {
-          if (const auto follows = follows_camera(track, result.get(camera), inlier_px))
+          if (const auto follows = motion::follows_camera(track, result.get(camera), inlier_px))
             matches.items.push_back({{track.x - track.dx, track.y - track.dy}, {track.x, track.y}, *follows});
         }
         return matches;

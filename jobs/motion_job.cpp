@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include "engine/flow/flow.hpp"
 #include "engine/motion/drawing.hpp"
-#include "engine/motion/motion.hpp"
 #include "jobs/calls/routine.hpp"
 #include "jobs/layers.hpp"
 #include "jobs/motion_parameters.hpp"
 #include "jobs/object_files.hpp"
 #include "jobs/vision_parameters.hpp"
+#include "marey/flow.hpp"
+#include "marey/motion.hpp"
 
 namespace marey {
 namespace {
@@ -32,16 +32,16 @@ class MotionJob final : public RoutineJob {
         output("out", out_, Parameter::Role::required_file, "DIR", "for objects.csv, camera.csv and masks/"),
         for_output(bound("save-masks", save_masks_, "write each frame's mask as a PNG file")),
         choice("preset", options_.preset, {"fast", "best"}, "best adds dense flow and evidence over time"),
-        choice("camera", options_.camera, {"homography", "dominant", "fixed"},
+        choice("camera", options_.camera.model, {"homography", "dominant", "fixed"},
                "the model of the camera's motion"),
-        number("inlier-distance", options_.inlier_px, 0.1, 50, "px",
+        number("inlier-distance", options_.camera.inlier_px, 0.1, 50, "px",
                "how closely a track must follow the camera"),
         number("threshold", options_.min_change_grey, 0, 63, "grey levels",
                "the least change that is motion"),
         number("slack", options_.slack_cells, 0, 8, "cells", "the misalignment that is forgiven")};
     std::ranges::move(clean_up_parameters(options_.clean_up), std::back_inserter(table));
-    append(table, options_.detector);
-    append(table, options_.tracking);
+    append(table, options_.camera.detector);
+    append(table, options_.camera.tracking);
     return table;
   }
 
@@ -65,8 +65,8 @@ class MotionJob final : public RoutineJob {
         [&](const io::Frames& frames, const Pending& result) {
           camera.write(camera_row(frames, result.get(motion.camera)));
           if (draws_tracks)
-            draw_flow(frames.colour.view()[0], result.get(*motion.tracks), result.get(motion.camera),
-                      options_.inlier_px);
+            motion::draw_flow(frames.colour.view()[0], result.get(*motion.tracks), result.get(motion.camera),
+                              options_.camera.inlier_px);
           files.write(frames, result);
         });
   }
@@ -93,13 +93,14 @@ class MotionJob final : public RoutineJob {
       Recipe recipe{.usual_out = "motion"};
       const auto [frame, motion] = add_to(recipe.graph, run, *sources[0]);
       recipe.layers = {pyramid_layer(motion.pyramid)};
-      if (motion.tracks) recipe.layers.push_back(response_layer(recipe.graph, frame, options_.detector));
+      if (motion.tracks)
+        recipe.layers.push_back(response_layer(recipe.graph, frame, options_.camera.detector));
       add_object_layers(recipe, motion);
       if (!motion.tracks) return recipe;
 
       recipe.layers.insert(recipe.layers.end() - 1,
                            {corners_layer(*motion.corners, false), trails_layer(*motion.tracks, false),
-                            inliers_layer(*motion.tracks, motion.camera, options_.inlier_px)});
+                            inliers_layer(*motion.tracks, motion.camera, options_.camera.inlier_px)});
       recipe.curves.push_back({{"inliers"}, motion.camera, [camera = motion.camera](const Pending& result) {
                                  return static_cast<float>(result.get(camera).inliers);
                                }});
@@ -111,7 +112,7 @@ class MotionJob final : public RoutineJob {
   std::pair<Value<GreyImage>, MotionValues> add_to(Graph& graph, const JobRun& run,
                                                    const io::FrameSource& source) {
     if (options_.preset == MotionPreset::best) require_size_for_flow(source);
-    options_.seed = run.options().seed;
+    options_.camera.seed = run.options().seed;
     const auto frame = graph.input<GreyImage>("frame", source.size());
     return {frame, add_motion(graph, frame, options_)};
   }

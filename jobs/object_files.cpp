@@ -59,7 +59,7 @@ void ObjectFiles::write(const io::Frames& frames, const Pending& result) {
         frames.index));
   if (masks_ != nullptr) masks_->write(frames.index, result.get(values_.mask));
   if (overlay_ == nullptr) return;
-  draw_objects(frames.colour.view()[0], result.get(values_.mask), objects);
+  motion::draw_objects(frames.colour.view()[0], result.get(values_.mask), objects);
   overlay_->write(frames.colour.view()[0], frames.time_s);
 }
 

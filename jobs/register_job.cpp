@@ -4,12 +4,12 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/image_map.h"
-#include "engine/features/registration.hpp"
 #include "engine/opencv_views.hpp"
 #include "io/image_files.hpp"
 #include "jobs/calls/routine.hpp"
 #include "jobs/feature_layers.hpp"
 #include "jobs/vision_parameters.hpp"
+#include "marey/registration.hpp"
 
 namespace marey {
 namespace {
@@ -167,7 +167,9 @@ class RegisterJob final : public RoutineJob {
       require_size_for_sift(source->name(), source->size(), options_.sift, math::shift_tile + 2);
     const auto a = graph.input<GreyImage>("a", sources[0]->size());
     const auto b = graph.input<GreyImage>("b", sources[1]->size());
-    return add_registration(graph, a, b, options_, static_cast<std::uint32_t>(run.options().seed));
+    RegistrationOptions options = options_;
+    options.seed = run.options().seed;
+    return add_registration(graph, a, b, options);
   }
 
   static std::vector<ValueId> outputs_of(const RegistrationValues& values) {

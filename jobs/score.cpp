@@ -66,7 +66,7 @@ bool holds_flow(const Path& path) {
 
 /// Folders are paired by their files' names.
 std::string describe_flow(const Path& result, const Path& truth) {
-  FlowError error;
+  flow::FlowError error;
   for (const Path& file : std::filesystem::is_directory(truth) ? flow_files_in(truth) : std::vector{truth}) {
     Path own = result;
     if (std::filesystem::is_directory(result)) {

@@ -17,7 +17,7 @@ std::string describe_offset(RowOffset offset, Size image) {
   if (offset.roll == 0 && offset.zoom == 0) return text;
   return text +
          fmt::format(" at its centre and up to {:.2f} px elsewhere (roll {:+.2f} degrees, zoom {:+.2f}%)",
-                     largest_offset(offset, image), roll_in_degrees(offset), 100 * offset.zoom);
+                     depth::largest_offset(offset, image), roll_in_degrees(offset), 100 * offset.zoom);
 }
 
 /// Starts a message about a later frame than the first.
@@ -48,10 +48,10 @@ StereoValues StereoClip::add_to(Graph& graph) const {
   return add_stereo(graph, left, graph.input<GreyImage>("right", size_), options);
 }
 
-PairSurvey StereoClip::survey(const io::Frames& frames) {
+depth::PairSurvey StereoClip::survey(const io::Frames& frames) {
   const bool corrects_rows = settings_.rows == RowHandling::correct;
   const bool is_needed = corrects_rows || !settings_.min_disparity || !settings_.max_disparity;
-  if (!is_needed || std::min(size_.width, size_.height) < StereoSurveyor::min_side)
+  if (!is_needed || std::min(size_.width, size_.height) < depth::StereoSurveyor::min_side)
     return {{}, {}, std::nullopt, false, frames.grey.view()[1], std::nullopt};
   if (!surveyor_) surveyor_.emplace(run_.engine(), size_, corrects_rows);
   return surveyor_->survey(frames.first(), frames.grey.view()[1]);
@@ -64,8 +64,8 @@ void StereoClip::restart() {
 }
 
 std::optional<Graph> StereoClip::prepare(const io::Frames& frames) {
-  const DisparityRange before = follower_.range();
-  const PairSurvey found = survey(frames);
+  const depth::DisparityRange before = follower_.range();
+  const depth::PairSurvey found = survey(frames);
   const bool is_swapped = check_order(found.scene.order);
   if (found.scene.range && !is_swapped && !found.are_rows_lost) {
     follower_.follow(*found.scene.range);
@@ -93,7 +93,7 @@ StereoClip::Outcome StereoClip::finish(const io::Frames& frames, ImageView<const
   double share = 0;
   if (!started.is_swapped)
     run_.engine().execute(
-        [&] { share = confirmed_share(frames.grey.view()[0], started.survey.right, disparity); });
+        [&] { share = depth::confirmed_share(frames.grey.view()[0], started.survey.right, disparity); });
   return {started.range, started.survey.offset(), started.is_swapped, started.survey.are_rows_lost, share};
 }
 
@@ -108,11 +108,11 @@ void StereoClip::warn_if_doubtful(const Outcome& outcome) {
 }
 
 /// Returns whether the pair counts as swapped.
-bool StereoClip::check_order(PairOrder order) {
+bool StereoClip::check_order(depth::PairOrder order) {
   const bool expects_negative =
       settings_.min_disparity.value_or(0) < 0 || settings_.max_disparity.value_or(0) < 0;
-  if (order == PairOrder::usual || expects_negative) return false;
-  if (order == PairOrder::converged) {
+  if (order == depth::PairOrder::usual || expects_negative) return false;
+  if (order == depth::PairOrder::converged) {
     if (!std::exchange(has_looked_converged_, true))
       run_.note(
           "the disparities are negative, as with cameras that converge; the scene's shape says that the left "
@@ -120,15 +120,15 @@ bool StereoClip::check_order(PairOrder order) {
     return false;
   }
   // Cameras do not change places within a clip.
-  if (order == PairOrder::swapped && !settings_.min_disparity && !has_looked_converged_) return true;
+  if (order == depth::PairOrder::swapped && !settings_.min_disparity && !has_looked_converged_) return true;
   warn_once("order", fmt::format("{} and {} may be swapped, since they have negative disparities; check that "
                                  "the left one comes first. If the cameras converge, all is well",
                                  left_name_, right_name_));
   return false;
 }
 
-void StereoClip::tell_of_range(const io::Frames& frames, DisparityRange scene) {
-  const DisparityRange range = follower_.range();
+void StereoClip::tell_of_range(const io::Frames& frames, depth::DisparityRange scene) {
+  const depth::DisparityRange range = follower_.range();
   const int tolerance = 4 + size_.width / 200;
   if (scene.min < range.min - tolerance || scene.max > range.max + tolerance) {
     warn_once("range", fmt::format("frame {} has disparities from {} to {}, but only those from {} to {} are "
@@ -142,10 +142,10 @@ void StereoClip::tell_of_range(const io::Frames& frames, DisparityRange scene) {
   told_range_ = range;
 }
 
-void StereoClip::tell_of_rows(const io::Frames& frames, const PairSurvey& survey) {
+void StereoClip::tell_of_rows(const io::Frames& frames, const depth::PairSurvey& survey) {
   constexpr float harmful_rows = 0.5F;
   if (!survey.rows) return;
-  if (largest_offset(survey.rows->offset, size_) > harmful_rows) {
+  if (depth::largest_offset(survey.rows->offset, size_) > harmful_rows) {
     warn_once("offset", fmt::format("in frame {}, {}, and is left so", frames.index,
                                     describe_offset(survey.rows->offset, size_)));
     return;
@@ -157,8 +157,8 @@ void StereoClip::tell_of_rows(const io::Frames& frames, const PairSurvey& survey
   }
 
   const RowOffset offset = survey.offset();
-  if (told_offset_ && largest_offset(offset - *told_offset_, size_) < harmful_rows) return;
-  const bool is_corrected = largest_offset(survey.correction, size_) > 0;
+  if (told_offset_ && depth::largest_offset(offset - *told_offset_, size_) < harmful_rows) return;
+  const bool is_corrected = depth::largest_offset(survey.correction, size_) > 0;
   run_.note(from_frame(frames, !told_offset_) + describe_offset(offset, size_) +
             (is_corrected ? ", which is corrected" : ", which needs no correction"));
   told_offset_ = offset;
@@ -169,7 +169,7 @@ void StereoClip::add_to_report(const Outcome& outcome) {
   run_.add_figure("min_disparity", reported_range_->min);
   run_.add_figure("max_disparity", reported_range_->max);
 
-  const float largest = largest_offset(outcome.offset, size_);
+  const float largest = depth::largest_offset(outcome.offset, size_);
   if (largest <= reported_offset_) return;
   reported_offset_ = largest;
   run_.add_figure("row_offset_px", outcome.offset.shift);

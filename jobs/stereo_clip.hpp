@@ -2,9 +2,9 @@
 #pragma once
 
 #include "engine/depth/range_follower.hpp"
-#include "engine/depth/stereo.hpp"
 #include "engine/depth/stereo_survey.hpp"
 #include "jobs/job_run.hpp"
+#include "marey/stereo.hpp"
 
 namespace marey {
 
@@ -24,7 +24,7 @@ class StereoClip {
  public:
   /// How a frame was matched.
   struct Outcome {
-    DisparityRange range;
+    depth::DisparityRange range;
     RowOffset offset;  ///< As it was measured, whether it was corrected or not.
     bool is_swapped;
     bool are_rows_lost;
@@ -39,7 +39,7 @@ class StereoClip {
   /// Throws a UsageError for a range that cannot be.
   StereoClip(JobRun& run, const io::Sources& sources, const StereoSettings& settings);
 
-  [[nodiscard]] DisparityRange range() const { return follower_.range(); }
+  [[nodiscard]] depth::DisparityRange range() const { return follower_.range(); }
 
   /// Adds the matching to an empty graph. Its values are the same for every range.
   StereoValues add_to(Graph& graph) const;
@@ -58,35 +58,35 @@ class StereoClip {
 
   /// The report has the range of all frames that are added, and the largest of their offsets.
   void add_to_report(const Outcome& outcome);
-  [[nodiscard]] DisparityRange reported_range() const { return reported_range_.value(); }
+  [[nodiscard]] depth::DisparityRange reported_range() const { return reported_range_.value(); }
 
   /// Why the images are no pair.
   [[nodiscard]] std::string describe_mismatch(const Outcome& outcome) const;
 
  private:
   struct Started {
-    PairSurvey survey;
-    DisparityRange range;
+    depth::PairSurvey survey;
+    depth::DisparityRange range;
     bool is_swapped;
   };
 
-  PairSurvey survey(const io::Frames& frames);
-  bool check_order(PairOrder order);
-  void tell_of_range(const io::Frames& frames, DisparityRange scene);
-  void tell_of_rows(const io::Frames& frames, const PairSurvey& survey);
+  depth::PairSurvey survey(const io::Frames& frames);
+  bool check_order(depth::PairOrder order);
+  void tell_of_range(const io::Frames& frames, depth::DisparityRange scene);
+  void tell_of_rows(const io::Frames& frames, const depth::PairSurvey& survey);
   void warn_once(const std::string& topic, const std::string& text);
 
   JobRun& run_;
   std::string left_name_, right_name_;
   Size size_;
   StereoSettings settings_;
-  RangeFollower follower_;
-  std::optional<StereoSurveyor> surveyor_;
+  depth::RangeFollower follower_;
+  std::optional<depth::StereoSurveyor> surveyor_;
   std::map<std::int64_t, Started> in_flight_;  ///< By frame.
 
   bool has_looked_converged_ = false;
   std::set<std::string> warned_of_;
-  std::optional<DisparityRange> told_range_, reported_range_;
+  std::optional<depth::DisparityRange> told_range_, reported_range_;
   std::optional<RowOffset> told_offset_;
   float reported_offset_ = -1;
 };

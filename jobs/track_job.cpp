@@ -95,7 +95,7 @@ class TrackJob final : public RoutineJob {
     Pipeline& pipeline = run.compile(graph, {tracks.moved, tracks.alive});
     pipeline.set(tracks.state, values.given);
 
-    Trails trails;
+    motion::Trails trails;
     std::string rows;
     run.stream(
         sources, overlay != nullptr ? Reading::both : Reading::grey,

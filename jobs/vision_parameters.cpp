@@ -1,5 +1,5 @@
 #include "jobs/vision_parameters.hpp"
-#include "engine/flow/flow.hpp"
+#include "marey/flow.hpp"
 
 #include <fmt/core.h>
 

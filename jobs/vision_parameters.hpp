@@ -1,9 +1,10 @@
 // The rows and checks that `features`, `register`, `stereo` and `depth` share.
 #pragma once
 
-#include "engine/depth/stereo.hpp"
-#include "engine/features/features.hpp"
+#include "engine/ops/sift.hpp"
 #include "jobs/job_run.hpp"
+#include "marey/features.hpp"
+#include "marey/stereo.hpp"
 
 namespace marey {
 

@@ -30,7 +30,7 @@ if(MAREY_BUILD_VIEWER)
 endif()
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
-foreach(suite scheduler several-devices kernels motion-ops body-ops filters studio flow motion background body capture hull features depth calibrate io
+foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background body capture hull features depth calibrate io
               export properties inputs outputs calls batch cli play play-body ${viewer_suite}
               motion-data flow-data body-data hull-data features-data depth-data video-data rig-data export-data released-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})

@@ -2,6 +2,7 @@
 // on the best one's inliers. Coordinates are centred on the image and scaled to about -1..1.
 #pragma once
 
+#include "cl_kernels/math/homography.h"
 #include "cl_kernels/math/random.h"
 #include "cl_kernels/records/motion_settings.h"
 
@@ -20,33 +21,6 @@ MATH PointPair point_pair(Track track, CameraFit fit) {
   const float v = (track.y - fit.centre_y) * fit.per_pixel;
   const PointPair pair = {u - track.dx * fit.per_pixel, v - track.dy * fit.per_pixel, u, v};
   return pair;
-}
-
-MATH Homography shift_by(float x, float y) {
-  const Homography shift = {{1.0f, 0.0f, x, 0.0f, 1.0f, y, 0.0f, 0.0f, 1.0f}};
-  return shift;
-}
-
-/// The product a * b (b is applied first), scaled so that the last entry is 1.
-MATH Homography compose(Homography a, Homography b) {
-  Homography c;
-  UNROLL for (int i = 0; i < 9; ++i) {
-    c.h[i] = a.h[i / 3 * 3] * b.h[i % 3] + a.h[i / 3 * 3 + 1] * b.h[3 + i % 3] +
-             a.h[i / 3 * 3 + 2] * b.h[6 + i % 3];
-  }
-  const float scale = 1.0f / c.h[8];
-  UNROLL for (int i = 0; i < 8; ++i) c.h[i] *= scale;
-  c.h[8] = 1.0f;
-  return c;
-}
-
-/// The inverse, up to scale.
-MATH Homography adjugate(Homography m) {
-  const float* h = m.h;
-  const Homography a = {{h[4] * h[8] - h[5] * h[7], h[2] * h[7] - h[1] * h[8], h[1] * h[5] - h[2] * h[4],
-                         h[5] * h[6] - h[3] * h[8], h[0] * h[8] - h[2] * h[6], h[2] * h[3] - h[0] * h[5],
-                         h[3] * h[7] - h[4] * h[6], h[1] * h[6] - h[0] * h[7], h[0] * h[4] - h[1] * h[3]}};
-  return a;
 }
 
 /// The map from the projective basis to four points.

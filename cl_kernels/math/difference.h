@@ -16,17 +16,6 @@ MATH Homography previous_from_current(CameraMotion camera, int level) {
   return compose(adjugate(m), shift_by(0.0f, 0.0f));
 }
 
-typedef struct {
-  real x, y;
-} SamplePoint;
-
-MATH SamplePoint warp_point(Homography m, real x, real y) {
-  const real per_depth = 1.0f / (m.h[6] * x + m.h[7] * y + m.h[8]);
-  const SamplePoint at = {(m.h[0] * x + m.h[1] * y + m.h[2]) * per_depth,
-                          (m.h[3] * x + m.h[4] * y + m.h[5]) * per_depth};
-  return at;
-}
-
 /// Marks a pixel outside the previous frame. It also enters its neighbours' gradients, which only makes
 /// `unexplained_change` stricter there.
 #define UNSEEN (-1.0f)

@@ -1,6 +1,7 @@
-// Resampling an image: resizing, remapping and undistortion.
+// Resampling an image: resizing, warping, remapping and undistortion.
 #pragma once
 
+#include "cl_kernels/math/homography.h"
 #include "cl_kernels/math/pixels.h"
 #include "cl_kernels/math/projection.h"
 
@@ -65,6 +66,14 @@ MATH Pixel distorted_pixel(GLOBAL const Camera* camera, real x, real y) {
   const real right = (x - camera->cx - camera->skew * down) * (1.0f / camera->fx);
   Pixel pixel = pixel_of(camera, vec3(right, down, splat(1.0f)));
   pixel.x = pixel.valid ? pixel.x : splat(-2.0f);
+  return pixel;
+}
+
+/// The position in the source of an output pixel; outside the image if the map gives none.
+MATH Pixel warped_pixel(Homography source_from_output, real x, real y) {
+  const SamplePoint at = warp_point(source_from_output, x, y);
+  const whole is_finite = fabs(at.x) + fabs(at.y) < 1e9f;
+  const Pixel pixel = {is_finite ? at.x : splat(-2.0f), is_finite ? at.y : splat(-2.0f)};
   return pixel;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cl_kernels/records/portable.h"
+#include "include/marey/records.h"
 
 RECORDS_BEGIN
 
@@ -9,15 +10,9 @@ enum {
   octave_levels = octave_layers + 3,  ///< Blurred images.
   min_octave_side = 12,
   max_level_blur = 11,
-  descriptor_length = 128,
   max_orientations = 4,
   strength_bins = 4096
 };
-
-typedef struct {
-  int width, height;  ///< Of the image.
-  int doubling;       ///< 1 if the first octave has twice its size, else 0.
-} ScaleSpaceLayout;
 
 /// Every octave is centred on the image, so that turning the image turns its features exactly.
 typedef struct {
@@ -40,28 +35,9 @@ typedef struct {
 } KeypointRule;
 
 typedef struct {
-  float x, y;
-  float scale;     ///< The blur at which it stands out, in pixels.
-  float angle;     ///< Radians from x towards y.
-  float strength;  ///< The difference of Gaussians, where white is 1.
-  int level;       ///< Counted through all octaves.
-} Keypoint;
-
-typedef struct {
   int count;
   float angles[max_orientations];
 } Orientations;
-
-/// Four rows of four cells of eight directions, in the order of Lowe's program, OpenCV and COLMAP.
-typedef struct {
-  uchar bins[descriptor_length];
-} Descriptor;
-
-typedef struct {
-  int from, to;
-  int nearest, second;  ///< Squared distances.
-  int is_mutual;        ///< No other descriptor of the first image is nearer to `to`.
-} Match;
 
 /// How far a tile of the first image lies from where a map puts it, in that image's pixels.
 typedef struct {

@@ -1,20 +1,10 @@
-// What the image filters hand to their bodies and to their callers.
+// What the image filters hand to their bodies.
 #pragma once
 
 #include "cl_kernels/records/portable.h"
+#include "include/marey/records.h"
 
 RECORDS_BEGIN
-
-typedef struct {
-  short x, y;
-} Gradient;
-
-enum GradientPart { gradient_length, gradient_x, gradient_y };
-
-/// Where in the source an output pixel is taken from.
-typedef struct {
-  float x, y;
-} SourcePoint;
 
 enum { max_blur_radius = 96 };
 
@@ -32,7 +22,5 @@ typedef struct {
   float rate;   ///< The share of the weighted differences that a pixel takes; with 0, it takes their mean.
   int mirrors;  ///< Otherwise the border repeats.
 } NeighbourRule;
-
-enum { grey_levels = 256 };
 
 RECORDS_END

@@ -2,20 +2,9 @@
 #pragma once
 
 #include "cl_kernels/records/portable.h"
+#include "include/marey/records.h"
 
 RECORDS_BEGIN
-
-/// A pixel of the first image lies at (x + u, y + v) in the second.
-typedef struct {
-  float u, v;
-} FlowVector;
-
-/// Flow at one pyramid level, in that level's pixels: a plane of u, then one of v.
-typedef struct {
-  int width, height;
-  int pitch;  ///< A multiple of 32.
-  int level;
-} FieldLayout;
 
 /// Patches lie half over each other, so four of them cover each cell of `patch_step` pixels.
 enum { patch_side = 8, patch_step = 4 };

@@ -1,11 +1,11 @@
-// A pair that has been matched at a fraction of its size, and what it takes to look closer at single places.
+// A pair that has been matched at a fraction of its size, and correlation windows for checking single points.
 #pragma once
 
 #include <cmath>
 
 #include "engine/ops/stereo.hpp"
 
-namespace marey {
+namespace marey::depth {
 
 struct CoarseMatch {
   GreyImage::ConstView left, right;  ///< At full size.
@@ -57,4 +57,4 @@ class Window {
   float variance_ = 0;
 };
 
-}  // namespace marey
+}  // namespace marey::depth

@@ -8,15 +8,15 @@
 #include "engine/geometry/median.hpp"
 #include "engine/geometry/rig.hpp"
 
-namespace marey {
+namespace marey::depth {
 
 SweepPlan plan_sweep(GreyImage::ConstView reference, const std::vector<Camera>& cameras,
                      const std::vector<SharedFeatures>& overlaps, const DepthOptions& options) {
   std::vector<int> others(cameras.size() - 1);
   std::iota(others.begin(), others.end(), 1);
-  std::ranges::stable_sort(others, std::greater{}, [&](int view) { return overlaps[view].worth; });
-  const float best_worth = overlaps[others.front()].worth;
-  std::erase_if(others, [&](int view) { return overlaps[view].worth < 0.1F * best_worth; });
+  std::ranges::stable_sort(others, std::greater{}, [&](int view) { return overlaps[view].score; });
+  const float best_score = overlaps[others.front()].score;
+  std::erase_if(others, [&](int view) { return overlaps[view].score < 0.1F * best_score; });
   others.resize(std::min<std::size_t>(others.size(), options.neighbours));
 
   std::vector<float> found;
@@ -28,10 +28,10 @@ SweepPlan plan_sweep(GreyImage::ConstView reference, const std::vector<Camera>& 
         "theirs and in their order, or give --near and --far for a scene with little texture");
   }
   const auto parallax_between = [&](float farthest, float nearest) {
-    float most = 0;
+    float max_px = 0;
     for (const int view : others)
-      most = std::max(most, parallax_px(cameras[0], cameras[view], farthest, nearest));
-    return most;
+      max_px = std::max(max_px, parallax_px(cameras[0], cameras[view], farthest, nearest));
+    return max_px;
   };
 
   // Features reach neither the scene's very front nor its back, and may all lie on one wall.
@@ -75,20 +75,21 @@ DepthValues add_depth(Graph& graph, const Value<GreySet>& views, const std::vect
   const int count = static_cast<int>(chosen.size());
   const Sweep sweep{1 / plan.far, (1 / plan.near - 1 / plan.far) / static_cast<float>(plan.planes - 1),
                     count};
-  const VolumeSearch search{plan.planes,
-                            {path_count(options.aggregation), options.step_penalty, options.jump_penalty},
-                            options.memory_mb};
+  const ops::VolumeSearch search{
+      plan.planes,
+      {ops::path_count(options.aggregation), options.step_penalty, options.jump_penalty},
+      options.memory_mb};
   // The larger an image, the less texture a pixel has.
   const std::int64_t pixels = views.shape.size_of(0).area();
   const int radius = options.window > 0   ? std::max(options.window / 2, 1)
                      : pixels < 500'000   ? 1
                      : pixels < 3'000'000 ? 2
                                           : 3;
-  const auto picks = graph.add(SweepPlanes{sweep, radius, search}, views,
+  const auto picks = graph.add(ops::SweepPlanes{sweep, radius, search}, views,
                                graph.constant<Array<Camera>>("cameras", count, chosen));
   const DepthRule rule{sweep, static_cast<int>(std::lround(255 * options.min_confidence)),
                        static_cast<int>(options.shadow * plan.white) + 1};
-  const auto [depth, confidence] = graph.add(DepthOfPicks{rule}, picks, views);
+  const auto [depth, confidence] = graph.add(ops::DepthOfPicks{rule}, picks, views);
   return {depth, confidence};
 }
 
@@ -127,18 +128,24 @@ Mesh depth_as_mesh(const Camera& camera, ImageView<const float> depth) {
   std::vector<int> above(columns, -1), row(columns);
   const auto join = [&](std::array<int, 3> corners) {
     if (std::ranges::min(corners) < 0) return;
-    const auto [least, most] = std::minmax({depths[corners[0]], depths[corners[1]], depths[corners[2]]});
-    if (most - least < steepest * least) mesh.triangles.push_back(corners);
+    const auto [least, max_px] = std::minmax({depths[corners[0]], depths[corners[1]], depths[corners[2]]});
+    if (max_px - least < steepest * least) mesh.triangles.push_back(corners);
   };
-  for (int y = 0; y < depth.size.height; y += step, above.swap(row)) {
+  for (int y = 0; y < depth.size.height; y += step) {
     for (int i = 0; i < columns; ++i) {
       const float own = depth(i * step, y);
       row[i] = own > 0 ? static_cast<int>(depths.size()) : -1;
-      if (own > 0) depths.push_back(own), mesh.vertices.push_back(point_at_depth(camera, i * step, y, own));
-      if (i > 0) join({above[i - 1], row[i - 1], above[i]}), join({above[i], row[i - 1], row[i]});
+      if (own > 0) {
+        depths.push_back(own);
+        mesh.vertices.push_back(point_at_depth(camera, i * step, y, own));
+      }
+      if (i == 0) continue;
+      join({above[i - 1], row[i - 1], above[i]});
+      join({above[i], row[i - 1], row[i]});
     }
+    above.swap(row);
   }
   return mesh;
 }
 
-}  // namespace marey
+}  // namespace marey::depth

@@ -1,13 +1,12 @@
-// Depth by plane sweep, as a graph, and the points and the surface that it stands for.
+// Depth by plane sweep, as a graph, and its point cloud and mesh.
 #pragma once
 
 #include "engine/depth/neighbours.hpp"
-#include "engine/depth/stereo.hpp"
 #include "engine/geometry/mesh.hpp"
 #include "engine/ops/sweep.hpp"
 #include "marey/camera.hpp"
 
-namespace marey {
+namespace marey::depth {
 
 struct DepthOptions {
   double near = 0, far = 0;  ///< In the rig's unit; 0 is found from the views.
@@ -19,7 +18,7 @@ struct DepthOptions {
   int jump_penalty = 127;
   float min_confidence = 0.65F;
   float shadow = 0.2F;  ///< Of the reference's white.
-  int memory_mb = VolumeSearch{}.memory_mb;
+  int memory_mb = StereoOptions().memory_mb;
 };
 
 struct SweepPlan {
@@ -30,7 +29,7 @@ struct SweepPlan {
   bool has_matches;
 };
 
-/// Throws if the views cannot give what the options leave open.
+/// Chooses the views and the planes. Throws if the views do not determine what the options leave open.
 SweepPlan plan_sweep(GreyImage::ConstView reference, const std::vector<Camera>& cameras,
                      const std::vector<SharedFeatures>& overlaps, const DepthOptions& options);
 
@@ -52,4 +51,4 @@ std::string depth_as_ply(const Camera& camera, ImageView<const float> depth, Ima
 /// Triangles over at most a few hundred thousand pixels, open where the depth jumps.
 Mesh depth_as_mesh(const Camera& camera, ImageView<const float> depth);
 
-}  // namespace marey
+}  // namespace marey::depth

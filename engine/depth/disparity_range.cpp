@@ -4,7 +4,7 @@
 
 #include "marey/parallel.hpp"
 
-namespace marey {
+namespace marey::depth {
 namespace {
 
 /// The coarse disparity where it is confident and smooth over a fair area, in full pixels; NaN elsewhere.
@@ -71,7 +71,7 @@ bool is_real_match(const CoarseMatch& match, cv::Point block, DisparityRange sur
 }
 
 /// Widens the surfaces' range to the outermost real matches of blocks.
-DisparityRange with_small_things(const CoarseMatch& match, DisparityRange surfaces) {
+DisparityRange with_small_objects(const CoarseMatch& match, DisparityRange surfaces) {
   std::vector<cv::Point> outside;
   for (int y = 0; y < match.blocks.size.height; ++y) {
     for (int x = 0; x < match.blocks.size.width; ++x) {
@@ -172,7 +172,7 @@ SceneDisparities find_scene_disparities(const CoarseMatch& match) {
     max = disparity > max ? disparity : max;
   }
   if (min > max) return {};
-  return {with_small_things(match, {cvFloor(min), cvCeil(max)}), judge_order(surfaces, match.scale())};
+  return {with_small_objects(match, {cvFloor(min), cvCeil(max)}), judge_order(surfaces, match.scale())};
 }
 
-}  // namespace marey
+}  // namespace marey::depth

@@ -5,7 +5,7 @@
 
 #include "engine/depth/coarse_match.hpp"
 
-namespace marey {
+namespace marey::depth {
 
 /// Both ends are included.
 struct DisparityRange {
@@ -21,7 +21,7 @@ struct DisparityRange {
 };
 
 /// Swapping a pair negates its disparities, which turns its scene inside out. But cameras that converge give
-/// negative disparities too, so it takes the scene's shape to tell.
+/// negative disparities too, so the scene's shape must decide.
 enum class PairOrder {
   usual,
   converged,  ///< Hardly any disparity is positive, but the scene looks right.
@@ -36,4 +36,4 @@ struct SceneDisparities {
 
 SceneDisparities find_scene_disparities(const CoarseMatch& match);
 
-}  // namespace marey
+}  // namespace marey::depth

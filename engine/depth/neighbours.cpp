@@ -1,32 +1,31 @@
 #include "engine/depth/neighbours.hpp"
 
 #include "cl_kernels/math/sweep.h"
-#include "engine/features/features.hpp"
 #include "engine/geometry/rig.hpp"
-#include "engine/ops/match.hpp"
+#include "marey/features.hpp"
 
-namespace marey {
+namespace marey::depth {
 namespace {
 
 SharedFeatures overlap_of(const Camera& reference, const Camera& other, Keypoints::ConstView from,
                           Keypoints::ConstView to, FeatureMatches::ConstView matches) {
-  constexpr float ample_parallax = 0.1F;  // Radians.
+  constexpr float full_parallax = 0.1F;  // Radians.
   const float tolerance_px = std::max(2.0F, static_cast<float>(other.width + other.height) / 1500);
   const Vec3 shift{other.translation[0], other.translation[1], other.translation[2]};
   SharedFeatures overlap;
   for (const Match& match : matches) {
     const Keypoint &start = from[match.from], &end = to[match.to];
-    const Vec3 turned = math::camera_direction(&other, math::ray_of(&reference, start.x, start.y));
+    const Vec3 ray = math::camera_direction(&other, math::ray_of(&reference, start.x, start.y));
     const Vec3 seen = math::ray_of(&other, end.x, end.y), across = cross(seen, shift);
     const float inverse_depth =
-        std::max(-dot(across, cross(seen, turned)) / (dot(across, across) + 1e-30F), 0.0F);
-    const Vec3 point = turned + inverse_depth * shift;
+        std::max(-dot(across, cross(seen, ray)) / (dot(across, across) + 1e-30F), 0.0F);
+    const Vec3 point = ray + inverse_depth * shift;
     const math::Pixel pixel = math::pixel_of(&other, point);
     if (match.is_mutual == 0 || pixel.valid == 0 ||
         !(std::hypot(pixel.x - end.x, pixel.y - end.y) < tolerance_px))
       continue;
     overlap.inverse_depths.push_back(inverse_depth);
-    overlap.worth += std::min(length(cross(normalised(turned), normalised(point))) / ample_parallax, 1.0F);
+    overlap.score += std::min(length(cross(normalised(ray), normalised(point))) / full_parallax, 1.0F);
   }
   // Some wrong matches lie on their epipolar lines by chance.
   const bool is_chance = std::ssize(overlap.inverse_depths) < std::max(8, matches.size() / 20);
@@ -39,8 +38,8 @@ Camera seen_from(const Camera& reference, Camera camera) {
   const Vec3 origin = math::camera_point(&camera, position_of(reference));
   std::ranges::copy(std::array{origin.x, origin.y, origin.z}, camera.translation);
   for (float* row = camera.rotation; row < camera.rotation + 9; row += 3) {
-    const Vec3 turned = math::camera_direction(&reference, {row[0], row[1], row[2]});
-    std::ranges::copy(std::array{turned.x, turned.y, turned.z}, row);
+    const Vec3 ray = math::camera_direction(&reference, {row[0], row[1], row[2]});
+    std::ranges::copy(std::array{ray.x, ray.y, ray.z}, row);
   }
   return camera;
 }
@@ -98,13 +97,13 @@ float parallax_px(const Camera& reference, const Camera& other, float farthest, 
   const Vec3 shift{other.translation[0], other.translation[1], other.translation[2]};
   float most = 0;
   for (const float share : {0.25F, 0.75F}) {
-    const Vec3 turned =
+    const Vec3 ray =
         math::camera_direction(&other, math::ray_of(&reference, share * math::to_real(reference.width),
                                                     share * math::to_real(reference.height)));
-    const Vec3 far = turned + farthest * shift, near = turned + nearest * shift;
+    const Vec3 far = ray + farthest * shift, near = ray + nearest * shift;
     most = std::max(most, other.fx * length(normalised(near) - normalised(far)));
   }
   return most;
 }
 
-}  // namespace marey
+}  // namespace marey::depth

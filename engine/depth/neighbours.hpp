@@ -5,7 +5,7 @@
 #include "marey/camera.hpp"
 #include "marey/engine.hpp"
 
-namespace marey {
+namespace marey::depth {
 
 /// With the reference's frame as its world.
 Camera seen_from(const Camera& reference, Camera camera);
@@ -15,10 +15,11 @@ std::vector<int> cameras_near(const std::vector<Camera>& cameras, int reference)
 
 struct SharedFeatures {
   std::vector<float> inverse_depths;  ///< Of the features that both views show where the rig allows.
-  float worth = 0;                    ///< Their number, less for those with little parallax.
+  float score = 0;                    ///< Their number, with less weight for those with little parallax.
 };
 
-/// Of each view with the first, whose own is empty. The cameras are given in the frame of the first.
+/// The features that each view shares with the first, whose own entry is empty. The cameras are given in the
+/// frame of the first.
 std::vector<SharedFeatures> find_overlaps(const Engine& engine, GreySet::ConstView views,
                                           const std::vector<Camera>& cameras,
                                           const std::function<void()>& stop_if_asked);
@@ -26,4 +27,4 @@ std::vector<SharedFeatures> find_overlaps(const Engine& engine, GreySet::ConstVi
 /// How far, in pixels, a point of the first view moves in another between two inverse depths.
 float parallax_px(const Camera& reference, const Camera& other, float farthest, float nearest);
 
-}  // namespace marey
+}  // namespace marey::depth

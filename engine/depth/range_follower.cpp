@@ -1,9 +1,9 @@
 #include "engine/depth/range_follower.hpp"
 
-#include "engine/depth/stereo.hpp"
 #include "engine/limits.hpp"
+#include "marey/stereo.hpp"
 
-namespace marey {
+namespace marey::depth {
 namespace {
 
 /// A survey misses the very ends of slopes, most of all at their near end. A wider margin costs accuracy as
@@ -53,10 +53,10 @@ void RangeFollower::follow(DisparityRange scene) {
   if (scene.max >= range_.max) wanted.max += std::max(wanted.levels() / 8, 8);
   if (scene.min <= range_.min) wanted.min -= 4;
   wanted = within_limits(wanted);
-  const bool is_outgrown = (scene.max >= range_.max && wanted.max > range_.max) ||
-                           (scene.min <= range_.min && wanted.min < range_.min);
-  const bool is_wasteful = range_.levels() > wanted.levels() * 3 / 2 + 16;
-  if (is_outgrown || is_wasteful) range_ = wanted;
+  const bool is_too_narrow = (scene.max >= range_.max && wanted.max > range_.max) ||
+                             (scene.min <= range_.min && wanted.min < range_.min);
+  const bool is_too_wide = range_.levels() > wanted.levels() * 3 / 2 + 16;
+  if (is_too_narrow || is_too_wide) range_ = wanted;
 }
 
-}  // namespace marey
+}  // namespace marey::depth

@@ -4,13 +4,13 @@
 
 #include "engine/depth/disparity_range.hpp"
 
-namespace marey {
+namespace marey::depth {
 
 /// The range to match each frame of a clip over. It always covers the frame, and changes seldom, since a new
-/// range takes a new graph.
+/// range needs a new graph.
 class RangeFollower {
  public:
-  /// An end that is given stays.
+  /// An end that is given is fixed.
   RangeFollower(std::optional<int> min, std::optional<int> max);
 
   /// Before any frame, it is a guess.
@@ -19,7 +19,7 @@ class RangeFollower {
   /// Takes the disparities of the next frame's scene.
   void follow(DisparityRange scene);
 
-  /// The same for a frame that is blank or may be no pair. It leaves no trace in later ranges.
+  /// The same for a frame that is blank or may be no pair. It does not affect later ranges.
   void pass_over(std::optional<DisparityRange> scene);
 
   /// The next frame does not follow the last.
@@ -34,4 +34,4 @@ class RangeFollower {
   std::deque<DisparityRange> recent_;
 };
 
-}  // namespace marey
+}  // namespace marey::depth

@@ -5,7 +5,7 @@
 #include "engine/geometry/median.hpp"
 #include "marey/parallel.hpp"
 
-namespace marey {
+namespace marey::depth {
 namespace {
 
 constexpr int sample_side = 16;
@@ -141,17 +141,17 @@ RowMeasurement measure_row_offset(const CoarseMatch& match, int reach_rows) {
 
   // Fit all terms, and then again without those that may be noise.
   OffsetPlane plane = fit_offset_plane(samples, {1, 1, 1});
-  const auto stands_out = [&](int term) {
+  const auto is_significant = [&](int term) {
     return std::abs(plane.terms[term]) > 4 * plane.errors[term] ? 1.0 : 0.0;
   };
-  plane = fit_offset_plane(samples, {1, stands_out(1), stands_out(2)});
+  plane = fit_offset_plane(samples, {1, is_significant(1), is_significant(2)});
 
   std::vector<float> residuals;
   for (const RowSample& sample : samples)
     residuals.push_back(static_cast<float>(std::abs(plane.residual(sample))));
   const auto fitting = std::ranges::count_if(residuals, [](float rows) { return rows < 0.75F; });
   if (fitting < min_samples) return measurement;
-  const cv::Vec3f terms = plane.terms.mul({stands_out(0), 1, 1});
+  const cv::Vec3f terms = plane.terms.mul({is_significant(0), 1, 1});
   measurement.fit = RowFit{{terms[0], terms[1], terms[2]},
                            median(residuals),
                            static_cast<float>(fitting) / static_cast<float>(textured)};
@@ -164,4 +164,4 @@ float largest_offset(RowOffset offset, Size image) {
                                       2;
 }
 
-}  // namespace marey
+}  // namespace marey::depth

@@ -14,10 +14,14 @@ inline RowOffset operator-(RowOffset a, RowOffset b) {
   return {a.shift - b.shift, a.roll - b.roll, a.zoom - b.zoom};
 }
 
+}  // namespace marey
+
+namespace marey::depth {
+
 struct RowFit {
-  RowOffset offset{};  ///< Its terms are 0 unless they stand out from the noise.
-  float scatter = 0;   ///< The median of what it leaves unexplained, in rows.
-  float support = 0;   ///< The share of the textured windows that bear it out.
+  RowOffset offset{};  ///< Its terms are 0 unless they are significant.
+  float scatter = 0;   ///< The median residual, in rows.
+  float support = 0;   ///< The share of the textured windows that are inliers.
 };
 
 struct RowMeasurement {
@@ -32,4 +36,4 @@ RowMeasurement measure_row_offset(const CoarseMatch& match, int reach_rows);
 /// The most that a row is off, anywhere in the image.
 float largest_offset(RowOffset offset, Size image);
 
-}  // namespace marey
+}  // namespace marey::depth

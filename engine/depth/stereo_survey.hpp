@@ -5,7 +5,7 @@
 #include "engine/depth/row_offset.hpp"
 #include "marey/engine.hpp"
 
-namespace marey {
+namespace marey::depth {
 
 struct PairSurvey {
   SceneDisparities scene;
@@ -18,13 +18,18 @@ struct PairSurvey {
   [[nodiscard]] RowOffset offset() const { return rows ? correction + rows->offset : correction; }
 };
 
+/// Of a sample of textured windows, the share that the right image shows at their disparity. Smoothing finds
+/// a smooth disparity between any two images, so only this shows whether they are a pair.
+double confirmed_share(GreyImage::ConstView left, GreyImage::ConstView right,
+                       ImageView<const float> disparity);
+
 /// It starts each pair from the correction of the one before, so a clip takes one pass a frame.
 class StereoSurveyor {
  public:
-  /// Smaller images have too little to go by.
+  /// Smaller images have too few windows to measure.
   static constexpr int min_side = 32;
 
-  /// The disparities that it looks through in images of this size.
+  /// The disparities that it searches in images of this size.
   static DisparityRange search_range(Size size);
 
   StereoSurveyor(Engine engine, Size size, bool corrects_rows);
@@ -43,13 +48,14 @@ class StereoSurveyor {
 
     [[nodiscard]] float support() const { return rows.fit ? rows.fit->support : 0; }
 
-    /// Chance gives up to a quarter of the windows, but scatters them.
-    [[nodiscard]] bool is_sound() const {
+    /// Up to a quarter of the windows can match by chance, but then with large residuals.
+    [[nodiscard]] bool is_reliable() const {
       return support() > 0.35F || (support() > 0.16F && rows.fit->scatter < 0.25F);
     }
   };
 
-  Pass look(const Buffer<GreyImage>& left, GreyImage::ConstView right, RowOffset correction, int reach_rows);
+  Pass run_pass(const Buffer<GreyImage>& left, GreyImage::ConstView right, RowOffset correction,
+                int reach_rows);
   Pass refine(const Buffer<GreyImage>& left, GreyImage::ConstView right, Pass pass);
   Pass find_rows(const Buffer<GreyImage>& left, GreyImage::ConstView right);
 
@@ -63,4 +69,4 @@ class StereoSurveyor {
   RowOffset correction_{};
 };
 
-}  // namespace marey
+}  // namespace marey::depth

@@ -7,20 +7,20 @@
 #include "cl_kernels/math/image_map.h"
 #include "marey/parallel.hpp"
 
-namespace marey {
+namespace marey::features {
 namespace {
 
 using Map = cv::Matx33d;
 
 /// In the fit's coordinates.
-struct Tie {
+struct Correspondence {
   cv::Vec2d from, to;
-  cv::Matx22d trust;
+  cv::Matx22d information;
 };
 
-Map widened(const Homography& map) { return cv::Matx33f(map.h); }
+Map as_doubles(const Homography& map) { return cv::Matx33f(map.h); }
 
-Homography narrowed(const Map& map) {
+Homography as_floats(const Map& map) {
   Homography result{};
   std::ranges::copy(cv::Matx33f(map).val, result.h);
   return result;
@@ -37,22 +37,24 @@ Map in_pixels(const Map& map, const CameraFit& fit) {
 
 float tolerance_in_pixels(const CameraFit& fit) { return std::sqrt(fit.tolerance2) / fit.per_pixel; }
 
-/// A step of Gauss-Newton under Tukey's weights. Too few ties leave the map as it is.
-Map improved(Map map, const std::vector<Tie>& ties, double tolerance, bool is_projective) {
+/// A step of Gauss-Newton under Tukey's weights. Too few pairs leave the map as it is.
+Map gauss_newton_step(Map map, const std::vector<Correspondence>& pairs, double tolerance,
+                      bool is_projective) {
   auto normal = cv::Matx<double, 8, 8>::eye() * 1e-9;
   cv::Vec<double, 8> right;
   int used = 0;
-  for (const auto& [from, to, trust] : ties) {
+  for (const auto& [from, to, information] : pairs) {
     const cv::Vec3d seen = map * cv::Vec3d(from[0], from[1], 1);
     const double w = 1 / seen[2], u = seen[0] * w, v = seen[1] * w, x = from[0] * w, y = from[1] * w;
     const cv::Vec2d error = to - cv::Vec2d(u, v);
-    const double closeness = 1 - 2 * error.dot(trust * error) / (cv::trace(trust) * tolerance * tolerance);
+    const double closeness =
+        1 - 2 * error.dot(information * error) / (cv::trace(information) * tolerance * tolerance);
     if (!(closeness > 0)) continue;
-    const double bend = is_projective ? -1 : 0;
-    const cv::Matx<double, 2, 8> slopes{x, y, w, 0, 0, 0, bend * u * x, bend * u * y,
-                                        0, 0, 0, x, y, w, bend * v * x, bend * v * y};
-    const auto weighted = slopes.t() * (trust * (closeness * closeness));
-    normal += weighted * slopes;
+    const double perspective = is_projective ? -1 : 0;
+    const cv::Matx<double, 2, 8> jacobian{x, y, w, 0, 0, 0, perspective * u * x, perspective * u * y,
+                                          0, 0, 0, x, y, w, perspective * v * x, perspective * v * y};
+    const auto weighted = jacobian.t() * (information * (closeness * closeness));
+    normal += weighted * jacobian;
     right += weighted * error;
     ++used;
   }
@@ -72,9 +74,9 @@ MapSupport support_for(const Homography& map, FeatureMatches::ConstView matches,
     ++support.inliers;
     // A gradient is carried back by the transpose of the map's derivative.
     const Keypoint &start = from[match.from], &end = to[match.to];
-    const cv::Matx22f slopes(a - g * end.x, b - h * end.x, d - g * end.y, e - h * end.y);
-    const cv::Vec2f back = slopes.t() * cv::Vec2f(std::cos(end.angle), std::sin(end.angle));
-    if (cv::determinant(slopes) > 0 &&
+    const cv::Matx22f jacobian(a - g * end.x, b - h * end.x, d - g * end.y, e - h * end.y);
+    const cv::Vec2f back = jacobian.t() * cv::Vec2f(std::cos(end.angle), std::sin(end.angle));
+    if (cv::determinant(jacobian) > 0 &&
         back.dot({std::cos(start.angle), std::sin(start.angle)}) > 0.85 * cv::norm(back))
       places.emplace(std::lround(end.x / tolerance_px), std::lround(end.y / tolerance_px));
   }
@@ -83,14 +85,6 @@ MapSupport support_for(const Homography& map, FeatureMatches::ConstView matches,
 }
 
 }  // namespace
-
-bool fits_map(const Homography& map, const Match& match, Keypoints::ConstView from, Keypoints::ConstView to,
-              float tolerance_px) {
-  const Keypoint &start = from[match.from], &end = to[match.to];
-  const math::Transfer seen =
-      math::transfer(map, start.x, start.y, end.x, end.y, {.tolerance2 = tolerance_px * tolerance_px});
-  return match.is_mutual != 0 && seen.per_depth > 0 && seen.support > 0;
-}
 
 Plan<Record<Homography>, Record<MapSupport>> FitMap::plan(int /*votes*/, Capacity /*matches*/,
                                                           Capacity /*from*/, Capacity /*to*/) {
@@ -101,12 +95,12 @@ void FitMap::on_host(HostContext& /*host*/, std::span<const int> votes, FeatureM
                      Keypoints::ConstView from, Keypoints::ConstView to, Homography& map,
                      MapSupport& support) const {
   const math::Pairing pairing{matches.begin(), from.begin(), to.begin(), matches.size()};
-  std::vector<Tie> ties;
+  std::vector<Correspondence> pairs;
   for (int i = 0; i < matches.size(); ++i) {
     if (matches[i].is_mutual == 0) continue;
     const auto [x, y, u, v] = math::matched_pair(pairing, i, fit);
-    const double blur = to[matches[i].to].scale / 3;  // Larger features lie less surely.
-    ties.push_back({{x, y}, {u, v}, cv::Matx22d::eye() * (1 / (1 + blur * blur))});
+    const double blur = to[matches[i].to].scale / 3;  // Larger features have less certain positions.
+    pairs.push_back({{x, y}, {u, v}, cv::Matx22d::eye() * (1 / (1 + blur * blur))});
   }
 
   constexpr int finalists = 8;
@@ -122,18 +116,19 @@ void FitMap::on_host(HostContext& /*host*/, std::span<const int> votes, FeatureM
   std::array<Fitted, finalists> fitted{};
   parallel_for(finalists, 1, [&](int begin, int end) {
     for (int k = begin; k < end; ++k) {
-      Map candidate = widened(math::map_hypothesis(pairing, fit, order[k]));
+      Map candidate = as_doubles(math::map_hypothesis(pairing, fit, order[k]));
       if (fit.projective == 0) candidate(2, 0) = candidate(2, 1) = 0;
       for (const double slack :
            {k % 2 == 0 ? 2.0 : 1.0, k % 2 == 0 ? 2.0 : 0.7, 1.0, 1.0, 0.7, 0.7, 0.7, 0.7})
-        candidate = improved(candidate, ties, slack * std::sqrt(fit.tolerance2), fit.projective != 0);
+        candidate =
+            gauss_newton_step(candidate, pairs, slack * std::sqrt(fit.tolerance2), fit.projective != 0);
       // A map that does not mirror has its determinant's sign as its depth's.
       const double sign = cv::determinant(candidate) < 0 ? -1 : 1;
-      const Homography found = narrowed(in_pixels(candidate, fit) * sign);
+      const Homography found = as_floats(in_pixels(candidate, fit) * sign);
       fitted[k] = {found, support_for(found, matches, from, to, tolerance_in_pixels(fit)), 0};
-      for (const Tie& tie : ties) {
-        const cv::Vec3d seen = candidate * cv::Vec3d(tie.from[0], tie.from[1], 1);
-        const cv::Vec2d error = tie.to - cv::Vec2d(seen[0], seen[1]) / seen[2];
+      for (const Correspondence& pair : pairs) {
+        const cv::Vec3d seen = candidate * cv::Vec3d(pair.from[0], pair.from[1], 1);
+        const cv::Vec2d error = pair.to - cv::Vec2d(seen[0], seen[1]) / seen[2];
         if (error.dot(error) < fit.tolerance2)
           fitted[k].closeness += std::exp(-6 * error.dot(error) / fit.tolerance2);
       }
@@ -143,28 +138,29 @@ void FitMap::on_host(HostContext& /*host*/, std::span<const int> votes, FeatureM
   const Fitted best = std::ranges::max(fitted, {}, [](const Fitted& one) {
     return one.closeness * one.support.evidence / std::max(one.support.inliers, 1);
   });
-  map = best.map, support = best.support;
+  map = best.map;
+  support = best.support;
 }
 
 Plan<Record<Homography>> CorrectMap::plan(NoShape /*map*/, Size /*shifts*/) { return {1, {}}; }
 
 void CorrectMap::on_host(HostContext& /*host*/, const Homography& map, ImageView<const TileShift> shifts,
                          Homography& corrected) const {
-  std::vector<Tie> ties;
+  std::vector<Correspondence> pairs;
   for (int row = 0; row < shifts.size.height; ++row) {
     for (int column = 0; column < shifts.size.width; ++column) {
       const auto [dx, dy, xx, xy, yy] = shifts(column, row);
       const cv::Vec2d centre(int{math::shift_tile} * (column + 0.5) + 0.5 - fit.centre_x,
                              int{math::shift_tile} * (row + 0.5) + 0.5 - fit.centre_y);
       if (xx > 0)
-        ties.push_back(
+        pairs.push_back(
             {(centre + cv::Vec2d(dx, dy)) * fit.per_pixel, centre * fit.per_pixel, {xx, xy, xy, yy}});
     }
   }
   Map correction = Map::eye();
   for (const double tolerance_px : {3.0, 1.5})
-    correction = improved(correction, ties, tolerance_px * fit.per_pixel, fit.projective != 0);
-  corrected = narrowed(widened(map) * in_pixels(correction, fit));
+    correction = gauss_newton_step(correction, pairs, tolerance_px * fit.per_pixel, fit.projective != 0);
+  corrected = as_floats(as_doubles(map) * in_pixels(correction, fit));
 }
 
 Plan<Record<Homography>, Record<MapSupport>> ChooseMap::plan(NoShape /*matched*/, NoShape /*refined*/,
@@ -183,4 +179,4 @@ void ChooseMap::on_host(HostContext& /*host*/, const Homography& matched, const 
   support = {is_kept ? after.inliers : before.inliers, before.evidence};
 }
 
-}  // namespace marey
+}  // namespace marey::features

@@ -2,20 +2,12 @@
 #pragma once
 
 #include "engine/ops/image_map.hpp"
+#include "marey/registration.hpp"
 
-namespace marey {
-
-struct MapSupport {
-  int inliers;   ///< Mutual matches within the tolerance; 0 if there is no map.
-  int evidence;  ///< Those of them that turn as the map does, counting each place once.
-};
-
-/// Whether a match is one of a map's inliers.
-bool fits_map(const Homography& map, const Match& match, Keypoints::ConstView from, Keypoints::ConstView to,
-              float tolerance_px);
+namespace marey::features {
 
 /// Fits the hypotheses with the most votes to all matches, and keeps the best. Maps are in pixels, and have
-/// a positive depth where they hold.
+/// a positive third coordinate at their inliers.
 struct FitMap {
   static constexpr auto name = "fit_map";
 
@@ -54,4 +46,4 @@ struct ChooseMap {
                Homography& map, MapSupport& support) const;
 };
 
-}  // namespace marey
+}  // namespace marey::features

@@ -7,10 +7,10 @@
 #include "marey/data.hpp"
 #include "marey/parallel.hpp"
 
-namespace marey {
+namespace marey::flow {
 namespace {
 
-/// A colour for each degree from the x axis towards y. Stretches that the eye tells apart well are longer.
+/// A colour for each degree from the x axis towards y. Hues that the eye tells apart well get more degrees.
 std::vector<cv::Vec3f> make_wheel() {
   const std::array<cv::Vec3f, 7> corners{
       {{0, 0, 255}, {0, 255, 255}, {0, 255, 0}, {255, 255, 0}, {255, 0, 0}, {255, 0, 255}, {0, 0, 255}}};
@@ -70,4 +70,4 @@ void draw_dense_flow(ImageView<Bgr> frame, ImageView<const Bgr> painted, ImageVi
   }
 }
 
-}  // namespace marey
+}  // namespace marey::flow

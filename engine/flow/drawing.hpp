@@ -1,10 +1,10 @@
-// Flow for the eye.
+// Visualising flow.
 #pragma once
 
 #include "cl_kernels/records/flow.h"
 #include "engine/images.hpp"
 
-namespace marey {
+namespace marey::flow {
 
 /// Middlebury's colour wheel: the hue is the direction, and the saturation grows with the length.
 class FlowPainter {
@@ -24,4 +24,4 @@ class FlowPainter {
 /// Tints a frame with such a picture, and draws the flow on a grid of arrows.
 void draw_dense_flow(ImageView<Bgr> frame, ImageView<const Bgr> painted, ImageView<const FlowVector> flow);
 
-}  // namespace marey
+}  // namespace marey::flow

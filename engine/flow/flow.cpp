@@ -1,9 +1,11 @@
-#include "engine/flow/flow.hpp"
-
-#include <fmt/core.h>
+#include "marey/flow.hpp"
 
 #include <array>
 #include <cmath>
+
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
+#include "engine/ops/flow.hpp"
 
 namespace marey {
 namespace {
@@ -43,33 +45,49 @@ int flow_levels(Size frame) {
   return levels;
 }
 
+FlowValues add_flow(Graph& graph, const Value<GreyImage>& first, const Value<GreyImage>& second,
+                    const FlowOptions& options) {
+  const BuildPyramid build{flow_levels(first.shape)};
+  const auto first_pyramid = graph.add(build, first);
+  return add_flow(graph, first_pyramid, graph.add(build, second), options);
+}
+
 FlowValues add_flow(Graph& graph, const Value<Pyramid>& first, const Value<Pyramid>& second,
                     const FlowOptions& options) {
   const Size frame = first.shape.size;
+  require_sides("flow", frame, patch_side);
+  require_same_size("flow", frame, second.shape.size);
+  require_range("flow", "the pyramids' number of levels", std::min(first.shape.levels, second.shape.levels),
+                flow_levels(frame), BuildPyramid::most_levels);
+  require_range("flow", "smoothness", options.smoothness, 0.01F, 100);
+  require_range("flow", "warps", options.warps, 0, max_warps);
+  require_range("flow", "finest_level", options.finest_level.value_or(0), 0, BuildPyramid::most_levels);
   const Effort effort = effort_of(options);
   const int coarsest = flow_levels(frame), finest = std::min(effort.finest_level, coarsest);
   const auto hint = graph.state<FlowField>("flow hint", {frame, std::min(2, coarsest)});
 
-  // DIS tests the hint at every patch. The others cannot, so they take only as much of it as they can undo.
+  // DIS tests the hint at every patch. The others cannot, so they limit it to the 1 px that they can correct.
   const bool searches = options.method == FlowMethod::dis;
-  const auto start = graph.add(ResampleFlow{coarsest, searches ? 0.0F : 1.0F}, hint);
+  const auto start = graph.add(ops::ResampleFlow{coarsest, searches ? 0.0F : 1.0F}, hint);
 
   const auto add_level = [&](int done, const Value<FlowField>& coarser) {
     const int level = coarsest - done;
     const auto rough =
-        searches   ? graph.add(Densify{level}, first, second,
-                               graph.add(SearchPatches{level, effort.search}, first, second, coarser, hint))
-        : done > 0 ? graph.add(ResampleFlow{level}, coarser)
+        searches
+            ? graph.add(ops::Densify{level}, first, second,
+                        graph.add(ops::SearchPatches{level, effort.search}, first, second, coarser, hint))
+        : done > 0 ? graph.add(ops::ResampleFlow{level}, coarser)
                    : coarser;
     const auto refined =
         options.method == FlowMethod::lk
-            ? graph.add(SolveWindows{window_radius(options), effort.warps}, first, second, rough)
-            : graph.add(RefineFlow{energy_of(options), effort.warps, warps_per_median}, first, second, rough);
+            ? graph.add(ops::SolveWindows{window_radius(options), effort.warps}, first, second, rough)
+            : graph.add(ops::RefineFlow{energy_of(options), effort.warps, warps_per_median}, first, second,
+                        rough);
     if (options.keeps_hint && refined.shape == hint.shape) graph.carry(hint, refined);
     return refined;
   };
   const auto field = graph.repeat("level", coarsest - finest + 1, start, add_level);
-  return {field, graph.add(ExpandFlow{}, field), hint};
+  return {field, graph.add(ops::ExpandFlow{}, field), hint};
 }
 
 }  // namespace marey

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace marey {
+namespace marey::flow {
 
 void FlowError::add(ImageView<const FlowVector> found, ImageView<const FlowVector> truth) {
   for (int y = 0; y < truth.size.height; ++y) {
@@ -14,7 +14,10 @@ void FlowError::add(ImageView<const FlowVector> found, ImageView<const FlowVecto
       if (std::isnan(px)) {
         ++missing_;
       } else {
-        sum_px_ += px, ++pixels_, over_one_ += px > 1 ? 1 : 0, over_three_ += px > 3 ? 1 : 0;
+        sum_px_ += px;
+        ++pixels_;
+        over_one_ += px > 1 ? 1 : 0;
+        over_three_ += px > 3 ? 1 : 0;
       }
     }
   }
@@ -33,4 +36,4 @@ std::string FlowError::describe() const {
       mean_px(), pixels_, percent(over_one_, pixels_), percent(over_three_, pixels_), left_out);
 }
 
-}  // namespace marey
+}  // namespace marey::flow

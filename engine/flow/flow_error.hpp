@@ -5,7 +5,7 @@
 #include "cl_kernels/records/flow.h"
 #include "marey/views.hpp"
 
-namespace marey {
+namespace marey::flow {
 
 /// Endpoint errors, over the pixels where neither flow is NaN.
 class FlowError {
@@ -25,4 +25,4 @@ class FlowError {
   std::int64_t missing_ = 0;  ///< Known only in the truth.
 };
 
-}  // namespace marey
+}  // namespace marey::flow

@@ -5,7 +5,7 @@
 #include "cl_kernels/math/difference.h"
 #include "engine/opencv_views.hpp"
 
-namespace marey {
+namespace marey::motion {
 namespace {
 
 constexpr int fraction_bits = 4;
@@ -90,4 +90,4 @@ void draw_objects(ImageView<Bgr> image, GreyImage::ConstView mask, MovingObjects
   }
 }
 
-}  // namespace marey
+}  // namespace marey::motion

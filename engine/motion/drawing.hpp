@@ -7,7 +7,7 @@
 #include "engine/ops/objects.hpp"
 #include "marey/tracks.hpp"
 
-namespace marey {
+namespace marey::motion {
 
 void draw_corners(ImageView<Bgr> image, Corners::ConstView corners);
 
@@ -28,4 +28,4 @@ void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotio
 
 void draw_objects(ImageView<Bgr> image, GreyImage::ConstView mask, MovingObjects::ConstView objects);
 
-}  // namespace marey
+}  // namespace marey::motion

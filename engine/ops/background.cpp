@@ -4,7 +4,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/moving_objects.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// A row for each plane, long enough for whole vectors.
 Size rivals_shape(Size frame) {
@@ -14,7 +14,7 @@ Size rivals_shape(Size frame) {
 Plan<GreyImage, BackgroundSet, BackgroundRivals, Record<int>> AdaptBackground::plan(
     const ImageSetShape& frame, int exposures, const ImageSetShape& picture, Size rivals,
     NoShape /*age*/) const {
-  require_range(name, "the history", history_frames, 2, max_history);
+  require_range(name, "the history", history_frames, 2, BackgroundOptions::max_history);
   for (const int count : {frame.count(), exposures, picture.count()})
     require_range(name, "the number of images", count, 1, 1);
   const Size size = frame.size_of(0);
@@ -47,4 +47,4 @@ void AdaptBackground::on_device(DeviceContext& device, const OnDevice<ColourSet>
                 next_picture, next_rivals, next_age);
 }
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -1,23 +1,22 @@
 #pragma once
 
 #include "engine/ops/silhouettes.hpp"
-#include "marey/pyramid.hpp"
+#include "marey/background.hpp"
 
-namespace marey {
+namespace marey::ops {
 
-/// What a background holds beside its picture: each pixel's rarer colours, and the weights.
+/// The mixture's other modes: each pixel's rarer colours, and all weights.
 using BackgroundRivals = Image<std::uint32_t>;
 
 Size rivals_shape(Size frame);
 
-/// Judges a frame as `ExtractSilhouettes` does, against a background that it then adapts to that frame. The
-/// sets hold one image. Takes and gives the number of frames seen, and with 0 it starts anew.
+/// Classifies a frame as `ExtractSilhouettes` does, against a background that it then adapts to that frame.
+/// The sets hold one image. Takes and gives the number of frames seen, and with 0 it starts anew.
 struct AdaptBackground {
   static constexpr auto name = "background";
   static constexpr auto agreement = Agreement::statistical(1, 0.99);
-  static constexpr int max_history = 10000;
 
-  int history_frames = 500;  ///< What stays put becomes background after about a fifth of this.
+  int history_frames = BackgroundOptions().history_frames;
 
   [[nodiscard]] Plan<GreyImage, BackgroundSet, BackgroundRivals, Record<int>> plan(
       const ImageSetShape& frame, int exposures, const ImageSetShape& picture, Size rivals,
@@ -33,4 +32,4 @@ struct AdaptBackground {
                  OnDevice<Record<int>> next_age) const;
 };
 
-}  // namespace marey
+}  // namespace marey::ops

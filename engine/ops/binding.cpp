@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "cl_kernels/sources.hpp"
+#include "engine/limits.hpp"
+#include "marey/images.hpp"
 
 namespace marey {
 
@@ -10,6 +12,10 @@ Program kernel_file(const std::string& name, std::initializer_list<std::pair<con
   Program program{name, kernel_source(name), "", true};
   for (const auto& [macro, value] : macros) program.options += fmt::format(" -D{}={}", macro, value);
   return program;
+}
+
+std::string with_records(const std::string& source) {
+  return kernel_source("records/public.h") + "#line 1 \"source\"\n" + source;
 }
 
 int choose_number(DeviceContext& device, const std::string& knob, std::initializer_list<int> values) {
@@ -21,6 +27,11 @@ int choose_number(DeviceContext& device, const std::string& knob, std::initializ
 void require_range(const char* task, const char* what, double value, double least, double most) {
   if (value >= least && value <= most) return;
   throw Error(fmt::format("{}: {} is {}, but must be from {} to {}", task, what, value, least, most));
+}
+
+void require_sides(const char* task, Size image, int min_side) {
+  require_range(task, "the width", image.width, min_side, max_image_side);
+  require_range(task, "the height", image.height, min_side, max_image_side);
 }
 
 void require_same_size(const char* task, Size a, Size b) {

@@ -18,6 +18,9 @@ int choose_number(DeviceContext& device, const std::string& knob, std::initializ
 /// Throws unless `least <= value <= most`.
 void require_range(const char* task, const char* what, double value, double least, double most);
 
+/// Throws unless both sides are from `min_side` to the limit for images.
+void require_sides(const char* task, Size image, int min_side = 1);
+
 void require_same_size(const char* task, Size a, Size b);
 
 }  // namespace marey

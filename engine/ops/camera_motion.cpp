@@ -5,7 +5,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/motion.hpp"
 
-namespace marey {
+namespace marey::ops {
 namespace {
 
 CameraFit fit_of(const FitCameraMotion& op) {
@@ -42,9 +42,9 @@ void FitCameraMotion::on_device(DeviceContext& device, OnDevice<Tracks> tracks,
                 camera);
 }
 
-void HoldCameraStill::on_host(HostContext& /*host*/, const CameraMotion& previous, CameraMotion& camera) {
+void FixedCameraMotion::on_host(HostContext& /*host*/, const CameraMotion& previous, CameraMotion& camera) {
   const bool is_first = previous.gain == 0;  // State begins as zeros.
   camera = {math::shift_by(0, 0), 1, 0, is_first ? camera_unknown : camera_fixed};
 }
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -1,15 +1,9 @@
 #pragma once
 
 #include "cl_kernels/records/motion.h"
-#include "marey/tracks.hpp"
+#include "marey/motion.hpp"
 
-namespace marey {
-
-enum class CameraModel {
-  homography,  ///< Robust: pans, zooms, rolls and tilts.
-  dominant,    ///< The one flow vector that most tracks share.
-  fixed,       ///< No motion, and so no tracks to measure it.
-};
+namespace marey::ops {
 
 /// The camera's motion between two frames, as the model that most of the tracks agree with.
 struct FitCameraMotion {
@@ -26,13 +20,13 @@ struct FitCameraMotion {
   void on_device(DeviceContext& device, OnDevice<Tracks> tracks, OnDevice<Record<CameraMotion>> camera) const;
 };
 
-/// The motion of a fixed camera: none, and unknown in the first frame, which has nothing before it.
+/// The motion of a fixed camera: none, and unknown in the first frame, which has no predecessor.
 /// It takes its own previous result to tell the two apart.
-struct HoldCameraStill {
+struct FixedCameraMotion {
   static constexpr auto name = "camera";
 
   [[nodiscard]] static Plan<Record<CameraMotion>> plan(NoShape /*previous*/) { return {1, {}}; }
   static void on_host(HostContext& host, const CameraMotion& previous, CameraMotion& camera);
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -2,7 +2,7 @@
 
 #include "marey/corners.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// The score that corners are chosen by, at every pixel; 0 within two pixels of the border.
 struct CornerResponse {
@@ -16,4 +16,4 @@ struct CornerResponse {
   void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Image<float>> response) const;
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -51,8 +51,7 @@ void launch_detection(DeviceContext& device, const CornerOptions& options, OnDev
 }  // namespace
 
 Plan<Corners> DetectCorners::plan(Size image) const {
-  require_range(name, "the width", image.width, 1, max_image_side);
-  require_range(name, "the height", image.height, 1, max_image_side);
+  require_sides(name, image);
   require_range(name, "the number of corners", options.most, 1, max_points);
   require_range(name, "the quality", options.quality, 0, 1);
   require_range(name, "the minimum distance", options.least_distance_px, 0, 256);
@@ -84,19 +83,18 @@ void DetectMaskedCorners::on_device(DeviceContext& device, OnDevice<GreyImage> i
   launch_detection(device, options, image, &mask, corners);
 }
 
-Plan<Image<float>> CornerResponse::plan(Size image) {
-  require_range(name, "the width", image.width, 1, max_image_side);
-  require_range(name, "the height", image.height, 1, max_image_side);
+Plan<Image<float>> ops::CornerResponse::plan(Size image) {
+  require_sides(name, image);
   return {image.area(), {image}};
 }
 
-void CornerResponse::on_host(HostContext& /*host*/, GreyImage::ConstView image,
-                             ImageView<float> response) const {
+void ops::CornerResponse::on_host(HostContext& /*host*/, GreyImage::ConstView image,
+                                  ImageView<float> response) const {
   ON_BEST_ISA(host::corner_response, image, score == CornerScore::harris, response);
 }
 
-void CornerResponse::on_device(DeviceContext& device, OnDevice<GreyImage> image,
-                               OnDevice<Image<float>> response) const {
+void ops::CornerResponse::on_device(DeviceContext& device, OnDevice<GreyImage> image,
+                                    OnDevice<Image<float>> response) const {
   const Size blocks{pieces(image.shape.width, 2), pieces(image.shape.height, 2)};
   device.launch(kernel_file("corners.cl"), "respond", Grid::covering(blocks, {32, 8}), image, image.shape,
                 score == CornerScore::harris ? 1 : 0, response);

@@ -4,7 +4,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/motion.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 Plan<GreyImage> CompensatedDifference::plan(PyramidShape previous, PyramidShape current,
                                             NoShape /*camera*/) const {
@@ -27,4 +27,4 @@ void CompensatedDifference::on_device(DeviceContext& device, OnDevice<Pyramid> p
                 current, math::pyramid_level(width, height, level), level, camera, slack_px, evidence);
 }
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -3,7 +3,7 @@
 #include "cl_kernels/records/motion.h"
 #include "marey/pyramid.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// Evidence of motion at one pyramid level, in quarters of a grey level: the difference from the previous
 /// frame, warped and scaled by the camera's motion, less what a slight misalignment would explain.
@@ -22,4 +22,4 @@ struct CompensatedDifference {
                  OnDevice<Record<CameraMotion>> camera, OnDevice<GreyImage> evidence) const;
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/ops/binding.hpp"
-#include "engine/ops/filters.hpp"
 #include "host_tasks/filters.hpp"
+#include "marey/filters.hpp"
 
 namespace marey {
 

@@ -1,10 +1,9 @@
-#include "engine/ops/filters.hpp"
+#include "marey/filters.hpp"
 
 #include <numbers>
 #include <utility>
 
 #include "cl_kernels/math/resample_image.h"
-#include "engine/limits.hpp"
 #include "engine/ops/filter_binding.hpp"
 
 namespace marey {
@@ -21,7 +20,8 @@ Program neighbours_program(int radius, int max_distance2 = 0) {
 constexpr int rows_per_piece = 32;
 
 template <class Pixel>
-Plan<Image<Pixel>> plan_by_rows(Size size) {
+Plan<Image<Pixel>> plan_by_rows(const char* task, Size size) {
+  require_sides(task, size);
   return {size.area(),
           {size},
           Split::evenly(pieces(size.height, rows_per_piece), sizeof(Pixel) * size.width * rows_per_piece)};
@@ -43,7 +43,7 @@ Grid per_tile(int width, Range rows, Size tile, Size group) {
           {0, rows.begin / tile.height * group.height}};
 }
 
-/// Few enough groups that what each does for itself does not count.
+/// Few enough groups that the set-up in each is negligible.
 Grid per_long_run(Size size) { return Grid::of_groups(std::min(per_run(size, 32).groups.width, 1024), 256); }
 
 int blur_radius(float sigma_px) { return std::max(static_cast<int>(std::lround(6 * sigma_px + 1)) / 2, 1); }
@@ -123,12 +123,12 @@ void Threshold::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDe
                 pixels_in(mask.shape), level, mask);
 }
 
-template <class Pixel>
+template <BytePixel Pixel>
 void CountLevels<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image, std::span<int> counts) {
   ON_BEST_ISA(host::count_levels, samples_of(image), counts);
 }
 
-template <class Pixel>
+template <BytePixel Pixel>
 void CountLevels<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                    OnDevice<Array<int>> counts) {
   const Program program = filter_program<Pixel>("levels.cl");
@@ -136,38 +136,37 @@ void CountLevels<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>>
   device.launch(program, "count_levels", per_long_run(image.shape), image, pixels_in(image.shape), counts);
 }
 
-template <class Pixel>
+template <BytePixel Pixel>
 Plan<Image<Pixel>> Equalise<Pixel>::plan(Size image, int counts) {
   require_range(name, "the number of counts", counts, grey_levels, grey_levels);
   return {image.area(), {image}};
 }
 
-template <class Pixel>
+template <BytePixel Pixel>
 void Equalise<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
                               std::span<const int> counts, ImageView<Pixel> equalised) {
   ON_BEST_ISA(host::equalise, samples_of(image), counts, samples_of(equalised));
 }
 
-template <class Pixel>
+template <BytePixel Pixel>
 void Equalise<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                 OnDevice<Array<int>> counts, OnDevice<Image<Pixel>> equalised) {
   device.launch(filter_program<Pixel>("levels.cl"), "equalise", per_long_run(image.shape), image,
                 pixels_in(image.shape), counts, equalised);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 Plan<Image<Pixel>> Resize<Pixel>::plan(Size image) const {
-  for (const int side : {size.width, size.height, image.width, image.height})
-    require_range(name, "a side", side, 1, max_image_side);
-  return plan_by_rows<Pixel>(size);
+  require_sides(name, image);
+  return plan_by_rows<Pixel>(name, size);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Resize<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image, ImageView<Pixel> resized) {
   ON_BEST_ISA(host::resize, samples_of(image), rows_in(host.range(), resized.size), samples_of(resized));
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Resize<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                               OnDevice<Image<Pixel>> resized) {
   device.launch(filter_program<Pixel>("resample_image.cl"),
@@ -176,19 +175,19 @@ void Resize<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> imag
                 resized, resized.shape.width, resized.shape.height);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 Plan<Image<Pixel>> Undistort<Pixel>::plan(Size image, NoShape /*camera*/) {
-  return plan_by_rows<Pixel>(image);
+  return plan_by_rows<Pixel>(name, image);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Undistort<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image, const Camera& camera,
                                ImageView<Pixel> undistorted) {
   ON_BEST_ISA(host::undistort, samples_of(image), camera, rows_in(host.range(), undistorted.size),
               samples_of(undistorted));
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Undistort<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                  OnDevice<Record<Camera>> camera, OnDevice<Image<Pixel>> undistorted) {
   device.launch(filter_program<Pixel>("resample_image.cl"),
@@ -197,18 +196,19 @@ void Undistort<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> i
                 image.shape.height);
 }
 
-template <class Pixel>
-Plan<Image<Pixel>> Remap<Pixel>::plan(Size /*image*/, Size table) {
-  return plan_by_rows<Pixel>(table);
+template <AnyPixel Pixel>
+Plan<Image<Pixel>> Remap<Pixel>::plan(Size image, Size table) {
+  require_sides(name, image);
+  return plan_by_rows<Pixel>(name, table);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Remap<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                            ImageView<const SourcePoint> table, ImageView<Pixel> mapped) {
   ON_BEST_ISA(host::remap, samples_of(image), table, rows_in(host.range(), mapped.size), samples_of(mapped));
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Remap<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                              OnDevice<Image<SourcePoint>> table, OnDevice<Image<Pixel>> mapped) {
   device.launch(filter_program<Pixel>("resample_image.cl"), is_float_pixel<Pixel> ? "remap_floats" : "remap",
@@ -227,20 +227,42 @@ std::vector<SourcePoint> undistortion_table(const Camera& camera) {
   return table;
 }
 
-template <class Pixel>
-Plan<Image<Pixel>> GaussianBlur<Pixel>::plan(Size image) const {
-  require_range(name, "sigma", sigma_px, 0.01, max_sigma_px);
-  return plan_by_rows<Pixel>(image);
+template <AnyPixel Pixel>
+Plan<Image<Pixel>> Warp<Pixel>::plan(Size image, NoShape /*homography*/) const {
+  require_sides(name, image);
+  return plan_by_rows<Pixel>(name, size == Size{} ? image : size);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
+void Warp<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image, const Homography& homography,
+                          ImageView<Pixel> warped) const {
+  ON_BEST_ISA(host::warp, samples_of(image), is_inverse ? homography : math::adjugate(homography),
+              rows_in(host.range(), warped.size), samples_of(warped));
+}
+
+template <AnyPixel Pixel>
+void Warp<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
+                            OnDevice<Record<Homography>> homography, OnDevice<Image<Pixel>> warped) const {
+  device.launch(filter_program<Pixel>("resample_image.cl"), is_float_pixel<Pixel> ? "warp_floats" : "warp",
+                per_pixel_of(warped.shape, device.range()), image, image.shape, homography, int{is_inverse},
+                warped, warped.shape);
+}
+
+template <AnyPixel Pixel>
+Plan<Image<Pixel>> GaussianBlur<Pixel>::plan(Size image) const {
+  static_assert(3 * max_sigma_px == float{max_blur_radius});
+  require_range(name, "sigma", sigma_px, 0.01, max_sigma_px);
+  return plan_by_rows<Pixel>(name, image);
+}
+
+template <AnyPixel Pixel>
 void GaussianBlur<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                                   ImageView<Pixel> blurred) const {
   ON_BEST_ISA(host::blur, samples_of(image), blur_radius(sigma_px), blur_curve(sigma_px),
               rows_in(host.range(), blurred.size), samples_of(blurred));
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                     OnDevice<Image<Pixel>> blurred) const {
   const auto [width, height] = image.shape;
@@ -253,35 +275,35 @@ void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>
                 image, width, height, blur_curve(sigma_px), blurred);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 Plan<Image<Pixel>> Bilateral<Pixel>::plan(Size image) const {
   require_range(name, "sigma in pixels", sigma_px, 0.01, max_sigma_px);
   require_range(name, "sigma in grey levels", sigma_levels, 0.01, 1e4);
-  return plan_by_rows<Pixel>(image);
+  return plan_by_rows<Pixel>(name, image);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Bilateral<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                                ImageView<Pixel> smoothed) const {
   ON_BEST_ISA(host::weigh_neighbours, samples_of(image), rule_of(*this), rows_in(host.range(), smoothed.size),
               samples_of(smoothed));
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Bilateral<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                  OnDevice<Image<Pixel>> smoothed) const {
   weigh_on_device<Pixel>(device, image, image.shape, rows_in(device.range(), image.shape), rule_of(*this),
                          smoothed);
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 Plan<Image<Pixel>> Diffuse<Pixel>::plan(Size image) const {
   require_range(name, "the number of steps", steps, 1, max_steps);
   require_range(name, "the edge", edge_levels, 0.01, 1e4);
   return {image.area(), {image}};
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Diffuse<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
                              ImageView<Pixel> diffused) const {
   const ImageView<Pixel> spare{host.scratch<Pixel>(image.size.area()).data(), image.size};
@@ -293,7 +315,7 @@ void Diffuse<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image,
   }
 }
 
-template <class Pixel>
+template <AnyPixel Pixel>
 void Diffuse<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                OnDevice<Image<Pixel>> diffused) const {
   const DeviceMemory spare = device.scratch<Pixel>(image.shape.area());
@@ -349,6 +371,7 @@ FOR_BYTES(Equalise);
 FOR_ALL_PIXELS(Resize);
 FOR_ALL_PIXELS(Undistort);
 FOR_ALL_PIXELS(Remap);
+FOR_ALL_PIXELS(Warp);
 FOR_ALL_PIXELS(GaussianBlur);
 FOR_ALL_PIXELS(Bilateral);
 FOR_ALL_PIXELS(Diffuse);

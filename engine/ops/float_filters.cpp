@@ -1,4 +1,4 @@
-#include "engine/ops/float_filters.hpp"
+#include "marey/float_filters.hpp"
 
 #include "engine/ops/filter_binding.hpp"
 
@@ -14,32 +14,32 @@ void FloatsToGrey::on_device(DeviceContext& device, OnDevice<Image<FloatBgr>> im
                 pixels_in(grey.shape), grey);
 }
 
-template <class Pixel>
+template <FloatPixel Pixel>
 void RoundToLevels<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
                                    GreyImage::View levels) {
   ON_BEST_ISA(host::to_levels, samples_of(image), samples_of(levels));
 }
 
-template <class Pixel>
+template <FloatPixel Pixel>
 void RoundToLevels<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                      OnDevice<GreyImage> levels) {
   device.launch(filter_program<Pixel>(), "floats_to_levels", per_run(image.shape, 1), image,
                 pixels_in(image.shape), levels);
 }
 
-template <class Pixel>
+template <FloatPixel Pixel>
 Plan<Image<Pixel>> EqualiseFloats<Pixel>::plan(Size image, int counts) {
   require_range(name, "the number of counts", counts, grey_levels, grey_levels);
   return {image.area(), {image}};
 }
 
-template <class Pixel>
+template <FloatPixel Pixel>
 void EqualiseFloats<Pixel>::on_host(HostContext& /*host*/, ImageView<const Pixel> image,
                                     std::span<const int> counts, ImageView<Pixel> equalised) {
   ON_BEST_ISA(host::equalise, samples_of(image), counts, samples_of(equalised));
 }
 
-template <class Pixel>
+template <FloatPixel Pixel>
 void EqualiseFloats<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                                       OnDevice<Array<int>> counts, OnDevice<Image<Pixel>> equalised) {
   const Program program = filter_program<Pixel>();

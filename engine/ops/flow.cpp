@@ -6,7 +6,7 @@
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
 
-namespace marey {
+namespace marey::ops {
 namespace {
 
 /// The level's size.
@@ -86,11 +86,6 @@ struct DeviceRefinement {
 };
 
 }  // namespace
-
-FieldLayout FieldShape::layout() const {
-  const auto [width, height] = size();
-  return {width, height, 32 * pieces(width, 32), level};
-}
 
 Plan<Patches> SearchPatches::plan(PyramidShape first, PyramidShape second, FieldShape coarser,
                                   FieldShape earlier) const {
@@ -202,6 +197,15 @@ void ExpandFlow::on_host(HostContext& /*host*/, FlowField::ConstView field, Flow
 void ExpandFlow::on_device(DeviceContext& device, OnDevice<FlowField> field, OnDevice<FlowImage> flow) {
   device.launch(kernel_file("resample_flow.cl"), "expand_flow", per_pixel(flow.shape), field,
                 field.shape.layout(), flow, flow.shape.width, flow.shape.height);
+}
+
+}  // namespace marey::ops
+
+namespace marey {
+
+FieldLayout FieldShape::layout() const {
+  const auto [width, height] = size();
+  return {width, height, 32 * pieces(width, 32), level};
 }
 
 Plan<GreyImage> CheckFlow::plan(Size ahead, Size back) {

@@ -2,35 +2,8 @@
 #pragma once
 
 #include "host_tasks/flow.hpp"
-#include "marey/pyramid.hpp"
 
-namespace marey {
-
-/// Flow at the frame's size, as users get it.
-using FlowImage = Image<FlowVector>;
-
-struct FieldShape {
-  Size frame;
-  int level = 0;
-
-  [[nodiscard]] Size size() const { return PyramidShape{frame}.size_at(level); }
-  [[nodiscard]] FieldLayout layout() const;
-  [[nodiscard]] std::int64_t plane() const { return std::int64_t{layout().pitch} * size().height; }
-  friend bool operator==(FieldShape, FieldShape) = default;
-};
-
-/// Flow at one pyramid level, as the stages hand it on.
-struct FlowField {
-  using Shape = FieldShape;
-  using View = FieldView<float>;
-  using ConstView = FieldView<const float>;
-
-  static std::size_t bytes(Shape shape) { return 2 * sizeof(float) * shape.plane(); }
-  static View view(std::byte* memory, Shape shape) {
-    return {reinterpret_cast<float*>(memory), shape.layout()};
-  }
-  static void copy(ConstView from, View to) { std::copy(from.data, from.row(2, 0), to.data); }
-};
+namespace marey::ops {
 
 using Patches = Image<PatchFlow>;
 
@@ -64,7 +37,7 @@ struct Densify {
                  OnDevice<Patches> patches, OnDevice<FlowField> field) const;
 };
 
-/// Lowers an energy over the whole field. Each warp linearises it anew, and takes four sweeps.
+/// Variational refinement of the whole field. Each warp linearises it anew, and takes four sweeps.
 struct RefineFlow {
   static constexpr auto name = "refine_flow";
   static constexpr auto agreement = Agreement::statistical(0.02, 0.99);
@@ -117,16 +90,4 @@ struct ExpandFlow {
   static void on_device(DeviceContext& device, OnDevice<FlowField> field, OnDevice<FlowImage> flow);
 };
 
-/// 255 where the flow stays in the image and the flow back returns to its start, else 0.
-struct CheckFlow {
-  static constexpr auto name = "check_flow";
-  static constexpr auto agreement = Agreement::statistical(0, 0.999);
-
-  [[nodiscard]] static Plan<GreyImage> plan(Size ahead, Size back);
-  static void on_host(HostContext& host, FlowImage::ConstView ahead, FlowImage::ConstView back,
-                      GreyImage::View valid);
-  static void on_device(DeviceContext& device, OnDevice<FlowImage> ahead, OnDevice<FlowImage> back,
-                        OnDevice<GreyImage> valid);
-};
-
-}  // namespace marey
+}  // namespace marey::ops

@@ -4,7 +4,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/moving_objects.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 Plan<GreyImage> WeighByFlow::plan(PyramidShape previous, PyramidShape current, NoShape /*camera*/,
                                   NoShape /*earlier_camera*/, FieldShape field, Size differences,
@@ -35,4 +35,4 @@ void WeighByFlow::on_device(DeviceContext& device, OnDevice<Pyramid> previous, O
                 field.shape.layout(), differences, carried, evidence);
 }
 
-}  // namespace marey
+}  // namespace marey::ops

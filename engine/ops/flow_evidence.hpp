@@ -3,7 +3,7 @@
 #include "cl_kernels/records/motion.h"
 #include "engine/ops/flow.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// Keeps a `CompensatedDifference` only where dense flow departs from the camera's motion, and averages it
 /// with the previous frame's result along that flow. The field leads from the current frame to the previous.
@@ -24,4 +24,4 @@ struct WeighByFlow {
                         OnDevice<GreyImage> carried, OnDevice<GreyImage> evidence);
 };
 
-}  // namespace marey
+}  // namespace marey::ops

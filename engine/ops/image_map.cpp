@@ -4,7 +4,7 @@
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
 
-namespace marey {
+namespace marey::ops {
 namespace {
 
 constexpr int voting_group = 64;
@@ -44,4 +44,4 @@ void MeasureShifts::on_device(DeviceContext& device, OnDevice<GreyImage> first, 
                 second, second.shape, map, shifts);
 }
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -1,9 +1,9 @@
 // The parallel parts of finding the map between two images. engine/features/map_fit.hpp has the serial ones.
 #pragma once
 
-#include "engine/ops/match.hpp"
+#include "host_tasks/features.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// How well the mutual matches support each of the hypotheses that `math::map_hypothesis` makes.
 struct VoteOnMaps {
@@ -32,4 +32,4 @@ struct MeasureShifts {
                         OnDevice<Record<Homography>> map, OnDevice<Image<TileShift>> shifts);
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -1,14 +1,19 @@
 #include "engine/ops/masks.hpp"
 
-#include "cl_kernels/records/motion.h"
+#include <climits>
+
 #include "engine/ops/binding.hpp"
 #include "host_tasks/motion.hpp"
 
 namespace marey {
 namespace {
 
-constexpr uint dilate = 0;
-constexpr uint erode = ~0U;
+/// What the bits are flipped by: erosion is the dilation of the inverted mask.
+constexpr uint first_pass(MorphologyKind kind) {
+  return kind == MorphologyKind::erode || kind == MorphologyKind::open ? ~0U : 0;
+}
+
+constexpr bool has_two_passes(MorphologyKind kind) { return kind >= MorphologyKind::close; }
 
 MaskSize mask_size(Size size) { return {size.width, size.height, pieces(size.width, 32)}; }
 
@@ -16,7 +21,7 @@ Grid per_word(Size size) { return Grid::in_any_groups(BitMask::word_count(size),
 
 int min_evidence(float grey) { return static_cast<int>(grey * static_cast<float>(evidence_per_grey)); }
 
-RegionRules rules_of(const FindRegions& op) {
+RegionRules rules_of(const ops::FindRegions& op) {
   return {op.level, op.frame.width, op.frame.height, op.min_area_px};
 }
 
@@ -37,20 +42,20 @@ struct DeviceLabels {
 
 }  // namespace
 
-Plan<BitMask, BitMask> ThresholdEvidence::plan(Size evidence) const {
+Plan<BitMask, BitMask> ops::ThresholdEvidence::plan(Size evidence) const {
   require_range(name, "the threshold", min_grey, 0, 63);
   require_range(name, "the number of cells", static_cast<double>(evidence.area()), 1, 1 << 24);
   return {evidence.area(), {evidence, evidence}};
 }
 
-void ThresholdEvidence::on_host(HostContext& /*host*/, GreyImage::ConstView evidence, BitMask::View weak,
-                                BitMask::View strong) const {
+void ops::ThresholdEvidence::on_host(HostContext& /*host*/, GreyImage::ConstView evidence, BitMask::View weak,
+                                     BitMask::View strong) const {
   ON_BEST_ISA(host::threshold, evidence, mask_size(evidence.size), min_evidence(min_grey), weak.words,
               strong.words);
 }
 
-void ThresholdEvidence::on_device(DeviceContext& device, OnDevice<GreyImage> evidence, OnDevice<BitMask> weak,
-                                  OnDevice<BitMask> strong) const {
+void ops::ThresholdEvidence::on_device(DeviceContext& device, OnDevice<GreyImage> evidence,
+                                       OnDevice<BitMask> weak, OnDevice<BitMask> strong) const {
   constexpr int group = 256;
   const int cells = static_cast<int>(evidence.shape.area());
   const int groups = std::min(pieces(cells, 4 * group), group);
@@ -61,34 +66,59 @@ void ThresholdEvidence::on_device(DeviceContext& device, OnDevice<GreyImage> evi
                 mask_size(weak.shape), partial_sums, groups, min_evidence(min_grey), weak, strong);
 }
 
-template <bool Closes>
-Plan<BitMask> Morphology<Closes>::plan(Size mask) const {
+Plan<BitMask> PackMask::plan(Size image) const {
+  require_sides(name, image);
+  require_range(name, "the level", level, 0, 255);
+  return {image.area(), {image}};
+}
+
+void PackMask::on_host(HostContext& /*host*/, GreyImage::ConstView image, BitMask::View mask) const {
+  ON_BEST_ISA(host::pack_mask, image, mask_size(image.size), level, mask.words);
+}
+
+void PackMask::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<BitMask> mask) const {
+  device.launch(kernel_file("threshold.cl"), "pack_mask", per_word(mask.shape), image, mask_size(mask.shape),
+                level, mask);
+}
+
+template <MorphologyKind Kind>
+Plan<BitMask> Morphology<Kind>::plan(Size mask) const {
+  require_sides(name, mask);
   require_range(name, "the radius", radius, 0, 31);
   return {BitMask::word_count(mask), {mask}};
 }
 
-template <bool Closes>
-void Morphology<Closes>::on_host(HostContext& host, BitMask::ConstView mask, BitMask::View result) const {
-  uint* halfway = host.scratch<uint>(BitMask::word_count(mask.size)).data();
-  ON_BEST_ISA(host::morph, mask.words, mask_size(mask.size), radius, Closes ? dilate : erode, halfway);
-  ON_BEST_ISA(host::morph, halfway, mask_size(mask.size), radius, Closes ? erode : dilate, result.words);
+template <MorphologyKind Kind>
+void Morphology<Kind>::on_host(HostContext& host, BitMask::ConstView mask, BitMask::View result) const {
+  const MaskSize size = mask_size(mask.size);
+  uint* first =
+      has_two_passes(Kind) ? host.scratch<uint>(BitMask::word_count(mask.size)).data() : result.words;
+  ON_BEST_ISA(host::morph, mask.words, size, radius, first_pass(Kind), first);
+  if (has_two_passes(Kind)) ON_BEST_ISA(host::morph, first, size, radius, ~first_pass(Kind), result.words);
 }
 
-template <bool Closes>
-void Morphology<Closes>::on_device(DeviceContext& device, OnDevice<BitMask> mask,
-                                   OnDevice<BitMask> result) const {
-  const Program program = kernel_file("morphology.cl");
-  const auto halfway = device.scratch<uint>(BitMask::word_count(mask.shape));
-  const MaskSize size = mask_size(mask.shape);
-  device.launch(program, "morph", per_word(mask.shape), mask, size, radius, Closes ? dilate : erode, halfway);
-  device.launch(program, "morph", per_word(mask.shape), halfway, size, radius, Closes ? erode : dilate,
-                result);
+template <MorphologyKind Kind>
+void Morphology<Kind>::on_device(DeviceContext& device, OnDevice<BitMask> mask,
+                                 OnDevice<BitMask> result) const {
+  const auto pass = [&](DeviceMemory from, uint flip, DeviceMemory to) {
+    device.launch(kernel_file("morphology.cl"), "morph", per_word(mask.shape), from, mask_size(mask.shape),
+                  radius, flip, to);
+  };
+  const DeviceMemory first =
+      has_two_passes(Kind) ? device.scratch<uint>(BitMask::word_count(mask.shape)) : result;
+  pass(mask, first_pass(Kind), first);
+  if (has_two_passes(Kind)) pass(first, ~first_pass(Kind), result);
 }
 
-template struct Morphology<true>;
-template struct Morphology<false>;
+template struct Morphology<MorphologyKind::dilate>;
+template struct Morphology<MorphologyKind::erode>;
+template struct Morphology<MorphologyKind::close>;
+template struct Morphology<MorphologyKind::open>;
 
-Plan<BitMask> FillHoles::plan(Size mask) { return {BitMask::word_count(mask), {mask}}; }
+Plan<BitMask> FillHoles::plan(Size mask) {
+  require_sides(name, mask);
+  return {BitMask::word_count(mask), {mask}};
+}
 
 void FillHoles::on_host(HostContext& host, BitMask::ConstView mask, BitMask::View filled) {
   ON_BEST_ISA(host::fill_holes, host, mask.words, mask_size(mask.size), filled.words);
@@ -101,21 +131,23 @@ void FillHoles::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevic
   device.launch(program, "fill_enclosed", per_word(mask.shape), mask, size, parents, sums, filled);
 }
 
-Plan<BitMask, List<Region>> FindRegions::plan(Size mask, Size strong) const {
+Plan<BitMask, List<Region>> ops::FindRegions::plan(Size mask, Size strong) const {
   require_same_size(name, mask, strong);
   require_same_size(name, mask, PyramidShape{frame}.size_at(level));
-  require_range(name, "the number of regions", most, 1, 1 << 24);
-  return {BitMask::word_count(mask), {mask, {most}}};
+  require_sides(name, frame);
+  require_range(name, "the least area", min_area_px, 0, INT_MAX);
+  require_range(name, "the number of regions", max_regions, 1, 1 << 24);
+  return {BitMask::word_count(mask), {mask, {max_regions}}};
 }
 
-void FindRegions::on_host(HostContext& host, BitMask::ConstView mask, BitMask::ConstView strong,
-                          BitMask::View kept, ListView<Region> regions) const {
+void ops::FindRegions::on_host(HostContext& host, BitMask::ConstView mask, BitMask::ConstView strong,
+                               BitMask::View kept, ListView<Region> regions) const {
   ON_BEST_ISA(host::find_regions, host, mask.words, strong.words, mask_size(mask.size), rules_of(*this),
               kept.words, regions);
 }
 
-void FindRegions::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> strong,
-                            OnDevice<BitMask> kept, OnDevice<List<Region>> regions) const {
+void ops::FindRegions::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> strong,
+                                 OnDevice<BitMask> kept, OnDevice<List<Region>> regions) const {
   const auto [program, parents, sums] = DeviceLabels(device, mask, 0);
   const MaskSize size = mask_size(mask.shape);
   const int words = BitMask::word_count(mask.shape);
@@ -124,12 +156,21 @@ void FindRegions::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDev
                 parents, sums);
   device.launch(program, "keep_regions", per_word(mask.shape), mask, size, rules_of(*this), parents, sums,
                 kept, roots);
-  device.launch(program, "list_regions", Grid::of_groups(1, 256), roots, words, sums, regions, most);
+  device.launch(program, "list_regions", Grid::of_groups(1, 256), roots, words, sums, regions, max_regions);
+}
+
+RegionValues add_regions(Graph& graph, const Value<BitMask>& mask, const RegionOptions& options) {
+  const auto [kept, regions] =
+      graph.add(ops::FindRegions{mask.shape, 0, options.min_area_px, options.max_regions}, mask, mask);
+  return {kept, regions};
 }
 
 Plan<GreyImage> ExpandMask::plan(Size mask) const {
-  require_same_size(name, mask, PyramidShape{frame}.size_at(level));
-  return {frame.area(), {frame}};
+  const Size size = frame == Size{} ? mask : frame;
+  require_sides(name, size);
+  require_range(name, "the level", level, 0, BuildPyramid::most_levels);
+  require_same_size(name, mask, PyramidShape{size}.size_at(level));
+  return {size.area(), {size}};
 }
 
 void ExpandMask::on_host(HostContext& /*host*/, BitMask::ConstView mask, GreyImage::View image) const {
@@ -138,8 +179,8 @@ void ExpandMask::on_host(HostContext& /*host*/, BitMask::ConstView mask, GreyIma
 
 void ExpandMask::on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<GreyImage> image) const {
   device.launch(kernel_file("expand_mask.cl"), "expand_mask",
-                Grid::in_any_groups(pieces(static_cast<int>(frame.area()), 16), 256), mask,
-                mask_size(mask.shape), level, frame, image);
+                Grid::in_any_groups(pieces(static_cast<int>(image.shape.area()), 16), 256), mask,
+                mask_size(mask.shape), level, image.shape, image);
 }
 
 }  // namespace marey

@@ -2,30 +2,10 @@
 #pragma once
 
 #include "cl_kernels/records/motion.h"
+#include "marey/masks.hpp"
 #include "marey/pyramid.hpp"
 
-namespace marey {
-
-/// One bit a cell, 32 to a word, the leftmost lowest. Each row begins a word; spare bits are zero.
-struct BitMask {
-  template <class Word>
-  struct Bits {
-    Word* words;
-    Size size;
-
-    bool operator()(int x, int y) const {
-      return (words[y * pieces(size.width, 32) + x / 32] >> x % 32 & 1) != 0;
-    }
-    operator Bits<const Word>() const { return {words, size}; }
-  };
-  using Shape = Size;
-  using View = Bits<std::uint32_t>;
-  using ConstView = Bits<const std::uint32_t>;
-
-  static int word_count(Size size) { return pieces(size.width, 32) * size.height; }
-  static std::size_t bytes(Size size) { return sizeof(std::uint32_t) * word_count(size); }
-  static View view(std::byte* memory, Size size) { return {reinterpret_cast<std::uint32_t*>(memory), size}; }
-};
+namespace marey::ops {
 
 /// Gives the cells with weak evidence and those with strong evidence. The threshold rises above
 /// `min_grey` with the frame's mean evidence, and strong is three times that.
@@ -42,31 +22,6 @@ struct ThresholdEvidence {
                  OnDevice<BitMask> strong) const;
 };
 
-/// Closing or opening by a square. Beyond the border, nothing grows in and nothing is worn away.
-template <bool Closes>
-struct Morphology {
-  static constexpr auto name = Closes ? "close" : "open";
-  static constexpr auto agreement = Agreement::exact();
-
-  int radius = 1;
-
-  [[nodiscard]] Plan<BitMask> plan(Size mask) const;
-  void on_host(HostContext& host, BitMask::ConstView mask, BitMask::View result) const;
-  void on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> result) const;
-};
-using CloseMask = Morphology<true>;
-using OpenMask = Morphology<false>;
-
-/// Sets the cells that have no 4-connected path of empty cells to the border.
-struct FillHoles {
-  static constexpr auto name = "fill_holes";
-  static constexpr auto agreement = Agreement::exact();
-
-  [[nodiscard]] static Plan<BitMask> plan(Size mask);
-  static void on_host(HostContext& host, BitMask::ConstView mask, BitMask::View filled);
-  static void on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<BitMask> filled);
-};
-
 /// The 4-connected regions of a mask that are large enough and of which a hundredth is strong: as a mask,
 /// and as a list in reading order. The mask's cells are the pixels of pyramid level `level` of `frame`.
 struct FindRegions {
@@ -76,7 +31,7 @@ struct FindRegions {
   Size frame;
   int level = 0;
   int min_area_px = 0;
-  int most = 256;
+  int max_regions = 256;
 
   [[nodiscard]] Plan<BitMask, List<Region>> plan(Size mask, Size strong) const;
   void on_host(HostContext& host, BitMask::ConstView mask, BitMask::ConstView strong, BitMask::View kept,
@@ -85,17 +40,4 @@ struct FindRegions {
                  OnDevice<BitMask> kept, OnDevice<List<Region>> regions) const;
 };
 
-/// Such a mask at the size of the frame, as 0 and 255.
-struct ExpandMask {
-  static constexpr auto name = "mask";
-  static constexpr auto agreement = Agreement::exact();
-
-  Size frame;
-  int level = 0;
-
-  [[nodiscard]] Plan<GreyImage> plan(Size mask) const;
-  void on_host(HostContext& host, BitMask::ConstView mask, GreyImage::View image) const;
-  void on_device(DeviceContext& device, OnDevice<BitMask> mask, OnDevice<GreyImage> image) const;
-};
-
-}  // namespace marey
+}  // namespace marey::ops

@@ -1,8 +1,9 @@
-#include "engine/ops/match.hpp"
+#include "marey/features.hpp"
 
 #include "cl_kernels/math/matching.h"
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
+#include "host_tasks/features.hpp"
 
 namespace marey {
 

@@ -5,7 +5,7 @@
 
 #include "engine/ops/binding.hpp"
 
-namespace marey {
+namespace marey::ops {
 namespace {
 
 struct Box {
@@ -18,7 +18,8 @@ struct Box {
         height(static_cast<float>(r.height)) {}
 };
 
-/// Intersection over union of the boxes at twice their size, so that a small, fast object still meets itself.
+/// Intersection over union of the boxes at twice their size, so that a small, fast object still overlaps
+/// itself.
 float affinity(const MovingObject& object, const Region& region) {
   const Box a(object.region);
   const Box b(region);
@@ -85,7 +86,7 @@ void IdentifyObjects::on_host(HostContext& host, ListView<const Region> regions,
                               MovingObjects::ConstView known, const int& next_id, MovingObjects::View objects,
                               int& later_id) const {
   struct Pair {
-    float remoteness;
+    float cost;
     int object, region;
     auto operator<=>(const Pair&) const = default;
   };
@@ -119,11 +120,11 @@ void IdentifyObjects::on_host(HostContext& host, ListView<const Region> regions,
   for (MovingObject& object : objects) {
     if (object.id < 0) object.id = std::exchange(later_id, later_id == INT_MAX ? 0 : later_id + 1);
   }
-  // Known objects stand in the order of their absence, so a full list forgets those that are longest gone.
+  // Known objects are sorted by frames missing, so a full list drops those that have been missing longest.
   for (int object = 0; object < known.size(); ++object) {
     MovingObject missing = known[object];
     if (!matched[object] && ++missing.frames_missing <= memory_frames) objects.push_back(missing);
   }
 }
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -1,18 +1,8 @@
 #pragma once
 
-#include "cl_kernels/records/motion.h"
-#include "marey/operation.hpp"
+#include "marey/motion.hpp"
 
-namespace marey {
-
-struct MovingObject {
-  int id;
-  Region region;       ///< Where it was last seen.
-  float dx, dy;        ///< Its centre's step per frame, smoothed.
-  int frames_missing;  ///< 0 when it is in this frame's mask.
-};
-
-using MovingObjects = List<MovingObject>;
+namespace marey::ops {
 
 /// Gives regions lasting ids, by how well each overlaps the place where a known object is expected.
 /// Matching is greedy, best pair first, and so serial. Takes and gives the next unused id. The list
@@ -28,4 +18,4 @@ struct IdentifyObjects {
                const int& next_id, MovingObjects::View objects, int& later_id) const;
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -17,8 +17,7 @@ int PyramidShape::offset_of(int level) const {
 }
 
 Plan<Pyramid> BuildPyramid::plan(Size size) const {
-  require_range(name, "the width", size.width, 1, max_image_side);
-  require_range(name, "the height", size.height, 1, max_image_side);
+  require_sides(name, size);
   require_range(name, "levels", levels, 0, most_levels);
   return {size.area() / 4, {{size, std::max(levels, 1)}}};
 }

@@ -6,7 +6,7 @@
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
 
-namespace marey {
+namespace marey::ops {
 namespace {
 
 constexpr int compass_items = 64;
@@ -32,14 +32,9 @@ OctaveBlurs octave_blurs(ScaleSpaceLayout layout) {
 
 }  // namespace
 
-std::size_t ScaleSpace::bytes(Shape shape) {
-  return sizeof(float) * math::octave_of(shape.layout(), math::octave_count(shape.layout())).offset;
-}
-
 Plan<ScaleSpace> BuildScaleSpace::plan(Size image) const {
   const ScaleSpaceShape shape{image, doubles};
-  require_range(name, "the width", image.width, min_octave_side, max_image_side);
-  require_range(name, "the height", image.height, min_octave_side, max_image_side);
+  require_sides(name, image, min_octave_side);
   if (shape.first_octave_pixels() > max_first_octave_pixels) {
     throw Error(fmt::format("{}: {}x{}{} is past the limit of {} megapixels", name, image.width, image.height,
                             doubles ? ", doubled," : "", max_first_octave_pixels / 1'000'000));
@@ -77,10 +72,10 @@ void BuildScaleSpace::on_device(DeviceContext& device, OnDevice<GreyImage> image
 }
 
 Plan<Keypoints> FindKeypoints::plan(ScaleSpaceShape space) const {
-  require_range(name, "the number of features", most, 1, max_features);
+  require_range(name, "the number of features", max_keypoints, 1, max_features);
   require_range(name, "the contrast", rule.contrast, 1e-4F, 1);
   require_range(name, "the edge ratio", rule.edge_ratio, 1, 1000);
-  return {space.first_octave_pixels(), {{most}}};
+  return {space.first_octave_pixels(), {{max_keypoints}}};
 }
 
 void FindKeypoints::on_host(HostContext& /*host*/, ScaleSpace::ConstView space,
@@ -103,7 +98,7 @@ void FindKeypoints::on_device(DeviceContext& device, OnDevice<ScaleSpace> space,
     device.launch(program, "find_extrema", per_pixel({octave.width, octave.height}), space, octave, rule,
                   found, room, tally);
   }
-  device.launch(program, "start_bins", Grid::of_groups(1, 256), tally, room, keypoints, most);
+  device.launch(program, "start_bins", Grid::of_groups(1, 256), tally, room, keypoints, max_keypoints);
   device.launch(program, "fill_bins", per_keypoint, found, tally, binned);
   device.launch(program, "rank_keypoints", per_keypoint, binned, tally, keypoints);
 }
@@ -141,6 +136,14 @@ void DescribeKeypoints::on_device(DeviceContext& device, OnDevice<ScaleSpace> sp
   device.launch(kernel_file("descriptors.cl"), "describe",
                 Grid::of_groups(keypoints.shape.capacity, descriptor_length), space, space.shape.layout(),
                 keypoints, is_rooted ? 1 : 0, descriptors);
+}
+
+}  // namespace marey::ops
+
+namespace marey {
+
+std::size_t ScaleSpace::bytes(Shape shape) {
+  return sizeof(float) * math::octave_of(shape.layout(), math::octave_count(shape.layout())).offset;
 }
 
 }  // namespace marey

@@ -2,33 +2,8 @@
 #pragma once
 
 #include "host_tasks/features.hpp"
-#include "marey/pyramid.hpp"
 
-namespace marey {
-
-struct ScaleSpaceShape {
-  Size image;
-  bool is_doubled = true;
-
-  [[nodiscard]] ScaleSpaceLayout layout() const { return {image.width, image.height, is_doubled ? 1 : 0}; }
-  [[nodiscard]] std::int64_t first_octave_pixels() const { return image.area() * (is_doubled ? 4 : 1); }
-  friend bool operator==(ScaleSpaceShape, ScaleSpaceShape) = default;
-};
-
-/// Octaves of ever more blurred images, in which white is 1.
-struct ScaleSpace {
-  using Shape = ScaleSpaceShape;
-  using View = ScaleSpaceView<float>;
-  using ConstView = ScaleSpaceView<const float>;
-
-  static std::size_t bytes(Shape shape);
-  static View view(std::byte* memory, Shape shape) {
-    return {reinterpret_cast<float*>(memory), shape.layout()};
-  }
-};
-
-using Keypoints = List<Keypoint>;
-using Descriptors = List<Descriptor>;
+namespace marey::ops {
 
 struct BuildScaleSpace {
   static constexpr auto name = "scale_space";
@@ -47,7 +22,7 @@ struct FindKeypoints {
   static constexpr auto agreement = Agreement::statistical(0.001, 0.99);
 
   KeypointRule rule;
-  int most;
+  int max_keypoints;
 
   [[nodiscard]] Plan<Keypoints> plan(ScaleSpaceShape space) const;
   void on_host(HostContext& host, ScaleSpace::ConstView space, Keypoints::View keypoints) const;
@@ -79,4 +54,4 @@ struct DescribeKeypoints {
                  OnDevice<Descriptors> descriptors) const;
 };
 
-}  // namespace marey
+}  // namespace marey::ops

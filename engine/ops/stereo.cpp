@@ -4,7 +4,7 @@
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 void AlignRows::on_host(HostContext& /*host*/, GreyImage::ConstView image, const RowOffset& offset,
                         GreyImage::View aligned) {
@@ -69,8 +69,7 @@ void CheckDisparity::on_device(DeviceContext& device, OnDevice<Picks> picks, OnD
 
 Plan<Image<BlockMatch>> MatchBlocks::plan(Size left, Size right, Size coarse) const {
   require_same_size(name, left, right);
-  require_range(name, "the width", left.width, block_side, max_image_side);
-  require_range(name, "the height", left.height, block_side, max_image_side);
+  require_sides(name, left, block_side);
   require_range(name, "the coarse width", coarse.width, 1, left.width);
   require_range(name, "the coarse height", coarse.height, 1, left.height);
   require_range(name, "the least disparity", min_disparity, -max_image_side, max_disparity);
@@ -116,4 +115,4 @@ void MedianDisparity::on_device(DeviceContext& device, OnDevice<Image<float>> fr
                 from.shape, to);
 }
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -2,7 +2,7 @@
 
 #include "engine/ops/volume.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// Brings the right image of a pair into line with the left one's rows, by cubic interpolation. The border
 /// repeats. An offset of zero gives an exact copy.
@@ -35,7 +35,7 @@ struct MatchStereo {
                  OnDevice<Picks> picks) const;
 };
 
-/// Sub-pixel disparity and its confidence, which is 0 where the right image does not bear it out. Those
+/// Sub-pixel disparity and its confidence, which is 0 where the left-right check fails. Those
 /// pixels are filled in.
 struct CheckDisparity {
   static constexpr auto name = "check_disparity";
@@ -82,4 +82,4 @@ struct MedianDisparity {
                         OnDevice<Image<float>> to);
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -4,7 +4,7 @@
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 Plan<Picks> SweepPlanes::plan(const ImageSetShape& views, int cameras) const {
   require_range(name, "the number of views", sweep.views, 2,
@@ -46,4 +46,4 @@ void DepthOfPicks::on_device(DeviceContext& device, OnDevice<Picks> picks, OnDev
                 rule, depth, confidence);
 }
 
-}  // namespace marey
+}  // namespace marey::ops

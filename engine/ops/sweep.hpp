@@ -3,13 +3,16 @@
 #include "engine/images.hpp"
 #include "engine/ops/volume.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// The best plane for each pixel of the first view, by correlation with the others. The cameras are given in
 /// the frame of the first.
 struct SweepPlanes {
   static constexpr auto name = "sweep";
-  static constexpr auto agreement = Agreement::statistical(8, 0.99);
+  /// For each field of a `Pick`. Rounding moves a cost by 1, and a total sums that over up to 8 paths.
+  static constexpr auto totals = Agreement::statistical(8, 0.99);
+  static constexpr std::array agreement{Agreement::statistical(0, 0.99), totals, totals, totals, totals,
+                                        Agreement::statistical(1, 0.99)};
 
   Sweep sweep;
   int radius;
@@ -36,4 +39,4 @@ struct DepthOfPicks {
                  OnDevice<Image<float>> depth, OnDevice<GreyImage> confidence) const;
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -3,7 +3,7 @@
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
 
-namespace marey {
+namespace marey::ops {
 namespace {
 
 constexpr int levels_each = 16;
@@ -11,8 +11,7 @@ constexpr int levels_each = 16;
 }  // namespace
 
 void VolumeSearch::check(const char* task, Size image) const {
-  require_range(task, "the width", image.width, 1, max_image_side);
-  require_range(task, "the height", image.height, 1, max_image_side);
+  require_sides(task, image);
   require_range(task, "the number of levels", levels, 1, max_volume_levels);
   require_range(task, "the penalty for a step", smoothness.step, 0, max_penalty);
   require_range(task, "the penalty for a jump", smoothness.jump, 0, max_penalty);
@@ -22,7 +21,7 @@ void VolumeSearch::check(const char* task, Size image) const {
 }
 
 std::vector<Band> VolumeSearch::bands(Size image) const {
-  // A path has all but forgotten where it began after so many pixels.
+  // After this many pixels, a path's cost hardly depends on where it began.
   constexpr int longest_lead_in = 32;
   const std::int64_t row_bytes =
       std::int64_t{image.width} * pieces(levels, levels_each) * levels_each * (1 + smoothness.paths / 2);
@@ -63,4 +62,4 @@ void VolumeSearch::launch(DeviceContext& device, DeviceMemory guide, OnDevice<Pi
   }
 }
 
-}  // namespace marey
+}  // namespace marey::ops

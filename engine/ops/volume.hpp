@@ -2,16 +2,21 @@
 #pragma once
 
 #include "host_tasks/volume.hpp"
-#include "marey/pyramid.hpp"
+#include "marey/stereo.hpp"
 
-namespace marey {
+namespace marey::ops {
+
+inline int path_count(Aggregation aggregation) {
+  return aggregation == Aggregation::window ? 0 : aggregation == Aggregation::four_paths ? 4 : 8;
+}
 
 using Picks = Image<Pick>;
 
 struct VolumeSearch {
   int levels;
   Smoothness smoothness;
-  int memory_mb = 1024;  ///< For the volume. A larger image is cut into bands, which overlap.
+  int memory_mb =
+      StereoOptions().memory_mb;  ///< For the volume. A larger image is cut into bands, which overlap.
 
   void check(const char* task, Size image) const;
   [[nodiscard]] std::vector<Band> bands(Size image) const;
@@ -21,4 +26,4 @@ struct VolumeSearch {
               const std::function<void(Band band, int words, DeviceMemory costs)>& fill) const;
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -1,10 +1,9 @@
 #pragma once
 
+#include "marey/images.hpp"
 #include "marey/operation.hpp"
 
 namespace marey {
-
-using GreyImage = Image<std::uint8_t>;
 
 struct PyramidShape {
   Size size;

@@ -58,9 +58,7 @@ Pending RoutineRunner::submit(const io::Frames& frames) {
   if (routine_.reading == Reading::floats)
     return sources_[0]->has_colour() ? pipeline_->submit(frames.floats_in_colour())
                                      : pipeline_->submit(frames.floats);
-  if (routine_.reading == Reading::colour)
-    return routine_.takes_set ? pipeline_->submit(frames.colour)
-                              : pipeline_->submit(frames.first_in_colour());
+  if (routine_.reading == Reading::colour) return pipeline_->submit(frames.first_in_colour());
   return sources_.size() == 1 ? pipeline_->submit(frames.first())
                               : pipeline_->submit(frames.first(), frames.grey.view()[1]);
 }

@@ -12,7 +12,6 @@ struct Routine {
   Graph graph{};
   std::vector<ValueId> outputs{};
   Reading reading = Reading::grey;  ///< In grey, each source is an input of the graph.
-  bool takes_set = false;           ///< In colour, the input is a set of one image.
   bool has_one_frame = false;       ///< Of a file, only one is wanted.
   std::function<NamedTensors(const io::Frames&, const Pending&)> read{};
   std::function<void(Pipeline&)> before_first{};

@@ -4,7 +4,6 @@
 #include <opencv2/imgcodecs.hpp>
 #include <random>
 
-#include "engine/features/features.hpp"
 #include "engine/multiview/mesh.hpp"
 #include "io/export/motion_output.hpp"
 #include "io/float_images.hpp"
@@ -16,6 +15,7 @@
 #include "io/shape_file.hpp"
 #include "io/text.hpp"
 #include "jobs/job_request.hpp"
+#include "marey/features.hpp"
 #include "scheduler/profiles.hpp"
 #include "tests/fuzz/readers.hpp"
 #include "tests/support/poses.hpp"

@@ -25,7 +25,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
-  static const marey::TemporaryFolder folder;
+  static const marey::io::TemporaryFolder folder;
   static const auto& reader = chosen_reader();
   std::ignore = reader.refusal_of(folder.path(), {bytes, size});
   return 0;

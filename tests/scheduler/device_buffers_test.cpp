@@ -2,7 +2,7 @@
 #include <opencv2/core/ocl.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/ops/filters.hpp"
+#include "marey/filters.hpp"
 #include "scheduler/opencl/api.hpp"
 #include "tests/faults/faults.hpp"
 #include "tests/scheduler/random_graph.hpp"

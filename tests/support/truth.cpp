@@ -8,10 +8,10 @@
 #include "engine/depth/depth.hpp"
 #include "engine/geometry/rig.hpp"
 #include "engine/opencv_views.hpp"
-#include "engine/ops/match.hpp"
 #include "io/float_images.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "io/temporary_folder.hpp"
+#include "marey/features.hpp"
 
 namespace marey::test {
 namespace {
@@ -113,7 +113,7 @@ TempleScore score_temple(const RunOptions& options, const Path& folder) {
     std::vector<cv::Point> pixels;
     cv::findNonZero(depth, pixels);
     for (const cv::Point own : pixels) {
-      const Vec3 point = point_at_depth(rig.cameras[middle], own.x, own.y, depth.at<float>(own));
+      const Vec3 point = depth::point_at_depth(rig.cameras[middle], own.x, own.y, depth.at<float>(own));
       const auto is_within = [&](int axis) { return low[axis] <= point[axis] && point[axis] <= high[axis]; };
       const bool is_inside = is_within(0) && is_within(1) && is_within(2);
       const Vec3 seen = math::camera_point(&rig.cameras[view], point);

@@ -3,8 +3,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "engine/features/features.hpp"
 #include "jobs/job_run.hpp"
+#include "marey/features.hpp"
 
 namespace marey::test {
 

@@ -202,18 +202,18 @@ TEST_SUITE("depth") {
   }
 
   TEST_CASE("a clip's range covers every frame, changes seldom, and shrinks again") {
-    RangeFollower follower(std::nullopt, std::nullopt);
+    depth::RangeFollower follower(std::nullopt, std::nullopt);
     int changes = 0;
-    const auto show = [&](DisparityRange scene) {
-      const DisparityRange before = follower.range();
+    const auto show = [&](depth::DisparityRange scene) {
+      const depth::DisparityRange before = follower.range();
       follower.follow(scene);
       changes += follower.range() != before ? 1 : 0;
       CHECK((follower.range().joined(scene) == follower.range()));
     };
     for (int frame = 0; frame < 200; ++frame) show({10 + frame % 2, 40 + frame});
     CHECK(changes < 12);
-    const DisparityRange near = follower.range();
-    follower.pass_over(DisparityRange{-300, 500});
+    const depth::DisparityRange near = follower.range();
+    follower.pass_over(depth::DisparityRange{-300, 500});
     show({10, 239});
     CHECK((follower.range() == near));
     for (int frame = 0; frame < 40; ++frame) show({10, 40});

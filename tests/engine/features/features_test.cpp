@@ -1,8 +1,8 @@
 #include <opencv2/features2d.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "engine/features/registration.hpp"
 #include "engine/geometry/median.hpp"
+#include "marey/registration.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tests/support/truth.hpp"
 
@@ -58,11 +58,11 @@ TEST_SUITE("features") {
     noise.convertTo(noise, CV_8U);
     Graph graph;
     const auto image = constant_image(graph, noise);
-    const auto all = add_registration(graph, image, image, {}, 0).from.keypoints;
+    const auto all = add_registration(graph, image, image, {}).from.keypoints;
     const Pending result = run_once(host_engine(), graph, {all});
     CHECK(result.get(all).size() > SiftOptions().most);
     CHECK_FALSE(result.get(all).overflowed());
-    CHECK(add_registration(graph, image, image, {.sift = {.most = 500}}, 0).from.keypoints.shape.capacity ==
+    CHECK(add_registration(graph, image, image, {.sift = {.most = 500}}).from.keypoints.shape.capacity ==
           500);
   }
 

@@ -1,4 +1,4 @@
-#include "engine/flow/flow.hpp"
+#include "marey/flow.hpp"
 
 #include <fmt/core.h>
 

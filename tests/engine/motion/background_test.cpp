@@ -1,8 +1,8 @@
-#include "engine/motion/background.hpp"
+#include "marey/background.hpp"
 
 #include <opencv2/imgproc.hpp>
 
-#include "engine/motion/motion.hpp"
+#include "marey/motion.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/moving_scene.hpp"
 
@@ -21,12 +21,12 @@ cv::Mat scenery(Size size) {
 struct Watch {
   Watch(const Engine& on, const BackgroundOptions& options = {})
       : engine(on),
-        values(add_background(graph, graph.input<ColourSet>("frame", shape), options)),
+        values(add_background(graph, graph.input<ColourImage>("frame", shape), options)),
         pipeline(engine.compile(graph, {values.mask, values.objects})) {}
 
   Pending step(const std::function<void(cv::Mat&)>& paint = [](cv::Mat&) {}) {
-    const auto frame = engine.allocate<ColourSet>(shape);
-    cv::Mat picture = as_mat(frame.view()[0]), noise(empty.size(), CV_16SC3);
+    const auto frame = engine.allocate<ColourImage>(shape);
+    cv::Mat picture = as_mat(frame.view()), noise(empty.size(), CV_16SC3);
     random.fill(noise, cv::RNG::NORMAL, 0, 1.5);
     cv::add(empty, noise, picture, cv::noArray(), CV_8U);
     paint(picture);
@@ -39,7 +39,7 @@ struct Watch {
   }
 
   const Engine& engine;
-  ImageSetShape shape{{{160, 120}}};
+  Size shape{160, 120};
   cv::Mat empty = scenery({160, 120});
   cv::RNG random;
   Graph graph;
@@ -99,7 +99,7 @@ TEST_SUITE("background") {
     for (const Engine* engine : both_engines()) {
       Graph graph;
       const auto mask = add_motion(graph, graph.input<GreyImage>("frame", MovingScene::size),
-                                   {.preset = MotionPreset::best, .detector = {{.most = 300}}})
+                                   {.preset = MotionPreset::best, .camera = {.detector = {{.most = 300}}}})
                             .mask;
       Pipeline pipeline = engine->compile(graph, {mask});
       for (int frame = 0; frame < 8; ++frame) {

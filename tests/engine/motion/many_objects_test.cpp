@@ -56,7 +56,7 @@ TEST_SUITE("motion") {
     for (const Engine* engine : both_engines()) {
       Graph graph;
       const auto objects =
-          add_objects(
+          motion::add_objects(
               graph, graph.input<GreyImage>("evidence", size), {}, size, 0,
               {.close_cells = 0, .open_cells = 0, .min_area_cells = 1, .needs_strong_evidence = false})
               .objects;

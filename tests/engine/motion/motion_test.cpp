@@ -1,4 +1,4 @@
-#include "engine/motion/motion.hpp"
+#include "marey/motion.hpp"
 
 #include "tests/support/moving_scene.hpp"
 
@@ -8,7 +8,7 @@ namespace {
 struct Motion {
   Motion(const Engine& engine, Size size, CameraModel camera)
       : values(add_motion(graph, graph.input<GreyImage>("frame", size),
-                          {.camera = camera, .detector = {{.most = 300}}})),
+                          {.camera = {.model = camera, .detector = {{.most = 300}}}})),
         pipeline(engine.compile(graph, {values.camera, values.mask, values.objects})) {}
 
   Pending step(const cv::Mat& frame) { return pipeline.submit(as_view(frame)); }

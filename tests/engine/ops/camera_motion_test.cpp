@@ -38,7 +38,7 @@ std::vector<Track> tracks_under(const cv::Matx33d& camera, int count) {
 
 CameraMotion checked_fit(CameraModel model, const std::vector<Track>& tracks) {
   Graph graph;
-  const auto camera = add_and_check(graph, FitCameraMotion{hd_frame, model},
+  const auto camera = add_and_check(graph, ops::FitCameraMotion{hd_frame, model},
                                     graph.constant<Tracks>("tracks", {1001}, tracks));
   const Pending result = run_once(host_engine(), graph, {camera});
   return result.get(camera);
@@ -61,10 +61,10 @@ CameraMotion motion_of(const cv::Matx33d& h, float gain, int status = camera_ok)
 
 cv::Mat checked_evidence(const cv::Mat& a, const cv::Mat& b, const CameraMotion& camera, int level) {
   Graph graph;
-  const auto evidence =
-      add_and_check(graph, CompensatedDifference{level}, graph.add(BuildPyramid{}, constant_image(graph, a)),
-                    graph.add(BuildPyramid{}, constant_image(graph, b)),
-                    graph.constant<Record<CameraMotion>>("camera", {}, camera));
+  const auto evidence = add_and_check(graph, ops::CompensatedDifference{level},
+                                      graph.add(BuildPyramid{}, constant_image(graph, a)),
+                                      graph.add(BuildPyramid{}, constant_image(graph, b)),
+                                      graph.constant<Record<CameraMotion>>("camera", {}, camera));
   const Pending result = run_once(host_engine(), graph, {evidence});
   return as_mat(result.get(evidence)).clone();
 }

@@ -20,9 +20,9 @@ std::vector<Corner> detect(const Engine& engine, const cv::Mat& image, CornerOpt
 }
 
 template <class Sequence>
-Numbers numbers_of(const Sequence& corners) {
-  Numbers numbers;
-  for (const Corner& corner : corners) append(numbers, corner);
+std::vector<float> numbers_of(const Sequence& corners) {
+  std::vector<float> numbers;
+  for (const Corner& corner : corners) numbers.insert(numbers.end(), {corner.x, corner.y, corner.score});
   return numbers;
 }
 
@@ -66,7 +66,7 @@ TEST_SUITE("motion-ops") {
       for (const CornerScore score : {CornerScore::shi_tomasi, CornerScore::harris}) {
         Graph graph;
         const auto image = constant_image(graph, texture(size));
-        const auto response = add_and_check(graph, CornerResponse{score}, image);
+        const auto response = add_and_check(graph, ops::CornerResponse{score}, image);
         const auto corners = graph.add(DetectCorners{{.score = score, .most = 20}}, image);
         const Pending result = run_once(host_engine(), graph, {response, corners});
         CHECK(result.get(response)(size.width - 1, size.height - 1) == 0);

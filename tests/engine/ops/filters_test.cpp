@@ -126,6 +126,25 @@ TEST_SUITE("filters") {
     });
   }
 
+  TEST_CASE("a warp is OpenCV's, forward and inverse, and a singular one is black") {
+    const Homography map{{1.05F, 0.1F, -3.3F, -0.08F, 0.95F, 2.6F, 1e-4F, -2e-4F, 1}};
+    for_all_subjects([&]<class Pixel>(Subject<Pixel> s) {
+      const auto homography = s.graph.template constant<Record<Homography>>("map", {}, map);
+      for (const Warp<Pixel> warp : {Warp<Pixel>{}, Warp<Pixel>{{77, 41}, true}}) {
+        const cv::Mat found = s.through(warp, homography);
+        REQUIRE(as_view<Pixel>(found).size == (warp.is_inverse ? warp.size : s.image.shape));
+        cv::Mat expected;
+        cv::warpPerspective(s.picture, expected, cv::Matx33f(map.h), found.size(),
+                            cv::INTER_LINEAR | (warp.is_inverse ? cv::WARP_INVERSE_MAP : 0));
+        CHECK(farthest(found, expected) <= 6);  // As above.
+        CHECK(cv::norm(found, expected, cv::NORM_L1) <=
+              0.3 * static_cast<double>(found.total() * sizeof(Pixel)) + 6 * (found.rows + found.cols));
+      }
+      const auto zeros = s.graph.template constant<Record<Homography>>("zeros", {}, Homography{});
+      CHECK(cv::norm(s.through(Warp<Pixel>{}, zeros)) == 0);
+    });
+  }
+
   TEST_CASE("the Gaussian is OpenCV's") {
     for_all_subjects([]<class Pixel>(Subject<Pixel> s) {
       for (const float sigma : {0.4F, 1.5F, 32.0F}) {

@@ -1,5 +1,5 @@
 // The filters for deep images: their bodies against each other, and against OpenCV.
-#include "engine/ops/float_filters.hpp"
+#include "marey/float_filters.hpp"
 
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
@@ -84,6 +84,19 @@ TEST_SUITE("filters") {
           CHECK(std::abs(equalised.at<float>(i) - wanted) < 0.01);
         }
       }
+    });
+  }
+
+  TEST_CASE("warping floats is OpenCV's") {
+    // OpenCV rounds positions to a 32nd of a pixel, which this map keeps to.
+    const Homography map{{0.75F, 0.125F, -2.5F, -0.25F, 1.125F, 0.5F, 0, 0, 1}};
+    for_deep_subjects([&]<class Pixel>(DeepSubject<Pixel> subject) {
+      cv::Mat expected;
+      cv::warpPerspective(subject.picture, expected, cv::Matx33f(map.h), subject.picture.size(),
+                          cv::INTER_LINEAR | cv::WARP_INVERSE_MAP);
+      const auto homography = subject.graph.template constant<Record<Homography>>("map", {}, map);
+      CHECK(largest_difference(subject.through(Warp<Pixel>{.is_inverse = true}, homography), expected) <
+            0.01);
     });
   }
 

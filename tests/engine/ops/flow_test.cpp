@@ -1,4 +1,4 @@
-#include "engine/flow/flow.hpp"
+#include "marey/flow.hpp"
 
 #include "engine/ops/flow_evidence.hpp"
 #include "tests/support/agreement.hpp"
@@ -39,24 +39,24 @@ TEST_SUITE("flow") {
                                       {{8, 8}, 0}}) {
       Pair p(size);
       const auto patches = p.frozen(
-          add_and_check(p.graph, SearchPatches{level, {14, 6}}, p.first, p.second, p.still, p.still));
-      const auto rough = p.frozen(add_and_check(p.graph, Densify{level}, p.first, p.second, patches));
-      add_and_check(p.graph, SearchPatches{level, {14, 2}}, p.first, p.second, rough, p.still);
-      add_and_check(p.graph, RefineFlow{{0.3F, 1, 2, 1}, 3, 2}, p.first, p.second, rough);
-      add_and_check(p.graph, RefineFlow{{1, 0, 50, 0}, 2}, p.first, p.second, rough);
+          add_and_check(p.graph, ops::SearchPatches{level, {14, 6}}, p.first, p.second, p.still, p.still));
+      const auto rough = p.frozen(add_and_check(p.graph, ops::Densify{level}, p.first, p.second, patches));
+      add_and_check(p.graph, ops::SearchPatches{level, {14, 2}}, p.first, p.second, rough, p.still);
+      add_and_check(p.graph, ops::RefineFlow{{0.3F, 1, 2, 1}, 3, 2}, p.first, p.second, rough);
+      add_and_check(p.graph, ops::RefineFlow{{1, 0, 50, 0}, 2}, p.first, p.second, rough);
       for (const int radius : {2, int{max_window_radius}})
-        add_and_check(p.graph, SolveWindows{radius, 2}, p.first, p.second, rough);
+        add_and_check(p.graph, ops::SolveWindows{radius, 2}, p.first, p.second, rough);
 
-      const auto coarse = p.frozen(add_and_check(p.graph, ResampleFlow{3, 0.15F}, rough));
-      for (const int finer : {3, 2, 0}) add_and_check(p.graph, ResampleFlow{finer}, coarse);
-      const auto flow = p.frozen(add_and_check(p.graph, ExpandFlow{}, rough));
+      const auto coarse = p.frozen(add_and_check(p.graph, ops::ResampleFlow{3, 0.15F}, rough));
+      for (const int finer : {3, 2, 0}) add_and_check(p.graph, ops::ResampleFlow{finer}, coarse);
+      const auto flow = p.frozen(add_and_check(p.graph, ops::ExpandFlow{}, rough));
       add_and_check(p.graph, CheckFlow{}, flow,
-                    p.frozen(p.graph.add(ExpandFlow{}, add_flow(p.graph, p.second, p.first, {}).field)));
+                    p.frozen(p.graph.add(ops::ExpandFlow{}, add_flow(p.graph, p.second, p.first, {}).field)));
 
       const auto camera = p.graph.constant<Record<CameraMotion>>(
           "camera", {}, CameraMotion{{{1, 0, -0.4F, 0, 1, 0, 0, 0, 1}}, 1.02F, 9, camera_ok});
       const auto cells = constant_image(p.graph, texture(rough.shape.size(), 5));
-      add_and_check(p.graph, WeighByFlow{}, p.second, p.first, camera, camera, rough, cells, cells);
+      add_and_check(p.graph, ops::WeighByFlow{}, p.second, p.first, camera, camera, rough, cells, cells);
     }
   }
 

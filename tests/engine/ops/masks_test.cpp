@@ -8,7 +8,7 @@ namespace marey::test {
 namespace {
 
 Value<BitMask> constant_mask(Graph& graph, const cv::Mat& mask) {
-  return std::get<0>(graph.add(ThresholdEvidence{}, constant_image(graph, mask)));
+  return graph.add(PackMask{}, constant_image(graph, mask));
 }
 
 bool equals(const Graph& graph, const Value<BitMask>& mask, const cv::Mat& expected) {
@@ -31,7 +31,7 @@ std::vector<std::vector<int>> ids_of(const std::vector<std::vector<Region>>& fra
   const auto known = graph.state<MovingObjects>("known", {8});
   const auto next_id = graph.state<Record<int>>("id");
   const auto [objects, later_id] =
-      graph.add(IdentifyObjects{2}, graph.input<List<Region>>("regions", {4}), known, next_id);
+      graph.add(ops::IdentifyObjects{2}, graph.input<List<Region>>("regions", {4}), known, next_id);
   graph.carry(known, objects);
   graph.carry(next_id, later_id);
   Pipeline pipeline = host_engine().compile(graph, {objects});
@@ -54,29 +54,44 @@ TEST_SUITE("motion-ops") {
   TEST_CASE("the threshold agrees, and rises with the frame's clutter") {
     for (const Size size : awkward_sizes) {
       Graph graph;
-      add_and_check(graph, ThresholdEvidence{}, constant_image(graph, texture(size) - 150));
+      add_and_check(graph, ops::ThresholdEvidence{}, constant_image(graph, texture(size) - 150));
     }
     for (const int clutter : {0, 8}) {
       cv::Mat evidence(100, 100, CV_8U, cv::Scalar(clutter));
       evidence.at<std::uint8_t>(0) = 17, evidence.at<std::uint8_t>(1) = 49,
       evidence.at<std::uint8_t>(2) = 120;
       Graph graph;
-      const auto [weak, strong] = graph.add(ThresholdEvidence{4}, constant_image(graph, evidence));
+      const auto [weak, strong] = graph.add(ops::ThresholdEvidence{4}, constant_image(graph, evidence));
       CHECK(equals(graph, weak, evidence > (clutter == 0 ? 16 : 36)));
       CHECK(equals(graph, strong, evidence > (clutter == 0 ? 48 : 108)));
     }
   }
 
-  TEST_CASE_TEMPLATE("morphology agrees, and is OpenCV's", Operation, CloseMask, OpenMask) {
+  TEST_CASE("packing agrees, and expanding undoes it") {
+    for (const Size size : awkward_sizes) {
+      Graph graph;
+      const auto bits = add_and_check(graph, PackMask{128}, constant_image(graph, texture(size)));
+      CHECK(equals(graph, bits, texture(size) > 128));
+      const auto image = add_and_check(graph, ExpandMask{}, bits);
+      const Pending result = run_once(host_engine(), graph, {image});
+      CHECK(cv::norm(as_mat(result.get(image)), cv::Mat(texture(size) > 128)) == 0);
+    }
+  }
+
+  TEST_CASE("morphology agrees, and is OpenCV's") {
     for (const Size size : awkward_sizes) {
       for (const int radius : {0, 2, 31}) {
-        const bool closes = std::is_same_v<Operation, CloseMask>;
-        const cv::Mat mask = texture(size) > 128 + (closes ? 3 : -3) * radius;
-        cv::Mat expected;
-        cv::morphologyEx(mask, expected, closes ? cv::MORPH_CLOSE : cv::MORPH_OPEN,
-                         cv::Mat::ones(2 * radius + 1, 2 * radius + 1, CV_8U));
-        Graph graph;
-        CHECK(equals(graph, add_and_check(graph, Operation{radius}, constant_mask(graph, mask)), expected));
+        const auto check = [&](const auto& operation, cv::MorphTypes kind, int level) {
+          const cv::Mat mask = texture(size) > level;
+          cv::Mat expected;
+          cv::morphologyEx(mask, expected, kind, cv::Mat::ones(2 * radius + 1, 2 * radius + 1, CV_8U));
+          Graph graph;
+          CHECK(equals(graph, add_and_check(graph, operation, constant_mask(graph, mask)), expected));
+        };
+        check(DilateMask{radius}, cv::MORPH_DILATE, 128 + 3 * radius);
+        check(CloseMask{radius}, cv::MORPH_CLOSE, 128 + 3 * radius);
+        check(ErodeMask{radius}, cv::MORPH_ERODE, 128 - 3 * radius);
+        check(OpenMask{radius}, cv::MORPH_OPEN, 128 - 3 * radius);
       }
     }
   }
@@ -99,8 +114,10 @@ TEST_SUITE("motion-ops") {
       for (const cv::Mat& mask : masks_of(size)) {
         Graph graph;
         const auto bits = constant_mask(graph, mask);
-        add_and_check(graph, FindRegions{size, 0, 0, 3}, bits, constant_mask(graph, texture(size) > 180));
-        const auto regions = std::get<1>(add_and_check(graph, FindRegions{size, 0, 5, 65536}, bits, bits));
+        add_and_check(graph, ops::FindRegions{size, 0, 0, 3}, bits,
+                      constant_mask(graph, texture(size) > 180));
+        const auto regions =
+            std::get<1>(add_and_check(graph, ops::FindRegions{size, 0, 5, 65536}, bits, bits));
 
         cv::Mat labels;
         cv::Mat_<int> stats;
@@ -125,7 +142,7 @@ TEST_SUITE("motion-ops") {
       for (const int level : {0, 2}) {
         Graph graph;
         const auto bits = constant_mask(graph, texture(PyramidShape{size}.size_at(level)) > 120);
-        const auto [kept, regions] = graph.add(FindRegions{size, level, 0, 65536}, bits, bits);
+        const auto [kept, regions] = graph.add(ops::FindRegions{size, level, 0, 65536}, bits, bits);
         const auto image = add_and_check(graph, ExpandMask{size, level}, kept);
         const Pending result = run_once(host_engine(), graph, {image, regions});
         int area = 0;

@@ -2,7 +2,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/scale_space.h"
-#include "engine/features/registration.hpp"
+#include "engine/ops/image_map.hpp"
+#include "marey/registration.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -29,10 +30,10 @@ TEST_SUITE("features") {
       for (const int i : {0, 1})
         cv::circle(image, {8 + 10 * i, 9 + 6 * i}, 3, cv::Scalar(255 * i), cv::FILLED);
       Graph graph;
-      const auto space = add_and_check(graph, BuildScaleSpace{doubles}, constant_image(graph, image));
-      const auto places = add_and_check(graph, FindKeypoints{{0.005F, 10}, most}, space);
-      const auto keypoints = add_and_check(graph, OrientKeypoints{}, space, places);
-      add_and_check(graph, DescribeKeypoints{doubles}, space, keypoints);
+      const auto space = add_and_check(graph, ops::BuildScaleSpace{doubles}, constant_image(graph, image));
+      const auto places = add_and_check(graph, ops::FindKeypoints{{0.005F, 10}, most}, space);
+      const auto keypoints = add_and_check(graph, ops::OrientKeypoints{}, space, places);
+      add_and_check(graph, ops::DescribeKeypoints{doubles}, space, keypoints);
       const Pending result = run_once(host_engine(), graph, {keypoints});
       if (std::min(size.width, size.height) > 20) CHECK(result.get(keypoints).size() > 1);
     }
@@ -41,7 +42,7 @@ TEST_SUITE("features") {
   TEST_CASE("a level of the scale space is OpenCV's Gaussian of the image") {
     const cv::Mat image = texture({101, 75});
     Graph graph;
-    const auto space = graph.add(BuildScaleSpace{false}, constant_image(graph, image));
+    const auto space = graph.add(ops::BuildScaleSpace{false}, constant_image(graph, image));
     const Pending result = run_once(host_engine(), graph, {space});
     const Octave octave = math::octave_of(space.shape.layout(), 0);
     for (int level = 0; level < octave_levels; ++level) {
@@ -72,7 +73,7 @@ TEST_SUITE("features") {
                         constant_descriptors(graph, b, b_count + 9));
       const Pending result = run_once(host_engine(), graph, {matches});
 
-      Numbers expected, found;
+      std::vector<int> expected, found;
       std::vector<std::vector<cv::DMatch>> ahead;
       std::vector<cv::DMatch> back;
       if (a_count > 0 && b_count > 1)
@@ -100,12 +101,12 @@ TEST_SUITE("features") {
       const auto matches = graph.add(MatchDescriptors{}, from.descriptors, to.descriptors);
       for (const int projective : {1, 0}) {
         if (size.height < 20 && projective == 1) continue;  // So few matches make only degenerate samples.
-        add_and_check(graph, VoteOnMaps{{100, 75, 0.01F, 9e-4F, projective, 1}, hypotheses}, matches,
+        add_and_check(graph, ops::VoteOnMaps{{100, 75, 0.01F, 9e-4F, projective, 1}, hypotheses}, matches,
                       from.keypoints, to.keypoints);
       }
       const auto identity =
           graph.constant<Record<Homography>>("map", {}, Homography{{1, 0, 0, 0, 1, 0, 0, 0, 1}});
-      const auto shifts = add_and_check(graph, MeasureShifts{}, first, second, identity);
+      const auto shifts = add_and_check(graph, ops::MeasureShifts{}, first, second, identity);
       const Pending result = run_once(host_engine(), graph, {shifts});
       CHECK(std::abs(result.get(shifts)(0, 0).dx + 0.4) < 0.1);
       CHECK(std::abs(result.get(shifts)(0, 0).dy - 0.3) < 0.1);

@@ -8,9 +8,9 @@ namespace marey::test {
 namespace {
 
 /// So that the next task's bodies are compared on the same picks.
-Value<Picks> frozen(Graph& graph, const Value<Picks>& picks) {
+Value<ops::Picks> frozen(Graph& graph, const Value<ops::Picks>& picks) {
   const Pending result = run_once(host_engine(), graph, {picks});
-  return graph.constant<Picks>("picks", picks.shape, result.get(picks));
+  return graph.constant<ops::Picks>("picks", picks.shape, result.get(picks));
 }
 
 /// Semi-global matching as the textbook has it, on truncated absolute differences of single pixels.
@@ -50,7 +50,7 @@ TEST_SUITE("depth") {
   TEST_CASE("aligning rows undoes a shift, a roll and a zoom, and no offset changes no pixel") {
     const auto aligned = [](const cv::Mat& image, RowOffset offset) {
       Graph graph;
-      const auto value = add_and_check(graph, AlignRows{}, constant_image(graph, image),
+      const auto value = add_and_check(graph, ops::AlignRows{}, constant_image(graph, image),
                                        graph.constant<Record<RowOffset>>("offset", {}, offset));
       const Pending result = run_once(host_engine(), graph, {value});
       return as_mat(result.get(value)).clone();
@@ -78,7 +78,7 @@ TEST_SUITE("depth") {
         cv::RNG(1).fill(noise, cv::RNG::UNIFORM, 0, 256);
         const Size small{guess.cols, guess.rows};
         const auto blocks = add_and_check(
-            graph, MatchBlocks{-40, 60}, constant_image(graph, noise),
+            graph, ops::MatchBlocks{-40, 60}, constant_image(graph, noise),
             constant_image(graph, shifted(noise, -21, 0)),
             graph.constant<Image<float>>("coarse", small, ImageView<const float>{guess.ptr<float>(), small}));
         const Pending result = run_once(host_engine(), graph, {blocks});
@@ -92,24 +92,24 @@ TEST_SUITE("depth") {
 
   TEST_CASE("stereo's two bodies agree, with every cost and aggregation, and in bands") {
     const auto search = [](int levels, int paths, int memory_mb = 1024) {
-      return VolumeSearch{levels, {paths, 24, 127}, memory_mb};
+      return ops::VolumeSearch{levels, {paths, 24, 127}, memory_mb};
     };
-    for (const auto& [size, op] :
-         std::vector<std::pair<Size, MatchStereo>>{{{33, 7}, {{census_cost, 1, 0, 2}, search(37, 8)}},
-                                                   {{10, 10}, {{ncc_cost, 2, -3, 2}, search(16, 4)}},
-                                                   {{1, 1}, {{sad_cost, 0, 0, 4}, search(1, 0)}},
-                                                   {{161, 119}, {{census_cost, 1, 0, 2}, search(129, 4, 2)}},
-                                                   {{161, 119}, {{ncc_cost, 7, 2, 4}, search(16, 0)}},
-                                                   {{16, 300}, {{sad_cost, 4, -5, 4}, search(16, 8)}},
-                                                   {{120, 5}, {{census_cost, 1, 0, 2}, search(1024, 4)}}}) {
+    for (const auto& [size, op] : std::vector<std::pair<Size, ops::MatchStereo>>{
+             {{33, 7}, {{census_cost, 1, 0, 2}, search(37, 8)}},
+             {{10, 10}, {{ncc_cost, 2, -3, 2}, search(16, 4)}},
+             {{1, 1}, {{sad_cost, 0, 0, 4}, search(1, 0)}},
+             {{161, 119}, {{census_cost, 1, 0, 2}, search(129, 4, 2)}},
+             {{161, 119}, {{ncc_cost, 7, 2, 4}, search(16, 0)}},
+             {{16, 300}, {{sad_cost, 4, -5, 4}, search(16, 8)}},
+             {{120, 5}, {{census_cost, 1, 0, 2}, search(1024, 4)}}}) {
       CAPTURE(op.search.levels);
       Graph graph;
       const auto left = constant_image(graph, texture(size));
       const auto picks =
           add_and_check(graph, op, left, constant_image(graph, shifted(texture(size), -3.3, 0)));
       const auto [disparity, confidence] =
-          add_and_check(graph, CheckDisparity{op.cost.first_disparity}, frozen(graph, picks));
-      add_and_check(graph, MedianDisparity{}, disparity, left);
+          add_and_check(graph, ops::CheckDisparity{op.cost.first_disparity}, frozen(graph, picks));
+      add_and_check(graph, ops::MedianDisparity{}, disparity, left);
     }
   }
 
@@ -119,7 +119,7 @@ TEST_SUITE("depth") {
     for (const int paths : {4, 8}) {
       const Smoothness smoothness{paths, 9, 127};
       Graph graph;
-      const auto picks = graph.add(MatchStereo{{sad_cost, 0, 0, 2}, {levels, smoothness}},
+      const auto picks = graph.add(ops::MatchStereo{{sad_cost, 0, 0, 2}, {levels, smoothness}},
                                    constant_image(graph, left), constant_image(graph, right));
       const Pending result = run_once(host_engine(), graph, {picks});
       const std::vector<int> totals = plain_totals(left, right, levels, smoothness);
@@ -136,7 +136,8 @@ TEST_SUITE("depth") {
 
   TEST_CASE("bands keep to their memory, and keep every row once") {
     for (const Size size : {Size{1920, 1080}, {16384, 16384}, {7, 3}}) {
-      for (const VolumeSearch search : {VolumeSearch{128, {4}, 1024}, {1024, {8}, 1024}, {40, {0}, 16}}) {
+      for (const ops::VolumeSearch search :
+           {ops::VolumeSearch{128, {4}, 1024}, {1024, {8}, 1024}, {40, {0}, 16}}) {
         int next = 0;
         for (const Band& band : search.bands(size)) {
           REQUIRE(band.first_kept == std::exchange(next, band.first_kept + band.kept_rows));
@@ -167,9 +168,9 @@ TEST_SUITE("depth") {
       Graph graph;
       const auto images = graph.constant<GreySet>("views", views.shape, GreySet::ConstView(views.view()));
       const Sweep sweep{0.25F, 0.35F / static_cast<float>(levels), count};
-      const auto picks = add_and_check(graph, SweepPlanes{sweep, radius, {levels, {4, 8, 127}, 1}}, images,
-                                       graph.constant<Array<Camera>>("cameras", count, cameras));
-      add_and_check(graph, DepthOfPicks{{sweep, 100, 40}}, frozen(graph, picks), images);
+      const auto picks = add_and_check(graph, ops::SweepPlanes{sweep, radius, {levels, {4, 8, 127}, 1}},
+                                       images, graph.constant<Array<Camera>>("cameras", count, cameras));
+      add_and_check(graph, ops::DepthOfPicks{{sweep, 100, 40}}, frozen(graph, picks), images);
     }
   }
 }

@@ -1,20 +1,17 @@
-// Image filters. Those that are templates take grey and `Bgr` pixels, and from `Resize` on also `float`
-// and `FloatBgr`. Unless one says otherwise, the image is mirrored about its outermost pixels.
+// Image filters. Unless one says otherwise, the image is mirrored about its outermost pixels.
 #pragma once
 
-#include "cl_kernels/records/filters.h"
-#include "engine/images.hpp"
 #include "marey/camera.h"
-#include "marey/pyramid.hpp"
+#include "marey/images.hpp"
+#include "marey/operation.hpp"
 
 namespace marey {
-
-using ColourImage = Image<Bgr>;
 
 /// In grey levels: how closely a filter's bodies agree where they round differently.
 template <class Pixel>
 inline constexpr double filter_tolerance = is_float_pixel<Pixel> ? 0.05 : 1;
 
+/// The luma of BT.601.
 struct ToGrey {
   static constexpr auto name = "grey";
   static constexpr auto agreement = Agreement::exact();
@@ -37,7 +34,7 @@ struct Threshold {
 };
 
 /// How many pixels have each grey level.
-template <class Pixel>
+template <BytePixel Pixel>
 struct CountLevels {
   static constexpr auto name = "histogram";
   static constexpr auto agreement = Agreement::exact();
@@ -47,8 +44,8 @@ struct CountLevels {
   static void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Array<int>> counts);
 };
 
-/// Flattens the histogram that it is given.
-template <class Pixel>
+/// Histogram equalisation, from the counts of `CountLevels`.
+template <BytePixel Pixel>
 struct Equalise {
   static constexpr auto name = "equalise";
   static constexpr auto agreement = Agreement::exact();
@@ -60,8 +57,8 @@ struct Equalise {
                         OnDevice<Image<Pixel>> equalised);
 };
 
-/// By areas along an axis that shrinks, and linear along one that grows.
-template <class Pixel>
+/// Averages over areas along an axis that shrinks, and is linear along one that grows.
+template <AnyPixel Pixel>
 struct Resize {
   static constexpr auto name = "resize";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
@@ -74,7 +71,7 @@ struct Resize {
 };
 
 /// What the same camera would see without its distortion, and black where it saw nothing.
-template <class Pixel>
+template <AnyPixel Pixel>
 struct Undistort {
   static constexpr auto name = "undistort";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
@@ -87,7 +84,7 @@ struct Undistort {
 };
 
 /// Takes each pixel from where a table says, and black from beyond the image.
-template <class Pixel>
+template <AnyPixel Pixel>
 struct Remap {
   static constexpr auto name = "remap";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
@@ -102,12 +99,29 @@ struct Remap {
 /// The table with which `Remap` does what `Undistort` does, row by row.
 std::vector<SourcePoint> undistortion_table(const Camera& camera);
 
-/// Separable, out to three sigmas.
-template <class Pixel>
+/// A perspective warp, as OpenCV's `warpPerspective`: bilinear, and black beyond the image. The homography
+/// maps the image's pixels to the output's.
+template <AnyPixel Pixel>
+struct Warp {
+  static constexpr auto name = "warp";
+  static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
+
+  Size size{};              ///< Of the output; empty for that of the image.
+  bool is_inverse = false;  ///< The homography maps the output's pixels to the image's instead.
+
+  [[nodiscard]] Plan<Image<Pixel>> plan(Size image, NoShape homography) const;
+  void on_host(HostContext& host, ImageView<const Pixel> image, const Homography& homography,
+               ImageView<Pixel> warped) const;
+  void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Record<Homography>> homography,
+                 OnDevice<Image<Pixel>> warped) const;
+};
+
+/// A Gaussian filter, out to three sigmas.
+template <AnyPixel Pixel>
 struct GaussianBlur {
   static constexpr auto name = "gaussian";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
-  static constexpr float max_sigma_px = float{max_blur_radius} / 3;
+  static constexpr float max_sigma_px = 32;
 
   float sigma_px = 1;
 
@@ -116,8 +130,9 @@ struct GaussianBlur {
   void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Image<Pixel>> blurred) const;
 };
 
-/// Over a disc of 1.5 sigmas. Two colours differ by the sum of their channels' differences.
-template <class Pixel>
+/// A bilateral filter over a disc of 1.5 sigmas. Two colours differ by the sum of their channels'
+/// differences.
+template <AnyPixel Pixel>
 struct Bilateral {
   static constexpr auto name = "bilateral";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
@@ -133,7 +148,7 @@ struct Bilateral {
 
 /// Perona and Malik's diffusion between eight neighbours, bytes being rounded after each step. The border
 /// repeats.
-template <class Pixel>
+template <AnyPixel Pixel>
 struct Diffuse {
   static constexpr auto name = "diffusion";
   static constexpr auto agreement = Agreement::statistical(filter_tolerance<Pixel>, 0.999);
@@ -147,6 +162,7 @@ struct Diffuse {
   void on_device(DeviceContext& device, OnDevice<Image<Pixel>> image, OnDevice<Image<Pixel>> diffused) const;
 };
 
+/// The 3x3 derivatives along x and y.
 struct Sobel {
   static constexpr auto name = "sobel";
   static constexpr auto agreement = Agreement::exact();
@@ -157,7 +173,7 @@ struct Sobel {
                         OnDevice<Image<Gradient>> gradients);
 };
 
-/// A gradient's length, or the size of one of its parts, up to 255.
+/// A gradient's length, or the absolute value of its x or y, up to 255.
 struct ShowGradient {
   static constexpr auto name = "gradient";
   static constexpr auto agreement = Agreement::bounded(1);

@@ -2,7 +2,7 @@
 // but neither rounded nor bounded. The templates of filters.hpp take those too.
 #pragma once
 
-#include "engine/ops/filters.hpp"
+#include "marey/filters.hpp"
 
 namespace marey {
 
@@ -16,7 +16,7 @@ struct FloatsToGrey {
 };
 
 /// Each pixel's nearest grey level.
-template <class Pixel>
+template <FloatPixel Pixel>
 struct RoundToLevels {
   static constexpr auto name = "levels";
   static constexpr auto agreement = Agreement::bounded(1);
@@ -27,7 +27,7 @@ struct RoundToLevels {
 };
 
 /// Flattens the histogram of the image's grey levels over 0 to 255.
-template <class Pixel>
+template <FloatPixel Pixel>
 struct EqualiseFloats {
   static constexpr auto name = "equalise";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<Pixel>);
@@ -39,7 +39,7 @@ struct EqualiseFloats {
                         OnDevice<Image<Pixel>> equalised);
 };
 
-/// The length of Sobel's gradient, or the size of one of its parts.
+/// The length of Sobel's gradient, or the absolute value of its x or y.
 struct SobelFloats {
   static constexpr auto name = "sobel";
   static constexpr auto agreement = Agreement::bounded(filter_tolerance<float>);

@@ -1,0 +1,27 @@
+// Background subtraction: what does not belong to a fixed camera's scene.
+#pragma once
+
+#include "marey/motion.hpp"
+
+namespace marey {
+
+enum class Shadows { ignore, keep };
+
+struct BackgroundOptions {
+  static constexpr int max_history = 10000;
+
+  int history_frames = 500;  ///< What stays put becomes background after about a fifth of this.
+  Shadows shadows = Shadows::ignore;
+  CleanUpOptions clean_up{
+      .close_cells = 3, .open_cells = 1, .min_area_cells = 30, .needs_strong_evidence = false};
+};
+
+struct BackgroundValues : ObjectValues {
+  Value<GreyImage> evidence;  ///< Before the clean-up: a soft silhouette.
+};
+
+/// Learns the background from the frames, and follows the objects in front of it.
+BackgroundValues add_background(Graph& graph, const Value<ColourImage>& frame,
+                                const BackgroundOptions& options = {});
+
+}  // namespace marey
