@@ -1,4 +1,4 @@
-// A body as data: one tracker reads any description made of these.
+// The body model and the tracker's state, as plain structs. The tracker takes any body made of these.
 #pragma once
 
 #include "cl_kernels/records/portable.h"
@@ -11,7 +11,7 @@ enum { arm_parts = 3, trunk_parts = 4 };
 
 enum { max_joints = 16, max_parts = 24, max_contacts = 12 };
 
-/// The first six degrees of freedom are the root's, and the first measure is the stature.
+/// The first six degrees of freedom are the root's, and the first shape value is the body's height.
 enum { root_position = 0, root_turn = 3, root_dofs = 6, stature_value = pose_slots };
 
 enum Limb { limb_trunk, limb_head, limb_left_arm, limb_right_arm, limb_left_leg, limb_right_leg, limb_count };
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
   float least, most;
   float neutral;
-  float spread;     ///< How far it is searched around its prediction.
+  float spread;     ///< The scale of the search around its predicted value.
   float inertia;    ///< The share of its last step that is predicted to repeat.
   float stiffness;  ///< The cost of each squared radian away from neutral.
   int limb;
@@ -47,8 +47,8 @@ typedef struct {
   float rest[4];  ///< w, x, y, z.
 } Joint;
 
-/// A sphere that moves with a joint. A part is the convex hull of two, or a cuboid from one's centre to the
-/// other's. After all parts' own balls, each cuboid has two more: on two sides of its first end.
+/// A sphere that moves with a joint. A part is the convex hull of two balls, or a cuboid between their
+/// centres. Each cuboid has two more balls, on two sides of its first end, stored after all the others.
 typedef struct {
   int joint;
   Term centre[3];
@@ -61,25 +61,25 @@ typedef struct {
   Dof dofs[pose_slots];
   Joint joints[max_joints];
   Ball balls[2 * max_parts];
-  int part_groups[max_parts];     ///< 1 to 4 for the far halves of the arms and legs, and 0 for the rest.
+  int part_groups[max_parts];     ///< 1 to 4 for the forearms and shanks, and 0 for the rest.
   int contacts[max_contacts][2];  ///< Pairs of parts that must not pass through each other.
-  int arms[2][arm_parts];         ///< With `trunk`, the parts of a body whose arms' edges are looked for.
+  int arms[2][arm_parts];         ///< `arms` and `trunk` list the parts that the arm-edge cue uses.
   int trunk[trunk_parts];
 } BodyModel;
 
-/// The cue images show each view through an upright, undistorted camera aimed at the subject.
+/// Each view is resampled into a virtual "aimed" camera: upright, undistorted, and pointed at the subject.
 enum { aimed_side = 320 };
 
 typedef struct {
-  float rows[3][4];  ///< That camera from world.
+  float rows[3][4];  ///< The aimed camera's pose: camera from world.
   float focal;
 } Aim;
 
-/// In an aimed image, what the real camera does not see.
+/// The value of an aimed pixel that the real camera does not see.
 enum { unseen_pixel = 255 };
 
-/// Body outside the silhouette costs less than silhouette outside the body. At equal weights a forearm
-/// would gain nothing from a match of under a half, and would rather hide in the trunk.
+/// The cost of body outside the silhouette, in tenths of that of uncovered silhouette. With equal weights, a
+/// forearm that matched by less than half would score better hidden inside the trunk.
 enum { spill_tenths = 6 };
 
 /// Edge distances are cut off here, in aimed pixels.
@@ -111,19 +111,18 @@ typedef struct {
 typedef struct {
   float inertia;
   float own_pull, leader_pull;
-  int remembers;  ///< Not in a frame's first move.
+  int remembers;  ///< 0 in a frame's first move, when the swarm has no memory yet.
   uint salt;
 } SwarmStep;
 
-/// What is known against a pose before any image is looked at.
+/// The weights of the pose prior's penalties.
 typedef struct {
   float per_contact;  ///< For each squared metre by which two parts sink into each other.
   float per_jump;     ///< For each squared spread away from the prediction.
   float per_strain;   ///< Times each degree of freedom's stiffness.
 } PosePrior;
 
-/// A part's balls as a real camera shows them; only a cuboid has the last two. It has no radius when it
-/// is out of view.
+/// A part's balls projected into a real camera; only a cuboid has the last two. Out of view, its radii are 0.
 typedef struct {
   float x[4], y[4], radius[2];
 } DrawnPart;
@@ -140,7 +139,7 @@ typedef struct {
 
 typedef struct {
   int foreground, body;
-  int seen;  ///< Of the body's, those within the real view.
+  int seen;  ///< The body's pixels that lie within the real view.
   int both;
   LimbCounts limbs[judged_limbs];
 } FitCounts;

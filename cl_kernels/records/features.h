@@ -6,7 +6,7 @@
 RECORDS_BEGIN
 
 enum {
-  octave_layers = 3,                  ///< In which keypoints are sought.
+  octave_layers = 3,                  ///< The layers that are searched for keypoints.
   octave_levels = octave_layers + 3,  ///< Blurred images.
   min_octave_side = 12,
   max_level_blur = 11,
@@ -19,8 +19,8 @@ typedef struct {
   int index;
   int width, height;
   int pitch;   ///< Floats from one row to the next.
-  int offset;  ///< Of its first level. The others follow without a gap.
-  float step;  ///< Pixels of the image for each of its own.
+  int offset;  ///< The offset of its first level. The others follow without a gap.
+  float step;  ///< The size of its pixels, in pixels of the image.
   float origin_x, origin_y;
 } Octave;
 
@@ -30,8 +30,8 @@ typedef struct {
 } Blur;
 
 typedef struct {
-  float contrast;    ///< The least strength.
-  float edge_ratio;  ///< The most that one curvature may be of the other.
+  float contrast;    ///< The minimum strength of a keypoint.
+  float edge_ratio;  ///< The maximum ratio of the two principal curvatures.
 } KeypointRule;
 
 typedef struct {
@@ -39,10 +39,10 @@ typedef struct {
   float angles[max_orientations];
 } Orientations;
 
-/// How far a tile of the first image lies from where a map puts it, in that image's pixels.
+/// A tile's residual shift after the homography, in pixels of the first image.
 typedef struct {
   float dx, dy;
-  float xx, xy, yy;  ///< The inverse of its covariance, up to a factor; 0 for a tile that tells nothing.
+  float xx, xy, yy;  ///< The inverse covariance, up to a factor; 0 for an unusable tile.
 } TileShift;
 
 RECORDS_END

@@ -1,4 +1,4 @@
-// What the image filters hand to their bodies.
+// The image filters' records, shared by host and device.
 #pragma once
 
 #include "cl_kernels/records/portable.h"
@@ -8,7 +8,7 @@ RECORDS_BEGIN
 
 enum { max_blur_radius = 96 };
 
-/// A weight is `middle` times 2 to the power of `per_distance2` times its squared distance.
+/// A Gaussian: a tap's weight is `middle` * 2^(`per_distance2` * its squared distance).
 typedef struct {
   float middle, per_distance2;
 } BlurCurve;
@@ -19,8 +19,8 @@ typedef struct {
   int radius;
   int max_distance2;
   float per_distance2, per_difference2;
-  float rate;   ///< The share of the weighted differences that a pixel takes; with 0, it takes their mean.
-  int mirrors;  ///< Otherwise the border repeats.
+  float rate;   ///< The diffusion rate. With 0, a pixel becomes the weighted mean (a bilateral filter).
+  int mirrors;  ///< Whether the border is reflected. Otherwise it is replicated.
 } NeighbourRule;
 
 RECORDS_END

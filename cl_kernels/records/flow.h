@@ -1,4 +1,4 @@
-// What the dense-flow operations hand to each other and to their bodies.
+// The dense-flow operations' records, shared by host and device.
 #pragma once
 
 #include "cl_kernels/records/portable.h"
@@ -6,7 +6,7 @@
 
 RECORDS_BEGIN
 
-/// Patches lie half over each other, so four of them cover each cell of `patch_step` pixels.
+/// Patches overlap by half, so four of them cover each cell of `patch_step` pixels.
 enum { patch_side = 8, patch_step = 4 };
 
 typedef struct {
@@ -16,17 +16,17 @@ typedef struct {
 } PatchFlow;
 
 typedef struct {
-  int candidates;  ///< Starts that are compared.
+  int candidates;  ///< The number of starting flows that are compared.
   int iterations;
 } PatchSearch;
 
-/// What a refinement lowers: the weighted changes of brightness, of its gradient and of the flow.
+/// The weights of the variational energy: brightness constancy, gradient constancy and smoothness.
 typedef struct {
   float brightness, gradient, smoothness;
-  int robust;  ///< Absolute values, with the images' terms in pixels. Otherwise plain squares.
+  int robust;  ///< L1 penalties, with data terms normalised to pixels. Otherwise L2.
 } FlowEnergy;
 
-/// Red or black halves of a Gauss-Seidel sweep after each warp.
+/// The number of red or black half sweeps of Gauss-Seidel after each warp.
 enum { half_sweeps = 8 };
 
 enum { max_window_radius = 15 };

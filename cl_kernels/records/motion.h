@@ -1,4 +1,4 @@
-// What the motion operations hand to each other.
+// The motion operations' results, shared by host and device.
 #pragma once
 
 #include "cl_kernels/records/portable.h"

@@ -1,4 +1,4 @@
-// What the motion operations hand to their bodies.
+// The motion operations' settings and intermediate records, shared by host and device.
 #pragma once
 
 #include "cl_kernels/records/motion.h"
@@ -7,10 +7,10 @@ RECORDS_BEGIN
 
 enum { corner_bins = 4096 };
 
-/// What the kernels that select corners count between them.
+/// The counters that the corner-selection kernels share.
 typedef struct {
   uint best_score;
-  uint queued[3];  ///< Peaks that wait for each round.
+  uint queued[3];  ///< The number of undecided peaks before each round.
   uint accepted;
   uint ranked;
   uint bins[corner_bins + 1];  ///< Accepted peaks by score: first their counts, then where each bin begins.
@@ -26,15 +26,15 @@ typedef struct {
 typedef struct {
   int levels;
   int iterations;
-  float least_texture;      ///< Of the gradient's weaker direction, in squared grey levels per pixel.
+  float least_texture;      ///< The minimum eigenvalue, in squared grey levels per pixel.
   float least_correlation;  ///< Between a patch and its match.
-  float most_return_px;     ///< Of the forward-backward check; 0 switches it off.
+  float most_return_px;     ///< The forward-backward check's tolerance; 0 switches it off.
 } LkSettings;
 
 typedef struct {
   float centre_x, centre_y, per_pixel;
   float tolerance2;  ///< The inlier distance, scaled and squared.
-  int projective;    ///< Otherwise a shift: the dominant vector.
+  int projective;    ///< Fit a homography. Otherwise a translation for tracks, or an affine map for matches.
   uint seed;
 } CameraFit;
 
@@ -49,7 +49,7 @@ typedef struct {
   int min_area;
 } RegionRules;
 
-/// What is gathered at a region's root, in pixels of the frame but for the two counts of cells.
+/// A region's totals, kept at its root. All are in pixels of the frame, except the two counts of cells.
 typedef struct {
   int left, top, right, bottom;
   int area;

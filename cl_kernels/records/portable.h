@@ -1,4 +1,4 @@
-// What lets a header of plain structs compile as OpenCL C and as C++, with one layout.
+// Lets a header of plain structs compile as OpenCL C and as C++, with the same layout.
 #pragma once
 
 #ifdef __OPENCL_C_VERSION__

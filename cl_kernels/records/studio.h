@@ -1,4 +1,4 @@
-// What turns several cameras' footage into silhouettes, and those into a volume.
+// The records for silhouettes from several cameras, and for the occupancy grid made from them.
 #pragma once
 
 #include "cl_kernels/records/portable.h"
@@ -6,7 +6,7 @@
 
 RECORDS_BEGIN
 
-/// Where one image lies in a set, in pixels. `end` includes the slack after it.
+/// Where one view lies in a buffer of all views, in pixels. `end` includes the padding after it.
 typedef struct {
   int offset, end;
   int width, height;
@@ -31,7 +31,7 @@ enum { brick_side = 8, brick_depth = 4 };
 typedef struct {
   int bayesian;          ///< Otherwise the plain visual hull.
   int bad_views;         ///< How many may wrongly call a voxel empty, as long as three others see it.
-  int outside_is_empty;  ///< Otherwise a view says nothing of what lies outside it.
+  int outside_is_empty;  ///< Otherwise a view is ignored for voxels outside its image.
 } FusionRule;
 
 RECORDS_END

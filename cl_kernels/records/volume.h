@@ -8,11 +8,12 @@ RECORDS_BEGIN
 enum {
   max_level_cost = 128,
   max_penalty = 127,  ///< So that a path's cost fits a byte, and so do two paths' penalties.
-  absent_cost = 255,  ///< Of the levels that only pad a pixel's run.
+  absent_cost = 255,  ///< The cost of the padding levels after a pixel's real ones.
   no_rival = 4095
 };
 
-/// The rows of an image whose costs are held at one time. Those outside the kept ones only lead paths in.
+/// The rows of an image whose costs are in memory at one time. Only the kept rows give results; the others
+/// let paths settle before they reach those.
 typedef struct {
   int width, height;  ///< Of the image.
   int top, rows;
@@ -22,17 +23,17 @@ typedef struct {
 
 typedef struct {
   int paths;  ///< 0, 4 or 8.
-  int step;   ///< The penalty for a change of one level.
-  int jump;   ///< For a larger one, where the image has no edge.
+  int step;   ///< P1: the penalty for a change of one level.
+  int jump;   ///< P2: the penalty for a larger change, where the image has no edge.
 } Smoothness;
 
-/// The level with the least total: its costs along all paths.
+/// A pixel's best level: the one with the lowest total, which is its cost summed over all paths.
 typedef struct {
   short level;
   short total;
   short below, above;  ///< The totals of its neighbours; `no_rival` at the ends.
-  short rival;         ///< The least total of all other levels.
-  short cost;          ///< The pixel's own, at this level.
+  short rival;         ///< The lowest total of all levels that are not next to it.
+  short cost;          ///< The pixel's own matching cost at this level.
 } Pick;
 
 enum { census_cost, sad_cost, ncc_cost };
@@ -44,17 +45,17 @@ typedef struct {
   int gain;  ///< The mean of a window's terms is multiplied by this.
 } StereoCost;
 
-/// How the right image of a pair lies off the left one's rows. At (u, v) from the image's centre, it shows a
-/// point `shift + roll * u + zoom * v` rows too low.
+/// The rectification error of a stereo pair. At (u, v) from the image's centre, the right image shows a point
+/// `shift + roll * u + zoom * v` rows too low.
 typedef struct {
   float shift;
   float roll;  ///< Radians.
-  float zoom;  ///< The scale, less 1.
+  float zoom;  ///< The scale minus 1.
 } RowOffset;
 
 enum {
   block_side = 8,
-  max_block_distance = 28,  ///< Of a block from the same one in another image, in bits out of 128.
+  max_block_distance = 28,  ///< The largest Hamming distance, of 128 bits, at which blocks match.
   no_block_distance = 129,
   min_block_gradient = 3  ///< Below this mean step over two columns, a block is flat.
 };
@@ -74,7 +75,7 @@ typedef struct {
 typedef struct {
   float first;  ///< The inverse depth of level 0, the farthest.
   float step;
-  int views;  ///< With the first.
+  int views;  ///< Including the first camera's.
 } Sweep;
 
 typedef struct {
