@@ -1,5 +1,5 @@
 // The trackers from files to joints, on the generated walker.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/joints_reader.hpp"
 #include "io/number_table.hpp"
@@ -16,7 +16,7 @@ double mean_of_column(const Path& file, const std::string& name) {
 }
 
 body::JointError track_clip(const std::string& name, const std::string& inputs,
-                            const char* truth = "truth.csv") {
+                            const std::vector<body::JointsRow>& truth) {
   const Folder folder;
   const Path clip = data("body") / name;
   const Outcome outcome = shell(
@@ -24,7 +24,21 @@ body::JointError track_clip(const std::string& name, const std::string& inputs,
                           clip.string(), inputs));
   INFO(outcome.output);
   REQUIRE(outcome.status == 0);
-  return body::joint_error(io::read_joints(folder / "out.csv"), io::read_joints(clip / truth));
+  return body::joint_error(io::read_joints(folder / "out.csv"), truth);
+}
+
+/// The mean distance of the limbs' joints from the camera's rays through the true ones. It leaves out depth.
+float mm_across_rays(const WalkerScene& scene, const Camera& camera) {
+  const auto rows = scene.rows();
+  const auto truth = scene.rows("truth.csv");
+  float sum = 0;
+  for (const body::JointsRow& row : rows) {
+    for (int joint = body::left_arm; joint < std::ssize(joint_names); ++joint) {
+      const Vec3 ray = normalised(truth.at(row.frame).joints->at(joint) - position_of(camera));
+      sum += length(cross(row.joints.value().at(joint) - position_of(camera), ray));
+    }
+  }
+  return 1000 * sum / static_cast<float>(12 * rows.size());
 }
 
 }  // namespace
@@ -102,33 +116,42 @@ TEST_SUITE("body") {
     CHECK_SAYS(scene.track(swarm + "--height 1.75", one).output, "depth is weak");
     CHECK(mean_of_column(scene / "out.csv", "confidence") > 0.8);
 
-    // Depth drifts by an amount that even rounding changes. A body turned about would be 400 mm off.
+    // One view hardly constrains depth. Seeds 0 to 31 are 58 to 208 mm off, but only 18 to 35 mm across the
+    // camera's rays. A body that faced backwards would be 446 mm off.
     CHECK(scene.error_of_run(swarm + "--first-pose truth.csv --frames 5:15", one).limbs_mm < 225);
+    CHECK(mm_across_rays(scene, WalkerScene::stage().rig().cameras[1]) < 40);
     CHECK(mean_of_column(scene / "out.csv", "confidence") > 0.8);
   }
 }
 
 // These bounds guard against breaking the tracker. The targets, as means over seeds, are in marey-bench.
 TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
+  // The start is a random search, so the bound is on how many of 20 runs fail. Of seeds 0 to 5, each pair
+  // has one failure: the end of `kick` from colour, at 25 to 36 mm. The other 57 runs are within 24.5 mm.
   TEST_CASE("recorded motion is tracked from colour video and from masks, upside down too") {
+    constexpr int length = 80;
+    std::vector<std::string> failures;
     for (const char* name : {"walk", "run", "kick", "punch", "cartwheel"}) {
+      const auto truth = io::read_joints(data("body") / name / "truth.csv");
       for (const char* inputs : {"--views cam*.mp4 --backgrounds background*", "--silhouettes mask*"}) {
-        INFO(std::string(name), " with ", std::string(inputs));
-        const auto tracks = [&](int seed) {
-          const body::JointError error = track_clip(name, fmt::format("{} --seed {}", inputs, seed));
-          const bool holds = error.limbs_mm <= 25 && error.lost_share <= 0.03;
-          WARN_MESSAGE(holds, "seed ", seed, ": ", error.limbs_mm, " mm, lost share ", error.lost_share);
-          return holds;
-        };
-        // A few seeds in a hundred start on a wrong limb, and rounding decides which.
-        CHECK((tracks(0) || (tracks(1) && tracks(2))));
+        for (const int seed : {0, 1}) {
+          const std::ptrdiff_t first = seed % 2 == 0 ? 0 : std::ssize(truth) - length;
+          const std::string options =
+              fmt::format("{} --seed {} --frames {}:{}", inputs, seed, first, first + length);
+          const body::JointError error =
+              track_clip(name, options, {truth.begin() + first, truth.begin() + first + length});
+          if (error.limbs_mm <= 25 && error.lost_share <= 0.03) continue;
+          failures.push_back(fmt::format("{} {}: {}", name, options, error.describe()));
+        }
       }
     }
+    INFO(fmt::format("{}", fmt::join(failures, "\n")));
+    CHECK(failures.size() <= 2);
   }
 
   TEST_CASE("real video with shadows and a bystander is tracked") {
-    const body::JointError error =
-        track_clip("balance", "--views cam*.mp4 --backgrounds background*", "reference.csv");
+    const body::JointError error = track_clip("balance", "--views cam*.mp4 --backgrounds background*",
+                                              io::read_joints(data("body/balance/reference.csv")));
     CHECK(error.limbs_mm <= 40);  // Only with its third camera's lag found.
     CHECK(error.lost_share <= 0.05);
   }
