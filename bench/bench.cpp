@@ -58,9 +58,9 @@ std::size_t back_and_forth(std::int64_t step, std::size_t count) {
   return place < count ? place : 2 * count - 2 - place;
 }
 
-Timing time_pipeline(const Pipeline& pipeline, const SubmitStep& submit, double seconds) {
+Timing time_pipeline(const Pipeline& pipeline, const tools::SubmitStep& submit, double seconds) {
   constexpr int warm_up = 8;
-  measure_pace(pipeline, submit, 0, warm_up);
+  tools::measure_pace(pipeline, submit, 0, warm_up);
 
   std::vector<double> latencies_us;
   std::int64_t step = warm_up;
@@ -73,7 +73,7 @@ Timing time_pipeline(const Pipeline& pipeline, const SubmitStep& submit, double 
   std::ranges::sort(latencies_us);
   const double latency_us = latencies_us[latencies_us.size() / 2];
 
-  return {measure_pace(pipeline, submit, step, 16, seconds).frame_ms, latency_us / 1e3};
+  return {tools::measure_pace(pipeline, submit, step, 16, seconds).frame_ms, latency_us / 1e3};
 }
 
 double time_calls_ms(const std::function<void(std::int64_t step)>& call, double seconds) {

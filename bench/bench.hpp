@@ -53,7 +53,7 @@ struct Timing {
   double latency_ms;  ///< The median from submitting a frame to having its result, one frame at a time.
 };
 
-Timing time_pipeline(const Pipeline& pipeline, const SubmitStep& submit, double seconds);
+Timing time_pipeline(const Pipeline& pipeline, const tools::SubmitStep& submit, double seconds);
 
 /// The mean time of a call, after a few to warm up.
 double time_calls_ms(const std::function<void(std::int64_t step)>& call, double seconds);

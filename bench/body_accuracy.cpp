@@ -9,7 +9,7 @@ namespace marey::bench {
 namespace {
 
 struct Trial {
-  FootageFiles files;
+  jobs::FootageFiles files;
   BodyKind kind = BodyKind::capsules;
   std::optional<body::TrackerOptions> tracker{};
   body::StartOptions start{};
@@ -24,9 +24,9 @@ struct Result {
 
 class Recorder final : public capture::CaptureListener {
  public:
-  Recorder(JobRun& run, const Trial& trial, const body::Body& body, const io::Footage& footage)
+  Recorder(jobs::Run& run, const Trial& trial, const body::Body& body, const io::Footage& footage)
       : run_(run), body_(body), footage_(footage) {
-    if (trial.draws) masks_ = run.open(trial.files.silhouettes);
+    if (trial.draws) masks_ = run.inputs.open(trial.files.silhouettes);
   }
 
   void between_frames() override {}
@@ -57,7 +57,7 @@ class Recorder final : public capture::CaptureListener {
   Result result;
 
  private:
-  JobRun& run_;
+  jobs::Run& run_;
   const body::Body& body_;
   const io::Footage& footage_;
   io::Sources masks_;
@@ -75,11 +75,11 @@ class Scorer {
 
   [[nodiscard]] Result track(const Trial& trial, int seed = 0) const {
     Result result;
-    as_job(runner_, [&](JobRun& run) {
+    as_job(runner_, [&](jobs::Run& run) {
       capture::CaptureOptions options{trial.tracker.value_or(default_tracker(run.engine())), trial.start};
       options.start.seed = seed;
       io::Footage footage =
-          open_footage(run, trial.files, {.greys = options.tracker.cost == BodyCost::paper});
+          jobs::open_footage(run, trial.files, {.greys = options.tracker.cost == BodyCost::paper});
       const body::Body body = body::make_body(trial.kind);
       Recorder recorder(run, trial, body, footage);
       capture::Capture capture(run.engine(), footage, {}, body, options, recorder);

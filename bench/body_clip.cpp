@@ -1,4 +1,5 @@
 #include "bench/body_clip.hpp"
+#include "io/video_output.hpp"
 
 #include <fmt/core.h>
 
@@ -19,35 +20,24 @@ std::vector<std::string> entries_like(const Path& folder, const char* pattern) {
   return entries;
 }
 
-class AdHocJob final : public Job {
- public:
-  explicit AdHocJob(const std::function<void(JobRun&)>& work) : work_(work) {}
-  [[nodiscard]] About about() const override { return {"bench"}; }
-  Parameters parameters() override { return {}; }
-  void run(JobRun& run) override { work_(run); }
-
- private:
-  const std::function<void(JobRun&)>& work_;
-};
-
 }  // namespace
 
-FootageFiles colour_files(const Path& folder) {
+jobs::FootageFiles colour_files(const Path& folder) {
   return {{folder / "calibration.toml"},
           entries_like(folder, R"(cam\d+\.mp4)"),
           entries_like(folder, "background.*")};
 }
 
-FootageFiles silhouette_files(const Path& folder) {
+jobs::FootageFiles silhouette_files(const Path& folder) {
   return {.rig = {folder / "calibration.toml"},
           .views = colour_files(folder).views,
           .silhouettes = entries_like(folder, R"((cam|FG)\d|mask.*)")};
 }
 
-void as_job(const EngineOptions& runner, const std::function<void(JobRun&)>& work) {
-  AdHocJob job(work);
-  JobListener silent;
-  JobRun::execute(job, {.devices = runner.devices, .threads = runner.threads}, silent);
+void as_job(const EngineOptions& runner, const std::function<void(jobs::Run&)>& work) {
+  jobs::JobListener silent;
+  jobs::Run run({.devices = runner.devices, .threads = runner.threads}, silent);
+  work(run);
 }
 
 body::TrackerOptions default_tracker(const Engine& engine) {

@@ -2,19 +2,19 @@
 #pragma once
 
 #include "bench/bench.hpp"
+#include "jobs/builtin/footage_files.hpp"
 #include "jobs/capture/capture.hpp"
-#include "jobs/footage_files.hpp"
 
 namespace marey::bench {
 
 /// The views cam01.mp4... with background01..., if there are any.
-FootageFiles colour_files(const Path& folder);
+jobs::FootageFiles colour_files(const Path& folder);
 
 /// The folders cam1... or FG1..., or the videos mask01.mkv...; and any views.
-FootageFiles silhouette_files(const Path& folder);
+jobs::FootageFiles silhouette_files(const Path& folder);
 
 /// Calls `work` as a job, on the device that the options choose.
-void as_job(const EngineOptions& runner, const std::function<void(JobRun&)>& work);
+void as_job(const EngineOptions& runner, const std::function<void(jobs::Run&)>& work);
 
 /// What `marey body` takes on this engine.
 body::TrackerOptions default_tracker(const Engine& engine);
@@ -30,11 +30,11 @@ class EditedClip {
   EditedClip(const EditedClip&) = delete;
   EditedClip& operator=(const EditedClip&) = delete;
 
-  [[nodiscard]] const FootageFiles& files() const { return files_; }
+  [[nodiscard]] const jobs::FootageFiles& files() const { return files_; }
 
  private:
   Path folder_;
-  FootageFiles files_;
+  jobs::FootageFiles files_;
 };
 
 }  // namespace marey::bench

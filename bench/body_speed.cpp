@@ -2,7 +2,7 @@
 
 #include "bench/body_clip.hpp"
 #include "bench/placement.hpp"
-#include "jobs/body_job.hpp"
+#include "jobs/request.hpp"
 
 namespace marey::bench {
 namespace {
@@ -10,11 +10,11 @@ namespace {
 /// Footage whose subject has been found, ready for timing trackers on.
 class StartedClip {
  public:
-  StartedClip(Bench& bench, JobRun& run, const FootageFiles& files, BodyKind kind,
+  StartedClip(Bench& bench, jobs::Run& run, const jobs::FootageFiles& files, BodyKind kind,
               body::StartOptions options = {}, bool greys = false)
       : bench_(bench),
         engine_(run.engine()),
-        footage_(open_footage(run, files, {.greys = greys})),
+        footage_(jobs::open_footage(run, files, {.greys = greys})),
         body_(body::make_body(kind)) {
     capture::LookAhead look_ahead(engine_, footage_, [] {});
     body::Initialiser initialiser(engine_, look_ahead.packer(), footage_.whole_rig(), body_,
@@ -78,7 +78,7 @@ class StartedClip {
   BodyState state_{};
 };
 
-void time_trackers(Bench& bench, JobRun& run) {
+void time_trackers(Bench& bench, jobs::Run& run) {
   const Path clips = bench.data / "body";
   const StartedClip cones(bench, run, silhouette_files(clips / "punch"), BodyKind::cones, {}, true);
   const body::TrackerOptions paper{BodyCost::paper, BodySearch::annealed, 200, 10};
@@ -92,9 +92,9 @@ void time_trackers(Bench& bench, JobRun& run) {
   capsules.time("default tracker, punch", usual, "<= 2");
   capsules.time_overlap("default tracker", usual);
 
-  const FootageFiles one_view{.rig = {clips / "walk/calibration.toml"},
-                              .silhouettes = {clips / "walk/mask01.mkv"},
-                              .cameras = {"cam_01"}};
+  const jobs::FootageFiles one_view{.rig = {clips / "walk/calibration.toml"},
+                                    .silhouettes = {clips / "walk/mask01.mkv"},
+                                    .cameras = {"cam_01"}};
   const StartedClip cuboids(bench, run, one_view, BodyKind::cuboids, {.height_m = 1.75F});
   cuboids.time("paper's PSO 500x5, one view of walk", {BodyCost::spans, BodySearch::synchronous, 500, 5},
                "<= 0.6");
@@ -106,23 +106,33 @@ void time_trackers(Bench& bench, JobRun& run) {
 }
 
 /// Runs the whole job, and calls `see` with each row's number.
-void run_job(const EngineOptions& runner, const FootageFiles& files,
+void run_job(const EngineOptions& runner, const jobs::FootageFiles& files,
              const std::function<void(std::int64_t)>& see) {
-  as_job(runner, [&](JobRun& run) {
-    BodySettings settings;
-    track_body(run, {files, {"/dev/null"}}, settings, [&](const body::JointsRow& row) { see(row.frame); });
-  });
+  struct Listener final : jobs::JobListener {
+    std::function<void(std::int64_t)> see;
+    void progress(std::int64_t done, std::optional<std::int64_t> /*total*/) override { see(done - 1); }
+  } listener;
+  listener.see = see;
+  jobs::JobRequest{"body",
+                   {{"rig", files.rig},
+                    {"views", files.views},
+                    {"backgrounds", files.backgrounds},
+                    {"silhouettes", files.silhouettes},
+                    {"out", {"/dev/null"}},
+                    {"device", runner.devices},
+                    {"threads", {std::to_string(runner.threads)}}}}
+      .run(listener);
 }
 
 }  // namespace
 
 void body_speed(Bench& bench) {
   for (const EngineOptions& runner : bench.runners())
-    as_job(runner, [&](JobRun& run) { time_trackers(bench, run); });
+    as_job(runner, [&](jobs::Run& run) { time_trackers(bench, run); });
 }
 
 void auto_placement_of_body(Bench& bench) {
-  as_job(bench.engine_options(), [&](JobRun& run) {
+  as_job(bench.engine_options(), [&](jobs::Run& run) {
     const StartedClip clip(bench, run, silhouette_files(bench.data / "body/punch"), BodyKind::capsules);
     for (const int particles : {50, 200, 1000, 4000})
       clip.time_placements(fmt::format("body, {} particles", particles), {.particles = particles});
@@ -153,9 +163,9 @@ void body_job_speed(Bench& bench) {
     if (frame == frames - 1) early_mb = resident_mb(), early_us = trace_clock_us();
     if (frame == 10 * frames - 1) late_us = trace_clock_us(), late_mb = resident_mb();
   });
-  as_job(runner, [&](JobRun& run) {
+  as_job(runner, [&](jobs::Run& run) {
     const Engine& engine = run.engine();
-    const double decoding_ms = time_feed_ms(*open_footage(run, longer.files()).feed(engine, {}));
+    const double decoding_ms = time_feed_ms(*jobs::open_footage(run, longer.files()).feed(engine, {}));
     const double engine_ms =
         StartedClip(bench, run, longer.files(), BodyKind::capsules).frame_ms(engine, default_tracker(engine));
     bench.add(whole_job_row("walk ten times over", engine,
@@ -167,7 +177,7 @@ void body_job_speed(Bench& bench) {
 }
 
 void body_on_cores(Bench& bench) {
-  as_job({.devices = {"none"}}, [&](JobRun& run) {
+  as_job({.devices = {"none"}}, [&](jobs::Run& run) {
     const StartedClip clip(bench, run, silhouette_files(bench.data / "body/punch"), BodyKind::capsules);
     bench.add(cores_row("body 2000x10, punch", [&](int threads) {
       return clip.frame_ms(Engine({.devices = {"none"}, .threads = threads}), {});

@@ -133,7 +133,7 @@ void depth_accuracy(Bench& bench) {
 
   const io::TemporaryFolder folder;
   const Path boards = bench.data / "multiview/chessboard";
-  std::istringstream said(test::run_job(make_calibrate_job,
+  std::istringstream said(test::run_job("calibrate",
                                         {{"views", {boards / "left*.jpg", boards / "right*.jpg"}},
                                          {"board", {"9x6"}},
                                          {"square", {"0.025"}},

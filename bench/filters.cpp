@@ -4,7 +4,7 @@
 #include "bench/resident.hpp"
 #include "engine/geometry/rig.hpp"
 #include "engine/opencv_views.hpp"
-#include "jobs/filter_chain.hpp"
+#include "jobs/builtin/filter_chain.hpp"
 
 namespace marey::bench {
 namespace {
@@ -69,18 +69,18 @@ void filters(Bench& bench) {
       const Engine engine(runner);
       Graph graph;
       // What a frame shows does not change a filter's time, so one that stays on the device will do.
-      const auto add_frame = [&]<class Pixel>(ImageView<Pixel> first) -> AnyImage {
+      const auto add_frame = [&]<class Pixel>(ImageView<Pixel> first) -> jobs::AnyImage {
         if (engine.device()) return graph.constant<Image<Pixel>>("frame", full_hd, first);
         return clip.add_to<Image<Pixel>>(graph, engine, full_hd);
       };
-      const AnyImage frame =
+      const jobs::AnyImage frame =
           one.in_colour ? add_frame(as_view<Bgr>(clip.at(0))) : add_frame(as_view(clip.at(0)));
-      Chain chain{frame, make_camera(full_hd, lens, {}, {})};
+      jobs::Chain chain{frame, make_camera(full_hd, lens, {}, {})};
       if (one.step == "warp") {
         chain.image = graph.add(Warp<Bgr>{}, std::get<Value<ColourImage>>(frame),
                                 graph.constant<Record<Homography>>("map", {}, slight_turn));
       } else {
-        add_step(graph, chain, one.step);
+        jobs::add_step(graph, chain, one.step);
       }
       Pipeline pipeline = std::visit(
           [&](const auto& image) { return ResidentClip::compile(engine, graph, image); }, chain.image);

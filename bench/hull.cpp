@@ -8,8 +8,8 @@ namespace marey::bench {
 namespace {
 
 /// The grid is a cube of 2.2 m around the subject of punch.
-Row time_occupancy(JobRun& run, const Path& clip, double seconds) {
-  const io::Footage footage = open_footage(run, silhouette_files(clip));
+Row time_occupancy(jobs::Run& run, const Path& clip, double seconds) {
+  const io::Footage footage = jobs::open_footage(run, silhouette_files(clip));
   const auto feed = footage.feed(run.engine(), {0, 30});
   const auto frames = decode_all(*feed);
   capture::LookAhead look_ahead(run.engine(), footage, [] {});
@@ -44,7 +44,7 @@ Row time_occupancy(JobRun& run, const Path& clip, double seconds) {
 void hull(Bench& bench) {
   for (const EngineOptions& runner : bench.runners()) {
     as_job(runner,
-           [&](JobRun& run) { bench.add(time_occupancy(run, bench.data / "body/punch", bench.seconds)); });
+           [&](jobs::Run& run) { bench.add(time_occupancy(run, bench.data / "body/punch", bench.seconds)); });
   }
 }
 

@@ -7,8 +7,8 @@
 
 #include "bench/bench.hpp"
 #include "engine/opencv_views.hpp"
-#include "jobs/score.hpp"
 #include "marey/motion.hpp"
+#include "tools/score/score.hpp"
 
 namespace marey::bench {
 namespace {
@@ -84,7 +84,7 @@ double mean_jaccard(const Engine& engine, const Path& clip, MotionPreset preset)
   std::vector<double> scores;
   for (const io::Frames& frames : decode_all(engine, sources)) {
     const Pending result = pipeline.submit(frames.first());
-    if (frames.index > 0) scores.push_back(jaccard_index(result.get(mask), frames.grey.view()[1]));
+    if (frames.index > 0) scores.push_back(tools::jaccard_index(result.get(mask), frames.grey.view()[1]));
   }
   return mean_of(scores);
 }

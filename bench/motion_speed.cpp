@@ -62,7 +62,7 @@ void measure_memory(Bench& bench, const Engine& engine, const Workload& motion) 
   const int frames =
       engine.device()->type == DeviceType::gpu ? static_cast<int>(10000 * bench.seconds) + 1 : 20;
   const double before_mb = resident_mb();
-  measure_pace(*motion.pipeline, motion.submit, 0, frames);
+  tools::measure_pace(*motion.pipeline, motion.submit, 0, frames);
   bench.add({"motion 1080p, device memory", runner_name(engine), device_mb, "MB", "<= 300",
              fmt::format("the process grew by {:.1f} MB over {} frames", resident_mb() - before_mb, frames)});
 }
@@ -129,8 +129,7 @@ void motion_job_speed(Bench& bench) {
     const double decoding_ms = time_feed_ms(feed);
 
     const double begin_us = trace_clock_us();
-    test::run_job(make_motion_job, {{"input", {longer}}, {"out", {folder / "out"}}},
-                  {.devices = runner.devices});
+    test::run_job("motion", {{"input", {longer}}, {"out", {folder / "out"}}}, {.devices = runner.devices});
     const double job_ms = (trace_clock_us() - begin_us) / 1e3 / (copies * frames_in_clip);
     bench.add({name, runner_name(engine), job_ms, "ms", "",
                fmt::format("{} frames, start included", copies * frames_in_clip)});

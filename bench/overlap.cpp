@@ -21,7 +21,7 @@ void measure_overlap(Bench& bench, const std::string& name,
   const Workload overlapped = prepare(traced);
   constexpr int frames = 300;
   const double begin_us = trace_clock_us();
-  measure_pace(*overlapped.pipeline, overlapped.submit, 0, frames);
+  tools::measure_pace(*overlapped.pipeline, overlapped.submit, 0, frames);
   bench.add({name + ", transfer hidden", runner_name(traced), 100 * trace->hidden_transfer_share(), "%",
              ">= 80",
              fmt::format("{:.3g} ms a frame while tracing", (trace_clock_us() - begin_us) / 1e3 / frames)});

@@ -7,7 +7,7 @@ namespace marey::bench {
 /// A job on one engine: its pipeline, and how to give it its next frame.
 struct Workload {
   std::shared_ptr<Pipeline> pipeline;
-  SubmitStep submit;
+  tools::SubmitStep submit;
   Floor floor{};
 };
 

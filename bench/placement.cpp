@@ -63,14 +63,15 @@ void compare_auto(Bench& bench, const std::string& name,
       if (names.at(i)[0] == 'd' && !engines[i].device()) continue;
       if (round > 0 && times_ms.at(i)[0] > 2 * times_ms[0][0]) continue;  // It cannot be the best.
       const Workload work = prepare(engines[i]);
-      measure_pace(*work.pipeline, work.submit, 0, warm_up);
-      times_ms.at(i).push_back(
-          static_cast<float>(measure_pace(*work.pipeline, work.submit, warm_up, 8, bench.seconds).frame_ms));
+      tools::measure_pace(*work.pipeline, work.submit, 0, warm_up);
+      times_ms.at(i).push_back(static_cast<float>(
+          tools::measure_pace(*work.pipeline, work.submit, warm_up, 8, bench.seconds).frame_ms));
       if (i > 0 || round + 1 < rounds || !engines[i].device()) continue;
 
       // Dearer trials wait until a run is long enough to pay for them.
-      const Pace learning = measure_pace(*work.pipeline, work.submit, 0, 8, 4 * bench.seconds);
-      const Pace later = measure_pace(*work.pipeline, work.submit, learning.frames, 8, bench.seconds);
+      const tools::Pace learning = tools::measure_pace(*work.pipeline, work.submit, 0, 8, 4 * bench.seconds);
+      const tools::Pace later =
+          tools::measure_pace(*work.pipeline, work.submit, learning.frames, 8, bench.seconds);
       places =
           fmt::format("; later {:.3g}, with {}", later.frame_ms, describe_places(work.pipeline->report()));
     }
@@ -104,10 +105,10 @@ void long_run(Bench& bench) {
   for (const EngineOptions& runner : bench.runners()) {
     const Engine engine(runner);
     const Workload motion = from_host_memory(engine, clip, add_motion_job);
-    measure_pace(*motion.pipeline, motion.submit, 0, settled);
+    tools::measure_pace(*motion.pipeline, motion.submit, 0, settled);
     const double before_mb = resident_mb();
     for (int first = settled; first < frames; first += settled)
-      measure_pace(*motion.pipeline, motion.submit, first, settled);
+      tools::measure_pace(*motion.pipeline, motion.submit, first, settled);
     bench.add({"motion 160x120, growth over 100,000 frames", runner_name(engine), resident_mb() - before_mb,
                "MB", "flat", fmt::format("from {:.0f} MB at frame 10,000", before_mb)});
   }

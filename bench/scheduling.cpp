@@ -6,7 +6,7 @@
 #include "bench/bench.hpp"
 #include "engine/geometry/median.hpp"
 #include "io/temporary_folder.hpp"
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
 #include "scheduler/opencl/api.hpp"
 #include "tools/tune/idle_task.hpp"
 
@@ -24,7 +24,7 @@ double us_per_idle_task(const Bench& bench, EngineOptions options, Placement pla
   std::vector<ValueId> outputs;
   auto last = input;
   for (int task = 0; task < idle_tasks; ++task)
-    outputs.push_back(last = graph.add(IdleTask{}, as_chain ? last : input));
+    outputs.push_back(last = graph.add(tools::IdleTask{}, as_chain ? last : input));
   Pipeline pipeline = engine.compile(graph, as_chain ? std::vector<ValueId>{last} : outputs);
   const auto word = engine.allocate<Array<int>>(1);
   word.view()[0] = 0;
@@ -44,7 +44,7 @@ double us_per_bare_launch(const Bench& bench, const DeviceInfo& info) {
   const cl::Context context(opencl_device_of(info.index));
   const cl::CommandQueue queue(context);
   const cl::Buffer from(context, CL_MEM_READ_WRITE, sizeof(int)), to(context, CL_MEM_READ_WRITE, sizeof(int));
-  cl::Kernel kernel(cl::Program(context, IdleTask::source, true), IdleTask::name);
+  cl::Kernel kernel(cl::Program(context, tools::IdleTask::source, true), tools::IdleTask::name);
   kernel.setArg(0, from), kernel.setArg(1, to);
   constexpr int launches = 10 * idle_tasks;
   const auto launch_all = [&](std::int64_t /*step*/) {
@@ -73,7 +73,7 @@ float ms_in_child(const Bench& bench, const std::string& what, int device) {
   return static_cast<float>(to_ms - std::max(from_ms, begin_ms));
 }
 
-struct FirstResultClock final : JobListener {
+struct FirstResultClock final : jobs::JobListener {
   void progress(std::int64_t done, std::optional<std::int64_t> /*total*/) override {
     if (done == 1) fmt::print("0 {:.3f}\n", uptime_ms());
   }
@@ -124,11 +124,11 @@ void run_child(const Bench& bench, const std::string& what) {
   }
   const io::TemporaryFolder folder;
   FirstResultClock clock;
-  JobRequest{make_motion_job,
-             {{"input", {bench.data / "video/fullhd/drive_1080p.264"}},
-              {"out", {folder / "out"}},
-              {"device", {bench.device}},
-              {"frames", {"0:8"}}}}
+  jobs::JobRequest{"motion",
+                   {{"input", {bench.data / "video/fullhd/drive_1080p.264"}},
+                    {"out", {folder / "out"}},
+                    {"device", {bench.device}},
+                    {"frames", {"0:8"}}}}
       .run(clock);
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/text.hpp"
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
 
 namespace marey::cli {
 namespace {
@@ -43,11 +43,8 @@ std::string value_cases() {
                              fmt::join(parameter.choices, " "));
     }
   };
-  add("", RunOptions().parameters());
-  for (const MakeJob make : job_makers) {
-    const auto job = make();
-    add(" " + job->about().name, job->parameters());
-  }
+  add("", jobs::RunOptions().parameters());
+  for (const jobs::KnownJob& job : jobs::known_jobs()) add(" " + job.about.name, job.make()->parameters());
   return cases;
 }
 

@@ -3,12 +3,23 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/table_options.hpp"
+#include "tools/batch/batch.hpp"
+
 namespace marey::cli {
 
-/// One for each job, and `profile` with one for each job that has frames.
-void add_job_commands(CLI::App& app);
+/// Is called when a batch needs its cluster, before it has done anything.
+using GetCluster = std::function<tools::Cluster()>;
 
-void add_view_command(CLI::App& app);
+/// Each gives `command` its options, its help and its callback.
+void make_run_command(CLI::App& command, const jobs::KnownJob& job);
+void make_view_command(CLI::App& command, const jobs::KnownJob& job,
+                       const TableOptions* before_job = nullptr);
+void make_profile_command(CLI::App& command, const jobs::KnownJob& job);
+void make_batch_command(CLI::App& command, const jobs::KnownJob& job, const GetCluster& get_cluster);
+
+/// All four, for every job that is known.
+void add_job_commands(CLI::App& app, const GetCluster& get_cluster);
 void add_tune_command(CLI::App& app);
 
 }  // namespace marey::cli

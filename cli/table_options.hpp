@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "jobs/parameter.hpp"
+#include "marey/parameter.hpp"
 
 namespace marey::cli {
 

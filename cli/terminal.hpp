@@ -1,12 +1,12 @@
 #pragma once
 
-#include "jobs/job_run.hpp"
+#include "jobs/listener.hpp"
 
 namespace marey::cli {
 
 /// Notes and progress on standard error, and Ctrl-C, SIGTERM and SIGHUP as requests to stop. A second
 /// Ctrl-C ends the program.
-class Terminal final : public JobListener {
+class Terminal final : public jobs::JobListener {
  public:
   explicit Terminal(bool quiet);
   ~Terminal() override;

@@ -1,12 +1,12 @@
 # The library as others link it, and what is installed. It is shared, so that they need none of its
 # dependencies' headers. Code for wider instruction sets stays hidden, lest it stand in for another library's.
 include(GNUInstallDirs)
-add_library(marey_library SHARED $<TARGET_OBJECTS:marey_jobs> $<TARGET_OBJECTS:marey_io>
+add_library(marey_library SHARED $<TARGET_OBJECTS:marey_cli> $<TARGET_OBJECTS:marey_jobs> $<TARGET_OBJECTS:marey_io>
             $<TARGET_OBJECTS:marey_engine> $<TARGET_OBJECTS:marey_scheduler>)
 add_library(Marey::marey ALIAS marey_library)
 set_target_properties(marey_library PROPERTIES OUTPUT_NAME marey EXPORT_NAME marey LINKER_LANGUAGE CXX
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_link_libraries(marey_library PRIVATE marey_jobs)
+target_link_libraries(marey_library PRIVATE marey_cli)
 target_link_options(marey_library PRIVATE LINKER:--exclude-libs,libmarey_host_tasks.a)
 target_compile_features(marey_library PUBLIC cxx_std_20)
 target_include_directories(marey_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -63,6 +63,13 @@ std::optional<Frames> FrameFeed::next() {
   return frames;
 }
 
+bool FrameFeed::is_ready() {
+  const std::lock_guard lock(mutex_);
+  const auto first = std::ranges::find_if(
+      slots_, [&](const Slot& slot) { return slot.unread > 0 || range_.keeps_lost || !slot.frames.is_lost; });
+  return first != slots_.end() && first->unread == 0;
+}
+
 std::optional<Frames> FrameFeed::next_slot() {
   std::unique_lock lock(mutex_);
   if (next_ >= range_.end) return std::nullopt;

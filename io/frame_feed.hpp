@@ -1,5 +1,7 @@
 #pragma once
 
+#include <any>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <limits>
@@ -30,6 +32,7 @@ struct Frames {
   ValueRange value_range;        ///< By which those were scaled.
   bool is_lost = false;          ///< To damage, in some source.
   bool follows_loss = false;     ///< The frames before it were lost, and have been passed over.
+  std::any attachment;           ///< What a job keeps with the frame on its way.
 
   /// The first source's frame, in the same memory.
   [[nodiscard]] Buffer<Image<std::uint8_t>> first() const { return {grey.shape.size_of(0), grey.block}; }
@@ -49,22 +52,34 @@ void copy_floats(const FrameSource& source, const cv::Mat& stored, ValueRange ra
 
 ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources);
 
+class FrameReader {
+ public:
+  virtual ~FrameReader() = default;
+
+  /// Nothing once the shortest source has ended. Throws at the frame that cannot be read.
+  virtual std::optional<Frames> next() = 0;
+
+  /// False if `next` would have to wait for its frame.
+  virtual bool is_ready() { return true; }
+
+  /// After the end: a source that ended while others had more frames.
+  [[nodiscard]] virtual const FrameSource* ended_early() const { return nullptr; }
+};
+
 /// A reader thread for each source, decoding a few frames ahead and straight into the memory that the
 /// device uploads from. Without overlap, a frame is read only once it is asked for.
-class FrameFeed {
+class FrameFeed final : public FrameReader {
  public:
   /// The last `colour_sources` sources are read in colour. With neither that nor grey, the one source is
   /// read as floats.
   FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources = 0,
             bool in_grey = true);
 
-  ~FrameFeed();
+  ~FrameFeed() override;
 
-  /// Nothing once the shortest source has ended. Rethrows what a reader threw, at the frame where it did.
-  std::optional<Frames> next();
-
-  /// After the end: a source that ended while others had more frames.
-  [[nodiscard]] const FrameSource* ended_early() const { return ended_early_; }
+  std::optional<Frames> next() override;
+  bool is_ready() override;
+  [[nodiscard]] const FrameSource* ended_early() const override { return ended_early_; }
 
   [[nodiscard]] std::int64_t dropped() const { return dropped_; }
 

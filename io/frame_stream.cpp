@@ -2,25 +2,34 @@
 
 namespace marey::io {
 
-FrameStream::FrameStream(FrameFeed& feed, int depth, Submit submit, std::function<void()> between_frames)
-    : feed_(feed), depth_(depth), submit_(std::move(submit)), between_frames_(std::move(between_frames)) {}
-
 std::optional<FrameStream::Finished> FrameStream::next() {
-  while (!has_ended_ && std::ssize(in_flight_) < depth_) {
+  // A result never waits for a later frame of a camera or a pipe.
+  while (!has_ended_ && std::ssize(in_flight_) < depth_ && (empty() || reader_->is_ready())) {
     std::optional<Frames> frames;
     try {
       between_frames_();
-      frames = feed_.next();
+      frames = reader_->next();
     } catch (const Error&) {
       broke_off_ = std::current_exception();
     }
     has_ended_ = !frames;
-    if (frames) in_flight_.emplace_back(*frames, submit_(*frames));
+    if (frames) push(std::move(*frames));
   }
-  if (in_flight_.empty()) {
-    if (broke_off_) std::rethrow_exception(broke_off_);
-    return std::nullopt;
-  }
+  if (empty() && broke_off_) std::rethrow_exception(broke_off_);
+  return pop();
+}
+
+void FrameStream::push(Frames frames) {
+  Pending result = submit_(frames);
+  in_flight_.emplace_back(std::move(frames), std::move(result));
+}
+
+bool FrameStream::is_due() const {
+  return !empty() && (std::ssize(in_flight_) >= depth_ || in_flight_.front().second.ready());
+}
+
+std::optional<FrameStream::Finished> FrameStream::pop() {
+  if (empty()) return std::nullopt;
   Finished oldest = std::move(in_flight_.front());
   in_flight_.pop_front();
   oldest.second.wait();

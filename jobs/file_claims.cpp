@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace marey {
+namespace marey::jobs {
 namespace {
 
 /// Nothing for what does not exist, and for a pipe or a device, which writing does not replace.
@@ -59,4 +59,4 @@ void FileClaims::add_name(const Path& path) {
     throw UsageError(path.string() + " is named for two outputs");
 }
 
-}  // namespace marey
+}  // namespace marey::jobs

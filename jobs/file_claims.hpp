@@ -5,7 +5,7 @@
 
 #include "io/files.hpp"
 
-namespace marey {
+namespace marey::jobs {
 
 /// Keeps a run's outputs off its inputs and off each other, in whichever order they become known. Files that
 /// exist are told apart as the system does it, so no link, mount or letter case hides one.
@@ -32,4 +32,4 @@ class FileClaims {
   std::set<Path> names_;
 };
 
-}  // namespace marey
+}  // namespace marey::jobs

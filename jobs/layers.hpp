@@ -1,32 +1,136 @@
-// Layers for the kinds of values that graphs hold.
+// One frame's results by their type of data, which is all that the viewer knows of a job.
 #pragma once
 
-#include "engine/motion/objects.hpp"
-#include "jobs/graph_take.hpp"
-#include "jobs/rasters.hpp"
-#include "marey/tracking.hpp"
+#include <memory>
+#include <variant>
 
-namespace marey {
+#include "engine/body/body.hpp"
+#include "engine/body/pose_row.hpp"
+#include "engine/geometry/mesh.hpp"
+#include "marey/job.hpp"
 
-template <class Pixel>
-LayerRecipe image_layer(LayerInfo info, Raster::Kind kind, const Value<Image<Pixel>>& image,
-                        Raster::Spread spread = Raster::Spread::views) {
-  return {std::move(info), {image}, [=](const Pending& result, const Content* /*earlier*/) {
-            return measured({kind, spread, {{result.get(image).data, image.shape}}, owner_of(result)});
-          }};
-}
+namespace marey::jobs {
 
-LayerRecipe pyramid_layer(const Value<Pyramid>& pyramid);
+/// Pixels' centres lie at whole numbers.
+struct PixelPoint {
+  float x, y;
+};
 
-/// Adds the task that gives it, which the detector itself has no need of.
-LayerRecipe response_layer(Graph& graph, const Value<GreyImage>& frame, const DetectorOptions& options);
+/// Images with no gaps between their rows.
+struct Raster {
+  using Kind = ImageKind;
+  enum class Layout {
+    views,     ///< A plane covers each view, whatever its own size.
+    levels,    ///< All planes cover the first view, and one is shown at a time.
+    separate,  ///< Each plane is shown as a picture of its own.
+  };
+  struct Plane {
+    const void* data;
+    Size size;
+  };
 
-LayerRecipe corners_layer(const Value<Corners>& corners, bool is_shown);
-LayerRecipe trails_layer(const Value<Tracks>& tracks, bool is_shown);
-LayerRecipe inliers_layer(const Value<Tracks>& tracks, const Value<Record<CameraMotion>>& camera,
-                          float inlier_px);
+  Kind kind = Kind::grey;
+  Layout layout = Layout::views;
+  std::vector<Plane> planes{};
+  std::shared_ptr<const void> owner{};
+  float aspect_ratio = 0;  ///< Width over height, if its pixels are not square.
+  float usual_max = 255;   ///< The top of the colour scale: few values exceed it.
+  float usual_min = 0;     ///< Its bottom, for depth and disparity.
+};
 
-/// The evidence, the mask before and after its clean-up, and the boxes; and the curve of their number.
-void add_object_layers(Recipe& recipe, const ObjectValues& values);
+struct Points {
+  struct Point {
+    PixelPoint at;
+    float score;
+    float radius = 0, angle = 0;  ///< Of a keypoint.
+    int view = 0;
+  };
+  std::vector<Point> items;
+};
 
-}  // namespace marey
+struct Paths {
+  struct Trail {
+    int id;
+    int length;
+    std::array<PixelPoint, 12> points;  ///< The newest first.
+  };
+  std::vector<Trail> items;
+};
+
+struct MatchLines {
+  struct Match {
+    PixelPoint from, to;
+    bool is_inlier;
+  };
+  std::vector<Match> items;
+  bool spans_views = false;  ///< They lead from the first view into the second, and not across the first.
+};
+
+struct Boxes {
+  struct Item {
+    int id, x, y, width, height;
+  };
+  std::vector<Item> items;
+};
+
+// What follows is in the cameras' world frame, in metres.
+
+struct Skeleton {
+  std::shared_ptr<const body::Body> body;
+  BodyState state;
+  bool is_lost = false;  ///< It is only where the tracker last looked.
+};
+
+struct Surface {
+  using Polygon = std::vector<PixelPoint>;
+  Mesh mesh;
+  std::vector<std::vector<Polygon>> outlines{};  ///< In each view, in its camera's pixels.
+};
+
+struct Cloud {
+  std::vector<Vec3> points;
+};
+
+using Content = std::variant<Raster, Points, Paths, MatchLines, Boxes, Skeleton, Surface, Cloud>;
+
+struct Room {
+  std::vector<std::string> names;
+  std::vector<Camera> cameras;
+  body::Ground ground;
+  bool has_one_side = false;  ///< Only what faces the cameras is known.
+};
+
+/// A number that every frame has.
+struct CurveInfo {
+  std::string name;
+  std::string unit{};
+  bool is_quality = false;  ///< Its lowest value marks the worst frame.
+  bool is_shown = true;
+};
+
+struct FrameResult {
+  std::int64_t frame = 0;
+  double time_s = 0;
+  Raster pictures;
+  std::shared_ptr<const Room> room{};  ///< With a camera for each picture, if there are any.
+  /// Those that are shown and have something in this frame, from the bottom up.
+  std::vector<std::pair<std::string, std::shared_ptr<const Content>>> layers{};
+
+  /// Null if there is none.
+  [[nodiscard]] const Content* content_of(const std::string& layer) const {
+    for (const auto& [name, content] : layers) {
+      if (name == layer) return content.get();
+    }
+    return nullptr;
+  }
+
+  template <class Type>
+  [[nodiscard]] const Type* first() const {
+    for (const auto& [name, content] : layers) {
+      if (const auto* typed = std::get_if<Type>(content.get())) return typed;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace marey::jobs

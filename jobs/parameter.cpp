@@ -1,48 +1,37 @@
-#include "jobs/parameter.hpp"
+#include "marey/parameter.hpp"
 
 #include <fmt/format.h>
 
 #include <charconv>
-#include <set>
 
-#include "io/text.hpp"
-#include "io/toml_file.hpp"
+#include "io/files.hpp"
 
 namespace marey {
 namespace {
-
-constexpr int settings_version = 1;
 
 template <class Number>
 Number parse_in_range(const Parameter& parameter, const std::string& word) {
   Number number{};
   const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc{} && stop == word.data() + word.size() && number >= parameter.least &&
-      number <= parameter.most) {
+  if (error == std::errc{} && stop == word.data() + word.size() && number >= parameter.min &&
+      number <= parameter.max) {
     return number;
   }
   throw UsageError(fmt::format("{} is '{}', but must be a {} from {} to {}{}", parameter.name, word,
-                               std::is_integral_v<Number> ? "whole number" : "number", parameter.least,
-                               parameter.most, parameter.may_be_auto ? ", or auto" : ""));
-}
-
-std::string word_of(const toml::node& node) {
-  if (node.is_string()) return *node.value<std::string>();
-  if (node.is_boolean()) return *node.value<bool>() ? "true" : "false";
-  if (node.is_integer()) return fmt::to_string(node.as_integer()->get());
-  return node.is_number() ? fmt::format("{}", node.value_or(0.0)) : "a list or table";
+                               std::is_integral_v<Number> ? "whole number" : "number", parameter.min,
+                               parameter.max, parameter.may_be_auto ? ", or auto" : ""));
 }
 
 }  // namespace
 
-Parameter number_or_auto(std::string name, std::optional<int>& target, int min, int max,
-                         int first_manual_value, std::string unit, std::string help) {
+Parameter option::number_or_auto(std::string name, std::optional<int>& target, int min, int max,
+                                 int first_manual_value, std::string unit, std::string help) {
   return {
       .name = std::move(name),
       .help = std::move(help),
       .unit = std::move(unit),
-      .least = static_cast<double>(min),
-      .most = static_cast<double>(max),
+      .min = static_cast<double>(min),
+      .max = static_cast<double>(max),
       .get = [&target] { return target ? Parameter::Value(*target) : Parameter::Value(std::string("auto")); },
       .set =
           [&target](const Parameter::Value& value) {
@@ -89,62 +78,11 @@ std::string Parameter::describe_values() const {
   const Value present = get();
   if (!choices.empty())
     return fmt::format("{}; default {}", fmt::join(choices, ", "), std::get<std::string>(present));
-  if (least == most) return "";
-  if (may_be_auto) return fmt::format("{} to {} {}, or auto; default {}", least, most, unit, words().front());
+  if (min == max) return "";
+  if (may_be_auto) return fmt::format("{} to {} {}, or auto; default {}", min, max, unit, words().front());
   const double value =
       std::holds_alternative<int>(present) ? std::get<int>(present) : std::get<double>(present);
-  return fmt::format("{} to {}{}{}; default {:g}", least, most, unit.empty() ? "" : " ", unit, value);
-}
-
-const Parameter& find_parameter(const Parameters& parameters, const std::string& name,
-                                const std::string& job) {
-  const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
-  if (parameter != parameters.end()) return *parameter;
-  std::vector<std::string> known;
-  for (const Parameter& other : parameters) known.push_back(other.name);
-  throw UsageError(
-      fmt::format("{} has no option '{}'; the nearest is '{}'", job, name, io::nearest_name(name, known)));
-}
-
-std::string settings_as_toml(const Parameters& parameters) {
-  std::string text = fmt::format("version = {}\n", settings_version);
-  for (const Parameter& parameter : parameters) {
-    if (parameter.role != Parameter::Role::setting) continue;
-    const char* quote = std::holds_alternative<std::string>(parameter.get()) ? "\"" : "";
-    text += fmt::format("{:32}  # {}\n",
-                        fmt::format("{1} = {0}{2}{0}", quote, parameter.name, parameter.words().front()),
-                        parameter.help);
-  }
-  return text;
-}
-
-void read_settings(const Path& path, const Parameters& parameters) {
-  const toml::table table = io::read_toml(path);
-  io::require_version(path, table, settings_version);
-  std::set<std::string> seen;
-  for (const auto& [key, node] : table) {
-    std::string name = io::lower_case(std::string(key.str()));
-    std::ranges::replace(name, '_', '-');
-    if (name == "version") continue;
-    const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
-    try {
-      if (parameter == parameters.end()) {
-        std::vector<std::string> known;
-        for (const Parameter& other : parameters) {
-          if (other.role == Parameter::Role::setting) known.push_back(other.name);
-        }
-        throw UsageError(fmt::format("'{}' is not among this job's settings; the nearest is '{}'{}",
-                                     key.str(), io::nearest_name(name, known),
-                                     node.is_table() ? ", and settings stand under no [heading]" : ""));
-      }
-      if (parameter->role != Parameter::Role::setting)
-        throw UsageError(fmt::format("'{}' belongs to one run, so give it as --{}", key.str(), name));
-      if (!seen.insert(name).second) throw UsageError(name + " is given twice");
-      parameter->assign({word_of(node)});
-    } catch (const UsageError& error) {
-      throw io::file_error(path, fmt::format("line {}: {}", node.source().begin.line, error.what()));
-    }
-  }
+  return fmt::format("{} to {}{}{}; default {:g}", min, max, unit.empty() ? "" : " ", unit, value);
 }
 
 }  // namespace marey

@@ -5,7 +5,7 @@
 #include "cl_kernels/records/flow.h"
 #include "engine/geometry/median.hpp"
 
-namespace marey {
+namespace marey::jobs {
 namespace {
 
 template <class Pixel>
@@ -60,4 +60,4 @@ std::string describe_pixel(const Raster& raster, const Raster::Plane& plane, int
   }
 }
 
-}  // namespace marey
+}  // namespace marey::jobs

@@ -3,10 +3,10 @@
 
 #include "engine/images.hpp"
 #include "io/frame_source.hpp"
-#include "jobs/frame_result.hpp"
+#include "jobs/layers.hpp"
 #include "marey/pipeline.hpp"
 
-namespace marey {
+namespace marey::jobs {
 
 /// Sets the usual range from a sample of the values.
 Raster measured(Raster raster);
@@ -26,8 +26,4 @@ inline Raster raster_of(const Buffer<ColourSet>& pictures) {
   return raster_of(Raster::Kind::colour, pictures.view(), pictures.shape.count(), pictures.block);
 }
 
-inline std::shared_ptr<const void> owner_of(const Pending& result) {
-  return std::make_shared<Pending>(result);
-}
-
-}  // namespace marey
+}  // namespace marey::jobs

@@ -2,9 +2,9 @@
 
 #include "jobs/report_json.hpp"
 
-#include "jobs/job_run.hpp"
+#include "jobs/run.hpp"
 
-namespace marey {
+namespace marey::jobs {
 
 nlohmann::ordered_json tasks_as_json(const PipelineReport& report) {
   auto tasks = nlohmann::ordered_json::array();
@@ -51,4 +51,4 @@ std::string to_json(const RunReport& report) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace marey
+}  // namespace marey::jobs

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "jobs/parameter.hpp"
 #include "marey/engine.hpp"
+#include "marey/parameter.hpp"
 
-namespace marey {
+namespace marey::jobs {
 
 inline constexpr std::array place_names{"host", "device", "split"};
 
@@ -20,4 +20,4 @@ struct RunReport {
 
 std::string to_json(const RunReport& report);
 
-}  // namespace marey
+}  // namespace marey::jobs

@@ -4,8 +4,8 @@
 
 #include "marey/report.hpp"
 
-namespace marey {
+namespace marey::jobs {
 
 nlohmann::ordered_json tasks_as_json(const PipelineReport& report);
 
-}  // namespace marey
+}  // namespace marey::jobs

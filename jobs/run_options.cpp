@@ -5,33 +5,47 @@
 #include <cmath>
 
 #include "io/text.hpp"
-#include "jobs/job_run.hpp"
 #include "jobs/report.hpp"
+#include "jobs/run_options.hpp"
 
-namespace marey {
+namespace marey::jobs {
 
 Parameters RunOptions::parameters() {
+  using namespace option;
   constexpr auto optional = Parameter::Role::optional_file;
   return {
-      phrase("device", devices, optional, "DEVICE",
-             "auto, all, none, or an index or part of a name from `marey devices`; may repeat"),
-      choice("placement", placement, {"auto", "dop", "host", "device"}, "where tasks run"),
-      phrase("pin", pins, optional, "TASK=host|device|split", "put one task there, whatever the placement"),
-      bound("no-overlap", no_overlap, "read, transfer and compute one frame at a time, to compare"),
-      number("threads", threads, 0, 4096, "", "host threads; 0 is one for each core"),
-      phrase("frames", frames, optional, "A:B", "frames A up to but not including B; either may be left out"),
-      bound("live", live, "take frames at their own times, and drop those that the job is too slow for"),
+      text("device", devices, optional, "DEVICE",
+           "auto, all, none, or an index or part of a name from `marey devices`; may repeat")
+          .with(Parameter::keeps_results),
+      choice("placement", placement, {"auto", "dop", "host", "device"}, "where tasks run")
+          .with(Parameter::keeps_results),
+      text("pin", pins, optional, "TASK=host|device|split", "put one task there, whatever the placement")
+          .with(Parameter::keeps_results),
+      plain("no-overlap", no_overlap, "read, transfer and compute one frame at a time, to compare")
+          .with(Parameter::keeps_results),
+      number("threads", threads, 0, 4096, "", "host threads; 0 is one for each core")
+          .with(Parameter::keeps_results),
+      text("frames", frames, optional, "A:B", "frames A up to but not including B; either may be left out")
+          .with(Parameter::frame_range | Parameter::picks_frames | Parameter::per_input),
+      plain("live", live, "take frames at their own times, and drop those that the job is too slow for")
+          .with(Parameter::picks_frames),
       number("fps", fps, 0.001, 1e6, "per second", "the frame rate of image files"),
-      phrase("value-range", value_range, optional, "BLACK:WHITE",
-             "the values of deep images that become grey levels 0 and 255; found if not given"),
+      text("value-range", value_range, optional, "BLACK:WHITE",
+           "the values of deep images that become grey levels 0 and 255; found if not given")
+          .with(Parameter::value_range),
       number("seed", seed, 0, INT_MAX, "", "for everything that draws at random"),
-      for_output(
-          bound("overwrite", overwrite,
-                "remove an earlier run's numbered files even if they are of other frames or another job")),
-      output("overlay", overlay, optional, "F.mp4", "write a video with the results drawn on it"),
-      output("trace", trace, optional, "F.json", "write a timeline for Perfetto"),
-      output("report", report, optional, "F.json", "write each task's place, time and reason"),
+      plain("overwrite", overwrite,
+            "remove an earlier run's numbered files even if they are of other frames or another job")
+          .with(Parameter::output | Parameter::keeps_results),
+      output("overlay", overlay, "F.mp4", "write a video with the results drawn on it"),
+      output("trace", trace, "F.json", "write a timeline for Perfetto").with(Parameter::diagnostic),
+      output("report", report, "F.json", "write each task's place, time and reason")
+          .with(Parameter::diagnostic),
   };
+}
+
+int RunOptions::cores() const {
+  return threads > 0 ? threads : static_cast<int>(std::thread::hardware_concurrency());
 }
 
 io::FrameRange RunOptions::range() const {
@@ -63,7 +77,7 @@ std::optional<io::ValueRange> RunOptions::given_value_range() const {
 
 EngineOptions RunOptions::engine_options() const {
   EngineOptions engine{.placement = placement, .overlap = !no_overlap, .threads = threads};
-  engine.allows_unused_pins = true;  // `JobRun::compile` checks them against the job's main graph.
+  engine.allows_unused_pins = true;  // `Run::compile` checks them against the job's main graph.
   if (!devices.empty()) engine.devices = devices;
   for (const std::string& pin : pins) {
     const std::size_t equals = pin.rfind('=');
@@ -76,4 +90,4 @@ EngineOptions RunOptions::engine_options() const {
   return engine;
 }
 
-}  // namespace marey
+}  // namespace marey::jobs

@@ -7,7 +7,7 @@ marey_sources(sources)
 pybind11_add_module(marey_native NO_EXTRAS ${sources})
 set_target_properties(marey_native PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
                       UNITY_BUILD_MODE GROUP)
-target_link_libraries(marey_native PRIVATE marey_tools)
+target_link_libraries(marey_native PRIVATE marey_cli)
 target_link_options(marey_native PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_options(marey_native PRIVATE $<$<CONFIG:Release>:-O2>)
 

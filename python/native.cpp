@@ -1,8 +1,9 @@
 // marey._native; python/marey/_native.pyi has its signatures. No other thread ever needs the GIL.
 #include <pybind11/stl.h>
 
+#include "cli/program.hpp"
 #include "jobs/calls/call.hpp"
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
 #include "python/buffers.hpp"
 #include "tools/batch/item_runner.hpp"
 
@@ -59,7 +60,10 @@ void add_calls(py::module_& module) {
            [](Processor& processor, const py::iterable& arrays) {
              Loans loans;
              const auto images = loans.borrow(arrays);
-             return without_gil([&] { return processor.call.push(images), processor.call.is_due(); });
+             return without_gil([&] {
+               processor.call.push(images);
+               return processor.call.is_due();
+             });
            })
       .def("scale_to",
            [](Processor& processor, const py::iterable& arrays, bool is_whole_clip) {
@@ -69,10 +73,14 @@ void add_calls(py::module_& module) {
            })
       .def("pop",
            [](Processor& processor) { return as_python(without_gil([&] { return processor.call.pop(); })); })
+      .def("finish", [](Processor& processor) { without_gil([&] { processor.call.finish(); }); })
       .def("process", [](Processor& processor, const py::iterable& arrays) {
         Loans loans;
         const auto images = loans.borrow(arrays);
-        return as_python(without_gil([&] { return processor.call.push(images), processor.call.pop(); }));
+        return as_python(without_gil([&] {
+          processor.call.push(images);
+          return processor.call.pop();
+        }));
       });
 
   module.def("run", [](const std::string& job, Words words, const py::dict& arrays) {
@@ -82,26 +90,33 @@ void add_calls(py::module_& module) {
   });
 }
 
+/// All of a job's parameters. The functions of the package take those that are `in_calls` as keywords.
 py::list keywords_of(const std::string& name) {
-  auto [job, shared] = JobRequest{find_job(name)}.prepare();
-  Parameters table = all_parameters(*job, shared);
-  table.push_back(file("config", shared.config, Parameter::Role::optional_file, "",
-                       "a settings file; keywords override it"));
+  auto [job, shared] = jobs::JobRequest{name}.prepare();
+  Parameters table = jobs::all_parameters(*job, shared);
+  table.push_back(option::file("config", shared.config, Parameter::Role::optional_file, "",
+                               "a settings file; keywords override it"));
   constexpr std::array types{"bool", "int", "float", "str", "str"};
   py::list rows;
   for (const Parameter& row : table) {
-    if (row.role == Parameter::Role::operand || !takes(*job, CallKind::stream, row)) continue;
     using namespace py::literals;
     const std::string values = row.describe_values();
-    rows.append(
-        py::dict("name"_a = row.name,
-                 "type"_a = row.is_path       ? "path"
-                            : row.may_be_auto ? "int | Literal['auto']"
-                                              : types.at(row.get().index()),
-                 "is_list"_a = row.is_list(), "is_output"_a = row.is_output,
-                 "is_required"_a = row.is_required() && !row.is_output, "choices"_a = row.choices,
-                 "default"_a = row.role == Parameter::Role::setting ? py::cast(row.get()) : py::none(),
-                 "help"_a = values.empty() ? row.help : row.help + " (" + values + ")"));
+    const bool is_output = row.has(Parameter::output);
+    rows.append(py::dict(
+        "name"_a = row.name,
+        "type"_a = row.has(Parameter::points)        ? "points"
+                   : row.has(Parameter::path)        ? "path"
+                   : row.has(Parameter::numbers)     ? "numbers"
+                   : row.has(Parameter::frame_range) ? "frame range"
+                   : row.has(Parameter::value_range) ? "value range"
+                   : row.may_be_auto                 ? "int | Literal['auto']"
+                                                     : types.at(row.get().index()),
+        "in_calls"_a =
+            row.role != Parameter::Role::operand && jobs::takes(job->about(), jobs::CallKind::stream, row),
+        "is_list"_a = row.is_list(), "is_output"_a = is_output,
+        "is_required"_a = row.is_required() && !is_output, "choices"_a = row.choices,
+        "default"_a = row.role == Parameter::Role::setting ? py::cast(row.get()) : py::none(),
+        "help"_a = values.empty() ? row.help : row.help + " (" + values + ")"));
   }
   return rows;
 }
@@ -133,16 +148,41 @@ py::handle add_error(py::module_& module, const char* name, py::handle bases, co
   return type;
 }
 
+/// `marey`, with `on_cluster` to do a batch's items. It yields each item's outcome, and None while it waits.
+int run_command(const std::vector<std::string>& arguments, const py::function& on_cluster) {
+  const auto cluster = [&](const std::string& address, const std::vector<tools::BatchItem>& items,
+                           const jobs::JobListener& listener,
+                           const std::function<void(const tools::BatchItem&)>& finish) {
+    const py::gil_scoped_acquire held;
+    std::vector<std::string> lines;
+    for (const tools::BatchItem& item : items) lines.push_back(tools::item_as_line(item));
+    std::size_t done = 0;
+    try {
+      for (const py::handle outcome : on_cluster(address, lines)) {
+        if (listener.wants_stop()) throw Interrupted();
+        if (outcome.is_none()) continue;
+        finish(tools::item_of_line(outcome.cast<std::string>()));
+        ++done;
+      }
+    } catch (const py::error_already_set& error) {
+      throw Error(address + ": " + std::to_string(done) + " of " + std::to_string(items.size()) +
+                  " items came back; --scheduler takes a running Dask scheduler (" +
+                  std::string(py::str(error.value())) + ")");
+    }
+  };
+  return without_gil([&] { return cli::marey_main(arguments, cluster); });
+}
+
 void add_item_runner(py::module_& module) {
-  py::class_<ItemRunner>(module, "ItemRunner")
+  py::class_<tools::ItemRunner>(module, "ItemRunner")
       .def(py::init<>())
       .def(
           "run",
-          [](ItemRunner& runner, const std::string& line, const std::optional<std::string>& device) {
-            BatchItem item = item_of_line(line);
+          [](tools::ItemRunner& runner, const std::string& line, const std::optional<std::string>& device) {
+            tools::BatchItem item = tools::item_of_line(line);
             if (device) item.options["device"] = {*device};
-            JobListener nobody;
-            return item_as_line(runner.run(item, nobody));
+            jobs::JobListener nobody;
+            return tools::item_as_line(runner.run(item, nobody));
           },
           py::call_guard<py::gil_scoped_release>());
 }
@@ -157,11 +197,12 @@ PYBIND11_MODULE(_native, module) {
   add_tensor_class(module);
   add_calls(module);
   add_item_runner(module);
+  module.def("run_command", run_command);
   module.def("keywords", keywords_of);
   module.def("devices", describe_devices);
   module.def("jobs", [] {
     std::vector<std::string> names;
-    for (const MakeJob make : job_makers) names.push_back(make()->about().name);
+    for (const jobs::KnownJob& job : jobs::known_jobs()) names.push_back(job.about.name);
     return names;
   });
   module.attr("version") = version();

@@ -16,17 +16,22 @@ _Path = str | PathLike[str]
 _Input = _Path | NDArray[Any]
 """
 
+TYPES = {
+    "path": "_Input",
+    "points": "_Input | Sequence[Sequence[float]]",
+    "numbers": "str | float",
+    "str": "str | float",
+    "frame range": "str | slice | range",
+    "value range": "str | Sequence[float] | NDArray[Any]",
+}
+
 
 def annotation(row: dict[str, Any]) -> str:
-    one: str = {"path": "_Path" if row["is_output"] else "_Input", "str": "str | float"}.get(
-        row["type"], row["type"]
-    )
+    one: str = TYPES.get(row["type"], row["type"])
+    if row["type"] == "path" and row["is_output"]:
+        one = "_Path"
     if row["choices"]:
         one = f"Literal{row['choices']}"
-    if row["name"] == "frames":
-        one = "str | slice | range"
-    if row["name"] == "value-range":
-        one = "str | Sequence[float] | NDArray[Any]"
     kind = f"{one} | Sequence[{one}]" if row["is_list"] else one
     return f"Required[{kind}]" if row["is_required"] else f"{kind} | None"
 
@@ -37,7 +42,7 @@ def main(package: Path) -> None:
     lines = [HEAD]
     for job in native.jobs():
         lines.append(f"class {job.title()}(TypedDict, total=False):")
-        for row in native.keywords(job):
+        for row in filter(lambda one: one["in_calls"], native.keywords(job)):
             lines += [f"    {row['name'].replace('-', '_')}: {annotation(row)}", f"    {row['help']!r}"]
         lines.append("")
     (package / "_keywords.pyi").write_text("\n".join(lines))

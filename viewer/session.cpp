@@ -10,13 +10,13 @@ void Session::ask(const PlayerRequest& wishes) {
 
 void Session::begin_frame(double input_us) {
   input_us_ = input_us;
-  now_ = player_.standing();
+  now_ = player_.status();
   player_.update(curves_);
-  if (now_.heard < opened_) {
+  if (now_.received < opened_) {
     now_ = {.is_idle = false};  // It is still of the last job.
     curves_.clear();
   }
-  if (setup_ && now_.outline && is_answered() && now_.error.empty() && working_wish_ != asked_)
+  if (setup_ && now_.info && is_answered() && now_.error.empty() && working_wish_ != asked_)
     working_ = setup_->request(), working_wish_ = asked_;
 }
 
@@ -57,7 +57,7 @@ void Session::change(const std::function<void(Setup&)>& edit) {
   attempt([&] {
     edit(*setup_);
     ask({.change = setup_->request()});
-    if (!now_.is_playing && now_.still) changes_.emplace_back(asked_, input_us_);
+    if (!now_.is_playing && now_.result) changes_.emplace_back(asked_, input_us_);
   });
 }
 
@@ -68,7 +68,7 @@ void Session::set(const std::string& name, const Words& words) {
 void Session::go_back_to(const JobRequest& request) {
   change([&](Setup& setup) {
     for (const Parameter& row : setup.rows()) {
-      if (row.name == "corrections") continue;
+      if (row.has(Parameter::corrections)) continue;
       setup.set(row.name,
                 request.given.contains(row.name) ? request.given.at(row.name) : setup.default_of(row.name));
     }
@@ -80,8 +80,8 @@ void Session::load_settings(const Path& path) {
   notice = "Loaded " + path.string();
   change([&](Setup& setup) {
     const Path beside = Setup::corrections_beside(path);
-    if (!setup.takes_corrections() || !setup.corrections().empty() || !exists(beside)) return;
-    setup.set("corrections", {beside});
+    if (setup.corrections_row() == nullptr || !setup.corrections().empty() || !exists(beside)) return;
+    setup.set_corrections({beside});
     notice += " and " + beside.string();
   });
 }
@@ -101,8 +101,8 @@ bool Session::shows(const LayerInfo& layer) const {
 }
 
 void Session::seek(std::int64_t frame) {
-  if (!now_.outline || (!now_.outline->can_seek && frame != playhead() + 1)) return;
-  const io::FrameRange all = now_.outline->frames;
+  if (!now_.info || (!now_.info->can_seek && frame != playhead() + 1)) return;
+  const io::FrameRange all = now_.info->frames;
   frame = std::max(std::min(frame, all.end - 1), all.begin);
   ask({.seek = frame});
   sought_ = {asked_, frame};
@@ -114,19 +114,19 @@ void Session::step(std::int64_t frames) {
 }
 
 void Session::keep() {
-  if (!now_.still || !working_) return;
-  kept = {now_.still, curves_, *working_, now_.is_exact};
+  if (!now_.result || !working_) return;
+  kept = {now_.result, curves_, *working_, now_.is_exact};
   if (comparison == Comparison::off) comparison = Comparison::side_by_side;
 }
 
 std::int64_t Session::playhead() const {
   if (sought_.first > std::max(now_.answered, opened_)) return sought_.second;
-  return now_.still ? now_.still->frame : now_.outline ? now_.outline->frames.begin : 0;
+  return now_.result ? now_.result->frame : now_.info ? now_.info->frames.begin : 0;
 }
 
 io::FrameRange Session::frames() const {
-  if (!now_.outline) return {0, 1};
-  io::FrameRange known = now_.outline->frames;
+  if (!now_.info) return {0, 1};
+  io::FrameRange known = now_.info->frames;
   if (known.end == io::FrameRange().end)
     known.end = std::max(playhead(), curves_.empty() ? 0 : curves_.rbegin()->first) + 100;
   return {known.begin, std::max(known.end, known.begin + 1)};

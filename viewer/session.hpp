@@ -10,7 +10,7 @@ namespace marey::viewer {
 
 /// A result that is held to compare later ones with.
 struct Kept {
-  std::shared_ptr<const FrameResult> still;
+  std::shared_ptr<const FrameResult> result;
   Curves curves;
   JobRequest request;
   bool is_exact;

@@ -6,16 +6,14 @@
 #include "viewer/frame/pacer.hpp"
 #include "viewer/workbench.hpp"
 
-namespace marey {
+namespace marey::viewer {
 namespace {
-
-using namespace viewer;
 
 /// A file that the request names may be bad, which is for the window to say.
 void require_allowed_options(const JobRequest& request, const ViewOptions& options) {
   if (!options.screenshot.empty() && !io::has_image_ending(options.screenshot))
     throw UsageError(options.screenshot + ": a screenshot is saved as an image, such as a .png file");
-  const RunOptions shared = JobRequest{request.make, request.given}.prepare().second;
+  const RunOptions shared = JobRequest{request.job, request.given}.prepare().second;
   (void)shared.engine_options();
   for (const auto& [name, words] : request.given) {
     for (const std::string& word : words) {
@@ -50,7 +48,7 @@ void view(const JobRequest& request, const ViewOptions& options, const JobListen
 
   for (int idle_frames = 0; !workbench.wants_to_quit();) {
     if (listener.wants_stop()) throw Interrupted();
-    pacer.wait(window, session.now().is_playing || session.now().passing,
+    pacer.wait(window, session.now().is_playing || session.now().passing_frame,
                workbench.is_restless() || wants_screenshot);
 
     const double begin_us = trace_clock_us();
@@ -80,4 +78,4 @@ void view(const JobRequest& request, const ViewOptions& options, const JobListen
   window.hide();  // The engine may take a moment to stop.
 }
 
-}  // namespace marey
+}  // namespace marey::viewer

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "jobs/job_request.hpp"
+#include "viewer/playback/job_types.hpp"
 
-namespace marey {
+namespace marey::viewer {
 
 struct ViewOptions {
   std::string screenshot;
@@ -11,13 +11,12 @@ struct ViewOptions {
   double scale = 0;
 
   Parameters parameters() {
-    constexpr auto optional = Parameter::Role::optional_file;
     return {
-        output("screenshot", screenshot, optional, "F.png", "save the window after the last frame, and quit"),
-        output("status", status, optional, "F.json",
-               "keep what the window shows, and its statistics, in this file"),
-        bound("paused", paused, "stop at the first frame"),
-        number("scale", scale, 0, 4, "", "of text and controls; 0 follows the display")};
+        option::output("screenshot", screenshot, "F.png", "save the window after the last frame, and quit"),
+        option::output("status", status, "F.json",
+                       "keep what the window shows, and its statistics, in this file"),
+        option::plain("paused", paused, "stop at the first frame"),
+        option::number("scale", scale, 0, 4, "", "of text and controls; 0 follows the display")};
   }
 };
 
@@ -25,4 +24,4 @@ struct ViewOptions {
 /// had, or if an option is not allowed; other failures show in the window, unless it is for a screenshot.
 void view(const JobRequest& request, const ViewOptions& options, const JobListener& listener);
 
-}  // namespace marey
+}  // namespace marey::viewer

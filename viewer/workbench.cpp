@@ -21,7 +21,7 @@ std::string title_of(const Setup& setup) {
     const Words words = row.role == Parameter::Role::operand || row.role == Parameter::Role::required_file
                             ? row.words()
                             : Words();
-    if (words.empty() || row.is_output) continue;
+    if (words.empty() || row.has(Parameter::output)) continue;
     const Path path = words.front();
     return fmt::format("{}  ·  {}", setup.job_name(),
                        (path.has_filename() ? path.filename() : path).string());
@@ -40,8 +40,9 @@ std::vector<Workbench::Command> Workbench::commands() {
   const auto open = [this] {
     const Setup* setup = session_.setup();
     JobRequest request =
-        setup != nullptr && setup->job_name() != "demo" ? setup->request() : JobRequest{make_motion_job};
-    if (setup != nullptr && setup->has_unsaved_corrections()) request.given.erase("corrections");
+        setup != nullptr && setup->job_name() != "demo" ? setup->request() : JobRequest{"motion"};
+    if (setup != nullptr && setup->has_unsaved_corrections())
+      request.given.erase(setup->corrections_row()->name);
     dialogs_.open_job(request);
   };
   const auto copy_command = [this] {
@@ -167,7 +168,7 @@ void Workbench::show_panels(ImRect area) {
   show_status_line(session_, window_.renderer(), cut(area, ImGuiDir_Down, status_height));
   if (session_.setup() == nullptr) return show_stage(area);
 
-  const auto outline = session_.now().outline;
+  const auto outline = session_.now().info;
   if (shows_scheduler_) scheduler_.show(cut(area, ImGuiDir_Down, sizes_.scheduler, "scheduler's edge"));
   if (outline && outline->frames.end - outline->frames.begin > 1) {
     panel(
@@ -197,10 +198,10 @@ void Workbench::show_panels(ImRect area) {
 void Workbench::show_stage(ImRect area) {
   show_banner(session_, area);
   named_places()["stage"] = area;
-  const auto& still = session_.now().still;
-  if (!still) return show_placeholder(session_, area);
-  if (still->pictures.planes.empty()) return room_.show(area);
-  if (still->room && shows_room_) room_.show(cut(area, ImGuiDir_Right, sizes_.room, "room's edge"));
+  const auto& result = session_.now().result;
+  if (!result) return show_placeholder(session_, area);
+  if (result->pictures.planes.empty()) return room_.show(area);
+  if (result->room && shows_room_) room_.show(cut(area, ImGuiDir_Right, sizes_.room, "room's edge"));
   canvas_.show(area);
 }
 

@@ -19,21 +19,21 @@ Json as_json(const Samples& samples) {
 
 void add_results(Json& json, const Session& session) {
   const PlayerStatus& now = session.now();
-  json["frame"] = now.still->frame;
+  json["frame"] = now.result->frame;
   json["exact"] = now.is_exact;
   json["layers"] = Json::object();
-  for (const auto& [name, content] : now.still->layers) {
+  for (const auto& [name, content] : now.result->layers) {
     const auto count = count_of(*content);
     json["layers"][name] = count ? Json(*count) : Json();
   }
-  if (const auto* skeleton = now.still->first<Skeleton>()) {
+  if (const auto* skeleton = now.result->first<Skeleton>()) {
     const Joints joints = skeleton->body->joints(skeleton->state);
     for (std::size_t i = 0; i < joints.size(); ++i)
       json["joints"][joint_names[i]] = {joints[i].x, joints[i].y, joints[i].z};
   }
-  if (const auto readings = session.curves().find(now.still->frame); readings != session.curves().end()) {
-    for (std::size_t i = 0; i < std::min(readings->second.size(), now.outline->curves.size()); ++i)
-      json["readings"][now.outline->curves[i].name] = readings->second[i];
+  if (const auto readings = session.curves().find(now.result->frame); readings != session.curves().end()) {
+    for (std::size_t i = 0; i < std::min(readings->second.size(), now.info->curves.size()); ++i)
+      json["readings"][now.info->curves[i].name] = readings->second[i];
   }
 }
 
@@ -56,11 +56,11 @@ std::string Workbench::status_as_json(bool has_settled) const {
             {"frames_per_s", now.frames_per_s},
             {"lanes", scheduler_.timeline().lane_names()}};
   if (session_.setup() != nullptr) json["command"] = session_.setup()->command();
-  if (now.still && now.outline) add_results(json, session_);
+  if (now.result && now.info) add_results(json, session_);
   if (now.report) {
     json["download_bytes"] = now.report->download_bytes;
     for (const TaskReport& task : now.report->tasks)
-      json["places"][task.name] = place_names.at(static_cast<std::size_t>(task.placed));
+      json["places"][task.name] = jobs::place_names.at(static_cast<std::size_t>(task.placed));
   }
   json["statistics"] = {{"renderer", window_.renderer()},
                         {"build_ms", as_json(statistics.build_ms)},

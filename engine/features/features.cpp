@@ -4,6 +4,7 @@
 
 #include "engine/ops/binding.hpp"
 #include "engine/ops/sift.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey {
 
@@ -24,15 +25,17 @@ FeatureValues add_features(Graph& graph, const Value<GreyImage>& image, const Si
 }
 
 std::string features_as_colmap(Keypoints::ConstView keypoints, Descriptors::ConstView descriptors) {
-  std::string text = fmt::format("{} {}\n", keypoints.size(), int{descriptor_length});
-  for (int i = 0; i < keypoints.size(); ++i) {
-    const Keypoint& keypoint = keypoints[i];
-    text += fmt::format("{:.3f} {:.3f} {:.3f} {:.4f}", keypoint.x + 0.5, keypoint.y + 0.5, keypoint.scale,
-                        keypoint.angle);
-    for (const int bin : descriptors[i].bins) text.append(" ").append(fmt::format_int(bin).c_str());
-    text += '\n';
-  }
-  return text;
+  // Printing takes longer than a GPU takes to find the features, so threads share it.
+  std::vector<std::string> lines(keypoints.size());
+  parallel_for(keypoints.size(), 256, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      const Keypoint& one = keypoints[i];
+      lines[i] = fmt::format("{:.3f} {:.3f} {:.3f} {:.4f}", one.x + 0.5, one.y + 0.5, one.scale, one.angle);
+      for (const int bin : descriptors[i].bins) (lines[i] += ' ') += fmt::format_int(bin).c_str();
+      lines[i] += '\n';
+    }
+  });
+  return fmt::format("{} {}\n{}", keypoints.size(), int{descriptor_length}, fmt::join(lines, ""));
 }
 
 }  // namespace marey

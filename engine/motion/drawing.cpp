@@ -70,15 +70,7 @@ void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotio
   }
 }
 
-void draw_objects(ImageView<Bgr> image, GreyImage::ConstView mask, MovingObjects::ConstView objects) {
-  for (int y = 0; y < image.size.height; ++y) {
-    for (int x = 0; x < image.size.width; ++x) {
-      if (mask(x, y) == 0) continue;
-      Bgr& pixel = image(x, y);
-      pixel = {static_cast<uchar>(pixel.blue * 2 / 3), static_cast<uchar>(pixel.green * 2 / 3),
-               static_cast<uchar>((pixel.red + 255) / 2)};
-    }
-  }
+void draw_objects(ImageView<Bgr> image, MovingObjects::ConstView objects) {
   cv::Mat canvas = as_mat(image);
   const int width = line_width(image.size);
   for (const MovingObject& object : objects) {

@@ -26,6 +26,6 @@ std::optional<bool> follows_camera(const Track& track, const CameraMotion& camer
 /// Flow vectors: green where they follow the camera, orange where they do not.
 void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotion& camera, float inlier_px);
 
-void draw_objects(ImageView<Bgr> image, GreyImage::ConstView mask, MovingObjects::ConstView objects);
+void draw_objects(ImageView<Bgr> image, MovingObjects::ConstView objects);
 
 }  // namespace marey::motion

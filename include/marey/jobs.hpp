@@ -74,6 +74,9 @@ class JobProcessor {
   /// Waits for the oldest frame in flight; nothing if there is none.
   std::optional<JobResult> pop();
 
+  /// Finishes the frames in flight, drops their results, and writes the files of "report" and "trace".
+  void finish();
+
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;

@@ -9,6 +9,7 @@
 #include "marey/filters.hpp"
 #include "marey/float_filters.hpp"
 #include "marey/flow.hpp"
+#include "marey/job.hpp"
 #include "marey/jobs.hpp"
 #include "marey/masks.hpp"
 #include "marey/motion.hpp"

@@ -3,23 +3,22 @@
 #include <fmt/core.h>
 
 #include "io/tensor_source.hpp"
-#include "jobs/calls/routine.hpp"
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
 
-namespace marey {
+namespace marey::jobs {
 
-bool takes(const Job& job, CallKind kind, const Parameter& parameter) {
-  if (kind == CallKind::to_files || dynamic_cast<const RoutineJob*>(&job) == nullptr) return true;
-  const bool picks_frames =
-      parameter.role == Parameter::Role::operand || parameter.name == "frames" || parameter.name == "live";
-  return !parameter.is_output && !(kind == CallKind::processor && picks_frames);
+bool takes(const Job::About& job, CallKind kind, const Parameter& parameter) {
+  if (kind == CallKind::to_files || job.handed_images.size() == 0) return true;
+  if (parameter.has(Parameter::output)) return parameter.has(Parameter::diagnostic);
+  return kind == CallKind::stream ||
+         !(parameter.role == Parameter::Role::operand || parameter.has(Parameter::picks_frames));
 }
 
 std::pair<std::unique_ptr<Job>, RunOptions> prepare_call(const std::string& job, const JobOptions& options,
                                                          CallKind kind) {
-  JobRequest request{find_job(job), options.words};
+  JobRequest request{job, options.words};
   if (const auto config = request.given.extract("config"))
-    bound("config", request.config, "").assign(config.mapped());
+    option::plain("config", request.config, "").assign(config.mapped());
   std::map<std::string, Tensor> tensors;
   for (const auto& [name, list] : options.tensors) {
     if (options.words.contains(name)) throw UsageError(name + " is given both in memory and as files");
@@ -31,34 +30,37 @@ std::pair<std::unique_ptr<Job>, RunOptions> prepare_call(const std::string& job,
 
   auto prepared = request.prepare();
   auto& [made, shared] = prepared;
+  const Job::About about = made->about();
   for (const Parameter& parameter : all_parameters(*made, shared)) {
     const std::string& name = parameter.name;
     const bool is_given = request.given.contains(name) && !request.given[name].empty();
-    if (options.tensors.contains(name) && (!parameter.is_path || parameter.is_output))
+    if (options.tensors.contains(name) &&
+        (!parameter.has(Parameter::path) || parameter.has(Parameter::output)))
       throw UsageError(name + " cannot be an array");
-    if (!takes(*made, kind, parameter)) {
+    if (!takes(about, kind, parameter)) {
       if (!is_given) continue;
       throw UsageError(fmt::format("{} takes '{}' only when it {} files", job, name,
-                                   parameter.is_output ? "writes" : "reads"));
+                                   parameter.has(Parameter::output) ? "writes" : "reads"));
     }
-    if (!is_given && parameter.is_required() && (kind == CallKind::to_files || !parameter.is_output))
+    if (!is_given && parameter.is_required() &&
+        (kind == CallKind::to_files || !parameter.has(Parameter::output)))
       throw UsageError(fmt::format("{} needs '{}': {}", job, name, parameter.help));
   }
   shared.tensors = std::move(tensors);
-  shared.delivers = kind != CallKind::to_files;
+  shared.destination = kind == CallKind::to_files ? Destination::files : Destination::memory;
   return prepared;
 }
 
-void Mailbox::keep(const Reader& reader, const std::string& text) {
+void MessageQueue::keep(const Callback& callback, const std::string& text) {
   const std::lock_guard lock(mutex_);
-  if (reader) letters_.emplace_back(&reader, text);
+  if (callback) messages_.emplace_back(&callback, text);
 }
 
-void Mailbox::pass_on() {
+void MessageQueue::pass_on() {
   std::unique_lock lock(mutex_);
-  const auto letters = std::exchange(letters_, {});
+  const auto messages = std::exchange(messages_, {});
   lock.unlock();
-  for (const auto& [reader, text] : letters) (*reader)(text);
+  for (const auto& [callback, text] : messages) (*callback)(text);
 }
 
-}  // namespace marey
+}  // namespace marey::jobs

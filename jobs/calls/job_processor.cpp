@@ -4,26 +4,30 @@
 
 #include "io/tensor_source.hpp"
 #include "jobs/calls/call.hpp"
-#include "jobs/calls/routine.hpp"
+#include "jobs/runner.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey {
 
-struct JobProcessor::Parts {
-  Parts(std::pair<std::unique_ptr<Job>, RunOptions> call, const JobOptions& options)
-      : owned_job(std::move(call.first)),
-        job(dynamic_cast<RoutineJob*>(owned_job.get())),
-        mailbox(options),
-        run(std::move(call.second), mailbox) {}
+using jobs::CallKind;
+
+struct JobProcessor::Parts : jobs::MessageQueue {
+  Parts(std::pair<std::unique_ptr<Job>, jobs::RunOptions> call, const JobOptions& options)
+      : MessageQueue(options),
+        job(std::move(call.first)),
+        about(job->about()),
+        run(std::move(call.second), *this) {}
+
+  void receive(JobResult&& received) override { result = std::move(received); }
 
   [[nodiscard]] io::Sources open(const std::vector<Tensor>& images) const {
     const int count = static_cast<int>(images.size());
-    if (const Range counts = job->image_counts(); count < counts.begin || count >= counts.end)
-      throw UsageError(fmt::format("{} does not take {} images at once", job->about().name, count));
+    if (const Range counts = about.handed_images; count < counts.begin || count >= counts.end)
+      throw UsageError(fmt::format("{} does not take {} images at once", about.name, count));
     io::Sources opened;
     for (const Tensor& image : images) {
       const char* label = count == 1 ? "image" : opened.empty() ? "first image" : "second image";
-      opened.push_back(std::make_unique<io::TensorSource>(io::tensor_name(label), image, run.options().fps));
+      opened.push_back(std::make_unique<io::TensorSource>(io::tensor_name(label), image, run.options.fps));
       if (opened.back()->expected_frames() != 1) {
         throw UsageError(
             fmt::format("{}: this is a clip of {} frames; an image has its colours on the last axis",
@@ -36,7 +40,7 @@ struct JobProcessor::Parts {
   void start(const std::vector<Tensor>& images) {
     first = open(images);
     shape = io::shape_of(first);
-    runner.emplace(*job, run, first);
+    runner.emplace(*job, run, &first);
   }
 
   void require_like_first(const io::Sources& sources) const {
@@ -62,16 +66,16 @@ struct JobProcessor::Parts {
     for (const auto& image : images) {
       if (!meter && image->deep_format()) meter.emplace(*image->deep_format());
       if (!meter || image->deep_format() != meter->format()) continue;
-      if (!run.deep_scale().is_given() && !meter->is_final()) meter->add(stored(*image));
+      if (!run.inputs.deep_scale().is_given() && !meter->is_final()) meter->add(stored(*image));
     }
     if (meter)
-      run.deep_scale().fit(images.front()->name(), *meter,
-                           is_whole ? io::Coverage::whole : io::Coverage::start);
+      run.inputs.deep_scale().fit(images.front()->name(), *meter,
+                                  is_whole ? io::Coverage::whole : io::Coverage::start);
   }
 
   [[nodiscard]] io::ValueRange range_for(const io::FrameSource& image) const {
     if (!image.deep_format()) return {};
-    io::DeepScale& scale = run.deep_scale();
+    io::DeepScale& scale = run.inputs.deep_scale();
     if (image.deep_format() == scale.format() || scale.is_given())
       return scale.is_fixed() ? *scale.range() : scale.follow(stored(image));
     io::RangeMeter meter(*image.deep_format());
@@ -81,16 +85,15 @@ struct JobProcessor::Parts {
 
   io::Frames copy(const io::Sources& sources) {
     const Engine& engine = run.engine();
-    io::Frames frames{next, static_cast<double>(next) / run.options().fps};
-    const Reading reading = runner->routine().reading;
-    if (reading == Reading::floats) {
+    io::Frames frames{next, static_cast<double>(next) / run.options.fps};
+    const bool reads_grey = runner->definition().reads_grey, reads_colour = runner->definition().reads_colour;
+    if (!reads_grey && !reads_colour && sources[0]->deep_format()) {
       frames.floats = engine.allocate<Image<float>>(io::floats_shape(*sources[0]));
       io::copy_floats(*sources[0], stored(*sources[0]), range_for(*sources[0]), frames);
       return frames;
     }
-    const bool is_grey = reading == Reading::grey;
-    is_grey ? void(frames.grey = engine.allocate<GreySet>(shape))
-            : void(frames.colour = engine.allocate<ColourSet>(shape));
+    if (reads_grey) frames.grey = engine.allocate<GreySet>(shape);
+    if (reads_colour) frames.colour = engine.allocate<ColourSet>(shape);
     for (const auto& source : sources) std::ignore = range_for(*source);  // Either may widen it for both.
     // One core copies a large frame more slowly than a GPU processes it.
     constexpr int pixels_per_thread = 1 << 18;
@@ -100,27 +103,28 @@ struct JobProcessor::Parts {
         const io::ValueRange range = range_for(source);
         parallel_for(source.size().height, pieces(pixels_per_thread, source.size().width),
                      [&](int begin, int end) {
-                       is_grey ? source.convert(0, {begin, end}, range, frames.grey.view()[i], {})
-                               : source.convert(0, {begin, end}, range, {}, frames.colour.view()[i]);
+                       if (reads_grey) source.convert(0, {begin, end}, range, frames.grey.view()[i], {});
+                       if (reads_colour) source.convert(0, {begin, end}, range, {}, frames.colour.view()[i]);
                      });
       }
     });
     return frames;
   }
 
-  std::unique_ptr<Job> owned_job;
-  RoutineJob* job;
-  Mailbox mailbox;
-  JobRun run;
+  std::unique_ptr<Job> job;
+  Job::About about;
+  jobs::Run run;
   io::Sources first;  ///< Only their names and sizes outlast the first `push`.
   ImageSetShape shape;
-  std::optional<RoutineRunner> runner;
-  std::int64_t next = 0;
+  std::optional<jobs::Runner> runner;
+  std::optional<JobResult> result;
+  std::int64_t next = 0, frames_done = 0;
+  bool has_finished = false;
   std::map<std::int64_t, io::ValueRange> ranges;  ///< Of the deep frames in flight.
 };
 
 JobProcessor::JobProcessor(const std::string& job, const JobOptions& options) {
-  if (dynamic_cast<const RoutineJob*>(find_job(job)().get()) == nullptr)
+  if (jobs::find_job(job).about.handed_images.size() == 0)
     throw UsageError(job + " looks through all of its inputs, so it cannot be handed one frame at a time");
   parts_ = std::make_unique<Parts>(prepare_call(job, options, CallKind::processor), options);
 }
@@ -132,32 +136,45 @@ void JobProcessor::scale_to(const std::vector<Tensor>& images, bool is_whole_cli
   io::Sources sources;
   for (const Tensor& image : images)
     sources.push_back(
-        std::make_unique<io::TensorSource>(io::tensor_name("image"), image, parts_->run.options().fps));
+        std::make_unique<io::TensorSource>(io::tensor_name("image"), image, parts_->run.options.fps));
   parts_->scale_to(sources, is_whole_clip);
 }
 
 void JobProcessor::push(const std::vector<Tensor>& images) {
+  if (parts_->has_finished) throw UsageError("the job has finished, and takes no more frames");
   const io::Sources sources = parts_->open(images);
   if (!parts_->runner) parts_->start(images);
   parts_->require_like_first(sources);
   // A job on single images has no clip to keep one scale for.
-  const bool stands_alone = parts_->runner->routine().has_one_frame;
-  if (stands_alone || !parts_->run.deep_scale().range()) parts_->scale_to(sources, stands_alone);
-  parts_->runner->push(parts_->copy(sources));
-  if (const auto range = parts_->run.deep_scale().range()) parts_->ranges.emplace(parts_->next, *range);
+  const io::FrameRange range_of_job = parts_->runner->definition().range;
+  const bool stands_alone = range_of_job.end - range_of_job.begin == 1;
+  if (stands_alone || !parts_->run.inputs.deep_scale().range()) parts_->scale_to(sources, stands_alone);
+  parts_->runner->graph_driver().push(parts_->copy(sources));
+  if (const auto range = parts_->run.inputs.deep_scale().range())
+    parts_->ranges.emplace(parts_->next, *range);
   ++parts_->next;
-  parts_->mailbox.pass_on();
+  parts_->pass_on();
 }
 
-bool JobProcessor::is_due() const { return parts_->runner && parts_->runner->is_due(); }
+bool JobProcessor::is_due() const { return parts_->runner && parts_->runner->graph_driver().is_due(); }
 
 std::optional<JobResult> JobProcessor::pop() {
-  auto result = parts_->runner ? parts_->runner->pop() : std::nullopt;
-  if (const auto range =
-          result ? parts_->ranges.extract(result->frame) : decltype(parts_->ranges)::node_type())
-    result->values["value_range"] = rows_tensor(std::array{range.mapped().black, range.mapped().white});
-  parts_->mailbox.pass_on();
-  return result;
+  if (const auto frame = parts_->runner ? parts_->runner->graph_driver().pop() : std::nullopt) {
+    parts_->runner->write(*frame);
+    ++parts_->frames_done;
+    if (const auto range = parts_->ranges.extract(frame->images.index))
+      parts_->result->values["value_range"] =
+          jobs::rows_tensor(std::array{range.mapped().black, range.mapped().white});
+  }
+  parts_->pass_on();
+  return std::exchange(parts_->result, std::nullopt);
+}
+
+void JobProcessor::finish() {
+  while (pop()) {
+  }
+  if (!std::exchange(parts_->has_finished, true)) parts_->run.publish(*parts_->job, parts_->frames_done);
+  parts_->pass_on();
 }
 
 }  // namespace marey

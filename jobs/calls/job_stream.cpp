@@ -1,16 +1,17 @@
 #include "jobs/calls/call.hpp"
+#include "jobs/runner.hpp"
 
-namespace marey {
+namespace marey::jobs {
 
 /// Runs a job on a thread of its own, so that the caller's is free for its callbacks.
-class JobThread final : Mailbox {
+class JobThread final : MessageQueue {
  public:
   JobThread(const std::string& job, const JobOptions& options, CallKind kind)
-      : Mailbox(options), caller_wants_stop_(options.wants_stop) {
+      : MessageQueue(options), caller_wants_stop_(options.wants_stop) {
     thread_ = std::jthread([this, call = prepare_call(job, options, kind)] {
       std::exception_ptr error;
       try {
-        JobRun::execute(*call.first, call.second, *this);
+        execute(*call.first, call.second, *this);
       } catch (...) {
         error = std::current_exception();
       }
@@ -26,7 +27,7 @@ class JobThread final : Mailbox {
   JobThread& operator=(const JobThread&) = delete;
 
   std::optional<JobResult> next() {
-    constexpr std::chrono::milliseconds between_looks(50);
+    constexpr std::chrono::milliseconds poll_interval(50);
     std::unique_lock lock(mutex_, std::defer_lock);
     for (bool has_news = false; !has_news;) {
       if (caller_wants_stop_ && caller_wants_stop_()) {
@@ -34,7 +35,7 @@ class JobThread final : Mailbox {
         throw Interrupted();
       }
       lock.lock();
-      has_news = changed_.wait_for(lock, between_looks, [&] { return has_ended_ || !results_.empty(); });
+      has_news = changed_.wait_for(lock, poll_interval, [&] { return has_ended_ || !results_.empty(); });
       lock.unlock();
       pass_on();
     }
@@ -83,18 +84,22 @@ class JobThread final : Mailbox {
   std::jthread thread_;
 };
 
+}  // namespace marey::jobs
+
+namespace marey {
+
 std::string run_job(const std::string& job, const JobOptions& options) {
-  JobThread thread(job, options, CallKind::to_files);
+  jobs::JobThread thread(job, options, jobs::CallKind::to_files);
   thread.next();
   return thread.said();
 }
 
 struct JobStream::Parts {
-  JobThread thread;
+  jobs::JobThread thread;
 };
 
 JobStream::JobStream(const std::string& job, const JobOptions& options)
-    : parts_(new Parts{{job, options, CallKind::stream}}) {}
+    : parts_(new Parts{{job, options, jobs::CallKind::stream}}) {}
 JobStream::JobStream(JobStream&& other) noexcept = default;
 JobStream& JobStream::operator=(JobStream&& other) noexcept = default;
 JobStream::~JobStream() = default;

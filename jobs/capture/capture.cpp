@@ -159,7 +159,7 @@ void Capture::open_stream() {
   pipeline_->set(values_.state, person_.state());
   feed_ = footage_.feed(engine_, {person_.frame(), range_.end}, uses_edges());
   stream_.emplace(
-      *feed_, 1, [this](const io::Frames& frames) { return io::Footage::submit(*pipeline_, frames); },
+      feed_.get(), 1, [this](const io::Frames& frames) { return io::Footage::submit(*pipeline_, frames); },
       [this] { listener_.between_frames(); });
 }
 

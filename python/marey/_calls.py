@@ -1,11 +1,12 @@
 """From Python's values to a job's options, and the three ways to call a job."""
 
 import atexit
+import functools
 import inspect
 import itertools
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,8 +20,7 @@ Options = Mapping[str, object]
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., object])
 
-OF_NUMBERS = {"box", "lags"}
-MOST_KEPT = 8
+MAX_KEPT = 8
 PIXEL_TYPES = tuple(map(np.dtype, (np.uint8, np.uint16, np.int32, np.float32, np.float64)))
 MEASURED_FRAMES = 48
 MEASURED_VALUES = 1 << 28
@@ -49,22 +49,28 @@ def as_word(value: object) -> bytes:
     return os.fsencode(str(value))
 
 
-def split(options: Options) -> tuple[dict[str, list[bytes]], dict[str, list[Array]]]:
+@functools.cache
+def types_of(job: str) -> dict[str, str]:
+    """What each of a job's options holds. The files that it writes count as "output"."""
+    return {row["name"]: "output" if row["is_output"] else row["type"] for row in _native.keywords(job)}
+
+
+def split(job: str, options: Options) -> tuple[dict[str, list[bytes]], dict[str, list[Array]]]:
     """The options that are words, and those that are arrays."""
-    words, arrays = {}, {}
+    words, arrays, types = {}, {}, types_of(job)
     for keyword, value in options.items():
         name = keyword.replace("_", "-")
         if value is None:
             continue
-        if name == "points" and not is_path(value):
+        if types.get(name) == "points" and not is_path(value):
             arrays[name] = [np.array(value, dtype=np.float64)]
             continue
         if isinstance(value, (int, float, str)):  # Most are, and the tests below are slow.
             words[name] = [os.fsencode(str(value))]
             continue
-        if name == "value-range" and isinstance(value, (list, tuple, np.ndarray)):
+        if types.get(name) == "value range" and isinstance(value, (list, tuple, np.ndarray)):
             value = ":".join(map(str, value))
-        if name in OF_NUMBERS and not is_path(value):
+        if types.get(name) == "numbers" and not is_path(value):
             value = np.ravel(np.asarray(value)).tolist()
         values = value if isinstance(value, (list, tuple)) else [value]
         in_memory = [hasattr(one, "__array_interface__") and not np.isscalar(one) for one in values]
@@ -79,7 +85,7 @@ def split(options: Options) -> tuple[dict[str, list[bytes]], dict[str, list[Arra
 
 def stream(job: str, make: Callable[..., Result], options: Options) -> Generator[Result, None, None]:
     """A job that reads its own inputs. It starts at once."""
-    running = _native.Stream(job, *split(options))
+    running = _native.Stream(job, *split(job, options))
 
     def results() -> Generator[Result, None, None]:
         try:
@@ -118,8 +124,12 @@ def scaled_alike(processor: _native.Processor, frames: Iterable[object]) -> Iter
 def feed(
     job: str, make: Callable[..., Result], frames: Iterable[object], options: Options
 ) -> Generator[Result, None, None]:
-    """A job that is handed its frames, with several in flight."""
-    processor = _native.Processor(job, *split(options))
+    """A job that is handed its frames.
+
+    Those of a collection overlap. Asking a generator for its next frame may take any time, as with a camera,
+    so each result is delivered first.
+    """
+    processor = _native.Processor(job, *split(job, options))
 
     def rest() -> Generator[Result, None, None]:
         while (values := processor.pop()) is not None:
@@ -130,12 +140,16 @@ def feed(
             for frame in (
                 frames if options.get("value_range") is not None else scaled_alike(processor, frames)
             ):
-                if processor.push([as_pixels(frame)]) and (values := processor.pop()) is not None:
+                is_due = processor.push([as_pixels(frame)]) or not isinstance(frames, Sized)
+                if is_due and (values := processor.pop()) is not None:
                     yield make(**values)
         except Exception:
             yield from rest()
             raise
-        yield from rest()
+        else:
+            yield from rest()
+        finally:
+            processor.finish()
 
     return results()
 
@@ -166,18 +180,22 @@ class Processors:
 
     def process(self, job: str, images: Iterable[object], options: Options) -> dict[str, Any]:
         pixels = [as_pixels(image) for image in images]
-        words, arrays = split(options)
+        words, arrays = split(job, options)
         # A file may have changed since the last call.
-        times = [modified(path) for name in ("config", "mask", "rig") for path in words.get(name, ())]
+        types = types_of(job)
+        times = [modified(path) for name in words if types.get(name) == "path" for path in words[name]]
         key = (job, [(image.shape, image.dtype) for image in pixels], words, times)
         processor = self.take(key) or _native.Processor(job, words, arrays)
         if any(image.dtype != np.uint8 for image in pixels):
             processor.scale_to(pixels, True)
         values = processor.process(pixels)
         values["frame"], values["time_s"] = 0, 0.0
+        if any(types[name] == "output" for name in words):  # A report or a trace is of this one call.
+            processor.finish()
+            return values
         with self.lock:
             self.idle.append((key, processor))
-            del self.idle[:-MOST_KEPT]
+            del self.idle[:-MAX_KEPT]
         return values
 
     def take(self, key: object) -> _native.Processor | None:
@@ -202,7 +220,7 @@ def with_keywords(job: str) -> Callable[[Function], Function]:
         signature = inspect.signature(function)
         parameters = [one.replace(annotation=one.empty) for one in signature.parameters.values()][:-1]
         lines = [inspect.cleandoc(function.__doc__ or ""), "", "Keywords:"]
-        for row in _native.keywords(job):
+        for row in filter(lambda one: one["in_calls"], _native.keywords(job)):
             name, default = row["name"].replace("-", "_"), row["default"]
             if isinstance(default, float):
                 default = float(f"{default:.6g}")

@@ -1,10 +1,11 @@
 """The client and the task behind `marey batch --scheduler`. Items come and go as lines of JSON."""
 
 import json
-import signal
+import os
 import sys
 import threading
-from pathlib import Path
+import time
+from collections.abc import Iterator
 
 from . import _native
 
@@ -21,31 +22,32 @@ def do_item(line: str) -> str:
     return runner.run(line, None if device is None else str(device))
 
 
-def main(address: str, lines: list[str]) -> None:
+def do_items(address: str, lines: list[str]) -> Iterator[str | None]:
+    """Yields each item's outcome, and now and then None, so that the caller can stop."""
     import distributed
 
     with distributed.Client(address) as client:
         if not client.nthreads():
             print(f"{address} has no workers yet; waiting for one", file=sys.stderr)
         waiting = dict(zip(client.map(do_item, lines, key="marey", pure=False), lines, strict=True))
-        for future in distributed.as_completed(list(waiting)):
+        finished = distributed.as_completed(list(waiting))
+        while waiting:
+            if not finished.has_ready():
+                time.sleep(0.05)
+                yield None
+                continue
+            future = next(finished)
             line = waiting.pop(future)
             if future.cancelled():
-                sys.exit(f"{address}: the scheduler has gone")
+                raise OSError("the scheduler has gone")
             try:
                 outcome = future.result()
             except Exception as error:  # Such as an item that has crashed several workers.
                 outcome = json.dumps({**json.loads(line), "status": "failed", "message": str(error)})
-            print(outcome, flush=True)
+            yield outcome
             future.release()  # Or a worker's death would have it done again.
 
 
-if __name__ == "__main__":
-    # Workers must find the task by the module's own name.
-    from marey import _cluster
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        _cluster.main(sys.argv[1], Path(sys.argv[2]).read_text().splitlines())
-    except (ImportError, OSError, ValueError) as error:
-        sys.exit(str(error))
+def main(arguments: list[str]) -> int:
+    """The program `marey` hands its whole command line over to this."""
+    return _native.run_command([os.fsencode(argument) for argument in arguments], do_items)

@@ -34,7 +34,7 @@ def corners(image: Image, **options: Unpack[_keywords.Corners]) -> results.Corne
 
 @with_keywords("track")
 def track(clip: Clip, **options: Unpack[_keywords.Track]) -> Generator[results.Tracks, None, None]:
-    """Follows points through a clip. `points` may be an array of n x 2."""
+    """Follows points through a clip. `points` may be an array of n x 2 or n x 1 x 2."""
     return _calls.over_clip("track", results.Tracks, clip, options)
 
 
@@ -125,7 +125,7 @@ def run(job: str, /, **options: object) -> str:
 
     The keywords are the names in `marey JOB --help`: run("motion", input="drive.mp4", out="drive").
     """
-    return _native.run(job, *_calls.split(options))
+    return _native.run(job, *_calls.split(job, options))
 
 
 def devices() -> list[results.Device]:

@@ -1,4 +1,5 @@
-#include "jobs/job_request.hpp"
+#include "jobs/builtin/builtin_job.hpp"
+#include "jobs/request.hpp"
 #include "tests/cli/workspace.hpp"
 
 namespace marey::test {
@@ -6,7 +7,7 @@ namespace marey::test {
 TEST_SUITE("cli") {
   TEST_CASE("each job's help has an example, and there is a version") {
     const Folder folder;
-    for (const MakeJob make : job_makers) {
+    for (const auto make : jobs::builtin_jobs) {
       const std::string name = make()->about().name;
       CHECK_SAYS(shell(folder, "marey " + name + " --help").output, "Example:\n  marey " + name);
     }

@@ -14,7 +14,8 @@
 #include "io/rigs/rig_file.hpp"
 #include "io/shape_file.hpp"
 #include "io/text.hpp"
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
+#include "jobs/settings_file.hpp"
 #include "marey/features.hpp"
 #include "scheduler/profiles.hpp"
 #include "tests/fuzz/readers.hpp"
@@ -109,15 +110,15 @@ TEST_SUITE("properties") {
   }
 
   TEST_CASE("every job's settings read back as they were written") {
-    for_each_seed(20 * job_makers.size(), [](Dice& dice, const Folder& folder) {
-      const JobRequest request{job_makers.at(dice.below(job_makers.size()))};
+    for_each_seed(20 * jobs::known_jobs().size(), [](Dice& dice, const Folder& folder) {
+      const jobs::JobRequest request{jobs::known_jobs().at(dice.below(jobs::known_jobs().size())).about.name};
       auto [job, shared] = request.prepare();
-      const Parameters table = all_parameters(*job, shared);
+      const Parameters table = jobs::all_parameters(*job, shared);
       for (const Parameter& row : table) {
         if (row.role != Parameter::Role::setting) continue;
-        const double value = dice.below(3) == 0   ? row.least
-                             : dice.below(2) == 0 ? row.most
-                                                  : dice.between(row.least, row.most);
+        const double value = dice.below(3) == 0   ? row.min
+                             : dice.below(2) == 0 ? row.max
+                                                  : dice.between(row.min, row.max);
         const std::array words{dice.among({"true", "false"}), fmt::format("{:.0f}", value),
                                fmt::to_string(value)};
         if (row.may_be_auto) {
@@ -127,8 +128,8 @@ TEST_SUITE("properties") {
         row.assign({row.choices.empty() ? words.at(row.get().index()) : dice.among(row.choices)});
       }
       auto [again, shared_again] =
-          JobRequest{request.make, {}, folder.write("s.toml", settings_as_toml(table))}.prepare();
-      const Parameters read = all_parameters(*again, shared_again);
+          jobs::JobRequest{request.job, {}, folder.write("s.toml", jobs::settings_as_toml(table))}.prepare();
+      const Parameters read = jobs::all_parameters(*again, shared_again);
       for (std::size_t i = 0; i < table.size(); ++i)
         CHECK_MESSAGE((read[i].get() == table[i].get()), table[i].name);
     });
@@ -256,29 +257,29 @@ TEST_SUITE("properties") {
 
   TEST_CASE("a batch's record is refused if a byte or a count in it is no whole number") {
     const Folder folder;
-    write_item({.job = "track", .input = "\xE9", .folder = folder.path(), .frames = 77});
+    tools::write_item({.job = "track", .input = "\xE9", .folder = folder.path(), .frames = 77});
     const std::string record = contents(folder / "batch.json");
     for (const std::string number : {"233", "77"}) {
       folder.write("batch.json", std::string(record).insert(record.find(number) + number.size(), "e60"));
-      CHECK_SAYS(error_of([&] { read_item(folder.path()); }), "in place of a count");
+      CHECK_SAYS(error_of([&] { tools::read_item(folder.path()); }), "in place of a count");
     }
   }
 
   TEST_CASE("a batch keeps any name, in its records and as text in its summary") {
     for_each_seed(200, [](Dice& dice, const Folder& folder) {
-      const BatchItem item{.job = "track",
-                           .input = dice.text() + dice.among({"", "\xE9"}),
-                           .folder = folder / dice.text(),
-                           .options = {{"input", {dice.text() + "\xFF\n"}}},
-                           .message = dice.text(),
-                           .frames = dice.below(99)};
-      write_item(item);
-      CHECK(read_item(item.folder)->input == item.input);
-      const BatchItem passed = item_of_line(item_as_line(item));
+      const tools::BatchItem item{.job = "track",
+                                  .input = dice.text() + dice.among({"", "\xE9"}),
+                                  .folder = folder / dice.text(),
+                                  .options = {{"input", {dice.text() + "\xFF\n"}}},
+                                  .message = dice.text(),
+                                  .frames = dice.below(99)};
+      tools::write_item(item);
+      CHECK(tools::read_item(item.folder)->input == item.input);
+      const tools::BatchItem passed = tools::item_of_line(tools::item_as_line(item));
       CHECK(
           (passed.options == item.options && passed.folder == item.folder && passed.message == item.message));
 
-      const std::string csv = summary_as_csv({item});
+      const std::string csv = tools::summary_as_csv({item});
       const auto cells = io::split_cells(io::split_lines(csv).at(1), ',');
       REQUIRE(cells.size() == 7);
       CHECK(cells[3] == std::to_string(item.frames));

@@ -8,7 +8,7 @@
 #include "io/point_list.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "io/shape_file.hpp"
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
 #include "scheduler/profiles.hpp"
 #include "tests/support/bytes.hpp"
 #include "tools/batch/item.hpp"
@@ -42,12 +42,11 @@ void check_joints(const Path& path) {
 }
 
 void check_settings(const Path& path) {
-  auto [job, shared] = JobRequest{make_motion_job, {}, path}.prepare();
-  for (const Parameter& parameter : all_parameters(*job, shared)) {
+  auto [job, shared] = jobs::JobRequest{"motion", {}, path}.prepare();
+  for (const Parameter& parameter : jobs::all_parameters(*job, shared)) {
     const Parameter::Value value = parameter.get();
     if (const int* number = std::get_if<int>(&value))
-      require_sound(*number >= parameter.least && *number <= parameter.most,
-                    parameter.name + " in its range");
+      require_sound(*number >= parameter.min && *number <= parameter.max, parameter.name + " in its range");
   }
 }
 
@@ -209,7 +208,7 @@ std::vector<Reader> all_readers() {
        {"batch.json"},
        R"({"version": 1, "job": "track", "input": [97, 233], "basis": "", "status": "done", "message": "",
 "device": "host", "frames": 8, "seconds": 0.5, "figures": {"features": 3}, "files": ["tracks.csv"]})",
-       [](const Path& path) { item_as_line(read_item(path.parent_path()).value()); }}};
+       [](const Path& path) { tools::item_as_line(tools::read_item(path.parent_path()).value()); }}};
   std::ranges::move(rig_readers(), std::back_inserter(readers));
   return readers;
 }

@@ -1,6 +1,6 @@
 #include "io/frame_folder.hpp"
 #include "io/number_table.hpp"
-#include "jobs/parameter.hpp"
+#include "jobs/settings_file.hpp"
 #include "tests/support/support.hpp"
 
 namespace marey::test {
@@ -38,11 +38,12 @@ TEST_SUITE("io") {
     float share = 0;
     bool loud = false;
     Speed speed = Speed::slow;
-    const Parameters table{number("max-count", count, 1, 9, "", ""), number("share", share, 0, 1, "", ""),
-                           bound("loud", loud, ""), choice("speed", speed, {"slow", "fast"}, "")};
+    const Parameters table{option::number("max-count", count, 1, 9, "", ""),
+                           option::number("share", share, 0, 1, "", ""), option::plain("loud", loud, ""),
+                           option::choice("speed", speed, {"slow", "fast"}, "")};
     const Folder folder;
     const auto fault = [&](const char* text) {
-      return error_of([&] { read_settings(folder.write("s.toml", text), table); });
+      return error_of([&] { jobs::read_settings(folder.write("s.toml", text), table); });
     };
     CHECK(fault("version = 1\nMax_Count = 7\nshare = 0.25\nloud = true\nspeed = 'Fast'").empty());
     CHECK((count == 7 && share == 0.25F && loud && speed == Speed::fast));

@@ -5,7 +5,9 @@
 
 #include "io/flow_files.hpp"
 #include "io/scene_files.hpp"
-#include "jobs/job_run.hpp"
+#include "jobs/request.hpp"
+#include "jobs/run.hpp"
+#include "jobs/runner.hpp"
 #include "tests/support/layered_scene.hpp"
 #include "tests/support/moving_scene.hpp"
 
@@ -16,14 +18,15 @@ using Words = std::map<std::string, std::vector<std::string>>;
 
 /// Runs the job once for each end of each setting's range and for each choice, but for those in `except`.
 /// Those in `may_refuse` may leave it nothing to find.
-void run_at_both_ends(std::unique_ptr<Job> (*make)(), const Words& files, const Path& result,
+void run_at_both_ends(const std::string& name, const Words& files, const Path& result,
                       const std::set<std::string>& except = {},
                       const std::set<std::string>& may_refuse = {}) {
+  const MakeJob make = jobs::find_job(name).make;
   const auto listed = make();
   for (const Parameter& varied : listed->parameters()) {
     if (varied.role != Parameter::Role::setting || except.contains(varied.name)) continue;
-    const auto ends = varied.least < varied.most
-                          ? std::vector{fmt::format("{}", varied.least), fmt::format("{}", varied.most)}
+    const auto ends = varied.min < varied.max
+                          ? std::vector{fmt::format("{}", varied.min), fmt::format("{}", varied.max)}
                       : varied.choices.empty() ? std::vector<std::string>{"true"}
                                                : varied.choices;
     for (const std::string& end : ends) {
@@ -34,8 +37,8 @@ void run_at_both_ends(std::unique_ptr<Job> (*make)(), const Words& files, const 
         if (parameter.name == varied.name) parameter.assign({end});
       }
       std::filesystem::remove(result);
-      JobListener silent;
-      const std::string error = error_of([&] { JobRun::execute(*job, {.devices = {"none"}}, silent); });
+      jobs::JobListener silent;
+      const std::string error = error_of([&] { jobs::execute(*job, {.devices = {"none"}}, silent); });
       if (may_refuse.contains(varied.name) && !error.empty()) continue;
       CHECK(error == "");
       if (result.extension() == ".pfm") {
@@ -61,16 +64,15 @@ TEST_SUITE("cli") {
     const MovingScene scene;
     for (int frame = 0; frame < 3; ++frame)
       cv::imwrite(folder / fmt::format("{}.png", frame), scene.frame_at(frame));
-    run_at_both_ends(make_corners_job, {{"image", {folder / "0.png"}}, {"out", {folder / "c.csv"}}},
+    run_at_both_ends("corners", {{"image", {folder / "0.png"}}, {"out", {folder / "c.csv"}}},
                      folder / "c.csv");
-    run_at_both_ends(make_track_job, {{"input", {folder.path()}}, {"out", {folder / "t.csv"}}},
-                     folder / "t.csv");
-    run_at_both_ends(make_motion_job, {{"input", {folder.path()}}, {"out", {folder / "m"}}},
+    run_at_both_ends("track", {{"input", {folder.path()}}, {"out", {folder / "t.csv"}}}, folder / "t.csv");
+    run_at_both_ends("motion", {{"input", {folder.path()}}, {"out", {folder / "m"}}},
                      folder / "m/camera.csv");
-    run_at_both_ends(make_background_job, {{"input", {folder.path()}}, {"out", {folder / "b"}}},
+    run_at_both_ends("background", {{"input", {folder.path()}}, {"out", {folder / "b"}}},
                      folder / "b/objects.csv");
     for (const char* method : {"dis", "lk", "hs"}) {
-      run_at_both_ends(make_flow_job,
+      run_at_both_ends("flow",
                        {{"input", {folder / "0.png", folder / "1.png"}},
                         {"out", {folder / "f.flo"}},
                         {"method", {method}}},
@@ -83,13 +85,13 @@ TEST_SUITE("cli") {
     LayeredScene::write(folder, {120, 90});
     const std::string first = folder / "v0.png", second = folder / "moved.png";
     cv::imwrite(second, shifted(cv::imread(first, cv::IMREAD_GRAYSCALE), -4, 0));
-    run_at_both_ends(make_features_job, {{"image", {first}}, {"out", {folder / "f.txt"}}}, folder / "f.txt");
-    run_at_both_ends(make_register_job, {{"a", {first}}, {"b", {second}}, {"out", {folder / "r.json"}}},
+    run_at_both_ends("features", {{"image", {first}}, {"out", {folder / "f.txt"}}}, folder / "f.txt");
+    run_at_both_ends("register", {{"a", {first}}, {"b", {second}}, {"out", {folder / "r.json"}}},
                      folder / "r.json", {}, {"contrast", "inlier-distance"});
-    run_at_both_ends(make_stereo_job, {{"left", {first}}, {"right", {second}}, {"out", {folder / "s.pfm"}}},
+    run_at_both_ends("stereo", {{"left", {first}}, {"right", {second}}, {"out", {folder / "s.pfm"}}},
                      folder / "s.pfm", {}, {"max-disparity", "min-disparity", "min-confirmed"});
     run_at_both_ends(
-        make_depth_job,
+        "depth",
         {{"rig", {folder / "rig.toml"}}, {"views", {folder / "v?.png"}}, {"out", {folder / "d.pfm"}}},
         folder / "d.pfm", {}, {"near", "far", "min-confidence", "planes"});
   }
@@ -98,10 +100,10 @@ TEST_SUITE("cli") {
     const Folder folder;
     const io::SceneFiles scene = io::write_scene(folder.path(), demo::Stage(3, {160, 120}), 1);
     // A wrong unit, up direction or height is rightly refused.
-    run_at_both_ends(make_body_job,
+    run_at_both_ends("body",
                      {{"rig", {scene.rig}}, {"silhouettes", scene.silhouettes}, {"out", {folder / "b.csv"}}},
                      folder / "b.csv", {"unit", "up", "height"});
-    run_at_both_ends(make_hull_job,
+    run_at_both_ends("hull",
                      {{"rig", {scene.rig}},
                       {"silhouettes", scene.silhouettes},
                       {"out", {folder / "h"}},

@@ -9,8 +9,8 @@
 namespace marey::test {
 namespace {
 
-JobRequest request_for(JobRequest::Make make, const WalkerScene& scene) {
-  return {make,
+JobRequest request_for(const std::string& job, const WalkerScene& scene) {
+  return {job,
           {{"rig", {scene / "calibration.toml"}},
            {"silhouettes", {scene / "cam1", scene / "cam2", scene / "cam3", scene / "cam4"}},
            {"device", {"none"}}}};
@@ -33,7 +33,7 @@ void check_against_file(Watcher& watcher, const WalkerScene& scene, std::initial
   for (const int frame : frames) {
     CAPTURE(frame);
     CHECK(watcher.settle({.seek = frame}).is_exact);
-    REQUIRE(rows.at(frame).joints.has_value() == (watcher.now.still->content_of("model") != nullptr));
+    REQUIRE(rows.at(frame).joints.has_value() == (watcher.now.result->content_of("model") != nullptr));
     if (rows.at(frame).joints) CHECK(widest_gap_m(joints_shown(watcher), *rows.at(frame).joints) < 2e-5F);
   }
 }
@@ -46,7 +46,7 @@ TEST_SUITE("play-body") {
     scene.blank(0, 2);
     scene.blank(14, 17);
     REQUIRE(scene.track("").status == 0);
-    const JobRequest request = request_for(make_body_job, scene);
+    const JobRequest request = request_for("body", scene);
     Watcher watcher;
     watcher.settle({.open = request});
     check_against_file(watcher, scene, {25, 0, 9, 15, 17, 29, 2});
@@ -64,8 +64,7 @@ TEST_SUITE("play-body") {
 
   TEST_CASE("every body has its stages, a solid model and particles about it") {
     const WalkerScene scene;
-    const JobRequest request =
-        with(with(request_for(make_body_job, scene), "frames", "0:3"), "preset", "paper");
+    const JobRequest request = with(with(request_for("body", scene), "frames", "0:3"), "preset", "paper");
     const LayerChoices all{{"silhouettes", true},       {"hull", true},
                            {"aimed silhouettes", true}, {"edge maps", true},
                            {"first particles", true},   {"last particles", true}};
@@ -88,7 +87,7 @@ TEST_SUITE("play-body") {
 
   TEST_CASE("a correction holds in its frame, is tracked on from, and leaves earlier frames alone") {
     const WalkerScene scene;
-    Setup setup(with(request_for(make_body_job, scene), "frames", "0:20"));
+    Setup setup(with(request_for("body", scene), "frames", "0:20"));
     Watcher watcher;
     watcher.settle({.open = setup.request(), .seek = 15});
     const Joints tracked = joints_shown(watcher);
@@ -135,7 +134,7 @@ TEST_SUITE("play-body") {
 
   TEST_CASE("a hull's frames are the command line's meshes, and follow its settings") {
     const WalkerScene scene;
-    const JobRequest request = with(request_for(make_hull_job, scene), "resolution", "32");
+    const JobRequest request = with(request_for("hull", scene), "resolution", "32");
     Watcher watcher;
     watcher.settle({.open = with(request, "resolution", "16"), .seek = 20});
     scene.run(fmt::format("marey hull --rig calibration.toml {} --device none --resolution 32 --out meshes",

@@ -18,8 +18,8 @@ struct LongClip : Workspace {
                             *this / fmt::format("long/{}.png", frame));
   }
 
-  [[nodiscard]] JobRequest request(JobRequest::Make make) const {
-    return {make, {{"input", {*this / "long"}}, {"device", {"none"}}}};
+  [[nodiscard]] JobRequest request(const std::string& job) const {
+    return {job, {{"input", {*this / "long"}}, {"device", {"none"}}}};
   }
 
   /// The live tracks of each frame, as the command line writes them.
@@ -36,8 +36,8 @@ struct LongClip : Workspace {
 std::string tracks_shown(const Watcher& watcher) {
   std::string rows;
   for (const auto& trail : watcher.layer<Paths>("trails").items)
-    rows += fmt::format("{},{},{:.3f},{:.3f}\n", watcher.now.still->frame, trail.id, trail.spots[0].x,
-                        trail.spots[0].y);
+    rows += fmt::format("{},{},{:.3f},{:.3f}\n", watcher.now.result->frame, trail.id, trail.points[0].x,
+                        trail.points[0].y);
   return rows;
 }
 
@@ -48,24 +48,24 @@ TEST_SUITE("play") {
     const LongClip clip;
     const auto expected = clip.tracks("--max-corners 80");
     Watcher watcher;
-    watcher.settle({.open = with(clip.request(make_track_job), "max-corners", "80")});
+    watcher.settle({.open = with(clip.request("track"), "max-corners", "80")});
     for (const int frame : {70, 3, 4, 79, 0, 33, 32, 31, 1000}) {
       CAPTURE(frame);
       CHECK(watcher.settle({.seek = frame}).is_exact);
-      CHECK(watcher.now.still->frame == std::min(frame, LongClip::frames - 1));
-      CHECK(tracks_shown(watcher) == expected.at(watcher.now.still->frame));
+      CHECK(watcher.now.result->frame == std::min(frame, LongClip::frames - 1));
+      CHECK(tracks_shown(watcher) == expected.at(watcher.now.result->frame));
     }
     CHECK(watcher.curves.size() == LongClip::frames);
 
     watcher.frames_computed();
     watcher.settle({.seek = 66});
     CHECK(watcher.frames_computed() <= 2 + 3);
-    CHECK(watcher.layer<Paths>("trails").items.front().length == std::ssize(Paths::Trail().spots));
+    CHECK(watcher.layer<Paths>("trails").items.front().length == std::ssize(Paths::Trail().points));
   }
 
   TEST_CASE("a change costs the paused frame alone, which is then replaced by the exact one") {
     const LongClip clip;
-    const JobRequest request = with(clip.request(make_track_job), "max-corners", "80");
+    const JobRequest request = with(clip.request("track"), "max-corners", "80");
     Watcher watcher;
     watcher.settle({.open = request, .play = true});
     watcher.settle({.seek = 50});
@@ -73,7 +73,7 @@ TEST_SUITE("play") {
 
     CHECK_FALSE(watcher.ask({.change = with(request, "window", "9")}).is_exact);
     CHECK(watcher.frames_computed() == 1);
-    CHECK(watcher.now.still->frame == 50);
+    CHECK(watcher.now.result->frame == 50);
     CHECK(watcher.settle().is_exact);
     CHECK(tracks_shown(watcher) == clip.tracks("--max-corners 80 --window 9").at(50));
 
@@ -93,13 +93,13 @@ TEST_SUITE("play") {
   TEST_CASE("switching engines and layers while playing loses no state, and a loop repeats exactly") {
     const LongClip clip;
     const auto expected = clip.tracks("--max-corners 40");
-    JobRequest request = with(clip.request(make_track_job), "max-corners", "40");
+    JobRequest request = with(clip.request("track"), "max-corners", "40");
     Watcher watcher;
     watcher.settle({.open = request, .seek = 5});  // On a slow machine, a jump there shows a likeness.
     watcher.ask({.play = true, .loop = io::FrameRange{5, 45}});
     int laps = 0;
     for (int step = 1; step < 130; ++step) {
-      const std::int64_t before = watcher.now.still->frame;
+      const std::int64_t before = watcher.now.result->frame;
       if (step % 25 == 0) {
         request.given["device"] = {device_name()};
         request.given["placement"] = {"host"};
@@ -111,7 +111,7 @@ TEST_SUITE("play") {
                    .layers = step % 10 == 0 ? std::optional(LayerChoices{{"corners", step % 20 == 0}})
                                             : std::nullopt});
       REQUIRE_MESSAGE(watcher.now.error.empty(), watcher.now.error);
-      const std::int64_t frame = watcher.now.still->frame;
+      const std::int64_t frame = watcher.now.result->frame;
       REQUIRE((frame >= 5 && frame < 45));
       laps += frame < before ? 1 : 0;
       CHECK(watcher.now.is_exact);
@@ -123,16 +123,16 @@ TEST_SUITE("play") {
   TEST_CASE("trails that are switched on late have their full length") {
     const LongClip clip;
     Watcher watcher;
-    watcher.settle({.open = with(clip.request(make_motion_job), "max-corners", "80"), .seek = 40});
+    watcher.settle({.open = with(clip.request("motion"), "max-corners", "80"), .seek = 40});
     watcher.settle({.layers = LayerChoices{{"trails", true}}});
-    CHECK(watcher.layer<Paths>("trails").items.front().length == std::ssize(Paths::Trail().spots));
+    CHECK(watcher.layer<Paths>("trails").items.front().length == std::ssize(Paths::Trail().points));
   }
 
   TEST_CASE("given points are followed from their own frame, wherever the playhead is") {
     const LongClip clip;
     const Path points = clip.write("points.csv", "x,y\n150,40\n180,120\n");
     Watcher watcher;
-    CHECK(watcher.ask({.open = with(clip.request(make_track_job), "points", points), .seek = 60}).is_exact);
+    CHECK(watcher.ask({.open = with(clip.request("track"), "points", points), .seek = 60}).is_exact);
     CHECK(tracks_shown(watcher) == clip.tracks("--points points.csv").at(60));
   }
 
@@ -140,8 +140,8 @@ TEST_SUITE("play") {
     const LongClip clip;
     clip.run("marey flow long --device none --frames 0:10 --out flow");
     Watcher watcher;
-    watcher.settle({.open = with(clip.request(make_flow_job), "frames", "0:10")});
-    CHECK(watcher.now.outline->frames.end == 9);
+    watcher.settle({.open = with(clip.request("flow"), "frames", "0:10")});
+    CHECK(watcher.now.info->frames.end == 9);
     for (const int frame : {8, 0, 5}) {
       // Hidden flow is not computed, so what it would have remembered is missing afterwards.
       if (frame == 5) watcher.settle({.layers = LayerChoices{{"flow", false}}, .seek = 4});
@@ -149,21 +149,20 @@ TEST_SUITE("play") {
       const Raster::Plane flow = watcher.layer<Raster>("flow").planes.front();
       CHECK(io::flow_as_flo({static_cast<const FlowVector*>(flow.data), flow.size}) ==
             contents(clip / fmt::format("flow/{:06}.flo", frame)));
-      CHECK(static_cast<const Bgr*>(watcher.now.still->pictures.planes[0].data)->green ==
+      CHECK(static_cast<const Bgr*>(watcher.now.result->pictures.planes[0].data)->green ==
             MovingScene().frame_at(7 - std::abs(frame - 7)).at<uchar>(0, 0));
     }
-    CHECK_SAYS(watcher.ask({.open = with(clip.request(make_flow_job), "frames", "79:")}).error,
-               "no frame 79");
+    CHECK_SAYS(watcher.ask({.open = with(clip.request("flow"), "frames", "79:")}).error, "no frame 79");
   }
 
   TEST_CASE("a setting that fails keeps the last still, and the next one that works goes on") {
     const LongClip clip;
-    const JobRequest request = clip.request(make_motion_job);
+    const JobRequest request = clip.request("motion");
     Watcher watcher;
-    const auto still = watcher.settle({.open = request, .seek = 4}).still;
+    const auto result = watcher.settle({.open = request, .seek = 4}).result;
     CHECK_SAYS(watcher.ask({.change = with(request, "window", "10")}).error, "must be odd");
-    CHECK(watcher.ask({.seek = 2, .play = true}).still == still);
-    CHECK(watcher.settle({.change = request}).still->frame == 4);
+    CHECK(watcher.ask({.seek = 2, .play = true}).result == result);
+    CHECK(watcher.settle({.change = request}).result->frame == 4);
     CHECK(watcher.now.is_exact);
   }
 
@@ -173,19 +172,19 @@ TEST_SUITE("play") {
         "ffmpeg -v error -i long/%d.png -c:v ffv1 whole.avi && head -c $(($(stat -c %s whole.avi) / 2)) "
         "whole.avi >cut.avi");
     Watcher watcher;
-    watcher.ask({.open = with(clip.request(make_background_job), "input", clip / "cut.avi"), .play = true});
+    watcher.ask({.open = with(clip.request("background"), "input", clip / "cut.avi"), .play = true});
     while (watcher.now.error.empty()) watcher.work();
     CHECK_SAYS(watcher.now.error, "cut short");
-    CHECK(watcher.now.still->frame > 30);
-    CHECK(watcher.settle({.seek = 3}).still->frame == 3);
+    CHECK(watcher.now.result->frame > 30);
+    CHECK(watcher.settle({.seek = 3}).result->frame == 3);
   }
 
   TEST_CASE("a player answers the last of many wishes, and drops a job for the next") {
     const LongClip clip;
-    const JobRequest request = with(clip.request(make_track_job), "max-corners", "30");
+    const JobRequest request = with(clip.request("track"), "max-corners", "30");
     Player player;
-    player.ask({.open = JobRequest{make_demo_job, {{"length", {"100000"}}, {"device", {"none"}}}}});
-    while (player.standing().notes.empty()) std::this_thread::yield();
+    player.ask({.open = JobRequest{"demo", {{"length", {"100000"}}, {"device", {"none"}}}}});
+    while (player.status().notes.empty()) std::this_thread::yield();
     player.ask({.open = request, .play = true, .speed = 0});
     std::int64_t last = 0;
     for (int i = 0; i < 60; ++i) {
@@ -195,10 +194,10 @@ TEST_SUITE("play") {
       std::this_thread::sleep_for(std::chrono::milliseconds(i % 5));
     }
     PlayerStatus standing;
-    while (standing = player.standing(), standing.answered < last || !standing.is_idle)
+    while (standing = player.status(), standing.answered < last || !standing.is_idle)
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     CHECK(standing.error.empty());
-    CHECK(standing.still->frame == 59);
+    CHECK(standing.result->frame == 59);
     CHECK(standing.is_exact);
     CHECK(standing.chosen->at("window") == Words{"11"});
     Curves curves;

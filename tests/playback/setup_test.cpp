@@ -1,28 +1,30 @@
 #include "viewer/playback/setup.hpp"
 
 #include "tests/cli/workspace.hpp"
-#include "viewer/playback/bookmarks.hpp"
+#include "viewer/playback/checkpoints.hpp"
 #include "viewer/playback/dropped_files.hpp"
 #include "viewer/playback/span_log.hpp"
 
 namespace marey::test {
 
+using namespace viewer;
+
 TEST_SUITE("play") {
   TEST_CASE("every setting of every job comes back from its file and from its words") {
     const Folder folder;
-    for (const auto make : job_makers) {
-      Setup setup({make});
+    for (const jobs::KnownJob& job : jobs::known_jobs()) {
+      Setup setup(JobRequest{job.about.name});
       CAPTURE(setup.job_name());
       for (const Parameter& row : setup.rows()) {
         if (row.role != Parameter::Role::setting) continue;
-        const double between = row.least + (row.most - row.least) / 3;
+        const double between = row.min + (row.max - row.min) / 3;
         setup.set(row.name, {!row.choices.empty()                      ? row.choices.back()
                              : std::holds_alternative<bool>(row.get()) ? "true"
                              : std::holds_alternative<int>(row.get())  ? std::to_string(std::lround(between))
                                                                        : fmt::format("{}", between)});
       }
       setup.save(folder / "all.toml");
-      const Setup loaded({make, {}, folder / "all.toml"}), repeated(setup.request());
+      const Setup loaded({job.about.name, {}, folder / "all.toml"}), repeated(setup.request());
       for (std::size_t i = 0; i < setup.rows().size(); ++i) {
         CAPTURE(setup.rows()[i].name);
         CHECK(loaded.rows()[i].get() == setup.rows()[i].get());
@@ -36,7 +38,7 @@ TEST_SUITE("play") {
     const Path input = folder / "it's $HOME & more";
     std::filesystem::rename(folder / "in", input);
     Setup setup(
-        {make_track_job, {{"input", {input}}, {"pin", {"track=host", "refill=host"}}, {"device", {"none"}}}});
+        {"track", {{"input", {input}}, {"pin", {"track=host", "refill=host"}}, {"device", {"none"}}}});
     setup.set("quality", {"0.3"});
     setup.set("subpixel", {"true"});
     CHECK_SAYS(setup.command(), "--quality 0.3 --subpixel --device none --pin track=host --pin refill=host");
@@ -47,7 +49,7 @@ TEST_SUITE("play") {
   TEST_CASE("what is refused changes no setting and no file") {
     const Folder folder;
     const Path rig = folder.write("rig.toml", "[cam]\n");
-    Setup setup({make_body_job, {{"rig", {rig}}, {"rows", {"40"}}}});
+    Setup setup({"body", {{"rig", {rig}}, {"rows", {"40"}}}});
     const auto before = setup.request().given;
     CHECK_SAYS(error_of([&] { setup.load(folder.write("bad.toml", "layers = 3\nrows = 1\n")); }), "line 2");
     CHECK_SAYS(error_of([&] { setup.set("rows", {"1"}); }), "from 16");
@@ -64,8 +66,8 @@ TEST_SUITE("play") {
     CHECK(command({"a.jpg"}) == "marey corners a.jpg");
     CHECK(command({"f10.png", "f9.png"}) == "marey flow f9.png f10.png");
     CHECK(command({"rig.toml"}) == "marey rig rig.toml");
-    CHECK(command({"b.mp4"}, JobRequest{make_track_job,
-                                        {{"input", {"a.mp4"}}, {"levels", {"2"}}, {"frames", {"5:"}}}}) ==
+    CHECK(command({"b.mp4"},
+                  JobRequest{"track", {{"input", {"a.mp4"}}, {"levels", {"2"}}, {"frames", {"5:"}}}}) ==
           "marey track b.mp4 --levels 2");
     const Words take{"cam2.mp4", "Empty1.mp4", "rig.toml", "cam1.mp4", "Empty2.mp4"};
     CHECK(command(take) ==
@@ -78,24 +80,24 @@ TEST_SUITE("play") {
   }
 
   TEST_CASE("bookmarks stay within their room, spread over the clip, and keep the playhead's") {
-    Bookmarks marks(1000);
+    Checkpoints marks(1000);
     for (int frame = 1; frame <= 1000; ++frame) {
-      const auto memory = std::make_shared<JobSession::Memory>();
+      const auto memory = std::make_shared<jobs::SavedState>();
       memory->frame = frame;
       memory->bytes = 100;
-      marks.add({memory, true}, 333);
+      marks.add({{memory}, true}, 333);
     }
     std::set<std::int64_t> kept;
     for (int frame = 300; frame <= 1000; ++frame) {
-      const std::int64_t from = marks.latest_up_to(frame, true).value().memory->frame;
+      const std::int64_t from = marks.latest_up_to(frame, true).value().checkpoint.state->frame;
       CHECK(frame - from < 300);
       kept.insert(from);
     }
     CHECK(kept.size() <= 10);
     CHECK(kept.contains(333));
     marks.outdate_after(333);
-    CHECK(marks.latest_up_to(1000, true)->memory->frame == 333);
-    CHECK(marks.latest_up_to(1000, false)->memory->frame == 1000);
+    CHECK(marks.latest_up_to(1000, true)->checkpoint.state->frame == 333);
+    CHECK(marks.latest_up_to(1000, false)->checkpoint.state->frame == 1000);
   }
 
   TEST_CASE("work that overlaps counts once towards the frame time, and decoding not at all") {

@@ -6,19 +6,21 @@
 
 namespace marey::test {
 
+using namespace viewer;
+
 /// A playback on the caller's thread, which never waits for a frame's time or for the user to rest.
-class Watcher : Playback::Audience {
+class Watcher : Playback::Listener {
  public:
   /// Until the wishes are answered.
-  const PlayerStatus& ask(const PlayerRequest& wishes) {
-    playback_.hear(wishes, ++count_);
+  const PlayerStatus& ask(const PlayerRequest& request) {
+    playback_.receive(request, ++count_);
     while (now.answered < count_) work();
     return now;
   }
 
   /// Until there is nothing left to do.
-  const PlayerStatus& settle(const PlayerRequest& wishes = {}) {
-    ask(wishes);
+  const PlayerStatus& settle(const PlayerRequest& request = {}) {
+    ask(request);
     while (playback_.due_us()) work();
     INFO(now.error);
     REQUIRE(now.error.empty());
@@ -37,19 +39,19 @@ class Watcher : Playback::Audience {
 
   template <class Type>
   [[nodiscard]] const Type& layer(const std::string& name) const {
-    REQUIRE(now.still->content_of(name) != nullptr);
-    return std::get<Type>(*now.still->content_of(name));
+    REQUIRE(now.result->content_of(name) != nullptr);
+    return std::get<Type>(*now.result->content_of(name));
   }
 
   PlayerStatus now;
   Curves curves;
 
  private:
-  void stands(const PlayerStatus& standing) override { now = standing; }
-  void reads(std::int64_t frame, std::vector<float> readings) override {
+  void set_status(const PlayerStatus& status) override { now = status; }
+  void add_readings(std::int64_t frame, std::vector<float> readings) override {
     curves[frame] = std::move(readings);
   }
-  void forgets_readings_from(std::int64_t frame) override {
+  void drop_readings_from(std::int64_t frame) override {
     curves.erase(curves.lower_bound(frame), curves.end());
   }
 

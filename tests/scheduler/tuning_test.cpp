@@ -20,7 +20,7 @@ struct Variants : Mix {
   }
 };
 
-struct Notes : JobListener {
+struct Notes : jobs::JobListener {
   void note(const std::string& text) override { all += text + "\n"; }
   std::string all;
 };
@@ -40,7 +40,7 @@ TEST_SUITE("scheduler") {
     pipeline.submit(counting_words(host_engine(), 16, 5)).wait();
 
     Notes notes;
-    TuningSearch search(on_test_device(Placement::device), {}, notes);
+    tools::TuningSearch search(on_test_device(Placement::device), {}, notes);
     search.choose_knobs(*recording);
     INFO(notes.all);
     CHECK(search.best().choices == std::map<std::string, std::string>{{"toy.way", "quick"}});

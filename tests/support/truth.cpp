@@ -11,6 +11,7 @@
 #include "io/float_images.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "io/temporary_folder.hpp"
+#include "jobs/runner.hpp"
 #include "marey/features.hpp"
 
 namespace marey::test {
@@ -89,12 +90,12 @@ double bad_disparities(const Engine& engine, const Path& pair, int max_disparity
                    .bad_share;
 }
 
-TempleScore score_temple(const RunOptions& options, const Path& folder) {
+TempleScore score_temple(const jobs::RunOptions& options, const Path& folder) {
   constexpr Vec3 low{-0.023121F, -0.038009F, -0.091940F}, high{0.078626F, 0.121636F, -0.017395F};
   const io::TemporaryFolder scratch;
   const Rig rig = read_rig(folder / "templeR_par.txt");
   const auto depth_of = [&](int view) {
-    run_job(make_depth_job,
+    run_job("depth",
             {{"rig", {folder / "templeR_par.txt"}},
              {"views", {folder}},
              {"reference", {rig.names[view]}},
@@ -130,17 +131,17 @@ TempleScore score_temple(const RunOptions& options, const Path& folder) {
   return score;
 }
 
-std::string run_job(std::unique_ptr<Job> (*make)(),
-                    const std::map<std::string, std::vector<std::string>>& given, const RunOptions& options) {
-  struct : JobListener {
+std::string run_job(const std::string& name, const std::map<std::string, std::vector<std::string>>& given,
+                    const jobs::RunOptions& options) {
+  struct : jobs::JobListener {
     void say(const std::string& lines) override { said += lines; }
     std::string said;
   } listener;
-  const auto job = make();
+  const auto job = jobs::find_job(name).make();
   for (const Parameter& parameter : job->parameters()) {
     if (given.contains(parameter.name)) parameter.assign(given.at(parameter.name));
   }
-  JobRun::execute(*job, options, listener);
+  jobs::execute(*job, options, listener);
   return listener.said;
 }
 

@@ -3,7 +3,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "jobs/job_run.hpp"
+#include "jobs/request.hpp"
 #include "marey/features.hpp"
 
 namespace marey::test {
@@ -30,10 +30,10 @@ struct TempleScore {
   double coverage;      ///< Of its pixels brighter than 50.
 };
 
-TempleScore score_temple(const RunOptions& options, const Path& folder);
+TempleScore score_temple(const jobs::RunOptions& options, const Path& folder);
 
 /// Runs a job, and gives what it says.
-std::string run_job(std::unique_ptr<Job> (*make)(),
-                    const std::map<std::string, std::vector<std::string>>& given, const RunOptions& options);
+std::string run_job(const std::string& name, const std::map<std::string, std::vector<std::string>>& given,
+                    const jobs::RunOptions& options);
 
 }  // namespace marey::test

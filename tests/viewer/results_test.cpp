@@ -1,7 +1,7 @@
 // What each job shows, and how it is looked at.
 #include <opencv2/imgcodecs.hpp>
 
-#include "jobs/layers.hpp"
+#include "marey/job.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tests/support/walker_scene.hpp"
 #include "tests/viewer/screen.hpp"
@@ -30,17 +30,13 @@ struct SlopingDepth {
 class DepthJob final : public Job {
  public:
   [[nodiscard]] About about() const override { return {"slope"}; }
-  Parameters parameters() override { return {file("input", input_, Parameter::Role::operand, "INPUT", "")}; }
-  void run(JobRun& /*run*/) override { throw Error("it can only be viewed"); }
+  Parameters parameters() override {
+    return {option::file("input", input_, Parameter::Role::operand, "INPUT", "")};
+  }
 
-  std::unique_ptr<JobSession> take(JobRun& run) override {
-    return make_graph_take(run, run.open_stream(input_), [](const io::Sources& sources) {
-      Recipe recipe;
-      const auto depth =
-          recipe.graph.add(SlopingDepth{}, recipe.graph.input<GreyImage>("frame", sources[0]->size()));
-      recipe.layers = {image_layer({"depth", "", true}, Raster::Kind::depth, depth)};
-      return recipe;
-    });
+  void define(JobGraph& job) override {
+    job.open({input_});
+    job.output("depth", job.add(SlopingDepth{}, job.grey()), {.kind = ImageKind::depth});
   }
 
  private:
@@ -153,9 +149,10 @@ TEST_SUITE("viewer") {
     const Workspace folder;
     const Desktop desktop;
     setenv("DISPLAY", desktop.name().c_str(), 1);
-    const JobRequest request{[]() -> std::unique_ptr<Job> { return std::make_unique<DepthJob>(); },
-                             {{"input", {folder / "in"}}, {"device", {"none"}}}};
-    view(request, {.screenshot = folder / "shot.png", .status = folder / "status.json"}, JobListener());
+    add_job([] { return std::make_unique<DepthJob>(); });
+    const jobs::JobRequest request{"slope", {{"input", {folder / "in"}}, {"device", {"none"}}}};
+    viewer::view(request, {.screenshot = folder / "shot.png", .status = folder / "status.json"},
+                 jobs::JobListener());
     unsetenv("DISPLAY");
 
     const std::array<int, 4> sides = folder.json("status.json")["controls"]["picture input"];

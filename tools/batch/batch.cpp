@@ -5,13 +5,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "io/outputs.hpp"
 #include "io/text.hpp"
-#include "tools/batch/cluster.hpp"
 #include "tools/batch/item_runner.hpp"
 #include "tools/batch/plan.hpp"
 #include "tools/batch/summary.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 namespace fs = std::filesystem;
@@ -39,7 +39,7 @@ class FolderLock {
 /// All items of a batch's folder, those of earlier runs too.
 class Ledger {
  public:
-  Ledger(const Path& out, JobListener& listener) : out_(out) {
+  Ledger(const Path& out, jobs::JobListener& listener) : out_(out) {
     for (const auto& entry : fs::directory_iterator(out)) {
       try {
         if (const auto item = read_item(entry.path())) enter(*item);
@@ -86,7 +86,7 @@ class Ledger {
 };
 
 void do_items(const std::vector<BatchItem>& items, const BatchOptions& options, Ledger& ledger,
-              JobListener& listener) {
+              jobs::JobListener& listener, const Cluster& cluster) {
   const double begin_us = trace_clock_us();
   double finished = 0;
   const auto finish = [&](const BatchItem& item) {
@@ -101,7 +101,7 @@ void do_items(const std::vector<BatchItem>& items, const BatchOptions& options, 
         left > 0 ? ", " + io::duration_text((trace_clock_us() - begin_us) / 1e6 * left / finished) + " left"
                  : ""));
   };
-  if (!options.scheduler.empty()) return run_on_cluster(options.scheduler, items, listener, finish);
+  if (cluster) return cluster(options.scheduler, items, listener, finish);
   ItemRunner runner;
   for (const BatchItem& item : items) {
     if (listener.wants_stop()) throw Interrupted();
@@ -113,18 +113,17 @@ void do_items(const std::vector<BatchItem>& items, const BatchOptions& options, 
 
 Parameters BatchOptions::parameters() {
   using enum Parameter::Role;
-  return {
-      file("items", items, operand, "ITEM...",
-           "clips, or trials' folders; in other options, {} is the item and {name} its name"),
-      output("out", out, required_file, "DIR", "for summary.csv, and a folder for each item"),
-      phrase("write", writes, optional_file, "NAME",
-             "the job's own --out, within an item's folder; may repeat where that does"),
-      phrase("scheduler", scheduler, optional_file, "ADDRESS", "of a Dask cluster, such as tcp://head:8786")};
+  return {option::file("items", items, operand, "ITEM...",
+                       "clips, or trials' folders; in other options, {} is the item and {name} its name"),
+          option::out(out, "DIR", "for summary.csv, and a folder for each item"),
+          option::text("write", writes, optional_file, "NAME",
+                       "the job's own --out, within an item's folder; may repeat where that does"),
+          option::text("scheduler", scheduler, optional_file, "ADDRESS",
+                       "of a Dask cluster, such as tcp://head:8786")};
 }
 
-Parameters parameters_in_batch(Job& job) {
-  Parameters parameters = job.parameters();
-  std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == "out"; });
+Parameters parameters_in_batch(Parameters parameters) {
+  std::erase_if(parameters, [](const Parameter& parameter) { return parameter.has(Parameter::main_output); });
   const bool has_one_operand =
       std::ranges::count(parameters, Parameter::Role::operand, &Parameter::role) == 1;
   for (Parameter& parameter : parameters) {
@@ -135,7 +134,8 @@ Parameters parameters_in_batch(Job& job) {
   return parameters;
 }
 
-void run_batch(const JobRequest& request, const BatchOptions& options, JobListener& listener) {
+void run_batch(const jobs::JobRequest& request, const BatchOptions& options, jobs::JobListener& listener,
+               const Cluster& cluster) {
   const FolderLock lock(options.out);
   Ledger ledger(options.out, listener);
   const std::vector<BatchItem> items = plan_items(request, options, ledger.items());
@@ -148,7 +148,7 @@ void run_batch(const JobRequest& request, const BatchOptions& options, JobListen
   if (done > 0) listener.note(fmt::format("{} of {} are done already", done, items.size()));
   ledger.write_summary();
   try {
-    if (!missing.empty()) do_items(missing, options, ledger, listener);
+    if (!missing.empty()) do_items(missing, options, ledger, listener, cluster);
   } catch (const Error&) {
     ledger.write_summary();
     throw;
@@ -164,4 +164,4 @@ void run_batch(const JobRequest& request, const BatchOptions& options, JobListen
                          fmt::format("{} of {} failed", failed, items.size()));
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -1,9 +1,10 @@
 // `marey batch`: one job over many clips or trials.
 #pragma once
 
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
+#include "tools/batch/item.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 struct BatchOptions {
   std::vector<std::string> items;
@@ -15,9 +16,17 @@ struct BatchOptions {
 };
 
 /// The job's parameters as a batch takes them: its operands are options, and its `out` is the batch's.
-Parameters parameters_in_batch(Job& job);
+Parameters parameters_in_batch(Parameters parameters);
 
-/// Does the items that `out` does not hold yet. After the last, throws if any failed.
-void run_batch(const JobRequest& request, const BatchOptions& options, JobListener& listener);
+/// Has the workers of the Dask scheduler at `address` do the items. `finish` is handed each with its outcome,
+/// once.
+using Cluster = std::function<void(const std::string& address, const std::vector<BatchItem>& items,
+                                   const jobs::JobListener& listener,
+                                   const std::function<void(const BatchItem&)>& finish)>;
 
-}  // namespace marey
+/// Does the items that `out` does not hold yet, here or on the `cluster`. After the last, throws if any
+/// failed.
+void run_batch(const jobs::JobRequest& request, const BatchOptions& options, jobs::JobListener& listener,
+               const Cluster& cluster = {});
+
+}  // namespace marey::tools

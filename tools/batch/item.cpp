@@ -4,9 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/frame_folder.hpp"
 #include "marey/jobs.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -69,7 +70,7 @@ BatchItem item_of(const Json& json) {
     throw LaterRecord(
         fmt::format("its version is {}, and this Marey reads up to {}", version, record_version));
   if (version < 1) throw Error("its version is unknown");
-  std::ignore = find_job(json.at("job"));
+  std::ignore = jobs::find_job(json.at("job"));
   const auto* const status = std::ranges::find(item_status_names, json.at("status").get<std::string>());
   if (status == item_status_names.end()) throw Error("its status is unknown");
   BatchItem item{.job = json.at("job"),
@@ -166,4 +167,4 @@ BatchItem item_of_line(std::string_view line) {
   return item;
 }
 
-}  // namespace marey
+}  // namespace marey::tools

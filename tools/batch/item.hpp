@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "jobs/job_run.hpp"
+#include "jobs/request.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 inline constexpr auto summary_name = "summary.csv";
 
@@ -57,4 +57,4 @@ bool has_all_results(const BatchItem& item);
 std::string item_as_line(const BatchItem& item);
 BatchItem item_of_line(std::string_view line);
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -2,21 +2,21 @@
 
 #include <mutex>
 
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
-class ItemListener final : public JobListener {
+class ItemListener final : public jobs::JobListener {
  public:
-  ItemListener(BatchItem& item, JobListener& user, std::optional<Engine>& engine)
+  ItemListener(BatchItem& item, jobs::JobListener& user, std::optional<Engine>& engine)
       : item_(item), user_(user), engine_(engine) {}
 
   void warn(const std::string& text) override {
     const std::lock_guard lock(mutex_);
     item_.message += (item_.message.empty() ? "" : "; ") + text;
   }
-  void started(const Engine& engine) override {
+  void started(const Engine& engine, const std::string& /*description*/) override {
     item_.device = engine.device() ? engine.device()->name : "host";
     if (engine.device()) engine_ = engine;
   }
@@ -28,21 +28,21 @@ class ItemListener final : public JobListener {
 
  private:
   BatchItem& item_;
-  JobListener& user_;
+  jobs::JobListener& user_;
   std::optional<Engine>& engine_;
   std::mutex mutex_;
 };
 
 }  // namespace
 
-BatchItem ItemRunner::run(BatchItem item, JobListener& listener) {
+BatchItem ItemRunner::run(BatchItem item, jobs::JobListener& listener) {
   const double begin_us = trace_clock_us();
   try {
     if (const Path out = item.folder.parent_path(); !std::filesystem::exists(out / summary_name))
       throw io::file_error(out, "this machine does not see the batch's folder; workers need the same paths");
     write_item(item);  // What lies in the folder is no result from here on.
     ItemListener own(item, listener, last_engine_);
-    JobRequest{find_job(item.job), item.options}.run(own);
+    jobs::JobRequest{item.job, item.options}.run(own);
     item.files = list_results(item.folder);
     item.status = BatchItem::Status::done;
   } catch (const Interrupted&) {
@@ -57,4 +57,4 @@ BatchItem ItemRunner::run(BatchItem item, JobListener& listener) {
   return item;
 }
 
-}  // namespace marey
+}  // namespace marey::tools

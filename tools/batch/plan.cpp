@@ -1,12 +1,13 @@
 #include "tools/batch/plan.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "io/image_files.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "tools/batch/stamps.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 namespace fs = std::filesystem;
@@ -69,12 +70,13 @@ Texts rig_stamps(const Texts& named) {
 }
 
 /// The given options, with the settings that differ from the defaults in place of a settings file.
-BatchItem::Options common_options(const JobRequest& request, const BatchOptions& options) {
+BatchItem::Options common_options(const jobs::JobRequest& request, const BatchOptions& options) {
   auto [job, shared] = request.prepare();
   // What is wrong is wrong once, and not for every item.
   std::ignore = std::tuple(shared.range(), shared.given_value_range(), shared.engine_options());
-  auto [usual_job, usual_shared] = JobRequest{request.make}.prepare();
-  const Parameters table = all_parameters(*job, shared), usual = all_parameters(*usual_job, usual_shared);
+  auto [usual_job, usual_shared] = jobs::JobRequest{request.job}.prepare();
+  const Parameters table = jobs::all_parameters(*job, shared),
+                   usual = jobs::all_parameters(*usual_job, usual_shared);
   BatchItem::Options common;
   const Parameter* operand = nullptr;
   bool uses_item = false;
@@ -83,15 +85,18 @@ BatchItem::Options common_options(const JobRequest& request, const BatchOptions&
     if (words != usual[i].words()) common[table[i].name] = words;
     if (table[i].role == Parameter::Role::operand && words.empty()) operand = &table[i];
     for (const std::string& word : words)
-      uses_item = uses_item || (!table[i].is_output && filled(word, "", "") != word);
+      uses_item = uses_item || (!table[i].has(Parameter::output) && filled(word, "", "") != word);
   }
   if (operand != nullptr) common[operand->name] = {"{}"};
   if (operand == nullptr && !uses_item)
     throw UsageError("say where each item's files are, with {} for the item, as in --views '{}/cam*.mp4'");
-  common["out"] = options.writes.empty() ? Texts{"."} : options.writes;
+  if (const Parameter* out = jobs::find_parameter(table, Parameter::main_output))
+    common[out->name] = options.writes.empty() ? Texts{"."} : options.writes;
   common.try_emplace("report", Texts{"report.json"});
   for (const Parameter& parameter : table) {
-    if (!parameter.is_output || !parameter.is_path || !common.contains(parameter.name)) continue;
+    if (!parameter.has(Parameter::output) || !parameter.has(Parameter::path) ||
+        !common.contains(parameter.name))
+      continue;
     parameter.assign(common[parameter.name]);
     for (const std::string& word : common[parameter.name]) {
       const Path path = Path(word).lexically_normal();
@@ -104,15 +109,13 @@ BatchItem::Options common_options(const JobRequest& request, const BatchOptions&
 
 void set_options(BatchItem& item, const Path& input, const BatchItem::Options& common,
                  const Parameters& table) {
-  const std::set<std::string> same_results{"device",     "placement", "pin",
-                                           "no-overlap", "threads",   "overwrite"};
   item.names_digest = "";
   for (const auto& [name, words] : common) {
-    const Parameter& parameter = find_parameter(table, name, item.job);
+    const Parameter& parameter = jobs::find_parameter(table, name, item.job);
     Texts& own = item.options[name];
     Texts described;
     for (const std::string& word : words) {
-      if (parameter.is_path && !parameter.is_output) {
+      if (parameter.has(Parameter::path) && !parameter.has(Parameter::output)) {
         for (const std::string& path : paths_for(word, input, parameter.is_list())) {
           described.push_back(
               fmt::format("{} ({})", Path(own.emplace_back(path)).filename().string(), stamp_of(path)));
@@ -120,12 +123,14 @@ void set_options(BatchItem& item, const Path& input, const BatchItem::Options& c
         }
       } else {
         described.push_back(filled(word, input, own_name(input)));
-        own.push_back(parameter.is_path ? (item.folder / described.back()).lexically_normal().string()
-                                        : described.back());
+        own.push_back(parameter.has(Parameter::path)
+                          ? (item.folder / described.back()).lexically_normal().string()
+                          : described.back());
       }
     }
-    if (name == "rig") std::ranges::move(rig_stamps(own), std::back_inserter(described));
-    if (!same_results.contains(name)) item.basis += fmt::format("{}: {}; ", name, fmt::join(described, ", "));
+    if (parameter.has(Parameter::rig)) std::ranges::move(rig_stamps(own), std::back_inserter(described));
+    if (!parameter.has(Parameter::keeps_results))
+      item.basis += fmt::format("{}: {}; ", name, fmt::join(described, ", "));
   }
 }
 
@@ -147,11 +152,11 @@ void return_folders(const Path& out, std::set<std::string> ownerless,
   for (const auto& [input, item] : unnamed)
     deepest = std::max(deepest, static_cast<int>(std::distance(input.begin(), input.end())));
   for (int level = deepest; level >= 0 && !ownerless.empty(); --level) {
-    std::map<std::string, int> wishes;
-    for (const auto& [input, item] : unnamed) ++wishes[name_at(input, level)];
+    std::map<std::string, int> claims;
+    for (const auto& [input, item] : unnamed) ++claims[name_at(input, level)];
     std::erase_if(unnamed, [&](const auto& one) {
       const std::string name = name_at(one.first, level);
-      if (wishes[name] != 1 || ownerless.erase(name) == 0) return false;
+      if (claims[name] != 1 || ownerless.erase(name) == 0) return false;
       one.second->folder = out / name;
       return true;
     });
@@ -166,12 +171,12 @@ void name_folders(const Path& out, std::vector<std::pair<Path, BatchItem*>> unna
   }
   for (int level = 0; !unnamed.empty(); ++level) {
     // Some file systems do not tell letter case.
-    std::map<std::string, int> wishes;
-    for (const auto& [input, item] : unnamed) ++wishes[io::lower_case(name_at(input, level))];
+    std::map<std::string, int> claims;
+    for (const auto& [input, item] : unnamed) ++claims[io::lower_case(name_at(input, level))];
     std::erase_if(unnamed, [&](const auto& one) {
       const std::string name = name_at(one.first, level);
       const bool is_clear =
-          wishes[io::lower_case(name)] == 1 || level > std::distance(one.first.begin(), one.first.end());
+          claims[io::lower_case(name)] == 1 || level > std::distance(one.first.begin(), one.first.end());
       if (!is_clear || !taken.insert(io::lower_case(name)).second) return false;
       one.second->folder = out / name;
       return true;
@@ -181,11 +186,11 @@ void name_folders(const Path& out, std::vector<std::pair<Path, BatchItem*>> unna
 
 }  // namespace
 
-std::vector<BatchItem> plan_items(const JobRequest& request, const BatchOptions& options,
+std::vector<BatchItem> plan_items(const jobs::JobRequest& request, const BatchOptions& options,
                                   const std::vector<BatchItem>& known) {
   const BatchItem::Options common = common_options(request, options);
   auto [job, shared] = request.prepare();
-  const Parameters table = all_parameters(*job, shared);
+  const Parameters table = jobs::all_parameters(*job, shared);
   const Path out = absolute_name(options.out);
 
   std::vector<Path> inputs;
@@ -224,4 +229,4 @@ std::vector<BatchItem> plan_items(const JobRequest& request, const BatchOptions&
   return items;
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -8,7 +8,7 @@
 
 #include "io/frame_record.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 struct StampedFile {
@@ -66,4 +66,4 @@ std::string digest_of_names(const Path& path) {
   return fmt::format("{:016x}", io::checksum_of(text));
 }
 
-}  // namespace marey
+}  // namespace marey::tools

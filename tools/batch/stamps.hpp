@@ -3,7 +3,7 @@
 
 #include "io/files.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 /// The size and the newest time of a file, a pattern's matches or what lies in a folder.
 std::string stamp_of(const Path& path);
@@ -11,4 +11,4 @@ std::string stamp_of(const Path& path);
 /// Changes when any of a pattern's matches or a folder's files is renamed. Empty for one file.
 std::string digest_of_names(const Path& path);
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -4,7 +4,7 @@
 
 #include "io/text.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 const char* status_of(const BatchItem& item) {
@@ -43,4 +43,4 @@ std::string summary_as_table(const std::vector<BatchItem>& items) {
   return text;
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 constexpr double chart_width = 960;
@@ -189,4 +189,4 @@ std::string timeline_of(const std::vector<Span>& spans) {
   return drawing.svg(height + 24);
 }
 
-}  // namespace marey
+}  // namespace marey::tools

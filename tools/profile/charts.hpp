@@ -3,7 +3,7 @@
 
 #include "tools/profile/comparison.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 std::string escape_markup(std::string_view text);
 
@@ -16,4 +16,4 @@ std::string chart_of_sweep(const Comparison& comparison);
 /// A lane for each thread and queue, over a few frames from the middle of the trace.
 std::string timeline_of(const std::vector<Span>& spans);
 
-}  // namespace marey
+}  // namespace marey::tools

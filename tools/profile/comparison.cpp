@@ -7,7 +7,7 @@
 #include "io/image_files.hpp"
 #include "io/pipe_input.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 constexpr int warm_up_frames = 4;
@@ -25,7 +25,7 @@ struct GatedTrace final : Observer {
 
 class Runner {
  public:
-  Runner(const detail::Recording& recording, double seconds, JobListener& listener)
+  Runner(const detail::Recording& recording, double seconds, jobs::JobListener& listener)
       : recording_(recording), seconds_(seconds), listener_(listener) {}
 
   [[nodiscard]] ProfileRun time(const std::string& placement, const Engine& engine) const {
@@ -61,7 +61,7 @@ class Runner {
 
   const detail::Recording& recording_;
   double seconds_;
-  JobListener& listener_;
+  jobs::JobListener& listener_;
 };
 
 std::vector<std::pair<std::string, EngineOptions>> placements_to_compare(const EngineOptions& asked) {
@@ -78,7 +78,7 @@ std::vector<std::pair<std::string, EngineOptions>> placements_to_compare(const E
 }
 
 std::vector<ProfileRun> run_placements(const Runner& runner, const EngineOptions& asked, bool in_full,
-                                       JobListener& listener) {
+                                       jobs::JobListener& listener) {
   std::vector<ProfileRun> runs;
   for (auto [name, options] : placements_to_compare(asked)) {
     for (const bool overlap : {true, false}) {
@@ -117,11 +117,11 @@ const ProfileRun& Comparison::automatic() const {
 
 Parameters ProfileOptions::parameters() {
   constexpr auto optional = Parameter::Role::optional_file;
-  return {file("out", out, optional, "DIR",
-               "for report.html, trace.json, graph.dot and profile.json; default profile"),
-          phrase("sweep", sweep, optional, "NAME=A,B,C",
-                 "also time the job at each of these values of one option"),
-          number("seconds", seconds, 0.001, 600, "s", "to time each run for")};
+  return {option::file("out", out, optional, "DIR",
+                       "for report.html, trace.json, graph.dot and profile.json; default profile"),
+          option::text("sweep", sweep, optional, "NAME=A,B,C",
+                       "also time the job at each of these values of one option"),
+          option::number("seconds", seconds, 0.001, 600, "s", "to time each run for")};
 }
 
 std::string ProfileOptions::job_ending() const {
@@ -132,14 +132,14 @@ std::string ProfileOptions::job_ending() const {
   return is_result && !std::filesystem::is_directory(out, ignored) ? io::ending_of(out) : "";
 }
 
-Comparison compare_placements(const JobRequest& request, const ProfileOptions& options,
-                              JobListener& listener) {
-  Comparison comparison{.job = request.make()->about().name};
-  std::vector<JobRequest> requests{request};
+Comparison compare_placements(const jobs::JobRequest& request, const ProfileOptions& options,
+                              jobs::JobListener& listener) {
+  Comparison comparison{.job = request.job};
+  std::vector<jobs::JobRequest> requests{request};
   if (!options.sweep.empty()) {
     const auto [name, values] = parse_sweep(options.sweep);
-    if (const auto input = request.given.find("input");
-        input != request.given.end() && name != "input" && io::is_pipe(input->second.front()))
+    const auto [job, shared] = request.prepare();
+    if (std::ranges::any_of(jobs::named_inputs(job->parameters()), io::is_pipe))
       throw UsageError("a sweep runs the job several times, so its input cannot be a pipe");
     comparison.swept = name;
     requests.assign(values.size(), request);
@@ -171,4 +171,4 @@ Comparison compare_placements(const JobRequest& request, const ProfileOptions& o
   return comparison;
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -4,7 +4,7 @@
 #include "tools/profile/pace.hpp"
 #include "tools/profile/record.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 struct ProfileRun {
   std::string placement;  ///< serial, tbb, dop, device or auto.
@@ -46,7 +46,7 @@ struct ProfileOptions {
   [[nodiscard]] std::string job_ending() const;
 };
 
-Comparison compare_placements(const JobRequest& request, const ProfileOptions& options,
-                              JobListener& listener);
+Comparison compare_placements(const jobs::JobRequest& request, const ProfileOptions& options,
+                              jobs::JobListener& listener);
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -9,7 +9,7 @@
 #include "tools/profile/charts.hpp"
 #include "tools/profile/tables.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 constexpr const char* style_sheet = R"(
@@ -46,7 +46,7 @@ nlohmann::ordered_json runs_as_json(const std::vector<ProfileRun>& runs) {
                     {"median_latency_ms", run.pace.median_latency_ms},
                     {"p99_latency_ms", run.pace.p99_latency_ms}});
     if (run.hidden_share) json.back()["hidden_transfer_share"] = *run.hidden_share;
-    json.back()["tasks"] = tasks_as_json(run.report);
+    json.back()["tasks"] = jobs::tasks_as_json(run.report);
   }
   return json;
 }
@@ -125,4 +125,4 @@ std::string graph_as_dot(const PipelineReport& report) {
   return dot + "}\n";
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -3,7 +3,7 @@
 
 #include "tools/profile/comparison.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 std::string comparison_as_text(const Comparison& comparison);
 std::string comparison_as_html(const Comparison& comparison);
@@ -12,4 +12,4 @@ std::string comparison_as_json(const Comparison& comparison);
 /// The tasks, where they run, and what passes between them, for Graphviz.
 std::string graph_as_dot(const PipelineReport& report);
 
-}  // namespace marey
+}  // namespace marey::tools

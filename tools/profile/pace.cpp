@@ -2,7 +2,7 @@
 
 #include <deque>
 
-namespace marey {
+namespace marey::tools {
 
 Pace measure_pace(const Pipeline& pipeline, const SubmitStep& submit, std::int64_t first,
                   std::int64_t min_frames, double seconds) {
@@ -29,4 +29,4 @@ Pace measure_pace(const Pipeline& pipeline, const SubmitStep& submit, std::int64
   return {count, frame_us / 1e3, latencies_us[count / 2] / 1e3, latencies_us[count * 99 / 100] / 1e3};
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -3,7 +3,7 @@
 
 #include "marey/engine.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 using SubmitStep = std::function<Pending(std::int64_t step)>;
 
@@ -18,4 +18,4 @@ struct Pace {
 Pace measure_pace(const Pipeline& pipeline, const SubmitStep& submit, std::int64_t first,
                   std::int64_t min_frames, double seconds = 0);
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -1,10 +1,13 @@
 #include "tools/profile/profile.hpp"
 
+#include "io/outputs.hpp"
+#include "jobs/file_claims.hpp"
 #include "tools/profile/documents.hpp"
 
-namespace marey {
+namespace marey::tools {
 
-void profile_job(const JobRequest& request, const ProfileOptions& options, JobListener& listener) {
+void profile_job(const jobs::JobRequest& request, const ProfileOptions& options,
+                 jobs::JobListener& listener) {
   // With "profile" put before a command that writes walk.csv, the files go into walk-profile/.
   const Path out = options.out;
   const bool names_report = io::ending_of(out) == ".html";
@@ -15,8 +18,8 @@ void profile_job(const JobRequest& request, const ProfileOptions& options, JobLi
   };
   const Path html_path = names_report ? out : folder / "report.html";
   const auto [job, asked] = request.prepare();
-  FileClaims claims;
-  for (const Path& input : named_inputs(job->parameters())) claims.add_input(input);
+  jobs::FileClaims claims;
+  for (const Path& input : jobs::named_inputs(job->parameters())) claims.add_input(input);
   for (const Path& own : {html_path, path_of("trace.json"), path_of("graph.dot"), path_of("profile.json")}) {
     for (const std::string& other : {asked.config, asked.trace, asked.report}) {
       if (!other.empty() && weakly_canonical(absolute(own)) == weakly_canonical(absolute(Path(other))))
@@ -41,4 +44,4 @@ void profile_job(const JobRequest& request, const ProfileOptions& options, JobLi
   listener.note("see " + html.path().string());
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -2,9 +2,9 @@
 
 #include "tools/profile/comparison.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 /// `marey profile`: compares the placements, prints the result and writes the report's files.
-void profile_job(const JobRequest& request, const ProfileOptions& options, JobListener& listener);
+void profile_job(const jobs::JobRequest& request, const ProfileOptions& options, jobs::JobListener& listener);
 
-}  // namespace marey
+}  // namespace marey::tools

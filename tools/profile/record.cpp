@@ -2,12 +2,12 @@
 
 #include "io/temporary_folder.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
-class RecordingListener final : public JobListener {
+class RecordingListener final : public jobs::JobListener {
  public:
-  explicit RecordingListener(JobListener& user) : user_(user) {}
+  explicit RecordingListener(jobs::JobListener& user) : user_(user) {}
 
   void warn(const std::string& text) override { user_.warn(text); }
   void compiled(Pipeline& pipeline) override { job.recording = detail::Recording::attach_to(pipeline); }
@@ -19,14 +19,14 @@ class RecordingListener final : public JobListener {
   RecordedJob job;
 
  private:
-  JobListener& user_;
+  jobs::JobListener& user_;
 };
 
 }  // namespace
 
-RecordedJob record_job(JobRequest request, const std::string& ending, JobListener& listener) {
+RecordedJob record_job(jobs::JobRequest request, const std::string& ending, jobs::JobListener& listener) {
   const io::TemporaryFolder folder;
-  request.given["out"] = {folder / ("result" + ending)};
+  request.default_out({folder / ("result" + ending)});
   request.given.try_emplace("frames", std::vector<std::string>{"0:100"});
   RecordingListener recorder(listener);
   const double begin_us = trace_clock_us();
@@ -37,4 +37,4 @@ RecordedJob record_job(JobRequest request, const std::string& ending, JobListene
   return recorder.job;
 }
 
-}  // namespace marey
+}  // namespace marey::tools

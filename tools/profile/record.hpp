@@ -1,9 +1,9 @@
 #pragma once
 
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
 #include "scheduler/recording.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 struct RecordedJob {
   std::shared_ptr<const detail::Recording> recording;
@@ -13,6 +13,6 @@ struct RecordedJob {
 
 /// Runs the job once, with its results going to a temporary file or folder of that `ending`, and keeps some
 /// of its frames. Without a range it takes the first hundred.
-RecordedJob record_job(JobRequest request, const std::string& ending, JobListener& listener);
+RecordedJob record_job(jobs::JobRequest request, const std::string& ending, jobs::JobListener& listener);
 
-}  // namespace marey
+}  // namespace marey::tools

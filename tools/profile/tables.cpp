@@ -4,7 +4,7 @@
 
 #include "jobs/report.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 std::string milliseconds(double ms) { return ms <= 0 ? "-" : fmt::format("{:.{}f}", ms, ms < 10 ? 3 : 1); }
@@ -50,11 +50,12 @@ Table table_of_tasks(const PipelineReport& report, bool with_reasons) {
   Table table{{{"task", "calls", "DOP", "place", "predicted ms", "measured ms", "up", "down"}}, "lrrlrrrrl"};
   if (with_reasons) table.rows.front().emplace_back("reason");
   for (const TaskReport& task : report.tasks) {
-    table.rows.push_back(
-        {task.name, std::to_string(task.calls), std::to_string(task.dop),
-         task.placed == Place::split ? task.device : place_names.at(static_cast<std::size_t>(task.placed)),
-         milliseconds(task.predicted_ms), milliseconds(task.ms), byte_count(task.upload_bytes),
-         byte_count(task.download_bytes)});
+    table.rows.push_back({task.name, std::to_string(task.calls), std::to_string(task.dop),
+                          task.placed == Place::split
+                              ? task.device
+                              : jobs::place_names.at(static_cast<std::size_t>(task.placed)),
+                          milliseconds(task.predicted_ms), milliseconds(task.ms),
+                          byte_count(task.upload_bytes), byte_count(task.download_bytes)});
     if (with_reasons) table.rows.back().push_back(task.reason);
   }
   return table;
@@ -85,4 +86,4 @@ std::string describe_method(const Comparison& comparison) {
                                : fmt::format(", at {} {}", comparison.swept, comparison.sweep.back().value));
 }
 
-}  // namespace marey
+}  // namespace marey::tools

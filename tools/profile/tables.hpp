@@ -3,7 +3,7 @@
 
 #include "tools/profile/comparison.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 struct Table {
   std::vector<std::vector<std::string>> rows;  ///< The first is the heading.
@@ -19,4 +19,4 @@ Table table_of_sweep(const Comparison& comparison);
 /// What was timed, in a sentence or two.
 std::string describe_method(const Comparison& comparison);
 
-}  // namespace marey
+}  // namespace marey::tools

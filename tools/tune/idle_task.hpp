@@ -2,7 +2,7 @@
 
 #include "marey/operation.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 /// Copies the first word of its input and nothing else, to measure the overhead of a task.
 struct IdleTask {
@@ -18,4 +18,4 @@ struct IdleTask {
   }
 };
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -4,10 +4,11 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "io/frame_folder.hpp"
 #include "io/image_files.hpp"
 #include "io/scene_files.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 constexpr int sample_frames = 6;
@@ -44,46 +45,44 @@ std::vector<std::string> Samples::clip() {
   return {path};
 }
 
-JobRequest Samples::on_scene(JobRequest::Make make) {
+jobs::JobRequest Samples::on_scene(const std::string& job) {
   if (!scene_) {
     const io::SceneFiles files =
         io::write_scene(folder_ / "scene", demo::Stage(is_small_ ? 3 : 8, {640, 480}), sample_frames);
-    scene_ = {make, {{"rig", {files.rig}}, {"views", files.views}, {"backgrounds", files.backgrounds}}};
+    scene_ = {job, {{"rig", {files.rig}}, {"views", files.views}, {"backgrounds", files.backgrounds}}};
   }
-  return {make, scene_->given};
+  return {job, scene_->given};
 }
 
-std::vector<JobRequest> Samples::requests_for(const std::string& job) {
-  const auto with = [](JobRequest request, std::map<std::string, std::vector<std::string>> more) {
+std::vector<jobs::JobRequest> Samples::requests_for(const std::string& job) {
+  const auto with = [](jobs::JobRequest request, std::map<std::string, std::vector<std::string>> more) {
     request.given.merge(more);
     return request;
   };
   if (job == "body") {
-    const JobRequest body =
-        with(on_scene(make_body_job), {{"particles", {is_small_ ? "64" : "2000"}}, {"layers", {"3"}}});
+    const jobs::JobRequest body =
+        with(on_scene("body"), {{"particles", {is_small_ ? "64" : "2000"}}, {"layers", {"3"}}});
     return {with(body, {{"search", {"crossover"}}}), with(body, {{"preset", {"paper"}}}),
             with(body, {{"tracker", {"pso"}}})};
   }
   if (job == "hull")
-    return {with(on_scene(make_hull_job), {{"frames", {"0:2"}}, {"resolution", {is_small_ ? "48" : "256"}}})};
-  if (job == "flow") return {{make_flow_job, {{"input", clip()}, {"check", {"true"}}}}};
+    return {with(on_scene("hull"), {{"frames", {"0:2"}}, {"resolution", {is_small_ ? "48" : "256"}}})};
+  if (job == "flow") return {{"flow", {{"input", clip()}, {"check", {"true"}}}}};
   const auto frame = [&](int number) { return fmt::format("{}/{:06}.bmp", clip().front(), number); };
   if (job == "register")
-    return {{make_register_job,
+    return {{"register",
              {{"a", {frame(0)}}, {"b", {frame(2)}}, {"max-features", {is_small_ ? "500" : "12000"}}}}};
   if (job == "stereo")
-    return {{make_stereo_job,
+    return {{"stereo",
              {{"left", {frame(0)}}, {"right", {frame(2)}}, {"max-disparity", {is_small_ ? "15" : "127"}}}}};
-  if (job == "background") return {{make_background_job, {{"input", clip()}, {"save-masks", {"true"}}}}};
+  if (job == "background") return {{"background", {{"input", clip()}, {"save-masks", {"true"}}}}};
   if (job == "filter") {
-    return {
-        {make_filter_job, {{"input", clip()}, {"apply", {is_small_ ? "resize:320x180" : "resize:1280x720"}}}},
-        {make_filter_job, {{"input", clip()}, {"apply", {"grey", "sobel", "threshold"}}}}};
+    return {{"filter", {{"input", clip()}, {"apply", {is_small_ ? "resize:320x180" : "resize:1280x720"}}}},
+            {"filter", {{"input", clip()}, {"apply", {"grey", "sobel", "threshold"}}}}};
   }
-  const JobRequest motion{
-      make_motion_job,
-      {{"input", clip()}, {"max-corners", {is_small_ ? "100" : "4000"}}, {"save-masks", {"true"}}}};
+  const jobs::JobRequest motion{
+      "motion", {{"input", clip()}, {"max-corners", {is_small_ ? "100" : "4000"}}, {"save-masks", {"true"}}}};
   return {motion, with(motion, {{"preset", {"best"}}})};
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "io/temporary_folder.hpp"
-#include "jobs/job_request.hpp"
+#include "jobs/request.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 class Samples {
  public:
@@ -14,15 +14,15 @@ class Samples {
   explicit Samples(bool is_small) : is_small_(is_small) {}
 
   /// The footage is written when it is first needed, and lasts as long as this object.
-  std::vector<JobRequest> requests_for(const std::string& job);
+  std::vector<jobs::JobRequest> requests_for(const std::string& job);
 
  private:
   std::vector<std::string> clip();
-  JobRequest on_scene(JobRequest::Make make);
+  jobs::JobRequest on_scene(const std::string& job);
 
   bool is_small_;
   io::TemporaryFolder folder_;
-  std::optional<JobRequest> scene_;
+  std::optional<jobs::JobRequest> scene_;
 };
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -9,7 +9,7 @@
 #include "tools/profile/pace.hpp"
 #include "tools/tune/idle_task.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
 constexpr int checked_frames = 3;
@@ -51,7 +51,7 @@ EngineOptions strictly_on_device(EngineOptions options) {
 
 }  // namespace
 
-TuningSearch::TuningSearch(EngineOptions device, Tuning start, JobListener& listener)
+TuningSearch::TuningSearch(EngineOptions device, Tuning start, jobs::JobListener& listener)
     : options_(strictly_on_device(std::move(device))),
       keeps_device_open_(options_),
       best_(std::move(start)),
@@ -203,4 +203,4 @@ void TuningSearch::choose_knobs(const detail::Recording& recording) {
   }
 }
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -3,15 +3,15 @@
 
 #include <set>
 
-#include "jobs/job_run.hpp"
+#include "jobs/request.hpp"
 #include "scheduler/recording.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 class TuningSearch {
  public:
   /// `device` names one device, and `start` is what a run without a candidate uses.
-  TuningSearch(EngineOptions device, Tuning start, JobListener& listener);
+  TuningSearch(EngineOptions device, Tuning start, jobs::JobListener& listener);
 
   /// Measures a launch, a host-device crossing and the bus, for the first estimates of `auto` placement.
   void measure_costs();
@@ -44,8 +44,8 @@ class TuningSearch {
   EngineOptions options_;
   Engine keeps_device_open_;
   Tuning best_;
-  JobListener& listener_;
+  jobs::JobListener& listener_;
   std::set<std::string> tuned_;
 };
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -2,15 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "io/outputs.hpp"
 #include "scheduler/profiles.hpp"
 #include "tools/profile/record.hpp"
 #include "tools/tune/samples.hpp"
 #include "tools/tune/search.hpp"
 
-namespace marey {
+namespace marey::tools {
 namespace {
 
-void tune_device(const DeviceInfo& device, const TuneOptions& options, JobListener& listener) {
+void tune_device(const DeviceInfo& device, const TuneOptions& options, jobs::JobListener& listener) {
   const Path path = options.out.empty() ? tuning_path(device) : Path(options.out);
   if (path.empty())
     throw Error("there is no cache folder for the profile: set HOME or XDG_CACHE_HOME, or give --out");
@@ -24,7 +25,7 @@ void tune_device(const DeviceInfo& device, const TuneOptions& options, JobListen
   Samples samples(device.type == DeviceType::cpu);
   bool has_route = false;
   for (const std::string& job : options.jobs.empty() ? Samples::job_names() : options.jobs) {
-    for (JobRequest request : samples.requests_for(job)) {
+    for (jobs::JobRequest request : samples.requests_for(job)) {
       request.given["device"] = {device.type == DeviceType::cpu ? "none" : std::to_string(device.index)};
       const RecordedJob recorded = record_job(request, "", listener);
       if (!std::exchange(has_route, true)) search.choose_route(*recorded.recording);
@@ -41,14 +42,14 @@ void tune_device(const DeviceInfo& device, const TuneOptions& options, JobListen
 
 Parameters TuneOptions::parameters() {
   constexpr auto optional = Parameter::Role::optional_file;
-  return {phrase("device", devices, optional, "DEVICE",
-                 "as for a job; default all GPUs, or else all other devices"),
-          phrase("jobs", jobs, optional, "JOB...",
-                 fmt::format("tune only for some of {}", fmt::join(Samples::job_names(), ", "))),
-          file("out", out, optional, "F.json", "write the profile here, and not into the cache")};
+  return {option::text("device", devices, optional, "DEVICE",
+                       "as for a job; default all GPUs, or else all other devices"),
+          option::text("jobs", jobs, optional, "JOB...",
+                       fmt::format("tune only for some of {}", fmt::join(Samples::job_names(), ", "))),
+          option::file("out", out, optional, "F.json", "write the profile here, and not into the cache")};
 }
 
-void tune_devices(const TuneOptions& options, JobListener& listener) {
+void tune_devices(const TuneOptions& options, jobs::JobListener& listener) {
   for (const std::string& job : options.jobs) {
     if (std::ranges::count(Samples::job_names(), job) == 0)
       throw UsageError(
@@ -63,4 +64,4 @@ void tune_devices(const TuneOptions& options, JobListener& listener) {
   for (const DeviceInfo& device : engine.devices()) tune_device(device, options, listener);
 }
 
-}  // namespace marey
+}  // namespace marey::tools

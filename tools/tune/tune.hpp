@@ -1,8 +1,8 @@
 #pragma once
 
-#include "jobs/job_run.hpp"
+#include "jobs/request.hpp"
 
-namespace marey {
+namespace marey::tools {
 
 struct TuneOptions {
   std::vector<std::string> devices;
@@ -13,6 +13,6 @@ struct TuneOptions {
 };
 
 /// `marey tune`: searches for each device's profile, and stores it where engines look first.
-void tune_devices(const TuneOptions& options, JobListener& listener);
+void tune_devices(const TuneOptions& options, jobs::JobListener& listener);
 
-}  // namespace marey
+}  // namespace marey::tools

@@ -67,29 +67,39 @@ void Dialogs::fill_form(const JobRequest& request, bool with_outputs) {
   Parameters rows = job->parameters();
   RunOptions shared;
   for (Parameter& row : shared.parameters()) {
-    if (row.is_output || row.name == "frames") rows.push_back(std::move(row));
+    if (row.has(Parameter::output) || row.has(Parameter::frame_range)) rows.push_back(std::move(row));
   }
   for (const Parameter& row : rows) {
-    if (row.role == Parameter::Role::setting || row.is_output != with_outputs) continue;
+    if (row.role == Parameter::Role::setting || row.has(Parameter::output) != with_outputs) continue;
     const auto given = request_.given.extract(row.name);
     form_.add(row, given ? given.mapped() : Words());
   }
 }
 
+/// Empty if the job has none, or several.
+static std::string only_operand_of(const JobRequest& request) {
+  Parameters rows = request.make()->parameters();
+  std::erase_if(rows, [](const Parameter& row) { return row.role != Parameter::Role::operand; });
+  return rows.size() == 1 ? rows.front().name : "";
+}
+
 void Dialogs::show_job_choice() {
-  for (const auto make : job_makers) {
-    const Job::About about = make()->about();
-    if (make != job_makers.front() && make != make_features_job) ImGui::SameLine(0, px(3));
+  constexpr int per_row = 8;
+  for (int count = 0; const jobs::KnownJob& job : jobs::known_jobs()) {
+    const Job::About& about = job.about;
+    if (count++ % per_row != 0) ImGui::SameLine(0, px(3));
     ImGui::PushStyleColor(
-        ImGuiCol_Button, ImGui::GetColorU32(make == request_.make ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+        ImGuiCol_Button,
+        ImGui::GetColorU32(about.name == request_.job ? ImGuiCol_ButtonActive : ImGuiCol_Button));
     const bool is_chosen = button(about.name, about.summary);
     ImGui::PopStyleColor();
-    if (!is_chosen || make == request_.make) continue;
+    if (!is_chosen || about.name == request_.job) continue;
 
     // Keep the chosen files, under the name that the other job has for them.
-    JobRequest other{make, form_.given()};
-    if (other.given.contains("image")) other.given["input"] = other.given["image"];
-    if (other.given.contains("input")) other.given["image"] = {other.given["input"].front()};
+    JobRequest other{about.name, form_.given()};
+    const std::string from = only_operand_of(request_), to = only_operand_of(other);
+    if (from != to && !to.empty() && other.given.contains(from))
+      other.given[to] = {other.given[from].front()};
     fill_form(other, false);
     request_.given.clear();
   }
@@ -121,7 +131,7 @@ void Dialogs::ask_for_file(const std::string& title, const std::string& verb, co
   if (export_) return;
   std::string unused;
   form_.clear();
-  form_.add(file("file", unused, Parameter::Role::required_file, "F", ""), {usual});
+  form_.add(option::file("file", unused, Parameter::Role::required_file, "F", ""), {usual});
   begin(title, [=, this] { conclude(verb, form_.show(), [&] { use(form_.given().at("file").front()); }); });
 }
 
@@ -151,12 +161,12 @@ void Dialogs::save_screenshot() {
 }
 
 void Dialogs::export_results() {
-  if (export_ || !session_.now().outline) return;
-  if (!session_.now().outline->can_seek)
+  if (export_ || !session_.now().info) return;
+  if (!session_.now().info->can_seek)
     return session_.attempt(
         [] { throw Error("a pipe can be read only once, so it cannot be exported from here"); });
   JobRequest request = session_.setup()->request();
-  request.given.try_emplace("out", Words{session_.now().outline->usual_out});
+  request.default_out(Words{session_.now().info->usual_out});
   fill_form(request, true);
   begin("Export results", [this] {
     if (export_) return show_export_progress();

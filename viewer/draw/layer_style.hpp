@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "jobs/frame_result.hpp"
 #include "viewer/frame/theme.hpp"
+#include "viewer/playback/job_types.hpp"
 
 namespace marey::viewer {
 

@@ -25,9 +25,9 @@ class Pen {
   }
 
   /// Whether to draw a mark. Only the first 8000 visible ones are drawn: the strongest or the oldest.
-  bool accepts(Spot spot) { return visible_.Contains(place(spot)) && ++accepted_ <= 8000; }
+  bool accepts(PixelPoint spot) { return visible_.Contains(place(spot)) && ++accepted_ <= 8000; }
 
-  void dot(Spot spot, ImU32 tint) {
+  void dot(PixelPoint spot, ImU32 tint) {
     const ImVec2 middle = place(spot);
     tint = colour::faded(tint, opacity_);
     if (radius_ >= 2.5F && accepted_ < 1000) return list_.AddCircleFilled(middle, radius_ + 0.5F, tint, 8);
@@ -36,7 +36,7 @@ class Pen {
   }
 
   /// Antialiased by the line textures in the font atlas. Returns false if it is too short to see.
-  bool line(Spot from, Spot to, ImU32 tint, float strength = 1) {
+  bool line(PixelPoint from, PixelPoint to, ImU32 tint, float strength = 1) {
     const ImVec2 a = place(from), b = place(to), along = b - a;
     const float length2 = ImLengthSqr(along);
     if (length2 < 4) return false;
@@ -50,19 +50,19 @@ class Pen {
   }
 
   /// A circle with a spoke at `angle`. A very small one is drawn as a dot.
-  void ring(Spot middle, float radius, float angle, ImU32 tint) {
+  void ring(PixelPoint middle, float radius, float angle, ImU32 tint) {
     if (radius * pixel_.x < px(4)) return dot(middle, tint);
     const int sides = radius * pixel_.x < px(12) ? 10 : 24;
-    Spot last = middle;
+    PixelPoint last = middle;
     for (int i = 0; i <= sides; ++i) {
       const float turn = angle + 2 * IM_PI * static_cast<float>(i) / static_cast<float>(sides);
-      const Spot next{middle.x + radius * std::cos(turn), middle.y + radius * std::sin(turn)};
+      const PixelPoint next{middle.x + radius * std::cos(turn), middle.y + radius * std::sin(turn)};
       line(std::exchange(last, next), next, tint);
     }
   }
 
  private:
-  [[nodiscard]] ImVec2 place(Spot spot) const { return origin_ + ImVec2(spot.x, spot.y) * pixel_; }
+  [[nodiscard]] ImVec2 place(PixelPoint spot) const { return origin_ + ImVec2(spot.x, spot.y) * pixel_; }
 
   ImDrawList& list_;
   ImVec2 origin_, pixel_;
@@ -83,9 +83,9 @@ void draw_trails(const Paths& paths, Pen pen, int max_steps) {
   }
 }
 
-void draw_matches(const Matches& matches, std::size_t view, Pen pen, bool shows_inliers) {
+void draw_matches(const MatchLines& matches, std::size_t view, Pen pen, bool shows_inliers) {
   for (const auto& [from, to, is_inlier] : matches.items) {
-    const Spot own = matches.spans_views && view == 0 ? from : to;
+    const PixelPoint own = matches.spans_views && view == 0 ? from : to;
     if ((is_inlier && !shows_inliers) || !pen.accepts(own)) continue;
     if (!matches.spans_views) pen.line(from, to, is_inlier ? colour::green : colour::orange);
     pen.dot(own, is_inlier ? colour::green : colour::orange);
@@ -109,7 +109,7 @@ void draw_outlines(const std::vector<Surface::Polygon>& polygons, const ImageToW
                    const LayerStyle& style) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   for (const Surface::Polygon& polygon : polygons) {
-    for (const Spot spot : polygon) {
+    for (const PixelPoint spot : polygon) {
       if (list._Path.empty() || ImLengthSqr(to_window(spot) - list._Path.back()) > 2)
         list.PathLineTo(to_window(spot));
     }
@@ -118,7 +118,7 @@ void draw_outlines(const std::vector<Surface::Polygon>& polygons, const ImageToW
 }
 
 template <class Items, class Where>
-auto nearest_to(Spot spot, float reach, const Items& items, const Where& where) {
+auto nearest_to(PixelPoint spot, float reach, const Items& items, const Where& where) {
   const typename Items::value_type* nearest = nullptr;
   float min_distance2 = reach * reach;
   for (const auto& item : items) {
@@ -145,7 +145,7 @@ void draw_marks(const Content& content, std::size_t view, const ImageToWindow& t
         pen.ring(point.at, point.radius, point.angle, style.tint);
     }
   }
-  if (const auto* matches = std::get_if<Matches>(&content);
+  if (const auto* matches = std::get_if<MatchLines>(&content);
       matches != nullptr && view <= (matches->spans_views ? 1U : 0U))
     draw_matches(*matches, view, pen, style.shows_inliers);
   if (view > 0) return;
@@ -158,8 +158,8 @@ void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const
   const ImageToWindow to_window{area, flow.size};
   const ImDrawList& list = *ImGui::GetWindowDrawList();
   const int step = std::max(1, static_cast<int>(px(28 * style.size) / to_window.pixel().x));
-  const Spot first = to_window.spot_at(list.GetClipRectMin()),
-             last = to_window.spot_at(list.GetClipRectMax());
+  const PixelPoint first = to_window.spot_at(list.GetClipRectMin()),
+                   last = to_window.spot_at(list.GetClipRectMax());
   const auto start = [&](float at) { return std::max(static_cast<int>(at), 0) / step * step + step / 2; };
   const ImU32 tint =
       style.flow_as == LayerStyle::FlowAs::both && style.opacity > 0.4F ? colour::backdrop : colour::yellow;
@@ -169,7 +169,7 @@ void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const
     for (int x = start(first.x); x < std::min(static_cast<int>(last.x) + step, flow.size.width); x += step) {
       const float stretch = static_cast<float>(step) / range;
       const float u = stretch * vectors(x, y).u, v = stretch * vectors(x, y).v;
-      const Spot tip{static_cast<float>(x) + u, static_cast<float>(y) + v};
+      const PixelPoint tip{static_cast<float>(x) + u, static_cast<float>(y) + v};
       if (!pen.line({tip.x - u, tip.y - v}, tip, tint)) continue;
       for (const float side : {-0.17F, 0.17F})
         pen.line(tip, {tip.x - 0.3F * u + side * v, tip.y - 0.3F * v - side * u}, tint);
@@ -188,19 +188,19 @@ void draw_bones(const JointPositions& joints, const LayerStyle& style, bool is_g
   }
 }
 
-std::string describe_mark(const Content& content, Spot spot, float reach) {
+std::string describe_mark(const Content& content, PixelPoint spot, float reach) {
   if (const auto* points = std::get_if<Points>(&content)) {
     if (const auto* point = nearest_to(spot, reach, points->items, [](const auto& item) {
-          return item.view == 0 ? item.at : Spot{INFINITY, 0};
+          return item.view == 0 ? item.at : PixelPoint{INFINITY, 0};
         }))
       return fmt::format("({:.2f}, {:.2f}), score {:.4g}", point->at.x, point->at.y, point->score);
   }
   if (const auto* paths = std::get_if<Paths>(&content)) {
     if (const auto* trail =
-            nearest_to(spot, reach, paths->items, [](const auto& item) { return item.spots[0]; }))
-      return fmt::format("id {} at ({:.2f}, {:.2f})", trail->id, trail->spots[0].x, trail->spots[0].y);
+            nearest_to(spot, reach, paths->items, [](const auto& item) { return item.points[0]; }))
+      return fmt::format("id {} at ({:.2f}, {:.2f})", trail->id, trail->points[0].x, trail->points[0].y);
   }
-  if (const auto* matches = std::get_if<Matches>(&content)) {
+  if (const auto* matches = std::get_if<MatchLines>(&content)) {
     if (const auto* match = nearest_to(spot, reach, matches->items, [&](const auto& item) {
           return matches->spans_views ? item.from : item.to;
         }))

@@ -15,10 +15,10 @@ struct ImageToWindow {
   [[nodiscard]] ImVec2 pixel() const {
     return area.GetSize() / ImVec2(static_cast<float>(size.width), static_cast<float>(size.height));
   }
-  [[nodiscard]] ImVec2 operator()(Spot spot) const {
+  [[nodiscard]] ImVec2 operator()(PixelPoint spot) const {
     return area.Min + ImVec2(spot.x + 0.5F, spot.y + 0.5F) * pixel();
   }
-  [[nodiscard]] Spot spot_at(ImVec2 place) const {
+  [[nodiscard]] PixelPoint spot_at(ImVec2 place) const {
     const ImVec2 spot = (place - area.Min) / pixel();
     return {spot.x - 0.5F, spot.y - 0.5F};
   }
@@ -35,7 +35,7 @@ using JointPositions = std::array<std::optional<ImVec2>, joint_names.size()>;
 void draw_bones(const JointPositions& joints, const LayerStyle& style, bool is_grey);
 
 /// Describes the mark nearest to `spot`, within `reach` pixels; empty if there is none.
-std::string describe_mark(const Content& content, Spot spot, float reach);
+std::string describe_mark(const Content& content, PixelPoint spot, float reach);
 
 /// How many items it has, for types that have items.
 std::optional<std::size_t> count_of(const Content& content);

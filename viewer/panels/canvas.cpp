@@ -29,9 +29,9 @@ int best_columns(int count, float proportions, ImVec2 room) {
 }
 
 const Raster::Plane* plane_over(const Raster& raster, std::size_t view, const LayerStyle& style) {
-  if (raster.spread == Raster::Spread::views)
+  if (raster.layout == Raster::Layout::views)
     return view < raster.planes.size() ? &raster.planes[view] : nullptr;
-  if (raster.spread == Raster::Spread::apart || view > 0) return nullptr;
+  if (raster.layout == Raster::Layout::separate || view > 0) return nullptr;
   return &raster.planes[std::min<std::size_t>(style.level, raster.planes.size() - 1)];
 }
 
@@ -48,15 +48,15 @@ JointPositions places_in(const Camera& camera, ImRect picture, const Joints& joi
   return places;
 }
 
-std::string side_title(const std::string& side, const FrameResult& still) {
-  return fmt::format("{} · frame {}", side, still.frame);
+std::string side_title(const std::string& side, const FrameResult& result) {
+  return fmt::format("{} · frame {}", side, result.frame);
 }
 
 }  // namespace
 
-float Canvas::Tile::proportions() const {
-  return raster->proportions > 0 ? raster->proportions
-                                 : static_cast<float>(size().width) / static_cast<float>(size().height);
+float Canvas::Tile::aspect_ratio() const {
+  return raster->aspect_ratio > 0 ? raster->aspect_ratio
+                                  : static_cast<float>(size().width) / static_cast<float>(size().height);
 }
 
 void Canvas::fit() {
@@ -64,39 +64,40 @@ void Canvas::fit() {
   solo_.clear();
 }
 
-std::vector<Canvas::Tile> Canvas::tiles_of(const FrameResult& still) const {
+std::vector<Canvas::Tile> Canvas::tiles_of(const FrameResult& result) const {
   std::vector<Tile> tiles;
-  for (std::size_t view = 0; view < still.pictures.planes.size(); ++view) {
-    const std::string title = still.room  ? still.room->names[view]
+  for (std::size_t view = 0; view < result.pictures.planes.size(); ++view) {
+    const std::string title = result.room ? result.room->names[view]
                               : view == 0 ? "input"
                                           : fmt::format("input {}", view + 1);
-    tiles.push_back({title, &still.pictures, view, true});
+    tiles.push_back({title, &result.pictures, view, true});
   }
-  for (const auto& [name, content] : still.layers) {
+  for (const auto& [name, content] : result.layers) {
     const auto* raster = std::get_if<Raster>(content.get());
-    if (raster == nullptr || raster->spread != Raster::Spread::apart) continue;
+    if (raster == nullptr || raster->layout != Raster::Layout::separate) continue;
     for (std::size_t plane = 0; plane < raster->planes.size(); ++plane)
-      tiles.push_back({raster->planes.size() > 1 || still.room ? fmt::format("{} {}", name, plane + 1) : name,
-                       raster, plane, false});
+      tiles.push_back(
+          {raster->planes.size() > 1 || result.room ? fmt::format("{} {}", name, plane + 1) : name, raster,
+           plane, false});
   }
   return tiles;
 }
 
 void Canvas::show(ImRect area) {
   probe_.clear();
-  const FrameResult& still = *session_.now().still;
+  const FrameResult& result = *session_.now().result;
   if (session_.kept && session_.comparison == Comparison::side_by_side) {
-    const auto tiles = tiles_of(still);
-    const float proportions = tiles.front().proportions();
+    const auto tiles = tiles_of(result);
+    const float proportions = tiles.front().aspect_ratio();
     const int count = solo_.empty() ? static_cast<int>(tiles.size()) : 1;
     const int axis = best_columns(2 * count, proportions, area.GetSize()) > 1 ? 0 : 1;
     ImRect first = area, second = area;
     first.Max[axis] = std::floor(area.GetCenter()[axis] - px(2));
     second.Min[axis] = std::floor(area.GetCenter()[axis] + px(2));
-    show_tiles(*session_.kept->still, first, "A");
-    show_tiles(still, second, "B");
+    show_tiles(*session_.kept->result, first, "A");
+    show_tiles(result, second, "B");
   } else {
-    show_tiles(still, area, "");
+    show_tiles(result, area, "");
   }
   if (!probe_.empty()) {
     const bool is_in_the_way =
@@ -106,18 +107,18 @@ void Canvas::show(ImRect area) {
   }
 }
 
-void Canvas::show_tiles(const FrameResult& still, ImRect area, const std::string& side) {
-  std::vector<Tile> tiles = tiles_of(still);
+void Canvas::show_tiles(const FrameResult& result, ImRect area, const std::string& side) {
+  std::vector<Tile> tiles = tiles_of(result);
   const bool has_several = tiles.size() > 1;
   if (const auto solo = std::ranges::find(tiles, solo_, &Tile::title); solo != tiles.end()) tiles = {*solo};
   const int count = static_cast<int>(tiles.size());
-  const int columns = best_columns(count, tiles.front().proportions(), area.GetSize());
+  const int columns = best_columns(count, tiles.front().aspect_ratio(), area.GetSize());
   const ImVec2 grid(static_cast<float>(columns), static_cast<float>(pieces(count, columns)));
 
   // Several pictures lie close together; one may be zoomed over the whole area.
   const ImVec2 gap = count > 1 ? ImFloor(ImVec2(px(3), px(3))) : ImVec2();
   const ImVec2 pitch =
-      ImFloor(count > 1 ? fitted(tiles.front().proportions(), area.GetSize() / grid) : area.GetSize());
+      ImFloor(count > 1 ? fitted(tiles.front().aspect_ratio(), area.GetSize() / grid) : area.GetSize());
   const ImVec2 corner = ImFloor(area.GetCenter() - (pitch * grid - gap) / 2);
   if (pitch.x < gap.x + 8 || pitch.y < gap.y + 8) return;
 
@@ -141,20 +142,20 @@ void Canvas::show_tiles(const FrameResult& still, ImRect area, const std::string
       is_title_hovered = ImGui::IsItemHovered();
       tooltip(count == 1 ? "Show all pictures" : "Show this picture alone");
     }
-    show_tile(still, tiles[i], cell, side);
+    show_tile(result, tiles[i], cell, side);
     if (has_several) chip(title_at, title, {}, is_title_hovered ? colour::accent : colour::text);
     ImGui::PopClipRect();
     ImGui::PopID();
   }
   ImGui::PopID();
   if (!side.empty())
-    chip({area.GetCenter().x, area.Min.y + px(5)}, side_title(side, still), {0.5F, 0}, colour::yellow);
+    chip({area.GetCenter().x, area.Min.y + px(5)}, side_title(side, result), {0.5F, 0}, colour::yellow);
 }
 
-void Canvas::show_tile(const FrameResult& still, const Tile& tile, ImRect cell, const std::string& side) {
+void Canvas::show_tile(const FrameResult& result, const Tile& tile, ImRect cell, const std::string& side) {
   // Cameras each have their own zoom; pictures of one scene share theirs.
-  Zoom& zoom = zooms_[still.room ? tile.title : ""];
-  const ImVec2 size = fitted(tile.proportions(), cell.GetSize()) * zoom.factor;
+  Zoom& zoom = zooms_[result.room ? tile.title : ""];
+  const ImVec2 size = fitted(tile.aspect_ratio(), cell.GetSize()) * zoom.factor;
   for (const int axis : {0, 1}) {
     const float margin = std::min(0.5F * cell.GetSize()[axis] / size[axis], 0.5F);
     zoom.middle[axis] = std::clamp(zoom.middle[axis], margin, 1 - margin);
@@ -164,35 +165,35 @@ void Canvas::show_tile(const FrameResult& still, const Tile& tile, ImRect cell, 
   const bool is_live = side != "A";
   named_places()[(is_live ? "picture " : "A picture ") + tile.title] = picture;
 
-  draw_layers(still, tile, picture, is_live);
+  draw_layers(result, tile, picture, is_live);
   const bool wipes = session_.kept && session_.comparison == Comparison::wipe;
   if (wipes) show_wipe(tile, cell, picture);
 
   ImGui::SetCursorScreenPos(cell.Min);
   ImGui::InvisibleButton("picture", cell.GetSize(), ImGuiButtonFlags_MouseButtonMask_);
-  if (!is_live || !edit_pose(still, tile, picture)) steer(zoom, tile, cell, picture);
+  if (!is_live || !edit_pose(result, tile, picture)) steer(zoom, tile, cell, picture);
   if (zoom.factor > 1) {
     chip({cell.Max.x - px(5), cell.Min.y + px(5)},
          fmt::format("{:.0f}%", 100 * size.x / static_cast<float>(tile.size().width)), {1, 0}, colour::dim);
   }
   if (!ImGui::IsItemHovered()) return;
   if (!wipes || ImGui::GetMousePos().x > ImLerp(cell.Min.x, cell.Max.x, wipe_))
-    return take_probe(still, tile, picture);
-  for (const Tile& kept : tiles_of(*session_.kept->still)) {
-    if (kept.title == tile.title) take_probe(*session_.kept->still, kept, picture);
+    return take_probe(result, tile, picture);
+  for (const Tile& kept : tiles_of(*session_.kept->result)) {
+    if (kept.title == tile.title) take_probe(*session_.kept->result, kept, picture);
   }
 }
 
 void Canvas::show_wipe(const Tile& tile, ImRect cell, ImRect picture) {
-  const FrameResult& still = *session_.kept->still;
+  const FrameResult& result = *session_.kept->result;
   const float x = std::floor(ImLerp(cell.Min.x, cell.Max.x, wipe_));
   ImGui::PushClipRect(cell.Min, {x, cell.Max.y}, true);
-  for (const Tile& kept : tiles_of(still)) {
-    if (kept.title == tile.title) draw_layers(still, kept, picture, false);
+  for (const Tile& kept : tiles_of(result)) {
+    if (kept.title == tile.title) draw_layers(result, kept, picture, false);
   }
   ImGui::PopClipRect();
   ImGui::GetWindowDrawList()->AddRectFilled({x - px(1), cell.Min.y}, {x + px(1), cell.Max.y}, colour::yellow);
-  chip({x - px(5), cell.Min.y + px(30)}, side_title("A", still), {1, 0}, colour::yellow);
+  chip({x - px(5), cell.Min.y + px(30)}, side_title("A", result), {1, 0}, colour::yellow);
   chip({x + px(5), cell.Min.y + px(30)}, "B", {}, colour::yellow);
 
   ImGui::SetCursorScreenPos({x - px(5), cell.Min.y});
@@ -218,10 +219,10 @@ void Canvas::steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture) {
   zoom.middle = pointed + (cell.GetCenter() - io.MousePos) / (whole * zoom.factor);
 }
 
-void Canvas::draw_layers(const FrameResult& still, const Tile& tile, ImRect picture, bool is_live) {
-  if (tile.is_view) painter_.paint(still.pictures, still.pictures.planes[tile.plane], picture, {});
-  const Camera* camera = tile.is_view && still.room ? &still.room->cameras[tile.plane] : nullptr;
-  for (const auto& [name, content] : still.layers) {
+void Canvas::draw_layers(const FrameResult& result, const Tile& tile, ImRect picture, bool is_live) {
+  if (tile.is_view) painter_.paint(result.pictures, result.pictures.planes[tile.plane], picture, {});
+  const Camera* camera = tile.is_view && result.room ? &result.room->cameras[tile.plane] : nullptr;
+  for (const auto& [name, content] : result.layers) {
     const LayerStyle& style = session_.styles.of(name, *content);
     const auto* raster = std::get_if<Raster>(content.get());
     if (raster == tile.raster) painter_.paint(*raster, raster->planes[tile.plane], picture, style);
@@ -245,31 +246,31 @@ void Canvas::draw_layers(const FrameResult& still, const Tile& tile, ImRect pict
   }
 }
 
-bool Canvas::edit_pose(const FrameResult& still, const Tile& tile, ImRect picture) {
-  const auto* skeleton = still.first<Skeleton>();
+bool Canvas::edit_pose(const FrameResult& result, const Tile& tile, ImRect picture) {
+  const auto* skeleton = result.first<Skeleton>();
   if (skeleton == nullptr || !tile.is_view) return false;
-  const Camera& camera = still.room->cameras[tile.plane];
+  const Camera& camera = result.room->cameras[tile.plane];
   return editor_.edit(session_, tile.title, *skeleton,
                       places_in(camera, picture, editor_.joints_of(*skeleton)),
                       [&](ImVec2 pointer, Vec3 joint) {
                         // One view cannot tell depth, so the joint keeps its distance.
-                        const Spot spot = to_window_for(camera, picture).spot_at(pointer);
+                        const PixelPoint spot = to_window_for(camera, picture).spot_at(pointer);
                         const Vec3 centre = position_of(camera);
                         return centre + length(joint - centre) * ray_through(camera, {spot.x, spot.y});
                       });
 }
 
-void Canvas::take_probe(const FrameResult& still, const Tile& tile, ImRect picture) {
+void Canvas::take_probe(const FrameResult& result, const Tile& tile, ImRect picture) {
   const ImVec2 pointer = ImGui::GetMousePos();
   if (!picture.Contains(pointer)) return;
   const auto pixel_in = [&](Size size) {
-    const Spot spot = ImageToWindow{picture, size}.spot_at(pointer);
+    const PixelPoint spot = ImageToWindow{picture, size}.spot_at(pointer);
     return std::pair{std::clamp<int>(static_cast<int>(std::lround(spot.x)), 0, size.width - 1),
                      std::clamp<int>(static_cast<int>(std::lround(spot.y)), 0, size.height - 1)};
   };
   const auto describe = [&](const Raster& raster, const Raster::Plane& plane) {
     const auto [x, y] = pixel_in(plane.size);
-    return describe_pixel(raster, plane, x, y);
+    return jobs::describe_pixel(raster, plane, x, y);
   };
   const ImageToWindow to_window{picture, tile.size()};
   const auto [x, y] = pixel_in(tile.size());
@@ -281,7 +282,7 @@ void Canvas::take_probe(const FrameResult& still, const Tile& tile, ImRect pictu
   }
   if (!tile.is_view) return;
 
-  for (const auto& [name, content] : still.layers) {
+  for (const auto& [name, content] : result.layers) {
     const auto* raster = std::get_if<Raster>(content.get());
     const auto* plane =
         raster != nullptr ? plane_over(*raster, tile.plane, session_.styles.of(name, *content)) : nullptr;

@@ -27,7 +27,7 @@ class Canvas {
     bool is_view;  ///< An input view; otherwise a layer that has a tile of its own.
 
     [[nodiscard]] Size size() const { return raster->planes[plane].size; }
-    [[nodiscard]] float proportions() const;
+    [[nodiscard]] float aspect_ratio() const;
   };
 
   struct Zoom {
@@ -35,14 +35,14 @@ class Canvas {
     ImVec2 middle{0.5F, 0.5F};  ///< The centre of the view, from 0 to 1 across the picture.
   };
 
-  [[nodiscard]] std::vector<Tile> tiles_of(const FrameResult& still) const;
-  void show_tiles(const FrameResult& still, ImRect area, const std::string& side);
-  void show_tile(const FrameResult& still, const Tile& tile, ImRect cell, const std::string& side);
+  [[nodiscard]] std::vector<Tile> tiles_of(const FrameResult& result) const;
+  void show_tiles(const FrameResult& result, ImRect area, const std::string& side);
+  void show_tile(const FrameResult& result, const Tile& tile, ImRect cell, const std::string& side);
   void show_wipe(const Tile& tile, ImRect cell, ImRect picture);
   void steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture);
-  void draw_layers(const FrameResult& still, const Tile& tile, ImRect picture, bool is_live);
-  bool edit_pose(const FrameResult& still, const Tile& tile, ImRect picture);
-  void take_probe(const FrameResult& still, const Tile& tile, ImRect picture);
+  void draw_layers(const FrameResult& result, const Tile& tile, ImRect picture, bool is_live);
+  bool edit_pose(const FrameResult& result, const Tile& tile, ImRect picture);
+  void take_probe(const FrameResult& result, const Tile& tile, ImRect picture);
 
   Session& session_;
   RasterPainter& painter_;

@@ -38,7 +38,7 @@ void draw_legend(const Raster& raster, float range) {
 }
 
 void raster_controls(const std::string& layer, const Raster& raster, LayerStyle& style) {
-  if (raster.spread == Raster::Spread::levels) {
+  if (raster.layout == Raster::Layout::levels) {
     const int last = static_cast<int>(raster.planes.size()) - 1;
     style.level = std::min(style.level, last);
     const Size size = raster.planes[style.level].size;
@@ -76,10 +76,10 @@ void style_controls(const std::string& layer, const Content& content, LayerStyle
   style_slider(layer, "size", style.size, 0.5F, 4, "%.1f");
   if (std::holds_alternative<Paths>(content)) {
     ImGui::SetNextItemWidth(-1);
-    ImGui::SliderInt("##steps", &style.trail_length, 1, Paths::Trail().spots.size() - 1, "%d steps",
+    ImGui::SliderInt("##steps", &style.trail_length, 1, Paths::Trail().points.size() - 1, "%d steps",
                      ImGuiSliderFlags_AlwaysClamp);
   }
-  if (std::holds_alternative<Matches>(content)) ImGui::Checkbox("inliers too", &style.shows_inliers);
+  if (std::holds_alternative<MatchLines>(content)) ImGui::Checkbox("inliers too", &style.shows_inliers);
 }
 
 bool has_tint(const Content& content) {
@@ -96,7 +96,7 @@ void show_layer(Session& session, const LayerInfo& layer, const Content* content
   ImGui::PushStyleColor(ImGuiCol_Text, content != nullptr ? colour::text : colour::dim);
   const auto* raster = std::get_if<Raster>(content);
   // Controls that explain the picture (a colour scale or a pyramid level) start open.
-  if (raster != nullptr && (raster->kind >= Raster::Kind::heat || raster->spread == Raster::Spread::levels))
+  if (raster != nullptr && (raster->kind >= Raster::Kind::heat || raster->layout == Raster::Layout::levels))
     ImGui::SetNextItemOpen(true, ImGuiCond_Once);
   const bool is_open =
       ImGui::TreeNodeEx(layer.name.c_str(), ImGuiTreeNodeFlags_NoTreePushOnOpen |
@@ -127,18 +127,18 @@ void show_layer(Session& session, const LayerInfo& layer, const Content* content
 
 void show_layers(Session& session) {
   const PlayerStatus& now = session.now();
-  if (!now.outline || now.outline->layers.empty()) return;
+  if (!now.info || now.info->layers.empty()) return;
   heading("Layers");
-  for (auto topmost = now.outline->layers.rbegin(); topmost != now.outline->layers.rend(); ++topmost) {
+  for (auto topmost = now.info->layers.rbegin(); topmost != now.info->layers.rend(); ++topmost) {
     const LayerInfo& layer = *topmost;
     ImGui::PushID(layer.name.c_str());
-    show_layer(session, layer, now.still ? now.still->content_of(layer.name) : nullptr);
+    show_layer(session, layer, now.result ? now.result->content_of(layer.name) : nullptr);
     ImGui::PopID();
   }
 }
 
 void show_comparison(Session& session) {
-  if (!session.now().still || session.now().still->pictures.planes.empty()) return;
+  if (!session.now().result || session.now().result->pictures.planes.empty()) return;
   heading("Compare");
   if (button("Keep as A", "Hold this result, and compare later ones with it (K)")) session.keep();
   if (!session.kept) return;
@@ -146,7 +146,7 @@ void show_comparison(Session& session) {
   ImGui::SameLine();
   if (button("Back to A", "Return to A's settings and frame")) {
     session.go_back_to(kept.request);
-    session.step(kept.still->frame - session.playhead());
+    session.step(kept.result->frame - session.playhead());
   }
   ImGui::SameLine();
   if (icon_button("forget A", Icon::close, "Forget A")) return session.kept.reset();
@@ -160,15 +160,16 @@ void show_comparison(Session& session) {
   for (const Parameter& row : setup.rows()) {
     const auto given = kept.request.given.find(row.name);
     const Words& before = given != kept.request.given.end() ? given->second : setup.default_of(row.name);
-    if (row.is_output || before == row.words()) continue;
-    wrapped_label(row.name == "corrections" ? "other corrections"
-                                            : fmt::format("{}: {} → {}", row.name, fmt::join(before, " "),
-                                                          fmt::join(row.words(), " ")),
-                  colour::yellow);
+    if (row.has(Parameter::output) || before == row.words()) continue;
+    wrapped_label(
+        row.has(Parameter::corrections)
+            ? "other corrections"
+            : fmt::format("{}: {} → {}", row.name, fmt::join(before, " "), fmt::join(row.words(), " ")),
+        colour::yellow);
   }
   if (!kept.is_exact) wrapped_label("A was kept while it was a preview.", colour::orange);
-  if (kept.still->frame != session.playhead())
-    wrapped_label(fmt::format("A is of frame {}.", kept.still->frame), colour::dim);
+  if (kept.result->frame != session.playhead())
+    wrapped_label(fmt::format("A is of frame {}.", kept.result->frame), colour::dim);
 }
 
 }  // namespace marey::viewer

@@ -9,15 +9,15 @@ namespace {
 
 void show_state(const Session& session) {
   const PlayerStatus& now = session.now();
-  if (!now.still || now.still->pictures.planes.empty()) return;
-  const io::FrameRange frames = now.outline->frames;
+  if (!now.result || now.result->pictures.planes.empty()) return;
+  const io::FrameRange frames = now.info->frames;
   const std::string last = frames.end == io::FrameRange().end ? "" : fmt::format(" / {}", frames.end - 1);
-  label(fmt::format("frame {}{}   {:.3f} s", now.still->frame, last, now.still->time_s));
+  label(fmt::format("frame {}{}   {:.3f} s", now.result->frame, last, now.result->time_s));
   ImGui::SameLine(std::max(px(200), ImGui::GetItemRectSize().x + px(24)));
   if (now.is_exact && session.is_answered()) return;
-  label(now.passing
+  label(now.passing_frame
             ? fmt::format("{} frame {}", session.is_answered() ? "preview; catching up, at" : "working, at",
-                          *now.passing)
+                          *now.passing_frame)
         : session.is_answered() ? "preview"
                                 : "working",
         colour::yellow);

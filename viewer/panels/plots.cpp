@@ -35,8 +35,8 @@ bool Plots::shows(const CurveInfo& curve) const {
 }
 
 void Plots::jump_to_worst() {
-  if (!session_.now().outline) return;
-  const auto& curves = session_.now().outline->curves;
+  if (!session_.now().info) return;
+  const auto& curves = session_.now().info->curves;
   const std::size_t quality = std::ranges::find(curves, true, &CurveInfo::is_quality) - curves.begin();
   if (visited_.empty() || visited_.back() != session_.playhead()) visited_.clear();
 
@@ -53,7 +53,7 @@ void Plots::jump_to_worst() {
 }
 
 void Plots::show_choice() {
-  const auto& curves = session_.now().outline->curves;
+  const auto& curves = session_.now().info->curves;
   if (curves.size() > 2) {
     if (button("Plots…", "Choose what is plotted")) ImGui::OpenPopup("curves");
     if (ImGui::BeginPopup("curves")) {
@@ -73,7 +73,7 @@ void Plots::show_choice() {
 
 void Plots::show() {
   show_choice();
-  const auto& curves = session_.now().outline->curves;
+  const auto& curves = session_.now().info->curves;
   std::vector<std::vector<std::size_t>> lanes;  // Adjacent curves with the same unit share a lane.
   for (std::size_t i = 0; i < curves.size(); ++i) {
     if (!shows(curves[i])) continue;
@@ -101,7 +101,7 @@ void Plots::show() {
 }
 
 void Plots::show_lane(const std::vector<std::size_t>& curves, const FrameAxis& axis, ImRect lane) {
-  const auto& infos = session_.now().outline->curves;
+  const auto& infos = session_.now().info->curves;
   struct Line {
     std::vector<std::pair<std::int64_t, float>> samples;
     ImU32 tint;

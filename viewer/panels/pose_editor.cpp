@@ -9,7 +9,7 @@ namespace marey::viewer {
 namespace {
 
 bool can_correct(const Session& session) {
-  return session.setup()->takes_corrections() && !session.now().is_playing && session.now().still &&
+  return session.setup()->corrections_row() != nullptr && !session.now().is_playing && session.now().result &&
          session.is_answered();
 }
 
@@ -64,27 +64,27 @@ bool PoseEditor::edit(Session& session, const std::string& view, const Skeleton&
   if (drag_ && ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(2))) {
     const body::Body& body = *skeleton.body;
     const Vec3 place = aim(ImGui::GetMousePos() + drag_->grip, body.joints(skeleton.state)[*joint]);
-    if (body::is_known(place)) draft_ = body.joints(body::with_joint_at(body, skeleton.state, *joint, place));
+    if (body::is_known(place)) draft_ = body.joints(with_joint_at(body, skeleton.state, *joint, place));
   }
   if (drag_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left)) {
     drag_.reset();
-    if (draft_) correct(session, session.now().still->frame, draft_);
+    if (draft_) correct(session, session.now().result->frame, draft_);
   }
   return true;
 }
 
 void show_pose_controls(Session& session) {
-  if (!session.setup()->takes_corrections()) return;
+  if (session.setup()->corrections_row() == nullptr) return;
   heading("Pose");
-  const auto& still = session.now().still;
-  const Skeleton* skeleton = still ? still->first<Skeleton>() : nullptr;
+  const auto& result = session.now().result;
+  const Skeleton* skeleton = result ? result->first<Skeleton>() : nullptr;
   wrapped_label(session.now().is_playing ? "Pause, and drag a joint to correct it."
                 : skeleton == nullptr    ? "Correcting a pose takes its skeleton."
                                          : "Drag a joint in any view to correct it.",
                 colour::dim);
   if (button("Swap sides", "For a body that faces the wrong way",
              can_correct(session) && skeleton != nullptr))
-    correct(session, session.now().still->frame,
+    correct(session, session.now().result->frame,
             body::with_sides_swapped(skeleton->body->joints(skeleton->state)));
   ImGui::SameLine();
   if (button("Track on", "From this pose", can_correct(session))) session.play(true);

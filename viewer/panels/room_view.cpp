@@ -6,11 +6,11 @@
 namespace marey::viewer {
 namespace {
 
-std::optional<Vec3> subject_of(const FrameResult& still) {
-  if (const auto* skeleton = still.first<Skeleton>())
+std::optional<Vec3> subject_of(const FrameResult& result) {
+  if (const auto* skeleton = result.first<Skeleton>())
     return skeleton->body->joints(skeleton->state)[body::pelvis_joint];
-  const auto* surface = still.first<Surface>();
-  const auto* cloud = still.room->has_one_side ? still.first<Cloud>() : nullptr;
+  const auto* surface = result.first<Surface>();
+  const auto* cloud = result.room->has_one_side ? result.first<Cloud>() : nullptr;
   const auto* points = surface != nullptr ? &surface->mesh.vertices
                        : cloud != nullptr ? &cloud->points
                                           : nullptr;
@@ -58,24 +58,24 @@ JointPositions places_seen(const Projector& projector, const Joints& joints) {
 
 void RoomView::show(ImRect area) {
   if (area.GetWidth() < 8 || area.GetHeight() < 8) return;
-  const FrameResult& still = *session_.now().still;
+  const FrameResult& result = *session_.now().result;
   orbit_.area = area;
-  aim(still);
+  aim(result);
   ImGui::PushClipRect(area.Min, area.Max, true);
   constexpr ImU32 sky = colour::rgb(0x14171d), ground = colour::rgb(0x252a34);
   ImGui::GetWindowDrawList()->AddRectFilledMultiColor(area.Min, area.Max, sky, sky, ground, ground);
-  draw_floor(*still.room);
-  draw_cameras(*still.room);
+  draw_floor(*result.room);
+  draw_cameras(*result.room);
 
   std::vector<SolidPainter::Solid> solids;
-  for (const auto& [name, content] : still.layers) {
+  for (const auto& [name, content] : result.layers) {
     if (!std::holds_alternative<Surface>(*content) && !std::holds_alternative<Cloud>(*content)) continue;
     const LayerStyle& style = session_.styles.of(name, *content);
     solids.push_back({content, colour::faded(style.tint, style.opacity), px(2 * style.size)});
   }
   painter_.paint(std::move(solids), orbit_);
 
-  if (!still.pictures.planes.empty()) {
+  if (!result.pictures.planes.empty()) {
     ImGui::SetCursorScreenPos(area.Min + ImVec2(px(6), px(6)));
     ImGui::Checkbox("follow", &follows_);
     name_item("follow");
@@ -84,29 +84,29 @@ void RoomView::show(ImRect area) {
   ImGui::SetCursorScreenPos(area.Min);
   ImGui::InvisibleButton("room", area.GetSize(), ImGuiButtonFlags_MouseButtonMask_);
   name_item("room");
-  if (!show_skeletons(still)) steer();
+  if (!show_skeletons(result)) steer();
   ImGui::PopClipRect();
 }
 
-void RoomView::aim(const FrameResult& still) {
-  const Room& room = *still.room;
+void RoomView::aim(const FrameResult& result) {
+  const Room& room = *result.room;
   const Vec3 first_camera = position_of(room.cameras.front());
   orbit_.up = room.ground.up;
   if (std::exchange(fitted_to_, first_camera) != first_camera) {
-    const auto subject = subject_of(still);
+    const auto subject = subject_of(result);
     orbit_ = {.up = orbit_.up, .target = subject ? *subject : looked_at(room.cameras), .area = orbit_.area};
     float farthest_m = 1;
     for (const Camera& camera : room.cameras)
       farthest_m = std::max(farthest_m, length(position_of(camera) - orbit_.target));
-    orbit_.distance_m = still.pictures.planes.empty() ? 2.8F * farthest_m : 4.6F;
+    orbit_.distance_m = result.pictures.planes.empty() ? 2.8F * farthest_m : 4.6F;
     // Nearly opposite a camera, so that it is in sight behind the subject.
     const Vec3 away = (room.has_one_side ? -1.0F : 1.0F) * (orbit_.target - first_camera);
     orbit_.heading = std::atan2(dot(away, orbit_.level(0, 1)), dot(away, orbit_.level(1, 0))) + 0.5F;
-    orbit_.elevation = still.pictures.planes.empty() ? 0.55F : 0.2F;
+    orbit_.elevation = result.pictures.planes.empty() ? 0.55F : 0.2F;
     follows_ = true;
   }
-  const std::int64_t frames_passed = std::abs(still.frame - std::exchange(followed_frame_, still.frame));
-  if (const auto subject = follows_ && frames_passed > 0 ? subject_of(still) : std::nullopt)
+  const std::int64_t frames_passed = std::abs(result.frame - std::exchange(followed_frame_, result.frame));
+  if (const auto subject = follows_ && frames_passed > 0 ? subject_of(result) : std::nullopt)
     orbit_.target = orbit_.target +
                     std::min(0.15F * static_cast<float>(frames_passed), 1.0F) * (*subject - orbit_.target);
 }
@@ -175,13 +175,13 @@ void RoomView::draw_cameras(const Room& room) const {
   }
 }
 
-bool RoomView::show_skeletons(const FrameResult& still) {
+bool RoomView::show_skeletons(const FrameResult& result) {
   const Projector projector(orbit_);
   if (session_.kept && session_.comparison != Comparison::off) {
-    if (const auto* kept = session_.kept->still->first<Skeleton>())
+    if (const auto* kept = session_.kept->result->first<Skeleton>())
       draw_bones(places_seen(projector, kept->body->joints(kept->state)), {}, true);
   }
-  for (const auto& [name, content] : still.layers) {
+  for (const auto& [name, content] : result.layers) {
     const auto* skeleton = std::get_if<Skeleton>(content.get());
     if (skeleton == nullptr) continue;
     const JointPositions places = places_seen(projector, editor_.joints_of(*skeleton));

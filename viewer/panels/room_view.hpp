@@ -17,11 +17,11 @@ class RoomView {
   void fit() { fitted_to_.reset(); }
 
  private:
-  void aim(const FrameResult& still);
+  void aim(const FrameResult& result);
   void steer();
   void draw_floor(const Room& room) const;
   void draw_cameras(const Room& room) const;
-  bool show_skeletons(const FrameResult& still);
+  bool show_skeletons(const FrameResult& result);
 
   Session& session_;
   SolidPainter& painter_;

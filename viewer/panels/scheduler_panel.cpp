@@ -185,7 +185,7 @@ void SchedulerPanel::show_place(const TaskReport& task, const EngineOptions& eng
   const auto names_it = [&](const auto& pin) { return pin_names_task(pin.first, task.name); };
   const bool is_pinned = std::ranges::any_of(engine.pins, names_it);
   ImGui::PushStyleColor(ImGuiCol_Text, place_colour(task.placed));
-  const std::string place = place_names.at(static_cast<std::size_t>(task.placed));
+  const std::string place = jobs::place_names.at(static_cast<std::size_t>(task.placed));
   if (ImGui::Selectable((place + (is_pinned ? ", pinned" : "") + "###place").c_str()))
     ImGui::OpenPopup("pin");
   ImGui::PopStyleColor();
@@ -201,7 +201,7 @@ void SchedulerPanel::show_place(const TaskReport& task, const EngineOptions& eng
     Words pins;
     for (const auto& pin : engine.pins) {
       if (!names_it(pin))
-        pins.push_back(pin.first + "=" + place_names.at(static_cast<std::size_t>(pin.second)));
+        pins.push_back(pin.first + "=" + jobs::place_names.at(static_cast<std::size_t>(pin.second)));
     }
     if (choice != "nowhere") pins.push_back(task.name + "=" + choice);
     session_.set("pin", pins);

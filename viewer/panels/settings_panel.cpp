@@ -21,11 +21,11 @@ std::string chosen_for(const Session& session, const Parameter& row) {
 std::optional<Words> number_control(const Parameter& row, double usual, const std::string& suffix) {
   const std::string id = "##" + row.name;
   const std::string unit = row.unit.empty() || row.unit.size() > 6 ? "" : " " + row.unit;
-  const bool is_wide = row.least >= 0 && (row.most > 200 || (usual > 0 && row.most > 30 * usual));
+  const bool is_wide = row.min >= 0 && (row.max > 200 || (usual > 0 && row.max > 30 * usual));
   const ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | (is_wide ? ImGuiSliderFlags_Logarithmic : 0);
   if (std::holds_alternative<double>(row.get())) {
     double value = std::get<double>(row.get());
-    const double low = row.least, high = row.most;
+    const double low = row.min, high = row.max;
     // The precision also sets the smallest step from 0 on a logarithmic slider.
     const char* digits = usual > 0 && usual < 0.1 ? "%.4f" : high > 100 ? "%.1f" : "%.2f";
     if (!ImGui::SliderScalar(id.c_str(), ImGuiDataType_Double, &value, &low, &high,
@@ -35,7 +35,7 @@ std::optional<Words> number_control(const Parameter& row, double usual, const st
   }
 
   int value = std::get<int>(row.get());
-  const int low = static_cast<int>(row.least), high = static_cast<int>(row.most);
+  const int low = static_cast<int>(row.min), high = static_cast<int>(row.max);
   const bool has_changed = high == INT_MAX ? ImGui::InputInt(id.c_str(), &value)
                                            : ImGui::SliderInt(id.c_str(), &value, low, high,
                                                               ("%d" + unit + suffix).c_str(), flags);
@@ -87,9 +87,9 @@ std::optional<Words> control(const Session& session, const Parameter& row) {
 
 std::string help_of(const Setup& setup, const Parameter& row) {
   if (holds_words(row)) return fmt::format("--{}: {}\n\nEnter applies it.", row.name, row.help);
-  const std::string range = row.least == row.most ? ""
-                                                  : fmt::format("\n{} to {} {}\nCtrl-click to type a number.",
-                                                                row.least, row.most, row.unit);
+  const std::string range = row.min == row.max ? ""
+                                               : fmt::format("\n{} to {} {}\nCtrl-click to type a number.",
+                                                             row.min, row.max, row.unit);
   return fmt::format("--{}: {}\n\nThe default is {}.{}", row.name, row.help,
                      setup.default_of(row.name).front(), range);
 }
@@ -145,7 +145,7 @@ void show_settings(Session& session) {
     });
   }
   const auto of_files =
-      std::ranges::stable_partition(rows, [](const Parameter* row) { return !row->is_output; });
+      std::ranges::stable_partition(rows, [](const Parameter* row) { return !row->has(Parameter::output); });
   for (const Parameter* row : rows) {
     if (!of_files.empty() && row == of_files.front()) heading("For exports");
     show_row(session, *row);

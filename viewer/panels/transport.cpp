@@ -96,10 +96,9 @@ void show_scrubber(Session& session) {
   const std::int64_t pointed = axis.frame_at(ImGui::GetMousePos().x);
   if (ImGui::IsItemActive() && (pointed != session.playhead() || session.now().is_playing))
     session.step(pointed - session.playhead());
-  tooltip(session.now().outline->can_seek ? fmt::format("frame {}", pointed)
-                                          : "A pipe can only be played on");
+  tooltip(session.now().info->can_seek ? fmt::format("frame {}", pointed) : "A pipe can only be played on");
 
-  if (const auto passing = session.now().passing)
+  if (const auto passing = session.now().passing_frame)
     draw.AddRectFilled({track.Min.x, track.Max.y - px(3)}, {axis.x_of(*passing), track.Max.y},
                        colour::yellow);
   for (const auto& [frame, joints] : session.setup()->corrections())
@@ -117,7 +116,7 @@ void show_transport(Session& session) {
 }
 
 void press_transport_keys(Session& session, const Input& input) {
-  if (!session.now().outline) return;
+  if (!session.now().info) return;
   for (const auto& [code, has_control, has_shift] : input.keys) {
     if (has_control) continue;
     if (code == GLFW_KEY_SPACE) session.play(!session.now().is_playing);

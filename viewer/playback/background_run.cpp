@@ -2,7 +2,7 @@
 
 #include "io/text.hpp"
 
-namespace marey {
+namespace marey::viewer {
 
 BackgroundRun::BackgroundRun(JobRequest request)
     : thread_([this, request = std::move(request)] {
@@ -33,4 +33,4 @@ void BackgroundRun::progress(std::int64_t done, std::optional<std::int64_t> tota
   status_.total = total;
 }
 
-}  // namespace marey
+}  // namespace marey::viewer

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <thread>
 
-#include "jobs/job_request.hpp"
+#include "viewer/playback/job_types.hpp"
 
-namespace marey {
+namespace marey::viewer {
 
 /// Runs a job just as the command line does, on a thread of its own.
 class BackgroundRun : JobListener {
@@ -40,4 +40,4 @@ class BackgroundRun : JobListener {
   std::jthread thread_;
 };
 
-}  // namespace marey
+}  // namespace marey::viewer

@@ -4,7 +4,7 @@
 #include "io/text.hpp"
 #include "io/toml_file.hpp"
 
-namespace marey {
+namespace marey::viewer {
 namespace {
 
 bool is_named_like(const std::string& file, std::initializer_list<const char*> parts) {
@@ -15,19 +15,22 @@ bool is_named_like(const std::string& file, std::initializer_list<const char*> p
 Suggestion for_one_input(const std::string& file, const std::optional<JobRequest>& present) {
   const bool is_image = io::has_image_ending(file);
   if (present) {
-    for (const Parameter& row : present->make()->parameters()) {
+    const auto job = present->make();
+    RunOptions shared;
+    const Parameters rows = jobs::all_parameters(*job, shared);
+    for (const Parameter& row : rows) {
       const bool fits =
-          is_image ? row.unit == "IMAGE" || present->make == make_filter_job : row.unit.starts_with("INPUT");
+          is_image ? row.unit == "IMAGE" || row.has(Parameter::takes_image) : row.unit.starts_with("INPUT");
       if (row.role != Parameter::Role::operand || !fits) continue;
       JobRequest request = *present;
       request.given[row.name] = {file};
-      for (const char* of_the_old_input : {"frames", "mask", "points", "out"})
-        request.given.erase(of_the_old_input);
+      for (const Parameter& other : rows) {
+        if (other.has(Parameter::per_input)) request.given.erase(other.name);
+      }
       return {request, true};
     }
   }
-  return {is_image ? JobRequest{make_corners_job, {{"image", {file}}}}
-                   : JobRequest{make_motion_job, {{"input", {file}}}},
+  return {is_image ? JobRequest{"corners", {{"image", {file}}}} : JobRequest{"motion", {{"input", {file}}}},
           true};
 }
 
@@ -45,7 +48,7 @@ bool holds_settings(const Path& file) {
 
 Suggestion suggest_job(std::vector<std::string> files, const std::optional<JobRequest>& present) {
   std::ranges::sort(files, {}, io::natural_key);
-  JobRequest body{make_body_job};
+  JobRequest body{"body"};
   for (const std::string& file : files) {
     const std::string ending = io::ending_of(file);
     const bool is_rig =
@@ -57,11 +60,11 @@ Suggestion suggest_job(std::vector<std::string> files, const std::optional<JobRe
     body.given[option].push_back(file);
   }
   const bool has_rig = body.given.contains("rig");
-  if (has_rig && body.given.size() == 1) return {{make_rig_job, body.given}, true};
+  if (has_rig && body.given.size() == 1) return {{"rig", body.given}, true};
   if (files.size() == 1) return for_one_input(files.front(), present);
   if (files.size() == 2 && std::ranges::all_of(files, io::has_image_ending))
-    return {{make_flow_job, {{"input", files}}}, true};
+    return {{"flow", {{"input", files}}}, true};
   return {body, false};
 }
 
-}  // namespace marey
+}  // namespace marey::viewer

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "jobs/job_request.hpp"
+#include "viewer/playback/job_types.hpp"
 
-namespace marey {
+namespace marey::viewer {
 
 /// What a user most likely wants done with some files.
 struct Suggestion {
@@ -17,4 +17,4 @@ Suggestion suggest_job(std::vector<std::string> files, const std::optional<JobRe
 /// Tells a settings file from a rig, which has a table for each camera.
 bool holds_settings(const Path& file);
 
-}  // namespace marey
+}  // namespace marey::viewer

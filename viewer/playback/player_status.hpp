@@ -1,14 +1,14 @@
-// What a user asks of a job that is being played, and how it stands.
+// What a user asks of a job that is being played, and its status.
 #pragma once
 
-#include "jobs/job_request.hpp"
-#include "jobs/job_session.hpp"
+#include "viewer/playback/job_session.hpp"
+#include "viewer/playback/job_types.hpp"
 
-namespace marey {
+namespace marey::viewer {
 
 using Words = std::vector<std::string>;
 
-/// What has been asked for and not yet begun. A later wish replaces an earlier one of its kind.
+/// What has been asked for and not yet begun. A later request replaces an earlier one of its kind.
 struct PlayerRequest {
   std::optional<JobRequest> open{};
   std::optional<JobRequest> change{};  ///< Of the job that is open.
@@ -25,28 +25,28 @@ struct PlayerStatus {
     bool is_warning;
   };
 
-  std::int64_t heard = 0;     ///< How many wishes the playback has begun on.
-  std::int64_t answered = 0;  ///< How many of them the still, or the error, takes account of.
+  std::int64_t received = 0;  ///< How many requests the playback has begun on.
+  std::int64_t answered = 0;  ///< How many of them the result, or the error, takes account of.
   std::string error;          ///< Why the last of them failed.
   std::vector<Note> notes;
 
-  std::shared_ptr<const SessionInfo> outline;                  ///< Null until a job has opened.
+  std::shared_ptr<const SessionInfo> info;                     ///< Null until a job has opened.
   std::shared_ptr<const std::map<std::string, Words>> chosen;  ///< All settings, with those that said "auto".
   std::shared_ptr<const PipelineReport> report;
   std::shared_ptr<const std::vector<DeviceInfo>> devices;  ///< All of this machine's.
   std::string runs_on;
 
-  std::shared_ptr<const FrameResult> still;
+  std::shared_ptr<const FrameResult> result;
   bool is_exact = false;  ///< It is what a run from the first frame gives under the present settings.
   bool is_playing = false;
   bool is_idle = true;
-  std::optional<std::int64_t> passing;  ///< The frame that has been reached on the way to another.
+  std::optional<std::int64_t> passing_frame;  ///< The frame that has been reached on the way to another.
 
-  double frame_ms = 0;  ///< Of late: the time with work under way, for each frame.
+  double frame_ms = 0;  ///< The recent time with work under way, for each frame.
   double frames_per_s = 0;
 };
 
-/// Readings by frame, one for each of the outline's curves.
+/// Readings by frame, one for each of the job's curves.
 using Curves = std::map<std::int64_t, std::vector<float>>;
 
-}  // namespace marey
+}  // namespace marey::viewer

@@ -1,11 +1,12 @@
 #include "viewer/playback/setup.hpp"
+#include "jobs/settings_file.hpp"
 
 #include <fmt/format.h>
 
 #include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"
 
-namespace marey {
+namespace marey::viewer {
 namespace {
 
 std::string for_the_shell(const std::string& word) {
@@ -22,7 +23,7 @@ std::string for_the_shell(const std::string& word) {
 }  // namespace
 
 Setup::Setup(const JobRequest& request)
-    : make_(request.make), job_(make_()), rows_(job_->parameters()), own_count_(rows_.size()) {
+    : job_(request.make()), rows_(job_->parameters()), own_count_(rows_.size()) {
   std::ranges::move(options_.parameters(), std::back_inserter(rows_));
   for (const Parameter& row : rows_) defaults_[row.name] = row.words();
   if (!request.config.empty()) load(request.config);
@@ -35,16 +36,15 @@ const Parameter* Setup::find(const std::string& name) const {
 }
 
 void Setup::set(const std::string& name, const Words& words) {
-  const Parameter* row = find(name);
-  if (row == nullptr) throw UsageError(fmt::format("{} has no option '{}'", job_name(), name));
-  if (name == "corrections")
+  const Parameter* row = &jobs::find_parameter(rows_, name, job_name());
+  if (row->has(Parameter::corrections))
     corrections_ = words.empty() ? decltype(corrections_)() : io::read_corrections(words.front());
   if (words.empty() && std::holds_alternative<std::string>(row->get())) return row->set(std::string());
   row->assign(words);
 }
 
 JobRequest Setup::request() const {
-  JobRequest request{make_};
+  JobRequest request{job_name()};
   for (const Parameter& row : rows_) {
     if (!is_default(row)) request.given[row.name] = row.words();
   }
@@ -52,8 +52,8 @@ JobRequest Setup::request() const {
 }
 
 void Setup::load(const Path& path) {
-  auto [job, options] = JobRequest{make_, {}, path}.prepare();
-  const Parameters loaded = all_parameters(*job, options);
+  auto [job, options] = JobRequest{job_name(), {}, path}.prepare();
+  const Parameters loaded = jobs::all_parameters(*job, options);
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     if (rows_[i].role == Parameter::Role::setting) rows_[i].set(loaded[i].get());
   }
@@ -71,7 +71,7 @@ std::string Setup::save(const Path& path) {
   for (const auto& [name, words] : given) {
     std::error_code ignored;
     for (const std::string& word : words) {
-      if (!find(name)->is_output && std::filesystem::equivalent(word, path, ignored))
+      if (!find(name)->has(Parameter::output) && std::filesystem::equivalent(word, path, ignored))
         throw UsageError(path.string() + " is an input, and would be overwritten");
     }
   }
@@ -79,10 +79,10 @@ std::string Setup::save(const Path& path) {
   if (!corrections_.empty()) {
     const Path beside = corrections_beside(path);
     write_corrections(beside);
-    given["corrections"] = {beside};
-    set("corrections", {beside});
+    given[corrections_row()->name] = {beside};
+    set_corrections({beside});
   }
-  io::write_file(path, settings_as_toml(rows_));
+  io::write_file(path, jobs::settings_as_toml(rows_));
   has_unsaved_corrections_ = false;
   return command_of(given) + " --config " + for_the_shell(path);
 }
@@ -90,7 +90,7 @@ std::string Setup::save(const Path& path) {
 std::string Setup::command() const { return command_of(request().given); }
 
 std::string Setup::command_of(const std::map<std::string, Words>& given) const {
-  std::string command = "marey " + job_name();
+  std::string command = jobs::find_job(job_name()).command;
   for (const Parameter& row : rows_) {
     if (!given.contains(row.name)) continue;
     const std::string option = row.role == Parameter::Role::operand ? "" : " --" + row.name;
@@ -107,12 +107,12 @@ void Setup::correct(std::int64_t frame, const std::optional<Joints>& joints) {
   corrections_.erase(frame);
   if (joints) corrections_[frame] = *joints;
   has_unsaved_corrections_ = !corrections_.empty();
-  if (corrections_.empty()) return set("corrections", {});
+  if (corrections_.empty()) return set_corrections({});
   // Each draft has its own name, since a playback or an export may still be about to read the last.
   if (!drafts_) drafts_.emplace();
   const Path draft = *drafts_ / fmt::format("corrections-{}.csv", ++draft_count_);
   write_corrections(draft);
-  set("corrections", {draft});
+  set_corrections({draft});
 }
 
 void Setup::write_corrections(const Path& path) const {
@@ -126,4 +126,4 @@ void Setup::write_corrections(const Path& path) const {
   io::write_file(path, text);
 }
 
-}  // namespace marey
+}  // namespace marey::viewer

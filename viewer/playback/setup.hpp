@@ -4,7 +4,7 @@
 #include "io/temporary_folder.hpp"
 #include "viewer/playback/player_status.hpp"
 
-namespace marey {
+namespace marey::viewer {
 
 class Setup {
  public:
@@ -40,7 +40,11 @@ class Setup {
   /// The command that repeats the run with no settings file.
   [[nodiscard]] std::string command() const;
 
-  [[nodiscard]] bool takes_corrections() const { return find("corrections") != nullptr; }
+  /// Null if the job takes none.
+  [[nodiscard]] const Parameter* corrections_row() const {
+    return jobs::find_parameter(rows_, Parameter::corrections);
+  }
+  void set_corrections(const Words& file) { set(corrections_row()->name, file); }
   [[nodiscard]] const std::map<std::int64_t, Joints>& corrections() const { return corrections_; }
   [[nodiscard]] bool has_unsaved_corrections() const { return has_unsaved_corrections_; }
 
@@ -51,7 +55,6 @@ class Setup {
   void write_corrections(const Path& path) const;
   [[nodiscard]] std::string command_of(const std::map<std::string, Words>& given) const;
 
-  JobRequest::Make make_;
   std::unique_ptr<Job> job_;
   RunOptions options_;
   Parameters rows_;
@@ -64,4 +67,4 @@ class Setup {
   int draft_count_ = 0;
 };
 
-}  // namespace marey
+}  // namespace marey::viewer

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace marey {
+namespace marey::viewer {
 
 void SpanLog::record(Span span) {
   constexpr std::size_t max_spans = 50000;
@@ -31,4 +31,4 @@ double SpanLog::take_busy_us() {
   return busy_us;
 }
 
-}  // namespace marey
+}  // namespace marey::viewer

@@ -4,7 +4,7 @@
 
 #include "marey/trace.hpp"
 
-namespace marey {
+namespace marey::viewer {
 
 /// Keeps spans until they are fetched, and only so many if nobody does.
 class SpanLog final : public Observer {
@@ -25,4 +25,4 @@ class SpanLog final : public Observer {
   std::vector<std::pair<double, double>> busy_;
 };
 
-}  // namespace marey
+}  // namespace marey::viewer

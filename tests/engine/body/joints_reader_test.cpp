@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "jobs/score.hpp"
 #include "tests/support/support.hpp"
+#include "tools/score/score.hpp"
 
 namespace marey::test {
 namespace {
@@ -77,8 +77,8 @@ TEST_SUITE("export") {
     CHECK_SAYS(refusal("a.trc", trc_text("m", "1\t\t1\t2\t3\n")), "line 7 has no frame number and time");
     CHECK_SAYS(refusal("a.csv", "frame,x,y\n0,1,2\n"), "none of the joints");
     CHECK_SAYS(error_of([&] {
-                 describe_score(folder.write("a.csv", "frame,neck_x,neck_y,neck_z\n0,1,2,3\n"),
-                                folder.write("a.trc", moving_hip(50, 0, 2)));
+                 tools::describe_score(folder.write("a.csv", "frame,neck_x,neck_y,neck_z\n0,1,2,3\n"),
+                                       folder.write("a.trc", moving_hip(50, 0, 2)));
                }),
                "a.csv: every row needs a time_s");
   }
@@ -90,16 +90,16 @@ TEST_SUITE("export") {
     const Path hip = folder.write("hip.csv", header + "0,,,,0,0,0\n");
     const std::string hip_alone =
         "mean error 10.0 mm over the 1 limb joints and 10.0 mm over all 1; 0.0% of 1 frames lost";
-    CHECK(describe_score(both, hip) == hip_alone);
-    CHECK(describe_score(hip, both) == hip_alone);
-    CHECK_SAYS(describe_score(folder.write("head.csv", header + "0,5,5,5\n"), both),
+    CHECK(tools::describe_score(both, hip) == hip_alone);
+    CHECK(tools::describe_score(hip, both) == hip_alone);
+    CHECK_SAYS(tools::describe_score(folder.write("head.csv", header + "0,5,5,5\n"), both),
                "500.0 mm over all 2; 100.0%");
   }
 
   TEST_CASE("rows of TRC files are paired by time, also at different rates") {
     const Folder folder;
     const auto score = [&](const std::string& result, const std::string& truth) {
-      return describe_score(folder.write("result.trc", result), folder.write("truth.trc", truth));
+      return tools::describe_score(folder.write("result.trc", result), folder.write("truth.trc", truth));
     };
     CHECK_SAYS(score(moving_hip(60, 0, 90), moving_hip(60, 1, 20)), " 0.0 mm over all 1; 0.0% of 20 frames");
     CHECK_SAYS(score(moving_hip(100, 0, 90), moving_hip(25, 0, 20)), " 0.0 mm over all 1; 0.0% of 20 frames");
@@ -116,7 +116,8 @@ TEST_SUITE("export-data" * doctest::skip(lacks_data())) {
       REQUIRE(std::ssize(rows) == count);
       CHECK(rows[0].time_s == doctest::Approx(1 / 60.0));
       CHECK(!body::is_known((*rows[0].joints)[body::head_top_joint]));
-      CHECK_SAYS(describe_score(data(name), data(name)), "over the 12 limb joints and 0.0 mm over all 14");
+      CHECK_SAYS(tools::describe_score(data(name), data(name)),
+                 "over the 12 limb joints and 0.0 mm over all 14");
     }
     CHECK((*io::read_joints(data("exports/pose2sim_static.trc"))[0].joints)[body::right_leg + 1][1] ==
           doctest::Approx(0.502713));

@@ -192,11 +192,11 @@ TEST_SUITE("depth") {
     }
 
     Watcher watcher;
-    watcher.settle({.open = JobRequest{make_stereo_job, inputs}});
+    watcher.settle({.open = jobs::JobRequest{"stereo", inputs}});
     for (const int frame : {4, 1, 2, 3}) {
       CAPTURE(frame);
       watcher.settle({.seek = frame});
-      const Raster::Plane& plane = watcher.layer<Raster>("disparity").planes.at(0);
+      const jobs::Raster::Plane& plane = watcher.layer<jobs::Raster>("disparity").planes.at(0);
       clip[frame].check(cv::Mat(200, 640, CV_32F, const_cast<void*>(plane.data)));
     }
   }

@@ -42,8 +42,8 @@ TEST_SUITE("motion") {
         CHECK(result->values.at("overflowed").at<int>() == 0);
       }
       Watcher watcher;
-      watcher.settle({.open = JobRequest{find_job(job), words}, .seek = frames - 1});
-      CHECK(watcher.layer<Boxes>("boxes").items.size() == crowd);
+      watcher.settle({.open = jobs::JobRequest{job, words}, .seek = frames - 1});
+      CHECK(watcher.layer<jobs::Boxes>("boxes").items.size() == crowd);
     }
   }
 

@@ -9,9 +9,9 @@
 #include "io/joints_reader.hpp"
 #include "io/number_table.hpp"
 #include "io/text.hpp"
-#include "jobs/score.hpp"
 #include "tests/support/poses.hpp"
 #include "tests/support/support.hpp"
+#include "tools/score/score.hpp"
 
 namespace marey::test {
 namespace {
@@ -259,7 +259,7 @@ TEST_SUITE("export") {
     const Exports exports;
     const auto rows = exports.tumbling(5, 100);
     CHECK(exports.read_back("a\tb\nc.trc", rows).size() == rows.size());
-    CHECK(describe_score(exports.save("a.csv", rows), exports / "a\tb\nc.trc") ==
+    CHECK(tools::describe_score(exports.save("a.csv", rows), exports / "a\tb\nc.trc") ==
           "mean error 0.0 mm over the 12 limb joints and 0.0 mm over all 15; 0.0% of 5 frames lost; with the "
           "result's (x, y, z) taken as (x, z, -y)");
   }

@@ -1,0 +1,61 @@
+// The files of a job on several cameras: the rig, and the recordings that must fit it.
+#pragma once
+
+#include "io/multiview/footage.hpp"
+#include "jobs/definition.hpp"
+
+namespace marey::jobs {
+
+struct FootageFiles {
+  std::vector<std::string> rig;
+  std::vector<std::string> views;
+  std::vector<std::string> backgrounds;
+  std::vector<std::string> silhouettes;
+  std::vector<std::string> cameras;  ///< Names; all of the rig's if empty.
+  std::vector<std::string> lags;     ///< Frames, for each camera in use; to be found if empty.
+
+  /// All but the rig's row, which jobs spell differently.
+  Parameters parameters();
+
+  /// For messages about the rig.
+  [[nodiscard]] const std::string& rig_name() const { return rig.front(); }
+  [[nodiscard]] Error misfit(const std::string& how) const {
+    return io::file_error(rig_name(), "the rig does not fit its views: " + how);
+  }
+};
+
+/// Reads the rig, and keeps outputs off its files. It decides how photographs are turned, so it comes before
+/// them.
+Rig open_rig(Run& run, const FootageFiles& files);
+
+/// Those of `--cameras`; else those that stills are named after; else all.
+Rig cameras_in_use(const FootageFiles& files, const Rig& rig);
+
+/// An input for each camera: by name if they are stills that bear the cameras' names, else by order.
+std::vector<std::string> inputs_for(const FootageFiles& files, const std::vector<std::string>& cameras,
+                                    const char* option, const std::vector<std::string>& given);
+
+/// Fitted to the size of its recording.
+Camera camera_for(const Run& run, const FootageFiles& files, const std::string& name, const Camera& camera,
+                  const io::FrameSource& source);
+
+/// The one camera in use, fitted to the size of its recording.
+Camera camera_of(Run& run, const FootageFiles& files, const io::FrameSource& source);
+
+struct FootageNeeds {
+  bool greys = false;  ///< The views are read even beside silhouettes.
+  bool may_use_median =
+      false;  ///< Views may be their own backgrounds, which fails for someone who stays put.
+};
+
+/// Opens the recordings, and checks their number and sizes against the rig.
+io::Footage open_footage(Run& run, const FootageFiles& files, FootageNeeds needs = {});
+
+/// Makes the footage the job's frames, with the views or else the silhouettes to draw on.
+void show_footage(Definition& job, const FootageFiles& files, const io::Footage& footage);
+
+/// The footage's cameras in metres.
+std::shared_ptr<const Room> room_of(const io::Footage& footage, float metres_per_unit,
+                                    const body::Ground& ground);
+
+}  // namespace marey::jobs

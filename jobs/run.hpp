@@ -1,0 +1,59 @@
+#pragma once
+
+#include "jobs/inputs.hpp"
+#include "marey/job.hpp"
+
+namespace marey::jobs {
+
+/// What a job has around it while it runs: its options, its files, the engine and the report.
+class Run {
+ public:
+  /// The viewer gives a `cache` for the frames, and an `observer` of all work.
+  Run(RunOptions options, JobListener& listener, io::FrameCache* cache = nullptr,
+      std::shared_ptr<Observer> observer = nullptr);
+
+  RunOptions options;
+  JobListener& listener;
+  OutputFiles files;
+  Inputs inputs;
+
+  void stop_if_asked() const {
+    if (listener.wants_stop()) throw Interrupted();
+  }
+
+  /// Starts on first use, so that bad input is refused before a driver takes its time.
+  const Engine& engine();
+
+  /// Before the engine starts: the whole run costs about as much as tracking through so many pixels.
+  void expect_work(double pixels) { expected_pixels_ = pixels; }
+
+  /// Before the engine starts: for a job that has no graph.
+  void keep_to_host() { engine_options_ = {.devices = {"none"}, .threads = options.threads}; }
+
+  /// Goes on with other options and, if they ask for one, another engine.
+  void change_options(RunOptions changed);
+
+  /// The job's main pipeline, which the report describes. It replaces the one before.
+  Pipeline& compile(const Graph& graph, const std::vector<ValueId>& outputs);
+  void drop_pipeline() { pipeline_.reset(); }
+  [[nodiscard]] PipelineReport report() const { return pipeline_ ? pipeline_->report() : PipelineReport(); }
+
+  /// Adds a figure of the job's own to the report.
+  void add_figure(const std::string& name, double value) { listener.figure(name, figures_[name] = value); }
+
+  /// Writes the trace and the report, and gives all files their names.
+  void publish(Job& job, std::int64_t frames);
+
+ private:
+  EngineOptions engine_options_;
+  std::optional<double> expected_pixels_;
+  std::shared_ptr<Trace> trace_;
+  std::optional<Engine> engine_;
+  std::optional<Pipeline> pipeline_;
+  io::TextOutput* trace_file_ = nullptr;
+  io::TextOutput* report_file_ = nullptr;
+  std::map<std::string, double> figures_;
+  double started_us_ = trace_clock_us();
+};
+
+}  // namespace marey::jobs
