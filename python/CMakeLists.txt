@@ -3,8 +3,18 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/marey)
 
+# marey.blocks and its C++ come from the public headers.
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/marey/*)
+file(MAKE_DIRECTORY ${package})
+add_custom_command(
+  OUTPUT blocks.cpp ${package}/blocks.py
+  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/write_blocks.py ${PROJECT_SOURCE_DIR}/include/marey blocks.cpp
+          ${package}/blocks.py
+  DEPENDS ${headers} write_blocks.py declarations.py)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/blocks.cpp PROPERTIES COMPILE_OPTIONS -O0)  # It only builds graphs.
+
 marey_sources(sources)
-pybind11_add_module(marey_native NO_EXTRAS ${sources})
+pybind11_add_module(marey_native NO_EXTRAS ${sources} ${CMAKE_CURRENT_BINARY_DIR}/blocks.cpp)
 set_target_properties(marey_native PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
                       UNITY_BUILD_MODE GROUP)
 target_link_libraries(marey_native PRIVATE marey_cli)
@@ -24,5 +34,5 @@ add_custom_target(
 
 if(SKBUILD)
   install(TARGETS marey_native marey DESTINATION marey)
-  install(FILES ${package}/_keywords.pyi DESTINATION marey)
+  install(FILES ${package}/_keywords.pyi ${package}/blocks.py DESTINATION marey)
 endif()

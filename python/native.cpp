@@ -5,6 +5,7 @@
 #include "jobs/calls/call.hpp"
 #include "jobs/request.hpp"
 #include "python/buffers.hpp"
+#include "python/values.hpp"
 #include "tools/batch/item_runner.hpp"
 
 namespace marey::python {
@@ -195,6 +196,7 @@ PYBIND11_MODULE(_native, module) {
   add_error<UsageError>(module, "UsageError", py::make_tuple(error, py::handle(PyExc_ValueError)),
                         "A call is wrong in itself.");
   add_tensor_class(module);
+  add_graph_classes(module);
   add_calls(module);
   add_item_runner(module);
   module.def("run_command", run_command);

@@ -4,7 +4,8 @@ An image is a path, or an array of uint8 or uint16 with any strides: grey, RGB o
 array with the frames on its first axis, or any iterable of images.
 """
 
-from . import results
+from . import blocks, results
+from ._graphs import ColourImage, Engine, GreyImage, Pending, Pipeline
 from ._jobs import (
     background,
     body,
@@ -24,18 +25,34 @@ from ._jobs import (
     stereo_clip,
     track,
 )
-from ._native import Error, UsageError
+from ._native import Error, Graph, Snapshot, UsageError
 from ._native import version as __version__
+from ._values import Array, Image, Kind, List, Record, Struct, Value
 from .results import JOINTS, CameraStatus, TrackStatus
 
 __all__ = [
+    "Array",
     "CameraStatus",
+    "ColourImage",
+    "Engine",
     "Error",
+    "Graph",
+    "GreyImage",
+    "Image",
     "JOINTS",
+    "Kind",
+    "List",
+    "Pending",
+    "Pipeline",
+    "Record",
+    "Snapshot",
+    "Struct",
     "TrackStatus",
     "UsageError",
+    "Value",
     "__version__",
     "background",
+    "blocks",
     "body",
     "corners",
     "depth",
