@@ -24,6 +24,34 @@ struct Memory {
   bool is_result;
 };
 
+/// Python holds OpenCL's objects as integers.
+void* as_handle(std::uintptr_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+std::vector<ValueId> as_values(const std::vector<int>& indices) {
+  std::vector<ValueId> values;
+  for (const int index : indices) values.push_back({index});
+  return values;
+}
+
+/// A `cl_mem`, and the size of the input in it.
+using DeviceInput = std::pair<std::uintptr_t, int>;
+
+Pending submit_frame(Pipeline& pipeline, const std::vector<std::variant<Memory, DeviceInput>>& given,
+                     const std::map<int, std::uintptr_t>& into) {
+  std::vector<Pipeline::Input> inputs;
+  for (const auto& input : given) {
+    if (const auto* on_device = std::get_if<DeviceInput>(&input)) {
+      inputs.emplace_back(DeviceBuffer<Bytes>{on_device->second, as_handle(on_device->first)});
+    } else {
+      inputs.emplace_back(std::get<Memory>(input).buffer);
+    }
+  }
+  for (const auto& [index, memory] : into) inputs.emplace_back(DeviceOutput{{index}, as_handle(memory)});
+  return pipeline.submit_list(inputs);
+}
+
 /// Keeps warnings for the calling thread, so that no other thread needs the GIL.
 class WarningList {
  public:
@@ -120,10 +148,11 @@ void add_engine(py::module_& module) {
       });
 
   py::class_<Engine>(module, "Engine")
-      .def(py::init([](const py::object& given, const EngineLog& log) {
+      .def(py::init([](const py::object& given, const EngineLog& log, std::uintptr_t queue) {
         EngineOptions options = engine_options_from(given);
         options.warn = [warnings = log.warnings](const std::string& text) { warnings->add(text); };
         options.observer = log.trace;
+        options.queue = as_handle(queue);
         const py::gil_scoped_release released;
         return Engine(std::move(options));
       }))
@@ -132,11 +161,10 @@ void add_engine(py::module_& module) {
            [](const Engine& engine, int bytes) {
              return Memory{engine.allocate<Bytes>(bytes), false};
            })
-      .def("compile", [](const Engine& engine, Graph graph, const std::vector<int>& indices) {
-        std::vector<ValueId> outputs;
-        for (const int index : indices) outputs.push_back({index});
+      .def("compile", [](const Engine& engine, Graph graph, const std::vector<int>& outputs,
+                         const std::vector<int>& device_outputs) {
         const py::gil_scoped_release released;
-        return engine.compile(graph, outputs);
+        return engine.compile(graph, as_values(outputs), as_values(device_outputs));
       });
 }
 
@@ -152,6 +180,12 @@ void add_pipeline(py::module_& module) {
       .def("ready", &Pending::ready)
       .def("wait", &Pending::wait, released)
       .def(
+          "on_device",
+          [](const Pending& pending, Port port) {
+            return reinterpret_cast<std::uintptr_t>(pending.on_device(value_at(port)).memory);
+          },
+          released)
+      .def(
           "get",
           [](const Pending& pending, Port port) {
             auto* bytes = const_cast<std::byte*>(pending.get(value_at(port)).data());
@@ -161,14 +195,7 @@ void add_pipeline(py::module_& module) {
 
   py::class_<Pipeline>(module, "Pipeline")
       .def("depth", &Pipeline::depth)
-      .def(
-          "submit",
-          [](Pipeline& pipeline, const std::vector<Memory>& given) {
-            std::vector<Pipeline::Input> inputs;
-            for (const Memory& memory : given) inputs.emplace_back(memory.buffer);
-            return pipeline.submit_list(inputs);
-          },
-          released)
+      .def("submit", submit_frame, released)
       .def("save", &Pipeline::save, released)
       .def("restore", &Pipeline::restore, released)
       .def(

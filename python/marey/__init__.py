@@ -5,6 +5,7 @@ array with the frames on its first axis, or any iterable of images.
 """
 
 from . import blocks, results
+from ._device_buffers import DeviceBuffer
 from ._graphs import ColourImage, Engine, GreyImage, Pending, Pipeline
 from ._jobs import (
     background,
@@ -34,6 +35,7 @@ __all__ = [
     "Array",
     "CameraStatus",
     "ColourImage",
+    "DeviceBuffer",
     "Engine",
     "Error",
     "Graph",

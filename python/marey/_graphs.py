@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, blocks
+from ._device_buffers import DeviceBuffer, DeviceData, Handle, buffer_address, is_on_device
 from ._graph_methods import inputs_of, port
 from ._native import Graph, Snapshot, UsageError
 from ._values import Image, Kind, List, Value
@@ -34,12 +35,18 @@ class Engine:
     """The threads and the devices that pipelines run on.
 
     The keywords are the fields of `blocks.EngineOptions`. With `trace`, it records spans for `write_trace`.
+    With your OpenCL `queue`, it works in that context, and its pipelines take and give buffers on the device.
     """
 
-    def __init__(self, *, trace: bool = False, **options: Unpack[blocks.EngineKeywords]) -> None:
+    def __init__(
+        self, *, trace: bool = False, queue: Handle | int = 0, **options: Unpack[blocks.EngineKeywords]
+    ) -> None:
         self._traces = trace
         self._log = _native.EngineLog(trace)
-        self.native = _native.Engine(blocks.EngineOptions(**options), self._log)
+        address = getattr(queue, "int_ptr", queue)
+        if not isinstance(address, int):
+            raise UsageError(f"a {type(queue).__name__} is not an OpenCL queue")
+        self.native = _native.Engine(blocks.EngineOptions(**options), self._log, address)
         self._warn()
 
     @property
@@ -47,9 +54,18 @@ class Engine:
         """What runs the work and, if that is the host alone, why."""
         return self.native.description()
 
-    def compile(self, graph: Graph, outputs: Iterable[Value[Kind]]) -> Pipeline:
-        """Places the tasks that `outputs` need, allocates their memory and builds their kernels."""
-        native = self.native.compile(graph, [port(graph, value)[0] for value in outputs])
+    def compile(
+        self, graph: Graph, outputs: Iterable[Value[Kind]] = (), device_outputs: Iterable[Value[Kind]] = ()
+    ) -> Pipeline:
+        """Places the tasks that the outputs need, allocates their memory and builds their kernels.
+
+        `device_outputs` stay on the device, for `Pending.on_device`, and need an engine with a `queue`.
+        """
+        native = self.native.compile(
+            graph,
+            [port(graph, value)[0] for value in outputs],
+            [port(graph, value)[0] for value in device_outputs],
+        )
         self._warn()
         return Pipeline(self, graph, native)
 
@@ -67,13 +83,18 @@ class Engine:
 class Pending:
     """A frame in flight. `pending[value]` waits for it, and gives that output as a read-only array."""
 
-    def __init__(self, engine: Engine, graph: Graph, native: _native.Pending) -> None:
+    def __init__(self, engine: Engine, graph: Graph, native: _native.Pending, buffers: list[object]) -> None:
         self._engine, self._graph, self._native = engine, graph, native
+        self._buffers = buffers  # A memory pool would hand them out again if they were dropped.
 
     def __getitem__(self, value: Value[Kind]) -> NDArray[Any]:
         memory = self._native.get(port(self._graph, value))
         self._engine._warn()
         return value.kind.unpack(memory)
+
+    def on_device(self, value: Value[Kind]) -> DeviceBuffer:
+        """Waits for the frame, and gives one of its device outputs."""
+        return DeviceBuffer(self._native.on_device(port(self._graph, value)), self._native)
 
     def overflowed(self, value: Value[List[Item]]) -> bool:
         """Whether a list had no room for all its items."""
@@ -101,25 +122,38 @@ class Pipeline:
         """How many frames can be in flight."""
         return self._native.depth()
 
-    def submit(self, *inputs: ArrayLike) -> Pending:
-        """Copies the inputs and starts a frame. It waits only while `depth` frames are in flight."""
+    def submit(
+        self, *inputs: ArrayLike | DeviceData, into: Mapping[Value[Any], DeviceData] | None = None
+    ) -> Pending:
+        """Starts a frame. It waits only while `depth` frames are in flight.
+
+        Arrays on the host are copied, and buffers on the device are used in place. `into` gives your own
+        buffers for device outputs.
+        """
         if len(inputs) != len(self._inputs):
             raise UsageError(f"the graph has {len(self._inputs)} inputs, not {len(inputs)}")
         staged = [
             self._stage(name, kind, data) for (name, kind), data in zip(self._inputs, inputs, strict=True)
         ]
+        into = into or {}
+        targets = {
+            port(self._graph, value)[0]: buffer_address(data, value.kind) for value, data in into.items()
+        }
+        buffers: list[object] = [*filter(is_on_device, inputs), *into.values()]
         with self._lock:
-            return Pending(self._engine, self._graph, self._native.submit(staged))
+            return Pending(self._engine, self._graph, self._native.submit(staged, targets), buffers)
 
-    def _stage(self, name: str, kind: Kind, data: ArrayLike) -> _native.Memory:
-        memory = self._engine.native.allocate(kind.nbytes)
+    def _stage(self, name: str, kind: Kind, data: Any) -> _native.Memory | tuple[int, int]:
         try:
+            if is_on_device(data):
+                return buffer_address(data, kind), kind.nbytes
+            memory = self._engine.native.allocate(kind.nbytes)
             kind.pack(data, memory)
         except UsageError as error:
             raise UsageError(f"input '{name}': {error}") from None
         return memory
 
-    def map(self, *clips: Iterable[ArrayLike]) -> Iterator[Pending]:
+    def map(self, *clips: Iterable[ArrayLike | DeviceData]) -> Iterator[Pending]:
         """Takes a clip for each input, keeps the pipeline full, and yields the frames in order."""
         in_flight: deque[Pending] = deque()
         for inputs in zip(*clips, strict=False):

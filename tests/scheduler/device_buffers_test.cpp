@@ -203,18 +203,18 @@ TEST_SUITE("scheduler") {
     const cv::ocl::OpenCLExecutionContextScope scope(cv::ocl::OpenCLExecutionContext::create(
         platform.getInfo<CL_PLATFORM_NAME>(), platform(), caller.context(), caller.device()));
     cv::ocl::setUseOpenCL(true);
-    const Engine engine({.queue = cv::ocl::Queue::getDefault().ptr()});
 
     // OpenCV rounds its buffers up to 4096 bytes, which leaves room after the first image but not the second.
     for (const Size size : {Size{101, 75}, Size{128, 64}}) {
       Graph graph;
       const auto blurred = graph.add(GaussianBlur<std::uint8_t>{1.5F}, graph.input<GreyImage>("frame", size));
-      Pipeline pipeline = engine.compile(graph, {}, {blurred});
       cv::Mat noise(size.height, size.width, CV_8U);
       cv::randu(noise, 0, 256);
       cv::UMat frame, result(noise.size(), CV_8U), kept;
       cv::flip(noise.getUMat(cv::ACCESS_READ), frame, 1);
 
+      const Engine engine({.queue = cv::ocl::Queue::getDefault().ptr()});
+      Pipeline pipeline = engine.compile(graph, {}, {blurred});
       const DeviceBuffer<GreyImage> input{size, frame.handle(cv::ACCESS_READ)};
       pipeline.submit(input, DeviceOutput{blurred, result.handle(cv::ACCESS_WRITE)}).wait();
       const PipelineReport report = pipeline.report();
