@@ -14,7 +14,9 @@ Size rivals_shape(Size frame);
 /// The sets hold one image. Takes and gives the number of frames seen, and with 0 it starts anew.
 struct AdaptBackground {
   static constexpr auto name = "background";
-  static constexpr auto agreement = Agreement::statistical(1, 0.99);
+  /// For the evidence, the picture's three channels and its slack, and the age.
+  static constexpr auto levels = Agreement::statistical(1, 0.99);
+  static constexpr std::array agreement{levels, levels, levels, levels, levels, Agreement::exact()};
 
   int history_frames = BackgroundOptions().history_frames;
 

@@ -13,7 +13,9 @@ namespace marey {
 /// wide, with `rows` evenly spaced rows each.
 struct AimViews {
   static constexpr auto name = "aim_views";
-  static constexpr auto agreement = Agreement::statistical(1, 0.999);
+  /// For the pixels, the aimed cameras' poses, and their focal lengths.
+  static constexpr std::array agreement{Agreement::statistical(1, 0.999), Agreement::bounded(1e-4),
+                                        Agreement::bounded(0.01)};
 
   Vec3 up{0, 0, 1};
   int rows = aimed_side;

@@ -8,7 +8,9 @@ namespace marey::ops {
 /// The camera's motion between two frames, as the model that most of the tracks agree with.
 struct FitCameraMotion {
   static constexpr auto name = "camera";
-  static constexpr auto agreement = Agreement::bounded(0.01);
+  /// For the homography in pixels, the gain, the inliers and the status.
+  static constexpr std::array agreement{Agreement::bounded(0.01), Agreement::bounded(1e-4),
+                                        Agreement::exact(), Agreement::exact()};
 
   Size frame;
   CameraModel model = CameraModel::homography;

@@ -9,10 +9,10 @@ namespace marey::ops {
 /// the frame of the first.
 struct SweepPlanes {
   static constexpr auto name = "sweep";
-  /// For each field of a `Pick`. Rounding moves a cost by 1, and a total sums that over up to 8 paths.
-  static constexpr auto totals = Agreement::statistical(8, 0.99);
-  static constexpr std::array agreement{Agreement::statistical(0, 0.99), totals, totals, totals, totals,
-                                        Agreement::statistical(1, 0.99)};
+  /// For each field of a `Pick`: the plane itself must be the same, and rounding can move a cost by 1.
+  static constexpr auto within_one = Agreement::statistical(1, 0.99);
+  static constexpr std::array agreement{
+      Agreement::statistical(0, 0.99), within_one, within_one, within_one, within_one, within_one};
 
   Sweep sweep;
   int radius;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cl_kernels/math/homography.h"
 #include "cl_kernels/math/scale_space.h"
 #include "host_tasks/isa.hpp"
 
@@ -71,6 +72,15 @@ std::vector<Tuning> other_tunings(const PipelineReport& report) {
 }
 
 }  // namespace
+
+void append(Column& column, const Homography& map) {
+  for (const float y : {0.0F, 512.0F}) {
+    for (const float x : {0.0F, 512.0F}) {
+      const math::SamplePoint at = math::warp_point(map, x, y);
+      append(column, std::array{at.x, at.y});
+    }
+  }
+}
 
 void append(Column& column, ScaleSpace::ConstView space) {
   for (int index = 0; index < math::octave_count(space.layout); ++index) {

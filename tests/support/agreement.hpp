@@ -44,6 +44,8 @@ constexpr std::size_t field_count() {
   return sizeof...(I);
 }
 
+/// Where it maps the corners of a square, since its perspective terms are far below any tolerance.
+void append(Column& column, const Homography& map);
 void append(Column& column, ScaleSpace::ConstView space);
 void append(Column& column, FlowField::ConstView field);
 void append(Column& column, const GreySet::ConstView& images);
