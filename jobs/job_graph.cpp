@@ -27,7 +27,7 @@ std::string input_name(const char* name, int input) {
 
 void JobGraph::open(const std::vector<std::string>& inputs) {
   jobs::Definition& job = definition_of(this);
-  if (job.sources != nullptr || inputs.empty())
+  if (job.sources != nullptr || (inputs.empty() && job.handed == nullptr))
     throw UsageError(job.about.name + " must open one input or more, all in one call");
   const auto open_files = [&] {
     return inputs.size() == 1 ? job.run.inputs.open_stream(inputs.front()) : job.run.inputs.open(inputs);

@@ -5,6 +5,7 @@
 #include "jobs/calls/call.hpp"
 #include "jobs/request.hpp"
 #include "python/buffers.hpp"
+#include "python/own_jobs.hpp"
 #include "python/values.hpp"
 #include "tools/batch/item_runner.hpp"
 
@@ -41,6 +42,11 @@ template <class Call>
 struct Holding {
   Holding(const std::string& job, Words words, const py::dict& arrays)
       : call(job, options_of(std::move(words), arrays, loans)) {}
+
+  /// A job's thread may need the GIL to end.
+  ~Holding() {
+    without_gil([&] { const Call ending = std::move(call); });
+  }
   Loans loans;
   Call call;
 };
@@ -197,6 +203,7 @@ PYBIND11_MODULE(_native, module) {
                         "A call is wrong in itself.");
   add_tensor_class(module);
   add_graph_classes(module);
+  add_job_classes(module);
   add_calls(module);
   add_item_runner(module);
   module.def("run_command", run_command);

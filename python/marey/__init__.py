@@ -4,7 +4,7 @@ An image is a path, or an array of uint8 or uint16 with any strides: grey, RGB o
 array with the frames on its first axis, or any iterable of images.
 """
 
-from . import blocks, results
+from . import blocks, option, results
 from ._device_buffers import DeviceBuffer
 from ._graphs import ColourImage, Engine, GreyImage, Pending, Pipeline
 from ._jobs import (
@@ -26,8 +26,9 @@ from ._jobs import (
     stereo_clip,
     track,
 )
-from ._native import Error, Graph, Snapshot, UsageError
+from ._native import Error, Graph, JobGraph, Snapshot, UsageError
 from ._native import version as __version__
+from ._own_jobs import Job
 from ._values import Array, Image, Kind, List, Record, Struct, Value
 from .results import JOINTS, CameraStatus, TrackStatus
 
@@ -42,6 +43,8 @@ __all__ = [
     "GreyImage",
     "Image",
     "JOINTS",
+    "Job",
+    "JobGraph",
     "Kind",
     "List",
     "Pending",
@@ -66,6 +69,7 @@ __all__ = [
     "flow_clip",
     "hull",
     "motion",
+    "option",
     "register",
     "results",
     "run",

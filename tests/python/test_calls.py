@@ -1,6 +1,7 @@
 """Arrays, keywords, threads and failures."""
 
 import inspect
+import json
 import os
 import signal
 import subprocess
@@ -199,3 +200,42 @@ def test_stubs_catch_wrong_keywords(tmp_path):
     )
     assert {line.split(":")[1] for line in said.stdout.splitlines() if ": error" in line} == {"3", "4", "5"}
     assert (Path(marey.__file__).parent / "py.typed").exists()
+
+
+def test_calls_on_arrays_write_reports_and_traces(frames, tmp_path):
+    report, trace = tmp_path / "r.json", tmp_path / "t.json"
+    for count, call in [
+        (1, lambda **more: marey.corners(frames[0], **more)),
+        (1, lambda **more: marey.corners(frames[1], **more)),
+        (8, lambda **more: list(marey.track(frames, **more))),
+        (8, lambda **more: list(marey.track(iter(frames), **more))),
+    ]:
+        call(report=report, trace=trace, device="none")
+        written = json.loads(report.read_text())
+        assert written["frames"] == count and "corners" in [task["name"] for task in written["tasks"]]
+        assert (
+            sum(event["name"] == "corners" for event in json.loads(trace.read_text())["traceEvents"]) == count
+        )
+        report.unlink()
+        trace.unlink()
+
+
+def test_a_generators_result_comes_before_its_next_frame_is_asked_for(frames):
+    events = []
+
+    def camera():
+        for n, frame in enumerate(frames):
+            events.append(("frame", n))
+            yield frame
+
+    for result in marey.motion(camera(), device="none"):
+        events.append(("result", result.frame))
+    assert events == [(what, n) for n in range(len(frames)) for what in ("frame", "result")]
+
+
+def test_points_may_have_opencvs_shape(frames):
+    points = np.float32([[150, 40], [180, 130], [200, 60]])
+    flat, nested = (
+        list(marey.track(frames, points=one, device="none"))[-1].points for one in (points, points[:, None])
+    )
+    assert np.array_equal(flat, nested) and np.allclose(flat, points - [21, 0], atol=0.1)
