@@ -9,9 +9,12 @@
 
 #include "marey/error.hpp"
 #include "scheduler/opencl/binary_cache.hpp"
-#include "scheduler/opencl/shipped_profiles.hpp"
 
 namespace marey {
+
+/// The text of every file in profiles/, by its path from the project's root. The build generates it.
+const std::map<std::string_view, std::string_view>& shipped_profiles();
+
 namespace {
 
 using Json = nlohmann::ordered_json;

@@ -7,8 +7,7 @@ namespace marey::detail {
 
 struct Recording {
   /// A pipeline of the recorded graph, in the recorded state.
-  class Replay {
-   public:
+  struct Replay {
     /// Plays the frames forwards and backwards in turn, which gives an endless clip with no jump.
     Pending submit(std::int64_t step);
     Pipeline pipeline;

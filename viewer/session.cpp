@@ -25,8 +25,10 @@ void Session::end_frame() {
   std::optional<double> oldest_us;
   for (; !changes_.empty() && changes_.front().first <= now_.answered; changes_.pop_front())
     oldest_us = oldest_us.value_or(changes_.front().second);
-  if (oldest_us && now_.error.empty())
-    statistics.add_change((trace_clock_us() - *oldest_us) / 1e3, now_.frame_ms);
+  if (!oldest_us || !now_.error.empty()) return;
+  const double whole_ms = (trace_clock_us() - *oldest_us) / 1e3;
+  statistics.change_ms.add(whole_ms);
+  statistics.beyond_compute_ms.add(whole_ms - now_.frame_ms);
 }
 
 void Session::attempt(const std::function<void()>& action) {
@@ -100,17 +102,13 @@ bool Session::shows(const LayerInfo& layer) const {
   return layers_.contains(layer.name) ? layers_.at(layer.name) : layer.is_shown;
 }
 
-void Session::seek(std::int64_t frame) {
+void Session::pause_at(std::int64_t frame) {
+  play(false);
   if (!now_.info || (!now_.info->can_seek && frame != playhead() + 1)) return;
   const io::FrameRange all = now_.info->frames;
   frame = std::max(std::min(frame, all.end - 1), all.begin);
   ask({.seek = frame});
   sought_ = {asked_, frame};
-}
-
-void Session::step(std::int64_t frames) {
-  play(false);
-  seek(playhead() + frames);
 }
 
 void Session::keep() {

@@ -43,8 +43,8 @@ class Session {
   void show_layer(const std::string& name, bool is_shown);
   [[nodiscard]] bool shows(const LayerInfo& layer) const;
 
-  void seek(std::int64_t frame);
-  void step(std::int64_t frames);
+  void pause_at(std::int64_t frame);
+  void step(std::int64_t frames) { pause_at(playhead() + frames); }
   void play(bool plays) { ask({.play = plays}); }
   void set_loop(std::optional<io::FrameRange> range) { ask({.loop = loop_ = range}); }
   void set_speed(double factor) { ask({.speed = speed_ = factor}); }

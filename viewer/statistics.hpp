@@ -26,11 +26,6 @@ struct Statistics {
   Samples draw_ms;            ///< Sending images and drawing, with the wait for the screen.
   Samples change_ms;          ///< From the input that changes a paused frame to its result on the screen.
   Samples beyond_compute_ms;  ///< That, less the time of one frame's tasks and transfers.
-
-  void add_change(double whole_ms, double compute_ms) {
-    change_ms.add(whole_ms);
-    beyond_compute_ms.add(whole_ms - compute_ms);
-  }
 };
 
 /// Of the whole process.

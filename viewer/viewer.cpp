@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "io/image_files.hpp"
+#include "io/outputs.hpp"
 #include "viewer/frame/pacer.hpp"
 #include "viewer/workbench.hpp"
 
@@ -24,12 +25,6 @@ void require_allowed_options(const JobRequest& request, const ViewOptions& optio
       }
     }
   }
-}
-
-void write_status(const Path& path, const std::string& json) {
-  io::TextOutput file(path, json);
-  file.close();
-  file.publish();
 }
 
 }  // namespace
@@ -71,7 +66,8 @@ void view(const JobRequest& request, const ViewOptions& options, const JobListen
     session.end_frame();
     pacer.note_drawn();
 
-    if (!options.status.empty()) write_status(options.status, workbench.status_as_json(pacer.has_settled()));
+    if (!options.status.empty())
+      io::write_file(options.status, workbench.status_as_json(pacer.has_settled()));
     if (is_last && !session.error().empty()) throw Error(session.error());
     if (is_last) break;
   }

@@ -4,16 +4,11 @@
 #include <fmt/format.h>
 
 #include "viewer/frame/widgets.hpp"
-#include "viewer/panels/layers_panel.hpp"
-#include "viewer/panels/messages.hpp"
-#include "viewer/panels/settings_panel.hpp"
-#include "viewer/panels/transport.hpp"
+#include "viewer/panels/panels.hpp"
 #include "viewer/playback/dropped_files.hpp"
 
 namespace marey::viewer {
 namespace {
-
-constexpr ImGuiWindowFlags unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
 /// The job, and the name of its first input.
 std::string title_of(const Setup& setup) {
@@ -151,9 +146,7 @@ void Workbench::show_menus() {
 
   if (const Setup* setup = session_.setup()) {
     ImGui::SameLine(0, px(28));
-    ImGui::PushFont(bold_font());
-    label(title_of(*setup));
-    ImGui::PopFont();
+    bold_label(title_of(*setup));
     const std::string runs_on = in_short(session_.now().runs_on);
     const float from = ImGui::GetWindowWidth() - ImGui::CalcTextSize(runs_on.c_str()).x - px(12);
     ImGui::SameLine(std::max(from, ImGui::GetItemRectMax().x + px(24)));
@@ -171,21 +164,19 @@ void Workbench::show_panels(ImRect area) {
   const auto outline = session_.now().info;
   if (shows_scheduler_) scheduler_.show(cut(area, ImGuiDir_Down, sizes_.scheduler, "scheduler's edge"));
   if (outline && outline->frames.end - outline->frames.begin > 1) {
-    panel(
-        "transport", cut(area, ImGuiDir_Down, transport_height), [&] { show_transport(session_); },
-        unscrolled);
+    panel("transport", cut(area, ImGuiDir_Down, transport_height), unscrolled,
+          [&] { show_transport(session_); });
     if (shows_plots_ && !outline->curves.empty())
-      panel(
-          "plots",
-          cut(area, ImGuiDir_Down, outline->curves.size() > 2 ? sizes_.plots : sizes_.few_plots,
-              "plots' edge"),
-          [&] { plots_.show(); }, unscrolled);
+      panel("plots",
+            cut(area, ImGuiDir_Down, outline->curves.size() > 2 ? sizes_.plots : sizes_.few_plots,
+                "plots' edge"),
+            unscrolled, [&] { plots_.show(); });
   }
   if (shows_sides_) {
-    panel("settings", cut(area, ImGuiDir_Left, sizes_.settings, "settings' edge"),
+    panel("settings", cut(area, ImGuiDir_Left, sizes_.settings, "settings' edge"), scrolled,
           [&] { show_settings(session_); });
     if (outline && !outline->layers.empty()) {
-      panel("layers", cut(area, ImGuiDir_Right, sizes_.layers, "layers' edge"), [&] {
+      panel("layers", cut(area, ImGuiDir_Right, sizes_.layers, "layers' edge"), scrolled, [&] {
         show_layers(session_);
         show_pose_controls(session_);
         show_comparison(session_);
@@ -204,8 +195,6 @@ void Workbench::show_stage(ImRect area) {
   if (result->room && shows_room_) room_.show(cut(area, ImGuiDir_Right, sizes_.room, "room's edge"));
   canvas_.show(area);
 }
-
-void Workbench::skip_drawing() { rasters_.skip_frame(); }
 
 void Workbench::draw() {
   rasters_.upload();

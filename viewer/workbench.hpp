@@ -19,7 +19,7 @@ class Workbench {
 
   /// Draws them, and leaves the showing to the caller.
   void draw();
-  void skip_drawing();
+  void skip_drawing() { rasters_.skip_frame(); }
 
   [[nodiscard]] bool wants_to_quit() const { return wants_to_quit_; }
 

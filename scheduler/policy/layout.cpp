@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "marey/engine.hpp"
+#include "marey/error.hpp"
 #include "scheduler/pins.hpp"
 
 namespace marey::detail {

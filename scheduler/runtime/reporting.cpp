@@ -1,13 +1,23 @@
-#include "scheduler/runtime/reporting.hpp"
-
+// A pipeline's report: where each task runs and why, its times, and its transfers.
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "scheduler/policy/planner.hpp"
+#include "scheduler/runtime/supervisor.hpp"
 
 namespace marey::detail {
 namespace {
+
+/// A pipeline's placement and failures at one moment.
+struct PipelineStatus {
+  std::shared_ptr<const Deployment> deployment;
+  std::vector<std::string> rule_reasons;  ///< By task.
+  std::map<Site, std::string> failures;
+  std::vector<Site> working_devices;
+  int in_flight;
+  int trials;
+  int moves;
+};
 
 /// How much of a task each site does, over all lanes.
 using Shares = std::map<Site, double>;
@@ -86,8 +96,6 @@ void add_inputs(const Work& work, const std::vector<int>& row_of_task, PipelineR
   }
 }
 
-}  // namespace
-
 PipelineReport make_report(const Machine& machine, const Work& work, const Timings& timings,
                            const PipelineStatus& status) {
   const Deployment& deployment = *status.deployment;
@@ -131,6 +139,18 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
   }
   add_transfers(work, deployment, row_of_task, report);
   add_inputs(work, row_of_task, report);
+  return report;
+}
+
+}  // namespace
+
+PipelineReport Supervisor::report() const {
+  std::unique_lock lock(mutex_);
+  const PipelineStatus status{current_,          reasons_, failures_, working_devices(),
+                              caller_in_flight_, trials_,  moves_};
+  lock.unlock();
+  PipelineReport report = make_report(*machine_, work_, timings_, status);
+  report.device_memory_bytes += callers_queue_.pooled_bytes();
   return report;
 }
 

@@ -4,7 +4,6 @@
 
 #include "scheduler/recording.hpp"
 #include "scheduler/runtime/kernel_check.hpp"
-#include "scheduler/runtime/reporting.hpp"
 
 namespace marey::detail {
 
@@ -126,16 +125,6 @@ void Supervisor::restore(const States& states) {
   set(states);
   const std::lock_guard control(control_);
   current_->state_executor().set_broken_state(nullptr);
-}
-
-PipelineReport Supervisor::report() const {
-  std::unique_lock lock(mutex_);
-  const PipelineStatus status{current_,          reasons_, failures_, working_devices(),
-                              caller_in_flight_, trials_,  moves_};
-  lock.unlock();
-  PipelineReport report = make_report(*machine_, work_, timings_, status);
-  report.device_memory_bytes += callers_queue_.pooled_bytes();
-  return report;
 }
 
 // Moving the work.

@@ -58,8 +58,6 @@ void Dialogs::require_consent_to_replace(const std::map<std::string, Words>& out
     throw Error(fmt::format("Confirm again to replace {}.", fmt::join(existing, " and ")));
 }
 
-void Dialogs::drop(const Words& paths) { form_.drop(paths); }
-
 void Dialogs::fill_form(const JobRequest& request, bool with_outputs) {
   request_ = request;
   form_.clear();

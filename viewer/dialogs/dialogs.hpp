@@ -23,7 +23,7 @@ class Dialogs {
   void after_asking(const std::function<void()>& action);
 
   void show();
-  void drop(const Words& paths);
+  void drop(const Words& paths) { form_.drop(paths); }
 
   [[nodiscard]] bool is_open() const { return !title_.empty(); }
   [[nodiscard]] const std::string& title() const { return title_; }

@@ -5,13 +5,13 @@
 
 #include "io/text.hpp"
 #include "viewer/frame/widgets.hpp"
-#include "viewer/panels/settings_panel.hpp"
+#include "viewer/panels/panels.hpp"
 
 namespace marey::viewer {
 
 void FileForm::add(const Parameter& row, const Words& words) {
   const bool is_words = holds_words(row);
-  fields_.push_back({row.name, row.help, row.unit, row.role != Parameter::Role::optional_file,
+  fields_.push_back({row.name, row.help, row.role != Parameter::Role::optional_file,
                      !is_words && std::holds_alternative<Words>(row.get()), is_words,
                      is_words ? Words{fmt::to_string(fmt::join(words, " "))} : words});
 }

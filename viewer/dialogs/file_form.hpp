@@ -25,7 +25,7 @@ class FileForm {
 
  private:
   struct Field {
-    std::string name, help, placeholder;
+    std::string name, help;
     bool is_required, is_list, is_words;
     Words lines;
   };

@@ -1,6 +1,19 @@
 #include "viewer/frame/theme.hpp"
 
-#include "viewer/frame/fonts.hpp"
+#include <cmath>
+#include <span>
+
+// The font Inter, as its files were when the program was built.
+asm(".section .rodata\n"
+    "marey_regular_font: .incbin \"" MAREY_FONT_FOLDER
+    "/Inter-Regular.otf\"\n"
+    "marey_bold_font: .incbin \"" MAREY_FONT_FOLDER
+    "/Inter-SemiBold.otf\"\n"
+    "marey_fonts_end:\n"
+    ".previous");
+
+extern "C" [[gnu::visibility("hidden")]] const char marey_regular_font[], marey_bold_font[],
+    marey_fonts_end[];
 
 namespace marey::viewer {
 namespace {
@@ -17,7 +30,9 @@ void load_fonts(float pixels) {
   config.RasterizerMultiply = 1.15F;
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   atlas.Clear();
-  for (const auto file : {regular_font_file(), bold_font_file()})
+  const std::span<const char> regular{marey_regular_font, marey_bold_font};
+  const std::span<const char> bold{marey_bold_font, marey_fonts_end};
+  for (const auto file : {regular, bold})
     atlas.AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()), pixels, &config,
                                letters.data());
 }

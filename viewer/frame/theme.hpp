@@ -12,8 +12,7 @@ namespace marey::viewer {
 namespace colour {
 constexpr ImU32 rgb(unsigned hex) { return IM_COL32(hex >> 16, hex >> 8 & 255, hex & 255, 255); }
 
-constexpr ImU32 backdrop = rgb(0x0f1115), panel = rgb(0x1a1d23), well = rgb(0x14161b),
-                control = rgb(0x2a2f38);
+constexpr ImU32 backdrop = rgb(0x0f1115), panel = rgb(0x1a1d23), well = rgb(0x14161b);
 constexpr ImU32 line = rgb(0x343a45), text = rgb(0xdfe3ea), dim = rgb(0x8b93a1), accent = rgb(0x4c9aff);
 constexpr ImU32 green = rgb(0x5ae65a), orange = rgb(0xff961e), yellow = rgb(0xffd75a), red = rgb(0xff5c5c);
 constexpr ImU32 teal = rgb(0x3fd0c0), violet = rgb(0xb68cff), white = rgb(0xffffff);

@@ -80,12 +80,16 @@ void wrapped_label(const std::string& text, ImU32 tint) {
   ImGui::PopTextWrapPos();
 }
 
-void heading(const std::string& text) {
-  if (ImGui::GetCursorPosY() > px(20)) ImGui::Dummy({0, px(6)});
+void bold_label(const std::string& text) {
   ImGui::PushFont(bold_font());
-  ImGui::AlignTextToFramePadding();
   label(text);
   ImGui::PopFont();
+}
+
+void heading(const std::string& text) {
+  if (ImGui::GetCursorPosY() > px(20)) ImGui::Dummy({0, px(6)});
+  ImGui::AlignTextToFramePadding();
+  bold_label(text);
 }
 
 bool button(const std::string& text, const std::string& help, bool is_enabled) {
@@ -95,6 +99,12 @@ bool button(const std::string& text, const std::string& help, bool is_enabled) {
   name_item(text);
   tooltip(help);
   return is_pressed;
+}
+
+void invisible_button(const char* name, ImVec2 corner, ImVec2 size, ImGuiButtonFlags flags) {
+  ImGui::SetCursorScreenPos(corner);
+  ImGui::InvisibleButton(name, size, flags);
+  name_item(name);
 }
 
 bool icon_button(const std::string& name, Icon icon, const std::string& help, bool is_lit) {
@@ -126,7 +136,7 @@ std::optional<std::size_t> choose(const std::string& name, const std::string& sh
   return chosen;
 }
 
-void panel(const char* name, ImRect area, const std::function<void()>& contents, ImGuiWindowFlags flags) {
+void panel(const char* name, ImRect area, ImGuiWindowFlags flags, const std::function<void()>& contents) {
   if (area.GetWidth() < 1 || area.GetHeight() < 1) return;
   ImGui::SetCursorScreenPos(area.Min);
   ImGui::PushStyleColor(ImGuiCol_ChildBg, colour::panel);
@@ -153,9 +163,7 @@ ImRect cut(ImRect& rest, ImGuiDir side, float& size, const char* name) {
   }
   if (name == nullptr || edge.GetWidth() < 1 || edge.GetHeight() < 1) return strip;
 
-  ImGui::SetCursorScreenPos(edge.Min);
-  ImGui::InvisibleButton(name, edge.GetSize());
-  name_item(name);
+  invisible_button(name, edge.Min, edge.GetSize());
   if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
     ImGui::SetMouseCursor(axis == 0 ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
     ImGui::GetWindowDrawList()->AddRectFilled(edge.Min, edge.Max, colour::accent);

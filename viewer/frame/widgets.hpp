@@ -22,10 +22,14 @@ void tooltip(const std::string& text);
 
 void label(const std::string& text, ImU32 tint = colour::text);
 void wrapped_label(const std::string& text, ImU32 tint = colour::text);
+void bold_label(const std::string& text);
 void heading(const std::string& text);
 
 /// A button, which `named_places` lists under its label.
 bool button(const std::string& text, const std::string& help = "", bool is_enabled = true);
+
+/// An area that takes the pointer, and that `named_places` lists.
+void invisible_button(const char* name, ImVec2 corner, ImVec2 size, ImGuiButtonFlags flags = 0);
 
 enum class Icon { play, pause, back, forth, first, last, loop, reset, close };
 bool icon_button(const std::string& name, Icon icon, const std::string& help, bool is_lit = false);
@@ -34,8 +38,11 @@ bool icon_button(const std::string& name, Icon icon, const std::string& help, bo
 std::optional<std::size_t> choose(const std::string& name, const std::string& shown,
                                   const std::vector<std::string>& choices);
 
+constexpr ImGuiWindowFlags scrolled = 0;
+constexpr ImGuiWindowFlags unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+
 /// Fills an area of the window, and runs `contents` within it.
-void panel(const char* name, ImRect area, const std::function<void()>& contents, ImGuiWindowFlags flags = 0);
+void panel(const char* name, ImRect area, ImGuiWindowFlags flags, const std::function<void()>& contents);
 
 /// Takes a strip off one side of `rest`. With a name, its edge can be dragged to change `size`, which is in
 /// unscaled layout pixels.

@@ -134,9 +134,7 @@ void Window::save_screenshot(const Path& path) const {
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glReadPixels(0, 0, width, height, GL_BGR, GL_UNSIGNED_BYTE, picture.data);
   cv::flip(picture, picture, 0);
-  io::TextOutput file(path, io::encode_image(path, picture));
-  file.close();
-  file.publish();
+  io::write_file(path, io::encode_image(path, picture));
 }
 
 void Window::show() { glfwSwapBuffers(window_); }

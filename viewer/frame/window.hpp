@@ -1,8 +1,6 @@
 // The one window, with OpenGL and Dear ImGui set up in it.
 #pragma once
 
-#include <functional>
-
 #include "io/files.hpp"
 #include "viewer/frame/input_queue.hpp"
 

@@ -196,9 +196,7 @@ void Canvas::show_wipe(const Tile& tile, ImRect cell, ImRect picture) {
   chip({x - px(5), cell.Min.y + px(30)}, side_title("A", result), {1, 0}, colour::yellow);
   chip({x + px(5), cell.Min.y + px(30)}, "B", {}, colour::yellow);
 
-  ImGui::SetCursorScreenPos({x - px(5), cell.Min.y});
-  ImGui::InvisibleButton("wipe", {px(10), cell.GetHeight()});
-  name_item("wipe");
+  invisible_button("wipe", {x - px(5), cell.Min.y}, {px(10), cell.GetHeight()});
   if (ImGui::IsItemHovered() || ImGui::IsItemActive()) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
   if (ImGui::IsItemActive())
     wipe_ = std::clamp((ImGui::GetMousePos().x - cell.Min.x) / cell.GetWidth(), 0.01F, 0.99F);

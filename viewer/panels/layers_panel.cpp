@@ -1,10 +1,9 @@
-#include "viewer/panels/layers_panel.hpp"
-
 #include <fmt/format.h>
 
 #include "viewer/draw/marks.hpp"
 #include "viewer/draw/raster_painter.hpp"
 #include "viewer/frame/widgets.hpp"
+#include "viewer/panels/panels.hpp"
 
 namespace marey::viewer {
 namespace {
@@ -146,7 +145,7 @@ void show_comparison(Session& session) {
   ImGui::SameLine();
   if (button("Back to A", "Return to A's settings and frame")) {
     session.go_back_to(kept.request);
-    session.step(kept.result->frame - session.playhead());
+    session.pause_at(kept.result->frame);
   }
   ImGui::SameLine();
   if (icon_button("forget A", Icon::close, "Forget A")) return session.kept.reset();

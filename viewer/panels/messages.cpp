@@ -1,8 +1,8 @@
-#include "viewer/panels/messages.hpp"
-
+// What the viewer tells the user in words.
 #include <fmt/format.h>
 
 #include "viewer/frame/widgets.hpp"
+#include "viewer/panels/panels.hpp"
 
 namespace marey::viewer {
 namespace {

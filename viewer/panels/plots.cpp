@@ -49,7 +49,7 @@ void Plots::jump_to_worst() {
     if (!worst || readings[quality] < worst->first) worst = {readings[quality], frame};
   }
   if (!worst) return visited_.clear();
-  session_.step(visited_.emplace_back(worst->second) - session_.playhead());
+  session_.pause_at(visited_.emplace_back(worst->second));
 }
 
 void Plots::show_choice() {
@@ -93,11 +93,9 @@ void Plots::show() {
   const float x = std::floor(axis.x_of(session_.playhead()));
   ImGui::GetWindowDrawList()->AddLine({x, top}, {x, top + height - px(4)},
                                       colour::faded(colour::white, 0.7F));
-  ImGui::SetCursorScreenPos({axis.left, top});
-  ImGui::InvisibleButton("plot", {axis.right - axis.left, std::max(height, 1.0F)});
-  name_item("plot");
+  invisible_button("plot", {axis.left, top}, {axis.right - axis.left, std::max(height, 1.0F)});
   const std::int64_t pointed = axis.frame_at(ImGui::GetMousePos().x);
-  if (ImGui::IsItemActive() && pointed != session_.playhead()) session_.step(pointed - session_.playhead());
+  if (ImGui::IsItemActive() && pointed != session_.playhead()) session_.pause_at(pointed);
 }
 
 void Plots::show_lane(const std::vector<std::size_t>& curves, const FrameAxis& axis, ImRect lane) {

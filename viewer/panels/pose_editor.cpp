@@ -95,7 +95,7 @@ void show_pose_controls(Session& session) {
       taken_back = frame;
     ImGui::SameLine();
     if (ImGui::Selectable(fmt::format("corrected in frame {}", frame).c_str(), frame == session.playhead()))
-      session.step(frame - session.playhead());
+      session.pause_at(frame);
   }
   if (taken_back) correct(session, *taken_back, std::nullopt);
 }

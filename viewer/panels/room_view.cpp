@@ -81,9 +81,7 @@ void RoomView::show(ImRect area) {
     name_item("follow");
     tooltip("Keep the subject in the middle");
   }
-  ImGui::SetCursorScreenPos(area.Min);
-  ImGui::InvisibleButton("room", area.GetSize(), ImGuiButtonFlags_MouseButtonMask_);
-  name_item("room");
+  invisible_button("room", area.Min, area.GetSize(), ImGuiButtonFlags_MouseButtonMask_);
   if (!show_skeletons(result)) steer();
   ImGui::PopClipRect();
 }

@@ -43,13 +43,10 @@ void SchedulerPanel::take_news() {
 
 void SchedulerPanel::show(ImRect area) {
   float controls_height = 38;
-  constexpr ImGuiWindowFlags fixed = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
-  panel(
-      "engine", cut(area, ImGuiDir_Up, controls_height), [&] { show_controls(); }, fixed);
-  panel(
-      "tasks", cut(area, ImGuiDir_Left, table_width_, "tasks' edge"), [&] { show_tasks(); }, fixed);
-  panel(
-      "timeline", area, [&] { timeline_.show(session_.now().frame_ms, session_.now().is_playing); }, fixed);
+  panel("engine", cut(area, ImGuiDir_Up, controls_height), unscrolled, [&] { show_controls(); });
+  panel("tasks", cut(area, ImGuiDir_Left, table_width_, "tasks' edge"), unscrolled, [&] { show_tasks(); });
+  panel("timeline", area, unscrolled,
+        [&] { timeline_.show(session_.now().frame_ms, session_.now().is_playing); });
 }
 
 void SchedulerPanel::show_controls() {
@@ -95,21 +92,18 @@ void SchedulerPanel::show_frame_time() {
   const PlayerStatus& now = session_.now();
   if (!now.report || now.report->tasks.empty()) return;
   ImGui::SameLine(0, px(24));
-  const std::vector<float> times(frame_ms_.begin(), frame_ms_.end());
   const ImVec2 corner = ImGui::GetCursorScreenPos(), size{px(120), ImGui::GetFrameHeight()};
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(corner, corner + size, colour::well, px(3));
-  const float longest_ms = std::max(std::ranges::max(times), 1e-6F), bar = size.x / frame_times_shown;
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    const float x = corner.x + size.x - bar * static_cast<float>(times.size() - i);
-    draw.AddRectFilled({x, corner.y + size.y * (1 - 0.9F * times[i] / longest_ms)},
+  const float longest_ms = std::max(std::ranges::max(frame_ms_), 1e-6F), bar = size.x / frame_times_shown;
+  for (std::size_t i = 0; i < frame_ms_.size(); ++i) {
+    const float x = corner.x + size.x - bar * static_cast<float>(frame_ms_.size() - i);
+    draw.AddRectFilled({x, corner.y + size.y * (1 - 0.9F * frame_ms_[i] / longest_ms)},
                        {x + bar, corner.y + size.y}, colour::faded(colour::accent, 0.8F));
   }
   ImGui::Dummy(size);
   ImGui::SameLine();
-  ImGui::PushFont(bold_font());
-  label(short_number(now.frame_ms) + " ms a frame");
-  ImGui::PopFont();
+  bold_label(short_number(now.frame_ms) + " ms a frame");
   tooltip("For how long tasks or transfers were under way, for each frame. Decoding is not counted.");
 
   std::string rest = now.is_playing && now.frames_per_s > 0

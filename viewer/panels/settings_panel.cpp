@@ -1,10 +1,10 @@
-#include "viewer/panels/settings_panel.hpp"
-
+// A control for each row of the job's table of parameters.
 #include <fmt/format.h>
 #include <imgui_stdlib.h>
 
 #include "io/text.hpp"
 #include "viewer/frame/widgets.hpp"
+#include "viewer/panels/panels.hpp"
 
 namespace marey::viewer {
 namespace {

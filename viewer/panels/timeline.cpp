@@ -80,9 +80,7 @@ void Timeline::show(double frame_ms, bool is_playing) {
   tooltip("Follow the latest work. Drag the timeline to hold it, and scroll to zoom.");
 
   const ImRect area(corner + ImVec2(names, 0), corner + room);
-  ImGui::SetCursorScreenPos(area.Min);
-  ImGui::InvisibleButton("lanes", area.GetSize());
-  name_item("lanes");
+  invisible_button("lanes", area.Min, area.GetSize());
   const bool is_hovered = ImGui::IsItemHovered() && !ImGui::IsItemActive();
   steer(area);
 

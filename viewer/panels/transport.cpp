@@ -1,10 +1,9 @@
-#include "viewer/panels/transport.hpp"
-
 #include <GLFW/glfw3.h>
 #include <fmt/core.h>
 
 #include "viewer/frame/widgets.hpp"
 #include "viewer/panels/frame_axis.hpp"
+#include "viewer/panels/panels.hpp"
 
 namespace marey::viewer {
 namespace {
@@ -28,13 +27,12 @@ void show_buttons(Session& session) {
     ImGui::SameLine(0, px(3));
     return is_pressed;
   };
-  if (press("first", Icon::first, "First frame (Home)"))
-    session.step(session.frames().begin - session.playhead());
+  if (press("first", Icon::first, "First frame (Home)")) session.pause_at(session.frames().begin);
   if (press("back", Icon::back, "A frame back (←)")) session.step(-1);
   if (press("play", is_playing ? Icon::pause : Icon::play, "Play or pause (Space)", true))
     session.play(!is_playing);
   if (press("forth", Icon::forth, "A frame on (→)")) session.step(1);
-  if (press("last", Icon::last, "Last frame (End)")) session.step(session.frames().end - session.playhead());
+  if (press("last", Icon::last, "Last frame (End)")) session.pause_at(session.frames().end);
   if (press("loop", Icon::loop, "Loop (L); I and O set where it begins and ends", session.loop().has_value()))
     toggle_loop(session);
 
@@ -70,9 +68,7 @@ void show_loop(Session& session, const FrameAxis& axis, ImRect track) {
     const ImVec2 corner{axis.x_of(frame) - (is_start ? px(7) : 0), track.Min.y},
         size{px(7), track.GetHeight()};
     draw.AddRectFilled(corner, corner + size, colour::accent, px(2));
-    ImGui::SetCursorScreenPos(corner);
-    ImGui::InvisibleButton(is_start ? "loop start" : "loop end", size);
-    name_item(is_start ? "loop start" : "loop end");
+    invisible_button(is_start ? "loop start" : "loop end", corner, size);
     if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
     const std::int64_t pointed = axis.frame_at(ImGui::GetMousePos().x);
     const std::int64_t allowed = is_start ? std::min(pointed, loop.end - 1) : std::max(pointed, loop.begin);
@@ -90,12 +86,10 @@ void show_scrubber(Session& session) {
   draw_ticks(axis, track);
   if (session.loop()) show_loop(session, axis, track);
 
-  ImGui::SetCursorScreenPos(track.Min);
-  ImGui::InvisibleButton("scrubber", track.GetSize());
-  name_item("scrubber");
+  invisible_button("scrubber", track.Min, track.GetSize());
   const std::int64_t pointed = axis.frame_at(ImGui::GetMousePos().x);
   if (ImGui::IsItemActive() && (pointed != session.playhead() || session.now().is_playing))
-    session.step(pointed - session.playhead());
+    session.pause_at(pointed);
   tooltip(session.now().info->can_seek ? fmt::format("frame {}", pointed) : "A pipe can only be played on");
 
   if (const auto passing = session.now().passing_frame)
@@ -122,8 +116,8 @@ void press_transport_keys(Session& session, const Input& input) {
     if (code == GLFW_KEY_SPACE) session.play(!session.now().is_playing);
     if (code == GLFW_KEY_LEFT) session.step(has_shift ? -10 : -1);
     if (code == GLFW_KEY_RIGHT) session.step(has_shift ? 10 : 1);
-    if (code == GLFW_KEY_HOME) session.step(session.frames().begin - session.playhead());
-    if (code == GLFW_KEY_END) session.step(session.frames().end - session.playhead());
+    if (code == GLFW_KEY_HOME) session.pause_at(session.frames().begin);
+    if (code == GLFW_KEY_END) session.pause_at(session.frames().end);
     if (code == GLFW_KEY_L) toggle_loop(session);
     if (code == GLFW_KEY_I || code == GLFW_KEY_O)
       move_loop_end(session, code == GLFW_KEY_I, session.playhead());

@@ -25,7 +25,8 @@ void Playback::attempt(const std::function<void()>& action) {
     unshown_.reset();
     is_settled_ = true;
   }
-  publish();
+  status_.is_idle = !due_us();
+  listener_.set_status(status_);
 }
 
 void Playback::receive(const PlayerRequest& request, std::int64_t count) {
@@ -163,13 +164,11 @@ bool Playback::start_pass_at(std::int64_t frame, const std::optional<Checkpoints
   return true;
 }
 
-bool Playback::wants_to_catch_up() const {
-  return is_built_ && !is_settled_ && !status_.is_playing && info_.has_state && info_.can_seek;
-}
-
 std::optional<double> Playback::due_us() const {
   if (target_) return status_.is_playing && pass_ && pass_->next == target_->frame ? next_frame_us_ : 0;
-  return wants_to_catch_up() ? std::optional(received_us_ + rest_before_catching_up_us) : std::nullopt;
+  const bool wants_to_catch_up =
+      is_built_ && !is_settled_ && !status_.is_playing && info_.has_state && info_.can_seek;
+  return wants_to_catch_up ? std::optional(received_us_ + rest_before_catching_up_us) : std::nullopt;
 }
 
 void Playback::work() {
@@ -269,11 +268,6 @@ void Playback::measure() {
       status_.is_playing ? frames * 1e6 / (now_us - std::max(measured_us_, received_us_)) : 0;
   status_.report = std::make_shared<const PipelineReport>(job_->run().report());
   measured_us_ = now_us;
-}
-
-void Playback::publish() {
-  status_.is_idle = !due_us();
-  listener_.set_status(status_);
 }
 
 }  // namespace marey::viewer

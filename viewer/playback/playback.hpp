@@ -57,8 +57,6 @@ class Playback {
   void reach_end();
   void show();
   void measure();
-  [[nodiscard]] bool wants_to_catch_up() const;
-  void publish();
 
   Listener& listener_;
   std::shared_ptr<SpanLog> log_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "viewer/playback/job_session.hpp"
-#include "viewer/playback/job_types.hpp"
 
 namespace marey::viewer {
 

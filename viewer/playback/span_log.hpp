@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "marey/trace.hpp"
 
 namespace marey::viewer {
