@@ -1,4 +1,4 @@
-// FFmpeg's objects as owning pointers.
+// FFmpeg's objects as owning pointers, and its log.
 #pragma once
 
 extern "C" {
@@ -9,8 +9,10 @@ extern "C" {
 }
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace marey::io::ffmpeg {
 
@@ -37,5 +39,22 @@ inline std::string message(int code) {
   av_strerror(code, text.data(), text.size());
   return text.data();
 }
+
+/// FFmpeg logs to standard error unless told not to, and this library never prints. Some damage shows in that
+/// log alone, so Marey listens to it.
+void silence();
+
+/// Makes `flag` be set whenever one of the codec's threads conceals an error, which is before the frame comes
+/// out. Call it before `codec` is opened.
+void flag_concealment(AVCodecContext& codec, std::atomic<bool>& flag);
+
+/// During its lifetime, collects the file positions at which this thread's demuxers log errors.
+class DemuxerErrors {
+ public:
+  explicit DemuxerErrors(std::vector<std::int64_t>& positions);
+  ~DemuxerErrors();
+  DemuxerErrors(const DemuxerErrors&) = delete;
+  DemuxerErrors& operator=(const DemuxerErrors&) = delete;
+};
 
 }  // namespace marey::io::ffmpeg

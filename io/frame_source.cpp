@@ -2,8 +2,6 @@
 
 #include "io/deep_scale.hpp"
 #include "io/image_files.hpp"
-#include "io/image_series.hpp"
-#include "io/video_reader.hpp"
 
 namespace marey::io {
 

@@ -118,4 +118,10 @@ std::unique_ptr<FrameSource> open_source(const Path& input, const SourceOptions&
 /// The same, but a deep source must still go through `scale_deep_sources`.
 std::unique_ptr<FrameSource> open_unscaled_source(const Path& input, const SourceOptions& options);
 
+std::unique_ptr<FrameSource> open_video(const Path& path, const SourceOptions& options);
+
+/// Image files as the frames of a clip. A TIFF stack gives a frame for each page.
+std::unique_ptr<FrameSource> open_images(const Path& name, const std::vector<Path>& images,
+                                         const SourceOptions& options);
+
 }  // namespace marey::io

@@ -4,10 +4,6 @@
 
 #include "io/frame_source.hpp"
 
-namespace cv {
-class Mat;
-}
-
 namespace marey::io {
 
 /// The images that a folder, a glob or an image's path names, in natural order and without hidden or

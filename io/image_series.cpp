@@ -1,9 +1,8 @@
-#include "io/image_series.hpp"
-
 #include <fmt/core.h>
 
 #include <opencv2/imgcodecs.hpp>
 
+#include "io/frame_source.hpp"
 #include "io/image_files.hpp"
 #include "io/tiff_stack.hpp"
 

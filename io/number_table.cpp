@@ -65,6 +65,16 @@ std::optional<double> TextTable::checked_number(const TextRow& row, std::size_t 
                                      cell(row, column)));
 }
 
+std::vector<NumberRow> TextTable::numbers() const {
+  std::vector<NumberRow> all;
+  for (const TextRow& row : rows) {
+    NumberRow& parsed = all.emplace_back(NumberRow{row.line, {}});
+    for (std::size_t column = 0; column < names.size(); ++column)
+      parsed.cells.push_back(checked_number(row, column));
+  }
+  return all;
+}
+
 TextTable read_text_table(const Path& path, const std::vector<std::string>& columns, std::size_t required,
                           std::size_t max_rows) {
   const std::string text = decode_text(read_text_file(path));
@@ -98,24 +108,6 @@ TextTable read_text_table(const Path& path, const std::vector<std::string>& colu
     throw file_error(path, fmt::format("no line names the columns {}",
                                        fmt::join(std::span(columns).first(required), ",")));
   return table;
-}
-
-PartialTable read_partial_table(const Path& path, const std::vector<std::string>& columns,
-                                std::size_t required, std::size_t max_rows) {
-  const TextTable text = read_text_table(path, columns, required, max_rows);
-  PartialTable table;
-  for (const auto& place : text.places) table.has_column.push_back(place.has_value());
-  for (const TextRow& row : text.rows) {
-    NumberRow& numbers = table.rows.emplace_back(NumberRow{row.line, {}});
-    for (std::size_t column = 0; column < columns.size(); ++column)
-      numbers.cells.push_back(text.checked_number(row, column));
-  }
-  return table;
-}
-
-std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std::string>& columns,
-                                         std::size_t max_rows) {
-  return read_partial_table(path, columns, columns.size(), max_rows).rows;
 }
 
 }  // namespace marey::io

@@ -12,12 +12,6 @@ struct NumberRow {
   std::vector<std::optional<double>> cells;  ///< In the order asked for; nothing for an empty cell.
 };
 
-/// Reads the named columns of a CSV file as people and spreadsheets save it. The header is the first
-/// line that has all the names, in any letter case, and it also shows the separator: a comma, a
-/// semicolon or a tab. With the latter two, a decimal comma is understood.
-std::vector<NumberRow> read_number_table(const Path& path, const std::vector<std::string>& columns,
-                                         std::size_t max_rows = SIZE_MAX);
-
 struct TextRow {
   int line = 0;
   std::vector<std::string> cells;  ///< In the file's order, up to the last that is not empty.
@@ -39,20 +33,15 @@ struct TextTable {
 
   /// Nothing for an empty cell. Throws if it holds anything but a number.
   [[nodiscard]] std::optional<double> checked_number(const TextRow& row, std::size_t column) const;
+
+  /// The `checked_number` of every row under every name.
+  [[nodiscard]] std::vector<NumberRow> numbers() const;
 };
 
-/// Only the first `required` columns must be there.
+/// Reads the named columns of a CSV file as people and spreadsheets save it. The header is the first line
+/// that has the first `required` names, in any letter case, and it also shows the separator: a comma, a
+/// semicolon or a tab. With the latter two, a decimal comma is understood. Missing columns are empty.
 TextTable read_text_table(const Path& path, const std::vector<std::string>& columns, std::size_t required,
                           std::size_t max_rows = SIZE_MAX);
-
-struct PartialTable {
-  std::vector<bool> has_column;
-  std::vector<NumberRow> rows;
-};
-
-/// As `read_number_table`, but only the first `required` columns must be there. A missing one's cells are
-/// empty.
-PartialTable read_partial_table(const Path& path, const std::vector<std::string>& columns,
-                                std::size_t required, std::size_t max_rows = SIZE_MAX);
 
 }  // namespace marey::io

@@ -2,12 +2,109 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstring>
+#include <map>
+#include <mutex>
+#include <random>
 
 namespace marey::io {
+namespace {
+
+// A run's drafts are .marey-OWNER-N.part, and its lock is .marey-OWNER.lock.
+constexpr std::string_view draft_prefix = ".marey-";
+
+Path lock_path(const Path& folder, const std::string& owner) {
+  return folder / fmt::format("{}{}.lock", draft_prefix, owner);
+}
+
+/// Empty unless the file is a draft or a lock.
+std::string owner_of(const Path& file) {
+  const std::string stem = file.stem();
+  if (!stem.starts_with(draft_prefix) || (file.extension() != ".part" && file.extension() != ".lock"))
+    return "";
+  if (stem.find_first_not_of("0123456789abcdef-", draft_prefix.size()) != std::string::npos) return "";
+  return stem.substr(draft_prefix.size(), stem.find('-', draft_prefix.size()) - draft_prefix.size());
+}
+
+/// Removes the drafts in a folder whose runs have ended.
+void remove_dead_drafts(const Path& folder) {
+  std::error_code ignored;
+  std::map<std::string, std::vector<Path>> files_by_owner;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (const std::string owner = owner_of(entry); !owner.empty()) files_by_owner[owner].push_back(entry);
+  }
+  for (const auto& [owner, files] : files_by_owner) {
+    const int lock = open(lock_path(folder, owner).c_str(), O_RDWR | O_CLOEXEC);
+    const bool is_dead = lock < 0 ? errno == ENOENT : flock(lock, LOCK_EX | LOCK_NB) == 0;
+    for (const Path& file : files) {
+      if (is_dead) std::filesystem::remove_all(file, ignored);
+    }
+    if (lock >= 0) close(lock);
+  }
+}
+
+}  // namespace
+
+/// This process's drafts in one folder. It holds a lock file there, by which other runs tell that they are in
+/// use. The system frees the lock however the process ends.
+class DraftFolder {
+ public:
+  /// The instance that all outputs in the folder share. The first call removes drafts left by dead runs.
+  static std::shared_ptr<DraftFolder> open(const Path& folder);
+
+  explicit DraftFolder(Path folder);
+  ~DraftFolder();
+  DraftFolder(const DraftFolder&) = delete;
+  DraftFolder& operator=(const DraftFolder&) = delete;
+
+  /// An unused path for a draft.
+  Path new_draft();
+
+ private:
+  Path folder_;
+  std::string owner_;
+  int lock_ = -1;
+  std::atomic<int> count_ = 0;
+};
+
+std::shared_ptr<DraftFolder> DraftFolder::open(const Path& folder) {
+  static std::mutex mutex;
+  static std::map<Path, std::weak_ptr<DraftFolder>> known;
+  const std::lock_guard lock(mutex);
+  std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
+  if (auto drafts = known[folder].lock()) return drafts;
+  remove_dead_drafts(folder);
+  auto drafts = std::make_shared<DraftFolder>(folder);
+  known[folder] = drafts;
+  return drafts;
+}
+
+DraftFolder::DraftFolder(Path folder) : folder_(std::move(folder)) {
+  // Retry if the file was unlinked: before it is locked, another run may remove it as a dead run's.
+  for (struct stat status{}; status.st_nlink == 0; fstat(lock_, &status)) {
+    if (lock_ >= 0) close(lock_);
+    std::random_device random;
+    owner_ = fmt::format("{:08x}{:08x}", random(), random());
+    lock_ = ::open(lock_path(folder_, owner_).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    if (lock_ < 0) return;  // The error is reported when the draft is written.
+    flock(lock_, LOCK_EX);
+  }
+}
+
+DraftFolder::~DraftFolder() {
+  if (lock_ < 0) return;
+  unlink(lock_path(folder_, owner_).c_str());
+  close(lock_);
+}
+
+Path DraftFolder::new_draft() {
+  return folder_ / fmt::format("{}{}-{}.part", draft_prefix, owner_, count_++);
+}
 
 namespace fs = std::filesystem;
 
@@ -44,6 +141,11 @@ void Output::publish() {
   drafts_.reset();
 }
 
+void Output::close_and_publish() {
+  close();
+  publish();
+}
+
 void Output::require_not_folder() const {
   if (fs::is_directory(target_)) throw file_error(path_, "this is a folder, but a file is to be written");
 }
@@ -67,11 +169,7 @@ void TextOutput::close() {
   if (!file_) throw write_error();
 }
 
-void write_file(const Path& path, std::string_view bytes) {
-  TextOutput file(path, bytes);
-  file.close();
-  file.publish();
-}
+void write_file(const Path& path, std::string_view bytes) { TextOutput(path, bytes).close_and_publish(); }
 
 void replace_file(const Path& draft, const Path& target) {
   if (struct stat old{}; stat(target.c_str(), &old) == 0) {

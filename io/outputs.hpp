@@ -1,12 +1,15 @@
-// Output files are written under a hidden name and take their own only when they are complete, so a run
-// that fails leaves earlier output as it was.
+// Output files are written as drafts, under a hidden name, and take their own only when they are complete, so
+// a run that fails leaves earlier output as it was.
 #pragma once
 
 #include <fstream>
+#include <memory>
 
-#include "io/drafts.hpp"
+#include "io/files.hpp"
 
 namespace marey::io {
+
+class DraftFolder;
 
 class Output {
  public:
@@ -21,6 +24,8 @@ class Output {
 
   /// Renames the draft to its final name, replacing any earlier file. Call it after `close`.
   virtual void publish();
+
+  void close_and_publish();
 
   [[nodiscard]] const Path& path() const { return path_; }
 

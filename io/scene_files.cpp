@@ -6,20 +6,11 @@
 #include "marey/data.hpp"
 
 namespace marey::io {
-namespace {
-
-void finish(Output& output) {
-  output.close();
-  output.publish();
-}
-
-}  // namespace
 
 SceneFiles write_scene(const Path& folder, const demo::Stage& stage, int frames,
                        const std::function<void()>& between_frames) {
   SceneFiles files{folder / "calibration.toml", folder / "truth.csv", {}, {}, {}};
-  TextOutput rig(files.rig, stage.rig_text());
-  finish(rig);
+  write_file(files.rig, stage.rig_text());
 
   std::vector<demo::Figure> figures;
   TextOutput truth(files.truth, joints_csv_header());
@@ -27,7 +18,7 @@ SceneFiles write_scene(const Path& folder, const demo::Stage& stage, int frames,
     figures.push_back(demo::walker_at(frame / scene_frame_rate));
     truth.write(joints_csv_row({frame, frame / scene_frame_rate, figures.back().joints, 1}));
   }
-  finish(truth);
+  truth.close_and_publish();
 
   for (int view = 0; view < std::ssize(stage.rig().cameras); ++view) {
     const Size size{stage.rig().cameras[view].width, stage.rig().cameras[view].height};
@@ -45,9 +36,9 @@ SceneFiles write_scene(const Path& folder, const demo::Stage& stage, int frames,
                       size, scene_frame_rate);
     stage.render({}, view, {silhouette.data(), size}, {colour.data(), size});
     empty.write({colour.data(), size}, 0);
-    finish(empty);
-    finish(masks);
-    finish(video);
+    empty.close_and_publish();
+    masks.close_and_publish();
+    video.close_and_publish();
   }
   return files;
 }

@@ -110,8 +110,7 @@ void VideoWriter::write(GreyImage::ConstView frame, std::optional<double> time_s
 void VideoWriter::close() {
   io::VideoOutput& output = open_parts().output;
   const auto closing = std::move(parts_);
-  output.close();
-  output.publish();
+  output.close_and_publish();
 }
 
 }  // namespace marey

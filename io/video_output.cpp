@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/ffmpeg_log.hpp"
+#include "io/ffmpeg.hpp"
 
 namespace marey::io {
 

@@ -11,7 +11,7 @@ extern "C" {
 #include <ranges>
 #include <thread>
 
-#include "io/ffmpeg_log.hpp"
+#include "io/ffmpeg.hpp"
 #include "io/image_files.hpp"
 
 namespace marey::io {

@@ -1,5 +1,3 @@
-#include "io/video_reader.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "engine/opencv_views.hpp"
 #include "io/deinterlacer.hpp"
 #include "io/frame_converter.hpp"
+#include "io/frame_source.hpp"
 #include "io/image_files.hpp"
 #include "io/video_index.hpp"
 

@@ -1,8 +1,8 @@
 #include "jobs/inputs.hpp"
 
 #include "io/camera.hpp"
+#include "io/frame_source.hpp"
 #include "io/image_files.hpp"
-#include "io/image_series.hpp"
 #include "io/tensor_source.hpp"
 
 namespace marey::jobs {

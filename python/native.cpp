@@ -7,7 +7,7 @@
 #include "python/buffers.hpp"
 #include "python/own_jobs.hpp"
 #include "python/values.hpp"
-#include "tools/batch/item_runner.hpp"
+#include "tools/batch/batch.hpp"
 
 namespace marey::python {
 namespace {

@@ -5,7 +5,6 @@
 #include "engine/body/segments.hpp"
 #include "engine/body/upright.hpp"
 #include "io/export/fixed_rate_output.hpp"
-#include "io/export/formats.hpp"
 
 namespace marey::io {
 namespace {

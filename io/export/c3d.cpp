@@ -6,7 +6,6 @@
 #include "engine/body/upright.hpp"
 #include "engine/geometry/rotations.hpp"
 #include "io/export/fixed_rate_output.hpp"
-#include "io/export/formats.hpp"
 
 namespace marey::io {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/body/joint_angles.hpp"
-#include "io/export/formats.hpp"
+#include "io/export/motion_output.hpp"
 #include "io/joints_csv.hpp"
 
 namespace marey::io {

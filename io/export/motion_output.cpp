@@ -1,7 +1,5 @@
 #include "io/export/motion_output.hpp"
 
-#include "io/export/formats.hpp"
-
 namespace marey::io {
 
 void MotionOutput::close_with_header(std::string_view header) {

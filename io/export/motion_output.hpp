@@ -32,6 +32,12 @@ class MotionOutput : public TextOutput {
   void close_with_header(std::string_view header);
 };
 
+std::unique_ptr<MotionOutput> open_csv(const Path& path, const body::Body& body,
+                                       const ExportOptions& options);
+std::unique_ptr<MotionOutput> open_trc(const Path& path, const body::Body& body, double frame_rate);
+std::unique_ptr<MotionOutput> open_bvh(const Path& path, const body::Body& body, double frame_rate);
+std::unique_ptr<MotionOutput> open_c3d(const Path& path, const body::Body& body, double frame_rate);
+
 /// The ending picks the format. A pipe or a device gets CSV.
 std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const body::Body& body,
                                                  const ExportOptions& options);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/body/upright.hpp"
-#include "io/export/formats.hpp"
+#include "io/export/motion_output.hpp"
 
 namespace marey::io {
 namespace {

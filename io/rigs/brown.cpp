@@ -1,7 +1,6 @@
 // The .cal of Brown University's sets and PARSEC's bodytrack: the results of Bouguet's toolbox, in a row.
 #include <fmt/core.h>
 
-#include "io/rigs/data_lines.hpp"
 #include "io/rigs/formats.hpp"
 
 namespace marey::io {

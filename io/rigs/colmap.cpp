@@ -8,7 +8,6 @@
 #include <map>
 
 #include "engine/geometry/rodrigues.hpp"
-#include "io/rigs/data_lines.hpp"
 #include "io/rigs/formats.hpp"
 
 namespace marey::io {

@@ -1,6 +1,5 @@
 // EasyMocap's intri.yml and extri.yml.
 #include "io/rigs/formats.hpp"
-#include "io/rigs/opencv_storage.hpp"
 
 namespace marey::io {
 namespace {

@@ -1,7 +1,6 @@
 // The *_par.txt of the Middlebury multi-view sets: a count, then a line with K, R and t for each image.
 #include <fmt/core.h>
 
-#include "io/rigs/data_lines.hpp"
 #include "io/rigs/formats.hpp"
 
 namespace marey::io {

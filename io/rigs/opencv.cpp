@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "io/rigs/formats.hpp"
-#include "io/rigs/opencv_storage.hpp"
 
 namespace marey::io {
 namespace {

@@ -1,7 +1,6 @@
 // The .qca.txt that Qualisys Track Manager exports.
 #include <opencv2/core.hpp>
 
-#include "io/rigs/fields.hpp"
 #include "io/rigs/formats.hpp"
 #include "io/xml_file.hpp"
 

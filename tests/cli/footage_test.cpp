@@ -188,8 +188,8 @@ TEST_SUITE("inputs") {
               "--views d/scene/cam1.mp4 hole.mp4 d/scene/cam3.mp4 --out j.csv");
     CHECK(body.status == 0);
     CHECK_SAYS(body.output, named);
-    const auto rows = io::read_number_table(w / "j.csv", {"frame", "pelvis_x", "pelvis_y"});
-    const auto truth = io::read_number_table(w / "d/scene/truth.csv", {"frame", "pelvis_x", "pelvis_y"});
+    const auto rows = read_number_table(w / "j.csv", {"frame", "pelvis_x", "pelvis_y"});
+    const auto truth = read_number_table(w / "d/scene/truth.csv", {"frame", "pelvis_x", "pelvis_y"});
     REQUIRE(rows.size() == 40);
     for (int frame = 0; frame < 40; ++frame) {
       CAPTURE(frame);

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 
-#include "io/number_table.hpp"
 #include "tests/faults/faults.hpp"
 #include "tests/support/moving_scene.hpp"
+#include "tests/support/number_table.hpp"
 
 namespace marey::test {
 
@@ -29,7 +29,7 @@ struct Workspace : Folder {
 
   [[nodiscard]] std::vector<double> column(const std::string& file, const std::string& name) const {
     std::vector<double> values;
-    for (const io::NumberRow& row : io::read_number_table(*this / file, {name}))
+    for (const io::NumberRow& row : read_number_table(*this / file, {name}))
       values.push_back(row.cells[0].value());
     return values;
   }

@@ -10,7 +10,6 @@
 #include "io/flow_files.hpp"
 #include "io/joints_reader.hpp"
 #include "io/multiview/hull_files.hpp"
-#include "io/number_table.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "io/shape_file.hpp"
 #include "io/text.hpp"
@@ -19,9 +18,10 @@
 #include "marey/features.hpp"
 #include "scheduler/profiles.hpp"
 #include "tests/fuzz/readers.hpp"
+#include "tests/support/number_table.hpp"
 #include "tests/support/poses.hpp"
 #include "tests/support/support.hpp"
-#include "tools/batch/summary.hpp"
+#include "tools/batch/item.hpp"
 
 namespace marey::test {
 namespace {
@@ -103,7 +103,7 @@ TEST_SUITE("properties") {
         text += fmt::format("1{0}\"a{0}b\"{0}{1}{2}", separator, cell, end);
       }
       std::vector<double> read;
-      for (const io::NumberRow& row : io::read_number_table(folder.write("t.csv", text), {"x", "y"}))
+      for (const io::NumberRow& row : read_number_table(folder.write("t.csv", text), {"x", "y"}))
         read.push_back(*row.cells[0]);
       CHECK(read == numbers);
     });

@@ -1,6 +1,6 @@
 #include "io/frame_folder.hpp"
-#include "io/number_table.hpp"
 #include "jobs/settings_file.hpp"
+#include "tests/support/number_table.hpp"
 #include "tests/support/support.hpp"
 
 namespace marey::test {
@@ -13,7 +13,7 @@ TEST_SUITE("io") {
           "My points\n\nname, Y , X\n\"a, b\",2,\"1.5\"\n\nc,4,+3e0,\n", "x\ty\n1.5\t2\n3\t4\n",
           "n,x,y\n\"a\r\nb\",1.5,2\nc,3,4\n", "x,y,n\n1.5,2,5\" disc\n3,4,7\"\n"}) {
       CAPTURE(std::string(text));
-      const auto rows = io::read_number_table(folder.write("p.csv", text), {"x", "y"});
+      const auto rows = read_number_table(folder.write("p.csv", text), {"x", "y"});
       REQUIRE(rows.size() == 2);
       CHECK((rows[0].cells[0] == 1.5 && rows[0].cells[1] == 2 && rows[1].cells[0] == 3 &&
              rows[1].cells[1] == 4));
@@ -23,7 +23,7 @@ TEST_SUITE("io") {
   TEST_CASE("a table that cannot be read for sure is refused with its line") {
     const Folder folder;
     const auto fault = [&](std::string_view text) {
-      return error_of([&] { io::read_number_table(folder.write("p.csv", text), {"x", "y"}); });
+      return error_of([&] { read_number_table(folder.write("p.csv", text), {"x", "y"}); });
     };
     CHECK_SAYS(fault("1,2\n"), "no line names the columns x,y");
     CHECK_SAYS(fault("x,y\n1,2\n1,5,2,5\n"), "line 3 has 4 cells");

@@ -5,7 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "io/number_table.hpp"
+#include "tests/support/number_table.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace marey::test {
@@ -59,7 +59,7 @@ TEST_SUITE("filters") {
 
     const cv::Mat mask =
         p.filtered("clip.mkv --apply threshold:128 --out f --histogram h.csv", "f/000002.png");
-    const auto rows = io::read_number_table(p / "h.csv", {"count"});
+    const auto rows = read_number_table(p / "h.csv", {"count"});
     REQUIRE(rows.size() == 3 * 256);
     CHECK(*rows.back().cells[0] == cv::countNonZero(mask));
 

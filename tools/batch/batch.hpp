@@ -18,6 +18,16 @@ struct BatchOptions {
 /// The job's parameters as a batch takes them: its operands are options, and its `out` is the batch's.
 Parameters parameters_in_batch(Parameters parameters);
 
+/// Does items in this process, and keeps their devices open from one to the next.
+class ItemRunner {
+ public:
+  /// The item with its outcome, which the caller stores. Only an interruption is thrown.
+  BatchItem run(BatchItem item, jobs::JobListener& listener);
+
+ private:
+  std::optional<Engine> last_engine_;
+};
+
 /// Has the workers of the Dask scheduler at `address` do the items. `finish` is handed each with its outcome,
 /// once.
 using Cluster = std::function<void(const std::string& address, const std::vector<BatchItem>& items,

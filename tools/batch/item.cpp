@@ -1,10 +1,12 @@
 #include "tools/batch/item.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "io/frame_folder.hpp"
+#include "io/text.hpp"
 #include "marey/jobs.hpp"
 
 namespace marey::tools {
@@ -48,6 +50,12 @@ std::vector<std::string> texts_of(const Json& list) {
   return texts;
 }
 
+constexpr std::array item_status_names{"unfinished", "failed", "done"};
+
+const char* status_of(const BatchItem& item) {
+  return item_status_names.at(static_cast<std::size_t>(item.status));
+}
+
 Json record_of(const BatchItem& item) {
   return {{"version", record_version},
           {"marey", version()},
@@ -55,7 +63,7 @@ Json record_of(const BatchItem& item) {
           {"input", exactly(item.input)},
           {"basis", exactly(item.basis)},
           {"names", item.names_digest.value_or("")},
-          {"status", item_status_names.at(static_cast<std::size_t>(item.status))},
+          {"status", status_of(item)},
           {"message", item.message},
           {"device", item.device},
           {"frames", item.frames},
@@ -165,6 +173,36 @@ BatchItem item_of_line(std::string_view line) {
   item.folder = text_of(json.at("folder"));
   for (const auto& [name, words] : json.at("options").items()) item.options[name] = texts_of(words);
   return item;
+}
+
+std::string summary_as_csv(const std::vector<BatchItem>& items) {
+  std::set<std::string> figures;
+  for (const BatchItem& item : items) {
+    for (const auto& figure : item.figures) figures.insert(figure.first);
+  }
+  std::string text = "name,input,status,frames,seconds,device,message";
+  for (const std::string& name : figures) text += "," + io::text_cell(name);
+  for (const BatchItem& item : items) {
+    text += fmt::format("\n{},{},{},{},{:.3f},{},{}", io::text_cell(item.folder.filename()),
+                        io::text_cell(item.input), status_of(item), item.frames, item.seconds,
+                        io::text_cell(item.device), io::text_cell(item.message));
+    for (const std::string& name : figures)
+      text += item.figures.contains(name) ? fmt::format(",{:.9g}", item.figures.at(name)) : ",";
+  }
+  return text + "\n";
+}
+
+std::string summary_as_table(const std::vector<BatchItem>& items) {
+  std::size_t width = 4;
+  for (const BatchItem& item : items) width = std::max(width, item.folder.filename().string().size());
+  std::string text =
+      fmt::format("{:{}}  {:10}  {:>8}  {:>8}\n", "name", width, "status", "frames", "seconds");
+  for (const BatchItem& item : items) {
+    text += fmt::format("{:{}}  {:10}  {:8}  {:8.1f}{}{}\n", item.folder.filename().string(), width,
+                        status_of(item), item.frames, item.seconds, item.message.empty() ? "" : "  ",
+                        item.message);
+  }
+  return text;
 }
 
 }  // namespace marey::tools

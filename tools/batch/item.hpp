@@ -1,4 +1,4 @@
-// One clip or trial of a batch, and the record that its folder keeps of it.
+// One clip or trial of a batch, the record that its folder keeps of it, and its row in the summary.
 #pragma once
 
 #include <optional>
@@ -36,8 +36,6 @@ struct BatchItem {
       files{};  ///< That it left in its folder. A folder's record stands for its numbered files.
 };
 
-inline constexpr std::array item_status_names{"unfinished", "failed", "done"};
-
 /// Thrown for a record that a later Marey wrote.
 struct LaterRecord : Error {
   using Error::Error;
@@ -56,5 +54,11 @@ bool has_all_results(const BatchItem& item);
 /// All of it, as one line for another process.
 std::string item_as_line(const BatchItem& item);
 BatchItem item_of_line(std::string_view line);
+
+/// A row for each item, and a column for each figure that any of them has.
+std::string summary_as_csv(const std::vector<BatchItem>& items);
+
+/// For a terminal.
+std::string summary_as_table(const std::vector<BatchItem>& items);
 
 }  // namespace marey::tools

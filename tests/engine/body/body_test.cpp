@@ -2,14 +2,14 @@
 #include <fmt/format.h>
 
 #include "io/joints_reader.hpp"
-#include "io/number_table.hpp"
+#include "tests/support/number_table.hpp"
 #include "tests/support/walker_scene.hpp"
 
 namespace marey::test {
 namespace {
 
 double mean_of_column(const Path& file, const std::string& name) {
-  const auto rows = io::read_number_table(file, {name});
+  const auto rows = read_number_table(file, {name});
   double sum = 0;
   for (const io::NumberRow& row : rows) sum += row.cells[0].value();
   return sum / static_cast<double>(rows.size());

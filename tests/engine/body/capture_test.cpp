@@ -4,7 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "io/number_table.hpp"
+#include "tests/support/number_table.hpp"
 #include "tests/support/walker_scene.hpp"
 
 namespace marey::test {
@@ -121,8 +121,7 @@ TEST_SUITE("capture") {
       cv::imwrite(scene / fmt::format("cam{}/{:06}.png", i % 4 + 1, i / 4), mask);
     }
     CHECK_SAYS(scene.track("--limb-confidence").output, "distrust the left arm in frame");
-    const auto table =
-        io::read_number_table(scene / "out.csv", {"left_arm_confidence", "right_leg_confidence"});
+    const auto table = read_number_table(scene / "out.csv", {"left_arm_confidence", "right_leg_confidence"});
     CHECK(*table.at(21).cells[0] < *table.at(10).cells[0] - 0.3);
     CHECK(*table.at(21).cells[1] > 0.8);
 

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "engine/multiview/mesh.hpp"
-#include "io/number_table.hpp"
+#include "tests/support/number_table.hpp"
 #include "tests/support/walker_scene.hpp"
 
 namespace marey::test {
@@ -93,7 +93,7 @@ TEST_SUITE("hull") {
     const std::string npy = contents(scene / "h/000029.npy");
     CHECK_SAYS(npy.substr(10, 118), "'shape': (80, 80, 80)");
     const auto occupied = std::count_if(npy.begin() + 128, npy.end(), [](char c) { return (c & 128) != 0; });
-    const double spacing = *io::read_number_table(scene / "h/grids.csv", {"spacing"}).back().cells[0];
+    const double spacing = *read_number_table(scene / "h/grids.csv", {"spacing"}).back().cells[0];
     CHECK(static_cast<double>(occupied) * std::pow(spacing, 3) / volume_of(mesh) ==
           doctest::Approx(1).epsilon(0.1));
   }

@@ -7,8 +7,8 @@
 #include "io/export/motion_output.hpp"
 #include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"
-#include "io/number_table.hpp"
 #include "io/text.hpp"
+#include "tests/support/number_table.hpp"
 #include "tests/support/poses.hpp"
 #include "tests/support/support.hpp"
 #include "tools/score/score.hpp"
@@ -243,8 +243,8 @@ TEST_SUITE("export") {
               io::joints_csv_row({1, 1 / rate}));
 
     exports.options.angles = exports.options.limb_confidence = true;
-    const auto table = io::read_number_table(exports.save("a.csv", rows),
-                                             {"left_leg_confidence", "right_elbow_flexion_deg"});
+    const auto table =
+        read_number_table(exports.save("a.csv", rows), {"left_leg_confidence", "right_elbow_flexion_deg"});
     CHECK(table[0].cells[0] == 0.3);
     CHECK(std::abs(table[0].cells[1].value() - body::joint_angles(exports.body, *rows[0].state).back()) <
           0.01);

@@ -1,4 +1,4 @@
-#include "io/ffmpeg_log.hpp"
+#include "io/ffmpeg.hpp"
 
 #include <algorithm>
 #include <string_view>
