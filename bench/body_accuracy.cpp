@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "bench/body_clip.hpp"
-#include "engine/body/drawing.hpp"
 #include "engine/body/joint_error.hpp"
 #include "io/joints_reader.hpp"
+#include "tests/support/overlap.hpp"
 
 namespace marey::bench {
 namespace {

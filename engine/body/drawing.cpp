@@ -5,7 +5,6 @@
 
 #include "cl_kernels/math/kinematics.h"
 #include "engine/geometry/rig.hpp"
-#include "engine/opencv_views.hpp"
 
 namespace marey::body {
 namespace {
@@ -68,14 +67,6 @@ void fill_convex(cv::Mat& mask, const Polygon& polygon, float scale) {
   }
 }
 
-cv::Mat silhouette_of(BodyKind kind, std::span<const DrawnPart> parts, cv::Size size, float scale) {
-  cv::Mat mask = cv::Mat::zeros(size, CV_8U);
-  for (const DrawnPart& part : parts) {
-    if (part.radius[0] > 0) fill_convex(mask, outline_of(kind, part), scale);
-  }
-  return mask;
-}
-
 void draw_skeleton(cv::Mat& tile, const Camera& camera, const Joints& joints, float scale) {
   constexpr int fraction_bits = 4;
   const auto bone = [&](int from, int to, const cv::Scalar& colour) {
@@ -99,12 +90,12 @@ Polygon outline_of(BodyKind kind, const DrawnPart& part) {
   return hull;
 }
 
-void Overlap::add(BodyKind kind, std::span<const DrawnPart> parts, ImageView<const std::uint8_t> silhouette) {
-  const cv::Mat subject = as_mat(silhouette) > 127;
-  const cv::Mat drawn = silhouette_of(kind, parts, subject.size(), 1);
-  both += cv::countNonZero(drawn & subject);
-  either += cv::countNonZero(drawn | subject);
-  body += cv::countNonZero(drawn);
+cv::Mat silhouette_of(BodyKind kind, std::span<const DrawnPart> parts, cv::Size size, float scale) {
+  cv::Mat mask = cv::Mat::zeros(size, CV_8U);
+  for (const DrawnPart& part : parts) {
+    if (part.radius[0] > 0) fill_convex(mask, outline_of(kind, part), scale);
+  }
+  return mask;
 }
 
 void draw_body(cv::Mat picture, float scale, BodyKind kind, std::span<const DrawnPart> parts,

@@ -5,6 +5,7 @@
 
 #include "engine/body/body.hpp"
 #include "engine/body/pose_row.hpp"
+#include "engine/geometry/rotations.hpp"
 #include "engine/multiview/coarse_hull.hpp"
 
 namespace marey::body {
@@ -22,5 +23,18 @@ std::string describe_direction(Vec3 direction);
 
 /// The floor is where the body's lowest point usually lies. A height near 0 is taken to be 0.
 Ground ground_under(Vec3 up, const Body& body, std::span<const BodyState> poses);
+
+// From the rig's world to a file's, where the floor is level and at a height of zero.
+
+/// By the shortest turn. Where z points down, that is taken to be about x.
+Rigid z_up_from_rig(const Ground& ground);
+
+/// The same, and then (x, y, z) becomes (x, z, -y).
+Rigid y_up_from_rig(const Ground& ground);
+
+/// The inverse of that.
+Rigid rig_from_y_up(const Ground& ground);
+
+Joints moved_joints(const Rigid& motion, Joints joints);
 
 }  // namespace marey::body

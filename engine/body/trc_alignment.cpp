@@ -1,9 +1,9 @@
 #include "engine/body/trc_alignment.hpp"
 
 #include "engine/body/fit.hpp"
+#include "engine/body/ground.hpp"
 #include "engine/body/shape_fit.hpp"
 #include "engine/body/tracker.hpp"
-#include "engine/body/upright.hpp"
 #include "engine/geometry/rotations.hpp"
 #include "engine/multiview/coarse_hull.hpp"
 

@@ -78,13 +78,8 @@ Stage::Stage(int views, Size size) {
                            down[2],  ahead[0], ahead[1], ahead[2]};
     const auto rotation = std::to_array(cv::Affine3d(turn).rvec().val);
     const auto translation = std::to_array((-turn * position).val);
-    const Lens lens{1.45 * size.height,
-                    1.45 * size.height,
-                    (size.width - 1) / 2.0,
-                    (size.height - 1) / 2.0,
-                    0,
-                    {},
-                    false};
+    const double focal_px = 1.45 * size.height;
+    const Lens lens{focal_px, focal_px, (size.width - 1) / 2.0, (size.height - 1) / 2.0, 0, {}, false};
 
     rig_.names.push_back(fmt::format("cam{}", view + 1));
     rig_.cameras.push_back(make_camera(size, lens, rotation, translation));

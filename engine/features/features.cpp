@@ -8,6 +8,10 @@
 
 namespace marey {
 
+std::size_t ScaleSpace::bytes(Shape shape) {
+  return sizeof(float) * math::octave_of(shape.layout(), math::octave_count(shape.layout())).offset;
+}
+
 FeatureValues add_features(Graph& graph, const Value<GreyImage>& image, const SiftOptions& options) {
   require_range("features", "contrast", options.contrast, 0.001F, 1);
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "cl_kernels/records/body.h"
+#include "engine/limits.hpp"
 #include "engine/ops/batch.hpp"
-#include "marey/operation.hpp"
+#include "engine/ops/binding.hpp"
+#include "host_tasks/body.hpp"
 
 namespace marey {
 
@@ -17,13 +19,29 @@ struct ProposePoses {
 
   Proposal how;
 
-  [[nodiscard]] Plan<Batch> plan(NoShape model, NoShape state, BatchShape old_poses, BatchShape old_costs,
-                                 int survivors) const;
-  void on_host(HostContext& host, const BodyModel& model, const BodyState& state, Batch::ConstView old_poses,
-               Batch::ConstView old_costs, Survivors::ConstView survivors, Batch::View poses) const;
+  [[nodiscard]] Plan<Batch> plan(NoShape /*model*/, NoShape /*state*/, BatchShape old_poses,
+                                 BatchShape old_costs, int survivors) const {
+    require_range(name, "the number of particles", how.count, 1, max_particles);
+    require_range(name, "the number of survivors", survivors - 1, old_poses.count, old_poses.count);
+    if (how.kind == newton_steps)
+      require_range(name, "the number of probes", old_costs.count, 2 * old_poses.fields + 1, max_particles);
+    return {std::int64_t{how.count} * old_poses.fields, {{how.count, old_poses.fields}}};
+  }
+
+  void on_host(HostContext& /*host*/, const BodyModel& model, const BodyState& state,
+               Batch::ConstView old_poses, Batch::ConstView old_costs, Survivors::ConstView survivors,
+               Batch::View poses) const {
+    ON_BEST_ISA(host::propose, model, state, how, old_poses.data, old_costs.data, survivors.data(),
+                old_poses.count, poses.data);
+  }
+
   void on_device(DeviceContext& device, OnDevice<Record<BodyModel>> model, OnDevice<Record<BodyState>> state,
                  OnDevice<Batch> old_poses, OnDevice<Batch> old_costs, OnDevice<Survivors> survivors,
-                 OnDevice<Batch> poses) const;
+                 OnDevice<Batch> poses) const {
+    device.launch(kernel_file("propose.cl"), "propose",
+                  Grid::in_any_groups({how.count, poses.shape.fields}, {64, 1}), model, state, how, old_poses,
+                  old_costs, survivors, old_poses.shape.count, poses);
+  }
 };
 
 /// Weighs particles at the temperature where the share `survival` of them lives on, and resamples them.
@@ -33,9 +51,20 @@ struct Resample {
 
   float survival = 0.15F;
 
-  [[nodiscard]] Plan<Survivors> plan(BatchShape costs) const;
-  void on_host(HostContext& host, Batch::ConstView costs, Survivors::View survivors) const;
-  void on_device(DeviceContext& device, OnDevice<Batch> costs, OnDevice<Survivors> survivors) const;
+  [[nodiscard]] Plan<Survivors> plan(BatchShape costs) const {
+    require_range(name, "the number of particles", costs.count, 1, max_particles);
+    require_range(name, "the survival rate", survival, 0, 1);
+    return {costs.count, {costs.count + 1}};
+  }
+
+  void on_host(HostContext& host, Batch::ConstView costs, Survivors::View survivors) const {
+    ON_BEST_ISA(host::resample, host, costs.data, costs.count, survival, survivors.data());
+  }
+
+  void on_device(DeviceContext& device, OnDevice<Batch> costs, OnDevice<Survivors> survivors) const {
+    device.launch(kernel_file("resample.cl", {{"EACH", pieces(costs.shape.count, 256)}}), "resample",
+                  Grid::of_groups(1, 256), costs, costs.shape.count, survival, survivors);
+  }
 };
 
 /// The frame's pose, as the next frame's state and as a batch of one.
@@ -45,12 +74,25 @@ struct EstimatePose {
 
   bool averages = true;  ///< The weighted mean; otherwise the best particle.
 
-  [[nodiscard]] static Plan<Record<BodyState>, Batch> plan(NoShape state, BatchShape poses, int survivors);
-  void on_host(HostContext& host, const BodyState& state, Batch::ConstView poses,
-               Survivors::ConstView survivors, BodyState& next, Batch::View estimate) const;
+  [[nodiscard]] static Plan<Record<BodyState>, Batch> plan(NoShape /*state*/, BatchShape poses,
+                                                           int survivors) {
+    require_range(name, "the number of survivors", survivors - 1, poses.count, poses.count);
+    require_range(name, "the degrees of freedom", poses.fields, root_dofs, pose_slots);
+    return {value_slots, {{}, {1, poses.fields}}};
+  }
+
+  void on_host(HostContext& /*host*/, const BodyState& state, Batch::ConstView poses,
+               Survivors::ConstView survivors, BodyState& next, Batch::View estimate) const {
+    ON_BEST_ISA(host::estimate_pose, state, poses.data, survivors.data(), poses.count, poses.fields, averages,
+                next, estimate.data);
+  }
+
   void on_device(DeviceContext& device, OnDevice<Record<BodyState>> state, OnDevice<Batch> poses,
                  OnDevice<Survivors> survivors, OnDevice<Record<BodyState>> next,
-                 OnDevice<Batch> estimate) const;
+                 OnDevice<Batch> estimate) const {
+    device.launch(kernel_file("estimate_pose.cl"), "estimate_pose", Grid::of_groups(1, 128), state, poses,
+                  survivors, poses.shape.count, poses.shape.fields, averages ? 1 : 0, next, estimate);
+  }
 };
 
 }  // namespace marey

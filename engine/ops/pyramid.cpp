@@ -1,7 +1,6 @@
 #include "marey/pyramid.hpp"
 
 #include "cl_kernels/math/pyramid.h"
-#include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
 #include "host_tasks/motion.hpp"
 

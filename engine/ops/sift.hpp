@@ -1,6 +1,11 @@
 // The four stages of SIFT (Lowe, 2004).
 #pragma once
 
+#include <fmt/core.h>
+
+#include "cl_kernels/math/scale_space.h"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
 #include "host_tasks/features.hpp"
 
 namespace marey::ops {
@@ -11,9 +16,64 @@ struct BuildScaleSpace {
 
   bool doubles = true;
 
-  [[nodiscard]] Plan<ScaleSpace> plan(Size image) const;
-  static void on_host(HostContext& host, GreyImage::ConstView image, ScaleSpace::View space);
-  static void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<ScaleSpace> space);
+  [[nodiscard]] Plan<ScaleSpace> plan(Size image) const {
+    const ScaleSpaceShape shape{image, doubles};
+    require_sides(name, image, min_octave_side);
+    if (shape.first_octave_pixels() > max_first_octave_pixels) {
+      throw Error(fmt::format("{}: {}x{}{} is past the limit of {} megapixels", name, image.width,
+                              image.height, doubles ? ", doubled," : "",
+                              max_first_octave_pixels / 1'000'000));
+    }
+    return {shape.first_octave_pixels(), {shape}};
+  }
+
+  static void on_host(HostContext& /*host*/, GreyImage::ConstView image, ScaleSpace::View space) {
+    ON_BEST_ISA(host::build_scale_space, image, octave_blurs(space.layout), space);
+  }
+
+  static void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<ScaleSpace> space) {
+    constexpr Size tile{232, 16};
+    const ScaleSpaceLayout layout = space.shape.layout();
+    const OctaveBlurs blurs = octave_blurs(layout);
+    const auto program = [](int radius) { return kernel_file("scale_space.cl", {{"RADIUS", radius}}); };
+    for (int index = 0; index < math::octave_count(layout); ++index) {
+      const Octave octave = math::octave_of(layout, index);
+      const Grid pixels = per_pixel({octave.width, octave.height});
+      const auto blur = [&](int from, int to) {
+        device.launch(program(blurs[to].radius), "blur_level",
+                      {{pieces(octave.width, tile.width), pieces(octave.height, tile.height)}, {256, 1}},
+                      space, octave, from, to, blurs[to]);
+      };
+      if (index == 0) {
+        device.launch(program(blur_radii[0]), "enlarge", pixels, image, layout, octave, space, 1);
+        blur(1, 0);
+      } else {
+        device.launch(program(blur_radii[0]), "halve_octave", pixels, space,
+                      math::octave_of(layout, index - 1), octave);
+      }
+      for (int level = 1; level < octave_levels; ++level) blur(level - 1, level);
+    }
+  }
+
+ private:
+  static Blur blur_between(double from_sigma, double to_sigma) {
+    const double sigma = std::sqrt(to_sigma * to_sigma - from_sigma * from_sigma);
+    Blur blur{*std::ranges::lower_bound(blur_radii, 3.5 * sigma), {}};
+    const auto bell = [&](int i) { return std::exp(-0.5 * i * i / (sigma * sigma)); };
+    double sum = 0;
+    for (int i = -blur.radius; i <= blur.radius; ++i) sum += bell(i);
+    for (int i = 0; i <= blur.radius; ++i) blur.weights[i] = static_cast<float>(bell(i) / sum);
+    return blur;
+  }
+
+  /// An image is taken to come with a blur of half a pixel.
+  static OctaveBlurs octave_blurs(ScaleSpaceLayout layout) {
+    const auto sigma_of = [](double level) { return BASE_SIGMA * std::exp2(level / +octave_layers); };
+    OctaveBlurs blurs{blur_between(layout.doubling != 0 ? 1 : 0.5, BASE_SIGMA)};
+    for (int level = 1; level < octave_levels; ++level)
+      blurs[level] = blur_between(sigma_of(level - 1), sigma_of(level));
+    return blurs;
+  }
 };
 
 /// The strongest, strongest first, with no angle yet. The list overflows when there are more.
@@ -24,21 +84,62 @@ struct FindKeypoints {
   KeypointRule rule;
   int max_keypoints;
 
-  [[nodiscard]] Plan<Keypoints> plan(ScaleSpaceShape space) const;
-  void on_host(HostContext& host, ScaleSpace::ConstView space, Keypoints::View keypoints) const;
-  void on_device(DeviceContext& device, OnDevice<ScaleSpace> space, OnDevice<Keypoints> keypoints) const;
+  [[nodiscard]] Plan<Keypoints> plan(ScaleSpaceShape space) const {
+    require_range(name, "the number of features", max_keypoints, 1, max_features);
+    require_range(name, "the contrast", rule.contrast, 1e-4F, 1);
+    require_range(name, "the edge ratio", rule.edge_ratio, 1, 1000);
+    return {space.first_octave_pixels(), {{max_keypoints}}};
+  }
+
+  void on_host(HostContext& /*host*/, ScaleSpace::ConstView space, Keypoints::View keypoints) const {
+    ON_BEST_ISA(host::find_keypoints, space, rule, keypoints);
+  }
+
+  void on_device(DeviceContext& device, OnDevice<ScaleSpace> space, OnDevice<Keypoints> keypoints) const {
+    // The finest blobs that an octave holds take over 16 of its pixels each.
+    const int room = static_cast<int>(space.shape.first_octave_pixels() / 16) + 64;
+    const auto tally = device.scratch<int>(strength_bins + 1);
+    const auto found = device.scratch<Keypoint>(room), binned = device.scratch<Keypoint>(room);
+    const Grid per_keypoint = Grid::in_any_groups(room / 16, 64);
+
+    const Program program = kernel_file("keypoints.cl");
+    device.launch(program, "clear_tally", Grid::covering(strength_bins + 1, 256), tally);
+    for (int index = 0; index < math::octave_count(space.shape.layout()); ++index) {
+      const Octave octave = math::octave_of(space.shape.layout(), index);
+      device.launch(program, "find_extrema", per_pixel({octave.width, octave.height}), space, octave, rule,
+                    found, room, tally);
+    }
+    device.launch(program, "start_bins", Grid::of_groups(1, 256), tally, room, keypoints, max_keypoints);
+    device.launch(program, "fill_bins", per_keypoint, found, tally, binned);
+    device.launch(program, "rank_keypoints", per_keypoint, binned, tally, keypoints);
+  }
 };
 
 /// Each keypoint once for each of its main directions, in the same order and up to the same capacity.
 struct OrientKeypoints {
   static constexpr auto name = "orientations";
   static constexpr auto agreement = Agreement::statistical(0.001, 0.99);
+  static constexpr int compass_items = 64;
 
-  [[nodiscard]] static Plan<Keypoints> plan(ScaleSpaceShape space, Capacity keypoints);
+  [[nodiscard]] static Plan<Keypoints> plan(ScaleSpaceShape /*space*/, Capacity keypoints) {
+    return {std::int64_t{compass_items} * keypoints.capacity, {keypoints}};
+  }
+
   static void on_host(HostContext& host, ScaleSpace::ConstView space, Keypoints::ConstView keypoints,
-                      Keypoints::View oriented);
+                      Keypoints::View oriented) {
+    ON_BEST_ISA(host::orient_keypoints, host, space, keypoints, oriented);
+  }
+
   static void on_device(DeviceContext& device, OnDevice<ScaleSpace> space, OnDevice<Keypoints> keypoints,
-                        OnDevice<Keypoints> oriented);
+                        OnDevice<Keypoints> oriented) {
+    const int capacity = keypoints.shape.capacity;
+    const auto found = device.scratch<Orientations>(capacity);
+    const Program program = kernel_file("orientations.cl");
+    device.launch(program, "find_orientations", Grid::of_groups(capacity, compass_items), space,
+                  space.shape.layout(), keypoints, found);
+    device.launch(program, "list_orientations", Grid::of_groups(1, 256), keypoints, found, oriented,
+                  capacity);
+  }
 };
 
 struct DescribeKeypoints {
@@ -47,11 +148,21 @@ struct DescribeKeypoints {
 
   bool is_rooted = false;
 
-  [[nodiscard]] static Plan<Descriptors> plan(ScaleSpaceShape space, Capacity keypoints);
+  [[nodiscard]] static Plan<Descriptors> plan(ScaleSpaceShape /*space*/, Capacity keypoints) {
+    return {std::int64_t{descriptor_length} * keypoints.capacity, {keypoints}};
+  }
+
   void on_host(HostContext& host, ScaleSpace::ConstView space, Keypoints::ConstView keypoints,
-               Descriptors::View descriptors) const;
+               Descriptors::View descriptors) const {
+    ON_BEST_ISA(host::describe_keypoints, host, space, keypoints, is_rooted, descriptors);
+  }
+
   void on_device(DeviceContext& device, OnDevice<ScaleSpace> space, OnDevice<Keypoints> keypoints,
-                 OnDevice<Descriptors> descriptors) const;
+                 OnDevice<Descriptors> descriptors) const {
+    device.launch(kernel_file("descriptors.cl"), "describe",
+                  Grid::of_groups(keypoints.shape.capacity, descriptor_length), space, space.shape.layout(),
+                  keypoints, is_rooted ? 1 : 0, descriptors);
+  }
 };
 
 }  // namespace marey::ops

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "cl_kernels/math/stereo_costs.h"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
 #include "engine/ops/volume.hpp"
 
 namespace marey::ops {
@@ -13,10 +16,16 @@ struct AlignRows {
   [[nodiscard]] static Plan<GreyImage> plan(Size image, NoShape /*offset*/) {
     return {image.area(), {image}};
   }
-  static void on_host(HostContext& host, GreyImage::ConstView image, const RowOffset& offset,
-                      GreyImage::View aligned);
+  static void on_host(HostContext& /*host*/, GreyImage::ConstView image, const RowOffset& offset,
+                      GreyImage::View aligned) {
+    ON_BEST_ISA(host::align_rows, image, offset, aligned);
+  }
+
   static void on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Record<RowOffset>> offset,
-                        OnDevice<GreyImage> aligned);
+                        OnDevice<GreyImage> aligned) {
+    device.launch(kernel_file("align_rows.cl"), "align_rows", per_pixel(image.shape), image, image.shape,
+                  offset, aligned);
+  }
 };
 
 /// The best disparity for each pixel of the left image of a rectified pair.
@@ -28,11 +37,41 @@ struct MatchStereo {
   StereoCost cost;
   VolumeSearch search;
 
-  [[nodiscard]] Plan<Picks> plan(Size left, Size right) const;
+  [[nodiscard]] Plan<Picks> plan(Size left, Size right) const {
+    require_same_size(name, left, right);
+    search.check(name, left);
+    require_range(name, "the kind of cost", cost.kind, census_cost, ncc_cost);
+    require_range(name, "the window's radius", cost.radius, cost.kind == ncc_cost ? 1 : 0,
+                  math::max_stereo_radius);
+    require_range(name, "the gain", cost.gain, 1, 4);
+    require_range(name, "the first disparity", cost.first_disparity, -max_image_side, max_image_side);
+    return {left.area(), {left}};
+  }
+
   void on_host(HostContext& host, GreyImage::ConstView left, GreyImage::ConstView right,
-               Picks::View picks) const;
+               Picks::View picks) const {
+    const host::FillBand fill = ON_BEST_ISA(host::stereo_costs, host, left, right, cost, search.levels);
+    ON_BEST_ISA(host::pick_levels, host, search.bands(left.size), fill, left, search.smoothness, picks);
+  }
+
   void on_device(DeviceContext& device, OnDevice<GreyImage> left, OnDevice<GreyImage> right,
-                 OnDevice<Picks> picks) const;
+                 OnDevice<Picks> picks) const {
+    constexpr int rows_each = 32;
+    const Size size = left.shape;
+    const Program program = kernel_file("stereo_costs.cl", {{"COST", cost.kind}, {"RADIUS", cost.radius}});
+    std::array<DeviceMemory, 2> signatures, moments;
+    for (const int i : {0, 1}) {
+      signatures[i] = device.scratch<uint>(size.area());
+      moments[i] = device.scratch<uint>(cost.kind == ncc_cost ? 2 * size.area() : 1);
+      device.launch(program, "sign_pixels", per_pixel(size), i == 0 ? left : right, size, signatures[i],
+                    moments[i]);
+    }
+    search.launch(device, left, picks, [&](Band band, int words, DeviceMemory costs) {
+      device.launch(program, "stereo_costs",
+                    Grid::in_any_groups({size.width * words, pieces(band.rows, rows_each)}, {128, 1}),
+                    signatures[0], signatures[1], moments[0], moments[1], band, words, cost, costs);
+    });
+  }
 };
 
 /// Sub-pixel disparity and its confidence, which is 0 where the left-right check fails. Those
@@ -43,11 +82,21 @@ struct CheckDisparity {
 
   int first_disparity = 0;
 
-  [[nodiscard]] static Plan<Image<float>, GreyImage> plan(Size picks);
-  void on_host(HostContext& host, Picks::ConstView picks, ImageView<float> disparity,
-               GreyImage::View confidence) const;
+  [[nodiscard]] static Plan<Image<float>, GreyImage> plan(Size picks) {
+    return {picks.area(), {picks, picks}};
+  }
+
+  void on_host(HostContext& /*host*/, Picks::ConstView picks, ImageView<float> disparity,
+               GreyImage::View confidence) const {
+    ON_BEST_ISA(host::check_and_fill, picks, first_disparity, disparity, confidence);
+  }
+
   void on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> disparity,
-                 OnDevice<GreyImage> confidence) const;
+                 OnDevice<GreyImage> confidence) const {
+    device.launch(kernel_file("disparity.cl"), "check_and_fill", Grid::of_groups(picks.shape.height, 256),
+                  picks, picks.shape.width, first_disparity, device.scratch<int>(picks.shape.area()),
+                  disparity, confidence);
+  }
 };
 
 /// The best disparity for each whole block of 8x8 pixels of the left image, by the signs of its gradients. It
@@ -60,14 +109,38 @@ struct MatchBlocks {
   int min_disparity = 0;
   int max_disparity = 0;
 
-  [[nodiscard]] Plan<Image<BlockMatch>> plan(Size left, Size right, Size coarse) const;
+  [[nodiscard]] Plan<Image<BlockMatch>> plan(Size left, Size right, Size coarse) const {
+    require_same_size(name, left, right);
+    require_sides(name, left, block_side);
+    require_range(name, "the coarse width", coarse.width, 1, left.width);
+    require_range(name, "the coarse height", coarse.height, 1, left.height);
+    require_range(name, "the least disparity", min_disparity, -max_image_side, max_disparity);
+    const Size blocks{left.width / block_side, left.height / block_side};
+    return {blocks.area(), {blocks}};
+  }
+
   void on_host(HostContext& host, GreyImage::ConstView left, GreyImage::ConstView right,
-               ImageView<const float> coarse, ImageView<BlockMatch> matches) const;
+               ImageView<const float> coarse, ImageView<BlockMatch> matches) const {
+    ON_BEST_ISA(host::match_blocks, host, left, right, coarse, search(left.size, coarse.size), matches);
+  }
+
   void on_device(DeviceContext& device, OnDevice<GreyImage> left, OnDevice<GreyImage> right,
-                 OnDevice<Image<float>> coarse, OnDevice<Image<BlockMatch>> matches) const;
+                 OnDevice<Image<float>> coarse, OnDevice<Image<BlockMatch>> matches) const {
+    const Program program = kernel_file("match_blocks.cl");
+    const Size strips{left.shape.width, matches.shape.height};
+    std::array<DeviceMemory, 2> signs;
+    for (const int i : {0, 1}) {
+      signs[i] = device.scratch<std::uint16_t>(strips.area() + 1);
+      device.launch(program, "sign_strips", per_pixel(strips), i == 0 ? left : right, left.shape, signs[i]);
+    }
+    device.launch(program, "match_blocks", Grid::in_any_groups(matches.shape, {32, 2}), left, signs[0],
+                  signs[1], coarse, search(left.shape, coarse.shape), matches);
+  }
 
  private:
-  [[nodiscard]] BlockSearch search(Size image, Size coarse) const;
+  [[nodiscard]] BlockSearch search(Size image, Size coarse) const {
+    return {image.width, image.height, coarse.width, coarse.height, min_disparity, max_disparity};
+  }
 };
 
 /// A median that pulls the disparity's edges to the image's.
@@ -75,11 +148,21 @@ struct MedianDisparity {
   static constexpr auto name = "median_disparity";
   static constexpr auto agreement = Agreement::statistical(1e-3, 0.999);
 
-  [[nodiscard]] static Plan<Image<float>> plan(Size disparity, Size image);
-  static void on_host(HostContext& host, ImageView<const float> from, GreyImage::ConstView image,
-                      ImageView<float> to);
+  [[nodiscard]] static Plan<Image<float>> plan(Size disparity, Size image) {
+    require_same_size(name, disparity, image);
+    return {image.area(), {image}};
+  }
+
+  static void on_host(HostContext& /*host*/, ImageView<const float> from, GreyImage::ConstView image,
+                      ImageView<float> to) {
+    ON_BEST_ISA(host::median_disparity, from, image, to);
+  }
+
   static void on_device(DeviceContext& device, OnDevice<Image<float>> from, OnDevice<GreyImage> image,
-                        OnDevice<Image<float>> to);
+                        OnDevice<Image<float>> to) {
+    device.launch(kernel_file("disparity.cl"), "median_disparity", per_pixel(from.shape), from, image,
+                  from.shape, to);
+  }
 };
 
 }  // namespace marey::ops

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "cl_kernels/math/sweep.h"
 #include "engine/images.hpp"
+#include "engine/limits.hpp"
+#include "engine/ops/binding.hpp"
 #include "engine/ops/volume.hpp"
 
 namespace marey::ops {
@@ -18,11 +21,28 @@ struct SweepPlanes {
   int radius;
   VolumeSearch search;
 
-  [[nodiscard]] Plan<Picks> plan(const ImageSetShape& views, int cameras) const;
+  [[nodiscard]] Plan<Picks> plan(const ImageSetShape& views, int cameras) const {
+    require_range(name, "the number of views", sweep.views, 2,
+                  std::min({max_sweep_views, views.count(), cameras}));
+    require_range(name, "the window's radius", radius, 1, math::max_sweep_radius);
+    search.check(name, views.size_of(0));
+    return {views.size_of(0).area(), {views.size_of(0)}};
+  }
+
   void on_host(HostContext& host, GreySet::ConstView views, std::span<const Camera> cameras,
-               Picks::View picks) const;
+               Picks::View picks) const {
+    const host::FillBand fill = ON_BEST_ISA(host::sweep_costs, views.data, cameras.data(), sweep, radius);
+    ON_BEST_ISA(host::pick_levels, host, search.bands(picks.size), fill, views[0], search.smoothness, picks);
+  }
+
   void on_device(DeviceContext& device, OnDevice<GreySet> views, OnDevice<Array<Camera>> cameras,
-                 OnDevice<Picks> picks) const;
+                 OnDevice<Picks> picks) const {
+    const Program program = kernel_file("sweep.cl", {{"RADIUS", radius}, {"KEPT", math::kept_views(sweep)}});
+    search.launch(device, views, picks, [&](Band band, int words, DeviceMemory costs) {
+      device.launch(program, "sweep_costs", Grid::covering({band.width, band.rows}, {16, 16}), views, cameras,
+                    sweep, band, words, costs);
+    });
+  }
 };
 
 /// Depth along the first camera's axis, and its confidence.
@@ -32,11 +52,22 @@ struct DepthOfPicks {
 
   DepthRule rule;
 
-  [[nodiscard]] Plan<Image<float>, GreyImage> plan(Size picks, const ImageSetShape& views) const;
-  void on_host(HostContext& host, Picks::ConstView picks, GreySet::ConstView views, ImageView<float> depth,
-               GreyImage::View confidence) const;
+  [[nodiscard]] Plan<Image<float>, GreyImage> plan(Size picks, const ImageSetShape& views) const {
+    require_same_size(name, picks, views.size_of(0));
+    require_range(name, "the grey of shadows", rule.shadow_grey, 1, 256);
+    return {picks.area(), {picks, picks}};
+  }
+
+  void on_host(HostContext& /*host*/, Picks::ConstView picks, GreySet::ConstView views,
+               ImageView<float> depth, GreyImage::View confidence) const {
+    ON_BEST_ISA(host::depth_of_picks, picks, views[0], rule, depth, confidence);
+  }
+
   void on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<GreySet> views,
-                 OnDevice<Image<float>> depth, OnDevice<GreyImage> confidence) const;
+                 OnDevice<Image<float>> depth, OnDevice<GreyImage> confidence) const {
+    device.launch(kernel_file("depth.cl"), "depth_of_picks", per_pixel(picks.shape), picks, views,
+                  picks.shape, rule, depth, confidence);
+  }
 };
 
 }  // namespace marey::ops

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/body/ground.hpp"
 #include "engine/body/segments.hpp"
-#include "engine/body/upright.hpp"
 #include "io/export/fixed_rate_output.hpp"
 
 namespace marey::io {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/body/upright.hpp"
+#include "engine/body/ground.hpp"
 #include "engine/geometry/rotations.hpp"
 #include "io/export/fixed_rate_output.hpp"
 

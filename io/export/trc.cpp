@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/body/upright.hpp"
+#include "engine/body/ground.hpp"
 #include "io/export/motion_output.hpp"
 
 namespace marey::io {

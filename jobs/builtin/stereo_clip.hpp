@@ -1,7 +1,7 @@
 // What `stereo` does with each frame besides matching it, alike for files, for memory and for the viewer.
 #pragma once
 
-#include "engine/depth/range_follower.hpp"
+#include "engine/depth/disparity_range.hpp"
 #include "engine/depth/stereo_survey.hpp"
 #include "jobs/run.hpp"
 #include "marey/stereo.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/body/correction.hpp"
-#include "engine/body/upright.hpp"
+#include "engine/body/ground.hpp"
 
 namespace marey::capture {
 namespace {

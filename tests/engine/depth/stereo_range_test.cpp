@@ -1,7 +1,7 @@
 // Stereo with no range given, and with rows that are out of line.
 #include <opencv2/imgproc.hpp>
 
-#include "engine/depth/range_follower.hpp"
+#include "engine/depth/disparity_range.hpp"
 #include "marey/jobs.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tests/playback/watcher.hpp"

@@ -2,7 +2,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cl_kernels/math/spans.h"
-#include "engine/body/drawing.hpp"
 #include "engine/body/fit.hpp"
 #include "engine/body/joint_error.hpp"
 #include "engine/ops/body_costs.hpp"
@@ -10,6 +9,7 @@
 #include "engine/ops/particles.hpp"
 #include "engine/ops/swarm.hpp"
 #include "tests/support/agreement.hpp"
+#include "tests/support/overlap.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/walker_views.hpp"
 
