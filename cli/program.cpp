@@ -146,8 +146,9 @@ int marey_main(const std::vector<std::string>& arguments, const tools::Cluster& 
 }  // namespace marey::cli
 
 int marey::job_main(int argc, const char* const* argv, const MakeJob& make) {
-  const std::string name = make()->about().name;
+  std::string name = argc > 0 ? argv[0] : "";
   return cli::guarded(name, [&] {
+    name = make()->about().name;
     add_job(make);
     return cli::run_own_job(jobs::find_job(name), {argv + std::min(argc, 1), argv + argc});
   });

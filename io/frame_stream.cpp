@@ -5,15 +5,15 @@ namespace marey::io {
 std::optional<FrameStream::Finished> FrameStream::next() {
   // A result never waits for a later frame of a camera or a pipe.
   while (!has_ended_ && std::ssize(in_flight_) < depth_ && (empty() || reader_->is_ready())) {
-    std::optional<Frames> frames;
     try {
       between_frames_();
-      frames = reader_->next();
+      std::optional<Frames> frames = reader_->next();
+      has_ended_ = !frames;
+      if (frames) push(std::move(*frames));
     } catch (const Error&) {
       broke_off_ = std::current_exception();
+      has_ended_ = true;
     }
-    has_ended_ = !frames;
-    if (frames) push(std::move(*frames));
   }
   if (empty() && broke_off_) std::rethrow_exception(broke_off_);
   return pop();

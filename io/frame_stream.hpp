@@ -20,7 +20,7 @@ class FrameStream {
         submit_(std::move(submit)),
         between_frames_(std::move(between_frames)) {}
 
-  /// Nothing after the last. When the input breaks off or `between_frames` throws, the frames in flight
+  /// Nothing after the last. When reading, submitting or `between_frames` throws, the frames in flight
   /// come first, and then the exception.
   std::optional<Finished> next();
 

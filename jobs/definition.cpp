@@ -18,6 +18,8 @@ Definition::Definition(Job& job, Run& job_run, DefinitionCache& job_cache, const
   cache.rewind();
   job.define(*this);
   if (outputs.empty()) throw UsageError(about.name + " names no output");
+  if (!is_builtin && bindings.empty())
+    throw UsageError(about.name + " takes no frames: open an input, and use its grey or its colour");
 }
 
 const io::Sources& Definition::open_inputs(const std::vector<std::string>& inputs) {
@@ -45,6 +47,8 @@ io::FrameRange Definition::result_frames() const {
 }
 
 const Output& Definition::add_output(std::string name, OutputType type, OutputOptions options) {
+  if (name == "frame" || name == "time_s" || name == "value_range")
+    throw UsageError(fmt::format("{} cannot name an output '{}', which every result has", about.name, name));
   if (std::ranges::count(outputs, name, &Output::name) > 0)
     throw UsageError(fmt::format("{} has two outputs named '{}'", about.name, name));
   std::erase(options.files, "");

@@ -123,6 +123,7 @@ class Definition : public JobGraph {
   /// Ends the run with this error. The viewer only notes it, so that the user can see why and tune.
   void reject(const Error& error) const;
 
+  bool is_builtin = false;  ///< Then it may get its frames in other ways, or need none.
   Hooks hooks;
   Driver* driver = nullptr;  ///< The job's own, if it has one.
 

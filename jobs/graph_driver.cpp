@@ -59,7 +59,8 @@ bool GraphDriver::seek(const SeekPosition& position) {
   wants_state_ = nullptr;
 
   if (job_.handed == nullptr) {
-    reader_ = open_reader({position.frame, job_.range.end, job_.range.is_live, job_.is_viewed()});
+    const bool keeps_lost = job_.is_viewed() || job_.range.end - job_.range.begin == 1;
+    reader_ = open_reader({position.frame, job_.range.end, job_.range.is_live, keeps_lost});
     if (job_.pairs_frames) earlier_ = reader_->next();
     if (earlier_ && !position.state && pipeline_ != nullptr) begin_pairs(*earlier_);
   }
@@ -75,6 +76,7 @@ bool GraphDriver::seek(const SeekPosition& position) {
 
 std::optional<Frame> GraphDriver::next(bool runs_ahead) {
   if (!stream_) {
+    job_.run.stop_if_asked();
     std::optional<io::Frames> frames = reader_->next();
     if (frames && job_.pairs_frames) frames = std::exchange(earlier_, frames);
     return frames ? std::optional(Frame{*frames}) : std::nullopt;
@@ -178,6 +180,7 @@ Pending GraphDriver::submit(io::Frames& frames) {
 /// Nothing for a pair of frames with a damaged stretch between them.
 std::optional<Frame> GraphDriver::finish(io::FrameStream::Finished finished) {
   Frame frame{std::move(finished.first), std::move(finished.second)};
+  if (frame.images.is_lost && !job_.is_viewed()) return frame;  // No sink takes it.
   while (job_.hooks.check && !job_.hooks.check(frame)) {
     frame.result = submit(frame.images);
     stream_->resubmit();

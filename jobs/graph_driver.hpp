@@ -19,7 +19,7 @@ class GraphDriver final : public Driver {
 
   /// In place of `next`, for frames that the caller hands over.
   void push(io::Frames frames);
-  [[nodiscard]] bool is_due() const { return pipeline_ == nullptr || stream_->is_due(); }
+  [[nodiscard]] bool is_due() const { return stream_ && stream_->is_due(); }
   std::optional<Frame> pop();
 
  private:

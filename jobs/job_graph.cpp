@@ -7,6 +7,7 @@
 #include "jobs/types/motion.hpp"
 #include "jobs/types/pictures.hpp"
 #include "jobs/types/tables.hpp"
+#include "marey/filters.hpp"
 
 namespace marey {
 namespace {
@@ -17,6 +18,15 @@ Size size_of_input(const jobs::Definition& job, int input) {
   if (job.sources == nullptr || input < 0 || input >= std::ssize(*job.sources))
     throw UsageError(fmt::format("{} has opened no input {}; open the inputs first", job.about.name, input));
   return (*job.sources)[input]->size();
+}
+
+/// A graph gives only what its tasks write, so an input goes through one that copies it.
+template <class Pixel>
+Value<Image<Pixel>> as_result(Graph& graph, const Value<Image<Pixel>>& image,
+                              const std::map<int, Value<Image<Pixel>>>& inputs) {
+  const bool is_input =
+      std::ranges::any_of(inputs, [&](const auto& one) { return one.second.index == image.index; });
+  return is_input ? graph.add(Resize<Pixel>{image.shape}, image) : image;
 }
 
 std::string input_name(const char* name, int input) {
@@ -67,14 +77,16 @@ Value<ColourImage> JobGraph::colour(int input) {
 }
 
 void JobGraph::output(const std::string& name, const Value<GreyImage>& image, const OutputOptions& options) {
+  const auto result = as_result(*this, image, definition_of(this).greys_);
   const ImageKind kind = options.kind.value_or(ImageKind::grey);
   definition_of(this).add_output(
-      name, kind == ImageKind::grey ? jobs::picture_type(image) : jobs::image_type(image, kind), options);
+      name, kind == ImageKind::grey ? jobs::picture_type(result) : jobs::image_type(result, kind), options);
 }
 
 void JobGraph::output(const std::string& name, const Value<ColourImage>& image,
                       const OutputOptions& options) {
-  definition_of(this).add_output(name, jobs::picture_type(image), options);
+  definition_of(this).add_output(
+      name, jobs::picture_type(as_result(*this, image, definition_of(this).colours_)), options);
 }
 
 void JobGraph::output(const std::string& name, const Value<Image<float>>& image,

@@ -14,8 +14,10 @@ std::mutex registry_mutex;
 std::vector<KnownJob>& registry() {
   static auto& all = *[] {
     auto* builtin = new std::vector<KnownJob>();
-    for (const auto make : builtin_jobs)
-      builtin->push_back({make()->about(), make, "marey " + make()->about().name});
+    for (const auto make : builtin_jobs) {
+      const Job::About about = make()->about();
+      builtin->push_back({about, make, "marey " + about.name});
+    }
     return builtin;
   }();
   return all;

@@ -11,7 +11,9 @@ namespace marey::jobs {
 Parameters all_parameters(Job& job, RunOptions& options) {
   Parameters parameters = job.parameters();
   std::ranges::move(options.parameters(), std::back_inserter(parameters));
-  std::set<std::string> names{"config", "quiet", "help", "version"};
+  // Those of the command line itself, and of `view`, `profile` and `batch`.
+  std::set<std::string> names{"config", "quiet", "help",    "version", "screenshot", "status",   "paused",
+                              "scale",  "sweep", "seconds", "items",   "write",      "scheduler"};
   for (const Parameter& parameter : parameters) {
     if (!names.insert(parameter.name).second)
       throw UsageError(

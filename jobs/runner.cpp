@@ -24,6 +24,8 @@ void Runner::write(const Frame& frame) {
 void Runner::run_to_end(std::int64_t& frames_done) {
   Definition& job = definition_;
   while (const auto frame = driver_.next(true)) {
+    if (frame->images.is_lost && job.range.end - job.range.begin == 1)
+      throw io::file_error(job.lead->name(), fmt::format("frame {} is damaged", frame->images.index));
     if (frame->images.is_lost) continue;
     write(*frame);
     const io::FrameRange all = job.result_frames();

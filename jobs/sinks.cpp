@@ -85,10 +85,11 @@ FrameWriter open_memory_sink(Definition& job) {
     JobResult result{frame.images.index, frame.images.time_s};
     for (const Output* output : taken) {
       for (auto& [part, tensor] : output->type.tensors(frame)) {
-        const bool is_taken = result.values.contains(part);  // By an earlier output of the same type.
-        result.values[part.empty() ? output->name
-                      : is_taken   ? output->name + "_" + part
-                                   : part] = std::move(tensor);
+        const bool is_taken =
+            result.values.contains(part) || std::ranges::count(taken, part, &Output::name) > 0;
+        result.values[part.empty()                       ? output->name
+                      : is_taken && part != output->name ? output->name + "_" + part
+                                                         : part] = std::move(tensor);
       }
     }
     if (const auto range = run.inputs.deep_scale().range())

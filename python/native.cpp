@@ -1,4 +1,5 @@
-// marey._native; python/marey/_native.pyi has its signatures. No other thread ever needs the GIL.
+// marey._native; python/marey/_native.pyi has its signatures. Other threads need the GIL only to define a job
+// that is written in Python.
 #include <pybind11/stl.h>
 
 #include "cli/program.hpp"
@@ -44,7 +45,9 @@ struct Holding {
       : call(job, options_of(std::move(words), arrays, loans)) {}
 
   /// A job's thread may need the GIL to end.
-  ~Holding() {
+  ~Holding() { close(); }
+
+  void close() {
     without_gil([&] { const Call ending = std::move(call); });
   }
   Loans loans;
@@ -57,8 +60,7 @@ void add_calls(py::module_& module) {
   py::class_<Stream>(module, "Stream")
       .def(from_options)
       .def("next", [](Stream& stream) { return as_python(without_gil([&] { return stream.call.next(); })); })
-      .def("close",
-           [](Stream& stream) { without_gil([&] { const JobStream ending = std::move(stream.call); }); });
+      .def("close", &Stream::close);
 
   using Processor = Holding<JobProcessor>;
   py::class_<Processor>(module, "Processor")

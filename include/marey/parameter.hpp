@@ -79,7 +79,7 @@ using Parameters = std::vector<Parameter>;
 /// Each of these makes a parameter that is bound to `target`, whose present value is the default.
 namespace option {
 
-/// A switch, if `target` is a bool.
+/// A switch, for a bool. The others build on it.
 template <class T>
 Parameter plain(std::string name, T& target, std::string help) {
   using Stored = std::conditional_t<std::is_floating_point_v<T>, double, T>;

@@ -264,7 +264,7 @@ std::vector<Path> rig_files(const std::vector<Path>& paths) { return find_rig(pa
 namespace marey {
 
 Rig read_rig(const std::vector<Path>& paths) {
-  if (paths.empty()) throw UsageError("read_rig needs at least one path");
+  if (paths.empty()) throw UsageError("no rig is given");
   const io::RigSource source = io::find_rig(paths);
   return io::checked_rig(source.files.back(), io::read_entries(source));
 }

@@ -7,7 +7,11 @@ namespace marey::jobs {
 /// A job that also uses the private side of its `JobGraph`.
 class BuiltinJob : public Job {
  public:
-  void define(JobGraph& job) final { define_builtin(static_cast<Definition&>(job)); }
+  void define(JobGraph& job) final {
+    auto& definition = static_cast<Definition&>(job);
+    definition.is_builtin = true;
+    define_builtin(definition);
+  }
 
  protected:
   using enum Parameter::Role;

@@ -6,6 +6,7 @@ import inspect
 import itertools
 import os
 import threading
+import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any, TypeVar
 
@@ -83,9 +84,20 @@ def split(job: str, options: Options) -> tuple[dict[str, list[bytes]], dict[str,
     return words, arrays
 
 
+open_streams: weakref.WeakSet[_native.Stream] = weakref.WeakSet()
+
+
+@atexit.register
+def close_streams() -> None:
+    """Their threads must not outlive the interpreter."""
+    for running in list(open_streams):
+        running.close()
+
+
 def stream(job: str, make: Callable[..., Result], options: Options) -> Generator[Result, None, None]:
     """A job that reads its own inputs. It starts at once."""
     running = _native.Stream(job, *split(job, options))
+    open_streams.add(running)
 
     def results() -> Generator[Result, None, None]:
         try:

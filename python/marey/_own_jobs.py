@@ -80,7 +80,7 @@ class Job(ABC):
 
     @classmethod
     def over(cls, clip: Any, **options: object) -> Iterator[SimpleNamespace]:
-        """Each frame's outputs as attributes, as `marey.motion` gives its own. The clip is the job's `input`."""
+        """Each frame's outputs as attributes, as `marey.motion` gives them. The clip is the `input`."""
         return _calls.over_clip(cls._added(), SimpleNamespace, clip, options)
 
     @classmethod

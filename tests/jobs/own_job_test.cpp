@@ -122,7 +122,24 @@ TEST_SUITE("calls") {
                  job.output("mask", job.add(Threshold{}, job.grey()), {.kind = ImageKind::depth});
                }),
                "does not fit the type of its pixels");
+    CHECK_SAYS(error_with([](JobGraph& job, const std::string& input) {
+                 job.open({input});
+                 job.output("frame", job.grey());
+               }),
+               "which every result has");
+    CHECK_SAYS(error_with([](JobGraph& job, const std::string& /*input*/) {
+                 job.output("black", job.add(Threshold{}, job.state<GreyImage>("black", {8, 8})),
+                            {.files = {"x.mp4"}});
+               }),
+               "takes no frames");
     CHECK_FALSE(exists(w / "x"));
+
+    // An input may be an output as it is.
+    CHECK(error_with([&](JobGraph& job, const std::string& input) {
+            job.open({input});
+            job.output("same", job.grey(), {.files = {w / "x"}});
+          }) == "");
+    CHECK(holds(cv::imread(w / "x/000003.png", cv::IMREAD_GRAYSCALE).data, MovingScene().frame_at(3)));
     add_job([] { return std::make_unique<BrightJob>(); });
   }
 

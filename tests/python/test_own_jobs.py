@@ -142,3 +142,11 @@ def test_a_python_job_runs_on_files_arrays_and_generators(frames, files):
     with pytest.raises(marey.Error, match=r"no_such_thing[\s\S]*test_own_jobs.py"):
         Bright.run(input="in", out="x", mode="wrong")
     assert not os.path.exists("x")
+
+
+def test_a_script_may_end_while_its_job_is_starting(files):
+    script = "import test_own_jobs; results = test_own_jobs.Bright.over('in', device='none')"
+    path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
+    subprocess.run(
+        [sys.executable, "-c", script], env={**os.environ, "PYTHONPATH": path}, check=True, timeout=60
+    )

@@ -98,6 +98,9 @@ FrameResult JobSession::show(const jobs::Frame& frame, const Checkpoint::Layers&
       }
     }
   });
+  // Images lie below points and lines.
+  std::ranges::stable_partition(
+      result.layers, [](const auto& layer) { return std::holds_alternative<Raster>(*layer.second); });
   return result;
 }
 
