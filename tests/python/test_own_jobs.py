@@ -110,7 +110,7 @@ def test_a_stabiliser_is_batched_profiled_and_viewed(shaky, display, language):
     call(language, "view", "in", "--screenshot", "shot.png", "--status", "status.json")
     status = json.loads(Path("status.json").read_text())
     assert status["frame"] == 9 and "steady" in status["layers"]
-    left, top, right, bottom = status["controls"]["picture steady"]
+    left, top, right, bottom = map(int, status["controls"]["picture steady"])
     assert np.asarray(Image.open("shot.png"))[top:bottom, left:right].std() > 30
 
 
