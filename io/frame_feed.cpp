@@ -45,7 +45,8 @@ FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange ra
       allowed_end_(range.begin + ahead_) {
   for (int source = 0; source < std::ssize(sources); ++source) {
     readers_.emplace_back([this, source](const std::stop_token& stop) {
-      range_.is_live ? read_live(stop) : read_ahead(source, stop);
+      if (range_.is_live) return read_live(stop);
+      read_ahead(source, stop);
     });
   }
 }
@@ -140,7 +141,10 @@ void FrameFeed::read_live(const std::stop_token& stop) {
     if (is_frame && !paces_itself) changed_.wait_until(lock, stop, *time_zero + time, [] { return false; });
     if (stop.stop_requested()) return;
 
-    if (is_frame && slots_.size() == max_waiting) slots_.pop_front(), ++dropped_;
+    if (is_frame && slots_.size() == max_waiting) {
+      slots_.pop_front();
+      ++dropped_;
+    }
     slots_.push_back(std::move(slot));
     changed_.notify_all();
     if (!is_frame) return;

@@ -1,6 +1,6 @@
 #include "jobs/report.hpp"
 
-#include "jobs/report_json.hpp"
+#include <nlohmann/json.hpp>
 
 #include "jobs/run.hpp"
 

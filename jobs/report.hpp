@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include "marey/engine.hpp"
 #include "marey/parameter.hpp"
 
@@ -18,6 +19,7 @@ struct RunReport {
   std::map<std::string, double> figures;
 };
 
+nlohmann::ordered_json tasks_as_json(const PipelineReport& report);
 std::string to_json(const RunReport& report);
 
 }  // namespace marey::jobs

@@ -2,10 +2,10 @@
 
 namespace marey::viewer {
 
-void Session::ask(const PlayerRequest& wishes) {
-  if (wishes.open || wishes.change || wishes.play.value_or(false)) dismissed_error_.clear();
-  asked_ = player_.ask(wishes);
-  now_.is_playing = wishes.play.value_or(now_.is_playing);
+void Session::ask(const PlayerRequest& request) {
+  if (request.open || request.change || request.play.value_or(false)) dismissed_error_.clear();
+  asked_ = player_.ask(request);
+  now_.is_playing = request.play.value_or(now_.is_playing);
 }
 
 void Session::begin_frame(double input_us) {
@@ -16,8 +16,10 @@ void Session::begin_frame(double input_us) {
     now_ = {.is_idle = false};  // It is still of the last job.
     curves_.clear();
   }
-  if (setup_ && now_.info && is_answered() && now_.error.empty() && working_wish_ != asked_)
-    working_ = setup_->request(), working_wish_ = asked_;
+  if (setup_ && now_.info && is_answered() && now_.error.empty() && working_request_ != asked_) {
+    working_ = setup_->request();
+    working_request_ = asked_;
+  }
 }
 
 void Session::end_frame() {

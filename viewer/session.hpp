@@ -83,7 +83,7 @@ class Session {
   Statistics statistics;
 
  private:
-  void ask(const PlayerRequest& wishes);
+  void ask(const PlayerRequest& request);
 
   Player player_;
   std::unique_ptr<Setup> setup_;
@@ -100,7 +100,7 @@ class Session {
   std::deque<std::pair<std::int64_t, double>> changes_;  ///< Wishes for a paused frame, and their times.
 
   std::optional<JobRequest> working_;  ///< The last request that was answered without an error.
-  std::int64_t working_wish_ = 0;
+  std::int64_t working_request_ = 0;
   std::string own_error_;
   std::string dismissed_error_;
   std::set<std::string> dismissed_warnings_;

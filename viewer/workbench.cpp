@@ -57,7 +57,11 @@ std::vector<Workbench::Command> Workbench::commands() {
 
 void Workbench::take(const Input& input) {
   if (window_.take_close_request()) commands().back().act();
-  if (!input.dropped.empty()) dialogs_.is_open() ? dialogs_.drop(input.dropped) : take_dropped(input.dropped);
+  if (!input.dropped.empty() && dialogs_.is_open()) {
+    dialogs_.drop(input.dropped);
+  } else if (!input.dropped.empty()) {
+    take_dropped(input.dropped);
+  }
   if (input.keys.empty() || dialogs_.is_open() || ImGui::GetIO().WantTextInput) return;
 
   press_transport_keys(session_, input);
@@ -70,7 +74,10 @@ void Workbench::take(const Input& input) {
       if (key.code == GLFW_KEY_MINUS || key.code == GLFW_KEY_KP_SUBTRACT) window_.scale_by(1 / 1.125F);
       continue;
     }
-    if (key.code == GLFW_KEY_F) canvas_.fit(), room_.fit();
+    if (key.code == GLFW_KEY_F) {
+      canvas_.fit();
+      room_.fit();
+    }
     if (key.code == GLFW_KEY_K) session_.keep();
     if (key.code == GLFW_KEY_W) plots_.jump_to_worst();
     if (key.code == GLFW_KEY_ESCAPE) session_.dismiss();
@@ -130,14 +137,19 @@ void Workbench::show_menus() {
     }
   });
   menu("View", [&] {
-    if (ImGui::MenuItem("Fit all pictures", "F")) canvas_.fit(), room_.fit();
+    if (ImGui::MenuItem("Fit all pictures", "F")) {
+      canvas_.fit();
+      room_.fit();
+    }
     ImGui::Separator();
     ImGui::MenuItem("Settings and layers", nullptr, &shows_sides_);
     ImGui::MenuItem("3D view", nullptr, &shows_room_);
     ImGui::MenuItem("Plots", nullptr, &shows_plots_);
     ImGui::MenuItem("Scheduler", nullptr, &shows_scheduler_);
-    if (ImGui::MenuItem("Default layout"))
-      sizes_ = {}, shows_sides_ = shows_room_ = shows_plots_ = shows_scheduler_ = true;
+    if (ImGui::MenuItem("Default layout")) {
+      sizes_ = {};
+      shows_sides_ = shows_room_ = shows_plots_ = shows_scheduler_ = true;
+    }
     ImGui::Separator();
     if (ImGui::MenuItem("Larger text", "Ctrl+=")) window_.scale_by(1.125F);
     if (ImGui::MenuItem("Smaller text", "Ctrl+-")) window_.scale_by(1 / 1.125F);

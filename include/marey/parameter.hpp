@@ -30,14 +30,14 @@ struct Parameter {
     keeps_results = 1U << 4,  ///< `batch` does no item again when it changes.
     picks_frames = 1U << 5,   ///< It has no meaning for a caller who hands over each frame.
     per_input = 1U << 6,      ///< The viewer clears it when another input is dropped on the window.
+    takes_image = 1U << 7,    ///< A clip for which one image will do.
     // What its words or its files hold.
-    takes_image = 1U << 13,  ///< A clip for which one image will do.
-    points = 1U << 7,
-    numbers = 1U << 8,
-    frame_range = 1U << 9,
-    value_range = 1U << 10,
-    rig = 1U << 11,          ///< Reading it may take further files.
-    corrections = 1U << 12,  ///< Poses, which the viewer edits.
+    points = 1U << 8,
+    numbers = 1U << 9,
+    frame_range = 1U << 10,
+    value_range = 1U << 11,
+    rig = 1U << 12,          ///< Reading it may take further files.
+    corrections = 1U << 13,  ///< Poses, which the viewer edits.
   };
 
   std::string name;

@@ -12,7 +12,9 @@ namespace {
 class HullAroundPose {
  public:
   HullAroundPose(Definition& job, const BodyDriver& driver, bool with_greys)
-      : hull(graph_, driver.footage(), with_greys, {96, 96, 96}, {1, 1, 0}), job_(job), driver_(driver) {}
+      : hull_(graph_, driver.footage(), with_greys, {96, 96, 96}, {1, 1, 0}), job_(job), driver_(driver) {}
+
+  [[nodiscard]] const Hull& hull() const { return hull_; }
 
   /// A tracked frame, with the hull's results in place of the tracker's.
   const Frame& carve(const Frame& tracked, const std::vector<ValueId>& wanted) {
@@ -28,7 +30,7 @@ class HullAroundPose {
     }
     const float metres = driver_.subject().metres_per_unit;
     Frame frame{tracked.images};
-    frame.images.attachment = HullFrame{box.place(hull.counts, 1 / metres), metres};
+    frame.images.attachment = HullFrame{box.place(hull_.counts, 1 / metres), metres};
     if (!pipeline_ && !wanted.empty()) pipeline_.emplace(job_.run.engine().compile(graph_, wanted));
     if (pipeline_) frame.result = Hull::submit(job_.run.engine(), *pipeline_, frame.images);
     return last_.emplace(std::move(frame));
@@ -36,11 +38,7 @@ class HullAroundPose {
 
  private:
   Graph graph_;
-
- public:
-  const Hull hull;
-
- private:
+  Hull hull_;
   Definition& job_;
   const BodyDriver& driver_;
   std::optional<Pipeline> pipeline_;
@@ -84,8 +82,8 @@ void add_tracker_layers(Definition& job, BodyDriver& driver, bool uses_edges) {
                              }),
                          type);
   };
-  add_carved("silhouettes", silhouettes_help, silhouettes_type(around->hull));
-  add_carved("hull", hull_help, hull_type(around->hull, false, false));
+  add_carved("silhouettes", silhouettes_help, silhouettes_type(around->hull()));
+  add_carved("hull", hull_help, hull_type(around->hull(), false, false));
 
   const body::TrackerValues& values = driver.values;
   const int views = static_cast<int>(driver.footage().names().size());

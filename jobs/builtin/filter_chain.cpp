@@ -69,9 +69,13 @@ class Step {
     Camera& camera = *chain_.camera;
     const float across = static_cast<float>(size.width) / static_cast<float>(from.width);
     const float down = static_cast<float>(size.height) / static_cast<float>(from.height);
-    camera.fx *= across, camera.skew *= across, camera.cx = (camera.cx + 0.5F) * across - 0.5F;
-    camera.fy *= down, camera.cy = (camera.cy + 0.5F) * down - 0.5F;
-    camera.width = size.width, camera.height = size.height;
+    camera.fx *= across;
+    camera.skew *= across;
+    camera.cx = (camera.cx + 0.5F) * across - 0.5F;
+    camera.fy *= down;
+    camera.cy = (camera.cy + 0.5F) * down - 0.5F;
+    camera.width = size.width;
+    camera.height = size.height;
   }
 
   void undistort() {

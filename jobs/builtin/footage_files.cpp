@@ -77,7 +77,8 @@ Camera with_size_of(const io::FrameSource& source, Camera camera, const std::str
                     "give the footage at that size, or turned as it was then",
                     described, camera.cx, camera.cy));
   }
-  camera.width = width, camera.height = height;
+  camera.width = width;
+  camera.height = height;
   return camera;
 }
 

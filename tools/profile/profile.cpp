@@ -5,10 +5,10 @@
 #include <iomanip>
 #include <sstream>
 
+#include <nlohmann/json.hpp>
 #include "io/outputs.hpp"
-#include "jobs/file_claims.hpp"
+#include "jobs/output_files.hpp"
 #include "jobs/report.hpp"
-#include "jobs/report_json.hpp"
 #include "tools/profile/charts.hpp"
 
 namespace marey::tools {

@@ -15,7 +15,8 @@ std::int64_t Player::ask(const PlayerRequest& request) {
   };
   merge(&PlayerRequest::open);
   merge(&PlayerRequest::change);
-  merge(&PlayerRequest::layers), merge(&PlayerRequest::seek);
+  merge(&PlayerRequest::layers);
+  merge(&PlayerRequest::seek);
   merge(&PlayerRequest::play);
   merge(&PlayerRequest::loop);
   merge(&PlayerRequest::speed);
