@@ -19,19 +19,19 @@ struct Video::Parts {
   std::optional<io::FrameFeed> feed{};
 };
 
-Video::Video(const Engine& engine, const std::filesystem::path& input, VideoOptions wanted)
+Video::Video(const Engine& engine, const std::filesystem::path& input, VideoOptions options)
     : parts_(new Parts{engine}) {
   Parts& parts = *parts_;
-  io::SourceOptions options{.allows_pipe = true,
+  io::SourceOptions reading{.allows_pipe = true,
                             .wants_stop = [&parts] { return parts.has_ended.load(); },
                             .is_live = io::is_camera(input)};
-  options.messages.warn = [&parts](const std::string& text) {
+  reading.messages.warn = [&parts](const std::string& text) {
     const std::lock_guard lock(parts.mutex);
     parts.warnings.push_back(text);
   };
-  parts.sources.push_back(io::open_source(input, options));
-  parts.feed.emplace(parts.engine, parts.sources, io::FrameRange{.is_live = options.is_live},
-                     wanted.colour ? 1 : 0);
+  parts.sources.push_back(io::open_source(input, reading));
+  parts.feed.emplace(parts.engine, parts.sources, io::FrameRange{.is_live = reading.is_live},
+                     options.colour ? 1 : 0);
   parts.feed->on_end = [&parts] { parts.has_ended = true; };
 }
 
@@ -87,8 +87,8 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, Size size, double fr
   require_sides(path.c_str(), size, 2);
   require_range(path.c_str(), "the frame rate", frame_rate, 0.001, 90000);
   require_range(path.c_str(), "the quality", quality_crf, 0, 51);
-  parts_.reset(new Parts{
-      {path, size, frame_rate, 1, quality_crf}, size, frame_rate});  // NOLINT(modernize-make-unique)
+  // NOLINTNEXTLINE(modernize-make-unique): the output cannot be moved into it.
+  parts_.reset(new Parts{{path, size, frame_rate, 1, quality_crf}, size, frame_rate});
 }
 
 VideoWriter::VideoWriter(VideoWriter&& other) noexcept = default;

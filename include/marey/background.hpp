@@ -21,7 +21,7 @@ struct BackgroundValues : ObjectValues {
 };
 
 /// Learns the background from the frames, and follows the objects in front of it.
-BackgroundValues add_background(Graph& graph, const Value<ColourImage>& frame,
+BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
                                 const BackgroundOptions& options = {});
 
 }  // namespace marey

@@ -176,7 +176,8 @@ class Graph {
     const auto outputs = std::apply(declare_outputs, plan.outputs);
     std::apply(
         [&](const auto&... out) {
-          bind<sizeof...(Inputs)>(operation, plan.dop, plan.split, inputs..., out...);
+          bind<sizeof...(Inputs)>(operation, plan.dop, plan.split,
+                                  std::index_sequence_for<Inputs..., Outputs...>{}, inputs..., out...);
         },
         outputs);
     if constexpr (sizeof...(Outputs) == 1) {
@@ -198,23 +199,22 @@ class Graph {
   using Port = std::conditional_t<IsInput, typename Kind::ConstView, typename Kind::View>;
 
   /// Erases the types: from here on a task sees only the memory of its ports.
-  template <std::size_t InputCount, class Operation, class... Kinds>
-  void bind(const Operation& operation, std::int64_t dop, const Split& split, const Value<Kinds>&... ports) {
+  template <std::size_t InputCount, class Operation, std::size_t... I, class... Kinds>
+  void bind(const Operation& operation, std::int64_t dop, const Split& split,
+            std::index_sequence<I...> /*numbers*/, const Value<Kinds>&... ports) {
     detail::TaskNode task{scope_ + Operation::name, dop, {ports.index...}, InputCount, split, {}, {}};
     const std::tuple<typename Kinds::Shape...> shapes{ports.shape...};
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      if constexpr (has_host_body<Operation, Port<Kinds, (I < InputCount)>...>) {
-        task.on_host = [operation, shapes](HostContext& host, std::byte* const* memory) {
-          operation.on_host(host,
-                            Port<Kinds, (I < InputCount)>(Kinds::view(memory[I], std::get<I>(shapes)))...);
-        };
-      }
-      if constexpr (requires { &Operation::on_device; }) {
-        task.on_device = [operation, shapes](DeviceContext& device, const DeviceMemory* memory) {
-          operation.on_device(device, OnDevice<Kinds>{memory[I], std::get<I>(shapes)}...);
-        };
-      }
-    }(std::index_sequence_for<Kinds...>{});
+    if constexpr (has_host_body<Operation, Port<Kinds, (I < InputCount)>...>) {
+      task.on_host = [operation, shapes](HostContext& host, std::byte* const* memory) {
+        operation.on_host(host,
+                          Port<Kinds, (I < InputCount)>(Kinds::view(memory[I], std::get<I>(shapes)))...);
+      };
+    }
+    if constexpr (requires { &Operation::on_device; }) {
+      task.on_device = [operation, shapes](DeviceContext& device, const DeviceMemory* memory) {
+        operation.on_device(device, OnDevice<Kinds>{memory[I], std::get<I>(shapes)}...);
+      };
+    }
     append(std::move(task));
   }
 

@@ -110,7 +110,7 @@ TEST_SUITE("properties") {
   }
 
   TEST_CASE("every job's settings read back as they were written") {
-    for_each_seed(20 * jobs::known_jobs().size(), [](Dice& dice, const Folder& folder) {
+    for_each_seed(20 * static_cast<int>(jobs::known_jobs().size()), [](Dice& dice, const Folder& folder) {
       const jobs::JobRequest request{jobs::known_jobs().at(dice.below(jobs::known_jobs().size())).about.name};
       auto [job, shared] = request.prepare();
       const Parameters table = jobs::all_parameters(*job, shared);

@@ -101,6 +101,20 @@ TEST_SUITE("io") {
     }
   }
 
+  TEST_CASE("a job on one frame says if that is damaged") {
+    const Folder folder;
+    const Path damaged =
+        damaged_copy(folder, make_noisy_video(folder, "h264.mkv", "-c:v libx264"), Damage::zeros, 0.4, 0.52);
+    const auto numbers = read_clip(damaged).numbers;
+    const auto before_gap = std::ranges::adjacent_find(numbers, [](auto a, auto b) { return b > a + 1; });
+    REQUIRE(before_gap != numbers.end());
+    for (const char* job : {"corners", "features"}) {
+      const auto command =
+          fmt::format("marey {} {} --frames {}: --out found", job, damaged.string(), *before_gap + 1);
+      CHECK_SAYS(shell(folder, command).output, fmt::format("frame {} is damaged", *before_gap + 1));
+    }
+  }
+
   TEST_CASE("damage within one frame, or in the first, costs the frames up to the next key frame") {
     const Folder folder;
     for (const char* name : {"a.mp4", "a.mkv"}) {
