@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sized, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
@@ -154,11 +154,15 @@ class Pipeline:
         return memory
 
     def map(self, *clips: Iterable[ArrayLike | DeviceData]) -> Iterator[Pending]:
-        """Takes a clip for each input, keeps the pipeline full, and yields the frames in order."""
+        """Takes a clip for each input, and yields the frames in order.
+
+        Those of arrays and lists overlap. A generator may be a camera, so it gets no frame ahead.
+        """
+        depth = self.depth if all(isinstance(clip, Sized) for clip in clips) else 1
         in_flight: deque[Pending] = deque()
         for inputs in zip(*clips, strict=False):
             in_flight.append(self.submit(*inputs))
-            while in_flight and (len(in_flight) >= self.depth or in_flight[0].ready()):
+            while in_flight and (len(in_flight) >= depth or in_flight[0].ready()):
                 yield in_flight.popleft()
         yield from in_flight
 

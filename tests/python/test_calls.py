@@ -228,9 +228,14 @@ def test_a_generators_result_comes_before_its_next_frame_is_asked_for(frames):
             events.append(("frame", n))
             yield frame
 
-    for result in marey.motion(camera(), device="none"):
-        events.append(("result", result.frame))
-    assert events == [(what, n) for n in range(len(frames)) for what in ("frame", "result")]
+    graph = marey.Graph()
+    mask = marey.blocks.threshold(graph, graph.input("frame", marey.GreyImage(240, 180)))
+    pipeline = marey.Engine(placement="host").compile(graph, [mask])
+    for results in (marey.motion(camera(), device="none"), pipeline.map(camera())):
+        events.clear()
+        for n, _ in enumerate(results):
+            events.append(("result", n))
+        assert events == [(what, n) for n in range(len(frames)) for what in ("frame", "result")]
 
 
 def test_points_may_have_opencvs_shape(frames):
