@@ -25,7 +25,7 @@ Row time_occupancy(jobs::Run& run, const Path& clip, double seconds) {
   Graph graph;
   const auto silhouettes = footage.add_inputs(graph).silhouettes;
   const auto grid =
-      graph.add(FuseOccupancy{{side, side, side}, {1, 1, 0}}, silhouettes,
+      graph.add(ops::FuseOccupancy{{side, side, side}, {1, 1, 0}}, silhouettes,
                 graph.constant<Array<Camera>>("cameras", static_cast<int>(cameras.size()), cameras),
                 graph.constant<Record<GridPlace>>("place", {}, place));
   Pipeline& pipeline = run.compile(graph, {graph.add(FirstByte<Voxels>{}, grid)});

@@ -32,8 +32,9 @@ void add_quiet(CLI::App& command, const std::string& group) {
   command.add_flag("--quiet")->description("print nothing but warnings and errors")->group(group);
 }
 
-void add_shared_options(CLI::App& command, TableOptions& options) {
+void add_shared_options(CLI::App& command, TableOptions& options, const KnownJob& job) {
   options.add(jobs::RunOptions().parameters(), shared_group);
+  if (!job.about.has_overlay) command.get_option("--overlay")->group("");  // Hidden, and refused with a hint.
   command.add_option("--config", "read settings from this file; options override it")
       ->type_name("F.toml")
       ->group(shared_group);
@@ -99,7 +100,7 @@ void make_run_command(CLI::App& command, const KnownJob& job) {
                                    request_of(job, command, given).run(terminal);
                                  });
   options.add(parameters_of(*job.make()));
-  add_shared_options(command, options);
+  add_shared_options(command, options, job);
 }
 
 void make_profile_command(CLI::App& command, const KnownJob& job) {
@@ -114,7 +115,7 @@ void make_profile_command(CLI::App& command, const KnownJob& job) {
   std::erase_if(parameters, [](const Parameter& parameter) { return parameter.has(Parameter::main_output); });
   options.add(parameters);
   options.add(tools::ProfileOptions().parameters(), "Profiling");
-  add_shared_options(command, options);
+  add_shared_options(command, options, job);
   command.get_option("--out")->take_last();  // A job's own may repeat.
 }
 
@@ -130,7 +131,7 @@ void make_batch_command(CLI::App& command, const KnownJob& job, const GetCluster
       });
   options.add(tools::BatchOptions().parameters(), "Batch");
   options.add(tools::parameters_in_batch(parameters_of(*job.make())));
-  add_shared_options(command, options);
+  add_shared_options(command, options, job);
 }
 
 void make_view_command(CLI::App& command, const KnownJob& job, const TableOptions* before_job) {
@@ -150,7 +151,7 @@ void make_view_command(CLI::App& command, const KnownJob& job, const TableOption
   }
   options.add(parameters);
   options.add(viewer::ViewOptions().parameters(), "Viewing");
-  add_shared_options(command, options);
+  add_shared_options(command, options, job);
 }
 
 void add_job_commands(CLI::App& app, const GetCluster& get_cluster) {

@@ -1,6 +1,7 @@
-// Sets of images, one for each camera.
+// The values of several cameras: sets of images, one for each, and grids of voxels.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "marey/images.hpp"
@@ -65,5 +66,15 @@ struct ImageSet {
 
 using GreySet = ImageSet<std::uint8_t>;
 using ColourSet = ImageSet<Bgr>;
+
+struct BackgroundPixel {
+  Bgr colour;
+  std::uint8_t slack;  ///< Grey levels by which it may differ beyond the noise.
+};
+
+using BackgroundSet = ImageSet<BackgroundPixel>;
+
+using GridCounts = std::array<int, 3>;
+using Voxels = Array<std::uint8_t>;
 
 }  // namespace marey

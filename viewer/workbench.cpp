@@ -34,8 +34,7 @@ std::string in_short(const std::string& runs_on) {
 std::vector<Workbench::Command> Workbench::commands() {
   const auto open = [this] {
     const Setup* setup = session_.setup();
-    JobRequest request =
-        setup != nullptr && setup->job_name() != "demo" ? setup->request() : JobRequest{"motion"};
+    JobRequest request = setup != nullptr && setup->needs_input() ? setup->request() : JobRequest{"motion"};
     if (setup != nullptr && setup->has_unsaved_corrections())
       request.given.erase(setup->corrections_row()->name);
     dialogs_.open_job(request);

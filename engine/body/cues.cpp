@@ -9,7 +9,7 @@ namespace {
 template <class Score>
 Cue sampled_cue(const CueInputs& inputs, const Value<GreyImage>& image) {
   return [inputs, image](Particles& particles, const Value<Batch>& costs) {
-    const ProjectCones project{inputs.kind == BodyKind::cuboids};
+    const ops::ProjectCones project{inputs.kind == BodyKind::cuboids};
     if (!particles.cones) particles.cones = inputs.graph.add(project, particles.spheres, inputs.aims);
     return inputs.graph.add(Score{}, *particles.cones, image, costs);
   };
@@ -18,25 +18,26 @@ Cue sampled_cue(const CueInputs& inputs, const Value<GreyImage>& image) {
 }  // namespace
 
 Cue add_overlap_cue(const CueInputs& inputs) {
-  const auto tables = inputs.graph.add(BuildSpanTables{}, inputs.silhouettes);
+  const auto tables = inputs.graph.add(ops::BuildSpanTables{}, inputs.silhouettes);
   return [inputs, tables](const Particles& particles, const Value<Batch>& costs) {
-    const ScoreSpans score{inputs.kind == BodyKind::cuboids};
+    const ops::ScoreSpans score{inputs.kind == BodyKind::cuboids};
     return inputs.graph.add(score, particles.spheres, inputs.aims, tables, costs);
   };
 }
 
 Cue add_arm_edge_cue(const CueInputs& inputs, const Value<ColourSet>& colours) {
   return [inputs, colours](const Particles& particles, const Value<Batch>& costs) {
-    return inputs.graph.add(ScoreArmEdges{}, inputs.model, particles.spheres, inputs.cameras, colours, costs);
+    return inputs.graph.add(ops::ScoreArmEdges{}, inputs.model, particles.spheres, inputs.cameras, colours,
+                            costs);
   };
 }
 
 Cue add_sampled_silhouette_cue(const CueInputs& inputs) {
-  return sampled_cue<ScoreSilhouettes>(inputs, inputs.silhouettes);
+  return sampled_cue<ops::ScoreSilhouettes>(inputs, inputs.silhouettes);
 }
 
 Cue add_sampled_edge_cue(const CueInputs& inputs, const Value<GreyImage>& edge_distances) {
-  return sampled_cue<ScoreEdges>(inputs, edge_distances);
+  return sampled_cue<ops::ScoreEdges>(inputs, edge_distances);
 }
 
 }  // namespace marey::body

@@ -72,7 +72,7 @@ std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes,
   detail::Scratch scratch;
   HostContext host(scratch, {});
   const GreyImage::View aimed{pixels.data(), size};
-  AimViews{setup.up}.on_host(host, silhouettes, setup.cameras, pose, aimed, aims);
+  ops::AimViews{setup.up}.on_host(host, silhouettes, setup.cameras, pose, aimed, aims);
   std::vector<AimedOutline> outlines;
   for (int view = 0; view < count; ++view)
     outlines.push_back({aims[view], outline_of({aimed.row(view * aimed_side), {aimed_side, aimed_side}})});

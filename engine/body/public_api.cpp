@@ -67,7 +67,7 @@ BodyValues add_body_tracker(Graph& graph, const std::vector<Value<GreyImage>>& s
 
   const auto model = std::make_shared<const body::Body>(body::make_body(options.model));
   const auto values =
-      body::add_body_tracker(graph, {add_image_set(graph, silhouettes)}, setup, *model, tracker);
+      body::add_body_tracker(graph, {ops::add_image_set(graph, silhouettes)}, setup, *model, tracker);
   return {values.state, graph.add(ReadPose{model}, values.found, values.counts)};
 }
 

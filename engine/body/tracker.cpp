@@ -18,7 +18,7 @@ constexpr PosePrior span_prior{.per_contact = 10, .per_jump = 2e-5F, .per_strain
 struct Population {
   Value<Batch> poses;
   Value<Batch> costs;
-  Value<Survivors> survivors;
+  Value<ops::Survivors> survivors;
 };
 
 Value<Array<Camera>> add_cameras(Graph& graph, const char* name, const std::vector<Camera>& cameras) {
@@ -26,8 +26,8 @@ Value<Array<Camera>> add_cameras(Graph& graph, const char* name, const std::vect
 }
 
 FitValues add_fit(const CueInputs& inputs, const Value<Batch>& spheres) {
-  return {inputs.graph.add(CountFit{}, inputs.model, spheres, inputs.aims, inputs.silhouettes),
-          inputs.graph.add(ProjectSkeleton{inputs.kind == BodyKind::cuboids}, spheres, inputs.cameras)};
+  return {inputs.graph.add(ops::CountFit{}, inputs.model, spheres, inputs.aims, inputs.silhouettes),
+          inputs.graph.add(ops::ProjectSkeleton{inputs.kind == BodyKind::cuboids}, spheres, inputs.cameras)};
 }
 
 /// Adds batches of particles to a graph, and the costs of each.
@@ -41,10 +41,10 @@ struct Searcher {
   /// A placeholder for the batch before a frame's first.
   Population nothing{graph.constant<Batch>("no poses", {1, dofs}, 0.0F),
                      graph.constant<Batch>("no cost yet", {1, 1}, 1e9F),
-                     graph.constant<Survivors>("no survivors", 2, std::array{0, 0})};
+                     graph.constant<ops::Survivors>("no survivors", 2, std::array{0, 0})};
 
   [[nodiscard]] Value<Batch> propose(Proposal how, const Population& before) const {
-    return graph.add(ProposePoses{how}, model, state, before.poses, before.costs, before.survivors);
+    return graph.add(ops::ProposePoses{how}, model, state, before.poses, before.costs, before.survivors);
   }
 
   [[nodiscard]] Population anneal(const SearchPlan& plan) const {
@@ -53,7 +53,7 @@ struct Searcher {
       const auto add_layer = [&](int layer, const Population& before) {
         const auto poses = propose(stage.layers[layer], before);
         const auto costs = add_costs(poses);
-        return Population{poses, costs, graph.add(Resample{stage.survival}, costs)};
+        return Population{poses, costs, graph.add(ops::Resample{stage.survival}, costs)};
       };
       population = graph.repeat(stage.name, static_cast<int>(stage.layers.size()), population, add_layer);
     }
@@ -72,12 +72,12 @@ struct Searcher {
         if (iteration == 0) {
           poses = propose(plan[i].scatter, nothing);
         } else {
-          std::tie(poses, memory) = graph.add(MoveSwarm{plan[i].moves[iteration - 1]}, model, state, poses,
-                                              costs, memory, leader.poses);
+          std::tie(poses, memory) = graph.add(ops::MoveSwarm{plan[i].moves[iteration - 1]}, model, state,
+                                              poses, costs, memory, leader.poses);
         }
         costs = add_costs(poses);
         std::tie(leader.poses, leader.costs) =
-            graph.add(ChooseLeader{}, poses, costs, leader.poses, leader.costs);
+            graph.add(ops::ChooseLeader{}, poses, costs, leader.poses, leader.costs);
       }
       return leader;
     };
@@ -96,7 +96,7 @@ TrackerValues add_body_tracker(Graph& graph, const multiview::ViewValues& views,
   const auto cameras = add_cameras(graph, "cameras", setup.cameras);
 
   // Resample the views around where the person was.
-  const AimViews aim{setup.up, options.aimed_rows()};
+  const ops::AimViews aim{setup.up, options.aimed_rows()};
   const auto [silhouettes, aims] = graph.add(aim, views.silhouettes, cameras, state);
   const CueInputs inputs{graph, body.kind, model, cameras, aims, silhouettes};
   values.aimed = silhouettes;
@@ -108,7 +108,7 @@ TrackerValues add_body_tracker(Graph& graph, const multiview::ViewValues& views,
     if (!setup.grey_cameras.empty())
       greys = std::get<0>(
           graph.add(aim, views.greys, add_cameras(graph, "grey cameras", setup.grey_cameras), state));
-    values.edges = graph.add(MeasureEdgeDistances{}, silhouettes, greys);
+    values.edges = graph.add(ops::MeasureEdgeDistances{}, silhouettes, greys);
     cues = {add_sampled_silhouette_cue(inputs), add_sampled_edge_cue(inputs, *values.edges)};
   } else {
     cues = {add_overlap_cue(inputs)};
@@ -117,9 +117,9 @@ TrackerValues add_body_tracker(Graph& graph, const multiview::ViewValues& views,
   }
 
   // A particle costs its prior, plus each cue's term.
-  const PlaceParts place{body.model.part_count, body.kind == BodyKind::cuboids};
-  const CheckPoses prior{options.cost == BodyCost::paper ? paper_prior : span_prior,
-                         body.model.contact_count};
+  const ops::PlaceParts place{body.model.part_count, body.kind == BodyKind::cuboids};
+  const ops::CheckPoses prior{options.cost == BodyCost::paper ? paper_prior : span_prior,
+                              body.model.contact_count};
   std::vector<Value<Batch>> batches;
   const auto add_costs = [&](const Value<Batch>& poses) {
     Particles particles{batches.emplace_back(graph.add(place, model, state, poses))};
@@ -140,7 +140,7 @@ TrackerValues add_body_tracker(Graph& graph, const multiview::ViewValues& views,
 
   // Estimate one pose, and measure how well it fits.
   const auto [found, estimate] =
-      graph.add(EstimatePose{estimates_by_mean(search)}, state, last.poses, last.survivors);
+      graph.add(ops::EstimatePose{estimates_by_mean(search)}, state, last.poses, last.survivors);
   graph.carry(state, found);
   values.found = found;
   static_cast<FitValues&>(values) = add_fit(inputs, graph.add(place, model, state, estimate));
@@ -153,8 +153,8 @@ FitValues add_pose_check(Graph& graph, const Value<GreySet>& silhouettes, const 
   const auto pose = graph.input<Batch>("pose", {1, body.model.dof_count});
   const auto model = graph.constant<Record<BodyModel>>("body model", {}, body.model);
   const auto cameras = add_cameras(graph, "cameras", setup.cameras);
-  const auto [aimed, aims] = graph.add(AimViews{setup.up, rows}, silhouettes, cameras, state);
-  const PlaceParts place{body.model.part_count, body.kind == BodyKind::cuboids};
+  const auto [aimed, aims] = graph.add(ops::AimViews{setup.up, rows}, silhouettes, cameras, state);
+  const ops::PlaceParts place{body.model.part_count, body.kind == BodyKind::cuboids};
   return add_fit({graph, body.kind, model, cameras, aims, aimed}, graph.add(place, model, state, pose));
 }
 

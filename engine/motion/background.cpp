@@ -15,8 +15,8 @@ BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
   const auto picture = graph.state<BackgroundSet>("background", frame.shape);
   const auto rivals = graph.state<ops::BackgroundRivals>("rival colours", ops::rivals_shape(size));
   const auto age = graph.state<Record<int>>("background's age");
-  const auto exposure = graph.add(MeasureExposure{}, frame, picture,
-                                  graph.constant<Array<ImagePlace>>("place", 1, places_of(frame.shape)));
+  const auto exposure = graph.add(ops::MeasureExposure{}, frame, picture,
+                                  graph.constant<Array<ImagePlace>>("place", 1, ops::places_of(frame.shape)));
   const auto [evidence, next_picture, next_rivals, next_age] =
       graph.add(ops::AdaptBackground{options.history_frames}, frame, exposure, picture, rivals, age);
   graph.carry(picture, next_picture);

@@ -36,7 +36,7 @@ struct Box {
 
 /// Adds an input for the grid's place.
 inline Value<Voxels> add_occupancy(Graph& graph, const Value<GreySet>& silhouettes,
-                                   const std::vector<Camera>& cameras, const FuseOccupancy& fusion) {
+                                   const std::vector<Camera>& cameras, const ops::FuseOccupancy& fusion) {
   return graph.add(fusion, silhouettes,
                    graph.constant<Array<Camera>>("cameras", static_cast<int>(cameras.size()), cameras),
                    graph.input<Record<GridPlace>>("grid place", {}));

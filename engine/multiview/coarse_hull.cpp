@@ -147,7 +147,7 @@ std::optional<CoarseHull> carve_coarse_hull(const GreySet::ConstView& silhouette
   const GridPlace place{{first.x, first.y, first.z}, hull.spacing};
   std::vector<std::uint8_t> grid(std::size_t{grid_side} * grid_side * grid_side);
   detail::Scratch scratch;
-  const FuseOccupancy occupancy{{grid_side, grid_side, grid_side}, rule};
+  const ops::FuseOccupancy occupancy{{grid_side, grid_side, grid_side}, rule};
   HostContext host(
       scratch, {0, occupancy.plan(silhouettes.shape, static_cast<int>(agreeing.size()), {}).split.pieces});
   occupancy.on_host(host, silhouettes, agreeing, place, grid);

@@ -9,7 +9,7 @@
 #include "marey/camera.h"
 #include "marey/pyramid.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// Joint limits, limbs that pass through each other, and weak priors. The paper's "particle selection".
 struct CheckPoses {
@@ -179,4 +179,4 @@ struct CountFit {
   }
 };
 
-}  // namespace marey
+}  // namespace marey::ops

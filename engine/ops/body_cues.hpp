@@ -10,7 +10,7 @@
 #include "marey/pyramid.hpp"
 #include "marey/vectors.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// Resamples each view through an upright, undistorted camera aimed at the subject, so that every view
 /// has one scale and the search needs no lens model. The views lie one below the other, `aimed_side`
@@ -93,4 +93,4 @@ struct MeasureEdgeDistances {
   }
 };
 
-}  // namespace marey
+}  // namespace marey::ops

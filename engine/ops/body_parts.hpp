@@ -6,7 +6,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/body.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// A part is two spheres, or in an image two cone ends, of four floats each.
 inline constexpr int floats_per_part = 8;
@@ -95,4 +95,4 @@ struct ProjectSkeleton {
   }
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -2,7 +2,7 @@
 
 #include "engine/ops/binding.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 Plan<JoinBytes::Bytes> JoinBytes::plan(int first, int /*second*/) const {
   require_range(name, "the offset", offset, first, count);
@@ -46,4 +46,4 @@ Value<GreySet> add_image_set(Graph& graph, const std::vector<Value<Image<std::ui
   return {{blocks.front().index}, shape};
 }
 
-}  // namespace marey
+}  // namespace marey::ops

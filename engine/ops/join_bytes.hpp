@@ -4,7 +4,7 @@
 #include "engine/images.hpp"
 #include "marey/graph.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// Two arrays in one of `count` bytes, the second at `offset`, with zeros after each. Both numbers are
 /// multiples of 16.
@@ -25,4 +25,4 @@ struct JoinBytes {
 /// At least one image.
 Value<GreySet> add_image_set(Graph& graph, const std::vector<Value<Image<std::uint8_t>>>& images);
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -4,7 +4,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/studio.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 Plan<Voxels> FuseOccupancy::plan(const ImageSetShape& silhouettes, int cameras, NoShape /*place*/) const {
   require_range(name, "the number of cameras", cameras, 1, silhouettes.count());
@@ -39,4 +39,4 @@ void FuseOccupancy::on_device(DeviceContext& device, const OnDevice<GreySet>& si
                 silhouettes, cameras, views, place, blanks, nx, ny, nz, slabs.end, rule, grid);
 }
 
-}  // namespace marey
+}  // namespace marey::ops

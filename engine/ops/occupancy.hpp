@@ -4,10 +4,7 @@
 #include "engine/images.hpp"
 #include "marey/operation.hpp"
 
-namespace marey {
-
-using GridCounts = std::array<int, 3>;
-using Voxels = Array<std::uint8_t>;
+namespace marey::ops {
 
 /// The probability that each voxel is occupied, from 0 to 255.
 struct FuseOccupancy {
@@ -24,4 +21,4 @@ struct FuseOccupancy {
                  OnDevice<Record<GridPlace>> place, OnDevice<Voxels> grid) const;
 };
 
-}  // namespace marey
+}  // namespace marey::ops

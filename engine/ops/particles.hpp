@@ -7,7 +7,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/body.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 /// The best particle's index, then as many indices as there are particles, each in proportion to its weight.
 using Survivors = Array<int>;
@@ -95,4 +95,4 @@ struct EstimatePose {
   }
 };
 
-}  // namespace marey
+}  // namespace marey::ops

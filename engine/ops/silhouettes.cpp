@@ -3,7 +3,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/studio.hpp"
 
-namespace marey {
+namespace marey::ops {
 namespace {
 
 void require_matching(const char* task, const ImageSetShape& colour, const ImageSetShape& backgrounds,
@@ -85,4 +85,4 @@ void ExtractSilhouettes::on_device(DeviceContext& device, const OnDevice<ColourS
   device.launch(kernel_file("silhouettes.cl"), "trim_rims", grid, values, contrasts, images, silhouettes);
 }
 
-}  // namespace marey
+}  // namespace marey::ops

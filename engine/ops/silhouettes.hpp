@@ -5,14 +5,7 @@
 #include "engine/images.hpp"
 #include "marey/operation.hpp"
 
-namespace marey {
-
-struct BackgroundPixel {
-  Bgr colour;
-  std::uint8_t slack;  ///< Grey levels by which it may differ beyond the noise.
-};
-
-using BackgroundSet = ImageSet<BackgroundPixel>;
+namespace marey::ops {
 
 std::vector<ImagePlace> places_of(const ImageSetShape& shape);
 
@@ -46,4 +39,4 @@ struct ExtractSilhouettes {
                         OnDevice<Array<Exposure>> exposures, const OnDevice<GreySet>& silhouettes);
 };
 
-}  // namespace marey
+}  // namespace marey::ops

@@ -6,7 +6,7 @@
 #include "engine/ops/binding.hpp"
 #include "host_tasks/body.hpp"
 
-namespace marey {
+namespace marey::ops {
 
 inline void require_shape(const char* task, BatchShape given, BatchShape wanted) {
   require_same_size(task, {given.count, given.fields}, {wanted.count, wanted.fields});
@@ -73,4 +73,4 @@ struct ChooseLeader {
   }
 };
 
-}  // namespace marey
+}  // namespace marey::ops

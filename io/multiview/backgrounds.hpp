@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/ops/silhouettes.hpp"
+#include "engine/images.hpp"
 #include "io/frame_source.hpp"
 
 namespace marey::io {

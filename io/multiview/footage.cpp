@@ -50,9 +50,9 @@ multiview::ViewValues Footage::add_inputs(Graph& graph, bool with_greys) const {
   const auto colour = graph.input<ColourSet>("views", shape);
   const auto backgrounds = graph.constant<BackgroundSet>(
       "backgrounds", shape, BackgroundSet::ConstView{backgrounds_.data(), shape});
-  const auto places = graph.constant<Array<ImagePlace>>("places", shape.count(), places_of(shape));
-  const auto exposures = graph.add(MeasureExposure{}, colour, backgrounds, places);
-  const auto silhouettes = graph.add(ExtractSilhouettes{}, colour, backgrounds, places, exposures);
+  const auto places = graph.constant<Array<ImagePlace>>("places", shape.count(), ops::places_of(shape));
+  const auto exposures = graph.add(ops::MeasureExposure{}, colour, backgrounds, places);
+  const auto silhouettes = graph.add(ops::ExtractSilhouettes{}, colour, backgrounds, places, exposures);
   return {silhouettes, with_greys ? graph.input<GreySet>("grey views", shape) : silhouettes, colour};
 }
 

@@ -5,11 +5,14 @@
 namespace marey::test {
 
 TEST_SUITE("cli") {
-  TEST_CASE("each job's help has an example, and there is a version") {
+  TEST_CASE(
+      "each job's help has an example and offers only an overlay that it draws, and there is a version") {
     const Folder folder;
     for (const auto make : jobs::builtin_jobs) {
-      const std::string name = make()->about().name;
-      CHECK_SAYS(shell(folder, "marey " + name + " --help").output, "Example:\n  marey " + name);
+      const Job::About job = make()->about();
+      const std::string help = shell(folder, "marey " + job.name + " --help").output;
+      CHECK_SAYS(help, "Example:\n  marey " + job.name);
+      CHECK((help.find("  --overlay") != std::string::npos) == job.has_overlay);
     }
     CHECK(shell(folder, "marey --version").output == "marey " + version() + "\n");
   }

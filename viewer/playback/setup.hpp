@@ -19,6 +19,12 @@ class Setup {
   [[nodiscard]] const Parameter* find(const std::string& name) const;
   [[nodiscard]] const RunOptions& options() const { return options_; }
 
+  /// False for a job that makes its own footage.
+  [[nodiscard]] bool needs_input() const {
+    return std::ranges::any_of(
+        own_rows(), [](const Parameter& row) { return row.is_required() && !row.has(Parameter::output); });
+  }
+
   [[nodiscard]] const Words& default_of(const std::string& name) const { return defaults_.at(name); }
   [[nodiscard]] bool is_default(const Parameter& row) const { return row.words() == default_of(row.name); }
 

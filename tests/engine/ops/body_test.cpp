@@ -23,15 +23,15 @@ struct Scene : WalkerViews {
   explicit Scene(int views, BodyKind kind = BodyKind::capsules) : WalkerViews(views, kind) {}
 
   Value<Batch> scatter(int count, float noise = 2) {
-    return graph.add(ProposePoses{{around_prediction, count, whole_body, noise, 0, 0, 0, 1}}, model, pose,
-                     graph.constant<Batch>("poses", {1, body.model.dof_count}, 0.0F), zeros(1),
-                     graph.constant<Survivors>("survivors", 2, std::array{0, 0}));
+    return graph.add(ops::ProposePoses{{around_prediction, count, whole_body, noise, 0, 0, 0, 1}}, model,
+                     pose, graph.constant<Batch>("poses", {1, body.model.dof_count}, 0.0F), zeros(1),
+                     graph.constant<ops::Survivors>("survivors", 2, std::array{0, 0}));
   }
   Value<Batch> spheres_of(const Value<Batch>& poses) {
-    return graph.add(PlaceParts{body.model.part_count, cuboids}, model, pose, poses);
+    return graph.add(ops::PlaceParts{body.model.part_count, cuboids}, model, pose, poses);
   }
   Value<Batch> zeros(int count) { return graph.constant<Batch>("zeros", {count, 1}, 0.0F); }
-  auto aim(int rows) { return graph.add(AimViews{setup.up, rows}, pixels, cameras, pose); }
+  auto aim(int rows) { return graph.add(ops::AimViews{setup.up, rows}, pixels, cameras, pose); }
 
   /// As a constant, so that every instruction set starts from the same bytes.
   Value<Batch> frozen(const Value<Batch>& batch) {
@@ -45,10 +45,10 @@ struct Scene : WalkerViews {
     cv::RNG(count).fill(costs, cv::RNG::UNIFORM, 0.1, 0.2);
     return graph.constant<Batch>("costs", {count, 1}, Batch::ConstView{{count, 1}, costs.data()});
   }
-  Value<Survivors> random_survivors(int count) {
+  Value<ops::Survivors> random_survivors(int count) {
     std::vector<int> indices(count + 1);
     cv::RNG(count).fill(indices, cv::RNG::UNIFORM, 0, count);
-    return graph.constant<Survivors>("survivors", count + 1, indices);
+    return graph.constant<ops::Survivors>("survivors", count + 1, indices);
   }
 
   bool cuboids = body.kind == BodyKind::cuboids;
@@ -107,12 +107,13 @@ TEST_SUITE("body-ops") {
     for (const auto& [views, rows] : {std::pair{1, 8}, {3, 77}, {2, int{aimed_side}}}) {
       Scene s(views);
       const auto aimed =
-          std::get<0>(add_and_check(s.graph, AimViews{s.setup.up, rows}, s.pixels, s.cameras, s.pose));
+          std::get<0>(add_and_check(s.graph, ops::AimViews{s.setup.up, rows}, s.pixels, s.cameras, s.pose));
       const Pending result = run_once(host_engine(), s.graph, {aimed});
       const auto fixed = constant_image(s.graph, as_mat(result.get(aimed)));
-      add_and_check(s.graph, BuildSpanTables{}, fixed);
+      add_and_check(s.graph, ops::BuildSpanTables{}, fixed);
       if (rows == aimed_side)
-        add_and_check(s.graph, MeasureEdgeDistances{}, fixed, constant_image(s.graph, texture(aimed.shape)));
+        add_and_check(s.graph, ops::MeasureEdgeDistances{}, fixed,
+                      constant_image(s.graph, texture(aimed.shape)));
     }
   }
 
@@ -131,7 +132,7 @@ TEST_SUITE("body-ops") {
     cv::Mat silhouette = cv::Mat::zeros(aimed_side, aimed_side, CV_8U);
     cv::circle(silhouette, {150, 170}, 60, 254, cv::FILLED);
     Graph graph;
-    const auto distances = graph.add(MeasureEdgeDistances{}, constant_image(graph, silhouette),
+    const auto distances = graph.add(ops::MeasureEdgeDistances{}, constant_image(graph, silhouette),
                                      constant_image(graph, silhouette * 0));
     const Pending result = run_once(host_engine(), graph, {distances});
     const cv::Mat found = as_mat(result.get(distances));
@@ -152,8 +153,8 @@ TEST_SUITE("body-ops") {
         const auto survivors = s.random_survivors(70);
         const uint limbs = count == 67 ? 1U << limb_left_arm : whole_body;
         const auto poses =
-            add_and_check(s.graph, ProposePoses{{kind, count, limbs, 0.5F, 0.4F, 1, 0.3F, 1, 9}}, s.model,
-                          s.pose, old, s.random_costs(70), survivors);
+            add_and_check(s.graph, ops::ProposePoses{{kind, count, limbs, 0.5F, 0.4F, 1, 0.3F, 1, 9}},
+                          s.model, s.pose, old, s.random_costs(70), survivors);
         const Pending result = run_once(host_engine(), s.graph, {poses, old});
         for (int dof = 0; dof < poses.shape.fields; ++dof) {
           const Dof& d = s.body.model.dofs[dof];
@@ -170,21 +171,22 @@ TEST_SUITE("body-ops") {
       for (const BodyKind kind : {BodyKind::capsules, BodyKind::cones, BodyKind::cuboids}) {
         Scene s(views, kind);
         const auto poses = s.scatter(count, 4);
-        const auto spheres =
-            add_and_check(s.graph, PlaceParts{s.body.model.part_count, s.cuboids}, s.model, s.pose, poses);
+        const auto spheres = add_and_check(s.graph, ops::PlaceParts{s.body.model.part_count, s.cuboids},
+                                           s.model, s.pose, poses);
         const auto costs =
-            add_and_check(s.graph, CheckPoses{{10, 1e-3F, 0.1F}}, s.model, s.pose, poses, spheres);
+            add_and_check(s.graph, ops::CheckPoses{{10, 1e-3F, 0.1F}}, s.model, s.pose, poses, spheres);
         const auto [aimed, aims] = s.aim(kind == BodyKind::capsules ? 50 : aimed_side);
-        add_and_check(s.graph, ScoreSpans{s.cuboids}, spheres, aims, s.graph.add(BuildSpanTables{}, aimed),
-                      costs);
+        add_and_check(s.graph, ops::ScoreSpans{s.cuboids}, spheres, aims,
+                      s.graph.add(ops::BuildSpanTables{}, aimed), costs);
         if (count == 1) {
-          add_and_check(s.graph, ProjectSkeleton{s.cuboids}, spheres, s.cameras);
-          add_and_check(s.graph, CountFit{}, s.model, spheres, aims, aimed);
+          add_and_check(s.graph, ops::ProjectSkeleton{s.cuboids}, spheres, s.cameras);
+          add_and_check(s.graph, ops::CountFit{}, s.model, spheres, aims, aimed);
         }
         if (kind == BodyKind::capsules) continue;
-        const auto cones = add_and_check(s.graph, ProjectCones{s.cuboids}, spheres, aims);
-        add_and_check(s.graph, ScoreSilhouettes{}, cones, aimed, costs);
-        add_and_check(s.graph, ScoreEdges{}, cones, s.graph.add(MeasureEdgeDistances{}, aimed, aimed), costs);
+        const auto cones = add_and_check(s.graph, ops::ProjectCones{s.cuboids}, spheres, aims);
+        add_and_check(s.graph, ops::ScoreSilhouettes{}, cones, aimed, costs);
+        add_and_check(s.graph, ops::ScoreEdges{}, cones,
+                      s.graph.add(ops::MeasureEdgeDistances{}, aimed, aimed), costs);
       }
     }
   }
@@ -194,7 +196,7 @@ TEST_SUITE("body-ops") {
     const auto spheres = s.spheres_of(s.scatter(6, 5));
     const auto [aimed, aims] = s.aim(aimed_side);
     const auto costs =
-        s.graph.add(ScoreSpans{}, spheres, aims, s.graph.add(BuildSpanTables{}, aimed), s.zeros(6));
+        s.graph.add(ops::ScoreSpans{}, spheres, aims, s.graph.add(ops::BuildSpanTables{}, aimed), s.zeros(6));
     const Pending result = run_once(host_engine(), s.graph, {costs, spheres, aimed, aims});
     for (int particle = 0; particle < 6; ++particle) {
       CHECK(std::abs(result.get(costs)(particle) - rasterised_cost(result, spheres, particle, aimed, aims)) <
@@ -207,10 +209,10 @@ TEST_SUITE("body-ops") {
       Scene s(1, kind);
       const auto spheres = s.spheres_of(s.scatter(1));
       const auto [aimed, aims] = s.aim(aimed_side);
-      const auto counts = s.graph.add(CountFit{}, s.model, spheres, aims, aimed);
-      const auto drawn = s.graph.add(ProjectSkeleton{s.cuboids}, spheres, s.cameras);
-      const auto cost = s.graph.add(ScoreSpans{s.cuboids}, spheres, aims,
-                                    s.graph.add(BuildSpanTables{}, aimed), s.zeros(1));
+      const auto counts = s.graph.add(ops::CountFit{}, s.model, spheres, aims, aimed);
+      const auto drawn = s.graph.add(ops::ProjectSkeleton{s.cuboids}, spheres, s.cameras);
+      const auto cost = s.graph.add(ops::ScoreSpans{s.cuboids}, spheres, aims,
+                                    s.graph.add(ops::BuildSpanTables{}, aimed), s.zeros(1));
       const Pending result = run_once(host_engine(), s.graph, {counts, drawn, cost});
       body::Overlap overlap;
       overlap.add(kind, result.get(drawn), s.images.view()[0]);
@@ -226,12 +228,13 @@ TEST_SUITE("body-ops") {
       Scene s(1);
       const auto scattered = s.scatter(count), fixed = s.frozen(scattered), costs = s.random_costs(count);
       const auto nobody = s.graph.constant<Batch>("nobody", {1, scattered.shape.fields}, 0.0F);
-      const auto [leader, least] = add_and_check(s.graph, ChooseLeader{}, fixed, costs, nobody,
+      const auto [leader, least] = add_and_check(s.graph, ops::ChooseLeader{}, fixed, costs, nobody,
                                                  s.graph.constant<Batch>("dear", {1, 1}, 1.0F));
-      const auto kept = std::get<0>(add_and_check(s.graph, ChooseLeader{}, fixed, costs, nobody, s.zeros(1)));
+      const auto kept =
+          std::get<0>(add_and_check(s.graph, ops::ChooseLeader{}, fixed, costs, nobody, s.zeros(1)));
       auto swarm = std::tuple{scattered, nobody};
       for (uint move = 0; move < 12; ++move) {
-        const MoveSwarm step{{0.3F, 0.5F, 1.5F, move > 0 ? 1 : 0, move}};
+        const ops::MoveSwarm step{{0.3F, 0.5F, 1.5F, move > 0 ? 1 : 0, move}};
         const auto [poses, memory] = swarm;
         const auto paid =
             s.graph.constant<Batch>("ever less", {count, 1}, 1.0F / static_cast<float>(move + 1));
@@ -266,8 +269,8 @@ TEST_SUITE("body-ops") {
           cv::randu(as_mat(ImageView<Bgr>{pixels.data(), {static_cast<int>(pixels.size()), 1}}), 0, 256);
         const auto colours = s.graph.constant<ColourSet>("colours", s.images.shape,
                                                          ColourSet::ConstView{pixels.data(), s.images.shape});
-        const auto scored =
-            add_and_check(s.graph, ScoreArmEdges{}, s.model, spheres, s.cameras, colours, s.zeros(count));
+        const auto scored = add_and_check(s.graph, ops::ScoreArmEdges{}, s.model, spheres, s.cameras, colours,
+                                          s.zeros(count));
         const Pending result = run_once(host_engine(), s.graph, {scored});
         costs.at(is_speckled).assign(&result.get(scored)(0), &result.get(scored)(0) + count);
       }
@@ -284,8 +287,9 @@ TEST_SUITE("body-ops") {
     const std::vector<Bgr> black(away.images.shape.pixels());
     const auto colours = away.graph.constant<ColourSet>(
         "colours", away.images.shape, ColourSet::ConstView{black.data(), away.images.shape});
-    CHECK(first_of(away.graph, away.graph.add(ScoreArmEdges{}, away.model, away.spheres_of(away.scatter(1)),
-                                              away.cameras, colours, away.zeros(1))) == 0);
+    CHECK(first_of(away.graph,
+                   away.graph.add(ops::ScoreArmEdges{}, away.model, away.spheres_of(away.scatter(1)),
+                                  away.cameras, colours, away.zeros(1))) == 0);
   }
 
   TEST_CASE("the paper's likelihoods rise as the body leaves the subject") {
@@ -295,11 +299,11 @@ TEST_SUITE("body-ops") {
       const auto [aimed, aims] = s.aim(aimed_side);
       s.state.values[0] += offset, s.state.values[1] += offset;
       s.pose = s.graph.constant<Record<BodyState>>("moved", {}, s.state);
-      const auto cones = s.graph.add(ProjectCones{}, s.spheres_of(s.scatter(1)), aims);
+      const auto cones = s.graph.add(ops::ProjectCones{}, s.spheres_of(s.scatter(1)), aims);
       const std::array errors{
-          first_of(s.graph, s.graph.add(ScoreSilhouettes{}, cones, aimed, s.zeros(1))),
-          first_of(s.graph, s.graph.add(ScoreEdges{}, cones,
-                                        s.graph.add(MeasureEdgeDistances{}, aimed, aimed), s.zeros(1)))};
+          first_of(s.graph, s.graph.add(ops::ScoreSilhouettes{}, cones, aimed, s.zeros(1))),
+          first_of(s.graph, s.graph.add(ops::ScoreEdges{}, cones,
+                                        s.graph.add(ops::MeasureEdgeDistances{}, aimed, aimed), s.zeros(1)))};
       CHECK((errors[0] > last[0] + 0.1F && errors[1] > last[1] + 0.1F));
       last = errors;
     }
@@ -315,7 +319,7 @@ TEST_SUITE("body-ops") {
       pose(0, s.body.model.joints[s.body.landmarks.at(joint).joint].angles[axis].value) = angle;
       const auto poses = s.graph.constant<Batch>("pose", shape, Batch::ConstView(pose));
       return first_of(s.graph,
-                      s.graph.add(CheckPoses{{10, 0, 0}}, s.model, s.pose, poses, s.spheres_of(poses)));
+                      s.graph.add(ops::CheckPoses{{10, 0, 0}}, s.model, s.pose, poses, s.spheres_of(poses)));
     };
     CHECK(penalty(body::left_leg + 1, 1, 0.5F) == 0);
     CHECK(penalty(body::left_leg + 1, 1, -0.5F) > 1);
@@ -325,7 +329,7 @@ TEST_SUITE("body-ops") {
   TEST_CASE("resampling agrees, names the best, and leaves the share of survivors that was asked for") {
     for (const int count : {1, 8, 200, 2001}) {
       Scene s(1);
-      const auto survivors = add_and_check(s.graph, Resample{0.2F}, s.random_costs(count));
+      const auto survivors = add_and_check(s.graph, ops::Resample{0.2F}, s.random_costs(count));
       const Pending result =
           run_once(max_device_dop() ? host_engine() : device_engine(), s.graph, {survivors});
       const auto cost = std::span(s.costs).first(count);
@@ -342,7 +346,7 @@ TEST_SUITE("body-ops") {
     for (const bool averages : {true, false}) {
       Scene s(1);
       const auto [next, estimate] =
-          add_and_check(s.graph, EstimatePose{averages}, s.pose, s.scatter(50), s.random_survivors(50));
+          add_and_check(s.graph, ops::EstimatePose{averages}, s.pose, s.scatter(50), s.random_survivors(50));
       const Pending result = run_once(host_engine(), s.graph, {next, estimate});
       BodyState chosen = s.state;
       for (int dof = 0; dof < estimate.shape.fields; ++dof) chosen.values[dof] = result.get(estimate)(0, dof);

@@ -44,7 +44,7 @@ struct Views {
     colour = graph.constant<ColourSet>("views", shape, ColourSet::ConstView{now.data(), shape});
     backgrounds =
         graph.constant<BackgroundSet>("empty", shape, BackgroundSet::ConstView{empty.data(), shape});
-    places = graph.constant<Array<ImagePlace>>("places", shape.count(), places_of(shape));
+    places = graph.constant<Array<ImagePlace>>("places", shape.count(), ops::places_of(shape));
   }
 
   Graph graph;
@@ -60,7 +60,7 @@ struct Carved {
   explicit Carved(int views) : walker(views) {}
 
   template <class Add>
-  Value<Voxels> add(const Add& add_to_graph, FuseOccupancy fuse) {
+  Value<Voxels> add(const Add& add_to_graph, ops::FuseOccupancy fuse) {
     return add_to_graph(
         fuse, graph.constant<GreySet>("images", walker.images.shape, walker.images.view()),
         graph.constant<Array<Camera>>("cameras", walker.images.shape.count(), walker.setup.cameras),
@@ -99,8 +99,8 @@ TEST_SUITE("studio") {
       cv::blur(frame, frames.emplace_back(), {3, 3});
     }
     Views v(frames);
-    const auto exposures = add_and_check(v.graph, MeasureExposure{}, v.colour, v.backgrounds, v.places);
-    add_and_check(v.graph, ExtractSilhouettes{}, v.colour, v.backgrounds, v.places, exposures);
+    const auto exposures = add_and_check(v.graph, ops::MeasureExposure{}, v.colour, v.backgrounds, v.places);
+    add_and_check(v.graph, ops::ExtractSilhouettes{}, v.colour, v.backgrounds, v.places, exposures);
   }
 
   TEST_CASE("images of any number and size are joined into a set, alike on host and device") {
@@ -110,16 +110,17 @@ TEST_SUITE("studio") {
     for (const Size size : {Size{2, 2}, Size{37, 19}, Size{64, 16}, Size{5, 3}, Size{130, 41}}) {
       pictures.push_back(texture(size, size.width));
       images.push_back(graph.constant<GreyImage>("image", size, as_view(pictures.back())));
-      const auto set = add_image_set(graph, images);
+      const auto set = ops::add_image_set(graph, images);
       const Pending result = run_once(host_engine(), graph, {set});
       for (int i = 0; i < std::ssize(images); ++i)
         CHECK(cv::norm(as_mat(result.get(set)[i]), pictures[i]) == 0);
     }
     const auto bytes = [&](int count) {
-      return graph.constant<JoinBytes::Bytes>("bytes", count, std::span(pictures.back().data + count, count));
+      return graph.constant<ops::JoinBytes::Bytes>("bytes", count,
+                                                   std::span(pictures.back().data + count, count));
     };
-    add_and_check(graph, JoinBytes{48, 1056}, bytes(37), bytes(1000));
-    add_and_check(graph, JoinBytes{16, 16}, bytes(3), bytes(3));
+    add_and_check(graph, ops::JoinBytes{48, 1056}, bytes(37), bytes(1000));
+    add_and_check(graph, ops::JoinBytes{16, 16}, bytes(3), bytes(3));
   }
 
   TEST_CASE(
@@ -134,8 +135,8 @@ TEST_SUITE("studio") {
       cv::multiply(frame, gain, frame);
 
       Views v(std::vector{with_noise(frame, 2)});
-      const auto exposures = v.graph.add(MeasureExposure{}, v.colour, v.backgrounds, v.places);
-      const auto masks = v.graph.add(ExtractSilhouettes{}, v.colour, v.backgrounds, v.places, exposures);
+      const auto exposures = v.graph.add(ops::MeasureExposure{}, v.colour, v.backgrounds, v.places);
+      const auto masks = v.graph.add(ops::ExtractSilhouettes{}, v.colour, v.backgrounds, v.places, exposures);
       const Pending result = run_once(host_engine(), v.graph, {exposures, masks});
       for (int c = 0; c < 3; ++c) CHECK(std::abs(result.get(exposures)[0].gain[c] - gain[c]) < 0.03);
 
