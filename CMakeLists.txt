@@ -14,7 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-add_compile_options($<$<CONFIG:>:-O3>)  # For a parent project that names no build type.
+add_compile_options($<$<CONFIG:>:-O3> $<$<CONFIG:>:-DNDEBUG>)  # For a parent project that names no build type.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
 include(cmake/Dependencies.cmake)

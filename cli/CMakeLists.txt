@@ -1,10 +1,8 @@
 find_package(CLI11 REQUIRED)
 marey_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-if(MAREY_BUILD_VIEWER)
-  set(window viewer)
-endif()
-marey_layer(cli SOURCES ${sources} ON tools playback ${window} PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+marey_layer(cli SOURCES ${sources} ON tools playback OPTIONAL viewer
+            PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(marey_cli PRIVATE -O1)  # It only parses options.
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -27,9 +27,10 @@ function(marey_embed function)
 endfunction()
 
 # A layer of the product: the static library marey_NAME, which may include headers only from its own folder and
-# from the layers that it is built ON. PRIVATE lists the libraries of others that it needs.
+# from the layers that it is built ON. An OPTIONAL layer is linked only if it is built. PRIVATE lists the libraries
+# of others that it needs.
 function(marey_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;ON;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;ON;OPTIONAL;PRIVATE")
   add_library(marey_${name} STATIC ${layer_SOURCES})
   set_target_properties(marey_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
   list(TRANSFORM layer_ON PREPEND marey_ OUTPUT_VARIABLE below)
@@ -39,6 +40,10 @@ function(marey_layer name)
   foreach(target IN LISTS below)
     get_target_property(visible ${target} MAREY_VISIBLE_FOLDERS)
     list(APPEND folders ${visible})
+  endforeach()
+  foreach(folder IN LISTS layer_OPTIONAL)
+    target_link_libraries(marey_${name} PUBLIC $<TARGET_NAME_IF_EXISTS:marey_${folder}>)
+    list(APPEND folders ${folder})
   endforeach()
   list(REMOVE_DUPLICATES folders)
   set_target_properties(marey_${name} PROPERTIES MAREY_VISIBLE_FOLDERS "${folders}")

@@ -64,6 +64,7 @@ if(MAREY_BUILD_PYTHON)
                        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} TIMEOUT 2400
                        ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
   set_property(TEST python cluster APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  set_property(TEST python wheel APPEND PROPERTY ENVIRONMENT MAREY_BUILD=${PROJECT_BINARY_DIR})
   set_tests_properties(released-examples PROPERTIES SKIP_RETURN_CODE 77)
   set_tests_properties(cluster deb fetch-content wheel PROPERTIES LABELS slow)
 endif()

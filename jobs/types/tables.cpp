@@ -16,7 +16,7 @@ OutputType numbers_type(const std::string& name, const Value<Array<float>>& numb
   std::string header = "frame,time_s";
   for (int i = 0; i < numbers.shape; ++i) {
     const std::string column = numbers.shape == 1 ? name : fmt::format("{}_{}", name, i);
-    header += "," + io::text_cell(column);
+    header += fmt::format(",{}", io::text_cell(column));
     if (numbers.shape <= max_curves) type.curves.push_back({column});
   }
   type.open_file = csv_file(header + "\n", [=](const Frame& frame, std::string& rows) {

@@ -14,8 +14,9 @@ from PIL import Image
 import marey
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+BUILD = Path(os.environ.get("MAREY_BUILD", EXAMPLES.parent / "build/release"))
 PROGRAMS = {
-    "c++": [Path(marey.__file__).parents[2] / "stabilise"],
+    "c++": [BUILD / "stabilise"],
     "python": [sys.executable, EXAMPLES / "stabilise.py"],
 }
 
