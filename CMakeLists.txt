@@ -18,6 +18,7 @@ add_compile_options($<$<CONFIG:>:-O3> $<$<CONFIG:>:-DNDEBUG>)  # For a parent pr
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Networks.cmake)
 include(cmake/Sources.cmake)
 
 add_subdirectory(scheduler)

@@ -83,6 +83,7 @@ std::string describe_tasks(const PipelineReport& report);
 void motion_speed(Bench& bench);
 void opencv_speed(Bench& bench);
 void body_speed(Bench& bench);
+void network_speed(Bench& bench);
 void motion_accuracy(Bench& bench);
 void body_accuracy(Bench& bench);
 void body_job_speed(Bench& bench);

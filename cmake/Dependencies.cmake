@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TIFF REQUIRED)
+find_package(FlatBuffers REQUIRED)
 find_library(MAREY_UNISTRING_LIBRARY unistring REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs calib3d features2d video)
 

@@ -30,7 +30,7 @@ if(MAREY_BUILD_VIEWER)
 endif()
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
-foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background body capture hull features depth calibrate io
+foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background body capture networks keypoints people hull features depth calibrate io
               export properties inputs outputs calls batch cli play play-body ${viewer_suite}
               motion-data flow-data body-data hull-data features-data depth-data video-data rig-data export-data released-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
@@ -38,8 +38,9 @@ foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filte
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
 
-# Other projects' readers check the exports. `./run test` installs them.
-set_property(TEST export APPEND PROPERTY ENVIRONMENT
+# Other projects' readers check the exports, and LiteRT the networks. `./run test` installs them.
+set_property(TEST export networks APPEND PROPERTY ENVIRONMENT
+             MAREY_LITERT_SCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/readers/litert_outputs.py
              MAREY_READER_PYTHON=${PROJECT_SOURCE_DIR}/build/readers/bin/python
              MAREY_READER_SCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/readers/read_back.py)
 
