@@ -82,8 +82,8 @@ class Scorer {
           jobs::open_footage(run, trial.files, {.greys = options.tracker.cost == BodyCost::paper});
       const body::Body body = body::make_body(trial.kind);
       Recorder recorder(run, trial, body, footage);
-      capture::Capture capture(run.engine(), footage, {}, body, options, recorder);
-      while (const auto frame = capture.next()) recorder.add(frame->row, frame->parts);
+      capture::SilhouetteCapture capture(run.engine(), footage, {}, body, options, recorder);
+      while (const auto frame = capture.next(true)) recorder.add(frame->row(), frame->people[0].parts);
       result = recorder.result;
     });
     return result;

@@ -24,7 +24,7 @@ std::vector<std::string> entries_like(const Path& folder, const char* pattern) {
 
 jobs::FootageFiles colour_files(const Path& folder) {
   return {{folder / "calibration.toml"},
-          entries_like(folder, R"(cam\d+\.mp4)"),
+          entries_like(folder, R"(cam\d+\.(mp4|mov))"),
           entries_like(folder, "background.*")};
 }
 

@@ -3,7 +3,7 @@
 
 #include "bench/bench.hpp"
 #include "jobs/builtin/footage_files.hpp"
-#include "jobs/capture/capture.hpp"
+#include "jobs/capture/silhouette_capture.hpp"
 
 namespace marey::bench {
 

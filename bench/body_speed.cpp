@@ -63,8 +63,8 @@ class StartedClip {
     const auto bytes =
         static_cast<double>(frames[0].grey.shape.pixels() + 3 * frames[0].colour.shape.pixels());
     return {pipeline,
-            [pipeline, frames](std::int64_t step) {
-              return io::Footage::submit(*pipeline, frames[back_and_forth(step, frames.size())]);
+            [this, pipeline, frames](std::int64_t step) {
+              return footage_.submit(*pipeline, frames[back_and_forth(step, frames.size())]);
             },
             body_floor(options, body_, static_cast<int>(setup_.cameras.size()), bytes)};
   }

@@ -32,7 +32,7 @@ Row time_occupancy(jobs::Run& run, const Path& clip, double seconds) {
   const Timing timing = time_pipeline(
       pipeline,
       [&](std::int64_t step) {
-        return io::Footage::submit(pipeline, frames[back_and_forth(step, frames.size())]);
+        return footage.submit(pipeline, frames[back_and_forth(step, frames.size())]);
       },
       seconds);
   return timing_row("occupancy, 256 cubed from 8 views", run.engine(), timing,

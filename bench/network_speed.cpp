@@ -10,7 +10,8 @@ namespace {
 
 /// The crops are on the device already, and the outputs stay there but for the landmarks.
 void time_network(Bench& bench, const Engine& engine, const std::string& name,
-                  const std::shared_ptr<const network::Network>& network, int count, const std::string& target) {
+                  const std::shared_ptr<const network::Network>& network, int count,
+                  const std::string& target) {
   std::vector<float> noise(static_cast<std::size_t>(count) * network->input_floats());
   std::mt19937 random(1);
   for (float& value : noise) value = std::uniform_real_distribution<float>()(random);
@@ -19,16 +20,17 @@ void time_network(Bench& bench, const Engine& engine, const std::string& name,
   const auto crops = graph.input<ops::Crops>("crops", {count});
   const auto pixels = graph.constant<Array<float>>("pixels", static_cast<int>(noise.size()), noise);
   const auto floats = keypoints::add_network(graph, network, crops, pixels);
-  const ValueId output = network->outputs.size() > 2
-                             ? ValueId(graph.add(ops::ReadLandmarks{keypoints::layout_of(*network)}, floats, crops))
-                             : ValueId(floats);
+  const ValueId output =
+      network->outputs.size() > 2
+          ? ValueId(graph.add(ops::ReadLandmarks{keypoints::layout_of(*network)}, floats, crops))
+          : ValueId(floats);
   Pipeline pipeline = engine.compile(graph, {output});
   const auto batch = engine.allocate<ops::Crops>({count});
   ops::Crops::copy(std::vector<Crop>(count), batch.view());
   const auto submit = [&](std::int64_t /*step*/) { return pipeline.submit(batch); };
   const Timing timing = time_pipeline(pipeline, submit, bench.seconds);
-  bench.add({fmt::format("{}, {} crop{}", name, count, count == 1 ? "" : "s"), runner_name(engine), timing.ms, "ms",
-             target,
+  bench.add({fmt::format("{}, {} crop{}", name, count, count == 1 ? "" : "s"), runner_name(engine), timing.ms,
+             "ms", target,
              fmt::format("latency {:.3g} ms; {} steps, {} M multiply-adds a crop", timing.latency_ms,
                          network->steps.size(), network->multiply_adds / 1'000'000)});
 }

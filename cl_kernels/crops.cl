@@ -9,12 +9,13 @@ kernel void cut_crops(global const uchar* colours, global const ImagePlace* plac
   global const Crop* crop = ITEMS(const Crop, crops) + index;
   const CropColour colour =
       crop_pixel(colours, places[crop->view], crop, side, has_black_border, column, line - index * side);
-  pixels[line * side + column] = (float4)((float3)(colour.red, colour.green, colour.blue) * gain + bias, 0.0f);
+  pixels[line * side + column] =
+      (float4)((float3)(colour.red, colour.green, colour.blue) * gain + bias, 0.0f);
 }
 
 // A group reads the landmarks of one crop.
-kernel_of(64, 1) void read_landmarks(global const float* outputs, global const List* crops, LandmarkLayout layout,
-                                     global List* found) {
+kernel_of(64, 1) void read_landmarks(global const float* outputs, global const List* crops,
+                                     LandmarkLayout layout, global List* found) {
   const int index = get_group_id(0), point = get_local_id(0);
   if (index == 0 && point == 0) resize_list(found, crops->count, crops->count);
   if (index >= crops->count) return;
@@ -25,8 +26,8 @@ kernel_of(64, 1) void read_landmarks(global const float* outputs, global const L
 }
 
 // An item makes one pixel. The masks of crops that the list lacks are black.
-kernel void read_masks(global const float* outputs, global const List* crops, LandmarkLayout layout, int count,
-                       global uchar* masks) {
+kernel void read_masks(global const float* outputs, global const List* crops, LandmarkLayout layout,
+                       int count, global uchar* masks) {
   const int at = get_global_id(0), index = at / (landmark_side * landmark_side);
   if (index >= count) return;
   const int own = at % (landmark_side * landmark_side);

@@ -46,6 +46,9 @@ MATH void filter_strip(NetworkStep step, int window, int stride, global const fl
   weights += step.filter / 4 + quad;
   const float4 bias = four_weights(weights);
   UNROLL for (int pixel = 0; pixel < STRIP; ++pixel) values[pixel] = bias;
+#if WINDOW == 5
+#pragma unroll 1  // All five rows at once need more registers than AMD's GPUs have.
+#endif
   for (int row = 0; row < window; ++row) {
     float4 taps[5];
     UNROLL for (int tap = 0; tap < window; ++tap) {
@@ -88,13 +91,15 @@ MATH void gather_strip(NetworkStep step, global const float4* in, global const u
 #if WINDOW
   filter_strip(step, WINDOW, STRIDE, in, weights, strip, quad, values);
 #else
+  (void)weights;
   if (step.gather == gather_same) {
     UNROLL for (int i = 0; i < STRIP; ++i) values[i] = quad_at(in, step.in, strip.x + i, strip.y, quad);
   } else {
     UNROLL for (int i = 0; i < STRIP; ++i) values[i] = gather_one(step, in, strip.x + i, strip.y, quad);
   }
 #endif
-  UNROLL for (int i = 0; i < STRIP; ++i) values[i] = relu6_if(step.activations & relu_after_gather, values[i]);
+  UNROLL for (int i = 0; i < STRIP; ++i) values[i] =
+      relu6_if(step.activations & relu_after_gather, values[i]);
 }
 
 /// Adds the residual, and stores four channels of one pixel. `memory` and `out` are the image's own.

@@ -26,7 +26,7 @@ install(TARGETS marey)
 install(CODE "execute_process(COMMAND \"$<TARGET_FILE:marey>\" completion OUTPUT_FILE \"${PROJECT_BINARY_DIR}/marey.bash\"
                               COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES ${PROJECT_BINARY_DIR}/marey.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME marey)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/marey)
+install(FILES README.md CHANGELOG.md LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/marey)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/marey)
 
 string(REGEX MATCH "^[0-9]+" ffmpeg_major "${FFmpeg_libavformat_VERSION}")

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "cl_kernels/records/body.h"
+#include "cl_kernels/records/person_cues.h"
 #include "host_tasks/isa.hpp"
 #include "marey/operation.hpp"
 
@@ -13,6 +14,18 @@ namespace marey::host {
 template <Isa>
 void aim_views(const uchar* images, std::span<const Camera> cameras, const BodyState& state,
                std::array<float, 3> up, ImageView<uchar> aimed, Aim* aims);
+
+template <Isa>
+void aim_masks(const uchar* masks, std::span<const Camera> cameras, const BodyState& state,
+               const PersonCues& cues, std::array<float, 3> up, ImageView<uchar> aimed, Aim* aims);
+
+template <Isa>
+void hide_others(ImageView<const uchar> aimed, std::span<const Aim> aims, const PersonCues& cues,
+                 ImageView<uchar> shown);
+
+template <Isa>
+void score_keypoints(const BodyModel& model, const BodyState& state, const float* particles, int count,
+                     const PersonCues& cues, int views, const float* earlier_costs, float* costs);
 
 template <Isa>
 void span_tables(ImageView<const uchar> aimed, int* tables);

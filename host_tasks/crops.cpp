@@ -8,14 +8,15 @@ namespace marey::host {
 using namespace math;
 
 template <>
-void cut_crops<this_isa>(const uchar* colours, const ImagePlace* places, std::span<const Crop> crops, int side,
-                         bool has_black_border, float gain, float bias, float* pixels) {
+void cut_crops<this_isa>(const uchar* colours, const ImagePlace* places, std::span<const Crop> crops,
+                         int side, bool has_black_border, float gain, float bias, float* pixels) {
   parallel_for(static_cast<int>(crops.size()) * side, 16, [&](int begin, int end) {
     for (int line = begin; line < end; ++line) {
       const Crop& crop = crops[line / side];
       for (int x = 0; x < side; x += lanes) {
-        const CropColour colour = crop_pixel(colours, places[crop.view], &crop, side, has_black_border ? 1 : 0,
-                                             to_real(lane_indices(x)), splat(to_real(line % side)));
+        const CropColour colour =
+            crop_pixel(colours, places[crop.view], &crop, side, has_black_border ? 1 : 0,
+                       to_real(lane_indices(x)), splat(to_real(line % side)));
         const real red = colour.red * gain + bias, green = colour.green * gain + bias;
         const real blue = colour.blue * gain + bias;
         const real even[] = {interleaved<0>(red, blue), interleaved<1>(red, blue)};
@@ -34,7 +35,8 @@ template <>
 void read_landmarks<this_isa>(const float* outputs, LandmarkLayout layout, std::span<Landmarks> found) {
   for (Landmarks& own : found) {
     own.presence = outputs[layout.presence];
-    for (int point = 0; point < landmark_count; ++point) own.points[point] = read_landmark(outputs, layout, point);
+    for (int point = 0; point < landmark_count; ++point)
+      own.points[point] = read_landmark(outputs, layout, point);
     outputs += layout.floats;
   }
 }

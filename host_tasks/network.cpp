@@ -29,7 +29,8 @@ MATH real load_halves(const std::uint16_t* from) {
   const word bits{from[0], from[1], from[2], from[3]};
   const word size = ((bits & 0x7fffU) << 13) + (112U << 23);
   const real subnormal = real_of_bits(size + (1U << 23)) - 0x1p-14F;
-  return real_of_bits(bits_of((bits & 0x7c00U) == 0 ? subnormal : real_of_bits(size)) | (bits & 0x8000U) << 16);
+  return real_of_bits(bits_of((bits & 0x7c00U) == 0 ? subnormal : real_of_bits(size)) | (bits & 0x8000U)
+                                                                                            << 16);
 #endif
 }
 
@@ -91,7 +92,8 @@ MATH void filter_tile(const NetworkStep& step, const float* const* rows, const s
       if (IsAtEdge && static_cast<uint>(left + column) >= static_cast<uint>(step.in.width)) continue;
       const real value = load(rows[row] + std::ptrdiff_t{left + column} * channels + channel);
       UNROLL for (int tap = column % Stride; tap < Window; tap += Stride) {
-        if (column >= tap && column - tap < Pixels * Stride) sums[(column - tap) / Stride] += taps[tap] * value;
+        if (column >= tap && column - tap < Pixels * Stride)
+          sums[(column - tap) / Stride] += taps[tap] * value;
       }
     }
   }
@@ -99,7 +101,8 @@ MATH void filter_tile(const NetworkStep& step, const float* const* rows, const s
   const int has_relu = step.activations & relu_after_gather;
   UNROLL for (int pixel = 0; pixel < Pixels; ++pixel) {
     if (pixel < count)
-      store_first(out + (x + pixel) * channels + channel, relu6_if(has_relu, sums[pixel]), channels - channel);
+      store_first(out + (x + pixel) * channels + channel, relu6_if(has_relu, sums[pixel]),
+                  channels - channel);
   }
 }
 
@@ -157,7 +160,9 @@ MATH void fill_row(const NetworkStep& step, float* out, const Combine& combine) 
 
 void gather_row(const NetworkStep step, const std::uint16_t* weights, MapRows in, int y, float* out) {
   const int channels = step.in.channels;
-  const auto at = [channels](const float* row, int x, int channel) { return load(row + x * channels + channel); };
+  const auto at = [channels](const float* row, int x, int channel) {
+    return load(row + x * channels + channel);
+  };
   if (step.gather == gather_depthwise) {
     constexpr std::array filters{filter_row<3, 1>, filter_row<3, 2>, filter_row<5, 1>, filter_row<5, 2>};
     filters[step.window - 4 + step.stride](step, weights + step.filter, in, y, out);
@@ -170,7 +175,8 @@ void gather_row(const NetworkStep step, const std::uint16_t* weights, MapRows in
                   fmax(at(lower, 2 * x, c), at(lower, 2 * x + 1, c)));
     });
   } else if (step.gather == gather_enlarged) {
-    const float *own_row = in.row(y / 2), *other_row = in.row(clamp(y / 2 + y % 2 * 2 - 1, 0, step.in.height - 1));
+    const float *own_row = in.row(y / 2),
+                *other_row = in.row(clamp(y / 2 + y % 2 * 2 - 1, 0, step.in.height - 1));
     fill_row(step, out, [&](int x, int c) {
       const int far_x = clamp(x / 2 + x % 2 * 2 - 1, 0, step.in.width - 1);
       return 0.5625F * at(own_row, x / 2, c) + 0.0625F * at(other_row, far_x, c) +
@@ -193,9 +199,10 @@ struct PixelBlock {
 };
 
 template <int Pixels, int Vectors>
-MATH void product_tile(const NetworkStep& step, const std::uint16_t* matrix, const PixelBlock& batch, int first,
-                       int channel) {
-  const std::ptrdiff_t depth = step.depth, channels = step.out.channels, pitch = weight_pitch(step.out.channels);
+MATH void product_tile(const NetworkStep& step, const std::uint16_t* matrix, const PixelBlock& batch,
+                       int first, int channel) {
+  const std::ptrdiff_t depth = step.depth, channels = step.out.channels,
+                       pitch = weight_pitch(step.out.channels);
   const float* gathered = batch.gathered + first * depth;
   matrix += channel;
   real sums[Pixels][Vectors];
@@ -224,7 +231,8 @@ MATH void product_tile(const NetworkStep& step, const std::uint16_t* matrix, con
 }
 
 template <int Vectors>
-void product_columns(const NetworkStep step, const std::uint16_t* matrix, const PixelBlock batch, int channel) {
+void product_columns(const NetworkStep step, const std::uint16_t* matrix, const PixelBlock batch,
+                     int channel) {
   int first = 0;
   for (; first + tile_pixels <= batch.count; first += tile_pixels)
     product_tile<tile_pixels, Vectors>(step, matrix, batch, first, channel);
@@ -302,7 +310,8 @@ class ImageRun {
     const int width = step.out.width, together = max(block_pixels / width, 1);
     const std::ptrdiff_t row_floats = std::ptrdiff_t{width} * step.depth;
     const bool multiplies = step.matrix >= 0, reads_in_place = multiplies && step.gather == gather_same;
-    auto* const scratch = reinterpret_cast<float*>(thread_scratch<real>(together * width * step.depth / lanes + 2));
+    auto* const scratch =
+        reinterpret_cast<float*>(thread_scratch<real>(together * width * step.depth / lanes + 2));
     for (int y = rows.begin; y < rows.end; y += together) {
       const int count = min(together, rows.end - y);
       float* gathered = reads_in_place ? in.row(y) : multiplies ? scratch : out.row(y);

@@ -35,12 +35,19 @@ std::int64_t PairedSource::own_frame(std::int64_t frame) const {
   return std::max<std::int64_t>(reference_ ? own_.nearest_frame(reference_->time_of(frame)) : frame, 0);
 }
 
+std::int64_t PairedSource::own_number(std::int64_t frame) const {
+  const std::int64_t own = own_frame(frame + lag_);
+  const bool repeats =
+      count_ && own >= *count_ && own_frame(frame + lag_ - std::clamp(lag_, 0, max_repeats)) < *count_;
+  return repeats ? *count_ - 1 : own;
+}
+
+double PairedSource::lateness_s(std::int64_t frame) const {
+  return own_.time_of(own_number(frame)) - (reference_ ? *reference_ : own_).time_of(frame + lag_);
+}
+
 FrameSource& PairedSource::source_at_next() {
-  std::int64_t frame = own_frame(next_ + lag_);
-  if (count_ && frame >= *count_ && own_frame(next_ + lag_ - std::clamp(lag_, 0, max_repeats)) < *count_)
-    frame = *count_ - 1;
-  ++next_;
-  source().seek(frame);
+  source().seek(own_number(next_++));
   return source();
 }
 

@@ -30,6 +30,12 @@ class PairedSource final : public SourceWrapper {
   /// are repeated for up to two frames beyond its ends.
   [[nodiscard]] std::int64_t first_frame() const { return std::max(-lag_ - max_repeats, 0); }
 
+  /// The recording's own number for a frame of this.
+  [[nodiscard]] std::int64_t own_number(std::int64_t frame) const;
+
+  /// By how long that was taken after the moment that it stands for, as the recordings' times tell.
+  [[nodiscard]] double lateness_s(std::int64_t frame) const;
+
   std::vector<double> frame_times_s() override { return {}; }
   [[nodiscard]] bool was_lost() const override { return source().was_lost(); }
   void seek(std::int64_t frame) override { next_ = frame; }

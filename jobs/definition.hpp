@@ -127,9 +127,13 @@ class Definition : public JobGraph {
   Hooks hooks;
   Driver* driver = nullptr;  ///< The job's own, if it has one.
 
+  /// For a driver that lasts as long as this definition.
+  void own_driver(std::shared_ptr<Driver> own) { driver = (own_driver_ = std::move(own)).get(); }
+
  private:
   friend class marey::JobGraph;
 
+  std::shared_ptr<Driver> own_driver_;
   std::map<int, Value<GreyImage>> greys_;
   std::map<int, Value<ColourImage>> colours_;
 };

@@ -64,11 +64,39 @@ Pipeline& Run::compile(const Graph& graph, const std::vector<ValueId>& outputs) 
   pipeline_.emplace(engine().compile(graph, outputs));
   if (options.destination != Destination::viewer) {  // There, a pin may name the task of a hidden layer.
     std::set<std::string> tasks;
-    for (const TaskReport& task : pipeline_->report().tasks) tasks.insert(task.name);
+    for (const TaskReport& task : report().tasks) tasks.insert(task.name);
     require_pinned_tasks(engine_options_.pins, tasks);
   }
   listener.compiled(*pipeline_);
   return *pipeline_;
+}
+
+Pipeline& Run::compile_beside(const std::string& name, const Graph& graph,
+                              const std::vector<ValueId>& outputs) {
+  const std::scoped_lock lock(further_mutex_);
+  further_pipelines_.erase(name);
+  return further_pipelines_.emplace(name, engine().compile(graph, outputs)).first->second;
+}
+
+PipelineReport Run::report() const {
+  PipelineReport all;
+  const auto append = [&](const Pipeline& pipeline) {
+    PipelineReport own = pipeline.report();
+    const int first_row = static_cast<int>(all.tasks.size());
+    for (TaskReport& task : own.tasks) {
+      for (TaskReport::Input& input : task.inputs) input.row += input.row >= 0 ? first_row : 0;
+      all.tasks.push_back(std::move(task));
+    }
+    all.upload_bytes += own.upload_bytes;
+    all.download_bytes += own.download_bytes;
+    all.device_memory_bytes += own.device_memory_bytes;
+    all.trials += own.trials;
+    all.moves += own.moves;
+  };
+  const std::scoped_lock lock(further_mutex_);
+  for (const auto& [name, pipeline] : further_pipelines_) append(pipeline);
+  if (pipeline_) append(*pipeline_);
+  return all;
 }
 
 void Run::publish(Job& job, std::int64_t frames) {

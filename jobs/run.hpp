@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "jobs/inputs.hpp"
 #include "marey/job.hpp"
 
@@ -36,7 +38,11 @@ class Run {
   /// The job's main pipeline, which the report describes. It replaces the one before.
   Pipeline& compile(const Graph& graph, const std::vector<ValueId>& outputs);
   void drop_pipeline() { pipeline_.reset(); }
-  [[nodiscard]] PipelineReport report() const { return pipeline_ ? pipeline_->report() : PipelineReport(); }
+
+  /// A further pipeline, whose tasks the report lists first. It replaces the one of the same name.
+  Pipeline& compile_beside(const std::string& name, const Graph& graph, const std::vector<ValueId>& outputs);
+
+  [[nodiscard]] PipelineReport report() const;
 
   /// Adds a figure of the job's own to the report.
   void add_figure(const std::string& name, double value) { listener.figure(name, figures_[name] = value); }
@@ -50,6 +56,8 @@ class Run {
   std::shared_ptr<Trace> trace_;
   std::optional<Engine> engine_;
   std::optional<Pipeline> pipeline_;
+  std::map<std::string, Pipeline> further_pipelines_;
+  mutable std::mutex further_mutex_;  ///< They may be compiled on another thread.
   io::TextOutput* trace_file_ = nullptr;
   io::TextOutput* report_file_ = nullptr;
   std::map<std::string, double> figures_;

@@ -29,7 +29,7 @@ Parameters RunOptions::parameters() {
           .with(Parameter::frame_range | Parameter::picks_frames | Parameter::per_input),
       plain("live", live, "take frames at their own times, and drop those that the job is too slow for")
           .with(Parameter::picks_frames),
-      number("fps", fps, 0.001, 1e6, "per second", "the frame rate of image files"),
+      number("fps", fps, 0.001, 1e6, "per second", "the frame rate of images and of keypoint files"),
       text("value-range", value_range, optional, "BLACK:WHITE",
            "the values of deep images that become grey levels 0 and 255; found if not given")
           .with(Parameter::value_range),

@@ -17,6 +17,11 @@ Tensor copy_as_tensor(const T* numbers, std::size_t count, std::vector<std::ptrd
   return Tensor::of(copy->data(), std::move(shape), copy);
 }
 
+/// Of as many of the first numbers as the shape holds.
+inline Tensor shaped_tensor(const std::vector<float>& numbers, std::vector<std::ptrdiff_t> shape) {
+  return copy_as_tensor(numbers.data(), numbers.size(), std::move(shape));
+}
+
 template <class T>
 Tensor number_tensor(T number) {
   return copy_as_tensor(&number, 1, {});

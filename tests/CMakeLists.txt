@@ -20,6 +20,7 @@ target_link_libraries(marey-tests PRIVATE marey-faults marey_tools marey_playbac
                       nlohmann_json::nlohmann_json TIFF::TIFF)
 target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            MAREY_FAKE_CAMERA="$<TARGET_FILE:marey-fake-camera>")
+target_include_directories(marey-tests SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/io)
 target_compile_options(marey-tests PRIVATE -O1)  # They take longer to optimise than to run.
 add_dependencies(marey-tests marey marey-fake-camera)
 
@@ -32,7 +33,7 @@ endif()
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
 foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background body capture networks keypoints people hull features depth calibrate io
               export properties inputs outputs calls batch cli play play-body ${viewer_suite}
-              motion-data flow-data body-data hull-data features-data depth-data video-data rig-data export-data released-data)
+              motion-data flow-data body-data people-data hull-data features-data depth-data video-data rig-data export-data released-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)

@@ -18,8 +18,9 @@ MATH real mixed_byte(whole left, whole right, int shift, real fraction) {
 }
 
 /// Adds a bilinear sample. Beyond the image its border repeats.
-MATH void add_sample(GLOBAL const uchar* image, ImagePlace place, real x, real y, CropColour* sum) {
-  const real inner_x = clamp(x, 0.0f, to_real(place.width - 1)), inner_y = clamp(y, 0.0f, to_real(place.height - 1));
+MATH void add_bilinear(GLOBAL const uchar* image, ImagePlace place, real x, real y, CropColour* sum) {
+  const real inner_x = clamp(x, 0.0f, to_real(place.width - 1)),
+             inner_y = clamp(y, 0.0f, to_real(place.height - 1));
   const whole column = to_whole(inner_x), row = to_whole(inner_y);
   const real right = inner_x - to_real(column), lower = inner_y - to_real(row);
   UNROLL for (int line = 0; line < 2; ++line) {
@@ -32,6 +33,16 @@ MATH void add_sample(GLOBAL const uchar* image, ImagePlace place, real x, real y
   }
 }
 
+/// Adds the nearest pixel.
+MATH void add_nearest(GLOBAL const uchar* image, ImagePlace place, real x, real y, CropColour* sum) {
+  const whole column = to_whole(clamp(x + 0.5f, 0.0f, to_real(place.width - 1)));
+  const whole row = to_whole(clamp(y + 0.5f, 0.0f, to_real(place.height - 1)));
+  const whole bytes = gather_four_bytes(image, 3 * (row * place.width + column));
+  sum->blue += to_real(bytes & 255);
+  sum->green += to_real(bytes >> 8 & 255);
+  sum->red += to_real(bytes >> 16 & 255);
+}
+
 /// How grey a point is, from 0 to 1. A later cover lies over the earlier ones.
 MATH real greyness(GLOBAL const Crop* crop, real x, real y) {
   real grey = splat(0.0f);
@@ -41,15 +52,15 @@ MATH real greyness(GLOBAL const Crop* crop, real x, real y) {
     const real along =
         clamp((dx * c.to_x + dy * c.to_y) * (1.0f / (c.to_x * c.to_x + c.to_y * c.to_y + 1e-6f)), 0.0f, 1.0f);
     const real away_x = dx - along * c.to_x, away_y = dy - along * c.to_y;
-    const real inside =
-        clamp(2.0f - (away_x * away_x + away_y * away_y) * (1.5f / (c.radius * c.radius + 1e-6f)), 0.0f, 1.0f);
+    const real inside = clamp(
+        2.0f - (away_x * away_x + away_y * away_y) * (1.5f / (c.radius * c.radius + 1e-6f)), 0.0f, 1.0f);
     grey += inside * (to_real(c.is_grey) - grey);
   }
   return grey;
 }
 
-/// One pixel of a crop with `side` pixels each way. A crop that shrinks its view takes four samples for each,
-/// since aliasing makes landmarks jitter. Beyond the image it is black, or repeats the border.
+/// One pixel of a crop with `side` pixels each way. A crop that shrinks its view by over 2 averages four
+/// pixels, since aliasing makes landmarks jitter. Beyond the image it is black, or repeats the border.
 MATH CropColour crop_pixel(GLOBAL const uchar* colours, ImagePlace place, GLOBAL const Crop* crop, int side,
                            int has_black_border, real column, real row) {
   const float step = 1.0f / to_real(side);
@@ -59,14 +70,19 @@ MATH CropColour crop_pixel(GLOBAL const uchar* colours, ImagePlace place, GLOBAL
   const real x = crop->centre[0] + u * ux + v * vx, y = crop->centre[1] + u * uy + v * vy;
 
   CropColour sum = {splat(0.0f), splat(0.0f), splat(0.0f)};
-  const int samples = ux * ux + uy * uy > 2.25f ? 4 : 1;
-  for (int i = 0; i < samples; ++i) {
-    const float du = samples == 1 ? 0.0f : to_real(i % 2) * 0.5f - 0.25f;
-    const float dv = samples == 1 ? 0.0f : to_real(i / 2) * 0.5f - 0.25f;
-    add_sample(colours + 3 * (long)place.offset, place, x + (du * ux + dv * vx), y + (du * uy + dv * vy), &sum);
+  GLOBAL const uchar* image = colours + 3 * (long)place.offset;
+  const int samples = ux * ux + uy * uy > 4.0f ? 4 : 1;
+  if (samples == 1) {
+    add_bilinear(image, place, x, y, &sum);
+  } else {
+    UNROLL for (int i = 0; i < 4; ++i) {
+      const float du = to_real(i % 2) * 0.5f - 0.25f, dv = to_real(i / 2) * 0.5f - 0.25f;
+      add_nearest(image, place, x + (du * ux + dv * vx), y + (du * uy + dv * vy), &sum);
+    }
   }
 
-  const real inside = fmin(fmin(x + 1.0f, to_real(place.width) - x), fmin(y + 1.0f, to_real(place.height) - y));
+  const real inside =
+      fmin(fmin(x + 1.0f, to_real(place.width) - x), fmin(y + 1.0f, to_real(place.height) - y));
   const real shown = has_black_border ? clamp(inside, 0.0f, 1.0f) : splat(1.0f);
   const real grey = greyness(crop, x, y);
   const real scale = shown * (1.0f - grey) * (1.0f / to_real(samples)), shift = shown * grey * 128.0f;

@@ -35,6 +35,11 @@ typedef struct {
 
 MATH Vec3 moved_by(Rigid motion, Vec3 point) { return plus(rotated(motion.turn, point), motion.shift); }
 
+MATH Rigid followed_by(Rigid first, Rigid second) {
+  const Rigid both = {product(second.turn, first.turn), moved_by(second, first.shift)};
+  return both;
+}
+
 MATH Rigid parent_from_joint(GLOBAL const BodyModel* model, int index, Posed body) {
   GLOBAL const Joint* joint = model->joints + index;
   const Quaternion rest = shared_quaternion(index == 0 ? body.state->root : joint->rest);
@@ -47,10 +52,7 @@ MATH Rigid parent_from_joint(GLOBAL const BodyModel* model, int index, Posed bod
 MATH void world_from_joints(GLOBAL const BodyModel* model, Posed body, Rigid* frames) {
   frames[0] = parent_from_joint(model, 0, body);
   for (int joint = 1; joint < model->joint_count; ++joint) {
-    const Rigid parent = frames[model->joints[joint].parent];
-    const Rigid own = parent_from_joint(model, joint, body);
-    frames[joint].turn = product(parent.turn, own.turn);
-    frames[joint].shift = moved_by(parent, own.shift);
+    frames[joint] = followed_by(parent_from_joint(model, joint, body), frames[model->joints[joint].parent]);
   }
 }
 

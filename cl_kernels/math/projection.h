@@ -91,14 +91,19 @@ MATH AimAxes aim_axes(GLOBAL const Camera* camera, GLOBAL const BodyState* state
   return axes;
 }
 
-/// Samples the real image at a point of the aimed one. Aimed coordinates span [0, aimed_side), with pixel
-/// centres at halves. Values are capped below `unseen_pixel`.
-MATH whole aimed_pixel(GLOBAL const Camera* camera, AimAxes axes, GLOBAL const uchar* images, real x,
-                       real y) {
+/// Where a point of the aimed view lies in the real one. Aimed coordinates span [0, aimed_side), with pixel
+/// centres at halves.
+MATH Pixel real_pixel(GLOBAL const Camera* camera, AimAxes axes, real x, real y) {
   const float half_side = 0.5f * to_real(aimed_side);
   const Vec3 ray = plus(plus(times(axes.right, x - half_side), times(axes.down, y - half_side)),
                         times(axes.ahead, axes.focal));
-  const Pixel p = pixel_of(camera, camera_direction(camera, ray));
+  return pixel_of(camera, camera_direction(camera, ray));
+}
+
+/// Samples the real image at a point of the aimed one. Values are capped below `unseen_pixel`.
+MATH whole aimed_pixel(GLOBAL const Camera* camera, AimAxes axes, GLOBAL const uchar* images, real x,
+                       real y) {
+  const Pixel p = real_pixel(camera, axes, x, y);
   const whole seen = is_in_image(camera, p);
   const real zero = splat(0.0f);
   const real value = sample(images + camera->pixel_offset, camera->width, camera->height, seen ? p.x : zero,

@@ -133,9 +133,10 @@ struct Skeleton {
       side.knee =
           b.joint(side.hip, {none, none, -1 * thigh},
                   {none, b.with_role(aims_far_half, b.angle(leg, -0.05F, 0.1F, 2.7F, 0.12F, 0)), none});
-      side.ankle =
-          b.joint(side.knee, {none, none, -1 * shank},
-                  {none, is_cones || is_cuboids ? none : b.angle(leg, -0.6F, 0, 1.1F, 0.12F, 0.1F), none});
+      const bool has_feet = !is_cones && !is_cuboids;
+      side.ankle = b.joint(side.knee, {none, none, -1 * shank},
+                           {none, has_feet ? b.angle(leg, -1, 0, 1.2F, 0.12F, 0.1F) : none,
+                            has_feet ? s * b.angle(leg, -0.6F, 0, 0.7F, 0.05F, 0.3F) : none});
 
       const auto arm_joints = b.body.landmarks.begin() + (right == 1 ? right_arm : left_arm);
       const auto leg_joints = b.body.landmarks.begin() + (right == 1 ? right_leg : left_leg);
@@ -143,6 +144,9 @@ struct Skeleton {
                         arm_joints);
       std::ranges::copy(std::array{ball(side.hip, none), ball(side.knee, none), ball(side.ankle, none)},
                         leg_joints);
+      const Term sole{stature_value, -0.022F};
+      b.body.foot_landmarks[2 * right] = ball(side.ankle, none, {stature_value, -0.025F}, none, sole);
+      b.body.foot_landmarks[2 * right + 1] = ball(side.ankle, none, {stature_value, 0.1F}, none, sole);
     }
   }
 

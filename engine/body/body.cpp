@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "engine/body/segments.hpp"
 #include "engine/geometry/rotations.hpp"
 
 namespace marey::body {
@@ -48,6 +49,20 @@ Joints Body::joints(const BodyState& state) const {
   joints[pelvis_joint] = 0.5F * (joints[left_leg] + joints[right_leg]);
   joints[neck_joint] = 0.5F * (joints[left_arm] + joints[right_arm]);
   return joints;
+}
+
+Feet Body::feet(const BodyState& state) const {
+  const SegmentFrames frames = segment_frames(*this, state);
+  Feet feet{};
+  for (std::size_t i = 0; i < feet.size(); ++i)
+    feet[i] = ball_in_frames(&foot_landmarks[i], math::Posed{&state, state.values, 1}, frames.data()).centre;
+  return feet;
+}
+
+ExportedPoints Body::exported_points(const BodyState& state) const {
+  ExportedPoints points{};
+  std::ranges::copy(feet(state), std::ranges::copy(joints(state), points.begin()).out);
+  return points;
 }
 
 BodyState Body::with_legs_exchanged(BodyState state) const {

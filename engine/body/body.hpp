@@ -26,6 +26,9 @@ struct Body {
   /// Where the reported joints lie. A radius moves the point along its joint's z axis.
   std::array<Ball, joint_names.size()> landmarks;
 
+  /// The left heel and toe, and the right ones.
+  std::array<Ball, foot_names.size()> foot_landmarks;
+
   /// A person standing at ease at the origin with z up and facing along x, with average proportions for the
   /// measures that are not `known`.
   [[nodiscard]] BodyState standing(float stature_m, const KnownMeasures& known = {}) const;
@@ -37,6 +40,11 @@ struct Body {
   [[nodiscard]] float height(const BodyState& state) const;
 
   [[nodiscard]] Joints joints(const BodyState& state) const;
+
+  [[nodiscard]] Feet feet(const BodyState& state) const;
+
+  /// The joints and then the feet, as files list them.
+  [[nodiscard]] ExportedPoints exported_points(const BodyState& state) const;
 
   /// Gives each leg the other's angles and velocities.
   [[nodiscard]] BodyState with_legs_exchanged(BodyState state) const;

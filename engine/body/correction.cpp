@@ -88,9 +88,7 @@ BodyState pose_from_joints(const Body& body, const BodyState& state, Joints join
 
   // The solver cannot turn the body round, so if it stays far off, start from scratch too.
   if (constexpr double near_m = 0.01; cv::norm(solver.residuals(posed)) > near_m) {
-    KnownMeasures shape;
-    for (int i = 0; i < std::ssize(body.measures); ++i) shape[i] = state.values[pose_slots + i];
-    BodyState from_scratch = solver.solve(fit_to_joints(body, solver.targets, shape), 30);
+    BodyState from_scratch = solver.solve(fit_to_joints(body, solver.targets, measures_of(body, state)), 30);
     from_scratch.key = state.key;
     if (cv::norm(solver.residuals(from_scratch)) < cv::norm(solver.residuals(posed))) posed = from_scratch;
   }

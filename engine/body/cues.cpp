@@ -2,6 +2,7 @@
 
 #include "engine/ops/body_costs.hpp"
 #include "engine/ops/body_cues.hpp"
+#include "engine/ops/person_cues.hpp"
 
 namespace marey::body {
 namespace {
@@ -25,10 +26,18 @@ Cue add_overlap_cue(const CueInputs& inputs) {
   };
 }
 
-Cue add_arm_edge_cue(const CueInputs& inputs, const Value<ColourSet>& colours) {
-  return [inputs, colours](const Particles& particles, const Value<Batch>& costs) {
-    return inputs.graph.add(ops::ScoreArmEdges{}, inputs.model, particles.spheres, inputs.cameras, colours,
-                            costs);
+Cue add_arm_edge_cue(const CueInputs& inputs, const Value<ColourSet>& colours,
+                     const Value<Array<Camera>>& cameras) {
+  return [=](const Particles& particles, const Value<Batch>& costs) {
+    return inputs.graph.add(ops::ScoreArmEdges{}, inputs.model, particles.spheres, cameras, colours, costs);
+  };
+}
+
+Cue add_keypoint_cue(const CueInputs& inputs, const Value<Record<BodyState>>& state,
+                     const Value<Record<PersonCues>>& person) {
+  return [=](const Particles& particles, const Value<Batch>& costs) {
+    const ops::ScoreKeypoints score{inputs.cameras.shape};
+    return inputs.graph.add(score, inputs.model, state, particles.poses, person, costs);
   };
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "cl_kernels/records/person_cues.h"
 #include "engine/body/body.hpp"
 #include "engine/multiview/camera_setup.hpp"
 #include "engine/ops/batch.hpp"
@@ -15,12 +16,13 @@ struct CueInputs {
   BodyKind kind;
   Value<Record<BodyModel>> model;
   Value<Array<Camera>> cameras;
-  Value<Array<Aim>> aims;        ///< The virtual cameras that are aimed at the person.
-  Value<GreyImage> silhouettes;  ///< As those cameras see them, one below the other.
+  Value<Array<Aim>> aims{};        ///< The virtual cameras that are aimed at the person.
+  Value<GreyImage> silhouettes{};  ///< As those cameras see them, one below the other.
 };
 
 /// One batch of particles.
 struct Particles {
+  Value<Batch> poses;
   Value<Batch> spheres;                 ///< The ends of their parts, in the world.
   std::optional<Value<Batch>> cones{};  ///< Their parts in the aimed views, once a cue has needed that.
 };
@@ -34,7 +36,12 @@ using Cue = std::function<Value<Batch>(Particles& particles, const Value<Batch>&
 Cue add_overlap_cue(const CueInputs& inputs);
 
 /// Colour edges along an arm in front of the trunk, which silhouettes do not show. For capsules only.
-Cue add_arm_edge_cue(const CueInputs& inputs, const Value<ColourSet>& colours);
+Cue add_arm_edge_cue(const CueInputs& inputs, const Value<ColourSet>& colours,
+                     const Value<Array<Camera>>& cameras);
+
+/// How far the body's markers lie from the rays of a detector's keypoints.
+Cue add_keypoint_cue(const CueInputs& inputs, const Value<Record<BodyState>>& state,
+                     const Value<Record<PersonCues>>& person);
 
 /// The paper's two cues: points inside the body against the silhouettes, and points on its outline against
 /// a map of the distance to the nearest edge.

@@ -3,7 +3,8 @@
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 
-#include "cl_kernels/math/kinematics.h"
+#include "cl_kernels/math/skeleton.h"
+#include "engine/body/outlines.hpp"
 #include "engine/geometry/rig.hpp"
 
 namespace marey::body {
@@ -67,7 +68,7 @@ void fill_convex(cv::Mat& mask, const Polygon& polygon, float scale) {
   }
 }
 
-void draw_skeleton(cv::Mat& tile, const Camera& camera, const Joints& joints, float scale) {
+void draw_skeleton(cv::Mat& tile, const Camera& camera, const ExportedPoints& joints, float scale) {
   constexpr int fraction_bits = 4;
   const auto bone = [&](int from, int to, const cv::Scalar& colour) {
     std::array<cv::Point, 2> ends;
@@ -80,9 +81,30 @@ void draw_skeleton(cv::Mat& tile, const Camera& camera, const Joints& joints, fl
   };
   const std::array<cv::Scalar, 3> colours{{{90, 230, 255}, {30, 130, 255}, {255, 150, 40}}};
   for (const auto& [from, to, side] : bones) bone(from, to, colours.at(side));
+  for (const int right : {0, 1}) {
+    const int heel = static_cast<int>(joint_names.size()) + 2 * right;
+    bone((right == 1 ? right_leg : left_leg) + 2, heel, colours.at(1 + right));
+    bone(heel, heel + 1, colours.at(1 + right));
+  }
 }
 
 }  // namespace
+
+std::vector<DrawnPart> drawn_parts(const Body& body, const BodyState& state,
+                                   std::span<const Camera> cameras) {
+  const std::vector<math::Sphere> spheres = spheres_of(body.model, state);
+  const int stride = math::particle_stride(1);
+  std::vector<float> batch(4 * spheres.size() * stride);
+  for (int ball = 0; ball < std::ssize(spheres); ++ball)
+    store_sphere(batch.data(), stride, ball, spheres[ball]);
+  std::vector<DrawnPart> parts;
+  for (const Camera& camera : cameras) {
+    for (int part = 0; part < body.model.part_count; ++part)
+      parts.push_back(
+          math::drawn_part(&camera, batch.data(), body.model.part_count, body.model.cuboids, part));
+  }
+  return parts;
+}
 
 Polygon outline_of(BodyKind kind, const DrawnPart& part) {
   Polygon hull;
@@ -99,12 +121,16 @@ cv::Mat silhouette_of(BodyKind kind, std::span<const DrawnPart> parts, cv::Size 
 }
 
 void draw_body(cv::Mat picture, float scale, BodyKind kind, std::span<const DrawnPart> parts,
-               const Camera& camera, const Joints& joints) {
+               const Camera& camera, const ExportedPoints& points, const std::string& label) {
   std::vector<std::vector<cv::Point>> contours;
   cv::findContours(silhouette_of(kind, parts, picture.size(), scale), contours, cv::RETR_LIST,
                    cv::CHAIN_APPROX_SIMPLE);
   cv::drawContours(picture, contours, -1, {70, 255, 70}, 1, cv::LINE_AA);
-  draw_skeleton(picture, camera, joints, scale);
+  draw_skeleton(picture, camera, points, scale);
+  if (const auto crown = project(camera, points[head_top_joint])) {
+    cv::putText(picture, label, cv::Point2f{scale * crown->x - 6, scale * crown->y - 8},
+                cv::FONT_HERSHEY_SIMPLEX, 0.6, {255, 255, 255}, 2, cv::LINE_AA);
+  }
 }
 
 }  // namespace marey::body

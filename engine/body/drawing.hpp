@@ -8,6 +8,9 @@
 
 namespace marey::body {
 
+/// A pose's parts in each view, as the tracker's graph gives them.
+std::vector<DrawnPart> drawn_parts(const Body& body, const BodyState& state, std::span<const Camera> cameras);
+
 /// A convex polygon.
 std::vector<cv::Point2f> outline_of(BodyKind kind, const DrawnPart& part);
 
@@ -17,6 +20,6 @@ cv::Mat silhouette_of(BodyKind kind, std::span<const DrawnPart> parts, cv::Size 
 /// The body's outline and its skeleton, orange on its left and blue on its right. `scale` is the picture's
 /// over the camera's.
 void draw_body(cv::Mat picture, float scale, BodyKind kind, std::span<const DrawnPart> parts,
-               const Camera& camera, const Joints& joints);
+               const Camera& camera, const ExportedPoints& points, const std::string& label = "");
 
 }  // namespace marey::body

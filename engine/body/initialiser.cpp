@@ -1,9 +1,8 @@
 #include "engine/body/initialiser.hpp"
 
-#include <deque>
-
 #include "engine/body/ground.hpp"
 #include "engine/body/lag_fit.hpp"
+#include "engine/body/rivals.hpp"
 #include "engine/body/trc_alignment.hpp"
 #include "engine/geometry/median.hpp"
 #include "engine/multiview/view_check.hpp"
@@ -230,7 +229,8 @@ InitialTrack Initialiser::track_both_ways(const Candidate& candidate, Frames fra
   std::vector keyframes{keyframe_of(candidate.pose.state, packer_.unpack(frames[candidate.index]))};
   keyframes.front().joints = first_joints_;
 
-  std::deque<FittedPose> poses{candidate.pose};
+  std::vector<int> keyframe_indices{candidate.index};
+  std::vector<FittedPose> poses{candidate.pose};
   int first = candidate.index;
   for (const int direction : {1, -1}) {
     BodyState state = candidate.pose.state;
@@ -252,12 +252,27 @@ InitialTrack Initialiser::track_both_ways(const Candidate& candidate, Frames fra
           pose.fit.overlap < thresholds.keyframe_overlap * candidate.pose.fit.overlap)
         continue;
       keyframes.push_back(keyframe_of(state, images));
+      keyframe_indices.push_back(index);
       if (keyframes.size() == max_keyframes / 4) refit_shape(keyframes, 6, state);
+    }
+  }
+
+  if (options_.tries_rivals && !has_one_view() && !first_joints_) {
+    const auto silhouettes = [&](int index) {
+      between_frames_();
+      return packer_.unpack(frames[first + index]);
+    };
+    challenge_track(body_, *finder_, silhouettes, poses);
+    for (std::size_t i = 0; i < keyframes.size(); ++i) {
+      BodyState pose = poses[keyframe_indices[i] - first].state;
+      copy_shape(keyframes[i].state, pose);
+      if (max_joint_distance(body_.joints(pose), body_.joints(keyframes[i].state)) > thresholds.max_drift_m)
+        keyframes[i].state = pose;
     }
   }
   if (fits_shape) refit_shape(keyframes, 10, poses.front().state);
   for (FittedPose& pose : poses) copy_shape(keyframes.front().state, pose.state);
-  return {frames[first].frame, {poses.begin(), poses.end()}};
+  return {frames[first].frame, std::move(poses)};
 }
 
 /// Throws if the unit gives the subject an implausible size. Otherwise returns a warning, or nothing.

@@ -21,6 +21,7 @@ struct StartOptions {
   std::vector<JointsRow> first_poses;     ///< The row of the first frame is used, or else the first row.
   bool are_first_poses_from_trc = false;  ///< Then their axes have to be found.
   std::uint32_t seed = 0;
+  bool tries_rivals = true;  ///< See `challenge_track`.
 };
 
 /// What the first start finds out, and later ones reuse.

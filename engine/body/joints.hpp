@@ -1,6 +1,7 @@
-// The 15 joints that every body reports.
+// The 15 joints that every body reports, and its heels and toes.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "marey/body.hpp"
@@ -17,6 +18,16 @@ enum JointIndex {
   left_leg = 9,
   right_leg = 12
 };
+
+inline constexpr std::array foot_names{"left_heel", "left_toe", "right_heel", "right_toe"};
+using Feet = std::array<Vec3, foot_names.size()>;
+
+inline constexpr auto exported_names = [] {
+  std::array<const char*, joint_names.size() + foot_names.size()> names{};
+  std::ranges::copy(foot_names, std::ranges::copy(joint_names, names.begin()).out);
+  return names;
+}();
+using ExportedPoints = std::array<Vec3, exported_names.size()>;
 
 struct Bone {
   enum Side { middle, left, right };
@@ -38,6 +49,12 @@ inline constexpr std::array<Bone, 14> bones = [] {
 }();
 
 inline bool is_known(Vec3 joint) { return std::isfinite(joint.x + joint.y + joint.z); }
+
+inline float max_joint_distance(const Joints& a, const Joints& b) {
+  float distance = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) distance = std::max(distance, length(a[i] - b[i]));
+  return distance;
+}
 
 struct JointsRow {
   std::int64_t frame = 0;

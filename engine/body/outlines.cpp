@@ -73,8 +73,12 @@ std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes,
   HostContext host(scratch, {});
   const GreyImage::View aimed{pixels.data(), size};
   ops::AimViews{setup.up}.on_host(host, silhouettes, setup.cameras, pose, aimed, aims);
+  return aimed_outlines(aimed, aims);
+}
+
+std::vector<AimedOutline> aimed_outlines(GreyImage::ConstView aimed, std::span<const Aim> aims) {
   std::vector<AimedOutline> outlines;
-  for (int view = 0; view < count; ++view)
+  for (int view = 0; view < std::ssize(aims); ++view)
     outlines.push_back({aims[view], outline_of({aimed.row(view * aimed_side), {aimed_side, aimed_side}})});
   return outlines;
 }

@@ -4,6 +4,7 @@
 #include "cl_kernels/math/projection.h"
 #include "engine/body/body.hpp"
 #include "engine/multiview/camera_setup.hpp"
+#include "marey/images.hpp"
 
 namespace marey::body {
 
@@ -14,6 +15,9 @@ struct AimedOutline {
 
 std::vector<AimedOutline> aimed_outlines(const GreySet::ConstView& silhouettes,
                                          const multiview::CameraSetup& setup, const BodyState& pose);
+
+/// From views that are aimed already, with all their rows.
+std::vector<AimedOutline> aimed_outlines(GreyImage::ConstView aimed, std::span<const Aim> aims);
 
 struct ProjectedPart {
   bool is_cuboid;

@@ -1,15 +1,6 @@
 #include "engine/body/person.hpp"
 
 namespace marey::body {
-namespace {
-
-float max_joint_distance(const Joints& a, const Joints& b) {
-  float distance = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) distance = std::max(distance, length(a[i] - b[i]));
-  return distance;
-}
-
-}  // namespace
 
 Person::SearchOutcome Person::on_search(std::optional<InitialTrack> track, std::int64_t end,
                                         const Body& body) {
@@ -26,7 +17,6 @@ Person::SearchOutcome Person::on_search(std::optional<InitialTrack> track, std::
   frame_ = track->frame;
   state_ = track->state_before(frame_, body);
   initial_track_ = std::make_shared<const InitialTrack>(std::move(*track));
-  usual_overlap_ = 0;
   begin_track();
   return SearchOutcome::started;
 }
@@ -37,6 +27,7 @@ Person::Verdict Person::on_tracked(const FittedPose& pose, bool may_doubt) {
   ++frame_;
 
   const float overlap = pose.fit.overlap;
+  usual_fit_.add_overlap(overlap);
   const float min_share = status_ == Status::doubtful ? thresholds.doubt_ends : thresholds.doubt_begins;
   if (may_doubt && overlap < min_share * usual_overlap_) {
     held_overlaps_.push_back(overlap);

@@ -12,6 +12,7 @@
 
 #include <memory>
 
+#include "engine/body/confidence.hpp"
 #include "engine/body/initial_track.hpp"
 
 namespace marey::body {
@@ -53,6 +54,11 @@ class Person {
   void on_corrected(const BodyState& pose);
   void on_damaged();
 
+  /// Of a pose with this overlap, against how well the person has fitted so far.
+  [[nodiscard]] float confidence_of(float overlap) const {
+    return confidence_of_overlap(overlap, usual_fit_.overlap);
+  }
+
   /// If the initial track has a different and better pose for `frame()`: the state to track it again from.
   [[nodiscard]] std::optional<BodyState> better_start(const FittedPose& tracked, const Body& body) const;
 
@@ -68,6 +74,7 @@ class Person {
   std::shared_ptr<const InitialTrack> initial_track_;
   std::int64_t track_began_ = 0;      ///< The frame after the last search.
   float usual_overlap_ = 0;           ///< 0 until a frame has been accepted.
+  UsualFit usual_fit_;                ///< Unlike that, it does not settle for a poor stretch.
   std::vector<float> held_overlaps_;  ///< Of the doubtful frames just before `frame_`.
   int lost_frames_ = 0;               ///< Since the last search.
   int backoff_frames_ = 0;            ///< Lost frames to let pass before the next search.

@@ -2,6 +2,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "engine/body/segments.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey::body {
@@ -57,9 +58,9 @@ void add_outlines(const Body& body, const Keyframe& keyframe, std::span<const Bo
       derivatives.clear();
       for (const auto& [value, part] : moved[nearest.part])
         derivatives.emplace_back(value, (reach - nearest.reach(part)) / epsilon);
-      equations.add(
-          derivatives, nearest.distance,
-          4.0 / static_cast<double>(keyframe.views.size()) / std::sqrt(1 + d2) / (1 + d2 * d2 / far));
+      equations.add(derivatives, nearest.distance,
+                    keyframe.outline_weight * 4.0 / static_cast<double>(keyframe.views.size()) /
+                        std::sqrt(1 + d2) / (1 + d2 * d2 / far));
     }
   }
 }
@@ -80,11 +81,51 @@ void add_joints(const Body& body, const Keyframe& keyframe, std::span<const Body
   }
 }
 
+/// Falls for a ray that misses by more than is usual.
+double weight_of(const people::Ray& ray, int marker, Vec3 offset, float stature) {
+  const double spread = marker_spread * stature;
+  return ray.confidence * marker_weight(marker) / (spread * spread + dot(offset, offset));
+}
+
+void add_keypoints(const Body& body, const Keyframe& keyframe, std::span<const BodyState> perturbed,
+                   NormalEquations& equations) {
+  const auto points_of = [&](const BodyState& state) {
+    return marker_points(body, markers_of(body, state), state);
+  };
+  const MarkerPoints points = points_of(keyframe.state);
+  std::vector<MarkerPoints> moved;
+  std::ranges::transform(perturbed, std::back_inserter(moved), points_of);
+
+  // Against the outlines, of which a frame has some 1500 points.
+  constexpr double all_views_weight = 36;
+  const double share = keyframe.keypoint_weight * all_views_weight /
+                       static_cast<double>(std::max<std::size_t>(keyframe.rays.size(), 2));
+  std::vector<std::pair<int, double>> derivatives;
+  for (int marker = 0; marker < marker_count; ++marker) {
+    for (const people::Rays& rays : keyframe.rays) {
+      const people::Ray& ray = rays[marker];
+      const Vec3 offset = ray.offset_to(points[marker]);
+      const double weight = share * weight_of(ray, marker, offset, keyframe.state.values[stature_value]);
+      for (int axis = 0; axis < 3 && ray.confidence > 0; ++axis) {
+        derivatives.clear();
+        for (int value = 0; value < std::ssize(moved); ++value) {
+          const Vec3 step = moved[value][marker] - points[marker];
+          if (step != Vec3{})
+            derivatives.emplace_back(value,
+                                     (step - dot(step, ray.direction) * ray.direction)[axis] / epsilon);
+        }
+        equations.add(derivatives, offset[axis], weight);
+      }
+    }
+  }
+}
+
 NormalEquations keyframe_equations(const Body& body, const Keyframe& keyframe) {
   std::vector<BodyState> perturbed(pose_slots + body.measures.size(), keyframe.state);
   for (std::size_t value = 0; value < perturbed.size(); ++value) perturbed[value].values[value] += epsilon;
   NormalEquations equations;
   add_outlines(body, keyframe, perturbed, equations);
+  if (!keyframe.rays.empty()) add_keypoints(body, keyframe, perturbed, equations);
   if (keyframe.joints) add_joints(body, keyframe, perturbed, equations);
 
   // A prior pulls joints towards neutral, and damping keeps unobserved values in place.
@@ -117,6 +158,12 @@ NormalEquations proportion_equations(const Body& body, const BodyState& state, c
 Keyframe::Keyframe(const BodyState& pose, const GreySet::ConstView& silhouettes,
                    const multiview::CameraSetup& setup)
     : state(pose), views(aimed_outlines(silhouettes, setup, pose)) {}
+
+KnownMeasures measures_of(const Body& body, const BodyState& shape) {
+  KnownMeasures known;
+  for (int i = 0; i < std::ssize(body.measures); ++i) known[i] = shape.values[pose_slots + i];
+  return known;
+}
 
 void copy_shape(const BodyState& from, BodyState& to) {
   std::copy_n(from.values + pose_slots, shape_slots, to.values + pose_slots);
@@ -176,6 +223,32 @@ void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasu
       }
     }
   }
+}
+
+MarkerShifts fit_marker_shifts(const Body& body, std::span<const Keyframe> keyframes) {
+  const float stature = keyframes.front().state.values[stature_value];
+  const Markers markers = markers_of(body, keyframes.front().state);
+  MarkerShifts shifts{};
+  for (int i = 0; i < marker_count; ++i) {
+    // Weighted least squares in the joint's frame, with a prior that keeps the marker where it usually is.
+    const float deviation = (i < keypoints::limb_keypoints ? 0.012F : 0.02F) * stature;
+    cv::Matx33d matrix = cv::Matx33d::eye() * (1 / (deviation * deviation));
+    Vec3 sum{};
+    for (const Keyframe& keyframe : keyframes) {
+      const Rigid frame = segment_frames(body, keyframe.state)[markers[i].joint];
+      const Vec3 point = moved_by(frame, offset_of(markers[i]));
+      for (const people::Rays& rays : keyframe.rays) {
+        const Vec3 offset = rays[i].offset_to(point), along = rotated(inverse(frame.turn), rays[i].direction);
+        const double weight = weight_of(rays[i], 0, offset, stature) / std::sqrt(keyframes.size());
+        const cv::Vec3d direction(along.x, along.y, along.z);
+        matrix += (cv::Matx33d::eye() - direction * direction.t()) * weight;
+        sum += static_cast<float>(-weight) * rotated(inverse(frame.turn), offset);
+      }
+    }
+    const cv::Vec3f shift = matrix.solve(cv::Vec3d(sum.x, sum.y, sum.z), cv::DECOMP_LU);
+    shifts[i] = {shift[0], shift[1], shift[2]};
+  }
+  return shifts;
 }
 
 bool limit_hand_reach(const Body& body, BodyState& state, KnownMeasures& known) {

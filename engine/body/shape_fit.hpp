@@ -1,9 +1,10 @@
-// Fitting a body's shape to the outlines of several frames at once.
+// Fitting a body's shape to the outlines and keypoints of several frames at once.
 //
 // Bone lengths and poses trade off along narrow valleys, which sampling follows badly. So this is
 // Gauss-Newton over the shape and all the poses together, on each outline point's distance from the body.
 #pragma once
 
+#include "engine/body/markers.hpp"
 #include "engine/body/outlines.hpp"
 
 namespace marey::body {
@@ -15,6 +16,9 @@ struct Keyframe {
 
   BodyState state;
   std::vector<AimedOutline> views;
+  float outline_weight = 1;
+  std::vector<people::Rays> rays;  ///< Of the keypoints in each view that has them.
+  float keypoint_weight = 1;
   std::optional<Joints> joints;  ///< Where the user says that they are. Those not given are NaN.
 };
 
@@ -27,6 +31,12 @@ bool limit_hand_reach(const Body& body, BodyState& state, KnownMeasures& known);
 
 /// The pose and the bone lengths that have these joints. It needs at least both hips and both shoulders.
 BodyState fit_to_joints(const Body& body, const Joints& joints, const KnownMeasures& known);
+
+/// To where the keyframes' rays have each keypoint on average.
+MarkerShifts fit_marker_shifts(const Body& body, std::span<const Keyframe> keyframes);
+
+/// All of them, so that a fit changes only the pose.
+KnownMeasures measures_of(const Body& body, const BodyState& shape);
 
 void copy_shape(const BodyState& from, BodyState& to);
 

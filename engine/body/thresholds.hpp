@@ -67,6 +67,11 @@ struct Thresholds {
   /// Share of the body that lies on a view's foreground. With less, that view shows someone else.
   float min_view_support = 0.55F;
 
+  // Tracking with keypoints.
+
+  /// Share of the stature. A joint that lies further from where most views put it may be lost.
+  float stray_distance = 0.08F;
+
   // Taking given joints.
 
   /// Overlap that joints must gain to be read in a TRC file's axes. Wrong axes miss the person altogether.

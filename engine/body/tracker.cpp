@@ -4,6 +4,7 @@
 #include "engine/ops/body_costs.hpp"
 #include "engine/ops/body_cues.hpp"
 #include "engine/ops/particles.hpp"
+#include "engine/ops/person_cues.hpp"
 #include "engine/ops/swarm.hpp"
 
 namespace marey::body {
@@ -13,6 +14,9 @@ namespace {
 /// silhouettes do not: a stronger pull to the prediction would stop a lost limb from recovering.
 constexpr PosePrior paper_prior{.per_contact = 200, .per_jump = 0, .per_strain = 0.01F};
 constexpr PosePrior span_prior{.per_contact = 10, .per_jump = 2e-5F, .per_strain = 0.03F};
+
+/// Keypoints show the twists that silhouettes leave to the prior.
+constexpr PosePrior keypoint_prior{.per_contact = 10, .per_jump = 2e-5F, .per_strain = 0.015F};
 
 /// A scored batch of particles.
 struct Population {
@@ -25,9 +29,13 @@ Value<Array<Camera>> add_cameras(Graph& graph, const char* name, const std::vect
   return graph.constant<Array<Camera>>(name, static_cast<int>(cameras.size()), cameras);
 }
 
-FitValues add_fit(const CueInputs& inputs, const Value<Batch>& spheres) {
-  return {inputs.graph.add(ops::CountFit{}, inputs.model, spheres, inputs.aims, inputs.silhouettes),
-          inputs.graph.add(ops::ProjectSkeleton{inputs.kind == BodyKind::cuboids}, spheres, inputs.cameras)};
+FitValues add_fit(const CueInputs& inputs, const Value<Batch>& spheres, bool has_silhouettes = true) {
+  FitValues fit{.has_counts = has_silhouettes};
+  if (has_silhouettes)
+    fit.counts = inputs.graph.add(ops::CountFit{}, inputs.model, spheres, inputs.aims, inputs.silhouettes);
+  fit.drawn =
+      inputs.graph.add(ops::ProjectSkeleton{inputs.kind == BodyKind::cuboids}, spheres, inputs.cameras);
+  return fit;
 }
 
 /// Adds batches of particles to a graph, and the costs of each.
@@ -87,42 +95,63 @@ struct Searcher {
 
 }  // namespace
 
+std::pair<Value<GreyImage>, Value<Array<Aim>>> add_aimed_silhouettes(
+    Graph& graph, const multiview::ViewValues& views, const multiview::CameraSetup& setup,
+    const Value<Record<BodyState>>& state, int rows, const std::optional<PersonValues>& person) {
+  const auto cameras = add_cameras(graph, "cameras", setup.cameras);
+  const auto [aimed, aims] =
+      person && person->masks
+          ? graph.add(ops::AimMasks{setup.up, rows}, *person->masks, cameras, state, person->cues)
+          : graph.add(ops::AimViews{setup.up, rows}, views.silhouettes, cameras, state);
+  return {person ? graph.add(ops::HideOthers{}, aimed, aims, person->cues) : aimed, aims};
+}
+
 TrackerValues add_body_tracker(Graph& graph, const multiview::ViewValues& views,
                                const multiview::CameraSetup& setup, const Body& body,
-                               const TrackerOptions& options) {
+                               const TrackerOptions& options, const std::optional<PersonValues>& person) {
   TrackerValues values;
   const auto model = graph.constant<Record<BodyModel>>("body model", {}, body.model);
   const auto state = values.state = graph.state<Record<BodyState>>("pose");
-  const auto cameras = add_cameras(graph, "cameras", setup.cameras);
+  CueInputs inputs{graph, body.kind, model, add_cameras(graph, "cameras", setup.cameras)};
 
   // Resample the views around where the person was.
-  const ops::AimViews aim{setup.up, options.aimed_rows()};
-  const auto [silhouettes, aims] = graph.add(aim, views.silhouettes, cameras, state);
-  const CueInputs inputs{graph, body.kind, model, cameras, aims, silhouettes};
-  values.aimed = silhouettes;
+  const CueChoice& chosen = options.cues;
+  if (chosen.silhouettes) {
+    std::tie(inputs.silhouettes, inputs.aims) =
+        add_aimed_silhouettes(graph, views, setup, state, options.aimed_rows(), person);
+    values.aimed = inputs.silhouettes;
+  }
 
   // Choose the cues.
   std::vector<Cue> cues;
-  if (options.cost == BodyCost::paper) {
-    Value<GreyImage> greys = silhouettes;
-    if (!setup.grey_cameras.empty())
-      greys = std::get<0>(
-          graph.add(aim, views.greys, add_cameras(graph, "grey cameras", setup.grey_cameras), state));
-    values.edges = graph.add(ops::MeasureEdgeDistances{}, silhouettes, greys);
-    cues = {add_sampled_silhouette_cue(inputs), add_sampled_edge_cue(inputs, *values.edges)};
-  } else {
-    cues = {add_overlap_cue(inputs)};
-    if (views.colours && body.kind == BodyKind::capsules)
-      cues.push_back(add_arm_edge_cue(inputs, *views.colours));
+  const bool as_paper = options.cost == BodyCost::paper;
+  if (chosen.silhouettes)
+    cues.push_back(as_paper ? add_sampled_silhouette_cue(inputs) : add_overlap_cue(inputs));
+  if (chosen.edges && as_paper && chosen.silhouettes) {
+    Value<GreyImage> greys = inputs.silhouettes;
+    if (!setup.grey_cameras.empty() && !person) {
+      const auto cameras = add_cameras(graph, "grey cameras", setup.grey_cameras);
+      greys = std::get<0>(graph.add(ops::AimViews{setup.up, aimed_side}, views.greys, cameras, state));
+    }
+    values.edges = graph.add(ops::MeasureEdgeDistances{}, inputs.silhouettes, greys);
+    cues.push_back(add_sampled_edge_cue(inputs, *values.edges));
   }
+  if (chosen.edges && !as_paper && views.colours && body.kind == BodyKind::capsules) {
+    std::vector<Camera> cameras = setup.grey_cameras;
+    multiview::lay_out(cameras);
+    cues.push_back(add_arm_edge_cue(inputs, *views.colours, add_cameras(graph, "colour cameras", cameras)));
+  }
+  if (chosen.keypoints && person) cues.push_back(add_keypoint_cue(inputs, state, person->cues));
 
   // A particle costs its prior, plus each cue's term.
   const ops::PlaceParts place{body.model.part_count, body.kind == BodyKind::cuboids};
-  const ops::CheckPoses prior{options.cost == BodyCost::paper ? paper_prior : span_prior,
+  const ops::CheckPoses prior{as_paper                     ? paper_prior
+                              : person && chosen.keypoints ? keypoint_prior
+                                                           : span_prior,
                               body.model.contact_count};
   std::vector<Value<Batch>> batches;
   const auto add_costs = [&](const Value<Batch>& poses) {
-    Particles particles{batches.emplace_back(graph.add(place, model, state, poses))};
+    Particles particles{poses, batches.emplace_back(graph.add(place, model, state, poses))};
     Value<Batch> costs = graph.add(prior, model, state, poses, particles.spheres);
     for (const Cue& cue : cues) costs = cue(particles, costs);
     return costs;
@@ -143,7 +172,8 @@ TrackerValues add_body_tracker(Graph& graph, const multiview::ViewValues& views,
       graph.add(ops::EstimatePose{estimates_by_mean(search)}, state, last.poses, last.survivors);
   graph.carry(state, found);
   values.found = found;
-  static_cast<FitValues&>(values) = add_fit(inputs, graph.add(place, model, state, estimate));
+  static_cast<FitValues&>(values) =
+      add_fit(inputs, graph.add(place, model, state, estimate), chosen.silhouettes);
   return values;
 }
 

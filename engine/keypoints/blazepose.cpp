@@ -32,7 +32,8 @@ std::shared_ptr<const network::Network> fuse_detector(const network::Model& mode
 }
 
 Landmarker fuse_landmarker(const network::Model& model) {
-  std::vector<WantedOutput> wanted{{0, 5 * landmark_count}, {1, 1}, {3, heat_side * heat_side * landmark_count}};
+  std::vector<WantedOutput> wanted{
+      {0, 5 * landmark_count}, {1, 1}, {3, heat_side * heat_side * landmark_count}};
   Landmarker fused{fuse_checked(model, "landmark network", landmark_side, wanted)};
   wanted.push_back({2, landmark_side * landmark_side});
   fused.with_mask = fuse_checked(model, "landmark network", landmark_side, wanted);
@@ -47,8 +48,8 @@ LandmarkLayout layout_of(const network::Network& landmarker) {
 
 Value<Array<float>> add_network(Graph& graph, const std::shared_ptr<const network::Network>& network,
                                 const Value<ops::Crops>& crops, const Value<Array<float>>& pixels) {
-  const auto weights = graph.constant<Array<std::uint16_t>>("weights", static_cast<int>(network->weights.size()),
-                                                            network->weights);
+  const auto weights = graph.constant<Array<std::uint16_t>>(
+      "weights", static_cast<int>(network->weights.size()), network->weights);
   return graph.add(ops::RunNetwork{network}, weights, crops, pixels);
 }
 

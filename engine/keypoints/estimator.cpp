@@ -25,7 +25,9 @@ constexpr int centre_landmark = 33, top_landmark = 34;
 Vec2 anchor_centre(int anchor) {
   for (const auto& [cells, each] : {std::pair{28, 2}, {14, 2}, {7, 6}}) {
     const int cell = anchor / each, row = cell / cells;
-    const auto centre = [&, cells = cells](int i) { return (static_cast<float>(i) + 0.5F) / static_cast<float>(cells); };
+    const auto centre = [&, cells = cells](int i) {
+      return (static_cast<float>(i) + 0.5F) / static_cast<float>(cells);
+    };
     if (row < cells) return {centre(cell % cells), centre(row)};
     anchor -= cells * cells * each;
   }
@@ -38,9 +40,10 @@ void add_detections(std::span<const float> outputs, const CropRequest& crop, std
     if (!(logit > min_detection_logit)) continue;
     const auto point = [&, centre = anchor_centre(anchor)](int index) {
       const float* offset = &outputs[anchor * floats_per_anchor + 4 + 2 * index];
-      return crop.frame.pixel_at(centre.x + offset[0] / float{detector_side}, centre.y + offset[1] / float{detector_side});
+      return crop.frame.pixel_at(centre.x + offset[0] / float{detector_side},
+                                 centre.y + offset[1] / float{detector_side});
     };
-    const Region region{point(0), point(1)};
+    const BodyCircle region{point(0), point(1)};
     if (std::isnormal(region.radius())) found.push_back({crop.view, region, 1 / (1 + std::exp(-logit))});
   }
 }
@@ -51,7 +54,7 @@ std::vector<Detection> merged(std::vector<Detection> all) {
   std::vector<Detection> kept;
   while (!all.empty()) {
     const Detection best = all.front();
-    Region sum{};
+    BodyCircle sum{};
     float weights = 0;
     std::erase_if(all, [&](const Detection& other) {
       const float apart =
@@ -87,9 +90,9 @@ Estimate estimate_from(const Landmarks& landmarks, const CropFrame& frame, Size 
 
 }  // namespace
 
-CropFrame CropFrame::around(Region region, bool is_mirrored) {
+CropFrame CropFrame::around(BodyCircle region) {
   const Vec2 down = crop_radii * (region.centre - region.top);
-  return {region.centre, (is_mirrored ? -1.0F : 1.0F) * Vec2{down.y, -down.x}, down};
+  return {region.centre, {down.y, -down.x}, down};
 }
 
 Estimator::Estimator(Engine engine, std::shared_ptr<const BlazePose> networks, ImageSetShape views,
@@ -100,33 +103,43 @@ Estimator::Estimator(Engine engine, std::shared_ptr<const BlazePose> networks, I
       makes_masks_(makes_masks),
       compile_(std::move(compile)) {}
 
+void Estimator::compile() {
+  reserve(detector_, views_.count());
+  reserve(landmarker_, views_.count());
+}
+
 void Estimator::reserve(Stage& stage, int crops) {
   if (crops <= stage.capacity) return;
-  stage.capacity = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(crops, 4)))), max_batch);
+  stage.capacity =
+      std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(crops, 4)))), max_batch);
   Graph graph;
   const auto colours = graph.input<ColourSet>("views", views_);
   const auto list = graph.input<ops::Crops>("crops", {stage.capacity});
   const auto places = graph.constant<Array<ImagePlace>>("places", views_.count(), ops::places_of(views_));
 
   // A loop of one iteration gives the tasks the stage's name.
-  const auto outputs = graph.repeat(stage.name, 1, std::vector<ValueId>(), [&](int, std::vector<ValueId> wanted) {
-    if (&stage == &detector_) {
-      const auto pixels = graph.add(ops::CutCrops{detector_side, -1, true}, colours, places, list);
-      wanted.push_back(anchors_ = add_network(graph, networks_->detector, list, pixels));
-      return wanted;
-    }
-    const auto& network = makes_masks_ ? networks_->landmarker.with_mask : networks_->landmarker.plain;
-    const auto floats = add_network(graph, network, list, graph.add(ops::CutCrops{}, colours, places, list));
-    wanted.push_back(landmarks_ = graph.add(ops::ReadLandmarks{layout_of(*network)}, floats, list));
-    if (makes_masks_) wanted.push_back(masks_ = graph.add(ops::ReadMasks{layout_of(*network)}, floats, list));
-    return wanted;
-  });
+  const auto outputs =
+      graph.repeat(stage.name, 1, std::vector<ValueId>(), [&](int, std::vector<ValueId> wanted) {
+        if (&stage == &detector_) {
+          const auto pixels = graph.add(ops::CutCrops{detector_side, -1, true}, colours, places, list);
+          wanted.push_back(anchors_ = add_network(graph, networks_->detector, list, pixels));
+          return wanted;
+        }
+        const auto& network = makes_masks_ ? networks_->landmarker.with_mask : networks_->landmarker.plain;
+        const auto floats =
+            add_network(graph, network, list, graph.add(ops::CutCrops{}, colours, places, list));
+        wanted.push_back(landmarks_ = graph.add(ops::ReadLandmarks{layout_of(*network)}, floats, list));
+        if (makes_masks_)
+          wanted.push_back(masks_ = graph.add(ops::ReadMasks{layout_of(*network)}, floats, list));
+        return wanted;
+      });
   stage.own.reset();
   stage.pipeline =
       compile_ ? &compile_(stage.name, graph, outputs) : &stage.own.emplace(engine_.compile(graph, outputs));
 }
 
-Pending Estimator::submit(Stage& stage, const Buffer<ColourSet>& colours, std::span<const CropRequest> crops) {
+Pending Estimator::submit(Stage& stage, const Buffer<ColourSet>& colours,
+                          std::span<const CropRequest> crops) {
   reserve(stage, static_cast<int>(crops.size()));
   const auto buffer = engine_.allocate<ops::Crops>({stage.capacity});
   const ListView<Crop> list = buffer.view();
@@ -144,7 +157,8 @@ Pending Estimator::submit(Stage& stage, const Buffer<ColourSet>& colours, std::s
   return stage.pipeline->submit(colours, buffer);
 }
 
-std::vector<Detection> Estimator::detect(const Buffer<ColourSet>& colours, std::span<const CropRequest> crops) {
+std::vector<Detection> Estimator::detect(const Buffer<ColourSet>& colours,
+                                         std::span<const CropRequest> crops) {
   std::vector<Detection> found;
   const std::size_t floats = networks_->detector->output_floats;
   for (std::size_t first = 0; first < crops.size(); first += max_batch) {
@@ -156,7 +170,8 @@ std::vector<Detection> Estimator::detect(const Buffer<ColourSet>& colours, std::
   return merged(std::move(found));
 }
 
-std::vector<Estimate> Estimator::estimate(const Buffer<ColourSet>& colours, std::span<const CropRequest> crops) {
+std::vector<Estimate> Estimator::estimate(const Buffer<ColourSet>& colours,
+                                          std::span<const CropRequest> crops) {
   std::vector<Estimate> estimates;
   for (std::size_t first = 0; first < crops.size(); first += max_batch) {
     const auto batch = crops.subspan(first, std::min<std::size_t>(crops.size() - first, max_batch));

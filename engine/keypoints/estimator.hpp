@@ -8,7 +8,7 @@
 namespace marey::keypoints {
 
 /// Where a person is in a view, as both networks give it: a circle around the body.
-struct Region {
+struct BodyCircle {
   Vec2 centre;  ///< Between the hips.
   Vec2 top;     ///< On the circle, above the head.
 
@@ -19,11 +19,14 @@ struct Region {
 struct CropFrame {
   Vec2 centre, across, down;
 
-  /// Upright around a person. A mirrored one shows their left as their right.
-  static CropFrame around(Region region, bool is_mirrored = false);
+  /// Upright around a person.
+  static CropFrame around(BodyCircle region);
 
+  /// It then shows their left as their right.
   [[nodiscard]] bool is_mirrored() const { return across.x * down.y < across.y * down.x; }
-  [[nodiscard]] Vec2 pixel_at(float u, float v) const { return centre + (u - 0.5F) * across + (v - 0.5F) * down; }
+  [[nodiscard]] Vec2 pixel_at(float u, float v) const {
+    return centre + (u - 0.5F) * across + (v - 0.5F) * down;
+  }
 };
 
 struct CropRequest {
@@ -34,21 +37,23 @@ struct CropRequest {
 
 struct Detection {
   int view;
-  Region region;
+  BodyCircle region;
   float score;
 };
 
 struct Estimate {
   Pose2D pose;
-  float presence;  ///< The chance that the crop shows someone.
-  Region region;   ///< For the next crop.
+  float presence;     ///< The chance that the crop shows someone.
+  BodyCircle region;  ///< For the next crop.
   CropFrame frame;
   std::vector<std::uint8_t> mask{};  ///< Of the crop, `landmark_side` each way, if masks were asked for.
 };
 
-/// Compiles a graph. The pipeline must last until the next call with the same name.
-using CompileNamed =
-    std::function<Pipeline&(const std::string& name, const Graph& graph, const std::vector<ValueId>& outputs)>;
+inline constexpr auto detector_stage = "detector", landmarks_stage = "landmarks";
+
+/// Compiles the graph of a stage. The pipeline must last until the next call with the same name.
+using CompileNamed = std::function<Pipeline&(const std::string& name, const Graph& graph,
+                                             const std::vector<ValueId>& outputs)>;
 
 class Estimator {
  public:
@@ -57,6 +62,9 @@ class Estimator {
             CompileNamed compile = {});
 
   [[nodiscard]] const ImageSetShape& views() const { return views_; }
+
+  /// Compiles both networks now, and not when they are first needed.
+  void compile();
 
   /// The people in these crops, the surest first. One whom several crops show is given once.
   std::vector<Detection> detect(const Buffer<ColourSet>& colours, std::span<const CropRequest> crops);
@@ -82,9 +90,9 @@ class Estimator {
   bool makes_masks_;
   CompileNamed compile_;
 
-  Stage detector_{"detector"};
+  Stage detector_{detector_stage};
   Value<Array<float>> anchors_;
-  Stage landmarker_{"landmarks"};
+  Stage landmarker_{landmarks_stage};
   Value<List<Landmarks>> landmarks_;
   Value<GreyImage> masks_;
 };

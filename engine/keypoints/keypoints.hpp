@@ -10,12 +10,27 @@ namespace marey::keypoints {
 
 /// The limbs' joints come first, in the order of `joint_names`.
 enum Keypoint {
-  left_shoulder, left_elbow, left_wrist,
-  right_shoulder, right_elbow, right_wrist,
-  left_hip, left_knee, left_ankle,
-  right_hip, right_knee, right_ankle,
-  left_heel, left_toe, right_heel, right_toe,
-  nose, left_ear, right_ear, left_eye, right_eye,
+  left_shoulder,
+  left_elbow,
+  left_wrist,
+  right_shoulder,
+  right_elbow,
+  right_wrist,
+  left_hip,
+  left_knee,
+  left_ankle,
+  right_hip,
+  right_knee,
+  right_ankle,
+  left_heel,
+  left_toe,
+  right_heel,
+  right_toe,
+  nose,
+  left_ear,
+  right_ear,
+  left_eye,
+  right_eye,
   keypoint_count,
   limb_keypoints = left_heel,
 };
@@ -23,8 +38,8 @@ enum Keypoint {
 /// The same point of the other side.
 inline constexpr std::array<int, keypoint_count> opposite{
     right_shoulder, right_elbow, right_wrist, left_shoulder, left_elbow, left_wrist, right_hip,
-    right_knee, right_ankle, left_hip, left_knee, left_ankle, right_heel, right_toe,
-    left_heel, left_toe, nose, right_ear, left_ear, right_eye, left_eye};
+    right_knee,     right_ankle, left_hip,    left_knee,     left_ankle, right_heel, right_toe,
+    left_heel,      left_toe,    nose,        right_ear,     left_ear,   right_eye,  left_eye};
 
 inline constexpr std::array trunk_keypoints{left_shoulder, right_shoulder, left_hip, right_hip};
 

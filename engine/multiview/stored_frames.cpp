@@ -12,7 +12,10 @@ namespace {
 /// Aimed views have 320 pixels across the subject, so a longer short side than this adds nothing.
 constexpr int enough_pixels = 480;
 
-std::vector<std::uint8_t> encode_runs(const std::uint8_t* pixel, const std::uint8_t* end) {
+}  // namespace
+
+std::vector<std::uint8_t> encode_runs(std::span<const std::uint8_t> pixels) {
+  const std::uint8_t *pixel = pixels.data(), *end = pixel + pixels.size();
   std::vector<std::uint8_t> runs;
   while (pixel < end) {
     const std::ptrdiff_t max_length = std::min<std::ptrdiff_t>(end - pixel, 255);
@@ -27,7 +30,12 @@ std::vector<std::uint8_t> encode_runs(const std::uint8_t* pixel, const std::uint
   return runs;
 }
 
-}  // namespace
+void decode_runs(std::span<const std::uint8_t> runs, std::uint8_t* pixels) {
+  for (std::size_t i = 0; i < runs.size(); i += 2) {
+    if (runs[i] != 0) std::fill_n(pixels, runs[i + 1], runs[i]);
+    pixels += runs[i + 1];
+  }
+}
 
 bool StoredFrame::shows_something() const {
   const auto views = std::ranges::count_if(blobs, [](const Blobs& view) { return !view.empty(); });
@@ -55,7 +63,7 @@ StoredFrame FramePacker::pack(std::int64_t frame, double time_s,
           cv::resize(as_mat(silhouettes[view]), image, {size.width, size.height}, 0, 0, cv::INTER_AREA);
         if (!image.isContinuous()) image = image.clone();
         stored.blobs[view] = find_blobs(as_view(image));
-        stored.packed[view] = encode_runs(image.data, image.data + image.total());
+        stored.packed[view] = encode_runs({image.data, image.total()});
       }
     });
   });
@@ -65,14 +73,7 @@ StoredFrame FramePacker::pack(std::int64_t frame, double time_s,
 Buffer<GreySet> FramePacker::unpack(const StoredFrame& frame) const {
   const auto images = engine_.allocate<GreySet>(shape_);
   std::fill_n(images.view().data, shape_.pixels(), 0);
-  for (int view = 0; view < shape_.count(); ++view) {
-    const auto& runs = frame.packed[view];
-    std::uint8_t* pixel = images.view()[view].data;
-    for (std::size_t i = 0; i < runs.size(); i += 2) {
-      if (runs[i] != 0) std::fill_n(pixel, runs[i + 1], runs[i]);
-      pixel += runs[i + 1];
-    }
-  }
+  for (int view = 0; view < shape_.count(); ++view) decode_runs(frame.packed[view], images.view()[view].data);
   return images;
 }
 

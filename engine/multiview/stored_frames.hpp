@@ -7,11 +7,17 @@
 
 namespace marey::multiview {
 
+/// Pairs of a value and a length.
+std::vector<std::uint8_t> encode_runs(std::span<const std::uint8_t> pixels);
+
+/// Into pixels that are 0 already.
+void decode_runs(std::span<const std::uint8_t> runs, std::uint8_t* pixels);
+
 struct StoredFrame {
   std::int64_t frame;
   double time_s;
   std::vector<Blobs> blobs{};                       ///< Of each view.
-  std::vector<std::vector<std::uint8_t>> packed{};  ///< Each view's runs: a value, then a length.
+  std::vector<std::vector<std::uint8_t>> packed{};  ///< Each view's runs.
 
   /// Two views have foreground, or the only one has.
   [[nodiscard]] bool shows_something() const;

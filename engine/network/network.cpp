@@ -30,7 +30,8 @@ struct Node {
 /// Works back from the outputs, and takes into each step as many layers as it can.
 class Fuser {
  public:
-  explicit Fuser(const Model& model) : model_(model), writers_(model.tensors.size()), readers_(writers_.size()) {
+  explicit Fuser(const Model& model)
+      : model_(model), writers_(model.tensors.size()), readers_(writers_.size()) {
     for (const Layer& layer : model.layers) writers_[layer.output] = &layer;
   }
 
@@ -71,7 +72,9 @@ class Fuser {
   }
 
   /// Whether a tensor's layer can be fused into its reader's step, since nothing else needs the tensor.
-  [[nodiscard]] bool is_private(int tensor) const { return readers_[tensor] == 1 && writers_[tensor] != nullptr; }
+  [[nodiscard]] bool is_private(int tensor) const {
+    return readers_[tensor] == 1 && writers_[tensor] != nullptr;
+  }
 
   /// Reshaping changes no bytes, and concatenated parts are simply written one after the other.
   void add_output(int tensor, int activations = 0) {
@@ -96,7 +99,9 @@ class Fuser {
   /// Adds a node, after those whose results it reads.
   void append(const Node& node) {
     for (const int tensor : {node.residual, node.input}) {
-      const auto writes_it = [&](const Node& other) { return other.output == tensor && !other.writes_output; };
+      const auto writes_it = [&](const Node& other) {
+        return other.output == tensor && !other.writes_output;
+      };
       if (tensor < 0 || tensor == model_.input || std::ranges::any_of(nodes_, writes_it)) continue;
       append(node_for(tensor));
     }
@@ -201,8 +206,8 @@ class Fuser {
     require((window == 3 || window == 5) && layer.stride <= 2, layer.output,
             "DEPTHWISE_CONV_2D must be 3x3 or 5x5, with a stride of 1 or 2");
     const auto weights = constant(layer.inputs[1], {1, window, window, step.depth});
-    step.filter =
-        pack(biases, window * window, [&](int tap, int channel) { return weights[tap * step.depth + channel]; });
+    step.filter = pack(biases, window * window,
+                       [&](int tap, int channel) { return weights[tap * step.depth + channel]; });
   }
 
   /// Sets the window, the stride and the padding, which may come from a layer of its own.
@@ -213,8 +218,9 @@ class Fuser {
     step.stride = layer.stride;
     const int padding = std::max((step.out.width - 1) * step.stride + step.window - in.width, 0);
     const int last = in.width + (layer.pads_to_same ? step.stride - 1 : step.stride - step.window);
-    require(in.width == in.height && step.out.width == step.out.height && step.out.width == last / step.stride,
-            layer.output, "a convolution needs square maps of matching sizes");
+    require(
+        in.width == in.height && step.out.width == step.out.height && step.out.width == last / step.stride,
+        layer.output, "a convolution needs square maps of matching sizes");
     step.padding = layer.pads_to_same ? padding / 2 : 0;
     if (writers_[input] == nullptr || writers_[input]->type != LayerType::pad) return input;
 
@@ -261,7 +267,8 @@ class Fuser {
     std::uint16_t* packed = network_.weights.data() + start;
     std::ranges::copy(biases, packed);
     for (int row = 0; row < rows; ++row) {
-      for (int column = 0; column < columns; ++column) packed[(1 + row) * pitch + column] = weight(row, column);
+      for (int column = 0; column < columns; ++column)
+        packed[(1 + row) * pitch + column] = weight(row, column);
     }
     return static_cast<int>(start);
   }
@@ -276,7 +283,8 @@ class Fuser {
     }
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       const Node& node = nodes_[i];
-      const bool feeds_next = !node.writes_output && reads[node.output] == 1 && nodes_[i + 1].input == node.output;
+      const bool feeds_next =
+          !node.writes_output && reads[node.output] == 1 && nodes_[i + 1].input == node.output;
       network_.steps.push_back({node.step, node.input == model_.input, node.writes_output, feeds_next});
       for (const int tensor : {node.input, node.residual}) last_read[tensor] = i + (feeds_next ? 1 : 0);
     }

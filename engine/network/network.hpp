@@ -28,8 +28,8 @@ struct Network {
   [[nodiscard]] int input_floats() const { return static_cast<int>(input_size.area()) * input_channels; }
 };
 
-/// Takes only the layers that the `wanted` ones of the model's outputs need. Throws if a layer's shapes do not
-/// fit, or if it has a form that no step computes.
+/// Takes only the layers that the `wanted` ones of the model's outputs need. Throws if a layer's shapes do
+/// not fit, or if it has a form that no step computes.
 Network fuse_layers(const Model& model, std::span<const int> wanted);
 
 }  // namespace marey::network

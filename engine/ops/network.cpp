@@ -46,7 +46,8 @@ Plan<Array<float>> CutCrops::plan(const ImageSetShape& colours, int places, Capa
 }
 
 void CutCrops::on_host(HostContext& /*host*/, const ColourSet::ConstView& colours,
-                       std::span<const ImagePlace> places, Crops::ConstView crops, std::span<float> pixels) const {
+                       std::span<const ImagePlace> places, Crops::ConstView crops,
+                       std::span<float> pixels) const {
   ON_BEST_ISA(host::cut_crops, reinterpret_cast<const uchar*>(colours.data), places.data(),
               {crops.begin(), crops.end()}, side, has_black_border, (1 - black) / 255, black, pixels.data());
 }
@@ -73,18 +74,20 @@ void RunNetwork::on_host(HostContext& host, std::span<const std::uint16_t> weigh
   const Range images{host.range().begin, std::min(host.range().end, crops.size())};
   if (images.size() <= 0) return;
   ON_BEST_ISA(host::run_network, host, network->steps, weights.data(),
-              {network->input_floats(), network->memory_floats, network->output_floats}, images, pixels.data(),
-              outputs.data());
+              {network->input_floats(), network->memory_floats, network->output_floats}, images,
+              pixels.data(), outputs.data());
 }
 
-void RunNetwork::on_device(DeviceContext& device, OnDevice<Array<std::uint16_t>> weights, OnDevice<Crops> crops,
-                           OnDevice<Array<float>> pixels, OnDevice<Array<float>> outputs) const {
+void RunNetwork::on_device(DeviceContext& device, OnDevice<Array<std::uint16_t>> weights,
+                           OnDevice<Crops> crops, OnDevice<Array<float>> pixels,
+                           OnDevice<Array<float>> outputs) const {
   const Range images = device.range();
-  const DeviceMemory memory = device.scratch<float>(std::int64_t{crops.shape.capacity} * network->memory_floats + 4);
+  const DeviceMemory memory =
+      device.scratch<float>(std::int64_t{crops.shape.capacity} * network->memory_floats + 4);
   for (const auto& [step, reads_input, writes_output, feeds_next] : network->steps) {
     const bool filters = step.gather == gather_depthwise;
-    const Program program =
-        kernel_file("network.cl", {{"WINDOW", filters ? step.window : 0}, {"STRIDE", filters ? step.stride : 0}});
+    const Program program = kernel_file(
+        "network.cl", {{"WINDOW", filters ? step.window : 0}, {"STRIDE", filters ? step.stride : 0}});
     const DeviceMemory in = reads_input != 0 ? DeviceMemory(pixels) : memory;
     const DeviceMemory out = writes_output != 0 ? DeviceMemory(outputs) : memory;
     const host::NetworkPitches pitches{reads_input != 0 ? network->input_floats() : network->memory_floats,
@@ -92,14 +95,14 @@ void RunNetwork::on_device(DeviceContext& device, OnDevice<Array<std::uint16_t>>
                                        writes_output != 0 ? network->output_floats : network->memory_floats};
     const int strips = images.size() * pieces(step.out.width, strip_pixels) * step.out.height;
     if (step.matrix < 0) {
-      device.launch(program, "gather_step", Grid::covering(strips * (step.depth / 4), network_group), step, crops,
-                    images, pitches, weights, in, memory, out);
+      device.launch(program, "gather_step", Grid::covering(strips * (step.depth / 4), network_group), step,
+                    crops, images, pitches, weights, in, memory, out);
       continue;
     }
     const ProductTile tile = tile_for(step);
     const Size groups{pieces(strips, tile.strips), pieces(step.out.channels, 4 * tile.quads)};
-    device.launch(program, "product_step", {groups, {network_group, 1}}, step, crops, images, pitches, weights, in,
-                  memory, out, tile);
+    device.launch(program, "product_step", {groups, {network_group, 1}}, step, crops, images, pitches,
+                  weights, in, memory, out, tile);
   }
 }
 
@@ -136,8 +139,9 @@ void ReadMasks::on_host(HostContext& /*host*/, std::span<const float> outputs, C
 
 void ReadMasks::on_device(DeviceContext& device, OnDevice<Array<float>> outputs, OnDevice<Crops> crops,
                           OnDevice<GreyImage> masks) const {
-  device.launch(kernel_file("crops.cl"), "read_masks", Grid::in_any_groups(static_cast<int>(masks.shape.area()), 256),
-                outputs, crops, layout, crops.shape.capacity, masks);
+  device.launch(kernel_file("crops.cl"), "read_masks",
+                Grid::in_any_groups(static_cast<int>(masks.shape.area()), 256), outputs, crops, layout,
+                crops.shape.capacity, masks);
 }
 
 }  // namespace marey::ops

@@ -17,7 +17,7 @@ inline constexpr int max_crops = 256;
 /// Red, green, blue and 0 for each pixel of each crop.
 struct CutCrops {
   static constexpr auto name = "crops";
-  static constexpr auto agreement = Agreement::bounded(2e-3);
+  static constexpr auto agreement = Agreement::statistical(2e-3, 0.999);
 
   int side = landmark_side;
   float black = 0;                ///< White is 1.
@@ -26,8 +26,9 @@ struct CutCrops {
   [[nodiscard]] Plan<Array<float>> plan(const ImageSetShape& colours, int places, Capacity crops) const;
   void on_host(HostContext& host, const ColourSet::ConstView& colours, std::span<const ImagePlace> places,
                Crops::ConstView crops, std::span<float> pixels) const;
-  void on_device(DeviceContext& device, const OnDevice<ColourSet>& colours, OnDevice<Array<ImagePlace>> places,
-                 OnDevice<Crops> crops, OnDevice<Array<float>> pixels) const;
+  void on_device(DeviceContext& device, const OnDevice<ColourSet>& colours,
+                 OnDevice<Array<ImagePlace>> places, OnDevice<Crops> crops,
+                 OnDevice<Array<float>> pixels) const;
 };
 
 /// All of a network's steps. It takes the network's weights as a value, so that a device has them too.

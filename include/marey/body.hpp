@@ -22,7 +22,7 @@ inline constexpr std::array joint_names{"pelvis",      "neck",       "head_top",
 using Joints = std::array<Vec3, joint_names.size()>;
 
 enum class BodyKind {
-  capsules,  ///< 20 tapered capsules, 33 degrees of freedom.
+  capsules,  ///< 20 tapered capsules, 35 degrees of freedom.
   cones,     ///< The P-APF paper's 10 truncated cones, 31 degrees of freedom.
   cuboids,   ///< The PSO paper's 11 cuboids, 26 degrees of freedom.
 };

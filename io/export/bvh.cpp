@@ -50,7 +50,9 @@ std::vector<Node> make_nodes() {
     const std::string prefix = side == body::left_side ? "left_" : "right_";
     nodes.push_back({prefix + "hip", 1, body::segment_of(side, body::at_hip), "XYZ"});
     nodes.push_back({prefix + "knee", 2, body::segment_of(side, body::at_knee), "XYZ"});
-    nodes.push_back({prefix + "ankle", 3, body::segment_of(side, body::at_ankle), "XYZ", {0, -0.025F, 0.1F}});
+    nodes.push_back({prefix + "ankle", 3, body::segment_of(side, body::at_ankle), "XYZ"});
+    nodes.push_back({prefix + "toe", 4, body::segment_of(side, body::at_ankle), "XYZ", {0, 0, 0.017F}});
+    nodes.push_back({prefix + "heel", 4, body::segment_of(side, body::at_ankle), "XYZ", {0, -0.015F, 0}});
   }
   return nodes;
 }
@@ -95,15 +97,15 @@ class BvhOutput final : public FixedRateOutput {
   [[nodiscard]] std::vector<Rigid> local_motions(const BodyState& state) const {
     const Quaternion body_from_t_pose{0.5F, {0.5F, 0.5F, 0.5F}};
     const body::SegmentFrames frames = body::segment_frames(body_, state);
-    const Joints joints = body_.joints(state);
+    const body::ExportedPoints joints = body_.exported_points(state);
     const Quaternion rig_from_file = inverse(file_from_rig_.turn);
     std::vector<Rigid> ancestors{{rig_from_file, rotated(rig_from_file, -1 * file_from_rig_.shift)}};
     std::vector<Rigid> motions;
     for (const Node& node : nodes_) {
-      const auto reported = std::ranges::find(joint_names, node.name);
-      const Rigid own{
-          frames[node.segment].turn * turn_by({-node.raised, 0, 0}) * body_from_t_pose,
-          reported != joint_names.end() ? joints[reported - joint_names.begin()] : frames[node.origin].shift};
+      const auto reported = std::ranges::find(body::exported_names, node.name);
+      const Rigid own{frames[node.segment].turn * turn_by({-node.raised, 0, 0}) * body_from_t_pose,
+                      reported != body::exported_names.end() ? joints[reported - body::exported_names.begin()]
+                                                             : frames[node.origin].shift};
       ancestors.resize(node.depth + 1);
       const Quaternion back = inverse(ancestors.back().turn);
       motions.push_back({back * own.turn, rotated(back, own.shift - ancestors.back().shift)});

@@ -13,9 +13,9 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the files declare Intel's byte order");
 
 constexpr int block_bytes = 512;
-constexpr int parameter_blocks = 2;
+constexpr int parameter_blocks = 3;
 constexpr int first_data_block = 2 + parameter_blocks;  // Blocks count from 1, and the header is the first.
-constexpr int point_count = joint_names.size();
+constexpr int point_count = body::exported_names.size();
 constexpr int point_bytes = 4 * sizeof(float);
 constexpr std::int64_t max_in_word = 0xffff;
 
@@ -43,7 +43,7 @@ class ParameterSection {
   }
   void add_text(const std::string& name, const std::string& text) { add(name, -1, {std::ssize(text)}, text); }
 
-  void add_point_texts(const std::string& name, const decltype(joint_names)& texts) {
+  void add_point_texts(const std::string& name, const decltype(body::exported_names)& texts) {
     constexpr int width = 16;
     add(name, -1, {width, point_count}, fmt::format("{:{}}", fmt::join(texts, ""), width));
   }
@@ -85,7 +85,7 @@ class C3dOutput final : public FixedRateOutput {
  private:
   /// A point's fourth number is its residual: 0 for a computed point, and negative for an invalid one.
   void write_slot(const std::optional<BodyState>& state) override {
-    for (const Vec3& joint : state ? body_.joints(*state) : Joints{}) {
+    for (const Vec3& joint : state ? body_.exported_points(*state) : body::ExportedPoints{}) {
       const Vec3 mm = 1000 * moved_by(file_from_rig_, joint);
       append(state ? bytes_of({mm.x, mm.y, mm.z, 0.0F}) : invalid_point());
     }
@@ -125,8 +125,8 @@ class C3dOutput final : public FixedRateOutput {
     section.add_text("UNITS", "mm");
     section.add_text("X_SCREEN", "+X");
     section.add_text("Y_SCREEN", "+Z");
-    section.add_point_texts("LABELS", joint_names);
-    section.add_point_texts("DESCRIPTIONS", joint_names);
+    section.add_point_texts("LABELS", body::exported_names);
+    section.add_point_texts("DESCRIPTIONS", body::exported_names);
     section.group("ANALOG");
     section.add_word("USED", 0);
     section.add_real("RATE", 0);

@@ -15,6 +15,7 @@ class CsvOutput final : public MotionOutput {
     if (options.limb_confidence)
       more += ",left_arm_confidence,right_arm_confidence,left_leg_confidence,right_leg_confidence";
     if (options.angles) more += fmt::format(",{}_deg", fmt::join(body::joint_angle_names(), "_deg,"));
+    for (const char* name : body::foot_names) more += fmt::format(",{0}_x,{0}_y,{0}_z", name);
     append_line(joints_csv_header(), more);
   }
 
@@ -28,6 +29,8 @@ class CsvOutput final : public MotionOutput {
       more += row.state ? fmt::format(",{:.2f}", fmt::join(body::joint_angles(body_, *row.state), ","))
                         : std::string(body::joint_angle_names().size(), ',');
     }
+    for (const auto& [x, y, z] : row.state ? body_.feet(*row.state) : body::Feet{})
+      more += row.state ? fmt::format(",{:.5f},{:.5f},{:.5f}", x, y, z) : ",,,";
     const auto joints = row.state ? std::optional(body_.joints(*row.state)) : std::nullopt;
     append_line(joints_csv_row({row.frame, row.time_s, joints, row.confidence}), more);
   }

@@ -3,7 +3,8 @@
 namespace marey::io {
 
 Footage::Footage(Parts parts)
-    : names_(std::move(parts.names)),
+    : is_given_silhouettes_(!parts.silhouettes.sources.empty()),
+      names_(std::move(parts.names)),
       whole_rig_(std::move(parts.whole_rig)),
       backgrounds_(std::move(parts.backgrounds)),
       lags_(names_.size()) {
@@ -22,16 +23,28 @@ Footage::Footage(Parts parts)
 Sources Footage::in_step(Sources others) const {
   for (std::size_t i = 0; i < others.size(); ++i) {
     auto paired = std::make_unique<PairedSource>(std::move(others[i]), timeline_);
-    paired->set_lag(lags_[i % lags_.size()]);
+    paired->set_lag(static_cast<int>(std::lround(lags_[i % lags_.size()])));
     others[i] = std::move(paired);
   }
   return others;
 }
 
-void Footage::add_lags(const std::vector<int>& lags) {
-  for (std::size_t i = 0; i < lags_.size(); ++i) lags_[i] += lags.at(i) - lags.front();
+void Footage::apply_lags() {
   for (std::size_t i = 0; i < sources_.size(); ++i)
-    static_cast<PairedSource&>(*sources_[i]).set_lag(lags_[i % lags_.size()]);
+    static_cast<PairedSource&>(*sources_[i]).set_lag(static_cast<int>(std::lround(lags_[i % lags_.size()])));
+}
+
+PairedSource& Footage::pictures(int view) const {
+  return static_cast<PairedSource&>(*sources_[sources_.size() - names_.size() + view]);
+}
+
+std::vector<float> Footage::lateness_s(std::int64_t frame) const {
+  std::vector<float> all;
+  for (int view = 0; view < std::ssize(names_); ++view) {
+    const double rounding_s = (std::round(lags_[view]) - lags_[view]) / source(0).frame_rate();
+    all.push_back(static_cast<float>(pictures(view).lateness_s(frame) + rounding_s));
+  }
+  return all;
 }
 
 std::int64_t Footage::first_frame() const {
@@ -60,6 +73,25 @@ std::unique_ptr<FrameFeed> Footage::feed(const Engine& engine, FrameRange range,
   range.keeps_lost = true;
   if (!extracts_silhouettes()) return std::make_unique<FrameFeed>(engine, sources_, range);
   return std::make_unique<FrameFeed>(engine, sources_, range, static_cast<int>(sources_.size()), with_greys);
+}
+
+multiview::ViewValues Footage::add_views(Graph& graph, bool in_colour) const {
+  multiview::ViewValues values = has_silhouettes() ? add_inputs(graph) : multiview::ViewValues{};
+  if (in_colour && !values.colours) values.colours = graph.input<ColourSet>("views", pictures_shape());
+  return values;
+}
+
+std::unique_ptr<FrameFeed> Footage::feed_views(const Engine& engine, FrameRange range, bool in_colour) const {
+  range.keeps_lost = true;
+  const int colours = in_colour || extracts_silhouettes() ? static_cast<int>(names_.size()) : 0;
+  return std::make_unique<FrameFeed>(engine, sources_, range, colours, is_given_silhouettes_ || colours == 0);
+}
+
+std::vector<Pipeline::Input> Footage::inputs_of(const Frames& frames) const {
+  std::vector<Pipeline::Input> inputs;
+  if (is_given_silhouettes_) inputs.emplace_back(frames.grey);
+  if (frames.colour.block) inputs.emplace_back(frames.colour);
+  return inputs;
 }
 
 }  // namespace marey::io

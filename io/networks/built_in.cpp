@@ -1,8 +1,8 @@
 #include "io/networks/pose_networks.hpp"
 
-#define EMBED(label, name)                                            \
+#define EMBED(label, name)                                                                               \
   asm(".section .rodata\n.balign 16\n" #label ": .incbin \"" MAREY_NETWORK_FOLDER "/" name "\"\n" #label \
-      "_end:\n.previous");                                            \
+      "_end:\n.previous");                                                                               \
   extern "C" [[gnu::visibility("hidden")]] const char label[], label##_end[]
 
 EMBED(marey_pose_detector, "pose_detection.tflite");

@@ -18,8 +18,9 @@ auto read_network(const Path& path, const Fuse& fuse) try {
     throw file_error(path, error.what());
   }
 } catch (const Error& error) {
-  throw Error(fmt::format("{}; take this file from MediaPipe 0.10.14, or leave out --networks to use the built-in one",
-                          error.what()));
+  throw Error(fmt::format(
+      "{}; take this file from MediaPipe 0.10.14, or leave out --networks to use the built-in one",
+      error.what()));
 }
 
 }  // namespace

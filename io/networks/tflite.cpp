@@ -63,7 +63,8 @@ std::vector<std::uint16_t> densified(const tflite::Sparsity& sparsity, const std
   const auto columns = indices_of(last->columns_type(), last->columns());
   std::vector<std::uint16_t> dense(count_of(shape));
   require_intact(starts.size() == dense.size() / shape.back() + 1 && std::ranges::is_sorted(starts) &&
-                 starts.front() == 0 && starts.back() == std::ssize(stored) && columns.size() == stored.size());
+                 starts.front() == 0 && starts.back() == std::ssize(stored) &&
+                 columns.size() == stored.size());
   for (std::size_t row = 0; row + 1 < starts.size(); ++row) {
     for (int i = starts[row]; i < starts[row + 1]; ++i) {
       require_intact(columns[i] >= 0 && columns[i] < shape.back());
@@ -113,7 +114,8 @@ class TfliteReader {
     if (tensor.type() != tflite::NumberType::FLOAT16)
       throw Error(fmt::format("its weights are {}, not FLOAT16", tflite::EnumNameNumberType(tensor.type())));
     result.halves = is_written_[from] ? model_.tensors[from].halves : stored_numbers<std::uint16_t>(from);
-    if (tensor.sparsity() != nullptr) result.halves = densified(*tensor.sparsity(), result.shape, result.halves);
+    if (tensor.sparsity() != nullptr)
+      result.halves = densified(*tensor.sparsity(), result.shape, result.halves);
     weights_ += std::ssize(result.halves);
     require_intact(std::ssize(result.halves) == count_of(result.shape) && weights_ <= max_weights);
     const auto is_finite = [](std::uint16_t half) { return (half & 0x7c00) != 0x7c00; };
@@ -176,7 +178,8 @@ class TfliteReader {
       layer.stride = options->stride_x();
       layer.pads_to_same = options->padding() == tflite::Padding::SAME;
       require_form(options->dilation_x() == 1 && options->dilation_y() == 1, "dilation");
-      require_form((layer.stride == 1 || layer.stride == 2) && options->stride_y() == layer.stride, "this stride");
+      require_form((layer.stride == 1 || layer.stride == 2) && options->stride_y() == layer.stride,
+                   "this stride");
     }
     return *options;
   }
@@ -194,7 +197,8 @@ class TfliteReader {
     }
     if (layer.type == LayerType::resize) {
       const auto& resize = options_of<tflite::Resize>(stored, layer);
-      require_form(resize.has_half_pixel_centres() && !resize.aligns_corners(), "pixels' centres at whole numbers");
+      require_form(resize.has_half_pixel_centres() && !resize.aligns_corners(),
+                   "pixels' centres at whole numbers");
     }
     if (layer.type == LayerType::pad) {
       const auto sides = stored_numbers<int>(item_of(stored.inputs(), 1));

@@ -26,6 +26,8 @@ class BodyDriver final : public Driver, capture::CaptureListener {
 
   [[nodiscard]] const io::Footage& footage() const { return inputs_.footage; }
   [[nodiscard]] const body::Subject& subject() const { return *capture_->subject(); }
+  [[nodiscard]] bool has_keypoints() const { return inputs_.keypoints.has_value(); }
+  [[nodiscard]] body::CueChoice cues() const { return inputs_.cues; }
   const std::shared_ptr<const body::Body> body;
 
   /// The tracker's graph, once there is one, and what the viewer's layers want of it.
@@ -34,12 +36,15 @@ class BodyDriver final : public Driver, capture::CaptureListener {
 
  private:
   void between_frames() override { job_->run.stop_if_asked(); }
+  void warn(const std::string& text) override { job_->run.listener.warn(text); }
   void found(const body::Subject& subject, std::int64_t frame) override;
+  void found_another(int number, const BodyState& shape, std::int64_t frame) override;
   Pipeline& compile(const Graph& graph, const body::TrackerValues& tracker,
                     std::vector<ValueId> outputs) override;
 
   std::optional<capture::Capture::Frame> next_of_capture(bool runs_ahead);
   void hold(const capture::Capture::Frame& captured);
+  [[nodiscard]] bool is_oldest_smoothed() const;
   void finish();
 
   BodyInputs inputs_;
@@ -47,11 +52,16 @@ class BodyDriver final : public Driver, capture::CaptureListener {
   BodyFiles files_;
   BodySettings* settings_ = nullptr;
   std::shared_ptr<const Room> room_;
-  std::optional<capture::Capture> capture_;
-  std::optional<body::PoseSmoother> smoother_;
-  std::deque<Frame> held_;    ///< The smoother looks ahead, so frames wait for their smoothed rows.
-  std::size_t smoothed_ = 0;  ///< How many of them have those.
-  body::Doubts doubts_;
+  std::unique_ptr<capture::Capture> capture_;
+  std::deque<Frame> held_;  ///< The smoothers look ahead, so frames wait for their smoothed rows.
+
+  /// For each person who has appeared, by their numbers.
+  struct PersonRows {
+    std::optional<body::PoseSmoother> smoother;
+    std::deque<body::PoseRow> smoothed;  ///< For the held frames that have this person.
+    body::Doubts doubts;
+  };
+  std::deque<PersonRows> people_;
   std::set<std::int64_t> unused_corrections_;
   bool has_ended_ = false;
   std::exception_ptr broke_off_;

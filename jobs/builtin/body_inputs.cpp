@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include "io/joints_reader.hpp"
+#include "io/networks/pose_networks.hpp"
 #include "io/shape_file.hpp"
+#include "jobs/capture/footage_survey.hpp"
+#include "jobs/capture/keypoint_capture.hpp"
+#include "jobs/capture/silhouette_capture.hpp"
 
 namespace marey::jobs {
 namespace {
@@ -28,7 +32,74 @@ void require_enough_for_one_view(const Run& run, const BodyFiles& files, const B
       "swap");
 }
 
+/// The papers' trackers have no keypoints, unless the user asks for them.
+body::CueChoice choose_cues(const BodyFiles& files, const BodySettings& settings) {
+  const FootageFiles& footage = files.footage;
+  const bool has_views = !footage.views.empty(), has_files = !files.keypoints.empty();
+  const bool has_silhouettes = has_views || !footage.silhouettes.empty();
+  if (!has_silhouettes && !has_files)
+    throw UsageError("give each camera's --views, --keypoints or --silhouettes");
+  const bool as_paper =
+      settings.preset == BodySettings::Preset::paper || settings.cost == BodySettings::Cost::paper;
+  if (files.cues.empty()) return {has_files || (has_views && !as_paper), has_silhouettes, has_silhouettes};
+
+  enum class Name { keypoints, silhouettes, edges };
+  body::CueChoice cues{false, false, false};
+  for (const std::string& word : files.cues) {
+    Name name{};
+    option::choice("cues", name, {"keypoints", "silhouettes", "edges"}, "").assign({word});
+    (name == Name::keypoints     ? cues.keypoints
+     : name == Name::silhouettes ? cues.silhouettes
+                                 : cues.edges) = true;
+  }
+  if (cues.keypoints && !has_views && !has_files)
+    throw UsageError("the cue keypoints needs --views or --keypoints");
+  if (cues.silhouettes && !has_silhouettes)
+    throw UsageError("the cue silhouettes needs --views or --silhouettes");
+  if (cues.edges && !has_views && !as_paper) throw UsageError("the cue edges needs --views");
+  if (!cues.keypoints && !cues.silhouettes)
+    throw UsageError("edges alone cannot hold a body; add keypoints or silhouettes to --cues");
+  return cues;
+}
+
+/// Keypoints also tell people apart, and the network's masks stand in for missing silhouettes.
+std::optional<capture::KeypointSource> open_keypoint_source(Run& run, const BodyFiles& files,
+                                                            body::CueChoice cues) {
+  const FootageFiles& footage = files.footage;
+  const bool has_own_silhouettes = !footage.backgrounds.empty() || !footage.silhouettes.empty();
+  const bool needs_masks =
+      cues.silhouettes && !has_own_silhouettes && (cues.keypoints || !files.cues.empty());
+  if (!cues.keypoints && !needs_masks && files.people_wanted() == 1) return std::nullopt;
+  if (footage.views.empty() && files.keypoints.empty())
+    throw UsageError("silhouettes alone do not tell people apart, so --people needs --views or --keypoints");
+
+  capture::KeypointSource source{.has_pictures = !footage.views.empty()};
+  if (files.keypoints.empty() || needs_masks) source.networks = io::read_pose_networks(files.networks);
+  if (files.keypoints.empty()) return source;
+  const std::vector<std::string> cameras = cameras_in_use(footage, open_rig(run, footage)).names;
+  require_few_cameras(footage, cameras.size());
+  if (files.keypoints.size() != cameras.size())
+    throw wrong_count(footage, cameras, "--keypoints", files.keypoints.size());
+  for (const std::string& input : files.keypoints) {
+    for (const Path& path : source.files.emplace_back(io::open_keypoints(input))->paths())
+      run.files.protect(path);
+  }
+  return source;
+}
+
 }  // namespace
+
+int BodyFiles::people_wanted() const {
+  if (people.empty()) return 1;
+  if (io::lower_case(people) == "all") return 0;
+  int count = 0;
+  try {
+    option::number("people", count, 1, max_people, "", "").assign({people});
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}, or all", error.what()));
+  }
+  return count;
+}
 
 Parameter corrections_parameter(std::string& path) {
   return option::file("corrections", path, Parameter::Role::optional_file, "F.csv",
@@ -44,10 +115,24 @@ BodyInputs open_body_inputs(Run& run, const BodyFiles& files, BodySettings& sett
   for (const std::string& input : {files.shape, files.first_pose, files.corrections}) {
     if (!input.empty()) run.files.protect(input);
   }
+  const body::CueChoice cues = choose_cues(files, settings);
+  auto keypoints = open_keypoint_source(run, files, cues);
+  FootageNeeds needs{.greys = settings.cost == BodySettings::Cost::paper,
+                     .has_keypoints = keypoints.has_value()};
+  for (std::size_t view = 0; keypoints && view < keypoints->files.size(); ++view)
+    needs.blank_views.push_back({files.keypoints[view], keypoints->files[view]->frame_count()});
   BodyInputs inputs{
-      body, files.shape.empty() ? body::KnownMeasures() : io::read_shape(files.shape, body),
+      body,
+      files.shape.empty() ? body::KnownMeasures() : io::read_shape(files.shape, body),
       files.first_pose.empty() ? std::vector<body::JointsRow>() : read_first_poses(files.first_pose),
-      open_footage(run, files.footage, {.greys = settings.cost == BodySettings::Cost::paper})};
+      cues,
+      std::move(keypoints),
+      open_footage(run, files.footage, needs)};
+  if (files.footage.views.empty() && files.footage.silhouettes.empty() &&
+      run.options.fps == io::SourceOptions{}.image_fps)
+    run.listener.note(fmt::format(
+        "keypoint files have no times, so {:g} frames a second are assumed; --fps gives another rate",
+        run.options.fps));
   if (inputs.footage.names().size() == 1) require_enough_for_one_view(run, files, settings);
   return inputs;
 }
@@ -65,7 +150,34 @@ capture::CaptureOptions resolve_capture(Run& run, const BodyFiles& files, const 
   options.start.seed = run.options.seed;
   options.finds_lags = files.footage.lags.empty();
   options.corrections = corrections;
+  options.tracker.cues = inputs.cues;
+  options.people = files.people_wanted();
+  options.is_rewound = run.options.destination == Destination::viewer;
   return options;
+}
+
+std::unique_ptr<capture::Capture> open_capture(Run& run, const BodyFiles& files, BodyInputs& inputs,
+                                               io::FrameRange range, capture::CaptureOptions options,
+                                               capture::CaptureListener& listener) {
+  io::Footage& footage = inputs.footage;
+  if (inputs.keypoints) {
+    const auto survey = capture::survey_footage(run.engine(), footage, *inputs.keypoints, range.begin,
+                                                inputs.body, options, listener);
+    const bool needs_keypoints =
+        !footage.has_silhouettes() || !files.cues.empty() || !files.keypoints.empty() || options.people != 1;
+    if (needs_keypoints || survey.has_steady_person() || survey.found.swapped) {
+      capture::adopt_survey(survey, footage, listener);
+      options.lag_error_s = static_cast<float>(survey.lag_error() / footage.source(0).frame_rate());
+      return std::make_unique<capture::KeypointCapture>(
+          run.engine(), footage, *inputs.keypoints, survey.options, range, inputs.body, options, listener);
+    }
+    run.listener.note(
+        "the network follows nobody steadily in these views, so the silhouettes are tracked without "
+        "keypoints");
+    inputs.keypoints.reset();
+  }
+  return std::make_unique<capture::SilhouetteCapture>(run.engine(), footage, range, inputs.body, options,
+                                                      listener);
 }
 
 void announce_subject(Run& run, const BodyFiles& files, const BodyInputs& inputs, BodySettings& settings,
@@ -80,8 +192,9 @@ void announce_subject(Run& run, const BodyFiles& files, const BodyInputs& inputs
   run.add_figure("height_m", height);
 }
 
-void require_subject(const Run& run, const io::Footage& footage, const capture::Capture& capture) {
+void require_subject(const Run& run, const BodyInputs& inputs, const capture::Capture& capture) {
   if (capture.subject()) return;
+  const io::Footage& footage = inputs.footage;
   if (!capture.has_frames())
     throw ends_before(capture.ended_early() != nullptr ? *capture.ended_early() : footage.source(0),
                       run.options.range().begin);
@@ -89,8 +202,9 @@ void require_subject(const Run& run, const io::Footage& footage, const capture::
       footage.source(0).name(),
       fmt::format("no frame from {} on shows a subject{}; {}", run.options.range().begin,
                   footage.names().size() > 1 ? " in two views" : "",
-                  footage.extracts_silhouettes() ? "check that each background is its view's empty scene"
-                                                 : "silhouettes must be white on black"));
+                  inputs.keypoints ? "most of a person must be in view, and a fifth of it or more in height"
+                  : footage.extracts_silhouettes() ? "check that each background is its view's empty scene"
+                                                   : "silhouettes must be white on black"));
 }
 
 }  // namespace marey::jobs

@@ -1,5 +1,6 @@
 #include "jobs/builtin/body_driver.hpp"
 #include "jobs/builtin/builtin_job.hpp"
+#include "jobs/builtin/shared_parameters.hpp"
 
 namespace marey::jobs {
 namespace {
@@ -8,14 +9,10 @@ class BodyJob final : public BuiltinJob {
  public:
   [[nodiscard]] About about() const override {
     return {.name = "body",
-            .summary = "Track a person's pose in calibrated views",
-            .example =
-                "marey body --rig calibration.toml --views cam?.mp4 --backgrounds empty?.mp4 --out walk.trc "
-                "--out walk.bvh",
+            .summary = "Track people's poses in calibrated views",
+            .example = "marey body --rig calibration.toml --views cam?.mp4 --out walk.trc --out walk.bvh",
             .usual_out = "body.trc",
-            .batch_example =
-                "trials/* --rig calibration.toml --views '{}/cam*.mp4' --backgrounds empty?.mp4 --write "
-                "'{name}.trc'",
+            .batch_example = "trials/* --rig calibration.toml --views '{}/cam*.mp4' --write '{name}.trc'",
             .handed_images = {}};
   }
 
@@ -24,6 +21,13 @@ class BodyJob final : public BuiltinJob {
     const Parameter rig =
         file("rig", files_.footage.rig, required_file, "RIG...", "the cameras' calibration");
     const Parameters own{
+        file("keypoints", files_.keypoints, optional_file, "INPUT...",
+             "another detector's: for each camera a folder of OpenPose JSON, or a DeepLabCut CSV"),
+        text("cues", files_.cues, optional_file, "NAME...",
+             "any of keypoints, silhouettes and edges; default all that the inputs allow"),
+        text("people", files_.people, optional_file, "all|N",
+             "each in files of their own; default the main subject alone"),
+        networks_parameter(files_.networks),
         out(files_.outs, "F", "a .csv, .trc, .bvh or .c3d file; may repeat"),
         file("first-pose", files_.first_pose, optional_file, "F.csv",
              "start from these joints, as CSV in the rig's axes or as TRC"),

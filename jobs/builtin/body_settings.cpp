@@ -84,6 +84,7 @@ capture::CaptureOptions BodySettings::capture_options() const {
                   layers, rows},
       .start = {.metres_per_unit = metres_per(unit)},
       .look_ahead = start_frames};
+  options.start.tries_rivals = preset != Preset::paper;
   if (up != Up::automatic) options.start.up = axes.at(place_of(up));
   options.start.height_m = given_height(height_m);
   return options;

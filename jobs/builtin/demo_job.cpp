@@ -75,7 +75,7 @@ class DemoJob final : public BuiltinJob {
                                     within(out_, "joints.csv")));
     };
     return [this, body = body::make_body(settings_.body_kind())](const Frame& frame) {
-      const body::PoseRow& row = frame.attached<PoseFrame>().smoothed;
+      const body::PoseRow& row = frame.attached<PoseFrame>().smoothed.front();
       rows_.push_back({row.frame, row.time_s,
                        row.state ? std::optional(body.joints(*row.state)) : std::nullopt, row.confidence});
     };

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "io/blank_source.hpp"
 #include "io/image_files.hpp"
 #include "io/multiview/backgrounds.hpp"
 #include "io/multiview/camera_fit.hpp"
@@ -104,13 +105,29 @@ std::vector<BackgroundPixel> learn_backgrounds(Run& run, const io::Sources& empt
   return pixels;
 }
 
-std::vector<int> parse_lags(const Words& words, std::size_t cameras) {
+std::vector<double> parse_lags(const Words& words, std::size_t cameras) {
   if (words.size() != cameras)
     throw UsageError(fmt::format("--lags lists {}, but {} cameras are in use", words.size(), cameras));
-  std::vector<int> lags(cameras);
+  std::vector<double> lags(cameras);
   for (std::size_t i = 0; i < cameras; ++i)
     option::number("lags", lags[i], -max_lag, max_lag, "", "").assign({words[i]});
   return lags;
+}
+
+/// Where a rig stores no image size, it is taken to be about twice the principal point.
+io::Recordings blank_views(const Run& run, std::vector<Camera> cameras, const std::vector<BlankView>& views) {
+  io::Sources sources;
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    Camera& camera = cameras[i];
+    const auto side_for = [](float centre) {
+      return static_cast<int>(std::clamp(2 * centre + 1, 2.0F, float{max_image_side}));
+    };
+    if (camera.width == 0)
+      std::tie(camera.width, camera.height) = std::pair(side_for(camera.cx), side_for(camera.cy));
+    sources.push_back(std::make_unique<io::BlankSource>(views[i].name, Size{camera.width, camera.height},
+                                                        views[i].frames, run.options.fps));
+  }
+  return {std::move(sources), std::move(cameras)};
 }
 
 void note_other_rates(const Run& run, const io::Footage& footage) {
@@ -162,13 +179,24 @@ Words inputs_for(const FootageFiles& files, const Words& cameras, const char* op
   for (const std::string& input : given) {
     if (!io::names_tensor(input) && io::find_images(input).empty()) io::require_readable(input);
   }
+  throw wrong_count(files, cameras, option, given.size());
+}
+
+Error wrong_count(const FootageFiles& files, const Words& cameras, const char* option, std::size_t given) {
   const auto shown = std::span(cameras).first(std::min<std::size_t>(cameras.size(), max_views));
-  throw io::file_error(
+  return io::file_error(
       files.rig_name(),
       fmt::format(
           "{} cameras are in use ({}{}), but {} lists {}; give one for each, or choose with --cameras",
           cameras.size(), fmt::join(shown, ", "), shown.size() < cameras.size() ? ", ..." : "", option,
-          given.size()));
+          given));
+}
+
+void require_few_cameras(const FootageFiles& files, std::size_t count) {
+  if (count <= max_views) return;
+  throw io::file_error(
+      files.rig_name(),
+      fmt::format("{} cameras are in use, and the limit is {}; choose with --cameras", count, max_views));
 }
 
 Camera camera_for(const Run& run, const FootageFiles& files, const std::string& name, const Camera& camera,
@@ -201,7 +229,7 @@ Camera camera_of(Run& run, const FootageFiles& files, const io::FrameSource& sou
 }
 
 io::Footage open_footage(Run& run, const FootageFiles& files, FootageNeeds needs) {
-  const bool extracts = files.silhouettes.empty();
+  const bool extracts = files.silhouettes.empty() && !(needs.has_keypoints && files.backgrounds.empty());
   if (extracts && (files.views.empty() || (files.backgrounds.empty() && !needs.may_use_median)))
     throw UsageError("give --views with --backgrounds (each camera's empty scene), or --silhouettes");
   if (!extracts && !files.backgrounds.empty())
@@ -213,10 +241,7 @@ io::Footage open_footage(Run& run, const FootageFiles& files, FootageNeeds needs
   io::Footage::Parts parts{names, whole.cameras};
   const auto open = [&](const char* option, const Words& given) {
     const Words inputs = inputs_for(files, names, option, given);
-    if (names.size() > max_views)
-      throw io::file_error(files.rig_name(),
-                           fmt::format("{} cameras are in use, and the limit is {}; choose with --cameras",
-                                       names.size(), max_views));
+    require_few_cameras(files, names.size());
     return run.inputs.open(inputs);
   };
   const auto record = [&](const char* option, const Words& given) {
@@ -225,11 +250,13 @@ io::Footage open_footage(Run& run, const FootageFiles& files, FootageNeeds needs
       recordings.cameras.push_back(camera_for(run, files, names[i], rig.cameras[i], *recordings.sources[i]));
     return recordings;
   };
-  if (!extracts) parts.silhouettes = record("--silhouettes", files.silhouettes);
+  if (!files.silhouettes.empty()) parts.silhouettes = record("--silhouettes", files.silhouettes);
   if (!files.views.empty()) parts.views = record("--views", files.views);
-  if (!extracts && !needs.greys) parts.views = {};
+  if (!extracts && !needs.greys && !needs.has_keypoints) parts.views = {};
+  if (files.views.empty() && files.silhouettes.empty())
+    parts.views = blank_views(run, rig.cameras, needs.blank_views);
   const auto lags =
-      files.lags.empty() ? std::vector<int>(names.size()) : parse_lags(files.lags, names.size());
+      files.lags.empty() ? std::vector<double>(names.size()) : parse_lags(files.lags, names.size());
   if (extracts) {
     parts.backgrounds =
         files.backgrounds.empty()
@@ -249,6 +276,12 @@ void show_footage(Definition& job, const FootageFiles& files, const io::Footage&
   job.lead = &footage.source(0);
   job.rate = job.lead->frame_rate();
   job.open_pictures = [&run = job.run, &footage, files] {
+    if (files.views.empty() && files.silhouettes.empty()) {
+      std::vector<BlankView> views;
+      for (int view = 0; view < std::ssize(footage.names()); ++view)
+        views.push_back({footage.source(view).name(), footage.source(view).expected_frames().value()});
+      return blank_views(run, footage.setup().cameras, views).sources;
+    }
     return run.inputs.open(
         inputs_for(files, footage.names(), "--views", files.views.empty() ? files.silhouettes : files.views));
   };

@@ -35,6 +35,13 @@ Rig cameras_in_use(const FootageFiles& files, const Rig& rig);
 std::vector<std::string> inputs_for(const FootageFiles& files, const std::vector<std::string>& cameras,
                                     const char* option, const std::vector<std::string>& given);
 
+/// The error of an option that does not list one input for each camera.
+Error wrong_count(const FootageFiles& files, const std::vector<std::string>& cameras, const char* option,
+                  std::size_t given);
+
+/// Throws if there are more than the limit.
+void require_few_cameras(const FootageFiles& files, std::size_t count);
+
 /// Fitted to the size of its recording.
 Camera camera_for(const Run& run, const FootageFiles& files, const std::string& name, const Camera& camera,
                   const io::FrameSource& source);
@@ -42,10 +49,18 @@ Camera camera_for(const Run& run, const FootageFiles& files, const std::string& 
 /// The one camera in use, fitted to the size of its recording.
 Camera camera_of(Run& run, const FootageFiles& files, const io::FrameSource& source);
 
+/// A camera of which there are only keypoints.
+struct BlankView {
+  Path name;
+  std::int64_t frames;
+};
+
 struct FootageNeeds {
   bool greys = false;  ///< The views are read even beside silhouettes.
   bool may_use_median =
-      false;  ///< Views may be their own backgrounds, which fails for someone who stays put.
+      false;                   ///< Views may be their own backgrounds, which fails for someone who stays put.
+  bool has_keypoints = false;  ///< They need no silhouettes, and are found in the views.
+  std::vector<BlankView> blank_views{};  ///< For each camera, if there are neither views nor silhouettes.
 };
 
 /// Opens the recordings, and checks their number and sizes against the rig.

@@ -99,8 +99,8 @@ class HullJob final : public BuiltinJob {
       frames.attachment = HullFrame{space.place_at(frames.index), *metres_per(settings_.unit)};
       return std::nullopt;
     };
-    job.hooks.submit = [&run](Pipeline& pipeline, const io::Frames& frames) {
-      return Hull::submit(run.engine(), pipeline, frames);
+    job.hooks.submit = [&run, hull](Pipeline& pipeline, const io::Frames& frames) {
+      return hull.submit(run.engine(), pipeline, frames);
     };
     if (job.is_viewed()) return;
     job.hooks.check = [this, hull](const Frame& frame) {

@@ -93,4 +93,10 @@ void require_one_size(const io::Sources& sources, const std::string& why) {
                                    sources.front()->name().string(), size.width, size.height, why));
 }
 
+Parameter networks_parameter(std::string& folder) {
+  return option::file(
+      "networks", folder, Parameter::Role::optional_file, "DIR",
+      "holds pose_detection.tflite and pose_landmark_full.tflite, in place of the built-in ones");
+}
+
 }  // namespace marey::jobs

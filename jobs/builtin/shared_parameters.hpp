@@ -28,4 +28,6 @@ void require_size_for_flow(const io::FrameSource& source);
 /// Throws unless all sources have the first one's size.
 void require_one_size(const io::Sources& sources, const std::string& why = "");
 
+Parameter networks_parameter(std::string& folder);
+
 }  // namespace marey::jobs

@@ -28,7 +28,7 @@ LookAhead::LookAhead(const Engine& engine, const io::Footage& footage, std::func
 }
 
 multiview::StoredFrame LookAhead::store(const io::Frames& frames) {
-  const auto result = extraction_ ? std::optional(io::Footage::submit(*extraction_, frames)) : std::nullopt;
+  const auto result = extraction_ ? std::optional(footage_.submit(*extraction_, frames)) : std::nullopt;
   const GreySet::ConstView images = result ? result->get(silhouettes_) : frames.grey.view();
   std::vector<GreyImage::ConstView> views;
   for (int view = 0; view < packer_.shape().count(); ++view) views.push_back(images[view]);
@@ -97,15 +97,18 @@ std::optional<body::InitialTrack> start_synchronised(body::Initialiser& initiali
 }
 
 std::string describe_lags(const io::Footage& footage) {
-  const std::vector<int>& lags = footage.lags();
-  const auto usual =
-      std::ranges::max_element(lags, {}, [&](int lag) { return std::ranges::count(lags, lag); });
+  // Less than this is not worth a word, and may be noise.
+  constexpr double min_lag = 0.5;
+  const std::vector<double>& lags = footage.lags();
+  const auto usual = std::ranges::max_element(lags, {}, [&](double lag) {
+    return std::ranges::count_if(lags, [&](double other) { return std::abs(other - lag) < min_lag; });
+  });
   std::vector<std::string> parts;
   for (std::size_t view = 0; view < lags.size(); ++view) {
-    const int lag = lags[view] - *usual;
-    if (lag == 0) continue;
+    const double lag = std::round(10 * (lags[view] - *usual)) / 10;
+    if (std::abs(lags[view] - *usual) < min_lag) continue;
     parts.push_back(
-        fmt::format("camera '{}' has a lag of {} frame{}: it shows each moment that much {} than '{}'",
+        fmt::format("camera '{}' has a lag of {:g} frame{}: it shows each moment that much {} than '{}'",
                     footage.names()[view], lag, std::abs(lag) == 1 ? "" : "s", lag > 0 ? "later" : "earlier",
                     footage.names()[usual - lags.begin()]));
   }

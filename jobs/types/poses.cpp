@@ -4,18 +4,98 @@
 
 #include "engine/body/drawing.hpp"
 #include "engine/body/joint_angles.hpp"
+#include "io/shape_file.hpp"
 #include "jobs/types/solids.hpp"
 
 namespace marey::jobs {
+namespace {
 
-OutputType pose_type(const std::shared_ptr<const body::Body>& body, const io::ExportOptions& options) {
+/// walk.csv becomes walk_p2.csv.
+Path numbered_path(const Path& path, std::size_t number) {
+  return path.parent_path() /
+         fmt::format("{}_p{}{}", path.stem().string(), number, path.extension().string());
+}
+
+/// One `--out`. Everyone's file covers the whole clip, so that they play together.
+class MotionFiles {
+ public:
+  MotionFiles(Definition& job, Path path, std::shared_ptr<const body::Body> body, io::ExportOptions options,
+              bool are_numbered)
+      : job_(job),
+        path_(std::move(path)),
+        body_(std::move(body)),
+        options_(options),
+        are_numbered_(are_numbered) {
+    if (are_numbered && std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_))
+      throw UsageError(
+          fmt::format("{}: --people writes a file for each person, so name a file", path_.string()));
+    open_next();
+  }
+
+  void operator()(const Frame& frame) {
+    const std::vector<body::PoseRow>& rows = frame.attached<PoseFrame>().smoothed;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (i == files_.size()) open_next();
+      if (i == begun_) {
+        files_[begun_++]->begin(job_.room->ground);
+        for (const auto& [earlier, time_s] : frames_) files_[i]->write({earlier, time_s});
+      }
+      files_[i]->write(rows[i]);
+    }
+    if (are_numbered_) frames_.emplace_back(rows.front().frame, rows.front().time_s);
+  }
+
+ private:
+  void open_next() {
+    const Path path = are_numbered_ ? numbered_path(path_, files_.size() + 1) : path_;
+    files_.push_back(
+        &job_.run.files.create_with(path, [&] { return io::open_motion_output(path, *body_, options_); }));
+  }
+
+  Definition& job_;
+  Path path_;
+  std::shared_ptr<const body::Body> body_;
+  io::ExportOptions options_;
+  bool are_numbered_;
+  std::vector<io::MotionOutput*> files_;
+  std::size_t begun_ = 0;
+  std::vector<std::pair<std::int64_t, double>> frames_;  ///< So far, for people who have yet to appear.
+};
+
+NamedTensors pose_tensors(const body::Body& body, std::span<const body::PoseRow> rows, bool are_numbered) {
+  std::vector<float> joints, feet, confidences;
+  for (const body::PoseRow& row : rows) {
+    body::ExportedPoints points;
+    points.fill({NAN, NAN, NAN});
+    if (row.state) points = body.exported_points(*row.state);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      std::vector<float>& numbers = i < joint_names.size() ? joints : feet;
+      numbers.insert(numbers.end(), {points[i].x, points[i].y, points[i].z});
+    }
+    confidences.push_back(row.confidence);
+  }
+  constexpr std::int64_t joint_count = joint_names.size(), foot_count = body::foot_names.size();
+  NamedTensors tensors{{"", shaped_tensor(joints, {joint_count, 3})},
+                       {"confidence", number_tensor(confidences.front())},
+                       {"feet", shaped_tensor(feet, {foot_count, 3})}};
+  if (!are_numbered) return tensors;
+  tensors.insert({{"people_joints", shaped_tensor(joints, {std::ssize(rows), joint_count, 3})},
+                  {"people_feet", shaped_tensor(feet, {std::ssize(rows), foot_count, 3})},
+                  {"people_confidence", rows_tensor(confidences)}});
+  return tensors;
+}
+
+}  // namespace
+
+OutputType pose_type(const std::shared_ptr<const body::Body>& body, const io::ExportOptions& options,
+                     bool are_numbered) {
   OutputType type{.curves = {{"confidence", "", true}}};
   for (const char* limb : {"left_arm", "right_arm", "left_leg", "right_leg"})
     type.curves.push_back({std::string(limb) + "_confidence", "", false, false});
   for (const std::string& angle : body::joint_angle_names())
     type.curves.push_back({angle, "°", false, angle.ends_with("knee_flexion")});
   type.readings = [body, count = type.curves.size()](const Frame& frame) {
-    const body::PoseRow& row = frame.attached<PoseFrame>().row;
+    const body::PoseRow& row = frame.attached<PoseFrame>().people.front().row;
     std::vector<float> readings{row.confidence};
     readings.insert(readings.end(), row.limb_confidence.begin(), row.limb_confidence.end());
     if (row.state) std::ranges::copy(body::joint_angles(*body, *row.state), std::back_inserter(readings));
@@ -24,46 +104,55 @@ OutputType pose_type(const std::shared_ptr<const body::Body>& body, const io::Ex
   };
 
   type.open_file = [=](Definition& job, const std::string& name, const std::string& out) {
-    const Path path = names_folder(out) ? Path(out) / (name + ".csv") : Path(out);
-    auto& file =
-        job.run.files.create_with(path, [&] { return io::open_motion_output(path, *body, options); });
-    return [&job, &file, has_begun = false](const Frame& frame) mutable {
-      if (!std::exchange(has_begun, true)) file.begin(job.room->ground);
-      file.write(frame.attached<PoseFrame>().smoothed);
-    };
+    return MotionFiles(job, names_folder(out) ? Path(out) / (name + ".csv") : Path(out), body, options,
+                       are_numbered);
   };
   type.tensors = [=](const Frame& frame) {
-    const body::PoseRow& row = frame.attached<PoseFrame>().smoothed;
-    Joints nobody;
-    nobody.fill({NAN, NAN, NAN});
-    const auto coordinates = [](const Vec3& joint) { return std::array{joint.x, joint.y, joint.z}; };
-    return NamedTensors{{"", rows_tensor(row.state ? body->joints(*row.state) : nobody, coordinates)},
-                        {"confidence", number_tensor(row.confidence)}};
+    return pose_tensors(*body, frame.attached<PoseFrame>().smoothed, are_numbered);
   };
   type.draw = [=](const Frame& frame, Canvas& canvas) {
-    const PoseFrame& pose = frame.attached<PoseFrame>();
     const std::size_t count = body->model.part_count;
-    for (std::size_t view = 0; pose.row.state && view < canvas.views.size(); ++view) {
-      body::draw_body(canvas.views[view].image, canvas.views[view].scale, body->kind,
-                      std::span(pose.parts).subspan(view * count, count), canvas.room->cameras[view],
-                      body->joints(*pose.row.state));
+    canvas.caption += "  confidence";
+    for (int number = 0; const capture::PersonPose& pose : frame.attached<PoseFrame>().people) {
+      const std::string label = are_numbered ? std::to_string(++number) : "";
+      for (std::size_t view = 0; pose.row.state && view < canvas.views.size(); ++view) {
+        body::draw_body(canvas.views[view].image, canvas.views[view].scale, body->kind,
+                        std::span(pose.parts).subspan(view * count, count), canvas.room->cameras[view],
+                        body->exported_points(*pose.row.state), label);
+      }
+      canvas.caption += fmt::format(" {:.2f}", pose.row.confidence);
     }
-    canvas.caption += fmt::format("  confidence {:.2f}", pose.row.confidence);
   };
   // A pose that is lost is shown too, so that it can be corrected.
   type.layer = [=](const Frame& frame, const Content* /*earlier*/) -> std::optional<Content> {
-    const PoseFrame& pose = frame.attached<PoseFrame>();
+    const capture::PersonPose& pose = frame.attached<PoseFrame>().people.front();
     if (!pose.last_tried) return std::nullopt;
     return Skeleton{body, pose.row.state.value_or(*pose.last_tried), !pose.row.state};
   };
   return type;
 }
 
+OutputType shape_type(const std::shared_ptr<const body::Body>& body, bool are_numbered) {
+  return {.open_file = [=](Definition& job, const std::string& /*name*/, const std::string& path) {
+    auto* first = &job.run.files.create(are_numbered ? numbered_path(path, 1) : Path(path));
+    return [=, &job, written = std::set<std::size_t>()](const Frame& frame) mutable {
+      const std::vector<body::PoseRow>& rows = frame.attached<PoseFrame>().smoothed;
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (!rows[i].state || !written.insert(i).second) continue;
+        (i == 0 ? *first : job.run.files.create(numbered_path(path, i + 1)))
+            .write(io::shape_as_toml(*body, *rows[i].state));
+      }
+    };
+  }};
+}
+
 OutputType body_model_type(const std::shared_ptr<const body::Body>& body) {
-  return {.layer = [=](const Frame& frame, const Content* /*earlier*/) -> std::optional<Content> {
-    const PoseFrame& pose = frame.attached<PoseFrame>();
-    if (!pose.last_tried || !pose.row.state) return std::nullopt;
-    return surface_of(*body, *pose.row.state, pose.parts);
+  return {.layer = [=](const Frame& frame, const Content* /*earlier*/) {
+    std::optional<Surface> all;
+    for (const capture::PersonPose& pose : frame.attached<PoseFrame>().people) {
+      if (pose.row.state) add_surface(all ? *all : all.emplace(), *body, *pose.row.state, pose.parts);
+    }
+    return std::optional<Content>(all);
   }};
 }
 

@@ -66,8 +66,8 @@ void add_cuboid(Mesh& mesh, Vec3 from, Vec3 to, Vec3 side, Vec3 front) {
 
 }  // namespace
 
-Surface surface_of(const body::Body& body, const BodyState& state, std::span<const DrawnPart> parts) {
-  Surface surface;
+void add_surface(Surface& surface, const body::Body& body, const BodyState& state,
+                 std::span<const DrawnPart> parts) {
   const int count = body.model.part_count;
   const auto ball = [&](int index) {
     return ball_in_world(&body.model, index, math::Posed{&state, state.values, 1});
@@ -89,7 +89,6 @@ Surface surface_of(const body::Body& body, const BodyState& state, std::span<con
     for (const cv::Point2f point : body::outline_of(body.kind, parts[i]))
       polygon.push_back({point.x, point.y});
   }
-  return surface;
 }
 
 Cloud cloud_of(const body::Body& body, Batch::ConstView spheres) {

@@ -7,7 +7,8 @@
 namespace marey::jobs {
 
 /// `parts` are those of all views.
-Surface surface_of(const body::Body& body, const BodyState& state, std::span<const DrawnPart> parts);
+void add_surface(Surface& surface, const body::Body& body, const BodyState& state,
+                 std::span<const DrawnPart> parts);
 
 /// The middles of the particles' parts' ends; of many particles, only some.
 Cloud cloud_of(const body::Body& body, Batch::ConstView spheres);

@@ -95,10 +95,10 @@ const Mesh& Hull::mesh_of(const Frame& frame) const {
   return *carved.mesh;
 }
 
-Pending Hull::submit(const Engine& engine, Pipeline& pipeline, const io::Frames& frames) {
+Pending Hull::submit(const Engine& engine, Pipeline& pipeline, const io::Frames& frames) const {
   const auto place = engine.allocate<Record<GridPlace>>();
   place.view() = std::any_cast<const HullFrame&>(frames.attachment).place;
-  return io::Footage::submit(pipeline, frames, place);
+  return footage->submit(pipeline, frames, place);
 }
 
 OutputType silhouettes_type(const Hull& hull) {

@@ -22,7 +22,7 @@ struct Hull {
   /// In the rig's unit.
   [[nodiscard]] const Mesh& mesh_of(const Frame& frame) const;
 
-  static Pending submit(const Engine& engine, Pipeline& pipeline, const io::Frames& frames);
+  Pending submit(const Engine& engine, Pipeline& pipeline, const io::Frames& frames) const;
 };
 
 struct HullFrame {

@@ -19,6 +19,7 @@ from ._jobs import (
     flow,
     flow_clip,
     hull,
+    keypoints,
     motion,
     register,
     run,
@@ -30,7 +31,7 @@ from ._native import Error, Graph, JobGraph, Snapshot, UsageError
 from ._native import version as __version__
 from ._own_jobs import Job
 from ._values import Array, Image, Kind, List, Record, Struct, Value
-from .results import JOINTS, CameraStatus, TrackStatus
+from .results import FEET, JOINTS, CameraStatus, TrackStatus
 
 __all__ = [
     "Array",
@@ -42,6 +43,7 @@ __all__ = [
     "Graph",
     "GreyImage",
     "Image",
+    "FEET",
     "JOINTS",
     "Job",
     "JobGraph",
@@ -68,6 +70,7 @@ __all__ = [
     "flow",
     "flow_clip",
     "hull",
+    "keypoints",
     "motion",
     "option",
     "register",

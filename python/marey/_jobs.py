@@ -108,9 +108,15 @@ def depth(**options: Unpack[_keywords.Depth]) -> results.Depth:
     return _calls.first("depth", results.Depth, options)
 
 
+@with_keywords("keypoints")
+def keypoints(**options: Unpack[_keywords.Keypoints]) -> Generator[results.Keypoints, None, None]:
+    """Finds people's keypoints in each frame of `input`."""
+    return _calls.stream("keypoints", results.Keypoints, options)
+
+
 @with_keywords("body")
 def body(**options: Unpack[_keywords.Body]) -> Generator[results.Pose, None, None]:
-    """Tracks a person's pose in calibrated views. Files of `out` are complete when the iterator ends."""
+    """Tracks people's poses in calibrated views. Files of `out` are complete when the iterator ends."""
     return _calls.stream("body", results.Pose, options)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+FEET = ("left_heel", "left_toe", "right_heel", "right_toe")
 JOINTS = (
     "pelvis", "neck", "head_top", "left_shoulder", "left_elbow", "left_wrist", "right_shoulder",
     "right_elbow", "right_wrist", "left_hip", "left_knee", "left_ankle", "right_hip",
@@ -149,10 +150,29 @@ class Depth(Result):
 
 @dataclass(eq=False, kw_only=True)
 class Pose(Result):
-    """`joints` is 15 x 3 in metres, in the order of `JOINTS`; NaN when nobody is in view."""
+    """`joints` is 15 x 3 and `feet` 4 x 3, in metres and in the order of `JOINTS` and `FEET`.
+
+    They are NaN when nobody is in view. With the option `people`, the last three attributes hold the same for
+    everyone who has appeared so far, in the order of their numbers.
+    """
 
     joints: NDArray[np.float32]
     confidence: float
+    feet: NDArray[np.float32]
+    people_joints: NDArray[np.float32] | None = None
+    people_feet: NDArray[np.float32] | None = None
+    people_confidence: NDArray[np.float32] | None = None
+
+
+@dataclass(eq=False, kw_only=True)
+class Keypoints(Result):
+    """`keypoints` is people x 25 x 3: x, y and confidence in OpenPose's layout BODY_25.
+
+    A person keeps their entry of `ids` from frame to frame.
+    """
+
+    keypoints: NDArray[np.float32]
+    ids: NDArray[np.int32]
 
 
 @dataclass(eq=False, kw_only=True)

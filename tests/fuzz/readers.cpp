@@ -1,15 +1,20 @@
 #include "tests/fuzz/readers.hpp"
 
 #include <fstream>
+#include <numeric>
 
+#include "engine/network/network.hpp"
 #include "io/flow_files.hpp"
 #include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"
+#include "io/keypoints/keypoint_files.hpp"
+#include "io/networks/tflite.hpp"
 #include "io/point_list.hpp"
 #include "io/rigs/rig_file.hpp"
 #include "io/shape_file.hpp"
 #include "jobs/request.hpp"
 #include "scheduler/profiles.hpp"
+#include "tests/fuzz/small_tflite.hpp"
 #include "tests/support/bytes.hpp"
 #include "tools/batch/item.hpp"
 
@@ -55,6 +60,60 @@ void check_profile(const Path& path) {
   const Tuning tuning =
       find_tuning({.name = "a", .platform = "b"}, cache, [](const std::string& text) { throw Error(text); });
   require_sound(tuning.launch_us > 0 && tuning.crossing_us > 0 && tuning.transfer_gb_s > 0, "costs above 0");
+}
+
+void check_keypoints(const Path& path) {
+  const auto files = io::open_keypoints(path);
+  for (const std::int64_t frame : {std::int64_t{0}, files->frame_count() - 1}) {
+    for (const keypoints::Pose2D& pose : files->read(frame)) {
+      for (const auto& [at, confidence, depth] : pose)
+        require_sound(std::isfinite(length(at)) && confidence >= 0 && confidence <= 1, "a usable keypoint");
+    }
+  }
+}
+
+/// Every step stays within its memory and its weights.
+void check_network(const Path& path) try {
+  const network::Model model = io::parse_tflite(io::MappedFile(path, 1 << 20).bytes());
+  std::vector<int> outputs(model.outputs.size());
+  std::iota(outputs.begin(), outputs.end(), 0);
+  const network::Network network = network::fuse_layers(model, outputs);
+  const auto end_of = [](const FeatureMap& map, int offset) {
+    return offset + std::int64_t{map.width} * map.height * map.channels;
+  };
+  for (const auto& [step, reads_input, writes_output, feeds_next] : network.steps) {
+    require_sound(end_of(step.in, step.in.offset) <=
+                          (reads_input != 0 ? network.input_floats() : network.memory_floats) &&
+                      end_of(step.out, step.out.offset) <=
+                          (writes_output != 0 ? network.output_floats : network.memory_floats) &&
+                      (step.residual < 0 || end_of(step.out, step.residual) <= network.memory_floats),
+                  "maps within their memory");
+    require_sound(step.matrix < 0 || step.matrix + std::int64_t{step.depth + 1} * step.out.channels <=
+                                         std::ssize(network.weights),
+                  "a matrix within the weights");
+    require_sound(
+        step.gather != gather_same || (step.in.width == step.out.width && step.in.height == step.out.height),
+        "maps of one size");
+  }
+} catch (const Error& error) {
+  throw io::file_error(path, error.what());
+}
+
+std::vector<Reader> keypoint_readers() {
+  keypoints::Pose2D pose;
+  for (int i = 0; i < keypoints::keypoint_count; ++i) pose[i] = {{static_cast<float>(9 * i), 50}, 0.5F};
+  return {{"openpose",
+           {"cam_0_keypoints.json"},
+           io::openpose_json(std::array{io::NumberedPose{0, pose}}),
+           check_keypoints},
+          {"deeplabcut",
+           {"cam.csv"},
+           "scorer,a,a,a,a,a,a,a,a,a\nindividuals,p,p,p,p,p,p,p,p,p\nbodyparts,lhip,lhip,lhip,rhip,rhip,"
+           "lshoulder,lshoulder,"
+           "rshoulder,rshoulder\ncoords,x,y,likelihood,x,y,x,y,x,y\n0,10,90,0.5,30,90,5,20,35,20\n1,,,,30,90,"
+           "5,20,35,20\n",
+           check_keypoints},
+          {"tflite", {"net.tflite"}, small_tflite(), check_network}};
 }
 
 std::string yaml_matrix(const std::string& key, int rows, int columns, const std::string& numbers) {
@@ -210,6 +269,7 @@ std::vector<Reader> all_readers() {
 "device": "host", "frames": 8, "seconds": 0.5, "figures": {"features": 3}, "files": ["tracks.csv"]})",
        [](const Path& path) { tools::item_as_line(tools::read_item(path.parent_path()).value()); }}};
   std::ranges::move(rig_readers(), std::back_inserter(readers));
+  std::ranges::move(keypoint_readers(), std::back_inserter(readers));
   return readers;
 }
 

@@ -16,7 +16,8 @@ constexpr int max_simulated_cases = 4;
 /// These have no narrow case, so a simulator runs their first.
 const std::set<std::string> always_wide{"aim_views",      "span_tables", "edge_distances", "count_fit",
                                         "exposure",       "silhouettes", "refill",         "threshold",
-                                        "refine_corners", "camera",      "orientations",   "descriptors"};
+                                        "refine_corners", "camera",      "orientations",   "descriptors",
+                                        "aim_masks",      "hide_others", "read_landmarks", "read_masks"};
 
 /// The columns that hold numbers, in the order of the outputs and of their fields.
 void flatten(const Column& column, std::vector<const Column*>& all) {

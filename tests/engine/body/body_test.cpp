@@ -126,8 +126,6 @@ TEST_SUITE("body") {
 
 // These bounds guard against breaking the tracker. The targets, as means over seeds, are in marey-bench.
 TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
-  // The start is a random search, so the bound is on how many of 20 runs fail. Of seeds 0 to 5, each pair
-  // has one failure: the end of `kick` from colour, at 25 to 36 mm. The other 57 runs are within 24.5 mm.
   TEST_CASE("recorded motion is tracked from colour video and from masks, upside down too") {
     constexpr int length = 80;
     std::vector<std::string> failures;
@@ -146,7 +144,7 @@ TEST_SUITE("body-data" * doctest::skip(lacks_data())) {
       }
     }
     INFO(fmt::format("{}", fmt::join(failures, "\n")));
-    CHECK(failures.size() <= 2);
+    CHECK(failures.empty());
   }
 
   TEST_CASE("real video with shadows and a bystander is tracked") {

@@ -141,7 +141,7 @@ TEST_SUITE("capture") {
         scene.track("--cameras cam4 cam2 cam1 --frames 10: --fps 50", "--silhouettes cam4 cam2.mkv cam1");
     CHECK_SAYS(outcome.output, "the intrinsics are scaled");
     CHECK_SAYS(outcome.output, "cam2.mkv ends first");
-    CHECK_SAYS(contents(scene / "out.csv"), "confidence\n10,0.200000,");
+    CHECK_SAYS(contents(scene / "out.csv"), "right_toe_z\n10,0.200000,");
     CHECK(scene.rows().size() == 18);
     CHECK(scene.error().limbs_mm < 45);
   }
@@ -181,7 +181,7 @@ TEST_SUITE("capture") {
       CHECK_SAYS(outcome.output, says);
       CHECK(std::ranges::count(outcome.output, '\n') == 1);
     }
-    CHECK(scene.track("", "--views cam?.mp4").status == 2);
+    CHECK(scene.track("--preset paper", "--views cam?.mp4").status == 2);
     CHECK(contents(scene / "out.csv") == "earlier");
   }
 

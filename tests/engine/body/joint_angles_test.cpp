@@ -73,6 +73,16 @@ TEST_SUITE("export") {
     }
   }
 
+  TEST_CASE("an ankle may rise by 50 degrees, as in a deep squat, and point by 60") {
+    const body::Body body = body::make_body(BodyKind::capsules);
+    for (const body::Segment side : {body::left_side, body::right_side}) {
+      const Dof& hinge =
+          body.model.dofs[body.model.joints[body::segment_of(side, body::at_ankle)].angles[1].value];
+      CHECK(hinge.least < -50 * degree);
+      CHECK(hinge.most > 60 * degree);
+    }
+  }
+
   TEST_CASE("no angle jumps while an arm rises overhead in any plane from sideways to nearly forward") {
     for (const float plane : {-20 * degree, 0.0F, 1 * degree, 30 * degree, 75 * degree}) {
       Mannequin mannequin;

@@ -35,7 +35,8 @@ void check_against_litert(std::string_view file, const std::shared_ptr<const net
   folder.write("in", {reinterpret_cast<const char*>(pixels.data()), pixels.size() * sizeof(float)});
   const char *python = std::getenv("MAREY_READER_PYTHON"), *script = std::getenv("MAREY_LITERT_SCRIPT");
   REQUIRE_MESSAGE((python != nullptr && script != nullptr), "run this suite through ctest");
-  const Outcome outcome = shell(folder, fmt::format("'{}' '{}' network.tflite in out {}", python, script, indices));
+  const Outcome outcome =
+      shell(folder, fmt::format("'{}' '{}' network.tflite in out {}", python, script, indices));
   REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
   const std::string bytes = contents(folder / "out");
   std::vector<float> expected(bytes.size() / sizeof(float));
@@ -54,7 +55,8 @@ void check_against_litert(std::string_view file, const std::shared_ptr<const net
     for (int crop = 0; crop < count; ++crop) {
       for (const Range output : network->outputs) {
         REQUIRE(wanted + output.size() <= expected.data() + expected.size());
-        const auto own = result.get(outputs).subspan(crop * network->output_floats + output.begin, output.size());
+        const auto own =
+            result.get(outputs).subspan(crop * network->output_floats + output.begin, output.size());
         const cv::Mat1f ours(1, output.size(), const_cast<float*>(own.data()));
         const cv::Mat1f theirs(1, output.size(), const_cast<float*>(wanted));
         INFO(engine->description(), ", crop ", crop, ", the output at ", output.begin);

@@ -149,12 +149,12 @@ TEST_SUITE("body-ops") {
            {around_prediction, around_survivors, around_best, around_mean, probe_steps, newton_steps}) {
         INFO("kind ", kind, ", count ", count);
         Scene s(1);
-        const auto old = s.scatter(70);
-        const auto survivors = s.random_survivors(70);
+        const auto old = s.scatter(75);
+        const auto survivors = s.random_survivors(75);
         const uint limbs = count == 67 ? 1U << limb_left_arm : whole_body;
         const auto poses =
             add_and_check(s.graph, ops::ProposePoses{{kind, count, limbs, 0.5F, 0.4F, 1, 0.3F, 1, 9}},
-                          s.model, s.pose, old, s.random_costs(70), survivors);
+                          s.model, s.pose, old, s.random_costs(75), survivors);
         const Pending result = run_once(host_engine(), s.graph, {poses, old});
         for (int dof = 0; dof < poses.shape.fields; ++dof) {
           const Dof& d = s.body.model.dofs[dof];

@@ -238,9 +238,14 @@ TEST_SUITE("export") {
     exports.ground = {{0, 1, 0}, 2};
     auto rows = exports.tumbling(2);
     rows[1].state.reset();
-    CHECK(contents(exports.save("a.csv", rows)) ==
-          io::joints_csv_header() + io::joints_csv_row({0, 0, exports.body.joints(*rows[0].state), 0.9F}) +
-              io::joints_csv_row({1, 1 / rate}));
+    const std::string plain = contents(exports.save("a.csv", rows));
+    const auto lines = io::split_lines(plain);
+    const std::array starts{io::joints_csv_header(),
+                            io::joints_csv_row({0, 0, exports.body.joints(*rows[0].state), 0.9F}),
+                            io::joints_csv_row({1, 1 / rate})};
+    REQUIRE(lines.size() == starts.size());
+    for (std::size_t i = 0; i < starts.size(); ++i)
+      CHECK(lines[i].starts_with(starts[i].substr(0, starts[i].size() - 1) + ','));
 
     exports.options.angles = exports.options.limb_confidence = true;
     const auto table =
@@ -252,7 +257,27 @@ TEST_SUITE("export") {
     CHECK(!table[1].cells[1]);
     const std::string text = contents(exports / "a.csv");
     for (const std::string_view line : io::split_lines(text))
-      CHECK(std::ranges::count(line, ',') == 47 + 4 + 23);
+      CHECK(std::ranges::count(line, ',') == 47 + 4 + 23 + 12);
+  }
+
+  TEST_CASE("every format has the heels and toes") {
+    const Exports exports;
+    const auto rows = exports.tumbling(20);
+    for (const std::string name : {"a.csv", "a.trc", "a.bvh", "a.c3d"}) {
+      INFO(name);
+      const bool is_csv = name == "a.csv", has_z_up = is_csv || name == "a.c3d";
+      if (!is_csv) CHECK(exports.read_back(name, rows).size() == rows.size());
+      const Path file = is_csv ? exports.save(name, rows) : exports / "back.csv";
+      for (std::size_t point = 0; point < body::foot_names.size(); ++point) {
+        const std::string stem = body::foot_names[point];
+        const auto table = read_number_table(file, {stem + "_x", stem + "_y", stem + "_z"});
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+          const Vec3 p = exports.body.feet(*rows[i].state)[point];
+          const auto cell = [&](int axis) { return static_cast<float>(table.at(i).cells[axis].value()); };
+          CHECK(length(Vec3{cell(0), cell(1), cell(2)} - (has_z_up ? p : Vec3{p.x, p.z, -p.y})) < 0.001F);
+        }
+      }
+    }
   }
 
   TEST_CASE("a TRC with an awkward name is read, and scores against the CSV of the same poses") {

@@ -1,4 +1,4 @@
-#include "jobs/capture/capture.hpp"
+#include "jobs/capture/silhouette_capture.hpp"
 
 #include <fmt/format.h>
 
@@ -12,8 +12,9 @@ using body::Person;
 using body::thresholds;
 
 void set_pose(Capture::Frame& frame, const body::FittedPose& pose, std::span<const DrawnPart> parts) {
-  frame.row = {frame.row.frame, frame.row.time_s, pose.state, pose.fit.overlap, pose.fit.limbs};
-  frame.parts.assign(parts.begin(), parts.end());
+  PersonPose& own = frame.people.front();
+  own.row = {own.row.frame, own.row.time_s, pose.state, pose.fit.overlap, pose.fit.limbs};
+  own.parts.assign(parts.begin(), parts.end());
 }
 
 /// The initialiser may overrule only the trackers that it uses itself. The papers' are left as published.
@@ -24,8 +25,9 @@ bool may_overrule(const body::TrackerOptions& tracker) {
 
 }  // namespace
 
-Capture::Capture(Engine engine, io::Footage& footage, io::FrameRange range, const body::Body& body,
-                 CaptureOptions options, CaptureListener& listener)
+SilhouetteCapture::SilhouetteCapture(Engine engine, io::Footage& footage, io::FrameRange range,
+                                     const body::Body& body, CaptureOptions options,
+                                     CaptureListener& listener)
     : search_engine_(engine),
       engine_(std::move(engine)),
       footage_(footage),
@@ -38,7 +40,7 @@ Capture::Capture(Engine engine, io::Footage& footage, io::FrameRange range, cons
                    [this] { listener_.between_frames(); }),
       person_(range.begin) {}
 
-std::optional<Capture::Frame> Capture::next(bool runs_ahead) {
+std::optional<Capture::Frame> SilhouetteCapture::next(bool runs_ahead) {
   while (ready_.empty() && !has_ended_) {
     try {
       if (person_.status() == Person::Status::searching) {
@@ -68,19 +70,19 @@ std::optional<Capture::Frame> Capture::next(bool runs_ahead) {
   return std::nullopt;
 }
 
-void Capture::rewind(const std::optional<Progress>& progress) {
+void SilhouetteCapture::rewind(const std::optional<Progress>& progress) {
   if (!beginning_) return;
   close_stream();
   empty_.clear();
   held_.clear();
   ready_ = progress ? std::deque<Frame>() : beginning_->first;
-  person_ = progress.value_or(beginning_->second);
+  person_ = progress ? std::any_cast<Person>(*progress) : beginning_->second;
   has_ended_ = false;
   error_ = nullptr;
 }
 
-void Capture::retune(const Engine& engine, const body::TrackerOptions& tracker,
-                     std::map<std::int64_t, Joints> corrections) {
+void SilhouetteCapture::retune(const Engine& engine, const body::TrackerOptions& tracker,
+                               std::map<std::int64_t, Joints> corrections) {
   close_stream();
   engine_ = engine;
   options_.tracker = tracker;
@@ -88,7 +90,7 @@ void Capture::retune(const Engine& engine, const body::TrackerOptions& tracker,
   if (beginning_) compile();
 }
 
-void Capture::search() {
+void SilhouetteCapture::search() {
   // Look for the person. The first search also checks the views and finds their lags.
   io::FrameRange range = range_;
   range.begin = person_.search_from();
@@ -108,7 +110,7 @@ void Capture::search() {
   // The frames before the person appears have empty rows.
   for (const auto* frames : {&window.skipped, &window.frames}) {
     for (const multiview::StoredFrame& stored : *frames) {
-      if (stored.frame < person_.frame()) empty_.push_back({{stored.frame, stored.time_s}});
+      if (stored.frame < person_.frame()) empty_.push_back(Frame::empty(stored.frame, stored.time_s));
     }
   }
   if (outcome == Person::SearchOutcome::nobody) return pass_over(window);
@@ -121,7 +123,7 @@ void Capture::search() {
   if (!beginning_) beginning_ = {ready_, person_};
 }
 
-void Capture::pass_over(const FrameWindow& window) {
+void SilhouetteCapture::pass_over(const FrameWindow& window) {
   has_ended_ = window.is_last;
   ended_early_ = window.ended_early;
   if (subject()) release(empty_);
@@ -136,7 +138,7 @@ void Capture::pass_over(const FrameWindow& window) {
   if (*unexplained_frames_ >= thresholds.max_unexplained_frames) throw disagreement();
 }
 
-multiview::ViewsDisagree Capture::disagreement() const {
+multiview::ViewsDisagree SilhouetteCapture::disagreement() const {
   if (const auto& size = initialiser_.hull_size(); size && !size->is_plausible())
     return multiview::ViewsDisagree{size->describe_fault()};
   std::vector<std::string> suspects;
@@ -148,27 +150,27 @@ multiview::ViewsDisagree Capture::disagreement() const {
       suspects.empty() ? "" : ", least of all ", fmt::join(suspects, ", "))};
 }
 
-void Capture::compile() {
+void SilhouetteCapture::compile() {
   Graph graph;
   values_ = body::add_body_tracker(graph, footage_.add_inputs(graph, uses_edges()),
                                    subject()->in_metres(footage_.setup()), body_, options_.tracker);
   pipeline_ = &listener_.compile(graph, values_, {values_.found, values_.counts, values_.drawn});
 }
 
-void Capture::open_stream() {
+void SilhouetteCapture::open_stream() {
   pipeline_->set(values_.state, person_.state());
   feed_ = footage_.feed(engine_, {person_.frame(), range_.end}, uses_edges());
   stream_.emplace(
-      feed_.get(), 1, [this](const io::Frames& frames) { return io::Footage::submit(*pipeline_, frames); },
+      feed_.get(), 1, [this](const io::Frames& frames) { return footage_.submit(*pipeline_, frames); },
       [this] { listener_.between_frames(); });
 }
 
-void Capture::close_stream() {
+void SilhouetteCapture::close_stream() {
   stream_.reset();
   feed_.reset();
 }
 
-void Capture::track() {
+void SilhouetteCapture::track() {
   auto finished = stream_->next();
   if (!finished) {
     has_ended_ = true;
@@ -180,7 +182,7 @@ void Capture::track() {
     person_.on_damaged();
     return release(held_);
   }
-  Frame frame{{frames.index, frames.time_s}};
+  Frame frame = Frame::empty(frames.index, frames.time_s);
   if (held_.empty()) frame.before = person_;
 
   // Track this frame again if the initial track knows better, and those in flight after it too.
@@ -188,11 +190,12 @@ void Capture::track() {
   body::FittedPose pose{result.get(values_.found), body::Fit(result.get(values_.counts))};
   if (const auto better = is_overruled ? person_.better_start(pose, body_) : std::nullopt) {
     pipeline_->set(values_.state, *better);
-    result = io::Footage::submit(*pipeline_, frames);
+    result = footage_.submit(*pipeline_, frames);
     stream_->resubmit();
     pose = {result.get(values_.found), body::Fit(result.get(values_.counts))};
   }
   frame.tracked = finished;
+  frame.people.front().last_tried = pose.state;
 
   auto verdict = Person::Verdict::accept;
   if (options_.corrections.contains(frames.index)) {
@@ -200,13 +203,15 @@ void Capture::track() {
   } else {
     verdict = person_.on_tracked(pose, is_overruled);
     if (!pose.fit.is_lost()) set_pose(frame, pose, result.get(values_.drawn));
+    if (!pose.fit.is_lost() && is_overruled)
+      frame.people.front().row.confidence = person_.confidence_of(pose.fit.overlap);
   }
   if (verdict != Person::Verdict::retry) held_.push_back(std::move(frame));
   if (verdict != Person::Verdict::hold) release(held_);
 }
 
 /// Gives a tracked frame the user's pose, and has the tracker go on from that.
-void Capture::correct(Frame& frame, const Joints& joints) {
+void SilhouetteCapture::correct(Frame& frame, const Joints& joints) {
   Graph graph;
   const body::FitValues values =
       body::add_pose_check(graph, footage_.add_inputs(graph, uses_edges()).silhouettes,
@@ -217,7 +222,7 @@ void Capture::correct(Frame& frame, const Joints& joints) {
     BodyState state{};
     engine_.execute([&] { state = body::pose_from_joints(body_, tracked, targets); });
     const auto [record, batch] = body::pose_check_inputs(engine_, body_, state);
-    const Pending result = io::Footage::submit(check, frame.tracked->first, record, batch);
+    const Pending result = footage_.submit(check, frame.tracked->first, record, batch);
     Frame posed = frame;
     set_pose(posed, {state, body::Fit(result.get(values.counts))}, result.get(values.drawn));
     return posed;
@@ -225,20 +230,21 @@ void Capture::correct(Frame& frame, const Joints& joints) {
   frame = posed_at(joints);
 
   // Joints that miss the person may come from one of our TRC files, which stand upright on the floor.
-  if (frame.row.confidence < thresholds.poor_overlap) {
+  if (frame.row().confidence < thresholds.poor_overlap) {
     Frame from_trc = posed_at(body::moved_joints(body::rig_from_y_up(subject()->ground), joints));
-    if (from_trc.row.confidence > frame.row.confidence + thresholds.min_trc_gain) frame = std::move(from_trc);
+    if (from_trc.row().confidence > frame.row().confidence + thresholds.min_trc_gain)
+      frame = std::move(from_trc);
   }
 
-  person_.on_corrected(*frame.row.state);
+  person_.on_corrected(*frame.row().state);
   pipeline_->set(values_.state, person_.state());
   stream_->resubmit();
 }
 
 /// Leaves out frames that some camera lacks, which were read before the lags were known.
-void Capture::release(std::vector<Frame>& frames) {
+void SilhouetteCapture::release(std::vector<Frame>& frames) {
   for (Frame& frame : std::exchange(frames, {})) {
-    if (frame.tracked || frame.row.frame >= footage_.first_frame()) ready_.push_back(std::move(frame));
+    if (frame.tracked || frame.row().frame >= footage_.first_frame()) ready_.push_back(std::move(frame));
   }
 }
 

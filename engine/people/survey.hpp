@@ -1,0 +1,43 @@
+// What a stretch of footage shows as a whole, from each view's keypoints at evenly spaced times: who the
+// people are, and whether the views agree on them.
+#pragma once
+
+#include "engine/people/lags.hpp"
+#include "engine/people/people_tracker.hpp"
+
+namespace marey::people {
+
+struct SurveySamples {
+  /// For each view and each sample, everyone there. A view that ends early has fewer samples.
+  std::vector<std::vector<std::vector<Sighting>>> views;
+  std::vector<double> times_s;  ///< Of each sample.
+  double interval_s;
+
+  [[nodiscard]] std::vector<ViewSamples> poses() const;
+};
+
+struct SurveyedPerson {
+  Trail trail;
+  float stature;
+  float prominence;
+};
+
+struct Survey {
+  std::vector<SurveyedPerson> people;  ///< The likeliest subject first.
+
+  /// For each view: of the samples in which it shows someone and so does another view, the share in which it
+  /// agrees with others on a person. NaN if there are hardly any.
+  std::vector<float> agreements;
+
+  /// Two views that agree with the others only in each other's place.
+  std::optional<std::pair<int, int>> swapped{};
+};
+
+/// A view that agrees less often is of another scene or moment, or is calibrated wrongly.
+inline constexpr float min_view_agreement = 0.25F;
+
+/// `lags` are in samples.
+Survey survey_people(const SurveySamples& samples, const PeopleOptions& options,
+                     std::span<const double> lags);
+
+}  // namespace marey::people

@@ -1,0 +1,147 @@
+#include "engine/people/track.hpp"
+
+#include "engine/geometry/median.hpp"
+
+namespace marey::people {
+namespace {
+
+using keypoints::exchanged;
+
+/// Over the stature: a view whose `median_miss` is greater shows someone else, or nonsense.
+constexpr float max_view_miss = 0.07F;
+
+/// How badly the rays of the legs, or of the rest, fit a pose.
+float misfit_of(const Rays& rays, const Pose3D& pose, float stature, bool legs) {
+  float sum = 0;
+  for (int i = 0; i < keypoints::nose; ++i) {
+    if (keypoints::is_on_leg(i) != legs) continue;
+    const float miss = length(rays[i].offset_to(pose[i].at)) / (1.5F * ray_spread * stature);
+    sum += rays[i].confidence * std::log1p(miss * miss);
+  }
+  return sum;
+}
+
+/// Detectors now and then exchange left and right in one view. They are mostly right, so the other way must
+/// fit clearly better.
+bool is_exchanged(const Rays& rays, const Pose3D& pose, float stature, bool legs) {
+  return misfit_of(exchanged(rays), pose, stature, legs) + 0.5F < 0.7F * misfit_of(rays, pose, stature, legs);
+}
+
+void exchange_sides(Sighting& sighting, bool legs) {
+  sighting.pose = exchanged(sighting.pose, legs, !legs);
+  sighting.rays = exchanged(sighting.rays, legs, !legs);
+}
+
+/// Makes the views agree with the track on left and right. If most of them disagree for some frames, or when
+/// the track is new, it is the track that is wrong.
+void settle_sides(Track& track) {
+  for (const bool legs : {true, false}) {
+    float votes = 0, total = 1e-3F;
+    for (Sighting& sighting : track.sightings) {
+      const bool is_wrong = is_exchanged(sighting.rays, track.pose, track.stature, legs);
+      if (is_wrong) exchange_sides(sighting, legs);
+
+      // A view in which both ways fit alike has no vote.
+      const float clarity = misfit_of(exchanged(sighting.rays), track.pose, track.stature, legs) -
+                            misfit_of(sighting.rays, track.pose, track.stature, legs);
+      const float weight = std::clamp(clarity / 2, 0.0F, 1.0F);
+      votes += is_wrong ? weight : 0;
+      total += weight;
+    }
+    float& dissent = track.dissent[legs ? 0 : 1];
+    dissent += std::min(total, 1.0F) * std::max(1 / static_cast<float>(1 + track.measurements), 0.15F) *
+               (votes / total - dissent);
+    if (dissent <= 0.6F) continue;
+    dissent = 1 - dissent;
+    track.pose = exchanged(track.pose, legs, !legs);
+    track.velocity = exchanged(track.velocity, legs, !legs);
+    for (Sighting& sighting : track.sightings) exchange_sides(sighting, legs);
+  }
+}
+
+Pose3D triangulated(const Track& track) {
+  std::vector<Rays> views;
+  for (const Sighting& sighting : track.sightings) views.push_back(sighting.rays);
+  return triangulate(views, track.pose, track.stature);
+}
+
+/// The points that no view shows move with the others, and stay within a body's reach.
+void carry_unseen(Pose3D& pose, const Pose3D& before, float stature) {
+  Vec3 shift{}, centre{};
+  float count = 0;
+  for (int i = 0; i < keypoint_count; ++i) {
+    if (pose[i].views == 0) continue;
+    shift += pose[i].at - before[i].at;
+    centre += pose[i].at;
+    ++count;
+  }
+  for (int i = 0; i < keypoint_count && count > 0; ++i) {
+    if (pose[i].views == 0 && pose[i].at == before[i].at) pose[i].at += 1 / count * shift;
+    const Vec3 offset = pose[i].at - 1 / count * centre;
+    if (length(offset) > 0.9F * stature)
+      pose[i] = {1 / count * centre + 0.5F * stature * normalised(offset), 0};
+  }
+}
+
+}  // namespace
+
+void Track::predict(float seconds) {
+  // Limbs soon turn round, so without news only the trunk's velocity lasts.
+  const Vec3 common = 0.5F * (velocity[keypoints::left_hip] + velocity[keypoints::right_hip]);
+  for (int i = 0; i < keypoint_count; ++i) {
+    if (pose[i].views == 0 || sightings.empty()) velocity[i] = std::exp(-seconds / 0.5F) * common;
+    pose[i].at += std::min(seconds, 0.1F) * velocity[i];
+  }
+  sightings.clear();
+}
+
+void Track::update(std::vector<Sighting> found, std::span<const Camera> cameras,
+                   std::span<const float> lateness_s, double time_s) {
+  sightings = std::move(found);
+  for (Sighting& sighting : sightings) sighting.rays = rays_of(cameras[sighting.view], sighting.pose);
+  settle_sides(*this);
+  for (Sighting& sighting : sightings) {
+    for (int i = 0; i < keypoint_count; ++i)
+      sighting.rays[i].origin += -lateness_s[sighting.view] * velocity[i];
+  }
+
+  Pose3D next = triangulated(*this);
+  const auto miss_of = [&](const Sighting& sighting) { return median_miss(sighting.rays, next); };
+  while (!sightings.empty()) {
+    const auto worst = std::ranges::max_element(sightings, {}, miss_of);
+    if (miss_of(*worst) <= max_view_miss * stature) break;
+    sightings.erase(worst);
+    next = triangulated(*this);
+  }
+  if (sightings.empty()) return;
+
+  // One camera tells distance only by size.
+  if (cameras.size() == 1) {
+    const Pose3D lifted = lift(cameras[0], sightings[0].pose, stature);
+    for (int i = 0; i < keypoint_count; ++i) {
+      if (lifted[i].views > 0) next[i].at += 0.2F * (lifted[i].at - next[i].at);
+    }
+  }
+  carry_unseen(next, pose, stature);
+
+  // An alpha-beta filter that takes the measured place as it is.
+  if (const auto seconds = static_cast<float>(time_s - seen_s); seconds > 0) {
+    for (int i = 0; i < keypoint_count; ++i) {
+      velocity[i] += 1 / (seconds + 0.04F) * (next[i].at - pose[i].at);
+      const float speed = length(velocity[i]), max_speed = 5 * stature;
+      if (speed > max_speed) velocity[i] = max_speed / speed * velocity[i];
+    }
+  }
+  pose = next;
+  seen_s = time_s;
+  for (const Sighting& sighting : sightings) appearance.add(sighting.appearance);
+  if (cameras.size() == 1) {
+    located_s = time_s;
+    ++measurements;
+  } else if (const float measured = stature_of(pose); measured > 0) {
+    located_s = time_s;
+    stature += (measured - stature) / static_cast<float>(std::min(++measurements, 100));
+  }
+}
+
+}  // namespace marey::people

@@ -1,0 +1,234 @@
+#include "jobs/capture/footage_survey.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "engine/keypoints/view_tracker.hpp"
+#include "engine/multiview/view_check.hpp"
+#include "marey/parallel.hpp"
+
+namespace marey::capture {
+namespace {
+
+using Finding = people::Lag::Finding;
+
+constexpr double samples_per_second = 15;
+constexpr double max_lag_s = 10.5;
+
+/// Frames by which a given lag must differ from the one that is found to count as wrong.
+constexpr double min_lag_error = 1.5;
+
+/// The survey goes on to the next of these lengths while a lag or the subject is missing.
+constexpr std::array survey_lengths_s{25.0, 60.0};
+
+/// Reads each view up to its own end, since a lag leaves the views with different ends.
+class Sampler {
+ public:
+  Sampler(const Engine& engine, const io::Footage& footage, const KeypointSource& source,
+          std::int64_t first_frame)
+      : engine_(engine),
+        footage_(footage),
+        source_(source),
+        first_frame_(first_frame),
+        views_(footage.names().size()) {
+    const double rate = footage.source(0).frame_rate();
+    const std::int64_t frames = footage.source(0).expected_frames().value_or(INT32_MAX) - first_frame;
+    stride = std::max<std::int64_t>(
+        std::min<std::int64_t>(std::llround(rate / samples_per_second), frames / 16), 1);
+    samples = {decltype(samples.views)(views_.size()), {}, static_cast<double>(stride) / rate};
+    std::iota(views_.begin(), views_.end(), 0);
+    if (source.files.empty()) estimator_.emplace(engine, source.networks, footage.pictures_shape(), false);
+  }
+
+  [[nodiscard]] bool has_ended() const { return views_.empty(); }
+
+  void add_sample() {
+    const std::int64_t frame = first_frame_ + stride * std::ssize(samples.times_s);
+    const double time_s = footage_.time_of(frame);
+    const auto colours = estimator_ ? read_pictures(frame) : Buffer<ColourSet>();
+    if (!estimator_)
+      std::erase_if(views_, [&](int view) {
+        return footage_.own_number(view, frame) >= source_.files[view]->frame_count();
+      });
+    if (has_ended()) return;
+
+    samples.times_s.push_back(time_s);
+    for (const int view : views_)
+      samples.views[view].push_back(estimator_ ? std::vector<people::Sighting>()
+                                               : source_.read(footage_, view, frame));
+    if (!estimator_) return;
+    for (const keypoints::FollowedPerson& one : tracker_.follow(*estimator_, colours, views_, time_s))
+      samples.views[one.view].back().push_back({one.view, one.pose, {colours.view()[one.view], one.pose}});
+  }
+
+  std::int64_t stride;
+  people::SurveySamples samples;
+
+ private:
+  /// A view that breaks off has ended here. Tracking reports it, once it gets so far.
+  Buffer<ColourSet> read_pictures(std::int64_t frame) {
+    const auto colours = engine_.allocate<ColourSet>(footage_.pictures_shape());
+    engine_.execute([&] {
+      parallel_for(static_cast<int>(views_.size()), 1, [&](int begin, int end) {
+        for (int& view : std::span(views_).subspan(begin, end - begin)) {
+          try {
+            footage_.pictures(view).seek(frame);
+            if (!footage_.pictures(view).read({}, colours.view()[view])) view = -1;
+          } catch (const Error&) {
+            view = -1;
+          }
+        }
+      });
+    });
+    std::erase(views_, -1);
+    return colours;
+  }
+
+  const Engine& engine_;
+  const io::Footage& footage_;
+  const KeypointSource& source_;
+  std::int64_t first_frame_;
+  std::vector<int> views_;  ///< That have not ended.
+  std::optional<keypoints::Estimator> estimator_;
+  keypoints::ViewTracker tracker_;
+};
+
+people::PeopleOptions people_options(const io::Footage& footage, const body::Body& body,
+                                     const CaptureOptions& options) {
+  const body::StartOptions& start = options.start;
+  float stature_m = start.height_m.value_or(1.7F);
+  if (start.known.contains(0)) stature_m = start.known.at(0);
+  if (!start.first_poses.empty())
+    stature_m =
+        body::fit_to_joints(body, *start.first_poses.front().joints, start.known).values[stature_value];
+  const float metres_per_unit =
+      start.metres_per_unit.value_or(multiview::guess_metres_per_unit(footage.whole_rig()));
+  return {footage.has_views() ? footage.setup().grey_cameras : footage.setup().cameras,
+          stature_m / metres_per_unit, options.people};
+}
+
+std::string why_no_lag(Finding finding) {
+  return finding == Finding::too_still ? "the people in it move too little"
+         : finding == Finding::repeats ? "the motion repeats, so that several lags fit alike"
+                                       : "it agrees with the other views at no lag of up to 10 s";
+}
+
+}  // namespace
+
+bool FootageSurvey::has_steady_person() const {
+  if (found.people.empty()) return false;
+  const people::Trail& trail = found.people.front().trail;
+  double longest = 0, begin_s = trail.front().first;
+  for (std::size_t i = 1; i < trail.size(); ++i) {
+    if (trail[i].first - trail[i - 1].first > 2.5 * interval_s) begin_s = trail[i].first;
+    longest = std::max(longest, trail[i].first - begin_s);
+  }
+  return longest + interval_s >= std::min(1.0, 0.6 * interval_s * static_cast<double>(samples));
+}
+
+double FootageSurvey::lag_error() const {
+  if (!are_lags_given || lags.empty()) return 0;
+  std::vector<double> sorted;
+  std::ranges::transform(lags, std::back_inserter(sorted), &people::Lag::samples);
+  std::ranges::sort(sorted);
+  const std::size_t group = std::min<std::size_t>(sorted.size(), 3);
+  double least = INFINITY;
+  for (std::size_t i = 0; i + group <= sorted.size(); ++i)
+    least = std::min(least, sorted[i + group - 1] - sorted[i]);
+  return least < min_lag_error ? 0 : least / static_cast<double>(group - 1);
+}
+
+FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, const KeypointSource& source,
+                             std::int64_t first_frame, const body::Body& body, const CaptureOptions& options,
+                             CaptureListener& listener) {
+  Sampler sampler(engine, footage, source, std::max(first_frame, footage.first_frame()));
+  const people::SurveySamples& samples = sampler.samples;
+  FootageSurvey survey{.options = people_options(footage, body, options),
+                       .are_lags_given = !options.finds_lags,
+                       .interval_s = samples.interval_s};
+  const bool is_causal = options.look_ahead == 1;
+  for (const double length_s : survey_lengths_s) {
+    const std::size_t count = is_causal ? 1 : static_cast<std::size_t>(length_s / samples.interval_s) + 1;
+    while (!sampler.has_ended() && samples.times_s.size() < count) {
+      listener.between_frames();
+      sampler.add_sample();
+    }
+    survey.samples = samples.times_s.size();
+
+    std::vector<double> lags(samples.views.size());
+    engine.execute([&] {
+      if (!is_causal && lags.size() > 1) {
+        const auto reach =
+            std::min(std::ceil(max_lag_s / samples.interval_s), static_cast<double>(survey.samples));
+        survey.lags = people::find_lags(samples.poses(), survey.options.cameras, static_cast<int>(reach));
+        if (options.finds_lags) std::ranges::transform(survey.lags, lags.begin(), &people::Lag::samples);
+      }
+      survey.found = people::survey_people(samples, survey.options, lags);
+    });
+    for (people::Lag& lag : survey.lags) lag.samples *= static_cast<double>(sampler.stride);
+    const bool has_lags =
+        !options.finds_lags ||
+        std::ranges::count(survey.lags, Finding::found, &people::Lag::finding) == std::ssize(survey.lags);
+    if (sampler.has_ended() || is_causal || survey.found.swapped ||
+        (has_lags && !survey.found.people.empty()))
+      break;
+  }
+
+  for (const people::SurveyedPerson& person : survey.found.people)
+    survey.options.surveyed.push_back(person.trail);
+  if (!survey.found.people.empty()) survey.options.usual_stature = survey.found.people.front().stature;
+  return survey;
+}
+
+void adopt_survey(const FootageSurvey& survey, io::Footage& footage, CaptureListener& listener) {
+  const auto described = [&](int view) {
+    return fmt::format("{} as '{}'", footage.pictures(view).name().string(), footage.names()[view]);
+  };
+  if (survey.found.swapped) {
+    const auto [a, b] = *survey.found.swapped;
+    throw multiview::ViewsDisagree(
+        fmt::format("{} and {} fit cameras '{}' and '{}' far better the other way round; check their order",
+                    footage.pictures(a).name().string(), footage.pictures(b).name().string(),
+                    footage.names()[a], footage.names()[b]));
+  }
+  const std::vector<float>& agreements = survey.found.agreements;
+  const auto is_judged = [](float share) { return !std::isnan(share); };
+  if (survey.found.people.empty() && survey.samples > 1 &&
+      std::ranges::count_if(agreements, is_judged) >= 2) {
+    if (survey.are_lags_given)
+      throw Error(
+          "the views show people, but agree on none at the --lags that were given; leave those out to have "
+          "them found");
+    throw multiview::ViewsDisagree(
+        "they show people, but agree on none at any lag of up to 10 s; check their order, the calibration, "
+        "and that they are of one recording");
+  }
+
+  std::vector<double> lags;
+  for (int view = 0; view < std::ssize(agreements); ++view) {
+    // A view that agrees with the others at several lags is well calibrated, whatever it does at none.
+    const bool has_open_lag = !survey.lags.empty() && survey.lags[view].finding == Finding::repeats;
+    if (agreements[view] < people::min_view_agreement && survey.samples > 1 && !has_open_lag) {
+      listener.warn(fmt::format(
+          "{} disagrees with the other views on where people are; check its calibration{}", described(view),
+          survey.are_lags_given ? " and its lag" : ", and that it has not been moved"));
+    }
+    if (survey.lags.empty() || survey.found.people.empty()) continue;
+    if (survey.are_lags_given) {
+      if (std::abs(survey.lags[view].samples) < min_lag_error) continue;
+      listener.warn(fmt::format(
+          "the keypoints give camera '{}' a lag of {:.1f} frames, not {:g}; check --lags, or leave them out",
+          footage.names()[view], footage.lags()[view] + survey.lags[view].samples, footage.lags()[view]));
+      continue;
+    }
+    lags.push_back(survey.lags[view].samples);
+    if (survey.lags[view].finding == Finding::found) continue;
+    listener.warn(fmt::format(
+        "the lag of camera '{}' cannot be found, as {}; it is taken to be 0, so give --lags if it is not",
+        footage.names()[view], why_no_lag(survey.lags[view].finding)));
+  }
+  if (!lags.empty()) footage.add_lags(lags);
+}
+
+}  // namespace marey::capture

@@ -1,0 +1,34 @@
+// A first pass over the footage, at some 15 frames a second and with each view on its own. It finds the lags,
+// checks the views against each other, and says who the subject is.
+#pragma once
+
+#include "engine/people/survey.hpp"
+#include "jobs/capture/capture.hpp"
+#include "jobs/capture/keypoint_source.hpp"
+
+namespace marey::capture {
+
+struct FootageSurvey {
+  people::PeopleOptions options;  ///< For the tracker, with the people that were found.
+  people::Survey found;
+  std::vector<people::Lag> lags;  ///< In frames; none for a single frame or view.
+  bool are_lags_given;            ///< Then `lags` are what the given ones are off by.
+  double interval_s;
+  std::size_t samples;
+
+  /// Whether the detector follows someone steadily. It does not for a puppet, or in the dark.
+  [[nodiscard]] bool has_steady_person() const;
+
+  /// By how many frames the given lags are off, unless three views are in step, which then outvote the rest.
+  [[nodiscard]] double lag_error() const;
+};
+
+FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, const KeypointSource& source,
+                             std::int64_t first_frame, const body::Body& body, const CaptureOptions& options,
+                             CaptureListener& listener);
+
+/// Gives the footage its lags, and warns of what is in doubt. Throws ViewsDisagree if the views show people,
+/// but agree on none or are in the wrong order.
+void adopt_survey(const FootageSurvey& survey, io::Footage& footage, CaptureListener& listener);
+
+}  // namespace marey::capture

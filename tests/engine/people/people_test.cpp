@@ -1,0 +1,255 @@
+// `marey body` on keypoints that are made from known motion, with a detector's faults added.
+#include <fmt/format.h>
+
+#include <random>
+
+#include "engine/body/joint_error.hpp"
+#include "engine/demo/stage.hpp"
+#include "io/joints_reader.hpp"
+#include "io/keypoints/keypoint_files.hpp"
+#include "tests/support/number_table.hpp"
+#include "tests/support/support.hpp"
+
+namespace marey::test {
+namespace {
+
+constexpr double keypoint_rate = 30;
+
+/// Nothing while someone is out of the room.
+using Motion = std::function<std::optional<Joints>(double time_s)>;
+
+/// The generated walker, at a pace that never repeats.
+Joints uneven_walker(double time_s) {
+  return demo::walker_at(30 + time_s + 0.25 * std::sin(0.9 * time_s) + 0.004 * time_s * time_s).joints;
+}
+
+Joints moved_and_scaled(Joints joints, Vec3 shift, float scale) {
+  for (Vec3& joint : joints) joint = scale * joint + shift;
+  return joints;
+}
+
+struct KeypointScene : Folder {
+  std::vector<Motion> people{uneven_walker};
+  std::vector<double> lags{0, 0, 0, 0};
+  std::function<void(int view, int frame, std::vector<io::NumberedPose>& poses)> spoil = [](int, int, auto&) {
+  };
+
+  void write_files(int frames) const {
+    const demo::Stage stage(static_cast<int>(lags.size()), {1280, 960});
+    write("calibration.toml", stage.rig_text());
+    std::mt19937 random(1);
+    std::normal_distribution<float> noise(0, 1.5F);
+    for (int view = 0; view < std::ssize(lags); ++view) {
+      std::filesystem::create_directory(*this / fmt::format("cam{}", view + 1));
+      for (int frame = 0; frame < frames; ++frame) {
+        std::vector<io::NumberedPose> poses;
+        for (const Motion& motion : people) {
+          const auto joints = motion((frame - lags[view]) / keypoint_rate);
+          if (!joints) continue;
+          keypoints::Pose2D& pose = poses.emplace_back(io::NumberedPose{-1}).pose;
+          for (int i = 0; i < keypoints::limb_keypoints; ++i) {
+            if (const auto at = project(stage.rig().cameras[view], joints->at(body::left_arm + i)))
+              pose[i] = {*at + Vec2{noise(random), noise(random)}, 0.8F};
+          }
+        }
+        std::ranges::shuffle(poses, random);
+        spoil(view, frame, poses);
+        write(fmt::format("cam{}/{}.json", view + 1, frame), io::openpose_json(poses));
+      }
+    }
+  }
+
+  [[nodiscard]] Outcome try_tracking(const std::string& options, const std::string& inputs = "cam?") const {
+    return shell(
+        *this, fmt::format(
+                   "marey body --rig calibration.toml --keypoints {} --fps 30 --device none --out out.csv {}",
+                   inputs, options));
+  }
+
+  std::string track(const std::string& options = "") const {  // NOLINT(modernize-use-nodiscard)
+    const Outcome outcome = try_tracking(options);
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
+    return outcome.output;
+  }
+
+  /// Over the file's rows in which that person is in the room.
+  [[nodiscard]] body::JointError error_of(const char* file = "out.csv", int person = 0) const {
+    const auto rows = io::read_joints(*this / file);
+    std::vector<body::JointsRow> truth;
+    for (const body::JointsRow& row : rows) {
+      if (const auto joints = people[person](static_cast<double>(row.frame) / keypoint_rate))
+        truth.push_back({row.frame, row.time_s, joints});
+    }
+    return body::joint_error(rows, truth);
+  }
+
+  void check_followed(const char* file = "out.csv", int person = 0) const {
+    const body::JointError error = error_of(file, person);
+    INFO(file, ": ", error.describe());
+    CHECK(error.frames > 0);
+    CHECK(error.limbs_mm < 20);
+    CHECK(error.lost_share == 0);
+  }
+
+  [[nodiscard]] double share_doubted() const {
+    const auto rows = read_number_table(*this / "out.csv", {"confidence"});
+    return static_cast<double>(
+               std::ranges::count_if(rows, [](const io::NumberRow& row) { return row.cells[0] < 0.7; })) /
+           static_cast<double>(rows.size());
+  }
+};
+
+double lag_in(const std::string& output, const std::string& camera) {
+  const std::string start = fmt::format("camera '{}' has a lag of ", camera);
+  REQUIRE_MESSAGE(output.find(start) != std::string::npos, output);
+  return std::stod(output.substr(output.find(start) + start.size()));
+}
+
+}  // namespace
+
+TEST_SUITE("people") {
+  TEST_CASE_FIXTURE(KeypointScene,
+                    "keypoints alone give the pose, the unit and the height, with either tracker") {
+    write_files(50);
+    const std::string printed = track();
+    CHECK_SAYS(printed, "the rig is in m with z up; a subject 1.7");
+    CHECK(printed.find("warning") == std::string::npos);
+    check_followed();
+    CHECK(share_doubted() == 0);
+    track("--tracker pso --particles 400");
+    check_followed();
+    track("--start-frames 1");
+    check_followed();
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene, "views that exchange left and right, or misplace a joint, are outvoted") {
+    spoil = [](int view, int frame, std::vector<io::NumberedPose>& poses) {
+      if (view == 0 && frame % 20 < 8) poses[0].pose = keypoints::exchanged(poses[0].pose);
+      if (view == 1 && frame % 20 > 12) poses[0].pose = keypoints::exchanged(poses[0].pose, true, false);
+      if (view == 2) poses[0].pose[frame % keypoints::limb_keypoints].at.x += 300;
+    };
+    write_files(60);
+    track();
+    check_followed();
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
+                    "a gap has empty rows, and the subject is right from their first frame back") {
+    people = {[](double time_s) {
+      return time_s > 0.49 && time_s < 1.49 ? std::nullopt : std::optional(uneven_walker(time_s));
+    }};
+    write_files(70);
+    CHECK_SAYS(track(), "nobody was found in frames 15-44");
+    check_followed();
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene, "lags are found to a fraction of a frame, from under one frame to 10 s") {
+    lags = {0, 0, 298.4, -6.7, 0.6};
+    write_files(420);
+    const std::string printed = track("--frames :40");
+    CHECK(lag_in(printed, "cam3") == doctest::Approx(298.4).epsilon(0.15 / 298));
+    CHECK(std::abs(lag_in(printed, "cam4") + 6.7) < 0.15);
+    CHECK(std::abs(lag_in(printed, "cam5") - 0.6) < 0.15);
+    check_followed();
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene, "a lag that the motion does not show is said to be so") {
+    const char* reason = "move too little";
+    SUBCASE("standing") {
+      people = {[](double) { return uneven_walker(0); }};
+    }
+    SUBCASE("the same swing over and over") {
+      people = {
+          [](double time_s) { return uneven_walker(0.3 * std::sin(2 * std::numbers::pi * time_s / 1.2)); }};
+      reason = "the motion repeats";
+    }
+    lags = {0, 0, 9};
+    write_files(200);
+    const std::string printed = track("--frames :5");
+    CHECK_SAYS(printed, "the lag of camera 'cam3' cannot be found");
+    CHECK_SAYS(printed, reason);
+    CHECK(printed.find("has a lag of") == std::string::npos);
+    CHECK(printed.find("calibration") == std::string::npos);
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
+                    "wrong lags that are given are named, and the frames that they spoil are doubted") {
+    lags = {0, 0, 0};
+    write_files(70);
+    CHECK_SAYS(track("--lags 0 3 6"), "check --lags");
+    CHECK(error_of().limbs_mm > 50);
+    CHECK(share_doubted() > 0.9);
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
+                    "the subject is whoever moves in the middle, though another stands there first") {
+    people = {
+        [](double time_s) { return time_s < 0.49 ? std::nullopt : std::optional(uneven_walker(time_s)); }};
+    people.emplace_back([](double) {
+      const Joints joints = uneven_walker(0);
+      return moved_and_scaled(joints, Vec3{1.9F, 0.5F, 0} - Vec3{joints[0].x, joints[0].y, 0}, 1);
+    });
+    write_files(75);
+    CHECK_SAYS(track(), "nobody was found in frames 0-14");
+    check_followed();
+    CHECK_FALSE(std::filesystem::exists(*this / "out_p1.csv"));
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
+                    "people keep their identities as they pass close by, hide each other and come back") {
+    // The second walks the other way on a smaller circle, and is missed by every view for a while.
+    people.emplace_back([](double time_s) -> std::optional<Joints> {
+      if (time_s < 0.19 || (time_s > 2.99 && time_s < 3.59)) return std::nullopt;
+      Joints joints = moved_and_scaled(uneven_walker(time_s + 2), {}, 0.8F);
+      const Vec3 pelvis = joints[0];
+      for (Vec3& joint : joints) joint = {joint.x - 0.3F * pelvis.x, 0.3F * pelvis.y - joint.y, joint.z};
+      for (const int left : {body::left_arm, body::left_leg})
+        std::swap_ranges(&joints[left], &joints[left + 3], &joints[left + 3]);
+      return joints;
+    });
+    spoil = [](int /*view*/, int /*frame*/, std::vector<io::NumberedPose>& poses) {
+      const auto hips = [&](int i) { return poses[i].pose[keypoints::left_hip].at.x; };
+      if (poses.size() == 2 && std::abs(hips(0) - hips(1)) < 50) poses.pop_back();
+    };
+    write_files(150);
+    track("--people all --out out.trc --save-shape shape.toml");
+    const bool is_first = error_of("out_p1.csv", 0).limbs_mm < error_of("out_p1.csv", 1).limbs_mm;
+    check_followed("out_p1.csv", is_first ? 0 : 1);
+    check_followed("out_p2.csv", is_first ? 1 : 0);
+    CHECK(io::read_joints(*this / "out_p2.trc").size() == 150);
+    CHECK(contents(*this / "shape_p1.toml") != contents(*this / "shape_p2.toml"));
+    CHECK_FALSE(std::filesystem::exists(*this / "out_p3.csv"));
+    CHECK_FALSE(std::filesystem::exists(*this / "out.csv"));
+    CHECK_SAYS(track("--people 3 --frames :20"), "only 2 of the 3 people were found");
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
+                    "the rig is blamed for views in the wrong order, and not for an empty room") {
+    write_files(45);
+    const Outcome swapped = try_tracking("", "cam1 cam3 cam2 cam4");
+    CHECK(swapped.status == 1);
+    CHECK_SAYS(swapped.output, "cam3 and cam2 fit cameras 'cam2' and 'cam3' far better the other way round");
+
+    people.clear();
+    write_files(45);
+    const Outcome empty = try_tracking("");
+    CHECK(empty.status == 1);
+    CHECK_SAYS(empty.output, "no frame from 0 on shows a subject");
+    CHECK(empty.output.find("calibration") == std::string::npos);
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene, "cues, people and inputs that do not go together are refused") {
+    write_files(2);
+    for (const auto& [options, cause] :
+         {std::pair{"--cues silhouettes", "needs --views or --silhouettes"},
+          {"--cues keypoints colour", "must be one of keypoints, silhouettes, edges"},
+          {"--people 0", "from 1 to 16, or all"}}) {
+      const Outcome outcome = try_tracking(options);
+      CHECK(outcome.status == 2);
+      CHECK_SAYS(outcome.output, cause);
+    }
+    CHECK_SAYS(try_tracking("", "cam1 cam2").output, "but --keypoints lists 2");
+  }
+}
+
+}  // namespace marey::test
