@@ -31,13 +31,24 @@ class ComparedRun {
     origin_ = first - margin;
     std::fill_n(values_, 2 * length, 0);
     const int last = min(origin_ + length, image.offset + image.width * image.height);
-    for (std::ptrdiff_t at = max(origin_, image.offset); at < last; at += lanes) {
-      const PixelChange change =
-          pixel_change(load_triples(colour + 3 * at), load_as<whole>(backgrounds + 4 * at), exposure);
-      const whole may_be = may_be_foreground(change, exposure);
-      if (true_lanes(may_be) == 0) continue;
-      store_bytes(values_ + (at - origin_), foreground_of(change, exposure) & may_be, lanes);
-      store_bytes(contrasts_ + (at - origin_), contrast_of(change) & may_be, lanes);
+    const auto change_at = [&](std::ptrdiff_t at) {
+      return pixel_change(load_triples(colour + 3 * at), load_as<whole>(backgrounds + 4 * at), exposure);
+    };
+
+    // The vectors that need a closer look are listed first, since a branch on each is often mispredicted.
+    std::array<int, 128> listed;
+    for (int at = max(origin_, image.offset); at < last;) {
+      std::size_t count = 0;
+      for (const int stop = min(at + int{listed.size()} * lanes, last); at < stop; at += lanes) {
+        listed[count] = at;
+        count += true_lanes(may_be_foreground(change_at(at), exposure)) != 0 ? 1 : 0;
+      }
+      for (const int own : std::span(listed).first(count)) {
+        const PixelChange change = change_at(own);
+        const whole may_be = may_be_foreground(change, exposure);
+        store_bytes(values_ + (own - origin_), foreground_of(change, exposure) & may_be, lanes);
+        store_bytes(contrasts_ + (own - origin_), contrast_of(change) & may_be, lanes);
+      }
     }
   }
 

@@ -75,8 +75,10 @@ void add_joints(const Body& body, const Keyframe& keyframe, std::span<const Body
     const auto of = [i](const Joints& some) { return some[i / 3][i % 3]; };
     if (std::isnan(of(*keyframe.joints))) continue;
     std::vector<std::pair<int, double>> derivatives;
-    for (int value = 0; value < std::ssize(moved); ++value)
-      derivatives.emplace_back(value, (of(moved[value]) - of(joints)) / epsilon);
+    for (int value = 0; value < std::ssize(moved); ++value) {
+      if (const float step = of(moved[value]) - of(joints); step != 0)
+        derivatives.emplace_back(value, step / epsilon);
+    }
     equations.add(derivatives, of(joints) - of(*keyframe.joints), weight);
   }
 }
@@ -120,11 +122,11 @@ void add_keypoints(const Body& body, const Keyframe& keyframe, std::span<const B
   }
 }
 
-NormalEquations keyframe_equations(const Body& body, const Keyframe& keyframe) {
-  std::vector<BodyState> perturbed(pose_slots + body.measures.size(), keyframe.state);
+NormalEquations keyframe_equations(const Body& body, const Keyframe& keyframe, bool is_shape_known) {
+  std::vector<BodyState> perturbed(pose_slots + (is_shape_known ? 0 : body.measures.size()), keyframe.state);
   for (std::size_t value = 0; value < perturbed.size(); ++value) perturbed[value].values[value] += epsilon;
   NormalEquations equations;
-  add_outlines(body, keyframe, perturbed, equations);
+  if (!keyframe.views.empty()) add_outlines(body, keyframe, perturbed, equations);
   if (!keyframe.rays.empty()) add_keypoints(body, keyframe, perturbed, equations);
   if (keyframe.joints) add_joints(body, keyframe, perturbed, equations);
 
@@ -191,7 +193,8 @@ void fit_shape(const Body& body, std::span<Keyframe> keyframes, const KnownMeasu
     };
     parallel_for(count, 1, [&](int begin, int end) {
       for (int i = begin; i < end; ++i) {
-        const NormalEquations equations = keyframe_equations(body, keyframes[i]);
+        const NormalEquations equations =
+            keyframe_equations(body, keyframes[i], known.size() == body.measures.size());
         const cv::Mat matrix(equations.matrix);
         const cv::Mat joined = with_rhs_first(equations);
         cv::solve(matrix(pose, pose), joined.rowRange(pose), responses[i], cv::DECOMP_CHOLESKY);

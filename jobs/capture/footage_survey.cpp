@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <numeric>
 
 #include "engine/keypoints/view_tracker.hpp"
 #include "engine/multiview/view_check.hpp"
-#include "marey/parallel.hpp"
 
 namespace marey::capture {
 namespace {
@@ -43,46 +43,66 @@ class Sampler {
 
   [[nodiscard]] bool has_ended() const { return views_.empty(); }
 
-  void add_sample() {
-    const std::int64_t frame = first_frame_ + stride * std::ssize(samples.times_s);
-    const double time_s = footage_.time_of(frame);
-    const auto colours = estimator_ ? read_pictures(frame) : Buffer<ColourSet>();
-    if (!estimator_)
-      std::erase_if(views_, [&](int view) {
-        return footage_.own_number(view, frame) >= source_.files[view]->frame_count();
-      });
-    if (has_ended()) return;
-
-    samples.times_s.push_back(time_s);
-    for (const int view : views_)
-      samples.views[view].push_back(estimator_ ? std::vector<people::Sighting>()
-                                               : source_.read(footage_, view, frame));
-    if (!estimator_) return;
-    for (const keypoints::FollowedPerson& one : tracker_.follow(*estimator_, colours, views_, time_s))
-      samples.views[one.view].back().push_back({one.view, one.pose, {colours.view()[one.view], one.pose}});
+  /// The pictures of a sample are decoded while the networks look at the one before.
+  void sample_up_to(std::size_t count, CaptureListener& listener) {
+    std::optional<Pictures> ahead;
+    while (!has_ended() && samples.times_s.size() < count) {
+      listener.between_frames();
+      const std::int64_t frame = first_frame_ + stride * std::ssize(samples.times_s);
+      if (!estimator_) {
+        add_from_files(frame);
+        continue;
+      }
+      const Buffer<ColourSet> colours = finish(ahead ? *std::exchange(ahead, {}) : begin_reading(frame));
+      if (samples.times_s.size() + 1 < count) ahead = begin_reading(frame + stride);
+      if (!has_ended()) add_from_pictures(colours, footage_.time_of(frame));
+    }
   }
 
   std::int64_t stride;
   people::SurveySamples samples;
 
  private:
+  struct Pictures {
+    Buffer<ColourSet> colours;
+    std::map<int, std::future<bool>> are_read{};  ///< By view.
+  };
+
   /// A view that breaks off has ended here. Tracking reports it, once it gets so far.
-  Buffer<ColourSet> read_pictures(std::int64_t frame) {
-    const auto colours = engine_.allocate<ColourSet>(footage_.pictures_shape());
-    engine_.execute([&] {
-      parallel_for(static_cast<int>(views_.size()), 1, [&](int begin, int end) {
-        for (int& view : std::span(views_).subspan(begin, end - begin)) {
-          try {
-            footage_.pictures(view).seek(frame);
-            if (!footage_.pictures(view).read({}, colours.view()[view])) view = -1;
-          } catch (const Error&) {
-            view = -1;
-          }
+  Pictures begin_reading(std::int64_t frame) {
+    Pictures pictures{engine_.allocate<ColourSet>(footage_.pictures_shape())};
+    const auto launch = engine_.options().overlap ? std::launch::async : std::launch::deferred;
+    for (const int view : views_) {
+      pictures.are_read[view] = std::async(launch, [this, frame, view, colours = pictures.colours] {
+        try {
+          footage_.pictures(view).seek(frame);
+          return footage_.pictures(view).read({}, colours.view()[view]).has_value();
+        } catch (const Error&) {
+          return false;
         }
       });
+    }
+    return pictures;
+  }
+
+  Buffer<ColourSet> finish(Pictures pictures) {
+    std::erase_if(views_, [&](int view) { return !pictures.are_read.at(view).get(); });
+    return pictures.colours;
+  }
+
+  void add_from_pictures(const Buffer<ColourSet>& colours, double time_s) {
+    samples.times_s.push_back(time_s);
+    for (const int view : views_) samples.views[view].emplace_back();
+    for (const keypoints::FollowedPerson& one : tracker_.follow(*estimator_, colours, views_, time_s))
+      samples.views[one.view].back().push_back({one.view, one.pose, {colours.view()[one.view], one.pose}});
+  }
+
+  void add_from_files(std::int64_t frame) {
+    std::erase_if(views_, [&](int view) {
+      return footage_.own_number(view, frame) >= source_.files[view]->frame_count();
     });
-    std::erase(views_, -1);
-    return colours;
+    if (!has_ended()) samples.times_s.push_back(footage_.time_of(frame));
+    for (const int view : views_) samples.views[view].push_back(source_.read(footage_, view, frame));
   }
 
   const Engine& engine_;
@@ -150,10 +170,7 @@ FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, c
   const bool is_causal = options.look_ahead == 1;
   for (const double length_s : survey_lengths_s) {
     const std::size_t count = is_causal ? 1 : static_cast<std::size_t>(length_s / samples.interval_s) + 1;
-    while (!sampler.has_ended() && samples.times_s.size() < count) {
-      listener.between_frames();
-      sampler.add_sample();
-    }
+    sampler.sample_up_to(count, listener);
     survey.samples = samples.times_s.size();
 
     std::vector<double> lags(samples.views.size());

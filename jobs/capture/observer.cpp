@@ -4,42 +4,52 @@
 
 namespace marey::capture {
 
-/// While the caller tracks a frame, another thread observes the next one, so that the networks' transfers and
-/// the host's work on their results hide behind the tracker.
+/// While the caller tracks a frame, other threads observe the next ones, each after the one before. So the
+/// networks' transfers and the host's work on their results hide behind the tracker.
 class Observer::Reader final : public io::FrameReader {
  public:
   Reader(Observer& observer, std::unique_ptr<io::FrameFeed> feed)
-      : observer_(observer), feed_(std::move(feed)) {}
+      : observer_(observer), feed_(std::move(feed)), known_(observer.known_) {}
 
   std::optional<io::Frames> next() override {
-    std::optional<io::Frames> frames = ahead_.valid() ? ahead_.get() : feed_->next();
-    if (!frames) return frames;
-    std::deque<SharedObservation>& known = observer_.known_;
-    if (frames->index > known.back()->frame)
-      known.push_back(frames->attachment.has_value() ? std::any_cast<SharedObservation>(frames->attachment)
-                                                     : observer_.observe(*frames, *known.back()));
-    frames->attachment = known[frames->index - known.front()->frame];
-
-    // Only a frame that is there already, since nothing could stop a thread that waits for a camera or a
-    // pipe.
-    if (frames->index == known.back()->frame && observer_.engine_->options().overlap && feed_->is_ready()) {
-      ahead_ = std::async(std::launch::async, [this, before = known.back()] {
-        std::optional<io::Frames> following = feed_->next();
-        if (following) following->attachment = observer_.observe(*following, *before);
-        return following;
-      });
+    const bool overlaps = observer_.engine_->options().overlap;
+    while (ahead_.size() <= (overlaps ? frames_ahead : 0)) {
+      ahead_.push_back(std::async(overlaps ? std::launch::async : std::launch::deferred,
+                                  [this, before = ahead_.empty() ? Observed() : ahead_.back()]() mutable {
+                                    // Its result is let go, or each frame would keep all earlier ones.
+                                    const bool goes_on = !before.valid() || std::exchange(before, {}).get();
+                                    return goes_on ? read_and_observe() : std::nullopt;
+                                  }));
     }
+    std::optional<io::Frames> frames = ahead_.front().get();
+    ahead_.pop_front();
+    has_ended_ = !frames;
+    if (frames && frames->index > observer_.known_.back()->frame)
+      observer_.known_.push_back(std::any_cast<SharedObservation>(frames->attachment));
     return frames;
   }
-  bool is_ready() override { return ahead_.valid() || feed_->is_ready(); }
+
   [[nodiscard]] const io::FrameSource* ended_early() const override {
-    return ahead_.valid() ? nullptr : feed_->ended_early();
+    return has_ended_ ? feed_->ended_early() : nullptr;
   }
 
  private:
+  using Observed = std::shared_future<std::optional<io::Frames>>;
+  static constexpr std::size_t frames_ahead = 2;
+
+  std::optional<io::Frames> read_and_observe() {
+    std::optional<io::Frames> frames = feed_->next();
+    if (!frames) return frames;
+    if (frames->index > known_.back()->frame) known_ = {observer_.observe(*frames, *known_.back())};
+    frames->attachment = known_[frames->index - known_.front()->frame];
+    return frames;
+  }
+
   Observer& observer_;
   std::unique_ptr<io::FrameFeed> feed_;
-  std::future<std::optional<io::Frames>> ahead_;  ///< It uses the feed, so it comes last and ends first.
+  std::deque<SharedObservation> known_;  ///< The threads' own copy.
+  bool has_ended_ = false;
+  std::deque<Observed> ahead_;  ///< They use all the rest, so they come last and end first.
 };
 
 void Observer::use_engine(const Engine& engine, bool makes_masks, const keypoints::CompileNamed& compile) {

@@ -137,6 +137,7 @@ void Executor::retire_finished_frames() {
     if (!frame.stamp.is_dry_run) listener_.frame_ended();
     if (!frame.is_abandoned) answer(frame);
     frame.request.reset();
+    storage_.end_frame(retired_);
   }
   frame_retired_.notify_all();
 }

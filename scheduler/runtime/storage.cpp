@@ -198,6 +198,16 @@ void Storage::begin_frame(std::int64_t frame, const FrameRequest& request) {
   }
 }
 
+void Storage::end_frame(std::int64_t frame) {
+  for (const int input : work_.inputs) {
+    if (schedule_.residences[input].is_carried || rings_[input].host.empty()) continue;
+    for (auto& [site, ring] : rings_[input].devices) {
+      if (is_shared(input, site)) slot_of(ring, frame) = cl::Buffer();
+    }
+    slot_of(rings_[input].host, frame).reset();
+  }
+}
+
 void Storage::begin_task(int task, std::int64_t frame) {
   for (const int output : work_.graph.tasks[task].outputs()) {
     Rings& rings = rings_[output];

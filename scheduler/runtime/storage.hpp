@@ -33,6 +33,9 @@ class Storage {
   /// Gives `frame` its inputs, and new memory for its outputs: the caller may still hold the old.
   void begin_frame(std::int64_t frame, const FrameRequest& request);
 
+  /// Lets go of the inputs that no later frame reads, so that an idle pipeline holds none.
+  void end_frame(std::int64_t frame);
+
   /// Large values that only pass between host tasks have memory from their writer's start to their last
   /// reader's end, and not a ring's worth. Calls of `end_task` must not overlap.
   void begin_task(int task, std::int64_t frame);
