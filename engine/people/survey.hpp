@@ -13,6 +13,9 @@ struct SurveySamples {
   std::vector<double> times_s;  ///< Of each sample.
   double interval_s;
 
+  /// What a view shows at the moment of a sample. `lag` is in samples.
+  [[nodiscard]] std::span<const Sighting> at(int view, std::size_t sample, double lag) const;
+
   [[nodiscard]] std::vector<ViewSamples> poses() const;
 };
 
@@ -28,16 +31,13 @@ struct Survey {
   /// For each view: of the samples in which it shows someone and so does another view, the share in which it
   /// agrees with others on a person. NaN if there are hardly any.
   std::vector<float> agreements;
-
-  /// Two views that agree with the others only in each other's place.
-  std::optional<std::pair<int, int>> swapped{};
 };
 
 /// A view that agrees less often is of another scene or moment, or is calibrated wrongly.
 inline constexpr float min_view_agreement = 0.25F;
 
-/// `lags` are in samples.
-Survey survey_people(const SurveySamples& samples, const PeopleOptions& options,
-                     std::span<const double> lags);
+/// `lags` are in samples. Only what people do before `end_s` makes them prominent.
+Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::span<const double> lags,
+                     double end_s);
 
 }  // namespace marey::people

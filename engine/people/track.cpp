@@ -23,13 +23,53 @@ float misfit_of(const Rays& rays, const Pose3D& pose, float stature, bool legs) 
 
 /// Detectors now and then exchange left and right in one view. They are mostly right, so the other way must
 /// fit clearly better.
-bool is_exchanged(const Rays& rays, const Pose3D& pose, float stature, bool legs) {
-  return misfit_of(exchanged(rays), pose, stature, legs) + 0.5F < 0.7F * misfit_of(rays, pose, stature, legs);
-}
+bool is_clearly_less(float exchanged_misfit, float misfit) { return exchanged_misfit + 0.5F < 0.7F * misfit; }
 
 void exchange_sides(Sighting& sighting, bool legs) {
   sighting.pose = exchanged(sighting.pose, legs, !legs);
   sighting.rays = exchanged(sighting.rays, legs, !legs);
+}
+
+Pose3D triangulated(const Track& track) {
+  std::vector<Rays> views;
+  for (const Sighting& sighting : track.sightings) views.push_back(sighting.rays);
+  return triangulate(views, track.pose, track.stature);
+}
+
+/// How badly the views agree among themselves, on limbs of the usual lengths.
+float discord_of(const Track& track, bool legs) {
+  const Pose3D pose = triangulated(track);
+  float sum = 0;
+  for (const Sighting& sighting : track.sightings) sum += misfit_of(sighting.rays, pose, track.stature, legs);
+  for (const auto& [from, to, usual, radius] : std::span(keypoints::links).first(keypoints::long_links)) {
+    const float excess = (length(pose[from].at - pose[to].at) / (usual * track.stature) - 1) / 0.25F;
+    if (keypoints::is_on_leg(from) == legs) sum += std::log1p(excess * excess);
+  }
+  return sum;
+}
+
+/// For each view, whether it has left and right the other way round from the track.
+std::vector<bool> exchanged_views(const Track& track, bool legs) {
+  std::vector<bool> are_wrong;
+  float as_found = 0, turned = 0;
+  for (const Sighting& sighting : track.sightings) {
+    const float own = misfit_of(sighting.rays, track.pose, track.stature, legs);
+    const float other = misfit_of(exchanged(sighting.rays), track.pose, track.stature, legs);
+    are_wrong.push_back(is_clearly_less(other, own));
+    as_found += own;
+    turned += other;
+  }
+  if (std::ranges::adjacent_find(are_wrong, std::not_equal_to()) == are_wrong.end()) return are_wrong;
+
+  // A track that has once paired a left limb with a right one fits that pairing best from then on. So views
+  // that agree better as they are stay together.
+  Track settled = track;
+  for (std::size_t i = 0; i < are_wrong.size(); ++i) {
+    if (are_wrong[i]) exchange_sides(settled.sightings[i], legs);
+  }
+  if (discord_of(track, legs) < discord_of(settled, legs))
+    are_wrong.assign(are_wrong.size(), is_clearly_less(turned, as_found));
+  return are_wrong;
 }
 
 /// Makes the views agree with the track on left and right. If most of them disagree for some frames, or when
@@ -37,8 +77,10 @@ void exchange_sides(Sighting& sighting, bool legs) {
 void settle_sides(Track& track) {
   for (const bool legs : {true, false}) {
     float votes = 0, total = 1e-3F;
-    for (Sighting& sighting : track.sightings) {
-      const bool is_wrong = is_exchanged(sighting.rays, track.pose, track.stature, legs);
+    const std::vector<bool> are_wrong = exchanged_views(track, legs);
+    for (std::size_t i = 0; i < are_wrong.size(); ++i) {
+      Sighting& sighting = track.sightings[i];
+      const bool is_wrong = are_wrong[i];
       if (is_wrong) exchange_sides(sighting, legs);
 
       // A view in which both ways fit alike has no vote.
@@ -57,12 +99,6 @@ void settle_sides(Track& track) {
     track.velocity = exchanged(track.velocity, legs, !legs);
     for (Sighting& sighting : track.sightings) exchange_sides(sighting, legs);
   }
-}
-
-Pose3D triangulated(const Track& track) {
-  std::vector<Rays> views;
-  for (const Sighting& sighting : track.sightings) views.push_back(sighting.rays);
-  return triangulate(views, track.pose, track.stature);
 }
 
 /// The points that no view shows move with the others, and stay within a body's reach.

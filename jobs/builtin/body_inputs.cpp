@@ -161,11 +161,11 @@ std::unique_ptr<capture::Capture> open_capture(Run& run, const BodyFiles& files,
                                                capture::CaptureListener& listener) {
   io::Footage& footage = inputs.footage;
   if (inputs.keypoints) {
-    const auto survey = capture::survey_footage(run.engine(), footage, *inputs.keypoints, range.begin,
-                                                inputs.body, options, listener);
+    const auto survey = capture::survey_footage(run.engine(), footage, *inputs.keypoints, range, inputs.body,
+                                                options, listener);
     const bool needs_keypoints =
         !footage.has_silhouettes() || !files.cues.empty() || !files.keypoints.empty() || options.people != 1;
-    if (needs_keypoints || survey.has_steady_person() || survey.found.swapped) {
+    if (needs_keypoints || survey.has_steady_person() || survey.better_order) {
       capture::adopt_survey(survey, footage, listener);
       options.lag_error_s = static_cast<float>(survey.lag_error() / footage.source(0).frame_rate());
       return std::make_unique<capture::KeypointCapture>(

@@ -7,6 +7,7 @@
 
 #include "engine/keypoints/view_tracker.hpp"
 #include "engine/multiview/view_check.hpp"
+#include "engine/people/view_order.hpp"
 
 namespace marey::capture {
 namespace {
@@ -130,8 +131,23 @@ people::PeopleOptions people_options(const io::Footage& footage, const body::Bod
 
 std::string why_no_lag(Finding finding) {
   return finding == Finding::too_still ? "the people in it move too little"
-         : finding == Finding::repeats ? "the motion repeats, so that several lags fit alike"
-                                       : "it agrees with the other views at no lag of up to 10 s";
+         : finding == Finding::repeats
+             ? "the motion repeats, so that several lags fit alike"
+             : "with this calibration it agrees with the other views at no lag of up to 10 s";
+}
+
+std::string describe_order(const std::vector<int>& order, const io::Footage& footage) {
+  std::vector<std::string> files, moved, cameras;
+  for (int camera = 0; camera < std::ssize(order); ++camera) {
+    files.push_back(footage.pictures(order[camera]).name().string());
+    if (order[camera] == camera) continue;
+    moved.push_back(footage.pictures(camera).name().string());
+    cameras.push_back(footage.names()[camera]);
+  }
+  if (moved.size() > 2)
+    return fmt::format("they fit the cameras far better in the order {}", fmt::join(files, " "));
+  return fmt::format("{} fit cameras '{}' far better the other way round; check their order",
+                     fmt::join(moved, " and "), fmt::join(cameras, "' and '"));
 }
 
 }  // namespace
@@ -160,9 +176,9 @@ double FootageSurvey::lag_error() const {
 }
 
 FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, const KeypointSource& source,
-                             std::int64_t first_frame, const body::Body& body, const CaptureOptions& options,
+                             io::FrameRange range, const body::Body& body, const CaptureOptions& options,
                              CaptureListener& listener) {
-  Sampler sampler(engine, footage, source, std::max(first_frame, footage.first_frame()));
+  Sampler sampler(engine, footage, source, std::max(range.begin, footage.first_frame()));
   const people::SurveySamples& samples = sampler.samples;
   FootageSurvey survey{.options = people_options(footage, body, options),
                        .are_lags_given = !options.finds_lags,
@@ -181,19 +197,20 @@ FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, c
         survey.lags = people::find_lags(samples.poses(), survey.options.cameras, static_cast<int>(reach));
         if (options.finds_lags) std::ranges::transform(survey.lags, lags.begin(), &people::Lag::samples);
       }
-      survey.found = people::survey_people(samples, survey.options, lags);
+      survey.found = people::survey_people(samples, survey.options, lags, footage.time_of(range.end));
+      survey.better_order = people::better_order(samples, survey.options.cameras, lags);
     });
     for (people::Lag& lag : survey.lags) lag.samples *= static_cast<double>(sampler.stride);
     const bool has_lags =
         !options.finds_lags ||
         std::ranges::count(survey.lags, Finding::found, &people::Lag::finding) == std::ssize(survey.lags);
-    if (sampler.has_ended() || is_causal || survey.found.swapped ||
-        (has_lags && !survey.found.people.empty()))
+    if (sampler.has_ended() || is_causal || survey.better_order || (has_lags && !survey.found.people.empty()))
       break;
   }
 
-  for (const people::SurveyedPerson& person : survey.found.people)
-    survey.options.surveyed.push_back(person.trail);
+  for (const people::SurveyedPerson& person : survey.found.people) {
+    if (person.prominence > 0) survey.options.surveyed.push_back(person.trail);
+  }
   if (!survey.found.people.empty()) survey.options.usual_stature = survey.found.people.front().stature;
   return survey;
 }
@@ -202,13 +219,7 @@ void adopt_survey(const FootageSurvey& survey, io::Footage& footage, CaptureList
   const auto described = [&](int view) {
     return fmt::format("{} as '{}'", footage.pictures(view).name().string(), footage.names()[view]);
   };
-  if (survey.found.swapped) {
-    const auto [a, b] = *survey.found.swapped;
-    throw multiview::ViewsDisagree(
-        fmt::format("{} and {} fit cameras '{}' and '{}' far better the other way round; check their order",
-                    footage.pictures(a).name().string(), footage.pictures(b).name().string(),
-                    footage.names()[a], footage.names()[b]));
-  }
+  if (survey.better_order) throw multiview::ViewsDisagree(describe_order(*survey.better_order, footage));
   const std::vector<float>& agreements = survey.found.agreements;
   const auto is_judged = [](float share) { return !std::isnan(share); };
   if (survey.found.people.empty() && survey.samples > 1 &&

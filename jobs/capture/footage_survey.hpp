@@ -11,8 +11,9 @@ namespace marey::capture {
 struct FootageSurvey {
   people::PeopleOptions options;  ///< For the tracker, with the people that were found.
   people::Survey found;
-  std::vector<people::Lag> lags;  ///< In frames; none for a single frame or view.
-  bool are_lags_given;            ///< Then `lags` are what the given ones are off by.
+  std::vector<people::Lag> lags;                   ///< In frames; none for a single frame or view.
+  std::optional<std::vector<int>> better_order{};  ///< For each camera its view, if they are out of order.
+  bool are_lags_given;                             ///< Then `lags` are what the given ones are off by.
   double interval_s;
   std::size_t samples;
 
@@ -24,7 +25,7 @@ struct FootageSurvey {
 };
 
 FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, const KeypointSource& source,
-                             std::int64_t first_frame, const body::Body& body, const CaptureOptions& options,
+                             io::FrameRange range, const body::Body& body, const CaptureOptions& options,
                              CaptureListener& listener);
 
 /// Gives the footage its lags, and warns of what is in doubt. Throws ViewsDisagree if the views show people,

@@ -134,6 +134,20 @@ TEST_SUITE("people") {
   }
 
   TEST_CASE_FIXTURE(KeypointScene,
+                    "two views that begin at odds on left and right are right once they agree") {
+    spoil = [](int view, int frame, std::vector<io::NumberedPose>& poses) {
+      if (view == 0 && frame < 12) poses[0].pose = keypoints::exchanged(poses[0].pose, true, false);
+    };
+    write_files(60);
+    for (const char* views : {"cam1 cam2", "cam1 cam4"}) {
+      REQUIRE(try_tracking(fmt::format("--lags 0 0 --cameras {}", views), views).status == 0);
+      people = {
+          [](double time_s) { return time_s < 0.5 ? std::nullopt : std::optional(uneven_walker(time_s)); }};
+      check_followed();
+    }
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
                     "a gap has empty rows, and the subject is right from their first frame back") {
     people = {[](double time_s) {
       return time_s > 0.49 && time_s < 1.49 ? std::nullopt : std::optional(uneven_walker(time_s));
@@ -196,6 +210,28 @@ TEST_SUITE("people") {
   }
 
   TEST_CASE_FIXTURE(KeypointScene,
+                    "someone who hurries past, or comes after the last frame, is not the subject") {
+    const auto walker_beside = [](double time_s) {
+      return moved_and_scaled(uneven_walker(time_s), {1, 0, 0}, 1);
+    };
+    people = {[](double time_s) { return uneven_walker(0.05 * time_s); }};
+    const char* options = "";
+    SUBCASE("past") {
+      people.emplace_back([=](double time_s) {
+        return time_s < 1.5 ? std::optional(walker_beside(time_s + 3)) : std::nullopt;
+      });
+    }
+    SUBCASE("after") {
+      people.emplace_back(
+          [=](double time_s) { return time_s > 2 ? std::optional(walker_beside(time_s)) : std::nullopt; });
+      options = "--frames :30";
+    }
+    write_files(300);
+    track(fmt::format("--lags 0 0 0 0 {}", options));
+    check_followed();
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
                     "people keep their identities as they pass close by, hide each other and come back") {
     // The second walks the other way on a smaller circle, and is missed by every view for a while.
     people.emplace_back([](double time_s) -> std::optional<Joints> {
@@ -229,6 +265,8 @@ TEST_SUITE("people") {
     const Outcome swapped = try_tracking("", "cam1 cam3 cam2 cam4");
     CHECK(swapped.status == 1);
     CHECK_SAYS(swapped.output, "cam3 and cam2 fit cameras 'cam2' and 'cam3' far better the other way round");
+    for (const char* order : {"cam1 cam3 cam4 cam2", "cam2 cam1 cam4 cam3"})
+      CHECK_SAYS(try_tracking("--lags 0 0 0 0", order).output, "in the order cam1 cam2 cam3 cam4");
 
     people.clear();
     write_files(45);
