@@ -87,6 +87,7 @@ void network_speed(Bench& bench);
 void keypoint_speed(Bench& bench);
 void keypoint_accuracy(Bench& bench);
 void start_failures(Bench& bench);
+void body_confidence(Bench& bench);
 void motion_accuracy(Bench& bench);
 void body_accuracy(Bench& bench);
 void body_job_speed(Bench& bench);

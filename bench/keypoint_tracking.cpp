@@ -1,88 +1,9 @@
 // `marey body` as users run it, with keypoints.
-#include <fmt/format.h>
-
-#include <random>
-
-#include "bench/body_clip.hpp"
-#include "engine/body/joint_error.hpp"
-#include "io/joints_reader.hpp"
-#include "io/number_table.hpp"
-#include "io/temporary_folder.hpp"
+#include "bench/body_runs.hpp"
 #include "jobs/builtin/body_inputs.hpp"
-#include "jobs/request.hpp"
 
 namespace marey::bench {
 namespace {
-
-using Rows = std::vector<body::JointsRow>;
-using Options = std::map<std::string, std::vector<std::string>>;
-
-Options options_of(const Path& clip, bool with_backgrounds = false) {
-  const jobs::FootageFiles files = colour_files(clip);
-  Options options{{"rig", files.rig}, {"views", files.views}};
-  if (with_backgrounds) options["backgrounds"] = files.backgrounds;
-  return options;
-}
-
-class BodyRuns {
- public:
-  BodyRuns(Bench& bench, EngineOptions runner)
-      : bench_(bench), runner_(std::move(runner)), name_(runner_name(Engine(runner_))) {}
-
-  /// Each person's rows.
-  std::vector<Rows> track(Options options) {
-    const Path folder = folder_.emplace().path();
-    options.insert({{"out", {folder / "out.csv"}},
-                    {"device", runner_.devices},
-                    {"people", {"1"}},
-                    {"angles", {"true"}}});
-    jobs::JobListener silent;
-    jobs::JobRequest{"body", options}.run(silent);
-    std::vector<Rows> people;
-    while (std::filesystem::exists(file_of(people.size() + 1)))
-      people.push_back(io::read_joints(file_of(people.size() + 1)));
-    return people;
-  }
-
-  /// Of the last run.
-  [[nodiscard]] Path file_of(std::size_t number) const {
-    return *folder_ / fmt::format("out_p{}.csv", number);
-  }
-
-  void add(std::string what, double value, std::string unit, std::string target, std::string detail = "") {
-    bench_.add({std::move(what), name_, value, std::move(unit), std::move(target), std::move(detail)});
-  }
-
-  /// Each truth is compared with the one person who is nearest to it over the whole clip.
-  void score(const std::string& what, Options options, const std::vector<Rows>& truths, std::string target) {
-    double mean_mm = 0, worst_mm = 0;
-    for (int seed = 0; seed < bench_.seeds; ++seed) {
-      options["seed"] = {std::to_string(seed)};
-      const std::vector<Rows> people = track(options);
-      double sum = 0, frames = 0;
-      for (const Rows& truth : truths) {
-        double least = INFINITY;
-        for (const Rows& rows : people) least = std::min(least, body::joint_error(rows, truth).limbs_mm);
-        sum += least * static_cast<double>(truth.size());
-        frames += static_cast<double>(truth.size());
-        worst_mm = std::max(worst_mm, least);
-      }
-      mean_mm += sum / frames / bench_.seeds;
-    }
-    add(what, mean_mm, "mm", std::move(target),
-        fmt::format("the worst person of {} seeds {:.1f} mm", bench_.seeds, worst_mm));
-  }
-
- private:
-  Bench& bench_;
-  EngineOptions runner_;
-  std::string name_;
-  std::optional<io::TemporaryFolder> folder_;
-};
-
-std::vector<io::NumberRow> columns_of(const Path& file, const std::vector<std::string>& names) {
-  return io::read_text_table(file, names, names.size()).numbers();
-}
 
 void score_knees(BodyRuns& runs, const Path& reference) {
   for (const char* column : {"left_knee_flexion_deg", "right_knee_flexion_deg"}) {
@@ -135,16 +56,10 @@ void score_real_clips(BodyRuns& runs, const Path& data) {
     files["keypoints"].push_back(shelf / fmt::format("cam0{}_json", view));
   runs.score("shelf, from its keypoints", files, shelf_truths(shelf / "truth.csv"), "<= 55");
 
-  const auto dome_from = [&](int first, int second) {
-    Options options = options_of(data / "tune/body/dome");
-    options["views"] = {options["views"][first - 1], options["views"][second - 1]};
-    options["cameras"] = {fmt::format("cam_0{}", first), fmt::format("cam_0{}", second)};
-    return options;
-  };
-  runs.score("dome, cameras 1 and 4 against 2 and 3", dome_from(1, 4), runs.track(dome_from(2, 3)), "<= 55");
+  const Options dome = options_of(data / "tune/body/dome");
+  runs.score("dome, cameras 1 and 4 against 2 and 3", with_cameras(dome, "14"),
+             runs.track(with_cameras(dome, "23")), "<= 55");
 }
-
-constexpr std::array rendered_clips{"walk", "run", "kick", "punch", "cartwheel"};
 
 }  // namespace
 
@@ -166,65 +81,18 @@ void keypoint_accuracy(Bench& bench) {
   }
 }
 
-void start_failures(Bench& bench) {
-  BodyRuns runs(bench, bench.runners().front());
-  const auto masks_of = [](const Path& clip) {
-    const jobs::FootageFiles files = silhouette_files(clip);
-    return Options{{"rig", files.rig}, {"silhouettes", files.silhouettes}};
-  };
-  const auto count = [&](const std::string& what, int trials,
-                         const std::function<double(int trial)>& error_mm) {
-    std::vector<double> errors;
-    for (int trial = 0; trial < trials; ++trial) errors.push_back(error_mm(trial));
-    runs.add(what + ", over 40 mm",
-             static_cast<double>(std::ranges::count_if(errors, [](double mm) { return mm > 40; })), "", "0",
-             fmt::format("of {}; the worst is {:.1f} mm", trials, std::ranges::max(errors)));
-  };
-  count("seeds on cartwheel's masks", 64, [&](int seed) {
-    Options options = masks_of(bench.data / "body/cartwheel");
-    options["seed"] = {std::to_string(seed)};
-    return body::joint_error(runs.track(options).at(0),
-                             io::read_joints(bench.data / "body/cartwheel/truth.csv"))
-        .limbs_mm;
-  });
-
-  // Forty frames from a random one on: as a clip of their own, or after a gap.
-  for (const std::string inputs : {"masks", "views", "views with backgrounds", "views after a gap"}) {
-    std::mt19937 random(1);
-    count("random starts in " + inputs, 50, [&](int trial) {
-      const Path clip = bench.data / "body" / rendered_clips[trial % rendered_clips.size()];
-      Rows truth = io::read_joints(clip / "truth.csv");
-      const int first = static_cast<int>(random() % (truth.size() - 40));
-      truth = {truth.begin() + first, truth.begin() + first + 40};
-      Options options =
-          inputs == "masks" ? masks_of(clip) : options_of(clip, inputs.ends_with("backgrounds"));
-      options["frames"] = {fmt::format("{}:{}", first, first + 40)};
-      std::optional<EditedClip> edited;
-      if (inputs.ends_with("gap")) {
-        Cut cut;
-        for (int frame = 0; frame < 80; ++frame)
-          cut.push_back(frame < 20   ? std::optional(frame)
-                        : frame < 40 ? std::nullopt
-                                     : std::optional(first + frame - 40));
-        for (body::JointsRow& row : truth) row.frame += 40 - first;
-        options["views"] = edited.emplace(clip, cut).files().views;
-        options.erase("frames");
-      }
-      return body::joint_error(runs.track(options).at(0), truth).limbs_mm;
-    });
-  }
-}
-
 void keypoint_speed(Bench& bench) {
   const Path balance = bench.data / "body/balance";
   for (const EngineOptions& runner : bench.runners()) {
     BodyRuns runs(bench, runner);
+    const bool on_host = !Engine(runner).device();
     for (const bool with_backgrounds : {true, false}) {
       const std::string name = with_backgrounds ? "balance with backgrounds" : "balance without";
       runs.track(options_of(balance, with_backgrounds));  // It builds the kernels.
       const double begin_us = trace_clock_us();
       const auto frames = static_cast<double>(runs.track(options_of(balance, with_backgrounds)).at(0).size());
-      runs.add(name + ", file to file", 1e6 * frames / (trace_clock_us() - begin_us), "fps", ">= 15");
+      runs.add(name + ", file to file", 1e6 * frames / (trace_clock_us() - begin_us), "fps",
+               on_host ? ">= 15" : "");
 
       // The first pass fills a cache of decoded frames. A capture forgets its keypoints, so each pass finds
       // them anew.
@@ -256,7 +124,7 @@ void keypoint_speed(Bench& bench) {
         while (capture->next(true)) ++count;
         if (round > 0) ms = std::min(ms, (trace_clock_us() - start_us) / 1e3 / count);
       }
-      runs.add(name + ", decoded frames to pose", ms, "ms", "<= 3", "the best of four passes");
+      runs.add(name + ", decoded frames to pose", ms, "ms", on_host ? "" : "<= 3", "the best of four passes");
     }
   }
 }

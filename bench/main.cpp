@@ -35,6 +35,7 @@ int run(int argc, char** argv) {
                                   {"keypoint-speed", keypoint_speed},
                                   {"keypoint-accuracy", keypoint_accuracy},
                                   {"start-failures", start_failures},
+                                  {"body-confidence", body_confidence},
                                   {"motion-accuracy", motion_accuracy},
                                   {"body-accuracy", body_accuracy},
                                   {"body-job", body_job_speed},

@@ -14,16 +14,20 @@ using keypoints::limb_keypoints;
 
 /// The estimated error at which confidence is `poor_overlap`. On clips with wrong lags and too few cameras,
 /// 95% of the frames with a joint 200 mm off lie above it.
-constexpr float doubtful_error = 0.056F;
+constexpr float doubtful_error = 0.05F;
 
 /// One less the overlap, for a good fit on real footage.
 constexpr float ordinary_shortfall = 0.12F;
+
+/// Of the rays, on real footage. The mean miss says more of the detector than of the pose, so it counts
+/// little.
+constexpr float ordinary_miss = 0.015F;
 
 /// A ray that misses by more than this does not hold its joint.
 constexpr float holding_miss = 0.04F;
 
 /// Of the way that a joint moves in the time by which views are out of step: the error that this causes.
-constexpr float lag_error_share = 0.22F;
+constexpr float lag_error_share = 0.55F;
 
 /// Soles and a floor that is itself estimated account for this much below the floor.
 constexpr float floor_tolerance = 0.06F;
@@ -90,20 +94,21 @@ Confidence judge_pose(const Body& body, const Markers& markers, const BodyState&
   const float shortfall = has_overlap ? 1 - evidence.fit->overlap : ordinary_shortfall;
   const float usual_shortfall = std::max(has_overlap ? 1 - usual.overlap : 0, ordinary_shortfall);
   const float misfit =
-      std::pow(shortfall / usual_shortfall, 2.0F) * std::sqrt(usual_shortfall / ordinary_shortfall);
+      std::pow(shortfall / usual_shortfall, 2.5F) * std::pow(usual_shortfall / ordinary_shortfall, 0.25F);
 
   std::array<float, judged_limbs> limb_errors{};
   std::vector<float> dilutions;
   float speed = 0;
   for (int i = 0; i < limb_keypoints; ++i) {
-    const auto [miss, dilution] = support.joints[i];
-    limb_errors[i / 3] = std::max(limb_errors[i / 3], std::sqrt(miss * support.miss) * dilution);
+    const auto [own, dilution] = support.joints[i];
+    limb_errors[i / 3] = std::max(limb_errors[i / 3], std::sqrt(own * support.miss) * dilution);
     dilutions.push_back(dilution);
     speed = std::max(speed, length(evidence.track->velocity[i]) / stature);
   }
   const float sunk =
       (body.reach(pose, -evidence.ground.up) + evidence.ground.floor) / stature - floor_tolerance;
-  const float error = misfit * std::sqrt(support.miss * median(dilutions) * std::ranges::max(limb_errors)) +
+  const float miss = std::sqrt(ordinary_miss * support.miss);
+  const float error = misfit * std::sqrt(miss * median(dilutions) * std::ranges::max(limb_errors)) +
                       lag_error_share * evidence.lag_error_s * speed + 0.5F * std::max(sunk, 0.0F);
   usual.error = usual.error > 0 ? std::lerp(usual.error, std::min(error, 1.0F), 0.5F) : error;
 
@@ -111,7 +116,7 @@ Confidence judge_pose(const Body& body, const Markers& markers, const BodyState&
   Confidence confidence{1 / (1 + odds * std::pow(usual.error / doubtful_error, 0.6F))};
   for (int limb = 0; limb < judged_limbs; ++limb)
     confidence.limbs[limb] =
-        1 / (1 + std::pow(std::sqrt(misfit) * limb_errors[limb] / (2 * doubtful_error), 1.3F));
+        1 / (1 + std::pow(std::sqrt(misfit) * limb_errors[limb] / (2.25F * doubtful_error), 1.3F));
   return confidence;
 }
 
