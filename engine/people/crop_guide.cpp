@@ -232,8 +232,9 @@ void step_with_networks(PeopleTracker& tracker, SearchSchedule& schedule, Estima
     for (int round = 0; round < 4 && frame.search(is_urgent ? Tiles::upright : schedule.tiles()); ++round)
       has_found = true;
   }
-  if (is_urgent && !has_found && schedule.is_due() && !frame.search(Tiles::turned))
-    frame.search(Tiles::small);
+  if (is_urgent && !has_found && (schedule.is_due() || tracker.has_just_lost_someone())) {
+    if (!frame.search(Tiles::turned) && schedule.is_due()) frame.search(Tiles::small);
+  }
   tracker.end_frame();
 }
 

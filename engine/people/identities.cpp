@@ -9,6 +9,10 @@ namespace {
 constexpr double max_unseen_s = 0.4;
 constexpr double max_unlocated_s = 1;
 
+/// The same for someone who is wanted. After longer, the old pose would mislead on left and right and on
+/// where to crop, so they are better found anew and recognised.
+constexpr double max_wanted_unseen_s = 0.1;
+
 /// Seconds within which a new track must be confirmed.
 constexpr double max_unconfirmed_s = 0.4;
 
@@ -58,7 +62,8 @@ void PeopleTracker::retire_lost() {
   };
   const auto is_lost = [&](const Track& track) {
     return (!track.is_confirmed() && time_s_ - track.born_s > max_unconfirmed_s) ||
-           time_s_ - track.seen_s > max_unseen_s || time_s_ - track.located_s > max_unlocated_s ||
+           time_s_ - track.seen_s > (track.number > 0 ? max_wanted_unseen_s : max_unseen_s) ||
+           time_s_ - track.located_s > max_unlocated_s ||
            std::ranges::any_of(tracks_, [&](const Track& other) {
              return other.located_s == time_s_ && track.located_s == time_s_ &&
                     distance_between(track, other) < 0.06F && standing(track) < standing(other);
@@ -150,6 +155,11 @@ float PeopleTracker::usual_stature() const {
     }
   }
   return options_->usual_stature;
+}
+
+bool PeopleTracker::has_just_lost_someone() const {
+  return std::ranges::any_of(absent_,
+                             [&](const Track& one) { return one.number > 0 && time_s_ - one.seen_s < 2; });
 }
 
 bool PeopleTracker::misses_someone() const {

@@ -56,6 +56,9 @@ class PeopleTracker {
   /// Whether someone who is wanted has no track, or has one that no view shows.
   [[nodiscard]] bool misses_someone() const;
 
+  /// Whether someone who is wanted has been gone for less than two seconds, and so is likely about.
+  [[nodiscard]] bool has_just_lost_someone() const;
+
  private:
   [[nodiscard]] float distance_of(const Track& track, const Sighting& sighting) const;
   void discount_hidden(const Track& track, Sighting& sighting) const;

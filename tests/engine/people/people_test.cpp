@@ -157,6 +157,21 @@ TEST_SUITE("people") {
     check_followed();
   }
 
+  TEST_CASE_FIXTURE(KeypointScene, "someone who turns round in a short gap keeps their left and right") {
+    people = {[](double time_s) -> std::optional<Joints> {
+      if (time_s > 0.49 && time_s < 0.79) return std::nullopt;
+      Joints joints = uneven_walker(0.1 * time_s);
+      const Vec3 pelvis = joints[0];
+      for (Vec3& joint : joints) {
+        if (time_s > 0.5) joint = {2 * pelvis.x - joint.x, 2 * pelvis.y - joint.y, joint.z};
+      }
+      return joints;
+    }};
+    write_files(40);
+    CHECK_SAYS(track("--lags 0 0 0 0"), "nobody was found in frames 15-23");
+    check_followed();
+  }
+
   TEST_CASE_FIXTURE(KeypointScene, "lags are found to a fraction of a frame, from under one frame to 10 s") {
     lags = {0, 0, 298.4, -6.7, 0.6};
     write_files(420);
