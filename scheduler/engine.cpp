@@ -35,4 +35,8 @@ void Engine::execute(const std::function<void()>& work) const { machine_->thread
 
 Block Engine::allocate_bytes(std::size_t bytes) const { return machine_->latest().memory->take(bytes); }
 
+Block Engine::upload_bytes(const Block& block, std::size_t bytes) const {
+  return machine_->uploader && block && bytes > 0 ? machine_->uploader->upload(block, bytes) : block;
+}
+
 }  // namespace marey

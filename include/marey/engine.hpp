@@ -82,6 +82,13 @@ class Engine {
     return {shape, allocate_bytes(Kind::bytes(shape))};
   }
 
+  /// Copies an input to the device now, so that the pipelines that take the result need no upload each. The
+  /// result has the same memory, which must not change while it is held.
+  template <class Kind>
+  [[nodiscard]] Buffer<Kind> upload(const Buffer<Kind>& input) const {
+    return {input.shape, upload_bytes(input.block, Kind::bytes(input.shape))};
+  }
+
   /// Runs `work` on the calling thread, with its `parallel_for` loops on this engine's threads.
   void execute(const std::function<void()>& work) const;
 
@@ -89,6 +96,7 @@ class Engine {
   friend struct detail::Recording;
 
   [[nodiscard]] Block allocate_bytes(std::size_t bytes) const;
+  [[nodiscard]] Block upload_bytes(const Block& block, std::size_t bytes) const;
 
   std::shared_ptr<detail::Machine> machine_;
 };

@@ -56,7 +56,7 @@ class Sampler {
       }
       const Buffer<ColourSet> colours = finish(ahead ? *std::exchange(ahead, {}) : begin_reading(frame));
       if (samples.times_s.size() + 1 < count) ahead = begin_reading(frame + stride);
-      if (!has_ended()) add_from_pictures(colours, footage_.time_of(frame));
+      if (!has_ended()) add_from_pictures(engine_.upload(colours), footage_.time_of(frame));
     }
   }
 

@@ -5,51 +5,70 @@
 namespace marey::capture {
 
 /// While the caller tracks a frame, other threads observe the next ones, each after the one before. So the
-/// networks' transfers and the host's work on their results hide behind the tracker.
+/// upload and the host's work on the networks' results hide behind the kernels.
 class Observer::Reader final : public io::FrameReader {
  public:
   Reader(Observer& observer, std::unique_ptr<io::FrameFeed> feed)
-      : observer_(observer), feed_(std::move(feed)), known_(observer.known_) {}
+      : observer_(observer), engine_(*observer.engine_), feed_(std::move(feed)) {}
 
   std::optional<io::Frames> next() override {
-    const bool overlaps = observer_.engine_->options().overlap;
-    while (ahead_.size() <= (overlaps ? frames_ahead : 0)) {
-      ahead_.push_back(std::async(overlaps ? std::launch::async : std::launch::deferred,
-                                  [this, before = ahead_.empty() ? Observed() : ahead_.back()]() mutable {
-                                    // Its result is let go, or each frame would keep all earlier ones.
-                                    const bool goes_on = !before.valid() || std::exchange(before, {}).get();
-                                    return goes_on ? read_and_observe() : std::nullopt;
-                                  }));
-    }
-    std::optional<io::Frames> frames = ahead_.front().get();
+    while (!has_ended_ && ahead_.size() <= (engine_.options().overlap ? frames_ahead : 0)) read_ahead();
+    if (ahead_.empty() && broke_off_) std::rethrow_exception(broke_off_);
+    if (ahead_.empty()) return std::nullopt;
+
+    io::Frames frames = ahead_.front().frames;
+    const SharedObservation observation = ahead_.front().observation.get();
     ahead_.pop_front();
-    has_ended_ = !frames;
-    if (frames && frames->index > observer_.known_.back()->frame)
-      observer_.known_.push_back(std::any_cast<SharedObservation>(frames->attachment));
+    if (frames.index > observer_.known_.back()->frame) observer_.known_.push_back(observation);
+    frames.attachment = observation;
     return frames;
   }
 
   [[nodiscard]] const io::FrameSource* ended_early() const override {
-    return has_ended_ ? feed_->ended_early() : nullptr;
+    return ahead_.empty() ? feed_->ended_early() : nullptr;
   }
 
  private:
-  using Observed = std::shared_future<std::optional<io::Frames>>;
   static constexpr std::size_t frames_ahead = 2;
 
-  std::optional<io::Frames> read_and_observe() {
-    std::optional<io::Frames> frames = feed_->next();
-    if (!frames) return frames;
-    if (frames->index > known_.back()->frame) known_ = {observer_.observe(*frames, *known_.back())};
-    frames->attachment = known_[frames->index - known_.front()->frame];
-    return frames;
+  struct Ahead {
+    io::Frames frames;
+    std::shared_future<SharedObservation> observation;
+  };
+
+  static std::shared_future<SharedObservation> at_hand(const SharedObservation& observation) {
+    return std::async(std::launch::deferred, [observation] { return observation; });
+  }
+
+  void read_ahead() {
+    std::optional<io::Frames> frames;
+    try {
+      frames = feed_->next();
+    } catch (const Error&) {
+      broke_off_ = std::current_exception();
+    }
+    has_ended_ = !frames;
+    if (has_ended_) return;
+
+    const std::deque<SharedObservation>& known = observer_.known_;
+    if (frames->index <= known.back()->frame)
+      return ahead_.push_back({*frames, at_hand(known[frames->index - known.front()->frame])});
+    if (observer_.estimator_) frames->colour = engine_.upload(frames->colour);
+
+    // The thread lets go of what it was given, or each frame would keep all earlier ones.
+    auto observe = [&observer = observer_, own = *frames,
+                    before = ahead_.empty() ? at_hand(known.back()) : ahead_.back().observation]() mutable {
+      return observer.observe(std::exchange(own, {}), *std::exchange(before, {}).get());
+    };
+    ahead_.push_back({*frames, std::async(std::launch::async, std::move(observe))});
   }
 
   Observer& observer_;
+  const Engine& engine_;
   std::unique_ptr<io::FrameFeed> feed_;
-  std::deque<SharedObservation> known_;  ///< The threads' own copy.
   bool has_ended_ = false;
-  std::deque<Observed> ahead_;  ///< They use all the rest, so they come last and end first.
+  std::exception_ptr broke_off_;
+  std::deque<Ahead> ahead_;
 };
 
 void Observer::use_engine(const Engine& engine, bool makes_masks, const keypoints::CompileNamed& compile) {

@@ -85,6 +85,11 @@ DeviceQueues::Issued DeviceQueues::enqueue_transfer(const cl::CommandQueue& queu
   const cl::Buffer& buffer = storage_.on_device(step.value, site_, frame);
   std::byte* memory = storage_.on_host(step.value, frame).get() + step.first_byte;
   if (step.activity == Activity::upload) {
+    if (const cl::Buffer* ready =
+            Uploader::copy_of(storage_.on_host(step.value, frame), step.bytes, device_)) {
+      queue.enqueueCopyBuffer(*ready, buffer, 0, 0, step.bytes, &after, &issued.end);
+      return issued;
+    }
     // A shared buffer is written from its own memory, which tells the driver of the change and copies
     // nothing.
     queue.enqueueWriteBuffer(buffer, CL_FALSE, 0, step.bytes, memory, &after, &issued.end);

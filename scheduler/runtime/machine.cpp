@@ -108,6 +108,8 @@ Machine::Machine(EngineOptions engine_options, const Machine* parent)
     warnings->warn_of_minor_fault(fault, "more pinned memory");
   };
   memory = std::make_shared<MemoryPool>(pinning != devices.end() ? pinning->opencl : nullptr, on_failure);
+  if (!devices.empty() && devices.front().route != Route::shared)
+    uploader = std::make_shared<Uploader>(devices.front().opencl, options.observer);
 
   traits.push_back({.name = "host", .speed = static_cast<double>(threads->size())});
   for (const Device& device : devices) {

@@ -7,6 +7,7 @@
 #include "scheduler/policy/costs.hpp"
 #include "scheduler/runtime/host_threads.hpp"
 #include "scheduler/runtime/memory_pool.hpp"
+#include "scheduler/runtime/uploader.hpp"
 
 namespace marey::detail {
 
@@ -68,7 +69,8 @@ struct Machine {
   std::vector<Device> devices;
   std::vector<SiteTraits> traits;  ///< By site.
   std::shared_ptr<MemoryPool> memory;
-  cl::CommandQueue callers_queue;  ///< `options.queue`, retained.
+  std::shared_ptr<Uploader> uploader;  ///< For the first device, unless that works in the host's memory.
+  cl::CommandQueue callers_queue;      ///< `options.queue`, retained.
   std::string description;
   std::string why_no_device;  ///< If it has none; of a child, why the parent has none.
   KnownTasks known_tasks;

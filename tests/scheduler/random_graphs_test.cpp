@@ -103,6 +103,27 @@ TEST_SUITE("scheduler") {
       CHECK(marey_copied_bytes() - before == (route == Route::shared ? 0 : 2L * frames * 4 * words));
     }
   }
+
+  TEST_CASE("an input that is uploaded ahead crosses once for two pipelines, and then is let go") {
+    constexpr int words = 1 << 16;
+    Graph graph;
+    const auto input = graph.input<Words>("words", words);
+    const auto output = graph.add(Mix{}, input, input);
+    EngineOptions options = on_test_device(Placement::device);
+    options.tuning = {.route = Route::pinned};
+    const Engine engine(options);
+    std::array pipelines{engine.compile(graph, {output}), engine.compile(graph, {output})};
+    Pipeline reference = host_engine().compile(graph, {output});
+    std::vector<std::weak_ptr<std::byte>> blocks;
+    for (std::uint32_t frame = 0; frame < 8; ++frame) {
+      const Buffer<Words> shared = engine.upload(counting_words(engine, words, frame));
+      blocks.push_back(shared.block);
+      const auto expected = words_of(reference.submit(shared), output);
+      std::ranges::fill(shared.view(), 0);  // So that a second upload would show.
+      for (Pipeline& pipeline : pipelines) CHECK((words_of(pipeline.submit(shared), output) == expected));
+    }
+    CHECK(std::ranges::count_if(blocks, [](const auto& block) { return !block.expired(); }) <= 2);
+  }
 }
 
 TEST_SUITE("several-devices") {
