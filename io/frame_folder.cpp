@@ -62,7 +62,10 @@ void write_frame_record(const Path& folder, const FrameRecord& record) {
   for (const auto& [name, stamp] : record.files) files.push_back({name, stamp.bytes, stamp.checksum});
   const nlohmann::json json{
       {"version", frame_record_version}, {"kind", record.kind}, {"files", std::move(files)}};
-  write_file(folder / frame_record_name, json.dump() + "\n");
+  const bool is_among_json =
+      std::ranges::any_of(record.files, [](const auto& file) { return ending_of(file.first) == ".json"; });
+  write_file(folder / (is_among_json ? plain_frame_record_name : frame_record_name), json.dump() + "\n");
+  fs::remove(folder / (is_among_json ? frame_record_name : plain_frame_record_name));
 }
 
 }  // namespace
@@ -87,8 +90,14 @@ bool FrameRecord::has_unchanged(const Path& file) const {
   return std::any_of(first, last, [&](const auto& entry) { return entry.second.fits(file); });
 }
 
+Path frame_record_in(const Path& folder) {
+  std::error_code ignored;
+  return folder / (fs::exists(folder / plain_frame_record_name, ignored) ? plain_frame_record_name
+                                                                         : frame_record_name);
+}
+
 std::optional<FrameRecord> read_frame_record(const Path& folder) {
-  const Path path = folder / frame_record_name;
+  const Path path = frame_record_in(folder);
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
   try {
     const auto json = nlohmann::json::parse(std::ifstream(path));
@@ -187,7 +196,7 @@ void FrameFolderOutput::publish() {
   }
   for (const auto& [name, stamp] : written_.files) replace_file(draft() / name, target() / name);
   if (written_.files.empty()) {
-    fs::remove(target() / frame_record_name);
+    fs::remove(frame_record_in(target()));
   } else if (!earlier_.files.empty()) {
     write_frame_record(target(), written_);
   }

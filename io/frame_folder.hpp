@@ -14,6 +14,9 @@ namespace marey::io {
 /// removed or replaced.
 inline constexpr auto frame_record_name = ".marey-frames.json";
 
+/// Among frames of JSON, where other programs take every such file for a frame.
+inline constexpr auto plain_frame_record_name = ".marey-frames";
+
 /// The first half of MurmurHash3's 128 bits, which takes less time than writing the bytes does.
 std::uint64_t checksum_of(std::string_view bytes);
 
@@ -34,6 +37,9 @@ struct FrameRecord {
   /// Whether the file is recorded, and unchanged since it was written.
   [[nodiscard]] bool has_unchanged(const Path& file) const;
 };
+
+/// Under whichever of its names it has there.
+Path frame_record_in(const Path& folder);
 
 /// Empty if the folder has no readable record.
 std::optional<FrameRecord> read_frame_record(const Path& folder);

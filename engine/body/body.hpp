@@ -16,6 +16,7 @@ struct Measure {
 
 /// Some of a body's measures in metres, by their index in `Body::measures`.
 using KnownMeasures = std::map<int, float>;
+inline constexpr int stature_measure = 0;
 
 /// A body's description: the model that kernels read, and what only the host needs.
 struct Body {

@@ -29,6 +29,9 @@ constexpr float holding_miss = 0.04F;
 /// Of the way that a joint moves in the time by which views are out of step: the error that this causes.
 constexpr float lag_error_share = 0.55F;
 
+/// One camera's rays fit at any depth, so their misses do not show this much of the error.
+constexpr float one_camera_error = 0.06F;
+
 /// Soles and a floor that is itself estimated account for this much below the floor.
 constexpr float floor_tolerance = 0.06F;
 
@@ -109,7 +112,8 @@ Confidence judge_pose(const Body& body, const Markers& markers, const BodyState&
       (body.reach(pose, -evidence.ground.up) + evidence.ground.floor) / stature - floor_tolerance;
   const float miss = std::sqrt(ordinary_miss * support.miss);
   const float error = misfit * std::sqrt(miss * median(dilutions) * std::ranges::max(limb_errors)) +
-                      lag_error_share * evidence.lag_error_s * speed + 0.5F * std::max(sunk, 0.0F);
+                      lag_error_share * evidence.lag_error_s * speed + 0.5F * std::max(sunk, 0.0F) +
+                      (evidence.has_one_camera ? one_camera_error : 0);
   usual.error = usual.error > 0 ? std::lerp(usual.error, std::min(error, 1.0F), 0.5F) : error;
 
   const float odds = 1 / thresholds.poor_overlap - 1;

@@ -13,8 +13,8 @@ struct Evidence {
   std::optional<Fit> fit{};              ///< To the silhouettes, if they are a cue.
   bool has_own_silhouettes = false;      ///< They do not depend on the keypoints, as the network's masks do.
   Ground ground{};
-  float lag_error_s =
-      0;  ///< By how much the views are known to be out of step, since the user's lags are wrong.
+  float lag_error_s = 0;  ///< By which the user's lags leave the views out of step.
+  bool has_one_camera = false;
 };
 
 /// Running means of how well a person fits, which depends on the footage and the clothes.

@@ -110,9 +110,7 @@ void Initialiser::refit_shape(std::vector<Keyframe>& keyframes, int iterations, 
 }
 
 std::vector<Initialiser::Candidate> Initialiser::candidates_from_given_joints(Frames frames) {
-  const auto& rows = options_.first_poses;
-  const auto own = std::ranges::find(rows, frames.front().frame, &JointsRow::frame);
-  first_joints_ = (own != rows.end() ? *own : rows.front()).joints;
+  first_joints_ = options_.first_joints(frames.front().frame);
   if (options_.are_first_poses_from_trc) {
     first_joints_ =
         align_trc_joints(engine_, packer_, setup_, frames.front(), body_, options_.known, *first_joints_);

@@ -22,6 +22,14 @@ struct StartOptions {
   bool are_first_poses_from_trc = false;  ///< Then their axes have to be found.
   std::uint32_t seed = 0;
   bool tries_rivals = true;  ///< See `challenge_track`.
+
+  /// Of the row of `first_poses` for that frame, or else of the first row.
+  [[nodiscard]] std::optional<Joints> first_joints(std::int64_t frame) const {
+    const auto own = std::ranges::find(first_poses, frame, &JointsRow::frame);
+    return own != first_poses.end() ? own->joints
+           : first_poses.empty()    ? std::nullopt
+                                    : first_poses.front().joints;
+  }
 };
 
 /// What the first start finds out, and later ones reuse.
@@ -30,6 +38,7 @@ struct Subject {
   Ground ground;
   BodyState shape;
   std::string size_doubt{};  ///< A warning, if the unit or the height may be wrong.
+  int number = 1;            ///< Of the person whose shape it is: the first to appear.
 
   /// From the rig's own unit, and with the up direction set.
   [[nodiscard]] multiview::CameraSetup in_metres(multiview::CameraSetup setup) const {

@@ -28,6 +28,9 @@ constexpr float brisk_walk = 1.2F;
 /// Of the absent people without a number, only the latest are remembered.
 constexpr std::size_t max_absent_strangers = 16;
 
+/// The id of a track whose identity another has taken over, until it is erased.
+constexpr int superseded = 0;
+
 float distance_between(const Track& a, const Track& b) {
   return 0.5F * (length(pelvis_of(a.pose) - pelvis_of(b.pose)) + length(neck_of(a.pose) - neck_of(b.pose))) /
          a.stature;
@@ -51,7 +54,7 @@ void PeopleTracker::end_frame() {
     if (track.number == 0 && time_s_ - track.born_s <= max_unlocated_s && track.located_s == time_s_)
       recognise(track);
   }
-  std::erase_if(tracks_, [](const Track& track) { return track.id == 0; });
+  std::erase_if(tracks_, [](const Track& track) { return track.id == superseded; });
   give_numbers();
 }
 
@@ -87,7 +90,8 @@ void PeopleTracker::retire_lost() {
 /// most; without pictures, only size and place do.
 void PeopleTracker::recognise(Track& track) {
   const auto unlikeness = [&](const Track& earlier) -> float {
-    if (earlier.id >= track.id || earlier.id == 0 || earlier.located_s >= track.born_s) return INFINITY;
+    if (earlier.id >= track.id || earlier.id == superseded || earlier.located_s >= track.born_s)
+      return INFINITY;
     const auto away_s = static_cast<float>(track.born_s - earlier.located_s);
     const float size = std::abs(std::log(track.stature / earlier.stature)) / 0.18F;
     const float place = distance_between(track, earlier) / (0.3F + brisk_walk * away_s);
@@ -95,7 +99,7 @@ void PeopleTracker::recognise(Track& track) {
       return std::max(size, *colours / max_appearance_distance) + 0.2F * std::min(place, 1.0F);
 
     // Someone who is wanted has likely come back. In a crowd, it is likelier that someone else has come in.
-    const bool is_awaited = earlier.number > 0 && options_->wanted > 0;
+    const bool is_awaited = earlier.number > 0 && (options_->wanted > 0 || last_number_ <= 2);
     return is_awaited || away_s < 2 ? std::max(size, place) : INFINITY;
   };
   Track* best = nullptr;
@@ -109,11 +113,11 @@ void PeopleTracker::recognise(Track& track) {
     }
   }
   if (best == nullptr) return;
-  track.id = std::exchange(best->id, 0);
+  track.id = std::exchange(best->id, superseded);
   track.number = best->number;
   track.clear_frames = best->clear_frames;
   track.born_s = best->born_s;
-  std::erase_if(absent_, [](const Track& one) { return one.id == 0; });
+  std::erase_if(absent_, [](const Track& one) { return one.id == superseded; });
 }
 
 bool PeopleTracker::is_number_taken(int number) const {

@@ -344,7 +344,7 @@ std::vector<Lag> find_lags(std::span<const ViewSamples> views, std::span<const C
         const auto partners = std::span(placed).last(std::min(placed.size(), max_partners));
         lags[view] = LagSearch(views, cameras, view, partners, max_samples).result();
         if (lags[view].finding != Finding::found) continue;
-        placed.push_back({view, lags[view].samples});
+        placed.push_back({view, lags[view].offset});
         has_grown = true;
       }
     }

@@ -17,10 +17,10 @@ struct Lag {
     repeats,    ///< It agrees at several distinct lags alike.
   };
   Finding finding = Finding::no_match;
-  double samples = 0;  ///< By which the view shows a moment later than the first; 0 unless found.
+  double offset = 0;  ///< By which the view shows a moment later than the first; 0 unless found.
 };
 
-/// A lag for each view, of up to `max_samples` either way.
+/// A lag for each view in samples, of up to `max_samples` either way.
 std::vector<Lag> find_lags(std::span<const ViewSamples> views, std::span<const Camera> cameras,
                            int max_samples);
 

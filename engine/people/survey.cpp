@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "engine/limits.hpp"
+
 namespace marey::people {
 namespace {
 
@@ -48,9 +50,9 @@ std::vector<ViewSamples> SurveySamples::poses() const {
 }
 
 Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::span<const double> lags,
-                     double end_s) {
+                     Interval wanted) {
   const int views = static_cast<int>(samples.views.size());
-  options.wanted = 0;
+  if (options.wanted > 0) options.wanted = max_numbered_people;
   PeopleTracker tracker(std::make_shared<const PeopleOptions>(options));
   std::map<int, Tally> tallies;
   std::vector<int> shown(views), agreed(views);
@@ -70,7 +72,8 @@ Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::s
     std::vector<bool> agrees(views);
     for (const Track& track : tracker.tracks()) {
       if (track.located_s != samples.times_s[k]) continue;
-      tallies[track.id].add(track, samples.times_s[k], options.cameras, samples.times_s[k] < end_s);
+      tallies[track.id].add(track, samples.times_s[k], options.cameras,
+                            samples.times_s[k] >= wanted.begin_s && samples.times_s[k] < wanted.end_s);
       for (const Sighting& sighting : track.sightings) agrees[sighting.view] = true;
     }
     for (const int view : showing) {

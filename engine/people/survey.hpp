@@ -36,8 +36,12 @@ struct Survey {
 /// A view that agrees less often is of another scene or moment, or is calibrated wrongly.
 inline constexpr float min_view_agreement = 0.25F;
 
-/// `lags` are in samples. Only what people do before `end_s` makes them prominent.
+struct Interval {
+  double begin_s, end_s;
+};
+
+/// `lags` are in samples. Only what people do in the `wanted` time makes them prominent.
 Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::span<const double> lags,
-                     double end_s);
+                     Interval wanted);
 
 }  // namespace marey::people

@@ -125,4 +125,15 @@ std::optional<std::vector<int>> better_order(const SurveySamples& samples, std::
   return order;
 }
 
+bool do_any_agree(const SurveySamples& samples, std::span<const Camera> cameras,
+                  std::span<const double> lags) {
+  Agreements agreements(samples, cameras, lags);
+  for (int a = 0; a < std::ssize(cameras); ++a) {
+    for (int b = 0; b < a; ++b) {
+      if (agreements.of_pair({a, a}, {b, b}) >= min_view_agreement) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace marey::people

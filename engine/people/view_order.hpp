@@ -9,4 +9,8 @@ namespace marey::people {
 std::optional<std::vector<int>> better_order(const SurveySamples& samples, std::span<const Camera> cameras,
                                              std::span<const double> lags);
 
+/// Whether the keypoints of any two views meet in a person for a fair share of the time.
+bool do_any_agree(const SurveySamples& samples, std::span<const Camera> cameras,
+                  std::span<const double> lags);
+
 }  // namespace marey::people

@@ -103,6 +103,7 @@ void BodyDriver::found(const body::Subject& subject, std::int64_t frame) {
 void BodyDriver::found_another(int number, const BodyState& shape, std::int64_t frame) {
   job_->run.listener.note(
       fmt::format("person {}, {:.2f} m tall, appears in frame {}", number, body->height(shape), frame));
+  if (number == 1) job_->run.add_figure("height_m", body->height(shape));
 }
 
 Pipeline& BodyDriver::compile(const Graph& graph, const body::TrackerValues& tracker,
@@ -167,7 +168,7 @@ void BodyDriver::hold(const capture::Capture::Frame& captured) {
   const body::PoseRow& row = captured.row();
   PoseFrame pose{captured.people};
   Frame& frame = held_.emplace_back(Frame{{row.frame, row.time_s}});
-  if (captured.tracked) unused_corrections_.erase(row.frame);
+  if (captured.tracked && row.state) unused_corrections_.erase(row.frame);
 
   // Only the viewer needs the images, which a run would otherwise hold while the smoother looks ahead.
   if (job_->is_viewed() && captured.tracked) frame = {captured.tracked->first, captured.tracked->second};
@@ -205,6 +206,11 @@ void BodyDriver::finish() {
   if (broke_off_) return;
   if (files_.people_wanted() > std::ssize(people_))
     user.warn(fmt::format("only {} of the {} people were found", people_.size(), files_.people_wanted()));
+  for (const std::string& out : files_.outs) {
+    const Path stale = numbered_path(out, people_.size() + 1);
+    if (!files_.people.empty() && std::filesystem::exists(stale))
+      user.warn(stale.string() + " and any with a higher number are from an earlier run");
+  }
   for (const std::int64_t frame : unused_corrections_)
     user.warn(
         fmt::format("{}: frame {} is not tracked, so its correction is not used", files_.corrections, frame));

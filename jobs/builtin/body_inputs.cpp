@@ -186,15 +186,19 @@ void announce_subject(Run& run, const BodyFiles& files, const BodyInputs& inputs
       !lags.empty() && files.footage.lags.empty())
     run.listener.warn(lags);
   const float height = inputs.body.height(subject.shape);
-  run.listener.note(
-      fmt::format("{}; a subject {:.2f} m tall appears in frame {}", settings.adopt(subject), height, frame));
+  const std::string who = subject.number == 1
+                              ? fmt::format("a subject {:.2f} m tall", height)
+                              : fmt::format("person {}, {:.2f} m tall,", subject.number, height);
+  run.listener.note(fmt::format("{}; {} appears in frame {}", settings.adopt(subject), who, frame));
   if (!subject.size_doubt.empty()) run.listener.warn(subject.size_doubt);
-  run.add_figure("height_m", height);
+  if (subject.number == 1) run.add_figure("height_m", height);
 }
 
 void require_subject(const Run& run, const BodyInputs& inputs, const capture::Capture& capture) {
   if (capture.subject()) return;
   const io::Footage& footage = inputs.footage;
+  if (const std::string lags = capture::describe_lags(footage); !capture.has_frames() && !lags.empty())
+    throw Error("none of the frames that were asked for is in all views, since " + lags);
   if (!capture.has_frames())
     throw ends_before(capture.ended_early() != nullptr ? *capture.ended_early() : footage.source(0),
                       run.options.range().begin);
@@ -202,7 +206,7 @@ void require_subject(const Run& run, const BodyInputs& inputs, const capture::Ca
       footage.source(0).name(),
       fmt::format("no frame from {} on shows a subject{}; {}", run.options.range().begin,
                   footage.names().size() > 1 ? " in two views" : "",
-                  inputs.keypoints ? "most of a person must be in view, and a fifth of it or more in height"
+                  inputs.keypoints ? "most of a person must be in view, and fill a fifth of the view's height"
                   : footage.extracts_silhouettes() ? "check that each background is its view's empty scene"
                                                    : "silhouettes must be white on black"));
 }

@@ -20,8 +20,9 @@ constexpr double max_lag_s = 10.5;
 /// Frames by which a given lag must differ from the one that is found to count as wrong.
 constexpr double min_lag_error = 1.5;
 
-/// The survey goes on to the next of these lengths while a lag or the subject is missing.
-constexpr std::array survey_lengths_s{25.0, 60.0};
+/// A survey covers the frames that are wanted, within these bounds. It takes the longer one while a lag or
+/// the subject is missing.
+constexpr double min_survey_s = 25, max_survey_s = 60;
 
 /// Reads each view up to its own end, since a lag leaves the views with different ends.
 class Sampler {
@@ -44,20 +45,26 @@ class Sampler {
 
   [[nodiscard]] bool has_ended() const { return views_.empty(); }
 
-  /// The pictures of a sample are decoded while the networks look at the one before.
-  void sample_up_to(std::size_t count, CaptureListener& listener) {
+  /// The pictures of a sample are decoded while the networks look at the one before. Before
+  /// `patient_until_s`, the samples begin only once some view shows someone.
+  void sample_up_to(std::size_t count, double patient_until_s, CaptureListener& listener) {
     std::optional<Pictures> ahead;
     while (!has_ended() && samples.times_s.size() < count) {
       listener.between_frames();
       const std::int64_t frame = first_frame_ + stride * std::ssize(samples.times_s);
-      if (!estimator_) {
+      if (estimator_) {
+        const Buffer<ColourSet> colours = finish(ahead ? *std::exchange(ahead, {}) : begin_reading(frame));
+        if (samples.times_s.size() + 1 < count) ahead = begin_reading(frame + stride);
+        if (!has_ended()) add_from_pictures(engine_.upload(colours), footage_.time_of(frame));
+      } else {
         add_from_files(frame);
-        continue;
       }
-      const Buffer<ColourSet> colours = finish(ahead ? *std::exchange(ahead, {}) : begin_reading(frame));
-      if (samples.times_s.size() + 1 < count) ahead = begin_reading(frame + stride);
-      if (!has_ended()) add_from_pictures(engine_.upload(colours), footage_.time_of(frame));
+      if (samples.times_s.size() == 1 && samples.times_s[0] < patient_until_s) drop_if_empty();
     }
+  }
+
+  [[nodiscard]] bool shows_someone(int view) const {
+    return !std::ranges::all_of(samples.views[view], &std::vector<people::Sighting>::empty);
   }
 
   std::int64_t stride;
@@ -91,6 +98,13 @@ class Sampler {
     return pictures.colours;
   }
 
+  void drop_if_empty() {
+    if (std::ranges::any_of(views_, [&](int view) { return shows_someone(view); })) return;
+    first_frame_ += stride;
+    samples.times_s.clear();
+    for (auto& own : samples.views) own.clear();
+  }
+
   void add_from_pictures(const Buffer<ColourSet>& colours, double time_s) {
     samples.times_s.push_back(time_s);
     for (const int view : views_) samples.views[view].emplace_back();
@@ -115,18 +129,58 @@ class Sampler {
   keypoints::ViewTracker tracker_;
 };
 
+/// In metres.
+float likely_unit(const io::Footage& footage, const CaptureOptions& options) {
+  return options.start.metres_per_unit.value_or(multiview::guess_metres_per_unit(footage.whole_rig()));
+}
+
 people::PeopleOptions people_options(const io::Footage& footage, const body::Body& body,
-                                     const CaptureOptions& options) {
+                                     const CaptureOptions& options, std::int64_t first_frame) {
   const body::StartOptions& start = options.start;
   float stature_m = start.height_m.value_or(1.7F);
-  if (start.known.contains(0)) stature_m = start.known.at(0);
-  if (!start.first_poses.empty())
-    stature_m =
-        body::fit_to_joints(body, *start.first_poses.front().joints, start.known).values[stature_value];
-  const float metres_per_unit =
-      start.metres_per_unit.value_or(multiview::guess_metres_per_unit(footage.whole_rig()));
+  if (start.known.contains(body::stature_measure)) stature_m = start.known.at(body::stature_measure);
+  if (const auto joints = start.first_joints(first_frame))
+    stature_m = body::fit_to_joints(body, *joints, start.known).values[stature_value];
   return {footage.has_views() ? footage.setup().grey_cameras : footage.setup().cameras,
-          stature_m / metres_per_unit, options.people};
+          stature_m / likely_unit(footage, options), options.people};
+}
+
+/// Its lags are then in samples.
+void judge_samples(const people::SurveySamples& samples, people::Interval wanted, FootageSurvey& survey) {
+  const std::vector<Camera>& cameras = survey.options.cameras;
+  survey.samples = samples.times_s.size();
+  std::vector<double> lags(cameras.size());
+  if (survey.samples > 1 && lags.size() > 1) {
+    const auto reach =
+        std::min(std::ceil(max_lag_s / samples.interval_s), static_cast<double>(survey.samples));
+    survey.lags = people::find_lags(samples.poses(), cameras, static_cast<int>(reach));
+    if (!survey.are_lags_given) std::ranges::transform(survey.lags, lags.begin(), &people::Lag::offset);
+  }
+  survey.found = people::survey_people(samples, survey.options, lags, wanted);
+  survey.better_order = people::better_order(samples, cameras, lags);
+
+  // Rays that meet by chance can make a person of views that have nothing in common.
+  const bool matches_no_lag = std::ranges::count(survey.lags, Finding::no_match, &people::Lag::finding) + 1 ==
+                              std::ssize(survey.lags);
+  const auto judged =
+      std::ranges::count_if(survey.found.agreements, [](float share) { return !std::isnan(share); });
+  survey.is_at_odds = survey.samples > 1 && judged >= 2 &&
+                      (survey.found.people.empty() || (matches_no_lag && !survey.are_lags_given &&
+                                                       !people::do_any_agree(samples, cameras, lags)));
+}
+
+/// Makes the subject whoever stands at these joints in the first second, if anyone does.
+void choose_subject_at(const Joints& joints, float metres_per_unit, double time_s,
+                       std::vector<people::SurveyedPerson>& people) {
+  const Vec3 pelvis = 0.5F / metres_per_unit * (joints[body::left_leg] + joints[body::right_leg]);
+  const auto distance_of = [&](const people::SurveyedPerson& person) {
+    const auto point = std::ranges::lower_bound(person.trail, time_s, {}, &people::Trail::value_type::first);
+    const bool is_there = point != person.trail.end() && point->first < time_s + 1;
+    return is_there ? length(point->second - pelvis) / person.stature : INFINITY;
+  };
+  const auto nearest = std::ranges::min_element(people, {}, distance_of);
+  if (nearest != people.end() && distance_of(*nearest) < 0.3F)
+    std::rotate(people.begin(), nearest, nearest + 1);
 }
 
 std::string why_no_lag(Finding finding) {
@@ -150,6 +204,22 @@ std::string describe_order(const std::vector<int>& order, const io::Footage& foo
                      fmt::join(moved, " and "), fmt::join(cameras, "' and '"));
 }
 
+void require_agreement(const FootageSurvey& survey, const io::Footage& footage) {
+  if (survey.better_order) throw multiview::ViewsDisagree(describe_order(*survey.better_order, footage));
+  if (survey.empty_views.size() + 1 == footage.names().size() && !survey.empty_views.empty() &&
+      survey.is_whole)
+    throw io::file_error(footage.pictures(survey.empty_views.front()).name(),
+                         "it shows nobody, and two views must show the subject");
+  if (!survey.is_at_odds) return;
+  if (survey.are_lags_given)
+    throw Error(
+        "the views show people, but agree on none at the --lags that were given; leave those out to have "
+        "them found");
+  throw multiview::ViewsDisagree(
+      "they show people, but agree on none at any lag of up to 10 s; check their order, that they are of one "
+      "recording, and the calibration and its size in pixels");
+}
+
 }  // namespace
 
 bool FootageSurvey::has_steady_person() const {
@@ -166,7 +236,7 @@ bool FootageSurvey::has_steady_person() const {
 double FootageSurvey::lag_error() const {
   if (!are_lags_given || lags.empty()) return 0;
   std::vector<double> sorted;
-  std::ranges::transform(lags, std::back_inserter(sorted), &people::Lag::samples);
+  std::ranges::transform(lags, std::back_inserter(sorted), &people::Lag::offset);
   std::ranges::sort(sorted);
   const std::size_t group = std::min<std::size_t>(sorted.size(), 3);
   double least = INFINITY;
@@ -178,36 +248,45 @@ double FootageSurvey::lag_error() const {
 FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, const KeypointSource& source,
                              io::FrameRange range, const body::Body& body, const CaptureOptions& options,
                              CaptureListener& listener) {
-  Sampler sampler(engine, footage, source, std::max(range.begin, footage.first_frame()));
+  // A camera that is early shows the first of the wanted frames before the others do.
+  const bool is_causal = options.look_ahead == 1;
+  const std::int64_t begin = std::max(range.begin, footage.first_frame());
+  const std::int64_t lead =
+      options.finds_lags && !is_causal
+          ? std::min<std::int64_t>(std::llround(max_lag_s * footage.source(0).frame_rate()), begin)
+          : 0;
+  const people::Interval wanted{footage.time_of(begin), footage.time_of(range.end)};
+  const double lead_s = wanted.begin_s - footage.time_of(begin - lead);
+
+  Sampler sampler(engine, footage, source, begin - lead);
   const people::SurveySamples& samples = sampler.samples;
-  FootageSurvey survey{.options = people_options(footage, body, options),
+  FootageSurvey survey{.options = people_options(footage, body, options, begin),
                        .are_lags_given = !options.finds_lags,
                        .interval_s = samples.interval_s};
-  const bool is_causal = options.look_ahead == 1;
-  for (const double length_s : survey_lengths_s) {
-    const std::size_t count = is_causal ? 1 : static_cast<std::size_t>(length_s / samples.interval_s) + 1;
-    sampler.sample_up_to(count, listener);
-    survey.samples = samples.times_s.size();
-
-    std::vector<double> lags(samples.views.size());
-    engine.execute([&] {
-      if (!is_causal && lags.size() > 1) {
-        const auto reach =
-            std::min(std::ceil(max_lag_s / samples.interval_s), static_cast<double>(survey.samples));
-        survey.lags = people::find_lags(samples.poses(), survey.options.cameras, static_cast<int>(reach));
-        if (options.finds_lags) std::ranges::transform(survey.lags, lags.begin(), &people::Lag::samples);
-      }
-      survey.found = people::survey_people(samples, survey.options, lags, footage.time_of(range.end));
-      survey.better_order = people::better_order(samples, survey.options.cameras, lags);
-    });
-    for (people::Lag& lag : survey.lags) lag.samples *= static_cast<double>(sampler.stride);
+  for (double length_s = std::clamp(wanted.end_s - wanted.begin_s, min_survey_s, max_survey_s);;
+       length_s = max_survey_s) {
+    if (is_causal) {
+      sampler.sample_up_to(1, -INFINITY, listener);
+    } else {
+      sampler.sample_up_to(static_cast<std::size_t>((lead_s + length_s) / samples.interval_s) + 1,
+                           wanted.end_s, listener);
+    }
+    engine.execute([&] { judge_samples(samples, wanted, survey); });
     const bool has_lags =
         !options.finds_lags ||
         std::ranges::count(survey.lags, Finding::found, &people::Lag::finding) == std::ssize(survey.lags);
-    if (sampler.has_ended() || is_causal || survey.better_order || (has_lags && !survey.found.people.empty()))
+    if (sampler.has_ended() || is_causal || length_s == max_survey_s || survey.better_order ||
+        (has_lags && !survey.found.people.empty()))
       break;
   }
+  survey.is_whole = sampler.has_ended();
+  for (people::Lag& lag : survey.lags) lag.offset *= static_cast<double>(sampler.stride);
+  for (int view = 0; view < std::ssize(samples.views); ++view) {
+    if (!sampler.shows_someone(view) && survey.samples > 1) survey.empty_views.push_back(view);
+  }
 
+  if (const auto joints = options.start.first_joints(begin))
+    choose_subject_at(*joints, likely_unit(footage, options), wanted.begin_s, survey.found.people);
   for (const people::SurveyedPerson& person : survey.found.people) {
     if (person.prominence > 0) survey.options.surveyed.push_back(person.trail);
   }
@@ -219,20 +298,8 @@ void adopt_survey(const FootageSurvey& survey, io::Footage& footage, CaptureList
   const auto described = [&](int view) {
     return fmt::format("{} as '{}'", footage.pictures(view).name().string(), footage.names()[view]);
   };
-  if (survey.better_order) throw multiview::ViewsDisagree(describe_order(*survey.better_order, footage));
+  require_agreement(survey, footage);
   const std::vector<float>& agreements = survey.found.agreements;
-  const auto is_judged = [](float share) { return !std::isnan(share); };
-  if (survey.found.people.empty() && survey.samples > 1 &&
-      std::ranges::count_if(agreements, is_judged) >= 2) {
-    if (survey.are_lags_given)
-      throw Error(
-          "the views show people, but agree on none at the --lags that were given; leave those out to have "
-          "them found");
-    throw multiview::ViewsDisagree(
-        "they show people, but agree on none at any lag of up to 10 s; check their order, the calibration, "
-        "and that they are of one recording");
-  }
-
   std::vector<double> lags;
   for (int view = 0; view < std::ssize(agreements); ++view) {
     // A view that agrees with the others at several lags is well calibrated, whatever it does at none.
@@ -242,16 +309,20 @@ void adopt_survey(const FootageSurvey& survey, io::Footage& footage, CaptureList
           "{} disagrees with the other views on where people are; check its calibration{}", described(view),
           survey.are_lags_given ? " and its lag" : ", and that it has not been moved"));
     }
-    if (survey.lags.empty() || survey.found.people.empty()) continue;
+    const bool is_empty = std::ranges::count(survey.empty_views, view) > 0;
+    if (is_empty && survey.empty_views.size() < agreements.size())
+      listener.warn(fmt::format("{} shows nobody{}", described(view),
+                                survey.is_whole ? "" : " at first, so its lag is not known"));
+    if (survey.lags.empty()) continue;
     if (survey.are_lags_given) {
-      if (std::abs(survey.lags[view].samples) < min_lag_error) continue;
+      if (std::abs(survey.lags[view].offset) < min_lag_error) continue;
       listener.warn(fmt::format(
           "the keypoints give camera '{}' a lag of {:.1f} frames, not {:g}; check --lags, or leave them out",
-          footage.names()[view], footage.lags()[view] + survey.lags[view].samples, footage.lags()[view]));
+          footage.names()[view], footage.lags()[view] + survey.lags[view].offset, footage.lags()[view]));
       continue;
     }
-    lags.push_back(survey.lags[view].samples);
-    if (survey.lags[view].finding == Finding::found) continue;
+    lags.push_back(survey.lags[view].offset);
+    if (survey.lags[view].finding == Finding::found || is_empty) continue;
     listener.warn(fmt::format(
         "the lag of camera '{}' cannot be found, as {}; it is taken to be 0, so give --lags if it is not",
         footage.names()[view], why_no_lag(survey.lags[view].finding)));

@@ -10,12 +10,16 @@ namespace marey::capture {
 
 struct FootageSurvey {
   people::PeopleOptions options;  ///< For the tracker, with the people that were found.
-  people::Survey found;
-  std::vector<people::Lag> lags;                   ///< In frames; none for a single frame or view.
-  std::optional<std::vector<int>> better_order{};  ///< For each camera its view, if they are out of order.
-  bool are_lags_given;                             ///< Then `lags` are what the given ones are off by.
+  bool are_lags_given;            ///< Then `lags` are what the given ones are off by.
   double interval_s;
-  std::size_t samples;
+  std::size_t samples = 0;
+  bool is_whole = false;  ///< It has reached the footage's end.
+
+  people::Survey found{};
+  std::vector<people::Lag> lags{};                 ///< In frames; none for a single frame or view.
+  std::vector<int> empty_views{};                  ///< That show nobody.
+  std::optional<std::vector<int>> better_order{};  ///< For each camera its view, if they are out of order.
+  bool is_at_odds = false;                         ///< The views show people, but agree on none.
 
   /// Whether the detector follows someone steadily. It does not for a puppet, or in the dark.
   [[nodiscard]] bool has_steady_person() const;

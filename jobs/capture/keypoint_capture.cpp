@@ -1,5 +1,7 @@
 #include "jobs/capture/keypoint_capture.hpp"
 
+#include <fmt/core.h>
+
 #include "cl_kernels/math/random.h"
 #include "engine/body/correction.hpp"
 #include "engine/body/drawing.hpp"
@@ -10,6 +12,9 @@ namespace {
 
 /// Frames whose keypoints are kept for a viewer that goes back: some 40 MB for a person in four views.
 constexpr int rewind_frames = 1500;
+
+/// One camera may misjudge the distance by nearly so much.
+constexpr float max_first_pose_distance_m = 1;
 
 KeypointScene scene_of(const io::Footage& footage, const KeypointSource& source,
                        const body::CueChoice& cues) {
@@ -93,7 +98,7 @@ void KeypointCapture::find_first_person() {
     ended_early_ = reader->ended_early();
     if (has_ended_) return;
     has_frames_ = true;
-    if (newcomers_.are_in(*observation_of(*frames))) break;
+    if (newcomers_.any_in(*observation_of(*frames))) break;
     leading_.emplace_back(frames->index, frames->time_s);
     state_.last = observation_of(*frames);
     observer_.forget_before(frames->index);
@@ -183,7 +188,7 @@ std::optional<Capture::Frame> KeypointCapture::track() {
     return std::nullopt;
   }
   auto& [frames, result] = *finished;
-  if (newcomers_.are_in(*observation_of(frames))) {
+  if (newcomers_.any_in(*observation_of(frames))) {
     learn_newcomers();
     return std::nullopt;
   }
@@ -206,9 +211,12 @@ std::optional<Capture::Frame> KeypointCapture::track() {
     if (number > std::ssize(frame.people)) frame.people.resize(number, {{frames.index, frames.time_s}});
     PersonPose& pose = frame.people[number - 1];
     const people::Track* keypoints = find_track(tracks, number);
-    const body::Evidence evidence{keypoints, frames.is_lost ? std::nullopt : own.fit,
-                                  scene_.silhouettes == body::SilhouetteSource::footage, subject()->ground,
-                                  options_.lag_error_s};
+    const body::Evidence evidence{keypoints,
+                                  frames.is_lost ? std::nullopt : own.fit,
+                                  scene_.silhouettes == body::SilhouetteSource::footage,
+                                  subject()->ground,
+                                  options_.lag_error_s,
+                                  scene_.footage.names().size() == 1};
     pose.last_tried = own.state;
     if (const auto confidence = state_.people.at(number).finish_frame(body_, own.state, evidence)) {
       pose.row = {frames.index, frames.time_s, own.state, confidence->whole, confidence->limbs};
@@ -218,6 +226,7 @@ std::optional<Capture::Frame> KeypointCapture::track() {
       pose.keypoints.emplace_back(keypoints->sightings[i].view, keypoints->sightings[i].pose);
   }
   state_.last = observation_of(frames);
+  watch_others(*state_.last);
   observer_.forget_before(frames.index - (options_.is_rewound ? rewind_frames : 0));
   if (is_changed || is_corrected) {
     set_states();
@@ -232,10 +241,10 @@ bool KeypointCapture::start_arrivals(std::span<const people::Track> tracks, std:
   bool has_started = false;
   for (const people::Track& track : tracks) {
     if (track.number == 0 || !is_located(track)) continue;
-    body::KeypointPerson& person =
-        state_.people.try_emplace(track.number, newcomers_.model_of(track.number)).first->second;
-    if (person.is_tracking()) continue;
-    person.start(start_of(track, frame));
+    const auto [entry, is_new] = state_.people.try_emplace(track.number, newcomers_.model_of(track.number));
+    if (entry->second.is_tracking()) continue;
+    const BodyState found = start_of(track, frame);
+    entry->second.start(is_new && track.number == 1 ? with_first_pose(found, frame) : found);
     has_started = true;
 
     // The first slot is kept for the first person, whose values the viewer shows.
@@ -256,6 +265,39 @@ BodyState KeypointCapture::start_of(const people::Track& track, std::int64_t fra
   state.key = math::random_key(math::random_key(options_.start.seed, track.number), static_cast<uint>(frame));
   state.boldness = 0.5F;  // The step to this frame's pose is then not taken for a velocity.
   return state;
+}
+
+/// The user's first pose, if there is one near the pose that was found.
+BodyState KeypointCapture::with_first_pose(const BodyState& found, std::int64_t frame) const {
+  const auto joints = options_.start.first_joints(frame);
+  if (!joints) return found;
+  BodyState given = corrected(found, *joints).state;
+  given.boldness = found.boldness;
+  const float apart_m = length(body_.joints(given).front() - body_.joints(found).front());
+  if (apart_m < max_first_pose_distance_m) return given;
+  listener_.warn(fmt::format(
+      "the first pose lies {:.1f} m from the subject in frame {}, so only its bone lengths are used", apart_m,
+      frame));
+  return found;
+}
+
+/// Warns once if someone who is not written has been more prominent than the subject for a while.
+void KeypointCapture::watch_others(const Observation& observation) {
+  float subjects = 0, others = 0;
+  for (const people::Track& track : observation.tracks) {
+    float& most = track.number > 0 ? subjects : others;
+    if (track.is_confirmed())
+      most = std::max(most, people::prominence_of(track, observation.tracker.options().cameras));
+  }
+  const double time_s = scene_.footage.time_of(observation.frame);
+  if (others <= subjects || options_.people == 0) {
+    last_foremost_ = observation.frame;
+  } else if (time_s - scene_.footage.time_of(std::max(last_foremost_, range_.begin)) > 2 &&
+             !std::exchange(has_named_others_, true)) {
+    listener_.warn(fmt::format(
+        "from frame {} on, someone else is more prominent than the subject; --people all writes everyone",
+        std::max(last_foremost_ + 1, range_.begin)));
+  }
 }
 
 /// Tracks the frame from a fresh start too, for those who have strayed from their keypoints, and keeps the

@@ -50,6 +50,8 @@ class KeypointCapture final : public Capture {
   std::optional<Frame> track();
   bool start_arrivals(std::span<const people::Track> tracks, std::int64_t frame);
   [[nodiscard]] BodyState start_of(const people::Track& track, std::int64_t frame) const;
+  [[nodiscard]] BodyState with_first_pose(const BodyState& found, std::int64_t frame) const;
+  void watch_others(const Observation& observation);
   bool try_rivals(const io::Frames& frames, std::span<const people::Track> tracks,
                   std::map<int, Tracked>& tracked);
   [[nodiscard]] Tracked corrected(const BodyState& pose, const Joints& joints) const;
@@ -73,6 +75,9 @@ class KeypointCapture final : public Capture {
       leading_;  ///< The frames before anyone appears, with their times.
   std::size_t leading_given_ = 0;
   std::optional<State> beginning_;  ///< After those.
+
+  std::int64_t last_foremost_ = -1;  ///< The last frame in which nobody stood out more than the subject.
+  bool has_named_others_ = false;
 
   bool has_frames_ = false;
   bool has_ended_ = false;

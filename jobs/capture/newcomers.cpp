@@ -48,7 +48,7 @@ std::shared_ptr<const body::PersonModel> Newcomers::model_of(int number) const {
   return models_.contains(number) ? models_.at(number) : nullptr;
 }
 
-bool Newcomers::are_in(const Observation& observation) const {
+bool Newcomers::any_in(const Observation& observation) const {
   return std::ranges::any_of(observation.tracks, [&](const people::Track& track) {
     return track.number > 0 && is_located(track) && !models_.contains(track.number);
   });
@@ -57,7 +57,8 @@ bool Newcomers::are_in(const Observation& observation) const {
 body::KnownMeasures Newcomers::known_of(int number) const {
   if (number != 1) return {};
   body::KnownMeasures known = options_.start.known;
-  if (options_.start.height_m) known[0] = *options_.start.height_m / body_.height(body_.standing(1));
+  if (options_.start.height_m)
+    known[body::stature_measure] = *options_.start.height_m / body_.height(body_.standing(1));
   return known;
 }
 
@@ -66,8 +67,9 @@ void Newcomers::infer_unit_and_up(const Observation& observation) {
       observation.tracks, {},
       [](const people::Track& one) { return one.number > 0 && is_located(one) ? one.number : INT_MAX; });
   const body::KnownMeasures known = known_of(track.number);
-  const auto height_m =
-      known.contains(0) ? std::optional(body_.height(body_.standing(1, known))) : std::nullopt;
+  const auto height_m = known.contains(body::stature_measure)
+                            ? std::optional(body_.height(body_.standing(1, known)))
+                            : std::nullopt;
   const std::optional<float>& given = options_.start.metres_per_unit;
   const bool has_one_view = scene_.footage.names().size() == 1;
   scene_.metres_per_unit =
@@ -136,8 +138,7 @@ void Newcomers::learn(const Engine& engine, io::FrameReader& reader, std::int64_
         if ((scene_.ignored_views >> view & 1) != 0) sample.outlines[view].points.clear();
       }
     }
-    const std::vector<body::JointsRow>& given = options_.start.first_poses;
-    const auto joints = number == 1 && !given.empty() ? given.front().joints : std::nullopt;
+    const auto joints = number == 1 ? options_.start.first_joints(newcomer.first_frame) : std::nullopt;
     body::FittedShape fitted;
     engine.execute([&, &samples = newcomer.samples, own = number] {
       fitted = body::fit_person(body_, samples, known_of(own), joints,
@@ -146,13 +147,13 @@ void Newcomers::learn(const Engine& engine, io::FrameReader& reader, std::int64_
     if (subject_) {
       listener_.found_another(number, fitted.model.shape, newcomer.first_frame);
     } else {
-      adopt_subject(fitted, newcomer.first_frame);
+      adopt_subject(fitted, number, newcomer.first_frame);
     }
     models_[number] = std::make_shared<const body::PersonModel>(fitted.model);
   }
 }
 
-void Newcomers::adopt_subject(const body::FittedShape& fitted, std::int64_t frame) {
+void Newcomers::adopt_subject(const body::FittedShape& fitted, int number, std::int64_t frame) {
   // A body of a given height says nothing of the rig's scale, but its keypoints do.
   multiview::SubjectSize size = *size_;
   if (!size.known_height_m) size.length = body_.height(fitted.model.shape) / size.metres_per_unit;
@@ -162,7 +163,7 @@ void Newcomers::adopt_subject(const body::FittedShape& fitted, std::int64_t fram
   if (!options_.start.up && cameras.size() > 1)
     scene_.up = body::refine_up(scene_.up, cameras, body_, fitted.poses);
   subject_ = {scene_.metres_per_unit, body::ground_under(scene_.up, body_, fitted.poses), fitted.model.shape,
-              size.describe_doubt()};
+              size.describe_doubt(), number};
   listener_.found(*subject_, frame);
 }
 

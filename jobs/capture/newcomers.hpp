@@ -16,7 +16,7 @@ class Newcomers {
   [[nodiscard]] std::shared_ptr<const body::PersonModel> model_of(int number) const;
 
   /// Whether a frame locates someone who is wanted and has no model yet.
-  [[nodiscard]] bool are_in(const Observation& observation) const;
+  [[nodiscard]] bool any_in(const Observation& observation) const;
 
   /// Fits a model for everyone who appears early in these frames, of which the first must show someone.
   /// `frames_left` is as far as the files tell.
@@ -34,7 +34,7 @@ class Newcomers {
   void infer_unit_and_up(const Observation& observation);
   std::map<int, Newcomer> sample(const Engine& engine, io::FrameReader& reader, std::int64_t frames_left);
   void check_silhouettes(std::span<const body::ShapeSample> samples);
-  void adopt_subject(const body::FittedShape& fitted, std::int64_t frame);
+  void adopt_subject(const body::FittedShape& fitted, int number, std::int64_t frame);
 
   const body::Body& body_;
   const CaptureOptions& options_;

@@ -10,12 +10,6 @@
 namespace marey::jobs {
 namespace {
 
-/// walk.csv becomes walk_p2.csv.
-Path numbered_path(const Path& path, std::size_t number) {
-  return path.parent_path() /
-         fmt::format("{}_p{}{}", path.stem().string(), number, path.extension().string());
-}
-
 /// One `--out`. Everyone's file covers the whole clip, so that they play together.
 class MotionFiles {
  public:
@@ -86,6 +80,11 @@ NamedTensors pose_tensors(const body::Body& body, std::span<const body::PoseRow>
 }
 
 }  // namespace
+
+Path numbered_path(const Path& path, std::size_t number) {
+  return path.parent_path() /
+         fmt::format("{}_p{}{}", path.stem().string(), number, path.extension().string());
+}
 
 OutputType pose_type(const std::shared_ptr<const body::Body>& body, const io::ExportOptions& options,
                      bool are_numbered) {

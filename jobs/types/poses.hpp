@@ -23,4 +23,7 @@ OutputType shape_type(const std::shared_ptr<const body::Body>& body, bool are_nu
 /// The bodies' surfaces, for the viewer.
 OutputType body_model_type(const std::shared_ptr<const body::Body>& body);
 
+/// walk.csv becomes walk_p2.csv.
+Path numbered_path(const Path& path, std::size_t number);
+
 }  // namespace marey::jobs

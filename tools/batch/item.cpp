@@ -125,7 +125,7 @@ void write_item(const BatchItem& item) {
 std::vector<std::string> list_results(const Path& folder) {
   std::vector<std::string> files;
   const std::optional<io::FrameRecord> frames = io::read_frame_record(folder);
-  if (frames) files.emplace_back(io::frame_record_name);
+  if (frames) files.push_back(io::frame_record_in(folder).filename());
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     if (name.starts_with('.') || (frames && frames->files.contains(name))) continue;
@@ -143,7 +143,8 @@ bool has_all_results(const BatchItem& item) {
   return std::ranges::all_of(item.files, [&](const std::string& name) {
     std::error_code ignored;
     const Path path = item.folder / name;
-    const bool is_record = path.filename() == io::frame_record_name;
+    const bool is_record =
+        path.filename() == io::frame_record_name || path.filename() == io::plain_frame_record_name;
     if (const auto frames = is_record ? io::read_frame_record(path.parent_path()) : std::nullopt) {
       return std::ranges::all_of(
           frames->files, [&](const auto& file) { return exists(path.parent_path() / file.first, ignored); });

@@ -157,6 +157,76 @@ TEST_SUITE("people") {
     check_followed();
   }
 
+  TEST_CASE_FIXTURE(KeypointScene, "someone who walks out and comes back much later is one person") {
+    people = {[](double time_s) {
+      return time_s > 0.99 && time_s < 4.49 ? std::nullopt : std::optional(uneven_walker(time_s));
+    }};
+    write_files(180);
+    CHECK_SAYS(track(), "nobody was found in frames 30-134");
+    check_followed();
+    write("out_p2.csv", "");
+    CHECK_SAYS(track("--people all"), "out_p2.csv and any with a higher number are from an earlier run");
+    check_followed("out_p1.csv");
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
+                    "lags are found where the subject comes late, and from a range's first frame") {
+    lags = {0, -40, 12};
+    std::string options;
+    SUBCASE("after a minute") {
+      people = {[](double time_s) {
+        return time_s < 61.99 ? std::nullopt : std::optional(uneven_walker(time_s - 62));
+      }};
+      write_files(1980);
+    }
+    SUBCASE("a range near the end") {
+      write_files(150);
+      CHECK_SAYS(try_tracking("--frames :30").output, "in all views, since camera 'cam2' has a lag of -40");
+      options = "--frames 125:135";
+    }
+    const std::string printed = track(options);
+    CHECK(std::abs(lag_in(printed, "cam2") + 40) < 0.3);
+    CHECK(std::abs(lag_in(printed, "cam3") - 12) < 0.3);
+    check_followed();
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene,
+                    "a first pose chooses the subject, and one that is far from everyone is named") {
+    people.emplace_back([](double) {
+      const Joints joints = uneven_walker(0);
+      return moved_and_scaled(joints, Vec3{1.9F, 0.5F, 0} - Vec3{joints[0].x, joints[0].y, 0}, 1);
+    });
+    write_files(75);
+    const auto track_from = [&](Vec3 shift) {
+      std::string names = "frame", values = "0";
+      for (std::size_t i = 0; i < joint_names.size(); ++i) {
+        const Vec3 at = people[1](0)->at(i) + shift;
+        names += fmt::format(",{0}_x,{0}_y,{0}_z", joint_names[i]);
+        values += fmt::format(",{},{},{}", at.x, at.y, at.z);
+      }
+      write("first.csv", names + "\n" + values + "\n");
+      return track("--first-pose first.csv");
+    };
+    CHECK_SAYS(track_from({}), "someone else is more prominent than the subject");
+    check_followed("out.csv", 1);
+    CHECK_SAYS(track_from({9, 0, 0}), "so only its bone lengths are used");
+    check_followed();
+  }
+
+  TEST_CASE_FIXTURE(KeypointScene, "one camera's frames are doubted, and a view that shows nobody is named") {
+    spoil = [](int view, int /*frame*/, std::vector<io::NumberedPose>& poses) {
+      if (view == 3) poses.clear();
+    };
+    write_files(40);
+    REQUIRE(try_tracking("--cameras cam1 --height 1.75", "cam1").status == 0);
+    CHECK(share_doubted() == 1);
+    const std::string printed = track();
+    CHECK_SAYS(printed, "cam4 as 'cam4' shows nobody");
+    CHECK(printed.find("calibration") == std::string::npos);
+    check_followed();
+    CHECK_SAYS(try_tracking("--cameras cam1 cam4", "cam1 cam4").output, "cam4: it shows nobody");
+  }
+
   TEST_CASE_FIXTURE(KeypointScene, "someone who turns round in a short gap keeps their left and right") {
     people = {[](double time_s) -> std::optional<Joints> {
       if (time_s > 0.49 && time_s < 0.79) return std::nullopt;
@@ -282,6 +352,14 @@ TEST_SUITE("people") {
     CHECK_SAYS(swapped.output, "cam3 and cam2 fit cameras 'cam2' and 'cam3' far better the other way round");
     for (const char* order : {"cam1 cam3 cam4 cam2", "cam2 cam1 cam4 cam3"})
       CHECK_SAYS(try_tracking("--lags 0 0 0 0", order).output, "in the order cam1 cam2 cam3 cam4");
+
+    spoil = [](int /*view*/, int /*frame*/, std::vector<io::NumberedPose>& poses) {
+      for (io::NumberedPose& one : poses) {
+        for (keypoints::ImagePoint& point : one.pose) point.at = 0.5F * point.at;
+      }
+    };
+    write_files(45);
+    CHECK_SAYS(try_tracking("").output, "the calibration and its size in pixels");
 
     people.clear();
     write_files(45);

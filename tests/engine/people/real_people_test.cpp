@@ -83,6 +83,8 @@ TEST_SUITE("people-data" * doctest::skip(lacks_data())) {
 
   TEST_CASE_FIXTURE(RealClip, "the files of marey keypoints can be tracked, with the videos and without") {
     run("body/run", "for n in 1 2 3 4; do marey keypoints $D/cam0$n.mp4 --out k$n || exit; done");
+    for (const auto& file : std::filesystem::directory_iterator(*this / "k1"))
+      CHECK((file.path().extension() == ".json") != file.path().filename().string().starts_with('.'));
     run("body/run",
         "marey body --rig $D/calibration.toml --keypoints k? --fps 60 --out alone.csv --overlay alone.mp4");
     run("body/run",
