@@ -107,7 +107,8 @@ void time_trackers(Bench& bench, jobs::Run& run) {
 
 /// Runs the whole job, and calls `see` with each row's number.
 void run_job(const EngineOptions& runner, const jobs::FootageFiles& files,
-             const std::function<void(std::int64_t)>& see) {
+             const std::function<void(std::int64_t)>& see,
+             const std::vector<std::string>& cues = {"keypoints", "silhouettes", "edges"}) {
   struct Listener final : jobs::JobListener {
     std::function<void(std::int64_t)> see;
     void progress(std::int64_t done, std::optional<std::int64_t> /*total*/) override { see(done - 1); }
@@ -118,6 +119,7 @@ void run_job(const EngineOptions& runner, const jobs::FootageFiles& files,
                     {"views", files.views},
                     {"backgrounds", files.backgrounds},
                     {"silhouettes", files.silhouettes},
+                    {"cues", cues},
                     {"out", {"/dev/null"}},
                     {"device", runner.devices},
                     {"threads", {std::to_string(runner.threads)}}}}
@@ -159,20 +161,26 @@ void body_job_speed(Bench& bench) {
   const EditedClip longer(walk, cut);
   const EngineOptions runner = bench.runners().front();
   double early_mb = 0, late_mb = 0, early_us = 0, late_us = 0;
-  run_job(runner, longer.files(), [&](std::int64_t frame) {
+  const auto see = [&](std::int64_t frame) {
     if (frame == frames - 1) early_mb = resident_mb(), early_us = trace_clock_us();
     if (frame == 10 * frames - 1) late_us = trace_clock_us(), late_mb = resident_mb();
-  });
+  };
+  run_job(runner, longer.files(), see);
+  const std::string name = runner_name(Engine(runner));
+  bench.add({"walk ten times over, with keypoints", name,
+             (late_us - early_us) / 9e3 / static_cast<double>(frames), "ms"});
+  bench.add({"walk ten times over, memory growth", name, late_mb - early_mb, "MB", "flat",
+             fmt::format("from {:.0f} MB at the end of the first", early_mb)});
+
+  run_job(runner, longer.files(), see, {"silhouettes", "edges"});
   as_job(runner, [&](jobs::Run& run) {
     const Engine& engine = run.engine();
     const double decoding_ms = time_feed_ms(*jobs::open_footage(run, longer.files()).feed(engine, {}));
     const double engine_ms =
         StartedClip(bench, run, longer.files(), BodyKind::capsules).frame_ms(engine, default_tracker(engine));
-    bench.add(whole_job_row("walk ten times over", engine,
+    bench.add(whole_job_row("the same without keypoints", engine,
                             (late_us - early_us) / 9e3 / static_cast<double>(frames), decoding_ms,
                             engine_ms));
-    bench.add({"walk ten times over, memory growth", runner_name(engine), late_mb - early_mb, "MB", "flat",
-               fmt::format("from {:.0f} MB at the end of the first", early_mb)});
   });
 }
 

@@ -105,6 +105,11 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
       lock.unlock();
       has_frame = read(source, slot.frames);
       lock.lock();
+      if (range_.is_uploaded && has_frame && slot.unread == 1) {
+        lock.unlock();  // The other readers are done with this frame.
+        slot.frames.colour = engine_.upload(slot.frames.colour);
+        lock.lock();
+      }
     } catch (...) {
       if (!lock) lock.lock();
       if (!slot.error) slot.error = std::current_exception();

@@ -20,6 +20,8 @@ struct FrameRange {
   bool is_live = false;
   /// Frames that are lost to damage come too, marked as such, so that no number is skipped.
   bool keeps_lost = false;
+  /// Colour frames go to the device as soon as they are decoded, for several pipelines to take.
+  bool is_uploaded = false;
 };
 
 /// One moment as all sources see it.

@@ -76,6 +76,14 @@ std::vector<bool> exchanged_views(const Track& track, bool legs) {
 /// the track is new, it is the track that is wrong.
 void settle_sides(Track& track) {
   for (const bool legs : {true, false}) {
+    // A track whose halves face the same way is hard to overrule: even all views may mistake a dark face for
+    // the back of the head, for a few frames.
+    const auto across = [&](int left) {
+      return track.pose[left].at - track.pose[keypoints::opposite[left]].at;
+    };
+    const Vec3 shoulders = across(keypoints::left_shoulder), hips = across(keypoints::left_hip);
+    const float min_rate = dot(shoulders, hips) > 0.3F * length(shoulders) * length(hips) ? 0.04F : 0.15F;
+
     float votes = 0, total = 1e-3F;
     const std::vector<bool> are_wrong = exchanged_views(track, legs);
     for (std::size_t i = 0; i < are_wrong.size(); ++i) {
@@ -91,7 +99,7 @@ void settle_sides(Track& track) {
       total += weight;
     }
     float& dissent = track.dissent[legs ? 0 : 1];
-    dissent += std::min(total, 1.0F) * std::max(1 / static_cast<float>(1 + track.measurements), 0.15F) *
+    dissent += std::min(total, 1.0F) * std::max(1 / static_cast<float>(1 + track.measurements), min_rate) *
                (votes / total - dissent);
     if (dissent <= 0.6F) continue;
     dissent = 1 - dissent;

@@ -5,7 +5,7 @@
 namespace marey::capture {
 
 /// While the caller tracks a frame, other threads observe the next ones, each after the one before. So the
-/// upload and the host's work on the networks' results hide behind the kernels.
+/// host's work on the networks' results hides behind the kernels.
 class Observer::Reader final : public io::FrameReader {
  public:
   Reader(Observer& observer, std::unique_ptr<io::FrameFeed> feed)
@@ -53,7 +53,6 @@ class Observer::Reader final : public io::FrameReader {
     const std::deque<SharedObservation>& known = observer_.known_;
     if (frames->index <= known.back()->frame)
       return ahead_.push_back({*frames, at_hand(known[frames->index - known.front()->frame])});
-    if (observer_.estimator_) frames->colour = engine_.upload(frames->colour);
 
     // The thread lets go of what it was given, or each frame would keep all earlier ones.
     auto observe = [&observer = observer_, own = *frames,
@@ -80,7 +79,8 @@ void Observer::use_engine(const Engine& engine, bool makes_masks, const keypoint
 std::unique_ptr<io::FrameReader> Observer::read_after(const SharedObservation& before, std::int64_t end,
                                                       bool in_colour) {
   if (before->frame < known_.front()->frame || before->frame > known_.back()->frame) known_ = {before};
-  return std::make_unique<Reader>(*this, footage_.feed_views(*engine_, {before->frame + 1, end}, in_colour));
+  const io::FrameRange range{.begin = before->frame + 1, .end = end, .is_uploaded = estimator_.has_value()};
+  return std::make_unique<Reader>(*this, footage_.feed_views(*engine_, range, in_colour));
 }
 
 void Observer::forget_before(std::int64_t frame) {

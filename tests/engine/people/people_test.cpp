@@ -133,6 +133,15 @@ TEST_SUITE("people") {
     check_followed();
   }
 
+  TEST_CASE_FIXTURE(KeypointScene, "all views exchanging the arms for a moment do not twist the body") {
+    spoil = [](int /*view*/, int frame, std::vector<io::NumberedPose>& poses) {
+      if (frame >= 30 && frame < 40) poses[0].pose = keypoints::exchanged(poses[0].pose, false, true);
+    };
+    write_files(50);
+    track();
+    check_followed();
+  }
+
   TEST_CASE_FIXTURE(KeypointScene,
                     "two views that begin at odds on left and right are right once they agree") {
     spoil = [](int view, int frame, std::vector<io::NumberedPose>& poses) {
