@@ -94,6 +94,7 @@ Vec3 ray_through(const Camera& camera, Vec2 pixel) {
     const math::Pixel reached = math::pixel_of(&camera, ray);
     ray.x += (pixel.x - reached.x) / camera.fx;
     ray.y += (pixel.y - reached.y) / camera.fy;
+    if (length(pixel - Vec2{reached.x, reached.y}) < 1e-3F) break;
   }
   return normalised(math::world_direction(&camera, ray));
 }
