@@ -12,8 +12,8 @@ namespace {
 
 using keypoints::limb_keypoints;
 
-/// The estimated error at which confidence is `poor_overlap`. On clips with wrong lags and too few cameras,
-/// 95% of the frames with a joint 200 mm off lie above it.
+/// The estimated error at which confidence is `poor_overlap`. The benchmark `body-confidence` counts the
+/// good and bad frames above it.
 constexpr float doubtful_error = 0.05F;
 
 /// One less the overlap, for a good fit on real footage.

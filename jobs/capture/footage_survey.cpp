@@ -2,19 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <future>
-#include <numeric>
-
-#include "engine/keypoints/view_tracker.hpp"
 #include "engine/multiview/view_check.hpp"
 #include "engine/people/view_order.hpp"
+#include "jobs/capture/survey_sampler.hpp"
 
 namespace marey::capture {
 namespace {
 
 using Finding = people::Lag::Finding;
 
-constexpr double samples_per_second = 15;
 constexpr double max_lag_s = 10.5;
 
 /// Frames by which a given lag must differ from the one that is found to count as wrong.
@@ -23,111 +19,6 @@ constexpr double min_lag_error = 1.5;
 /// A survey covers the frames that are wanted, within these bounds. It takes the longer one while a lag or
 /// the subject is missing.
 constexpr double min_survey_s = 25, max_survey_s = 60;
-
-/// Reads each view up to its own end, since a lag leaves the views with different ends.
-class Sampler {
- public:
-  Sampler(const Engine& engine, const io::Footage& footage, const KeypointSource& source,
-          std::int64_t first_frame)
-      : engine_(engine),
-        footage_(footage),
-        source_(source),
-        first_frame_(first_frame),
-        views_(footage.names().size()) {
-    const double rate = footage.source(0).frame_rate();
-    const std::int64_t frames = footage.source(0).expected_frames().value_or(INT32_MAX) - first_frame;
-    stride = std::max<std::int64_t>(
-        std::min<std::int64_t>(std::llround(rate / samples_per_second), frames / 16), 1);
-    samples = {decltype(samples.views)(views_.size()), {}, static_cast<double>(stride) / rate};
-    std::iota(views_.begin(), views_.end(), 0);
-    if (source.files.empty()) estimator_.emplace(engine, source.networks, footage.pictures_shape(), false);
-  }
-
-  [[nodiscard]] bool has_ended() const { return views_.empty(); }
-
-  /// The pictures of a sample are decoded while the networks look at the one before. Before
-  /// `patient_until_s`, the samples begin only once some view shows someone.
-  void sample_up_to(std::size_t count, double patient_until_s, CaptureListener& listener) {
-    std::optional<Pictures> ahead;
-    while (!has_ended() && samples.times_s.size() < count) {
-      listener.between_frames();
-      const std::int64_t frame = first_frame_ + stride * std::ssize(samples.times_s);
-      if (estimator_) {
-        const Buffer<ColourSet> colours = finish(ahead ? *std::exchange(ahead, {}) : begin_reading(frame));
-        if (samples.times_s.size() + 1 < count) ahead = begin_reading(frame + stride);
-        if (!has_ended()) add_from_pictures(engine_.upload(colours), footage_.time_of(frame));
-      } else {
-        add_from_files(frame);
-      }
-      if (samples.times_s.size() == 1 && samples.times_s[0] < patient_until_s) drop_if_empty();
-    }
-  }
-
-  [[nodiscard]] bool shows_someone(int view) const {
-    return !std::ranges::all_of(samples.views[view], &std::vector<people::Sighting>::empty);
-  }
-
-  std::int64_t stride;
-  people::SurveySamples samples;
-
- private:
-  struct Pictures {
-    Buffer<ColourSet> colours;
-    std::map<int, std::future<bool>> are_read{};  ///< By view.
-  };
-
-  /// A view that breaks off has ended here. Tracking reports it, once it gets so far.
-  Pictures begin_reading(std::int64_t frame) {
-    Pictures pictures{engine_.allocate<ColourSet>(footage_.pictures_shape())};
-    const auto launch = engine_.options().overlap ? std::launch::async : std::launch::deferred;
-    for (const int view : views_) {
-      pictures.are_read[view] = std::async(launch, [this, frame, view, colours = pictures.colours] {
-        try {
-          footage_.pictures(view).seek(frame);
-          return footage_.pictures(view).read({}, colours.view()[view]).has_value();
-        } catch (const Error&) {
-          return false;
-        }
-      });
-    }
-    return pictures;
-  }
-
-  Buffer<ColourSet> finish(Pictures pictures) {
-    std::erase_if(views_, [&](int view) { return !pictures.are_read.at(view).get(); });
-    return pictures.colours;
-  }
-
-  void drop_if_empty() {
-    if (std::ranges::any_of(views_, [&](int view) { return shows_someone(view); })) return;
-    first_frame_ += stride;
-    samples.times_s.clear();
-    for (auto& own : samples.views) own.clear();
-  }
-
-  void add_from_pictures(const Buffer<ColourSet>& colours, double time_s) {
-    samples.times_s.push_back(time_s);
-    for (const int view : views_) samples.views[view].emplace_back();
-    for (const keypoints::FollowedPerson& one : tracker_.follow(*estimator_, colours, views_, time_s))
-      samples.views[one.view].back().push_back({one.view, one.pose, {colours.view()[one.view], one.pose}});
-  }
-
-  void add_from_files(std::int64_t frame) {
-    std::erase_if(views_, [&](int view) {
-      return footage_.own_number(view, frame) >= source_.files[view]->frame_count();
-    });
-    if (!has_ended()) samples.times_s.push_back(footage_.time_of(frame));
-    for (const int view : views_) samples.views[view].push_back(source_.read(footage_, view, frame));
-  }
-
-  const Engine& engine_;
-  const io::Footage& footage_;
-  const KeypointSource& source_;
-  std::int64_t first_frame_;
-  std::vector<int> views_;  ///< That have not ended.
-  std::optional<keypoints::Estimator> estimator_;
-  keypoints::ViewTracker tracker_;
-};
 
 /// In metres.
 float likely_unit(const io::Footage& footage, const CaptureOptions& options) {
@@ -258,7 +149,7 @@ FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, c
   const people::Interval wanted{footage.time_of(begin), footage.time_of(range.end)};
   const double lead_s = wanted.begin_s - footage.time_of(begin - lead);
 
-  Sampler sampler(engine, footage, source, begin - lead);
+  SurveySampler sampler(engine, footage, source, begin - lead);
   const people::SurveySamples& samples = sampler.samples;
   FootageSurvey survey{.options = people_options(footage, body, options, begin),
                        .are_lags_given = !options.finds_lags,
