@@ -78,6 +78,7 @@ class Scorer {
     as_job(runner_, [&](jobs::Run& run) {
       capture::CaptureOptions options{trial.tracker.value_or(default_tracker(run.engine())), trial.start};
       options.start.seed = seed;
+      options.start.tries_rivals = trial.kind == BodyKind::capsules;  // The papers' have none.
       io::Footage footage =
           jobs::open_footage(run, trial.files, {.greys = options.tracker.cost == BodyCost::paper});
       const body::Body body = body::make_body(trial.kind);

@@ -87,14 +87,16 @@ std::optional<Vec2> project(const Camera& camera, Vec3 point) {
   return pixel.valid != 0 ? std::optional(Vec2{pixel.x, pixel.y}) : std::nullopt;
 }
 
-Vec3 ray_through(const Camera& camera, Vec2 pixel) {
+Vec3 ray_through(const Camera& camera, Vec2 pixel) { return ray_within(camera, pixel, 0); }
+
+Vec3 ray_within(const Camera& camera, Vec2 pixel, float tolerance_px) {
   // Undistort by fixed-point iteration.
   Vec3 ray{0, 0, 1};
   for (int iteration = 0; iteration < 30; ++iteration) {
     const math::Pixel reached = math::pixel_of(&camera, ray);
     ray.x += (pixel.x - reached.x) / camera.fx;
     ray.y += (pixel.y - reached.y) / camera.fy;
-    if (length(pixel - Vec2{reached.x, reached.y}) < 1e-3F) break;
+    if (length(pixel - Vec2{reached.x, reached.y}) < tolerance_px) break;
   }
   return normalised(math::world_direction(&camera, ray));
 }

@@ -12,4 +12,7 @@ Camera reframed(Camera camera, float factor, Size size);
 /// Within two pixels of the image's edge.
 bool is_on_border(const Camera& camera, Vec2 pixel);
 
+/// As `ray_through`, but sooner: it may miss the pixel by the tolerance.
+Vec3 ray_within(const Camera& camera, Vec2 pixel, float tolerance_px);
+
 }  // namespace marey

@@ -115,7 +115,7 @@ Rays rays_of(const Camera& camera, const Pose2D& pose) {
   Rays rays;
   for (int i = 0; i < keypoint_count; ++i) {
     if (pose[i].confidence <= 0) continue;
-    const Vec3 direction = ray_through(camera, pose[i].at);
+    const Vec3 direction = ray_within(camera, pose[i].at, 1e-3F);
     if (std::isnormal(length(direction))) rays[i] = {position_of(camera), direction, pose[i].confidence};
   }
   return rays;
