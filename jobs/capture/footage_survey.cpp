@@ -157,7 +157,7 @@ FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, c
   for (double length_s = std::clamp(wanted.end_s - wanted.begin_s, min_survey_s, max_survey_s);;
        length_s = max_survey_s) {
     if (is_causal) {
-      sampler.sample_up_to(1, -INFINITY, listener);
+      sampler.sample_up_to(1, wanted.begin_s, listener);
     } else {
       sampler.sample_up_to(static_cast<std::size_t>((lead_s + length_s) / samples.interval_s) + 1,
                            wanted.end_s, listener);
