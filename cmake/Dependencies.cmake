@@ -8,6 +8,12 @@ find_package(TIFF REQUIRED)
 find_package(FlatBuffers REQUIRED)
 find_library(MAREY_UNISTRING_LIBRARY unistring REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs calib3d features2d video)
+if(OpenCV_VERSION VERSION_LESS 4.7)
+  set(MAREY_ARUCO_MODULE aruco)
+else()
+  set(MAREY_ARUCO_MODULE objdetect)
+endif()
+find_package(OpenCV REQUIRED COMPONENTS ${MAREY_ARUCO_MODULE})
 
 # Through pkg-config, because FindOpenCL prefers a CUDA toolkit's copy to the system's loader.
 find_package(PkgConfig REQUIRED)

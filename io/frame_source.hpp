@@ -108,6 +108,9 @@ struct SourceOptions {
 
   bool is_live = false;       ///< No frame may be held back to look ahead.
   bool ignores_exif = false;  ///< Photographs stay as they are stored, which is how COLMAP reads them.
+
+  /// An image of another size than most, or one that cannot be read, is named in a warning and given as lost.
+  bool skips_odd_images = false;
   Messages messages{};
   std::shared_ptr<DeepScale> scale{};  ///< Set this to share one scale with other sources.
 };

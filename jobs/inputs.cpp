@@ -41,6 +41,7 @@ io::SourceOptions Inputs::source_options() {
           .wants_stop = [this] { return stops_waiting || listener_.wants_stop(); },
           .is_live = options_.live,
           .ignores_exif = ignores_exif,
+          .skips_odd_images = skips_odd_images,
           .messages = messages_said_once(),
           .scale = deep_scale_};
 }

@@ -32,8 +32,9 @@ class Inputs {
 
   [[nodiscard]] io::DeepScale& deep_scale() const { return *deep_scale_; }
 
-  bool ignores_exif = false;  ///< Photographs that are opened from now on stay as they are stored.
-  bool has_stream = false;    ///< `open_stream` has been called.
+  bool ignores_exif = false;      ///< Photographs that are opened from now on stay as they are stored.
+  bool skips_odd_images = false;  ///< As `SourceOptions` has it.
+  bool has_stream = false;        ///< `open_stream` has been called.
   std::atomic<bool> stops_waiting = false;  ///< Wakes the readers of a silent pipe or camera.
 
  private:

@@ -6,90 +6,294 @@
 
 #include "engine/geometry/median.hpp"
 #include "marey/error.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey::calibration {
 namespace {
 
-constexpr int min_detections = 3;
+using Sightings = std::vector<BoardSighting>;
 
-/// OpenCV's time grows with the cube of the views, so it gets those that differ most from each other.
-std::vector<BoardCorners> most_varied(const BoardDetections& detections) {
-  constexpr std::size_t max_views_used = 40;
-  std::vector<std::pair<double, const BoardCorners*>> left;
-  for (const auto& [frame, corners] : detections) left.emplace_back(INFINITY, &corners);
-  std::vector<BoardCorners> chosen;
-  while (!left.empty() && chosen.size() < max_views_used) {
+constexpr std::size_t min_sightings = 3, max_fitted_sightings = 60;
+
+/// As shares of the image's diagonal, and of the focal length. Beyond them a fit is refused.
+constexpr double max_lens_error = 0.002, max_focal_deviation = 0.15;
+
+/// By which a model must predict better than a simpler one. Fewer programs read a fisheye or eight terms.
+constexpr double min_gain_of_standard = 0.01, min_gain_of_others = 0.05;
+
+/// How far each term of distortion usually is from 0. A model lacks those that have no deviation.
+std::array<double, 8> usual_distortions(LensModel model) {
+  if (model == LensModel::standard) return {0.3, 0.3, 0.003, 0.003, 0.3};
+  if (model == LensModel::wide) return {2, 1, 0.003, 0.003, 0.3, 2, 1, 0.3};
+  if (model == LensModel::fisheye) return {0.1, 0.03, 0.01, 0.003};
+  return {};
+}
+
+/// 0 for a lens that spreads rays out all the way to a little beyond the image's corners.
+double fold_penalty(const Intrinsics& lens) {
+  constexpr int steps = 80;
+  constexpr double min_slope = 0.15;
+  const double step = lens.max_angle() / steps, end = 1.03 * lens.corner_radius();
+  double sum = 0, reached = 0, furthest = 0;
+  for (int i = 1; i <= steps && furthest < end; ++i) {
+    const double radius = lens.radius_at(i * step);
+    sum += std::clamp(min_slope * step - (radius - reached), 0.0, step) * (end - furthest);
+    reached = radius;
+    furthest = std::max(furthest, radius);
+  }
+  return sum;
+}
+
+/// A video repeats itself, so the fit gets the sightings that differ most from each other.
+Sightings most_varied(const Sightings& sightings) {
+  std::vector<std::pair<double, const BoardSighting*>> left;
+  for (const BoardSighting& sighting : sightings) left.emplace_back(INFINITY, &sighting);
+  Sightings chosen;
+  while (!left.empty() && chosen.size() < max_fitted_sightings) {
     const auto farthest = std::ranges::max_element(left, {}, [](const auto& one) { return one.first; });
+    if (farthest->first < 1 && chosen.size() >= min_sightings) break;
     chosen.push_back(*farthest->second);
     left.erase(farthest);
-    for (auto& [apart, corners] : left) apart = std::min(apart, cv::norm(*corners, chosen.back()));
+    for (auto& [apart, other] : left)
+      apart = std::min(apart, distance_between(other->corners, chosen.back().corners));
   }
   return chosen;
 }
 
-LensFit calibrated(const Board& board, Size size, LensModel model, const BoardDetections& detections) {
-  if (detections.size() < min_detections) {
-    throw Error(fmt::format(
-        "the board shows well in only {} of its frames, and a lens takes at least {}; 10 or more are better",
-        detections.size(), min_detections));
+/// Of each sighting, with the board where it fits best.
+std::vector<float> errors_px(const Intrinsics& lens, const Board& board,
+                             std::span<const BoardSighting> sightings) {
+  std::vector<float> errors;
+  for (const BoardSighting& sighting : sightings) {
+    const BoardCorners expected = projected(lens, board, pose_of(lens, board, sighting.corners).motion());
+    const double error = distance_between(expected, sighting.corners);
+    errors.push_back(static_cast<float>(error < lens.diagonal() ? error : lens.diagonal()));
   }
-  const int flags = model == LensModel::wide ? cv::CALIB_RATIONAL_MODEL
-                    : model == LensModel::pinhole
-                        ? cv::CALIB_FIX_K1 | cv::CALIB_FIX_K2 | cv::CALIB_FIX_K3 | cv::CALIB_ZERO_TANGENT_DIST
-                        : 0;
-  const auto views = most_varied(detections);
-  cv::Mat matrix, distortion;
-  std::vector<cv::Mat> rotations;
-  cv::calibrateCamera(std::vector(views.size(), board.points()), views, {size.width, size.height}, matrix,
-                      distortion, rotations, cv::noArray(), flags | cv::CALIB_USE_LU,
-                      {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 100, 1e-10});
+  return errors;
+}
 
-  // Boards in parallel planes fit every focal length alike.
-  double max_tilt = 0;
-  const auto normal = [](const cv::Mat& rotation) {
-    return cv::Affine3d(cv::Vec3d(rotation)) * cv::Vec3d(0, 0, 1);
+double root_mean_square(const std::vector<float>& values) {
+  return cv::norm(values) / std::sqrt(static_cast<double>(values.size()));
+}
+
+/// The ideal lens that fits best, of those from a circular fisheye to a long telephoto.
+Intrinsics rough_lens(const Board& board, Size size, bool fisheye, const Sightings& sightings) {
+  const auto some = std::span(sightings).first(std::min<std::size_t>(sightings.size(), 12));
+  std::pair<float, double> best{INFINITY, 0};
+  for (int step = 0; step < 16; ++step) {
+    const double focal = 0.12 * std::hypot(size.width, size.height) * std::pow(1.3, step);
+    best = std::min(best, {median(errors_px(Intrinsics::ideal(size, focal, fisheye), board, some)), focal});
+  }
+  return Intrinsics::ideal(size, best.second, fisheye);
+}
+
+LensFit refitted(LensFit fit, const Board& board, const Sightings& sightings) {
+  std::vector<Pose> poses;
+  for (const BoardSighting& sighting : sightings) poses.push_back(pose_of(fit.lens, board, sighting.corners));
+  LeastSquares problem;
+  fit.add_to(problem);
+  for (std::size_t i = 0; i < poses.size(); ++i) {
+    problem.add_block(poses[i].unknowns());
+    problem.add_term(unknowns_of(fit.numbers(), poses[i].unknowns()), 2 * board.count(),
+                     [&, i](std::span<double> errors) {
+                       corner_errors(fit.lens, board, poses[i].motion(), sightings[i].corners, fit.noise_px(),
+                                     errors);
+                     },
+                     {2, 2});
+  }
+  problem.solve(40, 1e-4);
+  fit.focal_deviation = problem.deviations({[&] { return fit.lens.fx; }}).front() / fit.lens.fx;
+  fit.rms_px = median(errors_px(fit.lens, board, sightings));
+  return fit;
+}
+
+/// The noise is not known at first, so the fit is repeated with what it finds.
+LensFit fitted(const Board& board, Size size, LensModel model, const Sightings& sightings) {
+  LensFit fit{rough_lens(board, size, model == LensModel::fisheye, sightings), model};
+  fit.rms_px = median(errors_px(fit.lens, board, sightings));
+  for (int round = 0; round < 3; ++round) fit = refitted(fit, board, sightings);
+  return fit;
+}
+
+/// The error of the sightings, each under a fit that did not see it.
+double held_out_error(const LensFit& fit, const Board& board, const Sightings& sightings) {
+  if (fit.lens.folds_within_image()) return INFINITY;
+  const std::size_t folds = sightings.size() < 8 ? sightings.size() : 4;
+  std::vector<float> errors;
+  for (std::size_t fold = 0; fold < folds; ++fold) {
+    Sightings used, held_out;
+    for (std::size_t i = 0; i < sightings.size(); ++i)
+      (i % folds == fold ? held_out : used).push_back(sightings[i]);
+    std::ranges::copy(errors_px(refitted(fit, board, used).lens, board, held_out),
+                      std::back_inserter(errors));
+  }
+  const float cap = 4 * median(errors);
+  for (float& error : errors) error = std::min(error, cap);
+  return root_mean_square(errors);
+}
+
+LensFit best_model(const Board& board, Size size, const Sightings& sightings) {
+  constexpr std::array models{LensModel::pinhole, LensModel::standard, LensModel::fisheye, LensModel::wide};
+  std::array<LensFit, models.size()> fits;
+  std::array<double, models.size()> errors{};
+  parallel_for(models.size(), 1, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      fits[i] = fitted(board, size, models[i], sightings);
+      errors[i] = held_out_error(fits[i], board, sightings);
+    }
+  });
+  std::size_t best = 0;
+  for (std::size_t i = 1; i < models.size(); ++i) {
+    const double min_gain = models[i] == LensModel::standard ? min_gain_of_standard : min_gain_of_others;
+    if (errors[i] < (1 - min_gain) * errors[best]) best = i;
+  }
+  return fits[best];
+}
+
+/// Sets the fit's error to that of the others. Returns whether there were any.
+bool leave_out_misfits(LensFit& fit, const Board& board, Sightings& sightings, Sightings& left_out) {
+  std::vector<float> errors = errors_px(fit.lens, board, sightings);
+  const float max_error = std::max(3 * median(errors), 0.5F + static_cast<float>(fit.lens.diagonal()) / 4000);
+  Sightings kept;
+  for (std::size_t i = 0; i < errors.size(); ++i)
+    (errors[i] > max_error ? left_out : kept).push_back(sightings[i]);
+  sightings = std::move(kept);
+  const bool has_misfits = std::erase_if(errors, [&](float error) { return error > max_error; }) > 0;
+  fit.rms_px = root_mean_square(errors);
+  return has_misfits;
+}
+
+/// Boards in parallel planes fit every focal length alike.
+void require_tilts(const Intrinsics& lens, const Board& board, const Sightings& sightings) {
+  const auto normal = [&](const BoardSighting& sighting) {
+    return pose_of(lens, board, sighting.corners).motion().rotation() * cv::Vec3d(0, 0, 1);
   };
-  for (const cv::Mat& rotation : rotations)
-    max_tilt = std::max(max_tilt, cv::norm(normal(rotation).cross(normal(rotations[0]))));
-  if (!(max_tilt > 0.1))
+  const cv::Vec3d first = normal(sightings.front());
+  if (std::ranges::none_of(sightings,
+                           [&](const auto& one) { return cv::norm(normal(one).cross(first)) > 0.1; }))
     throw Error(
-        "the board faces one way in all of its frames, which tells no focal length; tilt it between them");
-  std::vector<double> terms = distortion;
-  terms.resize(model == LensModel::wide ? 8 : 5);
-  return {size, matrix, terms, 0};
+        "the board faces one way in all of its frames, which tells no focal length; tilt it between them, or "
+        "give --lenses");
+}
+
+void require_enough(const Sightings& sightings) {
+  if (sightings.size() >= min_sightings) return;
+  throw Error(
+      fmt::format("the board shows well in only {} of its frames, and a lens takes at least {}; 10 or more "
+                  "are better, or "
+                  "give --lenses",
+                  sightings.size(), min_sightings));
 }
 
 }  // namespace
 
-cv::Affine3d LensFit::pose_of(const Board& board, const BoardCorners& corners) const {
-  cv::Vec3d rotation, translation;
-  cv::solvePnP(board.points(), corners, matrix, distortion, rotation, translation);
-  return {rotation, translation};
+LeastSquares::Unknowns LensFit::numbers() {
+  return unknowns_of(lens.fx, lens.fy, lens.cx, lens.cy, lens.distortion);
 }
 
-double LensFit::mean_square_px(const Board& board, const BoardCorners& corners,
-                               const cv::Affine3d& pose) const {
-  BoardCorners expected;
-  cv::projectPoints(board.points(), cv::Mat(pose.rotation()), pose.translation(), matrix, distortion,
-                    expected);
-  return cv::norm(expected, corners, cv::NORM_L2SQR) / static_cast<double>(corners.size());
-}
-
-LensFit fit_lens(const Board& board, Size size, LensModel model, BoardDetections& detections) {
-  for (int round = 0;; ++round) {
-    LensFit lens = calibrated(board, size, model, detections);
-    std::vector<float> squares;
-    for (const auto& [frame, corners] : detections)
-      squares.push_back(
-          static_cast<float>(lens.mean_square_px(board, corners, lens.pose_of(board, corners))));
-    lens.rms_px = std::sqrt(cv::mean(squares)[0]);
-
-    const float max_square = std::max(9 * median(squares), 1.0F);
-    if (round == 2 || std::ranges::max(squares) <= max_square) return lens;
-    auto detection = detections.begin();
-    for (const float square : squares)
-      detection = square > max_square ? detections.erase(detection) : std::next(detection);
+void LensFit::add_to(LeastSquares& problem) {
+  if (model == LensModel::given) return;
+  problem.add_shared(unknowns_of(lens.fx, lens.fy, lens.cx, lens.cy));
+  for (int i = 0; const double deviation : usual_distortions(model)) {
+    double& term = lens.distortion[i++];
+    if (deviation == 0) continue;
+    problem.add_shared({&term});
+    problem.add_prior(term, 0, deviation);
   }
+
+  // These give way to clear evidence, as of a cropped or squeezed image.
+  const Intrinsics centred = Intrinsics::ideal(lens.size, 1);
+  problem.add_prior(lens.cx, centred.cx, 0.01 * lens.diagonal(), {3});
+  problem.add_prior(lens.cy, centred.cy, 0.01 * lens.diagonal(), {3});
+  problem.add_term(numbers(), 1,
+                   [this](std::span<double> error) { error[0] = (lens.fx / lens.fy - 1) / 0.002; }, {3});
+  problem.add_term(numbers(), 1, [this](std::span<double> error) { error[0] = 3000 * fold_penalty(lens); });
+}
+
+Pose pose_of(const Intrinsics& lens, const Board& board, const BoardCorners& corners) {
+  // OpenCV gets the board as a plain camera that is aimed at it would see it, which serves any lens.
+  std::vector<cv::Point3d> points;
+  std::vector<cv::Vec3d> rays;
+  cv::Vec3d ahead;
+  for (int i = 0; i < board.count(); ++i) {
+    if (!is_seen(corners[i])) continue;
+    points.emplace_back(board.point(i) / board.square);
+    ahead += rays.emplace_back(lens.ray(corners[i]));
+  }
+  const cv::Matx33d aimed_from_camera = frame_along(cv::normalize(ahead), {1, 1e-3, 0});
+  std::vector<cv::Point2d> seen;
+  for (const cv::Vec3d& ray : rays) {
+    const cv::Vec3d aimed = aimed_from_camera * ray;
+    seen.emplace_back(aimed[0] / std::max(aimed[2], 0.05), aimed[1] / std::max(aimed[2], 0.05));
+  }
+  std::vector<cv::Mat> rotations, translations;
+  cv::solvePnPGeneric(points, seen, cv::Matx33d::eye(), cv::noArray(), rotations, translations, false,
+                      cv::SOLVEPNP_IPPE);
+
+  // A small board looks much the same when tilted the other way, so both solutions are polished.
+  std::pair<double, Pose> best{INFINITY, Pose(cv::Affine3d(cv::Vec3d(), board.square * ahead))};
+  for (std::size_t i = 0; i < rotations.size(); ++i) {
+    if (!cv::checkRange(rotations[i]) || !cv::checkRange(translations[i])) continue;
+    Pose pose(cv::Affine3d(aimed_from_camera.t()) *
+              cv::Affine3d(cv::Vec3d(rotations[i]), board.square * cv::Vec3d(translations[i])));
+    LeastSquares problem;
+    problem.add_shared(pose.unknowns());
+    problem.add_term(pose.unknowns(), 2 * board.count(), [&](std::span<double> errors) {
+      corner_errors(lens, board, pose.motion(), corners, 1, errors);
+    });
+    if (problem.cost() > 50 * best.first) continue;
+    if (const double cost = problem.solve(8, 1e-3); cost < best.first) best = {cost, pose};
+  }
+  return best.second;
+}
+
+BoardCorners projected(const Intrinsics& lens, const Board& board, const cv::Affine3d& camera_from_board) {
+  BoardCorners corners(board.count());
+  for (int i = 0; i < board.count(); ++i) corners[i] = lens.project(camera_from_board * board.point(i));
+  return corners;
+}
+
+void corner_errors(const Intrinsics& lens, const Board& board, const cv::Affine3d& camera_from_board,
+                   const BoardCorners& corners, double noise_px, std::span<double> errors) {
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const cv::Vec2d error =
+        is_seen(corners[i]) ? lens.project(camera_from_board * board.point(static_cast<int>(i))) - corners[i]
+                            : cv::Vec2d();
+    errors[2 * i] = error[0] / noise_px;
+    errors[2 * i + 1] = error[1] / noise_px;
+  }
+}
+
+LensFit fit_lens(const Board& board, Size size, LensModel model, Sightings& sightings, Sightings& left_out) {
+  require_enough(sightings);
+  LensFit fit = model == LensModel::automatic ? best_model(board, size, most_varied(sightings))
+                                              : fitted(board, size, model, most_varied(sightings));
+  for (int round = 0; leave_out_misfits(fit, board, sightings, left_out) && round < 2; ++round) {
+    require_enough(sightings);
+    fit = refitted(fit, board, most_varied(sightings));
+  }
+  if (!(fit.rms_px < max_lens_error * fit.lens.diagonal()) || fit.lens.folds_within_image()) {
+    throw Error(
+        fmt::format("no lens fits it: corners stay {:.1f} px off; check --board, that the board is flat and "
+                    "sharp, and that "
+                    "the zoom stays the same{}",
+                    fit.rms_px, model == LensModel::automatic ? "" : ", or leave out --lens"));
+  }
+  require_tilts(fit.lens, board, sightings);
+  if (!(fit.focal_deviation < max_focal_deviation))
+    throw Error("its frames do not tell the focal length; bring the board nearer, and tilt it further");
+  return fit;
+}
+
+LensFit check_given_lens(const Board& board, const Intrinsics& lens, Sightings& sightings,
+                         Sightings& left_out) {
+  LensFit fit{lens};
+  leave_out_misfits(fit, board, sightings, left_out);
+  if (fit.rms_px < max_lens_error * lens.diagonal()) return fit;
+  throw Error(
+      fmt::format("the lens of --lenses does not fit it: corners stay {:.1f} px off; check their order, "
+                  "--board and the zoom",
+                  fit.rms_px));
 }
 
 }  // namespace marey::calibration

@@ -2,181 +2,224 @@
 
 #include <fmt/core.h>
 
-#include <opencv2/calib3d.hpp>
-
+#include "engine/calibrate/rig_start.hpp"
+#include "engine/geometry/median.hpp"
 #include "marey/error.hpp"
+#include "marey/parallel.hpp"
 
 namespace marey::calibration {
 namespace {
 
-using Pose = cv::Affine3d;
-using BoardPoses = std::map<std::int64_t, Pose>;
+/// As a share of the image's diagonal. Beyond it a rig is refused.
+constexpr double max_rig_error = 0.004;
 
-/// One numbering of a detection's corners, and the camera pose that follows from it.
-struct PoseCandidate {
-  std::int64_t frame;
-  BoardCorners corners;
-  Pose from_world;
-  double distance;
+/// Cameras without a common clock expose each frame a little early or late. This share of the interval
+/// between sightings is a first guess of that, and of what interpolation misses.
+constexpr double first_jitter = 0.3;
+
+struct BoardView {
+  std::size_t camera;
+  MovingCorners seen;
+  double assumed_lag_s;  ///< At which `seen` was interpolated.
+  double jitter_s = 0;
 };
 
-bool agree(const PoseCandidate& a, const PoseCandidate& b) {
-  const Pose apart = a.from_world * b.from_world.inv();
-  return cv::trace(apart.rotation()) > 1 + 2 * std::cos(0.07) &&
-         cv::norm(apart.translation()) < 0.07 * a.distance;
-}
-
-/// A board looks the same upside down, so each shared frame gives several poses for the camera. Only the
-/// true one recurs from frame to frame.
-std::vector<PoseCandidate> consistent_candidates(const Board& board, const BoardCamera& camera,
-                                                 const BoardPoses& boards) {
-  std::vector<PoseCandidate> all, best;
-  for (const auto& [frame, found] : camera.detections) {
-    if (!boards.contains(frame)) continue;
-    for (const BoardCorners& corners : board.numberings(found)) {
-      const Pose seen = camera.lens.pose_of(board, corners);
-      all.push_back({frame, corners, seen * boards.at(frame).inv(), cv::norm(seen.translation())});
-    }
-  }
-  // A board that is held still agrees with itself in any numbering, so support counts by how far the board
-  // moved.
-  double max_support = -1;
-  for (const PoseCandidate& one : all) {
-    std::vector<PoseCandidate> group{one};
-    double support = 0;
-    for (const PoseCandidate& other : all) {
-      if (other.frame == one.frame || !agree(one, other)) continue;
-      group.push_back(other);
-      const Pose &here = boards.at(one.frame), &there = boards.at(other.frame);
-      support += std::min(cv::norm(here.rotation() - there.rotation()) +
-                              cv::norm(here.translation() - there.translation()) / one.distance,
-                          0.3);
-    }
-    if (support > max_support) {
-      max_support = support;
-      best = group;
-    }
-  }
-  return max_support < 0.3 ? std::vector<PoseCandidate>() : best;
-}
-
-struct Observation {
-  int camera;
-  int board;
-  BoardCorners corners;
+struct Moment {
+  double time_s;
+  Pose world_from_board{};
+  std::vector<BoardView> views{};
 };
 
-/// Gauss-Newton on all poses but the first camera's. Cameras come first in `poses`, and then boards.
-void adjust(const Board& board, const std::vector<BoardCamera>& cameras, const std::vector<Observation>& all,
-            std::vector<Pose>& poses) {
-  const int count = static_cast<int>(poses.size());
-  for (int iteration = 0; iteration < 10; ++iteration) {
-    cv::Mat normal = cv::Mat::eye(6 * count, 6 * count, CV_64F) * 1e-9;
-    cv::Mat right = cv::Mat::zeros(6 * count, 1, CV_64F);
-    for (const auto& [camera, place, corners] : all) {
-      // A step moves points within the camera's frame, so projection is differentiated at no motion.
-      std::vector<cv::Point3f> points = board.points();
-      for (cv::Point3f& point : points) point = poses[camera] * poses[place] * point;
-      BoardCorners expected;
-      cv::Mat jacobian, errors;
-      const LensFit& lens = cameras[camera].lens;
-      cv::projectPoints(points, cv::Vec3d(), cv::Vec3d(), lens.matrix, lens.distortion, expected, jacobian);
-      cv::subtract(cv::Mat(corners).reshape(1, jacobian.rows), cv::Mat(expected).reshape(1, jacobian.rows),
-                   errors, {}, CV_64F);
+class RigAdjustment {
+ public:
+  RigAdjustment(const Board& board, std::vector<BoardCamera>& cameras)
+      : board_(board), cameras_(cameras), jitter_s_(first_jitter * cameras.front().interval_s) {
+    const auto continuous =
+        std::ranges::count_if(cameras, [&](const BoardCamera& one) { return one.is_continuous(board); });
+    interpolates_ = cameras.size() > 1 && 2 * continuous >= std::ssize(cameras);
+  }
 
-      // A step of the board is one in the world, which this carries into the camera's frame.
-      const cv::Matx33d rotation = poses[camera].rotation();
-      const cv::Vec3d t = poses[camera].translation();
-      cv::Mat carried = cv::Mat::zeros(6, 6, CV_64F);
-      cv::Mat(rotation).copyTo(carried({0, 3}, {0, 3}));
-      cv::Mat(rotation).copyTo(carried({3, 6}, {3, 6}));
-      cv::Mat(cv::Matx33d(0, -t[2], t[1], t[2], 0, -t[0], -t[1], t[0], 0) * rotation)
-          .copyTo(carried({3, 6}, {0, 3}));
+  /// Pairs the sightings at the present lags, and adjusts everything. Errors of over `tolerance` times the
+  /// noise count less.
+  void improve(double tolerance) {
+    gather();
+    LeastSquares problem;
+    for (std::size_t i = 0; i < cameras_.size() && cameras_.size() > 1; ++i) {
+      BoardCamera& camera = cameras_[i];
+      camera.fit.add_to(problem);
+      if (i > 0) problem.add_shared(camera.from_world.unknowns());
+      if (i == 0 || !interpolates_) continue;
+      problem.add_shared({&camera.lag_s});
+      problem.add_prior(camera.lag_s, camera.lag_s, camera.interval_s);
+    }
+    for (Moment& moment : moments_) add_moment(problem, moment, tolerance);
+    problem.solve(25, 1e-4);
+    measure(problem);
+  }
 
-      const double weight = 1 / std::max(cv::norm(errors) / std::sqrt(corners.size()), 0.5);
-      const cv::Mat own = jacobian.colRange(0, 6);
-      const std::array<std::pair<int, cv::Mat>, 2> parts{
-          {{camera, own * (camera == 0 ? 0.0 : 1.0)}, {place, own * carried}}};
-      for (const auto& [i, a] : parts) {
-        right.rowRange(6 * i, 6 * i + 6) += weight * a.t() * errors;
-        for (const auto& [j, b] : parts) normal({6 * j, 6 * i, 6, 6}) += weight * a.t() * b;
+  [[nodiscard]] BoardPoses board_poses() const {
+    BoardPoses poses;
+    for (const Moment& moment : moments_) {
+      const auto fits = [&](const BoardView& view) {
+        return error_px(view, moment.world_from_board) <
+               max_rig_error * cameras_[view.camera].fit.lens.diagonal();
+      };
+      if (std::ranges::all_of(moment.views, fits)) poses[moment.time_s] = moment.world_from_board.motion();
+    }
+    return poses;
+  }
+
+ private:
+  [[nodiscard]] BoardCorners expected(const BoardView& view, const Pose& world_from_board) const {
+    const BoardCamera& camera = cameras_[view.camera];
+    return projected(camera.fit.lens, board_, camera.from_world.motion() * world_from_board.motion());
+  }
+
+  [[nodiscard]] BoardCorners observed(const BoardView& view) const {
+    const double late_s = cameras_[view.camera].lag_s - view.assumed_lag_s + view.jitter_s;
+    BoardCorners corners = view.seen.sighting.corners;
+    for (std::size_t i = 0; i < corners.size(); ++i) corners[i] += late_s * view.seen.velocities[i];
+    return corners;
+  }
+
+  [[nodiscard]] double error_px(const BoardView& view, const Pose& world_from_board) const {
+    return distance_between(expected(view, world_from_board), observed(view));
+  }
+
+  void gather() {
+    const double interval_s = cameras_.front().interval_s;
+    double first_s = INFINITY, last_s = -INFINITY;
+    for (const BoardCamera& camera : cameras_) {
+      first_s = std::min(first_s, camera.sightings.front().time_s - camera.lag_s);
+      last_s = std::max(last_s, camera.sightings.back().time_s - camera.lag_s);
+    }
+    moments_.clear();
+    for (std::int64_t step = std::llround(first_s / interval_s); step <= std::llround(last_s / interval_s);
+         ++step) {
+      Moment moment{static_cast<double>(step) * interval_s};
+      for (std::size_t i = 0; i < cameras_.size(); ++i) {
+        const double lag_s = cameras_[i].lag_s;
+        if (auto seen = cameras_[i].corners_at(board_, moment.time_s + lag_s, interpolates_))
+          moment.views.push_back({i, std::move(*seen), lag_s});
+      }
+      if (!moment.views.empty()) moments_.push_back(std::move(moment));
+    }
+    parallel_for(static_cast<int>(moments_.size()), 4, [&](int begin, int end) {
+      for (Moment& moment : std::span(moments_).subspan(begin, end - begin)) start(moment);
+    });
+  }
+
+  /// Takes the board's pose from the view that the others agree with best, and numbers them all like it.
+  void start(Moment& moment) const {
+    double least = INFINITY;
+    for (const BoardView& view : moment.views) {
+      const BoardCamera& camera = cameras_[view.camera];
+      const Pose pose(inverse_of(camera.from_world.motion()) *
+                      pose_of(camera.fit.lens, board_, view.seen.sighting.corners).motion());
+      double sum = 0;
+      for (const BoardView& other : moment.views) {
+        const BoardCorners corners = expected(other, pose);
+        sum += std::log1p(distance_between(corners, numbered_like(board_, other.seen.sighting, corners)));
+      }
+      if (sum < least) std::tie(least, moment.world_from_board) = std::pair(sum, pose);
+    }
+    for (BoardView& view : moment.views) {
+      const BoardCorners corners = expected(view, moment.world_from_board);
+      const std::vector<BoardCorners> ways = board_.numberings(view.seen.sighting);
+      const auto best =
+          std::ranges::min_element(ways, {}, [&](const auto& way) { return distance_between(way, corners); });
+      view.seen.velocities = board_.numberings({view.seen.velocities, ways.size() == 1})[best - ways.begin()];
+      view.seen.sighting.corners = *best;
+    }
+  }
+
+  void add_moment(LeastSquares& problem, Moment& moment, double tolerance) {
+    const bool has_jitter = interpolates_ && moment.views.size() > 1;
+    LeastSquares::Unknowns own = moment.world_from_board.unknowns();
+    for (BoardView& view : moment.views) {
+      if (has_jitter) own.push_back(&view.jitter_s);
+    }
+    problem.add_block(own);
+    for (BoardView& view : moment.views) {
+      BoardCamera& camera = cameras_[view.camera];
+      if (has_jitter) problem.add_prior(view.jitter_s, 0, jitter_s_);
+      const double noise_px = std::max(camera.fit.noise_px(), noise_px_);
+      problem.add_term(unknowns_of(camera.fit.numbers(), camera.from_world.unknowns(), camera.lag_s,
+                                   moment.world_from_board.unknowns(), view.jitter_s),
+                       2 * board_.count(),
+                       [&, noise_px](std::span<double> errors) {
+                         corner_errors(camera.fit.lens, board_,
+                                       camera.from_world.motion() * moment.world_from_board.motion(),
+                                       observed(view), noise_px, errors);
+                       },
+                       {tolerance, 2});
+    }
+  }
+
+  void measure(const LeastSquares& problem) {
+    if (cameras_.size() == 1) return;
+    std::vector<std::vector<float>> errors(cameras_.size());
+    std::vector<float> all;
+    double jitters = 0;
+    for (const Moment& moment : moments_) {
+      for (const BoardView& view : moment.views) {
+        if (moment.views.size() == 1) break;
+        all.push_back(errors[view.camera].emplace_back(error_px(view, moment.world_from_board)));
+        jitters += view.jitter_s * view.jitter_s;
       }
     }
-    cv::Mat step;
-    cv::solve(normal, right, step, cv::DECOMP_CHOLESKY);
-    for (int i = 1; i < count; ++i)
-      poses[i] = Pose(cv::Vec3d(step.ptr<double>(6 * i)), cv::Vec3d(step.ptr<double>(6 * i + 3))) * poses[i];
-    if (cv::norm(step, cv::NORM_INF) < 1e-6) return;
+    if (!all.empty()) {
+      noise_px_ = median(all);
+      jitter_s_ = std::max(1.3 * std::sqrt(jitters / static_cast<double>(all.size())), 1e-4);
+    }
+
+    std::vector<std::function<double()>> coordinates;
+    for (const BoardCamera& camera : cameras_) {
+      for (const int axis : {0, 1, 2})
+        coordinates.emplace_back([&, axis] { return camera.from_world.position()[axis]; });
+    }
+    const std::vector<double> deviations = problem.deviations(coordinates);
+    for (std::size_t i = 0; i < cameras_.size(); ++i) {
+      BoardCamera& camera = cameras_[i];
+      camera.position_deviation = cv::norm(cv::Vec3d(&deviations[3 * i]));
+      camera.rms_in_rig_px = INFINITY;
+      if (errors[i].empty()) continue;
+      std::erase_if(errors[i],
+                    [most = std::max(5 * median(errors[i]), 1.0F)](float error) { return error > most; });
+      camera.shared_moments = static_cast<int>(errors[i].size());
+      camera.rms_in_rig_px = cv::norm(errors[i]) / std::sqrt(camera.shared_moments);
+    }
   }
-}
+
+  const Board& board_;
+  std::vector<BoardCamera>& cameras_;
+  bool interpolates_;
+  std::vector<Moment> moments_;
+  double jitter_s_;
+  double noise_px_ = 0;
+};
 
 }  // namespace
 
 BoardPoses place_cameras(const Board& board, std::vector<BoardCamera>& cameras) {
-  BoardPoses boards;
-  std::map<std::int64_t, std::vector<Observation>> seen;
-  std::vector<bool> is_placed(cameras.size());
-  const auto place = [&](int index, const std::vector<PoseCandidate>& candidates) {
-    BoardCamera& camera = cameras[index];
-    is_placed[index] = true;
-    if (!candidates.empty()) camera.from_world = candidates.front().from_world;
-    for (const PoseCandidate& candidate : candidates)
-      seen[candidate.frame].push_back({index, 0, candidate.corners});
-    for (const auto& [frame, corners] : camera.detections) {
-      if (boards.try_emplace(frame, camera.from_world.inv() * camera.lens.pose_of(board, corners)).second)
-        seen[frame].push_back({index, 0, corners});
-    }
-  };
+  place_roughly(board, cameras);
+  RigAdjustment adjustment(board, cameras);
+  for (const double tolerance : {10, 3, 2, 2}) adjustment.improve(tolerance);
 
-  // The camera that shares most with those that are placed comes next, so a ring needs no common frame.
-  place(0, {});
-  for (std::size_t placed = 1; placed < cameras.size(); ++placed) {
-    const auto shared_by = [&](int i) {
-      return is_placed[i] ? -1 : std::ranges::count_if(cameras[i].detections, [&](const auto& one) {
-        return boards.contains(one.first);
-      });
-    };
-    int next = 0;
-    for (int i = 1; i < std::ssize(cameras); ++i) next = shared_by(i) > shared_by(next) ? i : next;
-    const auto candidates = consistent_candidates(board, cameras[next], boards);
-    if (shared_by(next) < 2 || 2 * std::ssize(candidates) <= shared_by(next)) {
-      throw Error(
-          shared_by(next) < 2
-              ? fmt::format("'{}' sees the board in {} of the frames in which the others do; show it to two "
-                            "cameras at once, in several poses",
-                            cameras[next].name, shared_by(next))
-              : fmt::format("'{}' shares {} frames with the others, but they do not agree on where it "
-                            "stands; the views must be in step, the cameras still, and the board moved",
-                            cameras[next].name, shared_by(next)));
-    }
-    place(next, candidates);
+  const auto misfit = [](const BoardCamera& one) { return one.rms_in_rig_px / one.fit.lens.diagonal(); };
+  const BoardCamera& worst = *std::ranges::max_element(cameras, {}, misfit);
+  if (!(misfit(worst) < max_rig_error)) {
+    throw Error(
+        fmt::format("'{}' does not fit the other cameras: corners stay {:.1f} px off; no camera may move, "
+                    "and the board must "
+                    "move slowly",
+                    worst.name, worst.rms_in_rig_px));
   }
-  if (cameras.size() == 1) return boards;
-
-  std::vector<Pose> poses;
-  std::vector<Observation> all;
-  std::erase_if(seen, [](const auto& frame) { return frame.second.size() < 2; });
-  for (const BoardCamera& camera : cameras) poses.push_back(camera.from_world);
-  for (auto& [frame, views] : seen) {
-    for (Observation& view : views) {
-      view.board = static_cast<int>(poses.size());
-      all.push_back(view);
-    }
-    poses.push_back(boards.at(frame));
+  for (const BoardCamera& camera : cameras) {
+    if (camera.fit.model != LensModel::given && camera.fit.lens.folds_within_image())
+      throw Error(fmt::format("'{}' fits the others only with a lens that folds back", camera.name));
   }
-  adjust(board, cameras, all, poses);
-
-  for (const auto& [index, own, corners] : all) {
-    cameras[index].rms_in_rig_px +=
-        cameras[index].lens.mean_square_px(board, corners, poses[index] * poses[own]);
-    ++cameras[index].shared_frames;
-  }
-  for (std::size_t i = 0; i < cameras.size(); ++i) {
-    cameras[i].from_world = poses[i];
-    cameras[i].rms_in_rig_px = std::sqrt(cameras[i].rms_in_rig_px / cameras[i].shared_frames);
-  }
-  for (const auto& [frame, views] : seen) boards[frame] = poses[views.front().board];
-  return boards;
+  return adjustment.board_poses();
 }
 
 }  // namespace marey::calibration

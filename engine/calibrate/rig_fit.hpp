@@ -1,21 +1,17 @@
-// Where cameras stand, from the frames in which several of them see the board.
+// Where cameras stand, from the moments at which several of them see the board.
 #pragma once
 
-#include "engine/calibrate/lens_fit.hpp"
+#include <map>
+
+#include "engine/calibrate/board_camera.hpp"
 
 namespace marey::calibration {
 
-struct BoardCamera {
-  std::string name;
-  BoardDetections detections;
-  LensFit lens{};
-  cv::Affine3d from_world{};
-  double rms_in_rig_px = 0;  ///< Over the frames that it shares.
-  int shared_frames = 0;
-};
+/// The world from the board, by the first camera's time.
+using BoardPoses = std::map<double, cv::Affine3d>;
 
-/// The world is the first camera's frame. Returns the board's pose in it, for each frame that counted. Throws
-/// if a camera cannot be tied to the others.
-std::map<std::int64_t, cv::Affine3d> place_cameras(const Board& board, std::vector<BoardCamera>& cameras);
+/// Adjusts the cameras' poses and lags, and the lenses that were not given, together with the boards. The
+/// world is the first camera's frame. Throws if a camera cannot be tied to the others, or fits them badly.
+BoardPoses place_cameras(const Board& board, std::vector<BoardCamera>& cameras);
 
 }  // namespace marey::calibration

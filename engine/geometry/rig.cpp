@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <opencv2/core/affine.hpp>
 
+#include "engine/geometry/intrinsics.hpp"
 #include "marey/error.hpp"
 
 namespace marey {
@@ -90,13 +91,18 @@ std::optional<Vec2> project(const Camera& camera, Vec3 point) {
 Vec3 ray_through(const Camera& camera, Vec2 pixel) { return ray_within(camera, pixel, 0); }
 
 Vec3 ray_within(const Camera& camera, Vec2 pixel, float tolerance_px) {
-  // Undistort by fixed-point iteration.
+  // Fixed-point iteration is quick, but stalls where a lens bends rays strongly, as a fisheye does.
   Vec3 ray{0, 0, 1};
-  for (int iteration = 0; iteration < 30; ++iteration) {
+  float miss_px = INFINITY;
+  for (int iteration = 0; iteration < 30 && !(miss_px < tolerance_px); ++iteration) {
     const math::Pixel reached = math::pixel_of(&camera, ray);
     ray.x += (pixel.x - reached.x) / camera.fx;
     ray.y += (pixel.y - reached.y) / camera.fy;
-    if (length(pixel - Vec2{reached.x, reached.y}) < tolerance_px) break;
+    miss_px = length(pixel - Vec2{reached.x, reached.y});
+  }
+  if (!(miss_px < std::max(tolerance_px, 0.01F))) {
+    const cv::Vec3f exact = Intrinsics::of(camera).ray({pixel.x, pixel.y});
+    ray = {exact[0], exact[1], exact[2]};
   }
   return normalised(math::world_direction(&camera, ray));
 }

@@ -80,10 +80,7 @@ std::optional<capture::KeypointSource> open_keypoint_source(Run& run, const Body
   require_few_cameras(footage, cameras.size());
   if (files.keypoints.size() != cameras.size())
     throw wrong_count(footage, cameras, "--keypoints", files.keypoints.size());
-  for (const std::string& input : files.keypoints) {
-    for (const Path& path : source.files.emplace_back(io::open_keypoints(input))->paths())
-      run.files.protect(path);
-  }
+  source.files = open_keypoint_files(run, files.keypoints);
   return source;
 }
 

@@ -114,16 +114,12 @@ std::vector<double> parse_lags(const Words& words, std::size_t cameras) {
   return lags;
 }
 
-/// Where a rig stores no image size, it is taken to be about twice the principal point.
 io::Recordings blank_views(const Run& run, std::vector<Camera> cameras, const std::vector<BlankView>& views) {
   io::Sources sources;
   for (std::size_t i = 0; i < cameras.size(); ++i) {
     Camera& camera = cameras[i];
-    const auto side_for = [](float centre) {
-      return static_cast<int>(std::clamp(2 * centre + 1, 2.0F, float{max_image_side}));
-    };
-    if (camera.width == 0)
-      std::tie(camera.width, camera.height) = std::pair(side_for(camera.cx), side_for(camera.cy));
+    const auto [width, height] = likely_size(camera);
+    std::tie(camera.width, camera.height) = std::pair(width, height);
     sources.push_back(std::make_unique<io::BlankSource>(views[i].name, Size{camera.width, camera.height},
                                                         views[i].frames, run.options.fps));
   }
@@ -197,6 +193,22 @@ void require_few_cameras(const FootageFiles& files, std::size_t count) {
   throw io::file_error(
       files.rig_name(),
       fmt::format("{} cameras are in use, and the limit is {}; choose with --cameras", count, max_views));
+}
+
+Size likely_size(const Camera& camera) {
+  const auto side_for = [](float centre) {
+    return static_cast<int>(std::clamp(2 * centre + 1, 2.0F, float{max_image_side}));
+  };
+  return camera.width > 0 ? Size{camera.width, camera.height}
+                          : Size{side_for(camera.cx), side_for(camera.cy)};
+}
+
+std::vector<std::unique_ptr<io::KeypointFiles>> open_keypoint_files(Run& run, const Words& inputs) {
+  std::vector<std::unique_ptr<io::KeypointFiles>> files;
+  for (const std::string& input : inputs) {
+    for (const Path& path : files.emplace_back(io::open_keypoints(input))->paths()) run.files.protect(path);
+  }
+  return files;
 }
 
 Camera camera_for(const Run& run, const FootageFiles& files, const std::string& name, const Camera& camera,

@@ -1,6 +1,7 @@
 // The files of a job on several cameras: the rig, and the recordings that must fit it.
 #pragma once
 
+#include "io/keypoints/keypoint_files.hpp"
 #include "io/multiview/footage.hpp"
 #include "jobs/definition.hpp"
 
@@ -41,6 +42,13 @@ Error wrong_count(const FootageFiles& files, const std::vector<std::string>& cam
 
 /// Throws if there are more than the limit.
 void require_few_cameras(const FootageFiles& files, std::size_t count);
+
+/// Where a rig stores no image size, it is taken to be about twice the principal point.
+Size likely_size(const Camera& camera);
+
+/// Also keeps outputs off them.
+std::vector<std::unique_ptr<io::KeypointFiles>> open_keypoint_files(Run& run,
+                                                                    const std::vector<std::string>& inputs);
 
 /// Fitted to the size of its recording.
 Camera camera_for(const Run& run, const FootageFiles& files, const std::string& name, const Camera& camera,

@@ -11,8 +11,6 @@ namespace {
 
 using Finding = people::Lag::Finding;
 
-constexpr double max_lag_s = 10.5;
-
 /// Frames by which a given lag must differ from the one that is found to count as wrong.
 constexpr double min_lag_error = 1.5;
 

@@ -8,6 +8,8 @@
 
 namespace marey::capture {
 
+inline constexpr double max_lag_s = 10.5;
+
 struct FootageSurvey {
   people::PeopleOptions options;  ///< For the tracker, with the people that were found.
   bool are_lags_given;            ///< Then `lags` are what the given ones are off by.

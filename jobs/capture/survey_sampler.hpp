@@ -18,6 +18,9 @@ class SurveySampler {
 
   [[nodiscard]] bool has_ended() const { return views_.empty(); }
 
+  /// Of the first sample that is kept.
+  [[nodiscard]] std::int64_t first_frame() const { return first_frame_; }
+
   /// The pictures of a sample are decoded while the networks look at the one before. Before
   /// `skips_until_s`, samples in which no view shows anyone yet are dropped.
   void sample_up_to(std::size_t count, double skips_until_s, CaptureListener& listener);
