@@ -78,8 +78,8 @@ BodyState pose_from_keypoints(const Body& body, const BodyState& shape, const pe
   return keyframe.state;
 }
 
-FittedShape fit_person(const Body& body, std::span<const ShapeSample> samples, KnownMeasures known,
-                       const std::optional<Joints>& joints, bool are_outlines_independent) {
+std::vector<Keyframe> first_keyframes(const Body& body, std::span<const ShapeSample> samples,
+                                      const KnownMeasures& known, const std::optional<Joints>& joints) {
   std::vector<float> statures;
   for (const ShapeSample& sample : samples) statures.push_back(sample.track.stature);
   const BodyState shape = body.standing(std::clamp(median(statures), 0.5F, 2.6F), known);
@@ -94,6 +94,12 @@ FittedShape fit_person(const Body& body, std::span<const ShapeSample> samples, K
   fit_shape(body, keyframes, known, 4);
   for (std::size_t i = 0; i < samples.size(); ++i) keyframes[i].views = samples[i].outlines;
   fit_shape(body, keyframes, known, 3);
+  return keyframes;
+}
+
+FittedShape fit_person(const Body& body, std::span<const ShapeSample> samples, KnownMeasures known,
+                       const std::optional<Joints>& joints, bool are_outlines_independent) {
+  std::vector<Keyframe> keyframes = first_keyframes(body, samples, known, joints);
 
   // Outlines count by how closely the body can follow them, which loose clothes and shadows prevent. Where
   // they are clean and owe nothing to the detector, they also overrule its idea of where the joints lie.

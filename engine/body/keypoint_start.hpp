@@ -30,6 +30,10 @@ BodyState aim_at(const people::Track& track);
 /// The pose at rest of a body of this shape that fits a track's keypoints.
 BodyState pose_from_keypoints(const Body& body, const BodyState& shape, const people::Track& track);
 
+/// For each sample the pose that fits its keypoints, with its rays and its outlines, and all with one shape.
+std::vector<Keyframe> first_keyframes(const Body& body, std::span<const ShapeSample> samples,
+                                      const KnownMeasures& known, const std::optional<Joints>& joints = {});
+
 struct FittedShape {
   PersonModel model;
   std::vector<BodyState> poses;  ///< Of the samples.

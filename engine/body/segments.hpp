@@ -22,4 +22,10 @@ inline SegmentFrames segment_frames(const Body& body, const BodyState& state) {
   return frames;
 }
 
+/// The world from the pelvis.
+inline Quaternion root_orientation(const BodyState& state) {
+  const float* turn = state.values + root_turn;
+  return normalised(math::shared_quaternion(state.root) * math::swing_and_twist({turn[0], turn[1], turn[2]}));
+}
+
 }  // namespace marey::body

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/geometry/rotations.hpp"
+#include "engine/body/segments.hpp"
 
 namespace marey::body {
 namespace {
@@ -12,11 +12,6 @@ namespace {
 constexpr double cutoff_times_deviation = 0.2337;
 
 constexpr double reach_in_deviations = 4;
-
-Quaternion root_orientation(const BodyState& state) {
-  const float* turn = state.values + root_turn;
-  return normalised(math::shared_quaternion(state.root) * math::swing_and_twist({turn[0], turn[1], turn[2]}));
-}
 
 }  // namespace
 

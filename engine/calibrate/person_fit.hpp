@@ -1,7 +1,7 @@
 // A rig from one person who moves about in it.
 #pragma once
 
-#include "engine/calibrate/person_views.hpp"
+#include "engine/calibrate/person_adjustment.hpp"
 
 namespace marey::calibration {
 
@@ -13,17 +13,12 @@ struct PersonRigDeviations {
   double lag = 0;        ///< The worst, in samples.
 };
 
-struct PersonRig {
-  std::vector<PersonCamera> cameras;  ///< z is up and the floor at 0. The unit is the person's stature.
-  std::vector<double> misses;         ///< As `PersonAdjustment::misses`.
-  int moments;
-  PersonRigDeviations deviations;
-  std::vector<std::pair<double, cv::Vec3d>> path;  ///< Of the pelvis, by the first camera's samples.
-};
+/// Lags may be up to `max_lag` samples. Throws if the person moves too little, or if the views do not agree.
+/// `between_steps` may throw, to stop.
+PersonAdjustment fit_rig_to_person(std::vector<PersonCamera> cameras, int max_lag,
+                                   const std::function<void()>& between_steps);
 
-/// Lags may be up to `max_lag` samples. Throws if the person moves too little, if the views do not agree, or
-/// if the result is too uncertain to be of use. `between_steps` may throw, to stop.
-PersonRig fit_rig_to_person(std::vector<PersonCamera> cameras, int max_lag,
-                            const std::function<void()>& between_steps);
+/// Throws if the rig is too uncertain to be of use.
+PersonRigDeviations deviations_of(PersonAdjustment fit);
 
 }  // namespace marey::calibration

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "engine/body/camera_fit.hpp"
 #include "engine/calibrate/person_fit.hpp"
+#include "engine/calibrate/person_floor.hpp"
+
 #include "io/networks/pose_networks.hpp"
 #include "jobs/builtin/footage_files.hpp"
 #include "jobs/capture/footage_survey.hpp"
-#include "jobs/capture/keypoint_capture.hpp"
+#include "jobs/capture/shape_samples.hpp"
 #include "jobs/capture/survey_sampler.hpp"
 
 namespace marey::jobs {
@@ -15,28 +18,8 @@ namespace {
 /// Of footage from when someone first shows.
 constexpr double max_sampled_s = 90;
 
-/// The person is measured in so many stretches at most, each of so many frames.
-constexpr int max_measurements = 3, measured_frames = 100;
-
 /// As `PersonRigDeviations::distances`. Beyond it a warning is due.
 constexpr double doubtful_distance_deviation = 0.04;
-
-/// Lets the user stop, and keeps what a capture finds of its subject.
-class SubjectListener final : public capture::CaptureListener {
- public:
-  explicit SubjectListener(Run& run) : run_(run) {}
-
-  void between_frames() override { run_.stop_if_asked(); }
-  void found(const body::Subject& /*subject*/, std::int64_t /*frame*/) override {}
-  Pipeline& compile(const Graph& graph, const body::TrackerValues& /*values*/,
-                    std::vector<ValueId> outputs) override {
-    return pipeline_.emplace(run_.engine().compile(graph, outputs));
-  }
-
- private:
-  Run& run_;
-  std::optional<Pipeline> pipeline_;
-};
 
 capture::KeypointSource open_person_source(Run& run, const CalibrationSettings& settings) {
   const std::size_t count = std::max(settings.views.size(), settings.keypoints.size());
@@ -77,7 +60,6 @@ SampledPerson sample_person(Run& run, CalibrationViews views, const capture::Key
   }
   const io::Footage footage = footage_of(std::move(views), unplaced);
   const io::FrameRange range = run.options.range();
-  SubjectListener listener(run);
   capture::SurveySampler sampler(run.engine(), footage, source, range.begin);
   const people::SurveySamples& samples = sampler.samples;
   const auto wanted = [&](std::int64_t end) {
@@ -87,7 +69,7 @@ SampledPerson sample_person(Run& run, CalibrationViews views, const capture::Key
   const std::int64_t end = std::min(footage.source(0).expected_frames().value_or(range.end), range.end);
   while (!sampler.has_ended() && std::ssize(samples.times_s) < wanted(range.end)) {
     const std::int64_t count = std::min(std::ssize(samples.times_s) + 10LL, wanted(range.end));
-    sampler.sample_up_to(count, footage.time_of(range.end), listener);
+    sampler.sample_up_to(count, footage.time_of(range.end), [&] { run.stop_if_asked(); });
     run.listener.progress(std::min<std::int64_t>(count, wanted(end)), wanted(end));
   }
   if (samples.times_s.empty())
@@ -102,52 +84,85 @@ SampledPerson sample_person(Run& run, CalibrationViews views, const capture::Key
   return sampled;
 }
 
-/// From sole to crown, in the rig's unit. Keypoints give that only through ordinary proportions, which are
-/// some 3% off, so the tracker's body is fitted to the person's outlines, as `body` does it.
-float measure_height(Run& run, const io::Footage& footage, const capture::KeypointSource& source,
-                     const people::Trail& path, std::span<const std::int64_t> frames, float rough_height) {
-  const body::Body body = body::make_body(BodyKind::capsules);
-  capture::CaptureOptions options{.look_ahead = measured_frames};
-  options.start.metres_per_unit = 1;
-  options.start.up = {0, 0, 1};
-  const std::int64_t length = frames.back() - frames.front();
-  const std::int64_t count =
-      std::clamp<std::int64_t>((length + measured_frames / 2) / measured_frames, 1, max_measurements);
-  std::vector<float> heights;
-  for (std::int64_t i = 0; i < count; ++i) {
-    const std::int64_t begin = frames[i * std::ssize(frames) / count];
-    SubjectListener listener(run);
-    capture::KeypointCapture capture(
-        run.engine(), footage, source, {footage.setup().cameras, rough_height, 1, {path}},
-        {begin, std::min(begin + measured_frames, frames.back() + 1)}, body, options, listener);
-    if (capture.next(false) && capture.subject()) heights.push_back(body.height(capture.subject()->shape));
-    if (getenv("DBG")) fmt::print("height {:.4f} of {:.4f}\n", heights.back(), rough_height);  // TMP
+Rig rig_of(const calibration::PersonAdjustment& fit, double metres_per_unit) {
+  Rig rig;
+  for (const calibration::PersonCamera& camera : fit.cameras) {
+    rig.names.push_back(camera.name);
+    rig.cameras.push_back(camera.lens.camera(camera.from_world.motion()));
   }
-  if (heights.empty()) throw Error("the person cannot be followed with the cameras that were found");
-  return static_cast<float>(cv::mean(heights)[0]);
+  scale_world(rig.cameras, static_cast<float>(metres_per_unit));
+  return rig;
 }
 
-void report_on(Run& run, const calibration::PersonRig& fit, const SampledPerson& sampled, const Rig& rig,
-               double height_m) {
+/// Turns and shifts the fit's world so that it stands on the floor, and locates the person at all moments.
+void stand_on_floor(calibration::PersonAdjustment& fit) {
+  fit.gather(SIZE_MAX);
+  const cv::Affine3d floor = calibration::floor_under(fit.skeletons, fit.cameras);
+  for (calibration::PersonCamera& camera : fit.cameras)
+    camera.from_world = calibration::Pose(camera.from_world.motion() * calibration::inverse_of(floor));
+  fit.gather(SIZE_MAX);
+}
+
+/// The pelvis by the first camera's frames.
+std::map<std::int64_t, Vec3> path_of(const calibration::PersonAdjustment& fit, const SampledPerson& sampled,
+                                     double metres_per_unit) {
+  std::map<std::int64_t, Vec3> path;
+  for (const auto& [sample, views, points, is_located] : fit.skeletons) {
+    if (!is_located[keypoints::left_hip] || !is_located[keypoints::right_hip]) continue;
+    const cv::Vec3f at = metres_per_unit / 2 * (points[keypoints::left_hip] + points[keypoints::right_hip]);
+    path[std::llround(sampled.first_frame + sample * sampled.stride)] = {at[0], at[1], at[2]};
+  }
+  return path;
+}
+
+/// Keypoints give the person's height only through ordinary proportions, and shift with the side that they
+/// are seen from. So the tracker's body and the cameras are fitted to the person's outlines too. Returns the
+/// height in the fit's unit.
+double fit_to_body(Run& run, CalibrationViews views, const capture::KeypointSource& source,
+                   const SampledPerson& sampled, calibration::PersonAdjustment& fit) {
+  constexpr float usual_height_m = 1.7F;
+  io::Footage footage = footage_of(std::move(views), rig_of(fit, usual_height_m).cameras);
+  std::vector<double> lags;
+  for (const calibration::PersonCamera& camera : fit.cameras) lags.push_back(camera.lag * sampled.stride);
+  footage.add_lags(lags);
+  const std::vector<body::ShapeSample> samples =
+      capture::sample_shapes(run.engine(), footage, source, path_of(fit, sampled, usual_height_m),
+                             usual_height_m, [&] { run.stop_if_asked(); });
+  if (samples.empty()) throw Error("the person cannot be followed with the cameras that were found");
+
+  body::CameraFit fitted;
+  run.engine().execute([&] { fitted = body::fit_cameras_to_person(samples, fit.cameras.size()); });
+  for (std::size_t i = 0; i < fit.cameras.size(); ++i) {
+    cv::Affine3d motion = fitted.motions[i];
+    motion.translation(motion.translation() / usual_height_m);
+    fit.cameras[i].from_world = calibration::Pose(fit.cameras[i].from_world.motion() * motion);
+  }
+  return fitted.height_m / usual_height_m;
+}
+
+void report_on(Run& run, const calibration::PersonAdjustment& fit,
+               const calibration::PersonRigDeviations& deviations, const SampledPerson& sampled,
+               const Rig& rig, double height_m) {
+  const std::vector<double> misses = fit.misses();
   for (std::size_t i = 0; i < rig.names.size(); ++i) {
     const Vec3 at = position_of(rig.cameras[i]);
     const double lag = fit.cameras[i].lag * sampled.stride;
     tell_result(
         run, fmt::format(
                  "{}: at ({:.2f}, {:.2f}, {:.2f}) m, focal length {:.1f} px; keypoints miss by {:.0f} mm{}",
-                 rig.names[i], at.x, at.y, at.z, rig.cameras[i].fx, 1000 * height_m * fit.misses[i],
+                 rig.names[i], at.x, at.y, at.z, rig.cameras[i].fx, 1000 * height_m * misses[i],
                  describe_lag(lag)));
     run.add_figure("lag_frames " + rig.names[i], lag);
-    run.add_figure("keypoint_miss_mm " + rig.names[i], 1000 * height_m * fit.misses[i]);
+    run.add_figure("keypoint_miss_mm " + rig.names[i], 1000 * height_m * misses[i]);
   }
-  const auto [distances, up, focal, lag] = fit.deviations;
+  const auto [distances, up, focal, lag] = deviations;
   const bool has_lenses = fit.cameras.front().has_known_lens;
   tell_result(
       run,
       fmt::format(
           "from {:.1f} s of motion, with an uncertainty of {:.1f}% in distances, {:.1f} degrees in up, "
           "{}and {:.1f} frames in lags; any error of --height adds to the distances'",
-          fit.moments * sampled.interval_s, 100 * distances, up * 180 / CV_PI,
+          fit.shared_moments * sampled.interval_s, 100 * distances, up * 180 / CV_PI,
           has_lenses ? "" : fmt::format("{:.1f}% in focal lengths, ", 100 * focal), lag * sampled.stride));
   run.add_figure("distance_uncertainty_percent", 100 * distances);
   run.add_figure("up_uncertainty_deg", up * 180 / CV_PI);
@@ -167,39 +182,23 @@ Calibration calibrate_with_person(Run& run, const CalibrationSettings& settings)
   const SampledPerson sampled = sample_person(run, open_calibration_views(run, settings, lengths), source);
 
   run.listener.note("fitting the cameras to the person");
-  calibration::PersonRig fit;
+  calibration::PersonAdjustment fit(sampled.cameras);
+  calibration::PersonRigDeviations deviations;
   run.engine().execute([&] {
     fit = calibration::fit_rig_to_person(sampled.cameras,
                                          static_cast<int>(capture::max_lag_s / sampled.interval_s),
                                          [&] { run.stop_if_asked(); });
+    deviations = calibration::deviations_of(fit);
   });
+  stand_on_floor(fit);
+  const double metres_per_unit =
+      settings.height_m /
+      fit_to_body(run, open_calibration_views(run, settings, lengths), source, sampled, fit);
+  stand_on_floor(fit);
 
-  // The fit's unit is about the person's height.
-  const auto height = static_cast<float>(settings.height_m);
-  Calibration result{.has_floor = true};
-  std::vector<double> lags;
-  for (const calibration::PersonCamera& camera : fit.cameras) {
-    result.rig.names.push_back(camera.name);
-    result.rig.cameras.push_back(camera.lens.camera(camera.from_world.motion()));
-    lags.push_back(camera.lag * sampled.stride);
-  }
-  scale_world(result.rig.cameras, height);
-  io::Footage footage = footage_of(open_calibration_views(run, settings, lengths), result.rig.cameras);
-  footage.add_lags(lags);
-  people::Trail path;
-  std::vector<std::int64_t> frames;
-  for (const auto& [sample, pelvis] : fit.path) {
-    const std::int64_t frame = std::llround(sampled.first_frame + sample * sampled.stride);
-    const cv::Vec3f at = pelvis * height;
-    path.emplace_back(footage.time_of(frame), Vec3{at[0], at[1], at[2]});
-    if (frame >= footage.first_frame()) frames.push_back(frame);
-  }
-
-  const float correction =
-      frames.empty() ? 1 : height / measure_height(run, footage, source, path, frames, height);
-  scale_world(result.rig.cameras, correction);
-  for (const auto& [time_s, pelvis] : path) result.points.push_back(correction * pelvis);
-  report_on(run, fit, sampled, result.rig, settings.height_m);
+  Calibration result{rig_of(fit, metres_per_unit), {}, true};
+  for (const auto& [frame, pelvis] : path_of(fit, sampled, metres_per_unit)) result.points.push_back(pelvis);
+  report_on(run, fit, deviations, sampled, result.rig, settings.height_m);
   return result;
 }
 

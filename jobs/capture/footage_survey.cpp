@@ -148,6 +148,7 @@ FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, c
   const double lead_s = wanted.begin_s - footage.time_of(begin - lead);
 
   SurveySampler sampler(engine, footage, source, begin - lead);
+  const auto between_frames = [&] { listener.between_frames(); };
   const people::SurveySamples& samples = sampler.samples;
   FootageSurvey survey{.options = people_options(footage, body, options, begin),
                        .are_lags_given = !options.finds_lags,
@@ -155,10 +156,10 @@ FootageSurvey survey_footage(const Engine& engine, const io::Footage& footage, c
   for (double length_s = std::clamp(wanted.end_s - wanted.begin_s, min_survey_s, max_survey_s);;
        length_s = max_survey_s) {
     if (is_causal) {
-      sampler.sample_up_to(1, wanted.begin_s, listener);
+      sampler.sample_up_to(1, wanted.begin_s, between_frames);
     } else {
       sampler.sample_up_to(static_cast<std::size_t>((lead_s + length_s) / samples.interval_s) + 1,
-                           wanted.end_s, listener);
+                           wanted.end_s, between_frames);
     }
     engine.execute([&] { judge_samples(samples, wanted, survey); });
     const bool has_lags =

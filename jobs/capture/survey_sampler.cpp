@@ -25,10 +25,11 @@ SurveySampler::SurveySampler(const Engine& engine, const io::Footage& footage, c
   if (source.files.empty()) estimator_.emplace(engine, source.networks, footage.pictures_shape(), false);
 }
 
-void SurveySampler::sample_up_to(std::size_t count, double skips_until_s, CaptureListener& listener) {
+void SurveySampler::sample_up_to(std::size_t count, double skips_until_s,
+                                 const std::function<void()>& between_frames) {
   std::optional<Pictures> ahead;
   while (!has_ended() && samples.times_s.size() < count) {
-    listener.between_frames();
+    between_frames();
     const std::int64_t frame = first_frame_ + stride * std::ssize(samples.times_s);
     if (estimator_) {
       const Buffer<ColourSet> colours = finish(ahead ? *std::exchange(ahead, {}) : begin_reading(frame));

@@ -23,7 +23,7 @@ class SurveySampler {
 
   /// The pictures of a sample are decoded while the networks look at the one before. Before
   /// `skips_until_s`, samples in which no view shows anyone yet are dropped.
-  void sample_up_to(std::size_t count, double skips_until_s, CaptureListener& listener);
+  void sample_up_to(std::size_t count, double skips_until_s, const std::function<void()>& between_frames);
 
   [[nodiscard]] bool shows_someone(int view) const {
     return !std::ranges::all_of(samples.views[view], &std::vector<people::Sighting>::empty);
