@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8" ?>
 <OpenSimDocument Version="40000">
-  <!-- Marey's 15 joints on the full-body model of Rajagopal et al. (2016). All lie on the model's joint
-       centres or midway between two, except head_top, which is an estimate. -->
+  <!-- Marey's markers on the full-body model of Rajagopal et al. (2016). The joints lie on the model's joint
+       centres, or midway between two. head_top is left out, since the model has no neck. -->
   <MarkerSet name="marey">
     <objects>
       <Marker name="pelvis">
@@ -11,10 +11,6 @@
       <Marker name="neck">
         <socket_parent_frame>/bodyset/torso</socket_parent_frame>
         <location>0.003155 0.3715 0</location>
-      </Marker>
-      <Marker name="head_top">
-        <socket_parent_frame>/bodyset/torso</socket_parent_frame>
-        <location>0.01 0.68 0</location>
       </Marker>
       <Marker name="left_shoulder">
         <socket_parent_frame>/bodyset/humerus_l</socket_parent_frame>
@@ -63,6 +59,42 @@
       <Marker name="right_ankle">
         <socket_parent_frame>/bodyset/talus_r</socket_parent_frame>
         <location>0 0 0</location>
+      </Marker>
+      <Marker name="left_heel">
+        <socket_parent_frame>/bodyset/calcn_l</socket_parent_frame>
+        <location>0.00627 0.00455 0.00792</location>
+      </Marker>
+      <Marker name="left_toe">
+        <socket_parent_frame>/bodyset/calcn_l</socket_parent_frame>
+        <location>0.21877 0.00455 0.00792</location>
+      </Marker>
+      <Marker name="left_small_toe">
+        <socket_parent_frame>/bodyset/calcn_l</socket_parent_frame>
+        <location>0.15877 0.00455 -0.04708</location>
+      </Marker>
+      <Marker name="left_asis">
+        <socket_parent_frame>/bodyset/pelvis</socket_parent_frame>
+        <location>0.00953 0.01808 -0.12846</location>
+      </Marker>
+      <Marker name="right_heel">
+        <socket_parent_frame>/bodyset/calcn_r</socket_parent_frame>
+        <location>0.00627 0.00455 -0.00792</location>
+      </Marker>
+      <Marker name="right_toe">
+        <socket_parent_frame>/bodyset/calcn_r</socket_parent_frame>
+        <location>0.21877 0.00455 -0.00792</location>
+      </Marker>
+      <Marker name="right_small_toe">
+        <socket_parent_frame>/bodyset/calcn_r</socket_parent_frame>
+        <location>0.15877 0.00455 0.04708</location>
+      </Marker>
+      <Marker name="right_asis">
+        <socket_parent_frame>/bodyset/pelvis</socket_parent_frame>
+        <location>0.00953 0.01808 0.12846</location>
+      </Marker>
+      <Marker name="sacrum">
+        <socket_parent_frame>/bodyset/pelvis</socket_parent_frame>
+        <location>-0.155 0.035 0</location>
       </Marker>
     </objects>
   </MarkerSet>

@@ -92,6 +92,15 @@ std::string decode_text(const std::string& bytes) {
   return {text.get(), text.get() + size - 1};
 }
 
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    escaped += std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c)
+                                                                            : fmt::format("&#{};", int{c});
+  }
+  return escaped;
+}
+
 std::optional<double> parse_number(std::string text, bool decimal_comma) {
   if (decimal_comma) std::ranges::replace(text, ',', '.');
   double number = 0;

@@ -25,6 +25,9 @@ std::vector<std::string> split_cells(std::string_view line, char separator);
 /// Quotes text for a CSV file, so that no spreadsheet splits it or runs it as a formula.
 std::string text_cell(const std::string& text);
 
+/// For HTML and SVG.
+std::string escape_markup(std::string_view text);
+
 std::optional<double> parse_number(std::string text, bool decimal_comma);
 
 /// A key for natural sorting: every number is padded to one width, and letter case is ignored.

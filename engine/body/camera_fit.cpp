@@ -7,9 +7,9 @@
 namespace marey::body {
 namespace {
 
-static const float kw = getenv("KW") ? atof(getenv("KW")) : 0.25;  // TMP
-static const int its = getenv("IT") ? atoi(getenv("IT")) : 6;      // TMP
-static const float pw = getenv("PW") ? atof(getenv("PW")) : 1;     // TMP
+/// Keypoints shift with the side that they are seen from, so they count for less than in a capture.
+constexpr float camera_keypoint_weight = 0.25F;
+constexpr int camera_rounds = 6;
 
 /// A shift and then a turn, around the middle of the keyframes.
 constexpr int camera_unknowns = 6;
@@ -102,10 +102,11 @@ std::vector<cv::Affine3d> camera_steps(const Body& body, std::span<Keyframe> key
   system({0, shape_slots}, {0, shape_slots}) += cv::Mat(proportions.matrix)(shape, shape);
   system({0, shape_slots}, {size, size + 1}) += cv::Mat(proportions.rhs).rowRange(shape);
 
-  // A step is about 10 cm and 2 degrees at most.
+  // Damping keeps what the outlines leave open within about 10 cm and 2 degrees.
   for (int i = 0; i < size - shape_slots; ++i)
-    system.at<double>(shape_slots + i, shape_slots + i) +=
-        i < camera_unknowns ? 1e14 : pw * (i % camera_unknowns < 3 ? 100 : 1000);
+    system.at<double>(shape_slots + i, shape_slots + i) += i < camera_unknowns       ? 1e14
+                                                           : i % camera_unknowns < 3 ? 100
+                                                                                     : 1000;
   cv::Mat step = cv::Mat::zeros(size, 1, CV_64F);
   cv::solve(system.colRange(0, size), system.col(size), step, cv::DECOMP_CHOLESKY);
   std::vector<cv::Affine3d> motions;
@@ -133,25 +134,24 @@ void move_views(Keyframe& keyframe, const people::Track& track, std::span<const 
 
 }  // namespace
 
-CameraFit fit_cameras_to_person(std::span<const ShapeSample> samples, std::size_t cameras) {
-  const Body body = make_body(BodyKind::capsules);
+CameraFit fit_cameras_to_person(const Body& body, std::span<const ShapeSample> samples, std::size_t cameras) {
   std::vector<Keyframe> keyframes = first_keyframes(body, samples, {});
   CameraFit fit{std::vector<cv::Affine3d>(cameras)};
 
   // The stature is held, or else the whole room could shrink.
   const KnownMeasures known{{stature_measure, keyframes.front().state.values[stature_value]}};
-  for (int round = 0; round < its && !samples.front().outlines.empty(); ++round) {
-    for (Keyframe& keyframe : keyframes) keyframe.keypoint_weight = kw;
+  for (int round = 0; round < camera_rounds && !samples.front().outlines.empty(); ++round) {
+    for (Keyframe& keyframe : keyframes) keyframe.keypoint_weight = camera_keypoint_weight;
     const std::vector<cv::Affine3d> motions = camera_steps(body, keyframes, samples, known);
     for (std::size_t i = 0; i < cameras; ++i) fit.motions[i] = fit.motions[i] * motions[i];
     for (std::size_t i = 0; i < samples.size(); ++i) move_views(keyframes[i], samples[i].track, motions);
     fit_shape(body, keyframes, known, 2);
   }
 
-  // The height is measured as in a capture.
+  // The shape is measured as in a capture.
   for (Keyframe& keyframe : keyframes) keyframe.keypoint_weight = 1;
   fit_shape(body, keyframes, {}, 4);
-  fit.height_m = body.height(keyframes.front().state);
+  std::ranges::transform(keyframes, std::back_inserter(fit.poses), &Keyframe::state);
   return fit;
 }
 

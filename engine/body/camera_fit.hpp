@@ -9,11 +9,11 @@ namespace marey::body {
 
 struct CameraFit {
   std::vector<cv::Affine3d>
-      motions;         ///< For each camera, a motion of the world to apply before its own pose.
-  float height_m = 0;  ///< Of the person, from sole to crown.
+      motions;                     ///< For each camera, a motion of the world to apply before its own pose.
+  std::vector<BodyState> poses{};  ///< Of the samples.
 };
 
 /// The cameras must be nearly right already. They stay as they are if the samples have no outlines.
-CameraFit fit_cameras_to_person(std::span<const ShapeSample> samples, std::size_t cameras);
+CameraFit fit_cameras_to_person(const Body& body, std::span<const ShapeSample> samples, std::size_t cameras);
 
 }  // namespace marey::body

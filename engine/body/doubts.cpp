@@ -29,6 +29,7 @@ std::string Doubts::FrameRanges::describe() const {
 
 void Doubts::add(const PoseRow& row) {
   if (!row.state) return nobody_.add(row.frame);
+  if (row.is_filled) return filled_.add(row.frame);
   if (row.confidence < thresholds.poor_overlap) return poor_fit_.add(row.frame);
   for (int limb = 0; limb < judged_limbs; ++limb) {
     if (row.limb_confidence.at(limb) < thresholds.poor_limb_confidence) limbs_.at(limb).add(row.frame);
@@ -38,6 +39,7 @@ void Doubts::add(const PoseRow& row) {
 std::vector<std::string> Doubts::describe() const {
   std::vector<std::string> lines;
   if (!nobody_.listed.empty()) lines.push_back("nobody was found in " + nobody_.describe());
+  if (!filled_.listed.empty()) lines.push_back("the poses are interpolated in " + filled_.describe());
   if (!poor_fit_.listed.empty())
     lines.push_back(
         fmt::format("distrust {}, where the body fits poorly; check the overlay", poor_fit_.describe()));

@@ -26,6 +26,7 @@ class Doubts {
   };
 
   FrameRanges nobody_;
+  FrameRanges filled_;
   FrameRanges poor_fit_;
   std::array<FrameRanges, judged_limbs> limbs_;
 };

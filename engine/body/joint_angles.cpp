@@ -5,13 +5,6 @@
 namespace marey::body {
 namespace {
 
-/// In OpenSim's axes: x forward, y up, z to the right. The left side is mirrored onto the right.
-Quaternion turn_between(const Rigid& parent, const Rigid& child, bool is_left) {
-  const auto [w, v] = inverse(parent.turn) * child.turn;
-  const float mirror = is_left ? -1 : 1;
-  return {w, {mirror * v.x, mirror * v.z, -v.y}};
-}
-
 std::array<float, 3> opensim_angles(Quaternion turn) {
   const auto [about_z, about_x, about_y] = euler_angles(turn, "ZXY");
   return {about_z, about_x, about_y};
@@ -51,10 +44,10 @@ std::vector<float> joint_angles(const Body& body, const BodyState& state) {
   const auto add = [&](const auto& radians) {
     for (const float angle : radians) angles.push_back(angle / degree);
   };
-  add(opensim_angles(turn_between(frames[pelvis_segment], frames[chest_segment], false)));
+  add(opensim_angles(opensim_turn(frames[pelvis_segment], frames[chest_segment], false)));
   for (const Segment side : {left_side, right_side}) {
     const auto turn = [&](int parent, SideSegment child) {
-      return turn_between(frames[parent], frames[segment_of(side, child)], side == left_side);
+      return opensim_turn(frames[parent], frames[segment_of(side, child)], side == left_side);
     };
     const auto hinge = [&](SideSegment parent, SideSegment child) {
       return opensim_angles(turn(segment_of(side, parent), child))[0];

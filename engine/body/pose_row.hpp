@@ -16,6 +16,7 @@ struct PoseRow {
   std::optional<BodyState> state;  ///< None when nobody is in view.
   float confidence = 0;
   std::array<float, 4> limb_confidence{};  ///< Left arm, right arm, left leg, right leg.
+  bool is_filled = false;                  ///< The state is interpolated across a gap, and has no confidence.
 };
 
 struct Ground {

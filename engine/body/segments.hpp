@@ -28,4 +28,12 @@ inline Quaternion root_orientation(const BodyState& state) {
   return normalised(math::shared_quaternion(state.root) * math::swing_and_twist({turn[0], turn[1], turn[2]}));
 }
 
+/// The parent from the child, in OpenSim's axes: x forward, y up, z to the right. The left side is mirrored
+/// onto the right.
+inline Quaternion opensim_turn(const Rigid& parent, const Rigid& child, bool is_left) {
+  const auto [w, v] = inverse(parent.turn) * child.turn;
+  const float mirror = is_left ? -1 : 1;
+  return {w, {mirror * v.x, mirror * v.z, -v.y}};
+}
+
 }  // namespace marey::body

@@ -65,7 +65,8 @@ class BvhOutput final : public FixedRateOutput {
   void begin(const body::Ground& ground) override { file_from_rig_ = body::y_up_from_rig(ground); }
 
  private:
-  void write_slot(const std::optional<BodyState>& state) override {
+  void write_slot(const body::PoseRow& row) override {
+    const std::optional<BodyState>& state = row.state;
     if (state) line_ = motion_line(*state);
     if (state && hierarchy_.empty()) start(*state);
     if (!hierarchy_.empty()) append(line_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/biomechanics/marker_set.hpp"
 #include "engine/body/ground.hpp"
 #include "engine/geometry/rotations.hpp"
 #include "io/export/fixed_rate_output.hpp"
@@ -13,9 +14,9 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the files declare Intel's byte order");
 
 constexpr int block_bytes = 512;
-constexpr int parameter_blocks = 3;
+constexpr int parameter_blocks = 4;
 constexpr int first_data_block = 2 + parameter_blocks;  // Blocks count from 1, and the header is the first.
-constexpr int point_count = body::exported_names.size();
+constexpr int point_count = biomechanics::marker_names.size();
 constexpr int point_bytes = 4 * sizeof(float);
 constexpr std::int64_t max_in_word = 0xffff;
 
@@ -43,7 +44,7 @@ class ParameterSection {
   }
   void add_text(const std::string& name, const std::string& text) { add(name, -1, {std::ssize(text)}, text); }
 
-  void add_point_texts(const std::string& name, const decltype(body::exported_names)& texts) {
+  void add_point_texts(const std::string& name, const decltype(biomechanics::marker_names)& texts) {
     constexpr int width = 16;
     add(name, -1, {width, point_count}, fmt::format("{:{}}", fmt::join(texts, ""), width));
   }
@@ -75,19 +76,23 @@ class ParameterSection {
 
 class C3dOutput final : public FixedRateOutput {
  public:
-  C3dOutput(const Path& path, const body::Body& body, double frame_rate)
-      : FixedRateOutput(path, frame_rate), body_(body) {
+  C3dOutput(const Path& path, const body::Body& body, const ExportOptions& options)
+      : FixedRateOutput(path, options.frame_rate), body_(body), fills_gaps_(options.fills_gaps) {
     append(header() + parameters());
   }
 
   void begin(const body::Ground& ground) override { file_from_rig_ = body::z_up_from_rig(ground); }
 
  private:
-  /// A point's fourth number is its residual: 0 for a computed point, and negative for an invalid one.
-  void write_slot(const std::optional<BodyState>& state) override {
-    for (const Vec3& joint : state ? body_.exported_points(*state) : body::ExportedPoints{}) {
+  /// A point's fourth number is its residual: negative for an invalid one, and 0 for one that is computed or
+  /// interpolated. Where gaps are filled, 1 tells the tracked ones from those.
+  void write_slot(const body::PoseRow& row) override {
+    const std::optional<BodyState>& state = row.state;
+    const float residual = fills_gaps_ && !row.is_filled ? 1 : 0;
+    for (const Vec3& joint :
+         state ? biomechanics::marker_positions(body_, *state) : biomechanics::MarkerPositions{}) {
       const Vec3 mm = 1000 * moved_by(file_from_rig_, joint);
-      append(state ? bytes_of({mm.x, mm.y, mm.z, 0.0F}) : invalid_point());
+      append(state ? bytes_of({mm.x, mm.y, mm.z, residual}) : invalid_point());
     }
   }
 
@@ -125,8 +130,8 @@ class C3dOutput final : public FixedRateOutput {
     section.add_text("UNITS", "mm");
     section.add_text("X_SCREEN", "+X");
     section.add_text("Y_SCREEN", "+Z");
-    section.add_point_texts("LABELS", body::exported_names);
-    section.add_point_texts("DESCRIPTIONS", body::exported_names);
+    section.add_point_texts("LABELS", biomechanics::marker_names);
+    section.add_point_texts("DESCRIPTIONS", biomechanics::marker_names);
     section.group("ANALOG");
     section.add_word("USED", 0);
     section.add_real("RATE", 0);
@@ -141,13 +146,15 @@ class C3dOutput final : public FixedRateOutput {
   }
 
   body::Body body_;
+  bool fills_gaps_;
   Rigid file_from_rig_ = body::z_up_from_rig({});
 };
 
 }  // namespace
 
-std::unique_ptr<MotionOutput> open_c3d(const Path& path, const body::Body& body, double frame_rate) {
-  return std::make_unique<C3dOutput>(path, body, frame_rate);
+std::unique_ptr<MotionOutput> open_c3d(const Path& path, const body::Body& body,
+                                       const ExportOptions& options) {
+  return std::make_unique<C3dOutput>(path, body, options);
 }
 
 }  // namespace marey::io

@@ -16,6 +16,7 @@ class CsvOutput final : public MotionOutput {
       more += ",left_arm_confidence,right_arm_confidence,left_leg_confidence,right_leg_confidence";
     if (options.angles) more += fmt::format(",{}_deg", fmt::join(body::joint_angle_names(), "_deg,"));
     for (const char* name : body::foot_names) more += fmt::format(",{0}_x,{0}_y,{0}_z", name);
+    if (options.fills_gaps) more += ",filled";
     append_line(joints_csv_header(), more);
   }
 
@@ -31,6 +32,7 @@ class CsvOutput final : public MotionOutput {
     }
     for (const auto& [x, y, z] : row.state ? body_.feet(*row.state) : body::Feet{})
       more += row.state ? fmt::format(",{:.5f},{:.5f},{:.5f}", x, y, z) : ",,,";
+    if (options_.fills_gaps) more += row.is_filled ? ",1" : ",0";
     const auto joints = row.state ? std::optional(body_.joints(*row.state)) : std::nullopt;
     append_line(joints_csv_row({row.frame, row.time_s, joints, row.confidence}), more);
   }

@@ -27,7 +27,7 @@ void FixedRateOutput::write(const body::PoseRow& row) {
 
   const std::int64_t own_slot = slots_written_ + (ahead > slack_in_slots ? std::llround(ahead) : 0);
   for (; slots_written_ <= own_slot; ++slots_written_)
-    write_slot(slots_written_ == own_slot ? row.state : std::nullopt);
+    write_slot(slots_written_ == own_slot ? row : body::PoseRow{});
 }
 
 void FixedRateOutput::close() {

@@ -14,7 +14,7 @@ class FixedRateOutput : public MotionOutput {
   void close() final;
 
  protected:
-  virtual void write_slot(const std::optional<BodyState>& state) = 0;
+  virtual void write_slot(const body::PoseRow& row) = 0;
 
   /// Writes what follows the last slot, and returns the final header.
   virtual std::string finish() = 0;

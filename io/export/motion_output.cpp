@@ -15,8 +15,10 @@ std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const body::B
   if (ending == ".csv" || std::filesystem::is_other(path, ignored)) return open_csv(path, body, options);
   if (ending == ".trc") return open_trc(path, body, options.frame_rate);
   if (ending == ".bvh") return open_bvh(path, body, options.frame_rate);
-  if (ending == ".c3d") return open_c3d(path, body, options.frame_rate);
-  throw UsageError(path.string() + ": the ending must be .csv, .trc, .bvh or .c3d");
+  if (ending == ".c3d") return open_c3d(path, body, options);
+  if (ending == ".mot") return open_mot(path, body, options);
+  if (ending == ".html") return open_trial_report(path, body);
+  throw UsageError(path.string() + ": the ending must be .csv, .trc, .bvh, .c3d, .mot or .html");
 }
 
 }  // namespace marey::io

@@ -13,6 +13,7 @@ struct ExportOptions {
   double frame_rate = 30;
   bool angles = false;           ///< In CSV only.
   bool limb_confidence = false;  ///< In CSV only.
+  bool fills_gaps = false;       ///< Then the formats that can do so mark the filled rows.
 };
 
 class MotionOutput : public TextOutput {
@@ -36,7 +37,11 @@ std::unique_ptr<MotionOutput> open_csv(const Path& path, const body::Body& body,
                                        const ExportOptions& options);
 std::unique_ptr<MotionOutput> open_trc(const Path& path, const body::Body& body, double frame_rate);
 std::unique_ptr<MotionOutput> open_bvh(const Path& path, const body::Body& body, double frame_rate);
-std::unique_ptr<MotionOutput> open_c3d(const Path& path, const body::Body& body, double frame_rate);
+std::unique_ptr<MotionOutput> open_c3d(const Path& path, const body::Body& body,
+                                       const ExportOptions& options);
+std::unique_ptr<MotionOutput> open_mot(const Path& path, const body::Body& body,
+                                       const ExportOptions& options);
+std::unique_ptr<MotionOutput> open_trial_report(const Path& path, const body::Body& body);
 
 /// The ending picks the format. A pipe or a device gets CSV.
 std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const body::Body& body,

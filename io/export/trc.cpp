@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/biomechanics/marker_set.hpp"
 #include "engine/body/ground.hpp"
 #include "io/export/motion_output.hpp"
 
@@ -21,13 +22,13 @@ class TrcOutput final : public MotionOutput {
     if (rows_ == 0) first_frame_ = row.frame;
     std::string line = fmt::format("{}\t{:.6f}", row.frame + 1, row.time_s);
     if (row.state) {
-      for (const Vec3 point : body_.exported_points(*row.state)) {
+      for (const Vec3 point : biomechanics::marker_positions(body_, *row.state)) {
         const auto [x, y, z] = moved_by(file_from_rig_, point);
         line += fmt::format("\t{:.5f}\t{:.5f}\t{:.5f}", x, y, z);
       }
     } else {
       // OpenSim refuses a row that ends in blank cells.
-      for (std::size_t i = 0; i < 3 * body::exported_names.size(); ++i) line += "\tNaN";
+      for (std::size_t i = 0; i < 3 * biomechanics::marker_names.size(); ++i) line += "\tNaN";
     }
     append(line + '\n');
     ++rows_;
@@ -44,7 +45,7 @@ class TrcOutput final : public MotionOutput {
     std::ranges::replace_if(
         name, [](unsigned char c) { return c < ' '; }, '_');
     std::string axes;
-    for (std::size_t i = 1; i <= body::exported_names.size(); ++i)
+    for (std::size_t i = 1; i <= biomechanics::marker_names.size(); ++i)
       axes += fmt::format("\tX{0}\tY{0}\tZ{0}", i);
     return fmt::format(
         "PathFileType\t4\t(X/Y/Z)\t{0}\n"
@@ -53,8 +54,8 @@ class TrcOutput final : public MotionOutput {
         "{1:.8g}\t{1:.8g}\t{2:10}\t{3}\tm\t{1:.8g}\t{4:10}\t{2:10}\n"
         "Frame#\tTime\t{5}\t\t\n"
         "\t{6}\n\n",
-        name, frame_rate_, rows_, body::exported_names.size(), first_frame_ + 1,
-        fmt::join(body::exported_names, "\t\t\t"), axes);
+        name, frame_rate_, rows_, biomechanics::marker_names.size(), first_frame_ + 1,
+        fmt::join(biomechanics::marker_names, "\t\t\t"), axes);
   }
 
   body::Body body_;

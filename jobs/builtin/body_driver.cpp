@@ -43,11 +43,13 @@ void define_body(Definition& job, const BodyFiles& files, BodySettings& settings
   if (job.is_viewed()) add_tracker_layers(job, driver, settings.cost == BodySettings::Cost::paper);
   const bool are_numbered = !files.people.empty();
   job.add_output("model", body_model_type(driver.body), {.help = "the body in the pose that was found"});
-  job.add_output("joints",
-                 pose_type(driver.body, {job.rate, settings.angles, settings.limb_confidence}, are_numbered),
-                 {.files = files.outs,
-                  .help = "orange on the subject's left, and blue on their right",
-                  .label = "skeleton"});
+  job.add_output(
+      "joints",
+      pose_type(driver.body, {job.rate, settings.angles, settings.limb_confidence, settings.max_gap_s > 0},
+                are_numbered),
+      {.files = files.outs,
+       .help = "orange on the subject's left, and blue on their right",
+       .label = "skeleton"});
   job.add_output("shape", shape_type(driver.body, are_numbered), {.files = {files.save_shape}});
   if (driver.has_keypoints())
     job.add_output("keypoints", keypoints_type(keypoints_in),
@@ -184,19 +186,24 @@ void BodyDriver::hold(const capture::Capture::Frame& captured) {
     PersonRows& rows = people_.emplace_back();
     rows.smoother.emplace(*body, job_->is_viewed() ? 0 : settings_->smooth_hz,
                           [&rows](const body::PoseRow& smoothed) { rows.smoothed.push_back(smoothed); });
+    rows.filler.emplace(*body, job_->is_viewed() ? 0 : settings_->max_gap_s,
+                        [&rows](const body::PoseRow& filled) {
+                          rows.doubts.add(filled);
+                          rows.smoother->add(filled);
+                        });
   }
   pose.people.resize(people_.size(), {{row.frame, row.time_s}});
-  for (std::size_t i = 0; i < people_.size(); ++i) {
-    people_[i].doubts.add(pose.people[i].row);
-    people_[i].smoother->add(pose.people[i].row);
-  }
+  for (std::size_t i = 0; i < people_.size(); ++i) people_[i].filler->add(pose.people[i].row);
   frame.images.attachment = std::move(pose);
 }
 
 /// Also when the capture broke off, so that the frames so far reach the files.
 void BodyDriver::finish() {
   has_ended_ = true;
-  for (PersonRows& rows : people_) rows.smoother->finish();
+  for (PersonRows& rows : people_) {
+    rows.filler->finish();
+    rows.smoother->finish();
+  }
   if (job_->is_viewed()) return;
   JobListener& user = job_->run.listener;
   for (std::size_t i = 0; i < people_.size(); ++i) {

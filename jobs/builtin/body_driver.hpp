@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/body/doubts.hpp"
+#include "engine/body/gap_filler.hpp"
 #include "engine/body/smoothing.hpp"
 #include "jobs/builtin/body_inputs.hpp"
 #include "jobs/definition.hpp"
@@ -57,6 +58,7 @@ class BodyDriver final : public Driver, capture::CaptureListener {
 
   /// For each person who has appeared, by their numbers.
   struct PersonRows {
+    std::optional<body::GapFiller> filler;  ///< It feeds the smoother.
     std::optional<body::PoseSmoother> smoother;
     std::deque<body::PoseRow> smoothed;  ///< For the held frames that have this person.
     body::Doubts doubts;

@@ -28,7 +28,7 @@ class BodyJob final : public BuiltinJob {
         text("people", files_.people, optional_file, "all|N",
              "each in files of their own; default the main subject alone"),
         networks_parameter(files_.networks),
-        out(files_.outs, "F", "a .csv, .trc, .bvh or .c3d file; may repeat"),
+        out(files_.outs, "F", "a .csv, .trc, .bvh, .c3d or .mot file, or an .html report; may repeat"),
         file("first-pose", files_.first_pose, optional_file, "F.csv",
              "start from these joints, as CSV in the rig's axes or as TRC"),
         corrections_parameter(files_.corrections),

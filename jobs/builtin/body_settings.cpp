@@ -44,6 +44,9 @@ Parameters BodySettings::parameters() {
       option::number("smooth", smooth_hz, 0, 1000, "Hz",
                      "the cutoff of a low-pass filter without lag; 0 is none, and 6 suits gait")
           .with(Parameter::output),
+      option::number("fill-gaps", max_gap_s, 0, 2, "s",
+                     "interpolate across gaps up to this long, and mark them; 0 fills none")
+          .with(Parameter::output),
       option::plain("angles", angles, "add joint angles to the CSV").with(Parameter::output),
       option::plain("limb-confidence", limb_confidence, "add each arm's and leg's confidence to the CSV")
           .with(Parameter::output)};

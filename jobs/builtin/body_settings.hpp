@@ -27,6 +27,7 @@ struct BodySettings {
   Unit unit = Unit::automatic;
   Up up = Up::automatic;
   double smooth_hz = 0;
+  double max_gap_s = 0;
   bool angles = false;
   bool limb_confidence = false;
 

@@ -19,7 +19,7 @@ namespace {
 constexpr double max_sampled_s = 90;
 
 /// As `PersonRigDeviations::distances`. Beyond it a warning is due.
-constexpr double doubtful_distance_deviation = 0.04;
+constexpr double doubtful_distance_deviation = 0.07;
 
 capture::KeypointSource open_person_source(Run& run, const CalibrationSettings& settings) {
   const std::size_t count = std::max(settings.views.size(), settings.keypoints.size());
@@ -95,9 +95,7 @@ Rig rig_of(const calibration::PersonAdjustment& fit, double metres_per_unit) {
 }
 
 /// Turns and shifts the fit's world so that it stands on the floor, and locates the person at all moments.
-void stand_on_floor(calibration::PersonAdjustment& fit) {
-  fit.gather(SIZE_MAX);
-  const cv::Affine3d floor = calibration::floor_under(fit.skeletons, fit.cameras);
+void stand_on(const cv::Affine3d& floor, calibration::PersonAdjustment& fit) {
   for (calibration::PersonCamera& camera : fit.cameras)
     camera.from_world = calibration::Pose(camera.from_world.motion() * calibration::inverse_of(floor));
   fit.gather(SIZE_MAX);
@@ -130,14 +128,17 @@ double fit_to_body(Run& run, CalibrationViews views, const capture::KeypointSour
                              usual_height_m, [&] { run.stop_if_asked(); });
   if (samples.empty()) throw Error("the person cannot be followed with the cameras that were found");
 
+  const body::Body body = body::make_body(BodyKind::capsules);
   body::CameraFit fitted;
-  run.engine().execute([&] { fitted = body::fit_cameras_to_person(samples, fit.cameras.size()); });
+  run.engine().execute([&] { fitted = body::fit_cameras_to_person(body, samples, fit.cameras.size()); });
   for (std::size_t i = 0; i < fit.cameras.size(); ++i) {
     cv::Affine3d motion = fitted.motions[i];
     motion.translation(motion.translation() / usual_height_m);
     fit.cameras[i].from_world = calibration::Pose(fit.cameras[i].from_world.motion() * motion);
   }
-  return fitted.height_m / usual_height_m;
+  if (source.has_pictures)
+    stand_on(calibration::floor_under(body, fitted.poses, usual_height_m, fit.cameras), fit);
+  return body.height(fitted.poses.front()) / usual_height_m;
 }
 
 void report_on(Run& run, const calibration::PersonAdjustment& fit,
@@ -190,11 +191,10 @@ Calibration calibrate_with_person(Run& run, const CalibrationSettings& settings)
                                          [&] { run.stop_if_asked(); });
     deviations = calibration::deviations_of(fit);
   });
-  stand_on_floor(fit);
+  stand_on(calibration::floor_under(fit.skeletons, fit.cameras), fit);
   const double metres_per_unit =
       settings.height_m /
       fit_to_body(run, open_calibration_views(run, settings, lengths), source, sampled, fit);
-  stand_on_floor(fit);
 
   Calibration result{rig_of(fit, metres_per_unit), {}, true};
   for (const auto& [frame, pelvis] : path_of(fit, sampled, metres_per_unit)) result.points.push_back(pelvis);

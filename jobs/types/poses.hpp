@@ -12,7 +12,7 @@ struct PoseFrame {
   std::vector<body::PoseRow> smoothed{};    ///< The same people's rows, for files and memory.
 };
 
-/// The skeletons. Files are CSV, TRC, BVH or C3D, by their ending. If people `are_numbered`, each has files
+/// The skeletons. A file's ending picks its format. If people `are_numbered`, each has files
 /// of their own.
 OutputType pose_type(const std::shared_ptr<const body::Body>& body, const io::ExportOptions& options,
                      bool are_numbered);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <set>
+#include "io/text.hpp"
 
 namespace marey::tools {
 namespace {
@@ -25,13 +26,13 @@ class Drawing {
   void text(double x, double y, const char* anchor, std::string_view words,
             const char* colour = "currentColor") {
     body_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}">{}</text>)", x, y + 4,
-                         anchor, colour, escape_markup(words));
+                         anchor, colour, io::escape_markup(words));
   }
   void box(double x, double y, double width, double height, const char* colour, std::string_view tip,
            double opacity = 1) {
     body_ += fmt::format(
         R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}" opacity="{}"><title>{}</title></rect>)",
-        x, y, std::max(width, 0.6), height, colour, opacity, escape_markup(tip));
+        x, y, std::max(width, 0.6), height, colour, opacity, io::escape_markup(tip));
   }
   void line(const std::vector<std::pair<double, double>>& points, const char* colour, double width) {
     body_ += fmt::format(R"(<polyline fill="none" stroke="{}" stroke-width="{}" points=")", colour, width);
@@ -80,15 +81,6 @@ std::vector<double> sweep_positions(const Comparison& comparison) {
 }
 
 }  // namespace
-
-std::string escape_markup(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    escaped += std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c)
-                                                                            : fmt::format("&#{};", int{c});
-  }
-  return escaped;
-}
 
 std::string chart_of_runs(const std::vector<ProfileRun>& runs) {
   constexpr double pitch = 24;

@@ -5,8 +5,6 @@
 
 namespace marey::tools {
 
-std::string escape_markup(std::string_view text);
-
 /// A bar chart of each run's time per frame.
 std::string chart_of_runs(const std::vector<ProfileRun>& runs);
 

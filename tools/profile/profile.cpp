@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 #include "io/outputs.hpp"
+#include "io/text.hpp"
 #include "jobs/output_files.hpp"
 #include "jobs/report.hpp"
 #include "tools/profile/charts.hpp"
@@ -116,7 +117,7 @@ std::string as_html(const Table& table) {
     html += "\n<tr>";
     for (std::size_t i = 0; i < row.size(); ++i) {
       html += fmt::format(R"(<{0} class="{1}">{2}</{0}>)", &row == &table.rows.front() ? "th" : "td",
-                          table.alignment[i], escape_markup(row[i]));
+                          table.alignment[i], io::escape_markup(row[i]));
     }
     html += "</tr>";
   }
@@ -154,27 +155,27 @@ std::string comparison_as_text(const Comparison& comparison) {
 }
 
 std::string comparison_as_html(const Comparison& comparison) {
-  std::string html =
-      fmt::format(R"(<!DOCTYPE html>
+  std::string html = fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>marey profile {0}</title><style>{1}</style></head><body>
 <h1>marey profile {0}</h1>
 <p>On {2}. {3}</p>
 <h2>Time a frame</h2>
 {4}{5})",
-                  escape_markup(comparison.job), style_sheet, escape_markup(comparison.automatic().runs_on),
-                  escape_markup(describe_method(comparison)), chart_of_runs(comparison.runs),
-                  as_html(table_of_runs(comparison)));
+                                 io::escape_markup(comparison.job), style_sheet,
+                                 io::escape_markup(comparison.automatic().runs_on),
+                                 io::escape_markup(describe_method(comparison)),
+                                 chart_of_runs(comparison.runs), as_html(table_of_runs(comparison)));
   if (!comparison.sweep.empty()) {
-    html += fmt::format("<h2>Against {}</h2>\n{}{}", escape_markup(comparison.swept),
+    html += fmt::format("<h2>Against {}</h2>\n{}{}", io::escape_markup(comparison.swept),
                         chart_of_sweep(comparison), as_html(table_of_sweep(comparison)));
   }
   html +=
       "<h2>Runs</h2>\n<p>A timeline has a colour for each frame. Point at a bar for its name and time.</p>\n";
   for (const ProfileRun& run : comparison.runs) {
-    html +=
-        fmt::format("<details{}><summary>{}</summary><p>On {}.</p>\n{}{}</details>\n",
-                    &run == &comparison.automatic() ? " open" : "", run.name(), escape_markup(run.runs_on),
-                    timeline_of(run.spans), as_html(table_of_tasks(run.report, true)));
+    html += fmt::format("<details{}><summary>{}</summary><p>On {}.</p>\n{}{}</details>\n",
+                        &run == &comparison.automatic() ? " open" : "", run.name(),
+                        io::escape_markup(run.runs_on), timeline_of(run.spans),
+                        as_html(table_of_tasks(run.report, true)));
   }
   return html + "</body></html>\n";
 }
