@@ -122,7 +122,11 @@ Coordinates InverseKinematics::first_guess(const BodyState& state) const {
   Coordinates q{};
   const auto set_angles = [&](int first, Quaternion turn) {
     const cv::Vec3f before = Vec3d(&previous_[first]);
-    const Vec3 angles = euler_angles_after({before[0], before[1], before[2]}, turn, "ZXY");
+    Vec3 angles = euler_angles_after({before[0], before[1], before[2]}, turn, "ZXY");
+
+    // An arm that has swung in a circle must not stay a full turn beyond the model's range.
+    const Vec3 plain = euler_angles(turn, "ZXY");
+    if (first != pelvis_tilt && length(plain) < 75 * degree) angles = plain;
     std::ranges::copy(std::array{angles.x, angles.y, angles.z}, &q[first]);
   };
   const Rigid pelvis = math::followed_by(frames[body::pelvis_segment], y_up_from_rig_);

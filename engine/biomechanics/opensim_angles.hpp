@@ -48,7 +48,7 @@ class InverseKinematics {
       : body_(body), y_up_from_rig_(y_up_from_rig) {}
 
   /// Poses come in order. Of the angles that give one orientation, those nearest to the pose before are
-  /// taken, so they run on past a half turn.
+  /// taken, so they run on past a half turn; a joint's until it is near neutral again.
   Coordinates operator()(const BodyState& state);
 
  private:

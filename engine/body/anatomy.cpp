@@ -96,13 +96,16 @@ struct Skeleton {
     pelvis = b.joint(-1, place, {turn(0.04F), turn(0.04F), turn(0.06F)});
     chest = b.joint(pelvis, {none, none, {stature_value, 0.08F}},
                     {is_cuboids ? none : b.angle(limb_trunk, -0.7F, 0, 0.7F, 0.04F, 4),
-                     is_cones ? none : b.angle(limb_trunk, -0.7F, 0, 1.2F, 0.05F, 4),
+                     is_cones ? none : b.angle(limb_trunk, -0.7F, 0, 1.2F, 0.05F, is_cuboids ? 4 : 1),
                      b.angle(limb_trunk, -0.9F, 0, 0.9F, 0.06F, 2)});
     head = b.joint(
         chest, {none, none, 1.15F * back},
         {b.angle(limb_head, -0.7F, 0, 0.7F, 0.06F, 0.5F), b.angle(limb_head, -0.8F, 0, 1, 0.06F, 0.5F),
          is_cones ? b.angle(limb_head, -1.2F, 0, 1.2F, 0.06F, 0.5F) : none});
 
+    // Views hardly show the pelvis's tilt. This against the back's stiffness lets the back take some 40% of
+    // the bend between the trunk and the thighs, as it does in people.
+    const float hip_stiffness = is_cones || is_cuboids ? 0 : 0.33F;
     const Term half_shoulders = b.measure("half_shoulders", 0.105F, 0.007F);
     const Term half_hips = b.measure("half_hips", 0.053F, 0.002F);
     for (const int right : {0, 1}) {
@@ -128,7 +131,7 @@ struct Skeleton {
                   {none, -1 * b.with_role(aims_far_half, b.angle(arm, 0, 0.35F, 2.7F, 0.17F, 0)), none});
       side.hip = b.joint(pelvis, {none, s * half_hips, none},
                          {s * b.with_role(aims_limb, b.angle(leg, -0.7F, 0, 1.6F, 0.06F, 0.05F)),
-                          -1 * b.with_role(aims_limb, b.angle(leg, -0.9F, 0, 2.5F, 0.09F, 0)),
+                          -1 * b.with_role(aims_limb, b.angle(leg, -0.9F, 0, 2.5F, 0.09F, hip_stiffness)),
                           s * b.with_role(aims_far_half, b.angle(leg, -0.9F, 0.1F, 1.1F, 0.1F, 0.3F))});
       side.knee =
           b.joint(side.hip, {none, none, -1 * thigh},

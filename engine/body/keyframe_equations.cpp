@@ -92,6 +92,27 @@ void add_keypoints(const Body& body, const Keyframe& keyframe, std::span<const B
   }
 }
 
+/// A foot that stands still is level, unless it is far from that, as on tiptoe.
+void add_soles(const Body& body, const Keyframe& keyframe, std::span<const BodyState> perturbed,
+               NormalEquations& equations) {
+  constexpr double weight = 1e5, far_from_level = 0.3;
+  const auto slopes_of = [&](const BodyState& state) {
+    const Feet feet = body.feet(state);
+    return std::array{dot(normalised(feet[1] - feet[0]), keyframe.sole_normals[0]),
+                      dot(normalised(feet[3] - feet[2]), keyframe.sole_normals[1])};
+  };
+  const auto slopes = slopes_of(keyframe.state);
+  std::array<std::vector<std::pair<int, double>>, 2> derivatives;
+  for (int value = 0; value < body.model.dof_count; ++value) {
+    const auto moved = slopes_of(perturbed[value]);
+    for (const int side : {0, 1})
+      derivatives[side].emplace_back(value, (moved[side] - slopes[side]) / epsilon);
+  }
+  for (const int side : {0, 1})
+    equations.add(derivatives[side], slopes[side],
+                  weight * std::exp(-std::pow(slopes[side] / far_from_level, 4)));
+}
+
 }  // namespace
 
 double ray_weight(const people::Ray& ray, int marker, Vec3 offset, float stature) {
@@ -105,6 +126,7 @@ NormalEquations data_equations(const Body& body, const Keyframe& keyframe, bool 
   NormalEquations equations;
   if (!keyframe.views.empty()) add_outlines(body, keyframe, perturbed, equations);
   if (!keyframe.rays.empty()) add_keypoints(body, keyframe, perturbed, equations);
+  if (keyframe.sole_normals != std::array<Vec3, 2>{}) add_soles(body, keyframe, perturbed, equations);
   if (keyframe.joints) add_joints(body, keyframe, perturbed, equations);
   return equations;
 }

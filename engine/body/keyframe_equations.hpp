@@ -26,7 +26,7 @@ struct NormalEquations {
 /// Falls for a ray that misses by more than is usual.
 double ray_weight(const people::Ray& ray, int marker, Vec3 offset, float stature);
 
-/// Of its outlines, keypoints and joints.
+/// Of its outlines, keypoints, soles and joints.
 NormalEquations data_equations(const Body& body, const Keyframe& keyframe, bool is_shape_known);
 
 /// Pulls the joints towards neutral, and keeps unobserved values in place.

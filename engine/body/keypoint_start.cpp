@@ -34,6 +34,33 @@ void hold_ankle_height(const Body& body, const BodyState& shape, KnownMeasures& 
                       measure->mean * shape.values[stature_value]);
 }
 
+/// Cameras hardly show a heel from the front, and a detector finds it well above the sole, so feet would all
+/// point down a little. Feet that stand on the floor put that right, as a static trial does for markers.
+void level_standing_feet(const Body& body, std::span<const ShapeSample> samples, const UpFinder& find_up,
+                         std::span<Keyframe> keyframes) {
+  // Over the stature: the speed of a standing foot, and its height above the lowest one.
+  constexpr float max_speed = 0.2F, max_height = 0.02F;
+  if (body.kind != BodyKind::capsules) return;  // The others have no feet.
+  std::vector<BodyState> poses;
+  std::ranges::transform(keyframes.first(samples.size()), std::back_inserter(poses), &Keyframe::state);
+  const Vec3 up = find_up(poses);
+  const auto height_of = [&](std::size_t sample, int side) {
+    return dot(body.joints(poses[sample])[left_leg + 3 * side + 2], up);
+  };
+  std::vector<float> lowest;
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    lowest.push_back(std::min(height_of(i, 0), height_of(i, 1)));
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const people::Track& track = samples[i].track;
+    for (const int side : {0, 1}) {
+      const Vec3 velocity = track.velocity[side == 0 ? keypoints::left_ankle : keypoints::right_ankle];
+      if (length(velocity) < max_speed * track.stature &&
+          height_of(i, side) < quantile(lowest, 0.25) + max_height * track.stature)
+        keyframes[i].sole_normals[side] = up;
+    }
+  }
+}
+
 }  // namespace
 
 /// A wrong background makes much of a view foreground, or passes for noise that drowns half of the person. A
@@ -98,7 +125,8 @@ std::vector<Keyframe> first_keyframes(const Body& body, std::span<const ShapeSam
 }
 
 FittedShape fit_person(const Body& body, std::span<const ShapeSample> samples, KnownMeasures known,
-                       const std::optional<Joints>& joints, bool are_outlines_independent) {
+                       const std::optional<Joints>& joints, bool are_outlines_independent,
+                       const UpFinder& find_up) {
   std::vector<Keyframe> keyframes = first_keyframes(body, samples, known, joints);
 
   // Outlines count by how closely the body can follow them, which loose clothes and shadows prevent. Where
@@ -107,6 +135,7 @@ FittedShape fit_person(const Body& body, std::span<const ShapeSample> samples, K
   const float weight =
       std::clamp(std::pow(ordinary_misfit / outline_misfit(body, keyframes), 2.0F), 0.25F, 2.5F);
   for (Keyframe& keyframe : keyframes) keyframe.outline_weight = weight;
+  level_standing_feet(body, samples, find_up, keyframes);
   fit_shape(body, keyframes, known, 4);
   if (are_outlines_independent && weight > 1) {
     for (Keyframe& keyframe : keyframes) keyframe.keypoint_weight = std::pow(weight, -4.0F);

@@ -1,6 +1,8 @@
 // A person's shape and first pose from their keypoints. All lengths are in metres.
 #pragma once
 
+#include <functional>
+
 #include "engine/body/shape_fit.hpp"
 #include "engine/people/track.hpp"
 
@@ -39,9 +41,13 @@ struct FittedShape {
   std::vector<BodyState> poses;  ///< Of the samples.
 };
 
+/// The way up, going by some poses.
+using UpFinder = std::function<Vec3(std::span<const BodyState>)>;
+
 /// There must be a sample. `joints` may be in any axes, since only their distances are used. Outlines are
 /// independent unless they are of the network's masks.
 FittedShape fit_person(const Body& body, std::span<const ShapeSample> samples, KnownMeasures known,
-                       const std::optional<Joints>& joints, bool are_outlines_independent);
+                       const std::optional<Joints>& joints, bool are_outlines_independent,
+                       const UpFinder& find_up);
 
 }  // namespace marey::body

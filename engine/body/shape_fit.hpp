@@ -19,6 +19,8 @@ struct Keyframe {
   float outline_weight = 1;
   std::vector<people::Rays> rays;  ///< Of the keypoints in each view that has them.
   float keypoint_weight = 1;
+  std::array<Vec3, 2>
+      sole_normals{};  ///< Of the floor under the left and the right foot; 0 unless it stands there.
   std::optional<Joints> joints;  ///< Where the user says that they are. Those not given are NaN.
 };
 

@@ -14,14 +14,13 @@ namespace {
 constexpr float min_person_motion = 0.08F;
 
 /// As `PersonAdjustment::misses`, and `PersonRigDeviations::distances`. Beyond them a rig is refused.
-constexpr double max_keypoint_miss = 0.025, max_distance_deviation = 0.15;
+constexpr double max_keypoint_miss = 0.025, max_distance_deviation = 0.2;
 
 constexpr std::size_t max_adjusted_moments = 300;
 constexpr double final_tolerance = 1.5;
 
 void require_motion(std::span<const PersonCamera> cameras) {
   for (const PersonCamera& camera : cameras) {
-    if (getenv("DBG")) fmt::print("{} motion {:.3f}\n", camera.name, camera.motion());  // TMP
     if (std::ranges::none_of(camera.samples, &std::optional<Pose2D>::has_value))
       throw Error(fmt::format(
           "'{}' shows nobody; all of a person must be in view, and fill a fifth of its height", camera.name));
@@ -39,15 +38,52 @@ void require_motion(std::span<const PersonCamera> cameras) {
 std::array<std::vector<double>, 4> judged_values(const PersonAdjustment& fit) {
   std::array<std::vector<double>, 4> values;
   const cv::Vec3d up(floor_under(fit.skeletons, fit.cameras).rotation().row(2).val);
+
+  // The scale comes from the person's height in the end, whatever their proportions are taken to be.
+  double size = 0, count = 0;
+  for (const Skeleton& skeleton : fit.skeletons) {
+    if (!skeleton.is_located[keypoints::left_shoulder] || !skeleton.is_located[keypoints::right_ankle])
+      continue;
+    size += cv::norm(skeleton.points[keypoints::left_shoulder] - skeleton.points[keypoints::right_ankle]);
+    ++count;
+  }
   for (std::size_t i = 0; i < fit.cameras.size(); ++i) {
     const PersonCamera& camera = fit.cameras[i];
     for (const PersonCamera& other : std::span(fit.cameras).first(i))
-      values[0].push_back(std::log(cv::norm(camera.from_world.position() - other.from_world.position())));
+      values[0].push_back(
+          std::log(cv::norm(camera.from_world.position() - other.from_world.position()) * count / size));
     std::ranges::copy((camera.from_world.motion().rotation() * up).val, std::back_inserter(values[1]));
     values[2].push_back(std::log(camera.lens.fx));
     values[3].push_back(camera.lag);
   }
   return values;
+}
+
+}  // namespace
+
+PersonAdjustment fit_rig_to_person(std::vector<PersonCamera> cameras, int max_lag,
+                                   const std::function<void()>& between_steps) {
+  require_motion(cameras);
+  place_roughly(cameras, max_lag);
+  PersonAdjustment fit(std::move(cameras));
+  for (const auto& [moments, tolerance] : {std::pair<std::size_t, double>{40, 6},
+                                           {60, 3},
+                                           {max_adjusted_moments, final_tolerance},
+                                           {max_adjusted_moments, final_tolerance}}) {
+    between_steps();
+    fit.gather(moments);
+    fit.adjust(15, tolerance);
+  }
+
+  const std::vector<double> misses = fit.misses();
+  if (const auto worst = std::ranges::max_element(misses); !(*worst < max_keypoint_miss)) {
+    throw Error(
+        fmt::format("'{}' does not fit the other cameras: its keypoints stay {:.1f}% of the person's height "
+                    "off; no camera may "
+                    "move or zoom, and only one person should be in view",
+                    fit.cameras[worst - misses.begin()].name, 100 * *worst));
+  }
+  return fit;
 }
 
 /// A jackknife. A formal covariance would be far too hopeful, since a detector's errors persist: over time,
@@ -85,54 +121,14 @@ PersonRigDeviations deviations_of(PersonAdjustment whole) {
       worst[kind] = std::max(worst[kind], std::sqrt(variance));
     }
   }
-  return {worst[0], worst[1], worst[2], worst[3]};
-}
-
-}  // namespace
-
-PersonRig fit_rig_to_person(std::vector<PersonCamera> cameras, int max_lag,
-                            const std::function<void()>& between_steps) {
-  require_motion(cameras);
-  place_roughly(cameras, max_lag);
-  PersonAdjustment fit(std::move(cameras));
-  for (const auto& [moments, tolerance] : {std::pair<std::size_t, double>{40, 6},
-                                           {60, 3},
-                                           {max_adjusted_moments, final_tolerance},
-                                           {max_adjusted_moments, final_tolerance}}) {
-    between_steps();
-    fit.gather(moments);
-    const double cost = fit.adjust(15, tolerance);
-    if (getenv("DBG")) fmt::print("cost {:.3f}\n", cost);  // TMP
-  }
-
-  const std::vector<double> misses = fit.misses();
-  if (const auto worst = std::ranges::max_element(misses); !(*worst < max_keypoint_miss)) {
-    throw Error(
-        fmt::format("'{}' does not fit the other cameras: its keypoints stay {:.1f}% of the person's height "
-                    "off; no camera may "
-                    "move or zoom, and only one person should be in view",
-                    fit.cameras[worst - misses.begin()].name, 100 * *worst));
-  }
-  between_steps();
-  PersonRig rig{fit.cameras, misses, fit.shared_moments, deviations_of(fit), {}};
-  if (!(rig.deviations.distances < max_distance_deviation)) {
+  if (!(worst[0] < max_distance_deviation)) {
     throw Error(
         fmt::format("the distances between the cameras are uncertain by {:.0f}%; record for longer, with the "
                     "person walking "
                     "all over the space that they share",
-                    100 * rig.deviations.distances));
+                    100 * worst[0]));
   }
-
-  const cv::Affine3d floor = floor_under(fit.skeletons, fit.cameras);
-  for (PersonCamera& camera : rig.cameras)
-    camera.from_world = Pose(camera.from_world.motion() * inverse_of(floor));
-  fit.gather(SIZE_MAX);
-  for (const Skeleton& skeleton : fit.skeletons) {
-    if (!skeleton.is_located[keypoints::left_hip] || !skeleton.is_located[keypoints::right_hip]) continue;
-    rig.path.emplace_back(skeleton.sample, floor * (0.5 * (skeleton.points[keypoints::left_hip] +
-                                                           skeleton.points[keypoints::right_hip])));
-  }
-  return rig;
+  return {worst[0], worst[1], worst[2], worst[3]};
 }
 
 }  // namespace marey::calibration

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/body/outlines.hpp"
+#include "engine/body/segments.hpp"
 #include "engine/geometry/median.hpp"
 #include "marey/error.hpp"
 
@@ -11,54 +13,75 @@ namespace {
 using namespace keypoints;
 
 /// In radians: how far from vertical someone is on average, and from level a camera on a tripod.
-constexpr double usual_lean = 0.03, usual_roll = 0.03;
+constexpr double usual_lean = 0.03, usual_roll = 0.04;
 
-/// Over the stature: how far a footprint is found from the floor, and how high the lowest keypoint lies.
-constexpr double footprint_noise = 0.008, lowest_keypoint = 0.012;
+/// Over the stature: how far from the floor a footprint is found, by keypoints and by outlines.
+constexpr double keypoint_print_noise = 0.008, outline_print_noise = 0.003;
 
 /// What one moment says of the floor.
 struct Stance {
   cv::Vec3d mass_centre, leftward;
-  std::array<cv::Vec3d, 2> feet;  ///< Their middles.
-  std::array<cv::Vec3d, 4> sole_points;
+  std::array<cv::Vec3d, 2> feet;         ///< Their middles.
+  std::array<cv::Vec3d, 4> sole_points;  ///< The left heel and toe, and the right ones.
 };
 
-std::vector<Stance> stances_of(std::span<const Skeleton> skeletons) {
+/// It needs the shoulders, the hips and the ankles.
+std::optional<Stance> stance_of(const Skeleton& skeleton) {
   // Each joint's share of the body's mass, with the head's put on the shoulders.
   constexpr std::array masses{0.155, 0.022, 0.013, 0.155, 0.022, 0.013,
                               0.195, 0.08,  0.035, 0.195, 0.08,  0.035};
-  std::vector<Stance> stances;
-  for (const auto& [sample, views, points, is_located] : skeletons) {
-    if (!std::ranges::all_of(
-            std::array{left_shoulder, right_shoulder, left_hip, right_hip, left_ankle, right_ankle},
-            [&located = is_located](int i) { return located[i]; }))
-      continue;
-    Stance& stance = stances.emplace_back();
-    double mass = 0;
-    for (int i = 0; i < limb_keypoints; ++i) {
-      stance.mass_centre += is_located[i] ? masses[i] * points[i] : cv::Vec3d();
-      mass += is_located[i] ? masses[i] : 0;
-    }
-    stance.mass_centre /= mass;
-    stance.leftward = points[left_shoulder] + points[left_hip] - points[right_shoulder] - points[right_hip];
-
-    // Without heels and toes, the sole is taken to lie straight below the ankle.
-    for (int i = 0; i < 4; ++i) {
-      const cv::Vec3d ankle = points[i < 2 ? left_ankle : right_ankle];
-      stance.sole_points[i] = is_located[left_heel + i]
-                                  ? points[left_heel + i]
-                                  : ankle + 0.03 * cv::normalize(ankle - stance.mass_centre);
-    }
-    const auto& sole = stance.sole_points;
-    stance.feet = {0.6 * sole[0] + 0.4 * sole[1], 0.6 * sole[2] + 0.4 * sole[3]};
+  const auto& points = skeleton.points;
+  const auto has = [&](int i) { return skeleton.is_located[i]; };
+  if (!std::ranges::all_of(trunk_keypoints, has) || !has(left_ankle) || !has(right_ankle))
+    return std::nullopt;
+  Stance stance{{}, points[left_shoulder] + points[left_hip] - points[right_shoulder] - points[right_hip]};
+  double mass = 0;
+  for (int i = 0; i < limb_keypoints; ++i) {
+    stance.mass_centre += has(i) ? masses[i] * points[i] : cv::Vec3d();
+    mass += has(i) ? masses[i] : 0;
   }
-  if (stances.empty())
-    throw Error("no two views show the person's feet together, so the floor cannot be found");
-  return stances;
+  stance.mass_centre /= mass;
+
+  // Without heels and toes, the sole is taken to lie straight below the ankle.
+  auto& sole = stance.sole_points;
+  for (int i = 0; i < 4; ++i) {
+    const cv::Vec3d ankle = points[i < 2 ? left_ankle : right_ankle];
+    sole[i] =
+        has(left_heel + i) ? points[left_heel + i] : ankle + 0.03 * cv::normalize(ankle - stance.mass_centre);
+  }
+  stance.feet = {0.6 * sole[0] + 0.4 * sole[1], 0.6 * sole[2] + 0.4 * sole[3]};
+  return stance;
+}
+
+Stance stance_of(const body::Body& body, const BodyState& pose, double unit_m) {
+  const auto in_units = [&](Vec3 point) { return cv::Vec3d(point.x, point.y, point.z) / unit_m; };
+  Skeleton skeleton{};
+  skeleton.is_located.fill(true);
+  const Joints joints = body.joints(pose);
+  std::ranges::transform(std::span(joints).subspan(body::left_arm), skeleton.points.begin(), in_units);
+
+  // Each foot is a capsule from the heel to the toe, and the left comes first.
+  const std::vector<math::Sphere> spheres = body::spheres_of(body.model, pose);
+  auto* sole = &skeleton.points[left_heel];
+  for (std::size_t ball = 0; ball < spheres.size(); ++ball) {
+    const int joint = body.model.balls[ball].joint;
+    const bool is_on_foot = joint == body::segment_of(body::left_side, body::at_ankle) ||
+                            joint == body::segment_of(body::right_side, body::at_ankle);
+    if (is_on_foot && body.model.balls[ball ^ 1U].joint == joint)
+      *sole++ = in_units(spheres[ball].centre - Vec3{0, 0, spheres[ball].radius});
+  }
+  return stance_of(skeleton).value();
 }
 
 cv::Vec3d lowest_of(std::span<const cv::Vec3d> points, const cv::Vec3d& up) {
   return std::ranges::min(points, {}, [&](const cv::Vec3d& point) { return point.dot(up); });
+}
+
+double floor_height(const std::vector<Stance>& stances, const cv::Vec3d& up) {
+  std::vector<float> heights;
+  for (const Stance& stance : stances)
+    heights.push_back(static_cast<float>(lowest_of(stance.sole_points, up).dot(up)));
+  return quantile(heights, 0.35);
 }
 
 /// Over time, the centre of mass is above the feet that bear it.
@@ -73,12 +96,13 @@ cv::Vec3d mean_axis(const std::vector<Stance>& stances, const cv::Vec3d& up) {
 }
 
 /// Weighs the person's axis, the plane of their footprints and the cameras' lack of roll.
-cv::Vec3d find_up(const std::vector<Stance>& stances, std::span<const PersonCamera> cameras) {
+cv::Vec3d find_up(const std::vector<Stance>& stances, std::span<const PersonCamera> cameras,
+                  double footprint_noise) {
   cv::Vec3d up = mean_axis(stances, {});
   for (int round = 0; round < 3; ++round) {
     const cv::Vec3d axis = mean_axis(stances, up);
     const cv::Matx33d level = frame_along(axis, stances.front().leftward);
-    cv::Vec3d plane(0, 0, lowest_of(stances.front().sole_points, up).dot(axis));  // Two slopes, and a height.
+    cv::Vec3d plane(0, 0, floor_height(stances, axis));  // Two slopes, and a height.
     const auto normal = [&] { return level.t() * cv::Vec3d(plane[0], plane[1], 1); };
     LeastSquares problem;
     problem.add_shared(unknowns_of(plane));
@@ -87,10 +111,15 @@ cv::Vec3d find_up(const std::vector<Stance>& stances, std::span<const PersonCame
 
     // A footprint counts once, however long the foot stays there.
     std::vector<cv::Vec3d> prints;
-    for (const Stance& stance : stances) prints.push_back(lowest_of(stance.sole_points, up));
+    for (const Stance& stance : stances) {
+      const std::span soles(stance.sole_points);
+      for (const cv::Vec3d& print : {lowest_of(soles.first(2), up), lowest_of(soles.last(2), up)}) {
+        if ((print - lowest_of(soles, up)).dot(up) < 0.015) prints.push_back(print);
+      }
+    }
     for (const cv::Vec3d& print : prints) {
       const auto alike = std::ranges::count_if(
-          prints, [&](const cv::Vec3d& other) { return cv::norm(other - print) < 0.25; });
+          prints, [&](const cv::Vec3d& other) { return cv::norm(other - print) < 0.12; });
       const double scale = 1 / std::sqrt(alike);
       problem.add_term(unknowns_of(plane), 1,
                        [&, scale](std::span<double> error) {
@@ -108,7 +137,6 @@ cv::Vec3d find_up(const std::vector<Stance>& stances, std::span<const PersonCame
     }
     problem.solve();
     up = cv::normalize(normal());
-    if (getenv("DBG")) fmt::print("up slopes {:.2f} {:.2f} deg\n", plane[0] * 57.3, plane[1] * 57.3);  // TMP
   }
   return up;
 }
@@ -130,19 +158,32 @@ cv::Vec3d main_direction(const std::vector<Stance>& stances, const cv::Vec3d& mi
   return along.dot(facing) < 0 ? -along : along;
 }
 
+cv::Affine3d floor_from(const std::vector<Stance>& stances, std::span<const PersonCamera> cameras,
+                        double print_noise) {
+  if (stances.empty())
+    throw Error("no two views show the person's feet together, so the floor cannot be found");
+  const cv::Vec3d up = find_up(stances, cameras, print_noise);
+  cv::Vec3d middle;
+  for (const Stance& stance : stances) middle += stance.mass_centre / static_cast<double>(stances.size());
+  const cv::Matx33d axes = frame_along(up, main_direction(stances, middle, up));
+  return {axes, -(axes * (middle + (floor_height(stances, up) - middle.dot(up)) * up))};
+}
+
 }  // namespace
 
 cv::Affine3d floor_under(std::span<const Skeleton> skeletons, std::span<const PersonCamera> cameras) {
-  const std::vector<Stance> stances = stances_of(skeletons);
-  const cv::Vec3d up = find_up(stances, cameras);
-  cv::Vec3d middle;
-  std::vector<float> heights;
-  for (const Stance& stance : stances) {
-    middle += stance.mass_centre / static_cast<double>(stances.size());
-    heights.push_back(static_cast<float>(lowest_of(stance.sole_points, up).dot(up)));
+  std::vector<Stance> stances;
+  for (const Skeleton& skeleton : skeletons) {
+    if (const auto stance = stance_of(skeleton)) stances.push_back(*stance);
   }
-  const cv::Matx33d axes = frame_along(up, main_direction(stances, middle, up));
-  return {axes, -(axes * (middle + (quantile(heights, 0.35) - lowest_keypoint - middle.dot(up)) * up))};
+  return floor_from(stances, cameras, keypoint_print_noise);
+}
+
+cv::Affine3d floor_under(const body::Body& body, std::span<const BodyState> poses, double unit_m,
+                         std::span<const PersonCamera> cameras) {
+  std::vector<Stance> stances;
+  for (const BodyState& pose : poses) stances.push_back(stance_of(body, pose, unit_m));
+  return floor_from(stances, cameras, outline_print_noise);
 }
 
 }  // namespace marey::calibration

@@ -111,7 +111,8 @@ void Newcomers::learn(const Engine& engine, io::FrameReader& reader, std::int64_
     body::FittedShape fitted;
     engine.execute([&, &samples = newcomer.samples, own = number] {
       fitted = body::fit_person(body_, samples, known_of(own), joints,
-                                scene_.silhouettes == body::SilhouetteSource::footage);
+                                scene_.silhouettes == body::SilhouetteSource::footage,
+                                [&](std::span<const BodyState> poses) { return up_given(poses); });
     });
     if (subject_) {
       listener_.found_another(number, fitted.model.shape, newcomer.first_frame);
@@ -122,15 +123,19 @@ void Newcomers::learn(const Engine& engine, io::FrameReader& reader, std::int64_
   }
 }
 
+Vec3 Newcomers::up_given(std::span<const BodyState> poses) const {
+  const std::vector<Camera> cameras = scene_.setup().cameras;
+  const bool is_open = !subject_ && !options_.start.up && cameras.size() > 1;
+  return is_open ? body::refine_up(scene_.up, cameras, body_, poses) : scene_.up;
+}
+
 void Newcomers::adopt_subject(const body::FittedShape& fitted, int number, std::int64_t frame) {
   // A body of a given height says nothing of the rig's scale, but its keypoints do.
   multiview::SubjectSize size = *size_;
   if (!size.known_height_m) size.length = body_.height(fitted.model.shape) / size.metres_per_unit;
   if (!size.is_plausible()) throw multiview::ViewsDisagree(size.describe_fault());
 
-  const std::vector<Camera> cameras = scene_.setup().cameras;
-  if (!options_.start.up && cameras.size() > 1)
-    scene_.up = body::refine_up(scene_.up, cameras, body_, fitted.poses);
+  scene_.up = up_given(fitted.poses);
   subject_ = {scene_.metres_per_unit, body::ground_under(scene_.up, body_, fitted.poses), fitted.model.shape,
               size.describe_doubt(), number};
   listener_.found(*subject_, frame);

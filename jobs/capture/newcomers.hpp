@@ -34,6 +34,7 @@ class Newcomers {
   void infer_unit_and_up(const Observation& observation);
   std::map<int, Newcomer> sample(const Engine& engine, io::FrameReader& reader, std::int64_t frames_left);
   void check_silhouettes(std::span<const body::ShapeSample> samples);
+  [[nodiscard]] Vec3 up_given(std::span<const BodyState> poses) const;
   void adopt_subject(const body::FittedShape& fitted, int number, std::int64_t frame);
 
   const body::Body& body_;
