@@ -19,6 +19,15 @@ constexpr double min_step_s = 0.3, max_step_s = 1.5;
 /// Over the leg's length: how far a foot swings at least, and how far ahead of the other it lands.
 constexpr float min_swing = 0.2F, min_step_length = 0.1F;
 
+/// So long before a heel strikes, the other foot stands flat.
+constexpr double midstance_s = 0.26;
+
+/// In metres a second. A standing foot that slides back more slowly is taken to be on the floor.
+constexpr double min_belt_speed = 0.2;
+
+/// Over the leg's length: how much lower than at a strike a walker's pelvis may be over the standing foot.
+constexpr float max_dip = 0.015F;
+
 /// The samples between two gaps.
 class Stretch {
  public:
@@ -34,13 +43,12 @@ class Stretch {
     std::vector<Step> steps;
     for (std::size_t n = 0; n < strikes.size(); ++n) {
       const GaitSample& at = samples_[strikes[n]];
-      const float length_m =
-          dot(smoothed(strikes[n], foot_smoothing_s,
-                       [&](int k) { return samples_[k].heels[side] - samples_[k].heels[1 - side]; }),
-              headings_[strikes[n]]);
+      const int midstance = sample_before(strikes[n], midstance_s);
+      const float length_m = step_length(side, strikes[n]);
       if (!at.is_upright || length_m < min_step_length * at.leg_m) continue;
-      Step& step =
-          steps.emplace_back(Step{side == 0, {at.frame, at.time_s}, {}, length_m, {}, at.is_doubtful});
+      const bool is_vaulted = samples_[midstance].pelvis_height_m > at.pelvis_height_m - max_dip * at.leg_m;
+      Step& step = steps.emplace_back(
+          Step{side == 0, {at.frame, at.time_s}, {}, length_m, is_vaulted, {}, at.is_doubtful});
       const auto off = std::ranges::upper_bound(offs, strikes[n]);
       if (off != offs.end() && (n + 1 == strikes.size() || *off < strikes[n + 1]) &&
           samples_[*off].time_s - at.time_s < 1.5 * max_step_s)
@@ -50,6 +58,29 @@ class Stretch {
   }
 
  private:
+  [[nodiscard]] int sample_before(int sample, double seconds) const {
+    const double time_s = samples_[sample].time_s - seconds;
+    return static_cast<int>(std::ranges::lower_bound(samples_, time_s, {}, &GaitSample::time_s) -
+                            samples_.begin());
+  }
+
+  /// The other heel has risen by the strike, so its footprint is taken from before. A treadmill carries that
+  /// on.
+  [[nodiscard]] float step_length(int side, int strike) const {
+    const auto heel = [&](int own, int sample) {
+      return dot(headings_[strike], smoothed(sample, foot_smoothing_s, [&](int k) {
+                   return samples_[k].pelvis + samples_[k].heels[own];
+                 }));
+    };
+    const int early = sample_before(strike, midstance_s + 0.12),
+              late = sample_before(strike, midstance_s - 0.04);
+    const double apart_s = samples_[late].time_s - samples_[early].time_s;
+    const double speed = apart_s > 0 ? (heel(1 - side, late) - heel(1 - side, early)) / apart_s : 0;
+    const double carried =
+        speed < -min_belt_speed ? speed * (samples_[strike].time_s - samples_[late].time_s) : 0;
+    return heel(side, strike) - heel(1 - side, late) - static_cast<float>(carried);
+  }
+
   template <class Value>
   [[nodiscard]] std::invoke_result_t<Value, int> smoothed(int centre, double deviation_s,
                                                           const Value& value) const {
@@ -92,22 +123,19 @@ class Stretch {
   std::vector<Vec3> headings_;
 };
 
-/// Keeps the runs of three or more steps of alternate feet. In a run, unlike a walk, a foot leaves the floor
-/// before the other one lands, and the method does not hold.
+/// Keeps the series of three or more steps of alternate feet. The method does not hold for running.
 void add_walks(std::vector<Step> steps, Gait& gait) {
   std::ranges::sort(steps, {}, [](const Step& step) { return step.heel_strike.time_s; });
   for (auto first = steps.begin(); first != steps.end();) {
     auto end = first + 1;
-    int flights = 0;
     for (; end != steps.end(); ++end) {
       const Step& before = end[-1];
       const double duration_s = end->heel_strike.time_s - before.heel_strike.time_s;
       if (end->is_left == before.is_left || duration_s < min_step_s || duration_s > max_step_s) break;
       end->duration_s = duration_s;
-      if (before.toe_off)
-        flights += before.toe_off->time_s < end->heel_strike.time_s + 0.08 * duration_s ? 1 : -1;
     }
-    if (end - first >= 3 && flights < 0) gait.steps.insert(gait.steps.end(), first, end);
+    if (end - first >= 3 && 2 * std::count_if(first, end, std::mem_fn(&Step::is_vaulted)) > end - first)
+      gait.steps.insert(gait.steps.end(), first, end);
     first = end;
   }
 }
@@ -124,6 +152,8 @@ GaitSample GaitSample::of(const body::Body& body, const body::PoseRow& row, Vec3
   return {
       row.frame,
       row.time_s,
+      pelvis,
+      dot(pelvis, up),
       1 / std::max(length(ahead), 1e-6F) * ahead,
       {feet[0] - pelvis, feet[2] - pelvis},
       {feet[1] - pelvis, feet[3] - pelvis},

@@ -14,6 +14,8 @@ namespace marey::biomechanics {
 struct GaitSample {
   std::int64_t frame;
   double time_s;
+  Vec3 pelvis{};
+  float pelvis_height_m = 0;
   Vec3 ahead{};                         ///< Where the pelvis faces, level and of unit length.
   std::array<Vec3, 2> heels{}, toes{};  ///< From the pelvis.
   float leg_m = 0;
@@ -33,7 +35,9 @@ struct Step {
   bool is_left;
   GaitEvent heel_strike;
   std::optional<GaitEvent> toe_off{};  ///< Of the same foot, which ends its stance.
-  float length_m = 0;                  ///< By which this heel is ahead of the other one as it strikes.
+  float length_m = 0;                  ///< By which this footprint lies ahead of the other foot's.
+  bool is_vaulted =
+      false;  ///< The pelvis is higher over the standing foot than at the strike, unlike in a run.
   std::optional<double> duration_s{};  ///< Since the other heel's strike.
   bool is_doubtful = false;
 };

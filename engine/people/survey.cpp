@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/geometry/median.hpp"
 #include "engine/limits.hpp"
 
 namespace marey::people {
@@ -56,6 +57,7 @@ Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::s
   PeopleTracker tracker(std::make_shared<const PeopleOptions>(options));
   std::map<int, Tally> tallies;
   std::vector<int> shown(views), agreed(views);
+  std::vector<std::vector<float>> misses(views);
   for (std::size_t k = 0; k < samples.times_s.size(); ++k) {
     std::vector<Sighting> sightings;
     std::vector<float> lateness_s;
@@ -74,7 +76,10 @@ Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::s
       if (track.located_s != samples.times_s[k]) continue;
       tallies[track.id].add(track, samples.times_s[k], options.cameras,
                             samples.times_s[k] >= wanted.begin_s && samples.times_s[k] < wanted.end_s);
-      for (const Sighting& sighting : track.sightings) agrees[sighting.view] = true;
+      for (const Sighting& sighting : track.sightings) {
+        agrees[sighting.view] = true;
+        misses[sighting.view].push_back(median_miss(sighting.rays, track.pose) / track.stature);
+      }
     }
     for (const int view : showing) {
       shown[view] += showing.size() > 1 ? 1 : 0;
@@ -90,6 +95,7 @@ Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::s
   }
   std::ranges::stable_sort(survey.people, std::greater(), &SurveyedPerson::prominence);
   for (int view = 0; view < views; ++view) {
+    survey.misses.push_back(misses[view].empty() ? NAN : median(misses[view]));
     const bool is_judged = shown[view] >= static_cast<int>(min_samples) && shown[view] > 0;
     survey.agreements.push_back(is_judged ? static_cast<float>(agreed[view]) / static_cast<float>(shown[view])
                                           : NAN);

@@ -31,6 +31,10 @@ struct Survey {
   /// For each view: of the samples in which it shows someone and so does another view, the share in which it
   /// agrees with others on a person. NaN if there are hardly any.
   std::vector<float> agreements;
+
+  /// For each view, the median by which its rays then miss the joints, over the stature. NaN if it never
+  /// agrees.
+  std::vector<float> misses;
 };
 
 /// A view that agrees less often is of another scene or moment, or is calibrated wrongly.

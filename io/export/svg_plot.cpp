@@ -27,7 +27,7 @@ double round_step(double length, double steps) {
 
 SvgPlot::SvgPlot(const std::string& title, Range x, const std::string& x_unit, Range y, double width)
     : title_(escape_markup(title)), x_{x.min, std::max(x.max, x.min + 0.01)}, width_(width) {
-  const double y_step = round_step(y.max - y.min, 4), x_step = round_step(x_.max - x_.min, width / 60);
+  const double y_step = round_step(y.max - y.min, 5), x_step = round_step(x_.max - x_.min, width / 60);
   y_ = {y_step * std::floor(y.min / y_step), y_step * std::ceil(y.max / y_step)};
   for (auto i = std::llround(y_.min / y_step); i <= std::llround(y_.max / y_step); ++i) {
     const double value = static_cast<double>(i) * y_step;

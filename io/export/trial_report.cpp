@@ -124,12 +124,13 @@ class TrialReport final : public MotionOutput {
 
   /// It includes 0, and spans 20 degrees at least, so that noise does not look like motion.
   [[nodiscard]] SvgPlot::Range range_of(const ReportedAngle& angle) const {
-    SvgPlot::Range range{-10, 10};
+    SvgPlot::Range range{0, 0};
     for (const bool is_left : {true, false}) {
       for (const double value : curve_of(angle, is_left))
         range = {std::min(range.min, value), std::max(range.max, value)};
     }
-    return range;
+    const double lack = std::max(20 - (range.max - range.min), 0.0);
+    return {range.min - lack / 2, range.max + lack / 2};
   }
 
   void shade(const ReportedAngle& angle, SvgPlot& plot) const {
@@ -192,7 +193,7 @@ class TrialReport final : public MotionOutput {
     std::string html =
         "<table><tr><th>foot</th><th>heel strike, frame</th><th>s</th><th>toe-off, frame</th><th>s</th>"
         "<th>step length, m</th><th>step time, s</th></tr>\n";
-    for (const auto& [is_left, strike, toe_off, length_m, duration_s, is_doubtful] : steps) {
+    for (const auto& [is_left, strike, toe_off, length_m, is_vaulted, duration_s, is_doubtful] : steps) {
       html += fmt::format(
           R"(<tr{0}><td class="{1}">{1}</td><td>{2}</td><td>{3:.3f}</td>{4}<td>{5:.2f}</td><td>{6}</td></tr>)"
           "\n",

@@ -75,12 +75,7 @@ std::optional<capture::KeypointSource> open_keypoint_source(Run& run, const Body
 
   capture::KeypointSource source{.has_pictures = !footage.views.empty()};
   if (files.keypoints.empty() || needs_masks) source.networks = io::read_pose_networks(files.networks);
-  if (files.keypoints.empty()) return source;
-  const std::vector<std::string> cameras = cameras_in_use(footage, open_rig(run, footage)).names;
-  require_few_cameras(footage, cameras.size());
-  if (files.keypoints.size() != cameras.size())
-    throw wrong_count(footage, cameras, "--keypoints", files.keypoints.size());
-  source.files = open_keypoint_files(run, files.keypoints);
+  source.files = open_keypoint_files(run, footage, files.keypoints);
   return source;
 }
 
@@ -116,8 +111,7 @@ BodyInputs open_body_inputs(Run& run, const BodyFiles& files, BodySettings& sett
   auto keypoints = open_keypoint_source(run, files, cues);
   FootageNeeds needs{.greys = settings.cost == BodySettings::Cost::paper,
                      .has_keypoints = keypoints.has_value()};
-  for (std::size_t view = 0; keypoints && view < keypoints->files.size(); ++view)
-    needs.blank_views.push_back({files.keypoints[view], keypoints->files[view]->frame_count()});
+  if (keypoints) needs.blank_views = blank_views_for(files.keypoints, keypoints->files);
   BodyInputs inputs{
       body,
       files.shape.empty() ? body::KnownMeasures() : io::read_shape(files.shape, body),

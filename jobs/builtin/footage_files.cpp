@@ -211,6 +211,23 @@ std::vector<std::unique_ptr<io::KeypointFiles>> open_keypoint_files(Run& run, co
   return files;
 }
 
+std::vector<std::unique_ptr<io::KeypointFiles>> open_keypoint_files(Run& run, const FootageFiles& files,
+                                                                    const Words& inputs) {
+  if (inputs.empty()) return {};
+  const Words cameras = cameras_in_use(files, open_rig(run, files)).names;
+  require_few_cameras(files, cameras.size());
+  if (inputs.size() != cameras.size()) throw wrong_count(files, cameras, "--keypoints", inputs.size());
+  return open_keypoint_files(run, inputs);
+}
+
+std::vector<BlankView> blank_views_for(const Words& inputs,
+                                       const std::vector<std::unique_ptr<io::KeypointFiles>>& files) {
+  std::vector<BlankView> views;
+  for (std::size_t view = 0; view < files.size(); ++view)
+    views.push_back({inputs[view], files[view]->frame_count()});
+  return views;
+}
+
 Camera camera_for(const Run& run, const FootageFiles& files, const std::string& name, const Camera& camera,
                   const io::FrameSource& source) {
   const auto [width, height] = source.size();

@@ -50,6 +50,10 @@ Size likely_size(const Camera& camera);
 std::vector<std::unique_ptr<io::KeypointFiles>> open_keypoint_files(Run& run,
                                                                     const std::vector<std::string>& inputs);
 
+/// The same, if there is one input for each camera in use or none at all.
+std::vector<std::unique_ptr<io::KeypointFiles>> open_keypoint_files(Run& run, const FootageFiles& files,
+                                                                    const std::vector<std::string>& inputs);
+
 /// Fitted to the size of its recording.
 Camera camera_for(const Run& run, const FootageFiles& files, const std::string& name, const Camera& camera,
                   const io::FrameSource& source);
@@ -62,6 +66,9 @@ struct BlankView {
   Path name;
   std::int64_t frames;
 };
+
+std::vector<BlankView> blank_views_for(const std::vector<std::string>& inputs,
+                                       const std::vector<std::unique_ptr<io::KeypointFiles>>& files);
 
 struct FootageNeeds {
   bool greys = false;  ///< The views are read even beside silhouettes.

@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
 #include "engine/body/ground.hpp"
+#include "engine/multiview/rig_drawing.hpp"
+#include "engine/multiview/view_check.hpp"
+#include "engine/opencv_views.hpp"
+#include "io/image_files.hpp"
 #include "io/rigs/rig_file.hpp"
-#include "jobs/builtin/builtin_job.hpp"
-#include "jobs/builtin/footage_files.hpp"
+#include "jobs/builtin/shared_parameters.hpp"
 #include "jobs/builtin/unit_setting.hpp"
-#include "jobs/capture/capture.hpp"
+#include "jobs/calibration/rig_check.hpp"
 #include "jobs/types/tables.hpp"
 
 namespace marey::jobs {
@@ -30,46 +33,65 @@ std::string describe_cameras(const Rig& rig) {
   return text;
 }
 
-/// A rig may be checked with a small object too, which no unit brings near a person's size.
-void require_plausible_if_person(const multiview::SubjectSize& size) {
-  const bool may_be_person = size.known_height_m || size.fitting_unit() != nullptr || size.metres() >= 0.5F;
-  if (may_be_person && !size.is_plausible()) throw multiview::ViewsDisagree(size.describe_fault());
+/// The same camera in a world that has been moved.
+Camera in_moved_world(Camera camera, const Rigid& new_from_old) {
+  const Vec3 centre = moved_by(new_from_old, position_of(camera));
+  for (std::ptrdiff_t row = 0; row < 3; ++row) {
+    float* axis = camera.rotation + 3 * row;
+    const Vec3 turned = rotated(new_from_old.turn, {axis[0], axis[1], axis[2]});
+    std::ranges::copy(std::array{turned.x, turned.y, turned.z}, axis);
+    camera.translation[row] = -dot(turned, centre);
+  }
+  return camera;
 }
 
 class RigJob final : public BuiltinJob {
  public:
   [[nodiscard]] About about() const override {
-    return {
-        .name = "rig",
-        .summary = "Describe a calibration, check it against footage, or convert it to TOML",
-        .example = "marey rig Calib.qca.txt --views cam?.mp4 --backgrounds empty?.mp4 --out calibration.toml",
-        .usual_out = "rig.toml",
-        .handed_images = {},
-        .has_overlay = false,
-        .can_batch = false,
-        .can_profile = false};
+    return {.name = "rig",
+            .summary = "Describe or draw a calibration, check it against footage, or convert it",
+            .example = "marey rig Calib.qca.txt --views cam?.mp4 --out calibration.toml --out rig.png",
+            .usual_out = "rig.toml",
+            .handed_images = {},
+            .has_overlay = false,
+            .can_batch = false,
+            .can_profile = false};
   }
 
   Parameters parameters() override {
     using namespace option;
     const Parameter rig =
         file("rig", files_.rig, operand, "RIG...", "a file, a folder, or a file for each camera");
-    const Parameters own{out(out_, "RIG.toml", "write it as TOML; with --unit, in metres", optional_file),
-                         unit_parameter(unit_), height_parameter(height_m_)};
+    const Parameters own{
+        file("keypoints", inputs_.keypoints, optional_file, "INPUT...", "another detector's, as for body"),
+        networks_parameter(inputs_.networks),
+        out(outs_, "F", "a .toml file, with --unit in metres; or a .png or .jpg picture; may repeat",
+            optional_file),
+        unit_parameter(unit_), height_parameter(height_m_)};
     return joined({{rig.with(Parameter::rig)}, files_.parameters(), own});
   }
 
  private:
   /// It has no graph and no images: one empty frame carries the rig to its file, or to the 3D view.
   void define_builtin(Definition& job) override {
-    if (!out_.empty() && io::ending_of(out_) != ".toml")
-      throw UsageError(out_ + ": a rig is written as a .toml file");
     job.limit_to_one_result();
     const Rig whole = open_rig(job.run, files_);
     rig_ = cameras_in_use(files_, whole);
+    subject_.reset();
+    std::vector<std::string> tomls, pictures;
+    for (const std::string& out : outs_) {
+      if (io::ending_of(out) != ".toml" && !io::has_image_ending(out))
+        throw UsageError(out + ": a rig is written as a .toml file, or drawn as a .png or .jpg");
+      (io::has_image_ending(out) ? pictures : tomls).push_back(out);
+    }
     job.add_output("rig",
                    text_type("", [this] { return io::rig_as_toml(scaled(metres_per(unit_).value_or(1))); }),
-                   {.files = {out_}});
+                   {.files = tomls});
+    const auto open_picture = [=, this](Definition& own, const std::string& name, const std::string& path) {
+      const auto encoded = [=, this, &own] { return io::encode_image(path, picture(own.run, whole)); };
+      return text_type("", encoded).open_file(own, name, path);
+    };
+    job.add_output("picture", {.open_file = open_picture}, {.files = pictures});
     if (!job.is_viewed()) {
       job.hooks.before_frames = [this, whole, &run = job.run] { describe(run, whole); };
       return;
@@ -87,15 +109,32 @@ class RigJob final : public BuiltinJob {
   }
 
   void describe(Run& run, const Rig& whole) try {
-    if (files_.views.empty() && files_.silhouettes.empty() && files_.backgrounds.empty())
+    if (!inputs_.has_footage())
       return run.listener.say(describe_cameras(rig_) + describe_guess(whole.cameras));
-    io::Footage footage = open_footage(run, files_, {.may_use_median = true});
-    if (rig_.names.size() < 2) throw UsageError("one camera is in use, but a check takes at least two");
-    for (std::size_t i = 0; i < rig_.cameras.size(); ++i) {
-      if (rig_.cameras[i].width == 0) rig_.cameras[i] = footage.setup().cameras[i];
+    inputs_.start = {.metres_per_unit = metres_per(unit_),
+                     .height_m = given_height(height_m_),
+                     .seed = static_cast<std::uint32_t>(run.options.seed)};
+    const RigCheck check = check_rig(run, inputs_, [&](const std::vector<Camera>& fitted) {
+      for (std::size_t i = 0; i < rig_.cameras.size(); ++i) {
+        if (rig_.cameras[i].width == 0) rig_.cameras[i] = fitted[i];
+      }
+      fitted_ = fitted;
+      run.listener.say(describe_cameras(rig_));
+    });
+    subject_ = check.subject;
+    if (subject_) {
+      if (!subject_->size_doubt.empty()) run.listener.warn(subject_->size_doubt);
+      return run.listener.say(fmt::format(
+          "the rig fits its views; it is in {} with {} up, and the subject is {:.2f} m tall\n",
+          name_of(unit_of(subject_->metres_per_unit)), body::describe_direction(subject_->ground.up),
+          body::make_body(BodyKind::capsules).height(subject_->shape)));
     }
-    run.listener.say(describe_cameras(rig_));
-    check(run, footage);
+    run.listener.say(
+        check.is_conclusive
+            ? "the rig fits its views, which show no person to measure it by\n"
+            : "the sizes fit, but the views alone gave no person and no clear silhouettes to check more "
+              "by; add --backgrounds\n");
+    run.listener.say(describe_guess(whole.cameras));
   } catch (const multiview::ViewsDisagree& disagreement) {
     throw files_.misfit(disagreement.what());
   }
@@ -106,70 +145,39 @@ class RigJob final : public BuiltinJob {
                        body::describe_direction(body::guess_up(cameras, nullptr)));
   }
 
-  void check(Run& run, io::Footage& footage) const {
-    const auto stop_if_asked = [&run] { run.stop_if_asked(); };
-    capture::LookAhead look_ahead(run.engine(), footage, stop_if_asked);
-    const int frames = capture::CaptureOptions().look_ahead;
-    capture::FrameWindow window =
-        capture::read_checked_window(look_ahead, footage, run.options.range(), frames, files_.lags.empty());
-    if (window.broke_off) std::rethrow_exception(window.broke_off);
-    const bool has_backgrounds = !files_.backgrounds.empty() || !files_.silhouettes.empty();
-    if (window.frames.empty() && has_backgrounds)
-      throw io::file_error(footage.source(0).name(),
-                           "no frame shows a subject in two views, so there is nothing to check the rig by");
+  /// Without a person to stand on it, the floor is taken to be at 0, unless that is not below all cameras.
+  [[nodiscard]] cv::Mat picture(Run& run, const Rig& whole) const {
+    Rig rig{rig_.names, inputs_.has_footage() ? fitted_ : rig_.cameras};
+    scale_world(rig.cameras,
+                subject_ ? subject_->metres_per_unit
+                         : metres_per(unit_).value_or(multiview::guess_metres_per_unit(whole.cameras)));
+    const body::Ground ground =
+        subject_ ? subject_->ground : body::Ground{body::guess_up(whole.cameras, nullptr)};
+    for (Camera& camera : rig.cameras) camera = in_moved_world(camera, body::z_up_from_rig(ground));
+    const bool has_floor = subject_ || std::ranges::all_of(rig.cameras, [](const Camera& camera) {
+                             return position_of(camera).z > 0.02F;
+                           });
 
-    std::vector<std::string> misfits;
-    const multiview::ViewCheck survey = multiview::check_views(window.frames, look_ahead.packer().cameras());
-    run.listener.say(
-        "how far each view's silhouettes are from agreeing with the others', over the subject's size:\n");
-    for (std::size_t view = 0; view < survey.gaps.size(); ++view) {
-      const float gap = survey.gaps[view];
-      run.listener.say(fmt::format("  {}  {}\n", footage.names()[view],
-                                   std::isnan(gap) ? "not known" : fmt::format("{:.1f}%", 100 * gap)));
-      if (gap > multiview::max_view_error)
-        misfits.push_back(fmt::format("{} as '{}'", footage.source(static_cast<int>(view)).name().string(),
-                                      footage.names()[view]));
+    std::vector<cv::Mat> frames;
+    for (const auto& source : files_.views.empty()
+                                  ? io::Sources()
+                                  : run.inputs.open(inputs_for(files_, rig.names, "--views", files_.views))) {
+      const auto frame = run.engine().allocate<ColourImage>(source->size());
+      source->seek(run.options.range().begin);
+      if (!source->read({}, frame.view())) throw ends_before(*source, run.options.range().begin);
+      frames.push_back(as_mat(frame.view()).clone());
     }
-    if (!misfits.empty() && has_backgrounds) {
-      throw multiview::ViewsDisagree(fmt::format(
-          "{} {} off by over {:.0f}%; check the order, the calibration and the silhouettes",
-          fmt::join(misfits, ", "), misfits.size() == 1 ? "is" : "are", 100 * multiview::max_view_error));
-    }
-
-    const body::Body body = body::make_body(BodyKind::capsules);
-    body::Initialiser initialiser(run.engine(), look_ahead.packer(), footage.whole_rig(), body,
-                                  {.metres_per_unit = metres_per(unit_),
-                                   .height_m = given_height(height_m_),
-                                   .seed = static_cast<std::uint32_t>(run.options.seed)},
-                                  stop_if_asked);
-    const bool has_started =
-        misfits.empty() &&
-        (files_.lags.empty() ? capture::start_synchronised(initialiser, look_ahead, footage, window,
-                                                           run.options.range(), frames)
-                             : initialiser.start(window.frames));
-    if (const std::string lags = capture::describe_lags(footage); !lags.empty())
-      run.listener.say(lags + "\n");
-    if (has_started) {
-      const body::Subject& subject = *initialiser.subject();
-      if (!subject.size_doubt.empty()) run.listener.warn(subject.size_doubt);
-      return run.listener.say(
-          fmt::format("the rig fits its views; it is in {} with {} up, and the subject is {:.2f} m tall\n",
-                      name_of(unit_of(subject.metres_per_unit)), body::describe_direction(subject.ground.up),
-                      body.height(subject.shape)));
-    }
-    if (has_backgrounds && initialiser.hull_size()) require_plausible_if_person(*initialiser.hull_size());
-    run.listener.say(has_backgrounds
-                         ? "the rig fits its views, which show no person to measure it by\n"
-                         : "the sizes fit, but the views alone gave no clear silhouettes to check more "
-                           "by; add --backgrounds\n");
-    run.listener.say(describe_guess(footage.whole_rig()));
+    return multiview::draw_rig(rig, has_floor, frames);
   }
 
-  FootageFiles files_;
-  std::string out_;
+  RigCheckInputs inputs_;
+  FootageFiles& files_ = inputs_.files;
+  std::vector<std::string> outs_;
   Unit unit_ = Unit::automatic;
   double height_m_ = 0;
-  Rig rig_;  ///< The cameras in use.
+  Rig rig_;                     ///< The cameras in use.
+  std::vector<Camera> fitted_;  ///< The same, at the sizes of their footage.
+  std::optional<body::Subject> subject_;
 };
 
 }  // namespace

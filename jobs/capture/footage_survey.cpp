@@ -11,9 +11,6 @@ namespace {
 
 using Finding = people::Lag::Finding;
 
-/// Frames by which a given lag must differ from the one that is found to count as wrong.
-constexpr double min_lag_error = 1.5;
-
 /// A survey covers the frames that are wanted, within these bounds. It takes the longer one while a lag or
 /// the subject is missing.
 constexpr double min_survey_s = 25, max_survey_s = 60;

@@ -10,6 +10,9 @@ namespace marey::capture {
 
 inline constexpr double max_lag_s = 10.5;
 
+/// Frames by which a given lag must differ from the one that is found to count as wrong.
+inline constexpr double min_lag_error = 1.5;
+
 struct FootageSurvey {
   people::PeopleOptions options;  ///< For the tracker, with the people that were found.
   bool are_lags_given;            ///< Then `lags` are what the given ones are off by.
