@@ -40,12 +40,10 @@ class BodyRuns {
       : bench_(bench), runner_(std::move(runner)), name_(runner_name(Engine(runner_))) {}
 
   /// Each person's rows.
-  std::vector<Rows> track(Options options) {
+  std::vector<Rows> track(Options options, const std::vector<std::string>& more_endings = {}) {
     const Path folder = folder_.emplace().path();
-    options.insert({{"out", {folder / "out.csv"}},
-                    {"device", runner_.devices},
-                    {"people", {"1"}},
-                    {"angles", {"true"}}});
+    options.insert({{"out", {folder / "out.csv"}}, {"device", runner_.devices}, {"people", {"1"}}});
+    for (const std::string& ending : more_endings) options["out"].push_back(folder / ("out" + ending));
     jobs::JobListener silent;
     jobs::JobRequest{"body", options}.run(silent);
     std::vector<Rows> people;
@@ -55,8 +53,8 @@ class BodyRuns {
   }
 
   /// Of the last run.
-  [[nodiscard]] Path file_of(std::size_t number) const {
-    return *folder_ / fmt::format("out_p{}.csv", number);
+  [[nodiscard]] Path file_of(std::size_t number, const std::string& ending = ".csv") const {
+    return *folder_ / fmt::format("out_p{}{}", number, ending);
   }
 
   void add(std::string what, double value, std::string unit, std::string target, std::string detail = "") {

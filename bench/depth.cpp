@@ -130,18 +130,6 @@ void depth_accuracy(Bench& bench) {
     bench.add({"temple: bright pixels covered", runner_name(engine), 100 * coverage, "%", ">= 80",
                fmt::format("{:.2f} s a view, from its files", (trace_clock_us() - begin_us) / 3e6)});
   }
-
-  const io::TemporaryFolder folder;
-  const Path boards = bench.data / "multiview/chessboard";
-  std::istringstream said(test::run_job("calibrate",
-                                        {{"views", {boards / "left*.jpg", boards / "right*.jpg"}},
-                                         {"board", {"9x6"}},
-                                         {"square", {"0.025"}},
-                                         {"out", {folder.path()}}},
-                                        {}));
-  for (std::string line; std::getline(said, line);)
-    bench.add(
-        {"chessboard RMS", "host", std::stod(line.substr(line.find("RMS") + 3)), "px", "<= 0.25", line});
 }
 
 /// The right image is the left one, sheared to disparities from 10 to 118.

@@ -5,20 +5,6 @@
 namespace marey::bench {
 namespace {
 
-void score_knees(BodyRuns& runs, const Path& reference) {
-  for (const char* column : {"left_knee_flexion_deg", "right_knee_flexion_deg"}) {
-    const auto own = columns_of(runs.file_of(1), {"frame", column}),
-               theirs = columns_of(reference, {"frame", column});
-    double squares = 0;
-    for (const io::NumberRow& row : theirs) {
-      const auto index = static_cast<std::size_t>(*row.cells[0] - *own.front().cells[0]);
-      squares += std::pow(own.at(index).cells[1].value_or(180) - *row.cells[1], 2);
-    }
-    runs.add(fmt::format("phones_walk, {}", column), std::sqrt(squares / static_cast<double>(theirs.size())),
-             "RMS", "<= 7");
-  }
-}
-
 /// Its truth has a row for each person in a frame.
 std::vector<Rows> shelf_truths(const Path& file) {
   std::vector<std::string> names{"frame", "person"};
@@ -41,7 +27,6 @@ std::vector<Rows> shelf_truths(const Path& file) {
 void score_real_clips(BodyRuns& runs, const Path& data) {
   const Path phones = data / "tune/body/phones_walk", balance = data / "body/balance";
   runs.score("phones_walk", options_of(phones), {io::read_joints(phones / "reference.csv")}, "<= 33");
-  score_knees(runs, phones / "reference.csv");
   const Rows man = io::read_joints(balance / "reference.csv");
   runs.score("balance, with backgrounds", options_of(balance, true), {man}, "<= 32");
   runs.score("balance, without", options_of(balance), {man}, "<= 35");

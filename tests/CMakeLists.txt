@@ -16,7 +16,8 @@ endif()
 add_executable(marey-tests ${sources})
 set_target_properties(marey-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(marey-tests PRIVATE marey-faults marey_tools marey_playback doctest::doctest opencv_core
-                      opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_features2d opencv_video opencv_ximgproc fmt::fmt
+                      opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_features2d opencv_video opencv_ximgproc
+                      opencv_${MAREY_ARUCO_MODULE} fmt::fmt
                       nlohmann_json::nlohmann_json TIFF::TIFF)
 target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            MAREY_FAKE_CAMERA="$<TARGET_FILE:marey-fake-camera>")
@@ -31,19 +32,19 @@ if(MAREY_BUILD_VIEWER)
 endif()
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
-foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background body capture networks keypoints people hull features depth calibrate io
+foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background body capture networks keypoints people hull features depth calibrate calibrate-person io
               export properties inputs outputs calls batch cli play play-body ${viewer_suite}
-              motion-data flow-data body-data people-data hull-data features-data depth-data video-data rig-data export-data released-data)
+              motion-data flow-data body-data people-data hull-data features-data depth-data video-data rig-data calibrate-data export-data released-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
 
 # Other projects' readers check the exports, and LiteRT the networks. `./run test` installs them.
-set_property(TEST export networks APPEND PROPERTY ENVIRONMENT
+set_property(TEST export export-data networks APPEND PROPERTY ENVIRONMENT
              MAREY_LITERT_SCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/readers/litert_outputs.py
              MAREY_READER_PYTHON=${PROJECT_SOURCE_DIR}/build/readers/bin/python
-             MAREY_READER_SCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/readers/read_back.py)
+             MAREY_SOURCE=${PROJECT_SOURCE_DIR})
 
 set_property(TEST several-devices APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread" RUSTICL_ENABLE=llvmpipe)
 

@@ -33,7 +33,13 @@ float Body::reach(const BodyState& state, Vec3 direction) const {
 float Body::height(const BodyState& state) const {
   BodyState straight = standing(1);
   std::copy_n(state.values + pose_slots, shape_slots, straight.values + pose_slots);
-  return reach(straight, {0, 0, 1}) + reach(straight, {0, 0, -1});
+
+  // A foot is a round capsule here, so a wide shoe or its shadow makes it too thick, and lowers the sole.
+  constexpr float max_ankle_height = 0.052F;  // Over the stature, in shoes.
+  const float lowest_sole =
+      -joints(straight)[left_leg + 2].z + max_ankle_height * state.values[stature_value];
+  const float sole = reach(straight, {0, 0, -1});
+  return reach(straight, {0, 0, 1}) + (kind == BodyKind::capsules ? std::min(sole, lowest_sole) : sole);
 }
 
 Joints Body::joints(const BodyState& state) const {

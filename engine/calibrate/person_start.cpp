@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <map>
-
 #include "engine/calibrate/person_adjustment.hpp"
-#include "engine/geometry/median.hpp"
 #include "marey/error.hpp"
 #include "marey/parallel.hpp"
 
@@ -18,34 +15,50 @@ using keypoints::limb_keypoints;
 constexpr int min_shared_moments = 12;
 
 /// The mean cost of a keypoint at which a pair of views is no evidence for its lag and pose.
-constexpr double max_pair_cost = 1.2;
+constexpr double max_pair_cost = 1.5;
 
-/// A view's person in the frame of a camera that is aimed at their mean place, with their mean axis as z and
-/// the line of sight along x.
+using Steps = std::array<cv::Vec2d, limb_keypoints>;
+
+/// What one view shows of the person as a whole.
 struct AimedView {
-  cv::Matx33d from_camera;
-  cv::Vec3d centre;                                           ///< In the camera's frame, in statures.
-  std::vector<std::array<cv::Vec3d, limb_keypoints>> rays{};  ///< Of each sample; 0 where there is none.
-  std::vector<double> statures{};                             ///< In radians.
+  cv::Matx33d from_camera;  ///< To a frame with the person's mean axis as z, and the line of sight along x.
+  cv::Vec3d centre;         ///< Their mean place in the camera's frame, in statures.
+
+  /// For each sample, how the joints move against the whole body, in statures. NaN where that is not known.
+  std::vector<Steps> steps{};
 };
+
+Steps steps_at(const PersonCamera& camera, int sample) {
+  Steps steps;
+  steps.fill({NAN, NAN});
+  const std::array poses{camera.pose_at(sample - 1), camera.pose_at(sample), camera.pose_at(sample + 1)};
+  if (!std::ranges::all_of(poses, &std::optional<MovingPose>::has_value)) return steps;
+  const auto step_of = [&](int i) {
+    const Vec2 sum = poses[0]->velocities[i] + poses[1]->velocities[i] + poses[2]->velocities[i];
+    return cv::Vec2d(sum.x, sum.y) / keypoints::apparent_stature(poses[1]->pose);
+  };
+  cv::Vec2d whole;
+  for (const int i : keypoints::trunk_keypoints) whole += step_of(i) / 4;
+  for (int i = 0; i < limb_keypoints; ++i) {
+    if (poses[1]->pose[i].confidence >= keypoints::min_confidence) steps[i] = step_of(i) - whole;
+  }
+  return steps;
+}
 
 AimedView aimed_view(const PersonCamera& camera) {
   AimedView view{};
   cv::Vec3d up;
   double count = 0;
   for (const auto& pose : camera.samples) {
-    auto& rays = view.rays.emplace_back();
-    const double stature =
-        view.statures.emplace_back(pose ? keypoints::apparent_stature(*pose) / camera.lens.fy : 0);
-    for (int i = 0; pose && i < limb_keypoints; ++i) {
-      if ((*pose)[i].confidence >= keypoints::min_confidence)
-        rays[i] = camera.lens.ray({(*pose)[i].at.x, (*pose)[i].at.y});
-    }
-    if (std::ranges::any_of(keypoints::trunk_keypoints, [&](int i) { return rays[i] == cv::Vec3d(); }))
-      continue;
-    const cv::Vec3d hips = rays[keypoints::left_hip] + rays[keypoints::right_hip];
-    view.centre += cv::normalize(hips) / stature;
-    up += rays[keypoints::left_shoulder] + rays[keypoints::right_shoulder] - hips;
+    view.steps.push_back(steps_at(camera, static_cast<int>(view.steps.size())));
+    const auto is_seen_there = [&](int i) { return (*pose)[i].confidence >= keypoints::min_confidence; };
+    if (!pose || !std::ranges::all_of(keypoints::trunk_keypoints, is_seen_there)) continue;
+    const auto both = [&](int i) {
+      const Vec2 middle = 0.5F * ((*pose)[i].at + (*pose)[keypoints::opposite[i]].at);
+      return camera.lens.ray({middle.x, middle.y});
+    };
+    view.centre += both(keypoints::left_hip) * camera.lens.fy / keypoints::apparent_stature(*pose);
+    up += both(keypoints::left_shoulder) - both(keypoints::left_hip);
     ++count;
   }
   if (count < min_shared_moments) throw Error(fmt::format("'{}' hardly shows anyone", camera.name));
@@ -54,78 +67,57 @@ AimedView aimed_view(const PersonCamera& camera) {
   return view;
 }
 
-/// How well the views fit any one epipolar geometry at a lag: the sum over their shared moments of an
-/// agreement from 0 to 1, less what unrelated motions reach.
-double lag_evidence(const AimedView& a, const AimedView& b, int lag) {
-  constexpr int max_moments = 100;
-  constexpr double spread = 0.012, chance_agreement = 0.5;
-  std::vector<int> moments;
-  for (int k = std::max(0, -lag); k < std::ssize(a.rays) && k + lag < std::ssize(b.rays); ++k) {
-    if (a.statures[k] > 0 && b.statures[k + lag] > 0) moments.push_back(k);
-  }
-  if (std::ssize(moments) < min_shared_moments) return -INFINITY;
-
-  // The rays are spread out to about unit size, as the eight-point algorithm needs.
-  struct Match {
-    cv::Vec3d first, second;
-    double weight = 1;
-  };
-  std::vector<Match> matches;
-  const auto conditioned = [](const AimedView& view, const cv::Vec3d& ray) {
-    const cv::Vec3d aimed = view.from_camera * ray;
-    return cv::Vec3d(aimed[1], aimed[2], 0) * (cv::norm(view.centre) / std::max(aimed[0], 0.1)) +
-           cv::Vec3d(0, 0, 1);
-  };
-  for (std::size_t n = 0; n < moments.size(); n += 1 + moments.size() / max_moments) {
+/// Whatever two cameras' poses, a joint's motion along one direction is the same in both images. So at the
+/// right lag, the views' steps have a canonical correlation near 1. This is the information in that.
+double lag_evidence(const AimedView& a, const AimedView& b, int lag, bool exchanges_sides) {
+  constexpr double usual_step = 0.08, noise = 0.004;
+  cv::Matx44d scatter;
+  int moments = 0;
+  for (int k = std::max(0, -lag); k < std::ssize(a.steps) && k + lag < std::ssize(b.steps); ++k) {
+    bool is_shared = false;
     for (int i = 0; i < limb_keypoints; ++i) {
-      const cv::Vec3d first = a.rays[moments[n]][i], second = b.rays[moments[n] + lag][i];
-      if (first != cv::Vec3d() && second != cv::Vec3d())
-        matches.push_back({conditioned(a, first), conditioned(b, second)});
+      const cv::Vec2d first = a.steps[k][i],
+                      second = b.steps[k + lag][exchanges_sides ? keypoints::opposite[i] : i];
+      const cv::Vec4d both(first[0], first[1], second[0], second[1]);
+      if (std::isnan(both.dot(both))) continue;
+      scatter += both * both.t() * (1 / (1 + both.dot(both) / (usual_step * usual_step))) +
+                 cv::Matx44d::eye() * (noise * noise);
+      is_shared = true;
     }
+    moments += is_shared ? 1 : 0;
   }
-  double agreement = 0;
-  for (const double tolerance : {4, 2, 1, 1}) {
-    cv::Matx<double, 9, 9> scatter, vectors;
-    for (const auto& [first, second, weight] : matches) {
-      const cv::Matx<double, 9, 1> row((second * first.t()).val);
-      scatter += row * (weight * row.t());
-    }
-    cv::Vec<double, 9> values;
-    cv::eigen(scatter, values, vectors);
-    const cv::Matx33d fundamental(vectors.row(8).val);
-    agreement = 0;
-    for (auto& [first, second, weight] : matches) {
-      const cv::Vec3d line = fundamental * first, other = fundamental.t() * second;
-      const double slope2 =
-          line[0] * line[0] + line[1] * line[1] + other[0] * other[0] + other[1] * other[1] + 1e-12;
-      const double closeness = 1 / (1 + std::pow(second.dot(line) / (tolerance * spread), 2) / slope2);
-      weight = closeness / (slope2 + 0.01);
-      agreement += closeness / static_cast<double>(matches.size());
-    }
-  }
-  return (agreement - chance_agreement) * std::sqrt(static_cast<double>(moments.size()));
+  if (moments < min_shared_moments) return 0;
+  const cv::Matx22d across = scatter.get_minor<2, 2>(0, 2);
+  const cv::Matx22d product =
+      scatter.get_minor<2, 2>(0, 0).inv() * across * scatter.get_minor<2, 2>(2, 2).inv() * across.t();
+  const double half_trace = cv::trace(product) / 2;
+  const double correlation2 =
+      half_trace + std::sqrt(std::max(half_trace * half_trace - cv::determinant(product), 0.0));
+  return -std::log1p(-correlation2) * moments;
 }
 
 /// The peaks of the evidence, the highest first.
 std::vector<std::pair<double, int>> likely_lags(const AimedView& a, const AimedView& b, int max_lag) {
-  std::vector<double> evidence(2 * max_lag + 1);
-  parallel_for(static_cast<int>(evidence.size()), 8, [&](int begin, int end) {
-    for (int i = begin; i < end; ++i) evidence[i] = lag_evidence(a, b, i - max_lag);
-  });
+  constexpr std::size_t max_peaks = 4;
+  std::vector<double> evidence;
+  for (int lag = -max_lag; lag <= max_lag; ++lag)
+    evidence.push_back(std::max(lag_evidence(a, b, lag, false), 0.5 * lag_evidence(a, b, lag, true)));
+  const double least = 0.3 * std::ranges::max(evidence);
   std::vector<std::pair<double, int>> peaks;
   for (int i = 0; i < std::ssize(evidence); ++i) {
     const auto near =
         std::span(evidence).first(std::min<std::size_t>(i + 3, evidence.size())).subspan(std::max(i - 2, 0));
-    if (evidence[i] > 0 && evidence[i] == std::ranges::max(near))
+    if (evidence[i] > least && evidence[i] == std::ranges::max(near))
       peaks.emplace_back(evidence[i], i - max_lag);
   }
   std::ranges::sort(peaks, std::greater());
-  peaks.resize(std::min<std::size_t>(peaks.size(), 3));
+  peaks.resize(std::min(peaks.size(), max_peaks));
   return peaks;
 }
 
 struct PairFit {
   double evidence = 0;
+  bool is_ambiguous = false;
   PersonCamera second{};  ///< Relative to the first.
 };
 
@@ -151,17 +143,21 @@ PairFit fit_pair(PersonCamera first, const AimedView& a, const PersonCamera& sec
         pair.gather(16);
         cost = pair.adjust(steps, tolerance);
       }
-      fits[i] = {(max_pair_cost - cost) * std::sqrt(pair.shared_moments), pair.cameras[1]};
-      if (getenv("DBG"))
-        fmt::print("{} {} lag {} ev {:.2f} h {} cost {:.3f} -> lag {:.2f} n {} ev {:.2f} d {:.2f}\n",
-                   first.name, second.name, lags[i / headings].second, lags[i / headings].first, i % headings,
-                   cost, pair.cameras[1].lag, pair.shared_moments, fits[i].evidence,
-                   cv::norm(pair.cameras[1].from_world.translation));  // TMP
+      fits[i] = {(max_pair_cost - cost) * std::sqrt(pair.shared_moments), false, pair.cameras[1]};
     }
   });
-  fits.emplace_back();
-  return std::ranges::max(fits, {},
-                          [](const PairFit& fit) { return std::isnan(fit.evidence) ? -1 : fit.evidence; });
+  std::erase_if(fits, [](const PairFit& fit) { return !(fit.evidence > 0); });
+  if (fits.empty()) return {};
+  PairFit best = std::ranges::max(fits, {}, &PairFit::evidence);
+
+  // In a steady walk, a camera that lags by a stride looks like one that stands a stride further on. Cameras
+  // that seem to have started together most likely have.
+  best.is_ambiguous =
+      std::abs(best.second.lag) > 3 && std::ranges::any_of(fits, [&](const PairFit& rival) {
+        return rival.evidence > 0.85 * best.evidence && std::abs(rival.second.lag - best.second.lag) > 3 &&
+               cv::norm(rival.second.from_world.position() - best.second.from_world.position()) > 0.3;
+      });
+  return best;
 }
 
 }  // namespace
@@ -176,7 +172,7 @@ void place_roughly(std::vector<PersonCamera>& cameras, int max_lag) {
     std::vector<std::pair<double, int>> lags;
   };
   std::vector<Candidate> candidates;
-  std::vector<bool> is_placed(cameras.size());
+  std::vector<bool> is_placed(cameras.size()), repeats(cameras.size());
   const auto mark_placed = [&](int index) {
     is_placed[index] = true;
     std::erase_if(candidates, [&](const Candidate& one) { return one.other == index; });
@@ -192,13 +188,20 @@ void place_roughly(std::vector<PersonCamera>& cameras, int max_lag) {
     const auto [placed, other, lags] = *best;
     candidates.erase(best);
     const PairFit fit = fit_pair(cameras[placed], views[placed], cameras[other], views[other], lags);
-    if (!(fit.evidence > 0)) continue;
+    if (fit.is_ambiguous) repeats[other] = true;
+    if (fit.evidence == 0 || fit.is_ambiguous) continue;
     cameras[other].from_world = Pose(fit.second.from_world.motion() * cameras[placed].from_world.motion());
     cameras[other].lag = fit.second.lag + cameras[placed].lag;
     mark_placed(other);
   }
   const auto lone = std::ranges::find(is_placed, false);
   if (lone == is_placed.end()) return;
+  if (repeats[lone - is_placed.begin()]) {
+    throw Error(fmt::format(
+        "the motion repeats, so that '{}' fits at several lags and places alike; record the person turning, "
+        "stopping or raising an arm too",
+        cameras[lone - is_placed.begin()].name));
+  }
   throw Error(
       fmt::format("'{}' shows no motion that '{}' or another camera shows too; they must stand still, start "
                   "within 10 s of "

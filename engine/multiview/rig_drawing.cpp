@@ -14,6 +14,18 @@ const cv::Scalar grid_colour(215, 215, 215), ink(40, 40, 40), camera_colour(208,
     floor_colour(90, 255, 120);
 const std::array<cv::Scalar, 3> axis_colours{{{50, 50, 220}, {60, 160, 40}, {220, 90, 30}}};
 
+/// The same camera in a world that has been moved.
+Camera in_moved_world(Camera camera, const Rigid& new_from_old) {
+  const Vec3 centre = moved_by(new_from_old, position_of(camera));
+  for (std::ptrdiff_t row = 0; row < 3; ++row) {
+    float* axis = camera.rotation + 3 * row;
+    const Vec3 turned = rotated(new_from_old.turn, {axis[0], axis[1], axis[2]});
+    std::ranges::copy(std::array{turned.x, turned.y, turned.z}, axis);
+    camera.translation[row] = -dot(turned, centre);
+  }
+  return camera;
+}
+
 /// Nothing for a point that the picture does not show.
 using Projection = std::function<std::optional<Vec2>(Vec3)>;
 
@@ -49,10 +61,11 @@ struct Drawing {
 
 /// A cube around the cameras and the origin, in whole cells of the grid.
 struct Extent {
-  Vec3 low, high;
+  Rigid from_rig;  ///< For the rig's own origin and axes.
+  Vec3 low{}, high{};
   float cell;
 
-  explicit Extent(const Rig& rig) : low{}, high{} {
+  Extent(const Rig& rig, const Rigid& level_from_rig) : from_rig(level_from_rig) {
     for (const Camera& camera : rig.cameras) {
       for (int axis = 0; axis < 3; ++axis) {
         low[axis] = std::min(low[axis], position_of(camera)[axis]);
@@ -94,8 +107,10 @@ void draw_contents(const Drawing& drawing, const Rig& rig, const Extent& extent,
   for (int axis = 0; axis < 3; ++axis) {
     Vec3 tip{};
     tip[axis] = extent.cell;
-    drawing.line({}, tip, axis_colours[axis], 2);
-    if (drawing.project(tip) != drawing.project({}))
+    tip = moved_by(extent.from_rig, tip);
+    drawing.line(extent.from_rig.shift, tip, axis_colours[axis], 2);
+    const auto from = drawing.project(extent.from_rig.shift), to = drawing.project(tip);
+    if (from && to && length(*to - *from) > 4)
       drawing.label(tip, std::string(1, "xyz"[axis]), axis_colours[axis]);
   }
   for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
@@ -152,8 +167,9 @@ void draw_view(const cv::Mat& panel, const cv::Mat& frame, const Rig& rig, std::
 
 }  // namespace
 
-cv::Mat draw_rig(const Rig& rig, bool has_floor, std::span<const cv::Mat> frames) {
-  const Extent extent(rig);
+cv::Mat draw_rig(Rig rig, const Rigid& level_from_rig, bool has_floor, std::span<const cv::Mat> frames) {
+  for (Camera& camera : rig.cameras) camera = in_moved_world(camera, level_from_rig);
+  const Extent extent(rig, level_from_rig);
   int view_height = 0;
   for (const cv::Mat& frame : frames)
     view_height =

@@ -4,13 +4,14 @@
 #include <opencv2/core/mat.hpp>
 #include <span>
 
+#include "engine/geometry/rotations.hpp"
 #include "marey/camera.hpp"
 
 namespace marey::multiview {
 
-/// The cameras from above and from the side, on a grid. The rig is in metres, with z up and the floor at 0 if
-/// it `has_floor`. `frames` are none, or one in colour for each camera, on which the floor and the other
-/// cameras are drawn.
-cv::Mat draw_rig(const Rig& rig, bool has_floor, std::span<const cv::Mat> frames);
+/// The cameras from above and from the side, on a grid. The rig is in metres. In the level frame z is up, and
+/// the floor is at 0 if it `has_floor`. `frames` are none, or one in colour for each camera, on which the
+/// floor and the other cameras are drawn.
+cv::Mat draw_rig(Rig rig, const Rigid& level_from_rig, bool has_floor, std::span<const cv::Mat> frames);
 
 }  // namespace marey::multiview

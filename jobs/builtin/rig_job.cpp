@@ -33,18 +33,6 @@ std::string describe_cameras(const Rig& rig) {
   return text;
 }
 
-/// The same camera in a world that has been moved.
-Camera in_moved_world(Camera camera, const Rigid& new_from_old) {
-  const Vec3 centre = moved_by(new_from_old, position_of(camera));
-  for (std::ptrdiff_t row = 0; row < 3; ++row) {
-    float* axis = camera.rotation + 3 * row;
-    const Vec3 turned = rotated(new_from_old.turn, {axis[0], axis[1], axis[2]});
-    std::ranges::copy(std::array{turned.x, turned.y, turned.z}, axis);
-    camera.translation[row] = -dot(turned, centre);
-  }
-  return camera;
-}
-
 class RigJob final : public BuiltinJob {
  public:
   [[nodiscard]] About about() const override {
@@ -153,9 +141,8 @@ class RigJob final : public BuiltinJob {
                          : metres_per(unit_).value_or(multiview::guess_metres_per_unit(whole.cameras)));
     const body::Ground ground =
         subject_ ? subject_->ground : body::Ground{body::guess_up(whole.cameras, nullptr)};
-    for (Camera& camera : rig.cameras) camera = in_moved_world(camera, body::z_up_from_rig(ground));
-    const bool has_floor = subject_ || std::ranges::all_of(rig.cameras, [](const Camera& camera) {
-                             return position_of(camera).z > 0.02F;
+    const bool has_floor = subject_ || std::ranges::all_of(rig.cameras, [&](const Camera& camera) {
+                             return dot(position_of(camera), ground.up) > 0.02F;
                            });
 
     std::vector<cv::Mat> frames;
@@ -167,7 +154,7 @@ class RigJob final : public BuiltinJob {
       if (!source->read({}, frame.view())) throw ends_before(*source, run.options.range().begin);
       frames.push_back(as_mat(frame.view()).clone());
     }
-    return multiview::draw_rig(rig, has_floor, frames);
+    return multiview::draw_rig(rig, body::z_up_from_rig(ground), has_floor, frames);
   }
 
   RigCheckInputs inputs_;

@@ -11,8 +11,8 @@
 namespace marey::jobs {
 namespace {
 
-/// Over the stature. The rays of a good rig miss by less than half of it.
-constexpr float max_ray_miss = 0.018F;
+/// Over the stature. The rays of a good rig miss by 0.5 to 1.5%.
+constexpr float max_ray_miss = 0.022F;
 
 /// Only the start of a capture is wanted.
 class StartListener final : public capture::CaptureListener {

@@ -5,6 +5,7 @@
 #include "io/rigs/rig_file.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tests/support/board_scene.hpp"
+#include "tests/support/rig_error.hpp"
 
 namespace marey::test {
 
@@ -51,15 +52,22 @@ TEST_SUITE("calibrate") {
     const Workspace folder;
     const BoardScene scene(folder, {8, 6});
     folder.run(
-        "mkdir still late && for i in 0 1 2 3 4 5 6 7; do cp left/0.png still/$i.png; cp middle/$((i + "
-        "1)).png late/$i.png; done");
+        "mkdir still mixed && for i in 0 1 2 3 4 5 6 7; do cp left/0.png still/$i.png; cp middle/$((i * 5 % "
+        "11)).png mixed/$i.png; done && marey calibrate --views left middle --board 8x6 --only-lenses --out "
+        "lenses.toml");
     for (const auto& [options, cause] :
          {std::pair<std::string, std::string>{"in --board 8x6",
                                               "in: no frame shows a whole chessboard of 8x6"},
           {"left --board 9x7", "one less than the squares"},
           {"left/0.png left/1.png --board 8x6", "only 2 of its frames"},
           {"still --board 8x6", "faces one way"},
-          {"left late --board 8x6 --square 0.05", "must be in step"},
+          {"left mixed --board 8x6 --square 0.05", "agree on the board's poses at no lag"},
+          {"left/0.png middle/0.png --board 8x6 --square 0.05 --lenses lenses.toml", "which way round"},
+          {"in in in --board 8x6 --square 0.05 --lenses lenses.toml",
+           "has 2 cameras (left, middle), but there are 3 views"},
+          {"left --board 8x6 --lens wide --lenses lenses.toml", "either --lens or --lenses"},
+          {"left", "give --board"},
+          {"left middle --from-person", "takes --height"},
           {"left middle --board 8x6", "takes --square"},
           {"left/* middle/* --board 8x6", "quote each camera's glob"},
           {"left --board 8x6 --frames 50:", "ends before frame 50"},
@@ -70,7 +78,7 @@ TEST_SUITE("calibrate") {
   }
 }
 
-TEST_SUITE("rig-data") {
+TEST_SUITE("calibrate-data") {
   TEST_CASE("OpenCV's chessboard pairs calibrate within a quarter of a pixel") {
     if (lacks_data()) return;
     const Workspace folder;
@@ -83,6 +91,22 @@ TEST_SUITE("rig-data") {
     const Rig rig = read_rig(folder / "rig.toml");
     CHECK(std::abs(rig.cameras[0].fx - 535.9) < 5);  // As in OpenCV's own left_intrinsics.yml.
     CHECK(std::abs(rig.cameras[1].translation[0] + 0.083) < 0.002);
+  }
+
+  TEST_CASE("four webcams that are only roughly in step calibrate from a small inverted ChArUco board") {
+    if (lacks_data()) return;
+    const Workspace folder;
+    folder.run(fmt::format(
+        "marey calibrate --views '{}'/cam_?.mp4 --board 3x4 --square 0.054 --out rig.toml --report r.json",
+        data("tune/charuco").string()));
+    for (int camera = 0; camera < 4; ++camera)
+      CHECK(folder.json("r.json").at(fmt::format("rms_in_rig_px cam_{}", camera)) < 0.4);
+
+    // Caliscope's rig leaves 0.8 px on these corners, and has the nearest two cameras 2 cm closer together.
+    const RigError error(read_rig(folder / "rig.toml").cameras,
+                         read_rig(data("tune/charuco/camera_array.toml")).cameras);
+    CHECK(error.focal < 0.03);
+    CHECK(error.distance < 0.06);
   }
 }
 

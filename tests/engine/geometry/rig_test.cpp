@@ -30,6 +30,20 @@ TEST_SUITE("io") {
     }
   }
 
+  TEST_CASE("rays are exact out to the rim of a fisheye, and under strong distortion of either sign") {
+    for (const auto& [lens, max_degrees] :
+         {std::pair{Lens{150, 150, 320, 200, 0, {0.02, -0.003}, true}, 88},
+          {Lens{300, 300, 320, 200, 0, {0.6, 0.2, 0.002, -0.001}, false}, 45},
+          {Lens{300, 300, 320, 200, 0, {0.5, 0, 0, 0, 0, 0.9, 0.05}, false}, 65}}) {
+      const Camera camera = make_camera({640, 400}, lens);
+      for (int degrees = 0; degrees <= max_degrees; ++degrees) {
+        const float angle = static_cast<float>(degrees * CV_PI / 180);
+        const Vec3 direction{0.8F * std::sin(angle), -0.6F * std::sin(angle), std::cos(angle)};
+        CHECK(length(ray_through(camera, project(camera, direction).value()) - direction) < 2e-4);
+      }
+    }
+  }
+
   TEST_CASE("a point that strong distortion would fold back into the image is not seen") {
     const Camera camera = make_camera({640, 480}, {500, 500, 320, 240, 0, {-0.3}, false}, {}, {});
     const math::Pixel folded = math::pixel_of(&camera, {1.7F, 0, 1});

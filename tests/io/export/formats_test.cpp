@@ -4,67 +4,14 @@
 #include <csignal>
 
 #include "engine/body/joint_angles.hpp"
-#include "io/export/motion_output.hpp"
 #include "io/joints_csv.hpp"
-#include "io/joints_reader.hpp"
 #include "io/text.hpp"
+#include "tests/io/export/exports.hpp"
 #include "tests/support/number_table.hpp"
-#include "tests/support/poses.hpp"
-#include "tests/support/support.hpp"
 #include "tools/score/score.hpp"
 
 namespace marey::test {
 namespace {
-
-constexpr double rate = 50;
-
-struct Exports : Folder {
-  body::Body body = body::make_body(BodyKind::capsules);
-  body::Ground ground;
-  io::ExportOptions options{.frame_rate = rate};
-
-  [[nodiscard]] std::vector<body::PoseRow> tumbling(int count, std::int64_t first_frame = 0) const {
-    return rows_of(
-        count, rate, [&](double time_s) { return tumbler_at(body, time_s); }, first_frame);
-  }
-
-  [[nodiscard]] Path save(const std::string& name, const std::vector<body::PoseRow>& rows) const {
-    const auto output = io::open_motion_output(*this / name, body, options);
-    output->begin(ground);
-    for (const body::PoseRow& row : rows) output->write(row);
-    output->close();
-    output->publish();
-    return *this / name;
-  }
-
-  /// Saves the rows, and has another project's reader load them.
-  [[nodiscard]] std::vector<body::JointsRow> read_back(const std::string& name,
-                                                       const std::vector<body::PoseRow>& rows) const {
-    const char* python = std::getenv("MAREY_READER_PYTHON");
-    const char* script = std::getenv("MAREY_READER_SCRIPT");
-    REQUIRE_MESSAGE((python != nullptr && script != nullptr && std::filesystem::exists(python)),
-                    "the readers are missing; ./run test installs them, and CTest names them in "
-                    "MAREY_READER_PYTHON and MAREY_READER_SCRIPT");
-    const Outcome outcome = shell(*this, fmt::format("timeout 300 '{}' '{}' '{}' >back.csv", python, script,
-                                                     save(name, rows).string()));
-    REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
-    return io::read_joints(*this / "back.csv");
-  }
-
-  /// Where a row's joints should be in a file, given the rig's directions for its axes.
-  [[nodiscard]] Joints expected(const body::PoseRow& row, Vec3 x, Vec3 y, Vec3 z) const {
-    Joints joints = body.joints(*row.state);
-    for (Vec3& joint : joints) {
-      const Vec3 v = joint - ground.floor * ground.up;
-      joint = {dot(v, x), dot(v, y), dot(v, z)};
-    }
-    return joints;
-  }
-
-  [[nodiscard]] Joints y_up(const body::PoseRow& row) const {
-    return expected(row, {1, 0, 0}, {0, 0, 1}, {0, -1, 0});
-  }
-};
 
 /// The channels of each frame of a BVH file.
 std::vector<std::vector<double>> bvh_channels(const Path& path) {
@@ -292,11 +239,11 @@ TEST_SUITE("export") {
   TEST_CASE("an unknown ending is wrong usage, and a full disk is an error in every format") {
     const Exports exports;
     CHECK_THROWS_AS((void)exports.save("a.fbx", {}), UsageError);
-    CHECK_SAYS(error_of([&] { (void)exports.save("a.fbx", {}); }), ".csv, .trc, .bvh or .c3d");
+    CHECK_SAYS(error_of([&] { (void)exports.save("a.fbx", {}); }), ".csv, .trc, .bvh, .c3d, .mot or .html");
     CHECK_SAYS(error_of([&] { io::open_motion_output("/dev/full", exports.body, exports.options)->close(); }),
                "No space left");
-    for (const std::string name : {"a.csv", "a.trc", "a.bvh", "a.c3d"}) {
-      for (const int count : {12, 200}) {
+    for (const std::string name : {"a.csv", "a.trc", "a.bvh", "a.c3d", "a.mot", "a.html"}) {
+      for (const int count : {14, 200}) {
         const std::string error = error_of([&] {
           const SmallDisk disk;
           (void)exports.save(name, exports.tumbling(count));
