@@ -37,6 +37,9 @@ MEASUREMENTS = {
     for body in bodies
 }
 
+# The model has no collarbones. If raised shoulders counted fully, they would lift its pelvis.
+UPPER_BODY = ("neck", "shoulder", "elbow", "wrist")
+
 
 def read_markers(table: opensim.TimeSeriesTableVec3) -> Markers:
     """Each marker's positions, with a row for each frame."""
@@ -51,7 +54,9 @@ def scale(model: opensim.Model, markers: Markers, mass_kg: float | None) -> None
     own = {m.getName(): m.getLocationInGround(state).to_numpy() for m in model.getMarkerSet()}
 
     def factor(a: str, b: str) -> float:
-        return float(np.median(np.linalg.norm(markers[a] - markers[b], axis=1)) / np.linalg.norm(own[a] - own[b]))
+        return float(
+            np.median(np.linalg.norm(markers[a] - markers[b], axis=1)) / np.linalg.norm(own[a] - own[b])
+        )
 
     scales = opensim.ScaleSet()
     for body, pairs in MEASUREMENTS.items():
@@ -91,6 +96,11 @@ def inverse_kinematics(model: opensim.Model, table: opensim.TimeSeriesTableVec3,
         tool = opensim.InverseKinematicsTool()
         tool.setModel(model)
         tool.setMarkerDataFileName(trc)
+        for marker in model.getMarkerSet():
+            task = opensim.IKMarkerTask()
+            task.setName(marker.getName())
+            task.setWeight(0.1 if marker.getName().endswith(UPPER_BODY) else 1)
+            tool.getIKTaskSet().cloneAndAppend(task)
         tool.setStartTime(-np.inf)
         tool.setEndTime(np.inf)
         tool.setResultsDir(folder)
@@ -101,7 +111,9 @@ def inverse_kinematics(model: opensim.Model, table: opensim.TimeSeriesTableVec3,
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("trc", type=Path, help="from marey body")
-    parser.add_argument("--model", type=Path, required=True, help="Rajagopal2016.osim, or a model made from it")
+    parser.add_argument(
+        "--model", type=Path, required=True, help="Rajagopal2016.osim, or a model made from it"
+    )
     parser.add_argument("--mass", type=float, help="the person's, in kg; by default the model's")
     parser.add_argument("--markers", type=Path, default=MARKER_SET, help="Marey's opensim-markers.xml")
     options = parser.parse_args()

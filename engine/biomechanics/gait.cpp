@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "engine/body/thresholds.hpp"
+#include "engine/geometry/median.hpp"
 
 namespace marey::biomechanics {
 namespace {
@@ -19,11 +20,11 @@ constexpr double min_step_s = 0.3, max_step_s = 1.5;
 /// Over the leg's length: how far a foot swings at least, and how far ahead of the other it lands.
 constexpr float min_swing = 0.2F, min_step_length = 0.1F;
 
-/// So long before a heel strikes, the other foot stands flat.
-constexpr double midstance_s = 0.26;
+/// A foot stands flat from the first of these after its strike, and the second is about half a step.
+constexpr double settling_s = 0.12, midstance_s = 0.28;
 
 /// In metres a second. A standing foot that slides back more slowly is taken to be on the floor.
-constexpr double min_belt_speed = 0.2;
+constexpr float min_belt_speed = 0.25F;
 
 /// Over the leg's length: how much lower than at a strike a walker's pelvis may be over the standing foot.
 constexpr float max_dip = 0.015F;
@@ -35,15 +36,18 @@ class Stretch {
     for (int i = 0; i < std::ssize(samples); ++i)
       headings_.push_back(
           normalised(smoothed(i, heading_smoothing_s, [&](int k) { return samples[k].ahead; })));
+    for (const int side : {0, 1})
+      strikes_[side] = peaks([&](int i) { return dot(samples_[i].heels[side], headings_[i]); });
+    belt_speed_ = belt_speed();
   }
 
   [[nodiscard]] std::vector<Step> steps_of(int side) const {
-    const std::vector<int> strikes = peaks([&](int i) { return dot(samples_[i].heels[side], headings_[i]); });
+    const std::vector<int>& strikes = strikes_[side];
     const std::vector<int> offs = peaks([&](int i) { return -dot(samples_[i].toes[side], headings_[i]); });
     std::vector<Step> steps;
     for (std::size_t n = 0; n < strikes.size(); ++n) {
       const GaitSample& at = samples_[strikes[n]];
-      const int midstance = sample_before(strikes[n], midstance_s);
+      const int midstance = sample_at(strikes[n], -midstance_s);
       const float length_m = step_length(side, strikes[n]);
       if (!at.is_upright || length_m < min_step_length * at.leg_m) continue;
       const bool is_vaulted = samples_[midstance].pelvis_height_m > at.pelvis_height_m - max_dip * at.leg_m;
@@ -58,27 +62,41 @@ class Stretch {
   }
 
  private:
-  [[nodiscard]] int sample_before(int sample, double seconds) const {
-    const double time_s = samples_[sample].time_s - seconds;
-    return static_cast<int>(std::ranges::lower_bound(samples_, time_s, {}, &GaitSample::time_s) -
-                            samples_.begin());
+  /// So many seconds after another, as far as the stretch reaches.
+  [[nodiscard]] int sample_at(int sample, double seconds) const {
+    const auto found =
+        std::ranges::lower_bound(samples_, samples_[sample].time_s + seconds, {}, &GaitSample::time_s);
+    return static_cast<int>(std::min(found, samples_.end() - 1) - samples_.begin());
   }
 
-  /// The other heel has risen by the strike, so its footprint is taken from before. A treadmill carries that
-  /// on.
+  [[nodiscard]] float heel_ahead(int side, int sample, Vec3 heading) const {
+    return dot(heading, smoothed(sample, foot_smoothing_s,
+                                 [&](int k) { return samples_[k].pelvis + samples_[k].heels[side]; }));
+  }
+
+  /// How fast standing feet move back, which is 0 except on a treadmill.
+  [[nodiscard]] float belt_speed() const {
+    std::vector<float> speeds{0};
+    for (const int side : {0, 1}) {
+      for (const int strike : strikes_[side]) {
+        const int early = sample_at(strike, settling_s), late = sample_at(strike, midstance_s);
+        const auto apart_s = static_cast<float>(samples_[late].time_s - samples_[early].time_s);
+        if (apart_s > 0)
+          speeds.push_back(
+              (heel_ahead(side, early, headings_[strike]) - heel_ahead(side, late, headings_[strike])) /
+              apart_s);
+      }
+    }
+    const float speed = quantile(speeds, 0.6);
+    return speed > min_belt_speed ? speed : 0;
+  }
+
+  /// Each footprint is taken while the foot stands flat: the other's before the strike, and this one's after
+  /// it.
   [[nodiscard]] float step_length(int side, int strike) const {
-    const auto heel = [&](int own, int sample) {
-      return dot(headings_[strike], smoothed(sample, foot_smoothing_s, [&](int k) {
-                   return samples_[k].pelvis + samples_[k].heels[own];
-                 }));
-    };
-    const int early = sample_before(strike, midstance_s + 0.12),
-              late = sample_before(strike, midstance_s - 0.04);
-    const double apart_s = samples_[late].time_s - samples_[early].time_s;
-    const double speed = apart_s > 0 ? (heel(1 - side, late) - heel(1 - side, early)) / apart_s : 0;
-    const double carried =
-        speed < -min_belt_speed ? speed * (samples_[strike].time_s - samples_[late].time_s) : 0;
-    return heel(side, strike) - heel(1 - side, late) - static_cast<float>(carried);
+    const int before = sample_at(strike, -midstance_s), after = sample_at(strike, settling_s);
+    return heel_ahead(side, after, headings_[strike]) - heel_ahead(1 - side, before, headings_[strike]) +
+           belt_speed_ * static_cast<float>(samples_[after].time_s - samples_[before].time_s);
   }
 
   template <class Value>
@@ -121,6 +139,8 @@ class Stretch {
 
   std::span<const GaitSample> samples_;
   std::vector<Vec3> headings_;
+  std::array<std::vector<int>, 2> strikes_;
+  float belt_speed_;
 };
 
 /// Keeps the series of three or more steps of alternate feet. The method does not hold for running.

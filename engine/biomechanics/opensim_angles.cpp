@@ -17,6 +17,11 @@ using ModelMarkers = std::array<Vec3d, marker_names.size()>;
 /// kept.
 constexpr double min_hinge_angle = 0;
 
+/// The model has no neck and no collarbones. If raised shoulders counted fully, they would lift its pelvis.
+double weight_of_marker(std::size_t marker) {
+  return marker == body::head_top_joint ? 0 : marker >= body::neck_joint && marker < body::left_leg ? 0.1 : 1;
+}
+
 Matx33d about(int axis, double angle) {
   Matx33d turn = Matx33d::eye();
   const int a = (axis + 1) % 3, b = (axis + 2) % 3;
@@ -164,12 +169,12 @@ Coordinates InverseKinematics::operator()(const BodyState& state) {
   problem.add_term(all, 3 * marker_names.size(), [&](std::span<double> errors_m) {
     const ModelMarkers markers = model.markers(q);
     for (std::size_t i = 0; i < errors_m.size(); ++i)
-      errors_m[i] = i / 3 == body::head_top_joint ? 0 : markers[i / 3].val[i % 3] - targets[i / 3][i % 3];
+      errors_m[i] = std::sqrt(weight_of_marker(i / 3)) * (markers[i / 3].val[i % 3] - targets[i / 3][i % 3]);
   });
   for (const bool is_left : {false, true}) {
     // Markers on a straight arm do not tell its twist.
     double& twist = q[coordinate_of(arm_rot, is_left)];
-    problem.add_prior(twist, twist, 50);
+    problem.add_prior(twist, twist, 150);
     for (const SideCoordinate hinge : {knee_angle, elbow_flex}) {
       double& angle = q[coordinate_of(hinge, is_left)];
       problem.add_term({&angle}, 1, [&](std::span<double> error) {

@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/calibrate/saddles.hpp"
+#include "engine/geometry/median.hpp"
 
 namespace marey::calibration {
 namespace {
@@ -34,19 +35,28 @@ cv::Rect widened(const SaddleGroup& group, const Board& board, const cv::Mat& gr
          cv::Rect(0, 0, grey.cols, grey.rows);
 }
 
-/// The share of the corners around which the squares alternate with the first one dark, this far into them.
-/// It is negative if the first one is light.
-double alternation(const Board& board, const BoardCorners& corners, const cv::Mat& grey, double depth) {
+/// Around each corner, this far into the squares. They are positive if the squares alternate with the first
+/// one dark.
+std::vector<float> contrasts_at(double depth, const Board& board, const BoardCorners& corners,
+                                const cv::Mat& grey) {
   const auto [width, height] = board.corners;
-  double sum = 0;
+  std::vector<float> contrasts;
   for (int i = 0; i < board.count(); ++i) {
     const int row = i / width, column = i % width;
     const cv::Vec2d across = column > 0 ? corners[i] - corners[i - 1] : corners[i + 1] - corners[i];
     const cv::Vec2d down = row > 0 ? corners[i] - corners[i - width] : corners[i + width] - corners[i];
     const double contrast = saddle_contrast(grey, corners[i], depth * across, depth * down);
-    if (contrast != 0) sum += (contrast > 0) == ((row + column) % 2 == 0) ? 1 : -1;
+    contrasts.push_back(static_cast<float>((row + column) % 2 == 0 ? contrast : -contrast));
   }
-  return sum / board.count();
+  return contrasts;
+}
+
+/// A marker's dark border leaves less contrast than there is beside the corner.
+bool has_blank_squares(const Board& board, const BoardCorners& corners, const cv::Mat& grey) {
+  const auto usual = [&](double depth) {
+    return std::abs(median(contrasts_at(depth, board, corners, grey)));
+  };
+  return std::min({usual(0.16), usual(0.24), usual(0.32)}) > 0.9F * usual(0.08);
 }
 
 BoardCorners find_chessboard(const Board& board, const cv::Mat& grey, const cv::Rect& bounds) {
@@ -74,7 +84,13 @@ BoardCorners find_chessboard(const Board& board, const cv::Mat& grey, const cv::
   }
 
   // The detectors also make grids of markers' corners and of clutter.
-  const double near = alternation(board, corners, grey, 0.08), far = alternation(board, corners, grey, 0.3);
+  const auto alternation = [&](double depth) {
+    double sum = 0;
+    for (const float contrast : contrasts_at(depth, board, corners, grey))
+      sum += contrast > 0 ? 1 : contrast < 0 ? -1 : 0;
+    return sum / board.count();
+  };
+  const double near = alternation(0.08), far = alternation(0.3);
   if (std::max(std::abs(near), std::abs(far)) < 0.95) return {};
   if (near + far < 0) std::ranges::reverse(corners);
   return corners;
@@ -115,10 +131,7 @@ FoundBoard find_board(const Board& board, const cv::Mat& grey, const std::option
     const cv::Rect bounds = widened(group, board, grey);
     const bool may_be_whole = 3 * group.count >= 2 * board.count();
     const BoardCorners plain = !known && may_be_whole ? find_chessboard(board, grey, bounds) : BoardCorners();
-    const auto is_blank_at = [&](double depth) {
-      return std::abs(alternation(board, plain, grey, depth)) > 0.95;
-    };
-    if (!plain.empty() && is_blank_at(0.2) && is_blank_at(0.4)) return {{plain}};
+    if (!plain.empty() && has_blank_squares(board, plain, grey)) return {{plain}};
 
     // Markers that are too small to read still leave a chessboard.
     FoundBoard found = known || std::exchange(is_first, false)

@@ -29,20 +29,8 @@ std::array<double, 8> usual_distortions(LensModel model) {
   return {};
 }
 
-/// 0 for a lens that spreads rays out all the way to a little beyond the image's corners.
-double fold_penalty(const Intrinsics& lens) {
-  constexpr int steps = 80;
-  constexpr double min_slope = 0.15;
-  const double step = lens.max_angle() / steps, end = 1.03 * lens.corner_radius();
-  double sum = 0, reached = 0, furthest = 0;
-  for (int i = 1; i <= steps && furthest < end; ++i) {
-    const double radius = lens.radius_at(i * step);
-    sum += std::clamp(min_slope * step - (radius - reached), 0.0, step) * (end - furthest);
-    reached = radius;
-    furthest = std::max(furthest, radius);
-  }
-  return sum;
-}
+/// The highest power of the radius, which rules at the rim.
+int last_radial_term(LensModel model) { return model == LensModel::fisheye ? 3 : 4; }
 
 /// A video repeats itself, so the fit gets the sightings that differ most from each other.
 Sightings most_varied(const Sightings& sightings) {
@@ -112,6 +100,7 @@ LensFit fitted(const Board& board, Size size, LensModel model, const Sightings& 
   LensFit fit{rough_lens(board, size, model == LensModel::fisheye, sightings), model};
   fit.rms_px = median(errors_px(fit.lens, board, sightings));
   for (int round = 0; round < 3; ++round) fit = refitted(fit, board, sightings);
+  fit.unfold([&] { fit = refitted(fit, board, sightings); });
   return fit;
 }
 
@@ -196,7 +185,7 @@ void LensFit::add_to(LeastSquares& problem) {
   problem.add_shared(unknowns_of(lens.fx, lens.fy, lens.cx, lens.cy));
   for (int i = 0; const double deviation : usual_distortions(model)) {
     double& term = lens.distortion[i++];
-    if (deviation == 0) continue;
+    if (deviation == 0 || (holds_last_term && &term == &lens.distortion[last_radial_term(model)])) continue;
     problem.add_shared({&term});
     problem.add_prior(term, 0, deviation);
   }
@@ -207,7 +196,19 @@ void LensFit::add_to(LeastSquares& problem) {
   problem.add_prior(lens.cy, centred.cy, 0.01 * lens.diagonal(), {3});
   problem.add_term(numbers(), 1,
                    [this](std::span<double> error) { error[0] = (lens.fx / lens.fy - 1) / 0.002; }, {3});
-  problem.add_term(numbers(), 1, [this](std::span<double> error) { error[0] = 3000 * fold_penalty(lens); });
+}
+
+void LensFit::unfold(const std::function<void()>& refit) {
+  // Some room is left beyond the corners, where rays must be traced too.
+  constexpr double reach = 1.04;
+  double& term = lens.distortion[last_radial_term(model)];
+  for (int round = 0; round < 12 && model != LensModel::given && lens.folds_within_image(reach); ++round) {
+    const double before = term;
+    for (double step = 1e-7; step < 1e3 && lens.folds_within_image(reach); step *= 1.5) term = before + step;
+    term += 0.3 * (term - before);
+    holds_last_term = true;
+    refit();
+  }
 }
 
 Pose pose_of(const Intrinsics& lens, const Board& board, const BoardCorners& corners) {
@@ -270,7 +271,9 @@ LensFit fit_lens(const Board& board, Size size, LensModel model, Sightings& sigh
                                               : fitted(board, size, model, most_varied(sightings));
   for (int round = 0; leave_out_misfits(fit, board, sightings, left_out) && round < 2; ++round) {
     require_enough(sightings);
-    fit = refitted(fit, board, most_varied(sightings));
+    const auto refit = [&] { fit = refitted(fit, board, most_varied(sightings)); };
+    refit();
+    fit.unfold(refit);
   }
   if (!(fit.rms_px < max_lens_error * fit.lens.diagonal()) || fit.lens.folds_within_image()) {
     throw Error(

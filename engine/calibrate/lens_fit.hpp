@@ -15,6 +15,7 @@ struct LensFit {
   LensModel model = LensModel::given;
   double rms_px = 0;           ///< Over the sightings that are kept.
   double focal_deviation = 0;  ///< As a share of the focal length.
+  bool holds_last_term = false;
 
   /// The standard deviation of a corner, to weigh it against priors.
   [[nodiscard]] double noise_px() const { return std::max(rms_px, 0.05); }
@@ -24,6 +25,10 @@ struct LensFit {
 
   /// Lets a problem change what the model has, within what is usual for lenses.
   void add_to(LeastSquares& problem);
+
+  /// While the lens folds back within the image, this raises its last radial term and holds it, and has the
+  /// others refitted. That may not help.
+  void unfold(const std::function<void()>& refit);
 };
 
 /// The camera from the board.

@@ -46,8 +46,8 @@ std::optional<Stance> stance_of(const Skeleton& skeleton) {
   auto& sole = stance.sole_points;
   for (int i = 0; i < 4; ++i) {
     const cv::Vec3d ankle = points[i < 2 ? left_ankle : right_ankle];
-    sole[i] =
-        has(left_heel + i) ? points[left_heel + i] : ankle + 0.03 * cv::normalize(ankle - stance.mass_centre);
+    sole[i] = has(left_heel + i) ? points[left_heel + i]
+                                 : ankle + 0.042 * cv::normalize(ankle - stance.mass_centre);
   }
   stance.feet = {0.6 * sole[0] + 0.4 * sole[1], 0.6 * sole[2] + 0.4 * sole[3]};
   return stance;

@@ -205,6 +205,7 @@ BoardPoses place_cameras(const Board& board, std::vector<BoardCamera>& cameras) 
   place_roughly(board, cameras);
   RigAdjustment adjustment(board, cameras);
   for (const double tolerance : {10, 3, 2, 2}) adjustment.improve(tolerance);
+  for (BoardCamera& camera : cameras) camera.fit.unfold([&] { adjustment.improve(2); });
 
   const auto misfit = [](const BoardCamera& one) { return one.rms_in_rig_px / one.fit.lens.diagonal(); };
   const BoardCamera& worst = *std::ranges::max_element(cameras, {}, misfit);

@@ -92,15 +92,16 @@ double Intrinsics::corner_radius() const {
   return std::hypot(std::max(cx, size.width - 1 - cx) / fx, std::max(cy, size.height - 1 - cy) / fy);
 }
 
-bool Intrinsics::folds_within_image() const {
+bool Intrinsics::folds_within_image(double reach) const {
+  const double end = reach * corner_radius();
   constexpr int steps = 4000;
   double reached = 0;
-  for (int step = 1; step <= steps && reached < corner_radius(); ++step) {
+  for (int step = 1; step <= steps && reached < end; ++step) {
     const double radius = radius_at(max_angle() * step / steps);
     if (!(radius > reached)) return true;
     reached = radius;
   }
-  return !fisheye && reached < corner_radius();
+  return !fisheye && reached < end;
 }
 
 }  // namespace marey

@@ -36,8 +36,9 @@ struct Intrinsics {
   /// Up to which the model describes rays.
   [[nodiscard]] double max_angle() const { return fisheye ? CV_PI : 0.495 * CV_PI; }
 
-  /// Whether rays further out land further in again, anywhere short of the image's corners.
-  [[nodiscard]] bool folds_within_image() const;
+  /// Whether rays further out land further in again, anywhere short of `reach` times the way to the image's
+  /// corners.
+  [[nodiscard]] bool folds_within_image(double reach = 1) const;
 
   [[nodiscard]] double diagonal() const { return std::hypot(size.width, size.height); }
 };

@@ -67,6 +67,7 @@ class Skeleton:
             joint = osim.WeldJoint(*frames)
         else:
             joint = osim.CustomJoint(*frames, transform) if transform else osim.PinJoint(*frames)
+        joint.finalizeFromProperties()  # It makes the coordinates.
         for index, (name, limits) in enumerate(ranges.items()):
             coordinate = joint.upd_coordinates(index)
             coordinate.setName(name)
@@ -98,7 +99,13 @@ class Skeleton:
             in_child=(-0.00809, -0.003535, -0.001485),
         )
         add("patella", "femur", knee, {})
-        add("talus", "tibia", (-0.01, -0.4, 0), {"ankle_angle": (-40, 30)}, axes=(0.175895, -0.105208, 0.01866))
+        add(
+            "talus",
+            "tibia",
+            (-0.01, -0.4, 0),
+            {"ankle_angle": (-40, 30)},
+            axes=(0.175895, -0.105208, 0.01866),
+        )
         add("calcn", "talus", (-0.04877, -0.04195, 0.00792), {"subtalar_angle": None})
         add("toes", "calcn", (0.1788, -0.002, 0.00108), {"mtp_angle": None})
         arm = {"arm_flex": (-90, 90), "arm_add": (-120, 90), "arm_rot": (-90, 90)}

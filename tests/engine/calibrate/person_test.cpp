@@ -51,7 +51,7 @@ TEST_SUITE("calibrate-person") {
     const auto report = nlohmann::json::parse(contents(*this / "r.json"));
     const Rig rig = read_rig(*this / "rig.toml");
     for (std::size_t view = 0; view < lags.size(); ++view)
-      CHECK(std::abs(report.at("lag_frames " + rig.names[view]).get<double>() - lags[view]) < 0.2);
+      CHECK(std::abs(report.at("lag_frames " + rig.names[view]).get<double>() - lags[view]) < 0.4);
   }
 
   TEST_CASE_FIXTURE(

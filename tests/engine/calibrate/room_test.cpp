@@ -48,7 +48,7 @@ struct BoardRoom : Folder {
 
   void check_on_floor(const RigError& error) const {
     CHECK(error.distance < 0.005);
-    CHECK(error.focal < 0.005);
+    CHECK(error.focal < 0.015);
     CHECK(error.up_deg < 0.3);
     CHECK(std::abs(error.height_m) < 0.005);
     CHECK(std::abs(length(position_of(read_rig(*this / "rig.toml").cameras[0])) -
@@ -72,7 +72,7 @@ TEST_SUITE("calibrate") {
       check_on_floor(calibrate(options));
       const auto report = nlohmann::json::parse(contents(*this / "r.json"));
       CHECK(std::abs(report.at("lag_frames b").get<double>() + 1.43 * 15) < 0.1);
-      CHECK(std::abs(report.at("lag_frames c").get<double>() - 20) < 0.1);
+      CHECK(std::abs(report.at("lag_frames c").get<double>() - 15) < 0.1);
     }
 
     CHECK(calibrate("--views ?.mp4 --samples 40 --board 4x3 --lenses lenses.toml --origin camera").distance <

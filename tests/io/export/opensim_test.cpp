@@ -15,7 +15,7 @@ void check_like_opensim(const Folder& folder, const std::string& name) {
   const MotColumns theirs = read_mot(folder / (name + "_ik.mot"));
   CHECK(theirs.size() == 34);
   for (const auto& [column, values] : theirs) {
-    if (column.starts_with("arm_rot")) continue;  // A straight arm leaves it open.
+    if (column.starts_with("arm_")) continue;  // Other angles give a raised arm the same orientation.
     REQUIRE(own.at(column).size() == values.size());
     const double rms = cv::norm(own.at(column), values) / std::sqrt(values.size());
     const bool is_length = column == "time" || (column.starts_with("pelvis_t") && column != "pelvis_tilt");
@@ -46,15 +46,15 @@ TEST_SUITE("export") {
     CHECK(own.at("pelvis_rotation").back() - own.at("pelvis_rotation").front() > 600);
     check_like_opensim(*this, "a");
 
-    // Played on the scaled model, it puts the legs where the tracker has them.
+    // Played on the scaled model, it puts the limbs where the tracker has them, but for the collarbones.
     run_reader(*this, "tests/readers/play_motion.py", "a_scaled.osim a.mot >played.csv");
     const auto played = io::read_joints(*this / "played.csv");
     std::erase_if(rows, [](const body::PoseRow& row) { return !row.state; });
     REQUIRE(played.size() == rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Joints wanted = expected(rows[i], {1, 0, 0}, {0, 1, 0}, {0, 0, 1});
-      for (int joint = body::left_leg; joint < body::right_leg + 3; ++joint)
-        CHECK(length(played[i].joints->at(joint) - wanted[joint]) < 0.04F);
+      for (int joint = body::left_arm; joint < body::right_leg + 3; ++joint)
+        CHECK(length(played[i].joints->at(joint) - wanted[joint]) < (joint < body::left_leg ? 0.12F : 0.02F));
     }
   }
 
