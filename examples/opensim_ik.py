@@ -37,8 +37,9 @@ MEASUREMENTS = {
     for body in bodies
 }
 
-# The model has no collarbones. If raised shoulders counted fully, they would lift its pelvis.
-UPPER_BODY = ("neck", "shoulder", "elbow", "wrist")
+# By the last word of a marker's name. The model has no collarbones, and its feet do not turn out. If shoulders
+# and feet counted fully, they would move its pelvis and its knees.
+WEIGHTS = {"neck": 0.1, "shoulder": 0.1, "elbow": 0.1, "wrist": 0.1, "heel": 0.5, "toe": 0.5}
 
 
 def read_markers(table: opensim.TimeSeriesTableVec3) -> Markers:
@@ -54,9 +55,9 @@ def scale(model: opensim.Model, markers: Markers, mass_kg: float | None) -> None
     own = {m.getName(): m.getLocationInGround(state).to_numpy() for m in model.getMarkerSet()}
 
     def factor(a: str, b: str) -> float:
-        return float(
-            np.median(np.linalg.norm(markers[a] - markers[b], axis=1)) / np.linalg.norm(own[a] - own[b])
-        )
+        # All distances are fixed but the shoulders', which is greatest when they are at rest.
+        distance = np.percentile(np.linalg.norm(markers[a] - markers[b], axis=1), 95)
+        return float(distance / np.linalg.norm(own[a] - own[b]))
 
     scales = opensim.ScaleSet()
     for body, pairs in MEASUREMENTS.items():
@@ -99,7 +100,7 @@ def inverse_kinematics(model: opensim.Model, table: opensim.TimeSeriesTableVec3,
         for marker in model.getMarkerSet():
             task = opensim.IKMarkerTask()
             task.setName(marker.getName())
-            task.setWeight(0.1 if marker.getName().endswith(UPPER_BODY) else 1)
+            task.setWeight(WEIGHTS.get(marker.getName().split("_")[-1], 1))
             tool.getIKTaskSet().cloneAndAppend(task)
         tool.setStartTime(-np.inf)
         tool.setEndTime(np.inf)

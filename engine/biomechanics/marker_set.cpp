@@ -5,13 +5,6 @@
 
 namespace marey::biomechanics {
 
-float trunk_length(const body::Body& body, const BodyState& state) {
-  BodyState straight = body.standing(1);
-  std::copy_n(state.values + pose_slots, shape_slots, straight.values + pose_slots);
-  const Joints joints = body.joints(straight);
-  return length(joints[body::neck_joint] - joints[body::pelvis_joint]);
-}
-
 MarkerPositions marker_positions(const body::Body& body, const BodyState& state) {
   MarkerPositions at{};
   std::ranges::copy(body.exported_points(state), at.begin());
@@ -20,7 +13,9 @@ MarkerPositions marker_positions(const body::Body& body, const BodyState& state)
     return moved_by(frames[segment], {offset[0], is_left ? offset[2] : -offset[2], offset[1]});
   };
 
-  const double trunk = trunk_length(body, state) / rajagopal::trunk_length;
+  const Joints straight = body.joints(body.straightened(state));
+  const double trunk =
+      length(straight[body::neck_joint] - straight[body::pelvis_joint]) / rajagopal::trunk_length;
   const cv::Vec3d scale(trunk, trunk,
                         length(at[body::left_leg] - at[body::right_leg]) / (2 * rajagopal::hip[2]));
   const cv::Vec3d asis = scale.mul(rajagopal::asis - rajagopal::between_hips);

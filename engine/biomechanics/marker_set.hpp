@@ -31,7 +31,4 @@ using MarkerPositions = std::array<Vec3, marker_names.size()>;
 /// The surface markers are not seen. They lie on the body's segments as they do on the Rajagopal model's.
 MarkerPositions marker_positions(const body::Body& body, const BodyState& state);
 
-/// From the middle of the hips to the middle of the shoulders, standing straight.
-float trunk_length(const body::Body& body, const BodyState& state);
-
 }  // namespace marey::biomechanics

@@ -17,9 +17,12 @@ using ModelMarkers = std::array<Vec3d, marker_names.size()>;
 /// kept.
 constexpr double min_hinge_angle = 0;
 
-/// The model has no neck and no collarbones. If raised shoulders counted fully, they would lift its pelvis.
+/// The model has no neck and no collarbones, and its feet do not turn out. If shoulders and feet counted
+/// fully, they would move its pelvis and its knees.
 double weight_of_marker(std::size_t marker) {
-  return marker == body::head_top_joint ? 0 : marker >= body::neck_joint && marker < body::left_leg ? 0.1 : 1;
+  if (marker == body::head_top_joint) return 0;
+  const bool is_on_foot = marker >= left_heel && (marker <= right_toe || marker >= left_small_toe);
+  return marker >= body::neck_joint && marker < body::left_leg ? 0.1 : is_on_foot ? 0.5 : 1;
 }
 
 Matx33d about(int axis, double angle) {
@@ -47,14 +50,29 @@ cv::Vec4d knee_coupling_at(double angle) {
   return table[row] + (place - static_cast<double>(row)) * (table[row + 1] - table[row]);
 }
 
+/// Two sets of angles give each orientation. This takes the one that exceeds the model's ranges least, which
+/// are about a quarter turn, and where that is close the one nearer to the `last`.
+Vec3 joint_angles_near(Vec3 last, Quaternion turn) {
+  const Vec3 plain = euler_angles(turn, "ZXY");
+  Vec3 other{plain.x + half_turn, half_turn - plain.y, plain.z + half_turn};
+  for (int i = 0; i < 3; ++i) other[i] = std::remainder(other[i], 2 * half_turn);
+  const auto cost = [&](Vec3 angles) {
+    float excess = 0;
+    for (int i = 0; i < 3; ++i) excess += std::max(std::abs(angles[i]) - half_turn / 2, 0.0F);
+    return excess + 0.15F * length(angles - last);
+  };
+  return cost(other) < cost(plain) ? other : plain;
+}
+
 /// The model with its segments scaled to a person, as examples/opensim_ik.py does it.
 class ScaledModel {
  public:
-  ScaledModel(const MarkerPositions& at, double trunk_length) {
+  /// From the markers of the person standing straight.
+  explicit ScaledModel(const MarkerPositions& at) {
     const auto ratio = [&](int from, int to, const Vec3d& own) {
       return length(at[from] - at[to]) / cv::norm(own);
     };
-    const double trunk = trunk_length / rajagopal::trunk_length;
+    const double trunk = length(at[body::neck_joint] - at[body::pelvis_joint]) / rajagopal::trunk_length;
     pelvis_ = {trunk, trunk, ratio(body::left_leg, body::right_leg, {0, 0, 2 * rajagopal::hip[2]})};
     torso_ = {trunk, trunk, ratio(body::left_arm, body::right_arm, {0, 0, 2 * rajagopal::shoulder[2]})};
     femur_ = ratio(body::left_leg, body::left_leg + 1, rajagopal::knee);
@@ -127,11 +145,9 @@ Coordinates InverseKinematics::first_guess(const BodyState& state) const {
   Coordinates q{};
   const auto set_angles = [&](int first, Quaternion turn) {
     const cv::Vec3f before = Vec3d(&previous_[first]);
-    Vec3 angles = euler_angles_after({before[0], before[1], before[2]}, turn, "ZXY");
-
-    // An arm that has swung in a circle must not stay a full turn beyond the model's range.
-    const Vec3 plain = euler_angles(turn, "ZXY");
-    if (first != pelvis_tilt && length(plain) < 75 * degree) angles = plain;
+    const Vec3 last{before[0], before[1], before[2]};
+    const Vec3 angles =
+        first == pelvis_tilt ? euler_angles_after(last, turn, "ZXY") : joint_angles_near(last, turn);
     std::ranges::copy(std::array{angles.x, angles.y, angles.z}, &q[first]);
   };
   const Rigid pelvis = math::followed_by(frames[body::pelvis_segment], y_up_from_rig_);
@@ -160,7 +176,7 @@ Coordinates InverseKinematics::first_guess(const BodyState& state) const {
 Coordinates InverseKinematics::operator()(const BodyState& state) {
   MarkerPositions targets = marker_positions(body_, state);
   for (Vec3& target : targets) target = moved_by(y_up_from_rig_, target);
-  const ScaledModel model(targets, trunk_length(body_, state));
+  const ScaledModel model(marker_positions(body_, body_.straightened(state)));
   Coordinates q = first_guess(state);
   LeastSquares::Unknowns all;
   for (double& coordinate : q) all.push_back(&coordinate);

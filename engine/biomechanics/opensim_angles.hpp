@@ -47,8 +47,7 @@ class InverseKinematics {
   InverseKinematics(const body::Body& body, const Rigid& y_up_from_rig)
       : body_(body), y_up_from_rig_(y_up_from_rig) {}
 
-  /// Poses come in order. Of the angles that give one orientation, those nearest to the pose before are
-  /// taken, so they run on past a half turn; a joint's until it is near neutral again.
+  /// Poses come in order, so that the pelvis's angles can run on past a half turn.
   Coordinates operator()(const BodyState& state);
 
  private:

@@ -30,9 +30,14 @@ float Body::reach(const BodyState& state, Vec3 direction) const {
   return farthest;
 }
 
-float Body::height(const BodyState& state) const {
+BodyState Body::straightened(const BodyState& state) const {
   BodyState straight = standing(1);
   std::copy_n(state.values + pose_slots, shape_slots, straight.values + pose_slots);
+  return straight;
+}
+
+float Body::height(const BodyState& state) const {
+  const BodyState straight = straightened(state);
 
   // A foot is a round capsule here, so a wide shoe or its shadow makes it too thick, and lowers the sole.
   constexpr float max_ankle_height = 0.052F;  // Over the stature, in shoes.

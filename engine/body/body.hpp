@@ -34,6 +34,9 @@ struct Body {
   /// measures that are not `known`.
   [[nodiscard]] BodyState standing(float stature_m, const KnownMeasures& known = {}) const;
 
+  /// The same person as `standing` has them.
+  [[nodiscard]] BodyState straightened(const BodyState& state) const;
+
   /// How far the body's surface reaches along a direction.
   [[nodiscard]] float reach(const BodyState& state, Vec3 direction) const;
 

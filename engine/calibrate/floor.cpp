@@ -11,7 +11,7 @@ constexpr double min_rest_s = 1;
 constexpr double max_resting_motion = 0.0004;
 
 /// Sines: of the most that a camera on a tripod rolls, and that it looks down.
-constexpr double max_camera_roll = 0.2, max_camera_pitch = 0.87;
+constexpr double max_camera_roll = 0.1, max_camera_pitch = 0.71;
 
 /// A stretch of the first camera's time.
 struct Rest {

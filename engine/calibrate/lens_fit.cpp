@@ -292,11 +292,28 @@ LensFit check_given_lens(const Board& board, const Intrinsics& lens, Sightings& 
                          Sightings& left_out) {
   LensFit fit{lens};
   leave_out_misfits(fit, board, sightings, left_out);
-  if (fit.rms_px < max_lens_error * lens.diagonal()) return fit;
-  throw Error(
-      fmt::format("the lens of --lenses does not fit it: corners stay {:.1f} px off; check their order, "
-                  "--board and the zoom",
-                  fit.rms_px));
+  const auto refuse = [](const std::string& how) {
+    throw Error(fmt::format(
+        "the lens of --lenses does not fit it: {}; check their order, --board and the zoom", how));
+  };
+  if (!(fit.rms_px < max_lens_error * lens.diagonal()))
+    refuse(fmt::format("corners stay {:.1f} px off", fit.rms_px));
+
+  // A small board fits nearly any focal length at some distance, so even a slight misfit may mean a wrong
+  // one.
+  Sightings some = most_varied(sightings);
+  some.resize(std::min<std::size_t>(some.size(), 8));
+  const double own_px = root_mean_square(errors_px(lens, board, some));
+  for (int step = -16; step <= 16 && own_px > 0.25; ++step) {
+    Intrinsics zoomed = lens;
+    zoomed.fx *= std::pow(1.04, step);
+    zoomed.fy *= std::pow(1.04, step);
+    const double error_px = root_mean_square(errors_px(zoomed, board, some));
+    if (std::abs(step) > 1 && 2.5 * error_px < own_px)
+      refuse(fmt::format("corners stay {:.2f} px off, and only {:.2f} px with a {} focal length", own_px,
+                         error_px, step > 0 ? "longer" : "shorter"));
+  }
+  return fit;
 }
 
 }  // namespace marey::calibration

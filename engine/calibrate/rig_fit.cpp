@@ -30,6 +30,13 @@ struct Moment {
   std::vector<BoardView> views{};
 };
 
+/// A camera's turn at some moment.
+struct Knock {
+  std::size_t camera = 0;
+  double time_s = INFINITY;
+  cv::Vec3d turn{};
+};
+
 class RigAdjustment {
  public:
   RigAdjustment(const Board& board, std::vector<BoardCamera>& cameras)
@@ -43,18 +50,37 @@ class RigAdjustment {
   /// noise count less.
   void improve(double tolerance) {
     gather();
-    LeastSquares problem;
-    for (std::size_t i = 0; i < cameras_.size() && cameras_.size() > 1; ++i) {
-      BoardCamera& camera = cameras_[i];
-      camera.fit.add_to(problem);
-      if (i > 0) problem.add_shared(camera.from_world.unknowns());
-      if (i == 0 || !interpolates_) continue;
-      problem.add_shared({&camera.lag_s});
-      problem.add_prior(camera.lag_s, camera.lag_s, camera.interval_s);
+    measure(solved(tolerance, 25));
+  }
+
+  /// Throws if the fit gets far better once a camera may turn at some moment. The lenses would hide much of
+  /// that.
+  void require_still_cameras() const {
+    constexpr int splits = 6;
+    if (cameras_.size() == 1 || moments_.size() < splits) return;
+    const auto cost_with = [&](const Knock& knock) {
+      std::vector<BoardCamera> copies = cameras_;
+      RigAdjustment trial(board_, copies);
+      std::tie(trial.moments_, trial.jitter_s_, trial.knock_) = std::tuple(moments_, jitter_s_, knock);
+      const double cost = trial.solved(3, 6).cost();
+      return std::pair(cost, cv::norm(trial.knock_.turn));
+    };
+    std::vector<Knock> knocks;
+    for (std::size_t camera = 0; camera < cameras_.size(); ++camera) {
+      for (std::size_t split = 1; split < splits; ++split)
+        knocks.push_back({camera, moments_[split * moments_.size() / splits].time_s});
     }
-    for (Moment& moment : moments_) add_moment(problem, moment, tolerance);
-    problem.solve(25, 1e-4);
-    measure(problem);
+    std::vector<std::pair<double, double>> results(knocks.size());
+    parallel_for(static_cast<int>(knocks.size()), 1, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) results[i] = cost_with(knocks[i]);
+    });
+    const auto best = std::ranges::min_element(results);
+    if (best->first > 0.7 * cost_with({}).first || best->second < 0.002) return;
+    const Knock& knock = knocks[best - results.begin()];
+    throw Error(
+        fmt::format("'{}' turns against the other cameras at about {:.0f} s, as if it was knocked; record "
+                    "again, or choose with --frames",
+                    cameras_[knock.camera].name, knock.time_s));
   }
 
   [[nodiscard]] BoardPoses board_poses() const {
@@ -70,6 +96,22 @@ class RigAdjustment {
   }
 
  private:
+  LeastSquares solved(double tolerance, int max_steps) {
+    LeastSquares problem;
+    if (std::isfinite(knock_.time_s)) problem.add_shared(unknowns_of(knock_.turn));
+    for (std::size_t i = 0; i < cameras_.size() && cameras_.size() > 1; ++i) {
+      BoardCamera& camera = cameras_[i];
+      camera.fit.add_to(problem);
+      if (i > 0) problem.add_shared(camera.from_world.unknowns());
+      if (i == 0 || !interpolates_) continue;
+      problem.add_shared({&camera.lag_s});
+      problem.add_prior(camera.lag_s, camera.lag_s, camera.interval_s);
+    }
+    for (Moment& moment : moments_) add_moment(problem, moment, tolerance);
+    problem.solve(max_steps, 1e-4);
+    return problem;
+  }
+
   [[nodiscard]] BoardCorners expected(const BoardView& view, const Pose& world_from_board) const {
     const BoardCamera& camera = cameras_[view.camera];
     return projected(camera.fit.lens, board_, camera.from_world.motion() * world_from_board.motion());
@@ -144,15 +186,17 @@ class RigAdjustment {
       BoardCamera& camera = cameras_[view.camera];
       if (has_jitter) problem.add_prior(view.jitter_s, 0, jitter_s_);
       const double noise_px = std::max(camera.fit.noise_px(), noise_px_);
-      problem.add_term(unknowns_of(camera.fit.numbers(), camera.from_world.unknowns(), camera.lag_s,
-                                   moment.world_from_board.unknowns(), view.jitter_s),
-                       2 * board_.count(),
-                       [&, noise_px](std::span<double> errors) {
-                         corner_errors(camera.fit.lens, board_,
-                                       camera.from_world.motion() * moment.world_from_board.motion(),
-                                       observed(view), noise_px, errors);
-                       },
-                       {tolerance, 2});
+      const bool is_knocked = view.camera == knock_.camera && moment.time_s >= knock_.time_s;
+      problem.add_term(
+          unknowns_of(camera.fit.numbers(), camera.from_world.unknowns(), camera.lag_s,
+                      moment.world_from_board.unknowns(), view.jitter_s, knock_.turn),
+          2 * board_.count(),
+          [&, noise_px, is_knocked](std::span<double> errors) {
+            const cv::Affine3d pose = camera.from_world.motion() * moment.world_from_board.motion();
+            corner_errors(camera.fit.lens, board_, is_knocked ? cv::Affine3d(knock_.turn) * pose : pose,
+                          observed(view), noise_px, errors);
+          },
+          {tolerance, 2});
     }
   }
 
@@ -197,6 +241,7 @@ class RigAdjustment {
   std::vector<Moment> moments_;
   double jitter_s_;
   double noise_px_ = 0;
+  Knock knock_;
 };
 
 }  // namespace
@@ -207,6 +252,7 @@ BoardPoses place_cameras(const Board& board, std::vector<BoardCamera>& cameras) 
   for (const double tolerance : {10, 3, 2, 2}) adjustment.improve(tolerance);
   for (BoardCamera& camera : cameras) camera.fit.unfold([&] { adjustment.improve(2); });
 
+  adjustment.require_still_cameras();
   const auto misfit = [](const BoardCamera& one) { return one.rms_in_rig_px / one.fit.lens.diagonal(); };
   const BoardCamera& worst = *std::ranges::max_element(cameras, {}, misfit);
   if (!(misfit(worst) < max_rig_error)) {

@@ -33,6 +33,17 @@ struct Tally {
   }
 };
 
+/// Of up to four stretches, since a camera may have been knocked on the way.
+float worst_median(const std::vector<float>& values) {
+  constexpr std::ptrdiff_t min_stretch = 20;
+  const std::ptrdiff_t stretches = std::clamp<std::ptrdiff_t>(std::ssize(values) / min_stretch, 1, 4);
+  const auto boundary = [&](std::ptrdiff_t i) { return values.begin() + i * std::ssize(values) / stretches; };
+  float worst = NAN;
+  for (std::ptrdiff_t i = 0; i < stretches && !values.empty(); ++i)
+    worst = std::fmax(worst, median({boundary(i), boundary(i + 1)}));
+  return worst;
+}
+
 }  // namespace
 
 std::span<const Sighting> SurveySamples::at(int view, std::size_t sample, double lag) const {
@@ -71,17 +82,18 @@ Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::s
     }
     tracker.step(samples.times_s[k], lateness_s, std::move(sightings));
 
+    const bool is_wanted = samples.times_s[k] >= wanted.begin_s && samples.times_s[k] < wanted.end_s;
     std::vector<bool> agrees(views);
     for (const Track& track : tracker.tracks()) {
       if (track.located_s != samples.times_s[k]) continue;
-      tallies[track.id].add(track, samples.times_s[k], options.cameras,
-                            samples.times_s[k] >= wanted.begin_s && samples.times_s[k] < wanted.end_s);
+      tallies[track.id].add(track, samples.times_s[k], options.cameras, is_wanted);
       for (const Sighting& sighting : track.sightings) {
         agrees[sighting.view] = true;
-        misses[sighting.view].push_back(median_miss(sighting.rays, track.pose) / track.stature);
+        if (is_wanted)
+          misses[sighting.view].push_back(median_miss(sighting.rays, track.pose) / track.stature);
       }
     }
-    for (const int view : showing) {
+    for (const int view : is_wanted ? showing : std::vector<int>()) {
       shown[view] += showing.size() > 1 ? 1 : 0;
       agreed[view] += agrees[view] ? 1 : 0;
     }
@@ -95,7 +107,7 @@ Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::s
   }
   std::ranges::stable_sort(survey.people, std::greater(), &SurveyedPerson::prominence);
   for (int view = 0; view < views; ++view) {
-    survey.misses.push_back(misses[view].empty() ? NAN : median(misses[view]));
+    survey.misses.push_back(worst_median(misses[view]));
     const bool is_judged = shown[view] >= static_cast<int>(min_samples) && shown[view] > 0;
     survey.agreements.push_back(is_judged ? static_cast<float>(agreed[view]) / static_cast<float>(shown[view])
                                           : NAN);

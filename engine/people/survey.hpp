@@ -32,8 +32,8 @@ struct Survey {
   /// agrees with others on a person. NaN if there are hardly any.
   std::vector<float> agreements;
 
-  /// For each view, the median by which its rays then miss the joints, over the stature. NaN if it never
-  /// agrees.
+  /// For each view, the median by which its rays then miss the joints, over the stature, in the worst stretch
+  /// of time. NaN if it never agrees.
   std::vector<float> misses;
 };
 
@@ -44,7 +44,7 @@ struct Interval {
   double begin_s, end_s;
 };
 
-/// `lags` are in samples. Only what people do in the `wanted` time makes them prominent.
+/// `lags` are in samples. Only the `wanted` time makes people prominent, and judges the views.
 Survey survey_people(const SurveySamples& samples, PeopleOptions options, std::span<const double> lags,
                      Interval wanted);
 

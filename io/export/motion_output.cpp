@@ -17,7 +17,7 @@ std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const body::B
   if (ending == ".bvh") return open_bvh(path, body, options.frame_rate);
   if (ending == ".c3d") return open_c3d(path, body, options);
   if (ending == ".mot") return open_mot(path, body, options);
-  if (ending == ".html") return open_trial_report(path, body);
+  if (ending == ".html") return open_trial_report(path, body, options.frame_rate);
   throw UsageError(path.string() + ": the ending must be .csv, .trc, .bvh, .c3d, .mot or .html");
 }
 

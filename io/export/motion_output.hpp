@@ -41,7 +41,7 @@ std::unique_ptr<MotionOutput> open_c3d(const Path& path, const body::Body& body,
                                        const ExportOptions& options);
 std::unique_ptr<MotionOutput> open_mot(const Path& path, const body::Body& body,
                                        const ExportOptions& options);
-std::unique_ptr<MotionOutput> open_trial_report(const Path& path, const body::Body& body);
+std::unique_ptr<MotionOutput> open_trial_report(const Path& path, const body::Body& body, double frame_rate);
 
 /// The ending picks the format. A pipe or a device gets CSV.
 std::unique_ptr<MotionOutput> open_motion_output(const Path& path, const body::Body& body,

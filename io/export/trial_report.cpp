@@ -50,7 +50,8 @@ constexpr std::array<ReportedAngle, 10> reported_angles{
 
 class TrialReport final : public MotionOutput {
  public:
-  TrialReport(const Path& path, const body::Body& body) : MotionOutput(path), body_(body) {}
+  TrialReport(const Path& path, const body::Body& body, double frame_rate)
+      : MotionOutput(path), body_(body), frame_rate_(frame_rate) {}
 
   void begin(const body::Ground& ground) override {
     up_ = ground.up;
@@ -58,6 +59,14 @@ class TrialReport final : public MotionOutput {
   }
 
   void write(const body::PoseRow& row) override {
+    // Frames that the camera dropped are shown as missing.
+    const double step_s = 1 / frame_rate_;
+    if (!times_s_.empty() && row.time_s - times_s_.back() > 3.5 * step_s) {
+      write({row.frame, times_s_.back() + step_s});
+      times_s_.push_back(row.time_s - step_s);
+      rows_.push_back(rows_.back());
+      ++drops_;
+    }
     times_s_.push_back(row.time_s);
     Row& own = rows_.emplace_back(Row{row.is_filled                                    ? Trust::filled
                                       : !row.state                                     ? Trust::missing
@@ -107,9 +116,10 @@ class TrialReport final : public MotionOutput {
         "class=\"doubtful\">doubtful</span>: "
         "{}; <span class=\"filled\">filled in</span>: {}; <span class=\"missing\">without a pose</span>: {}. "
         "A plot is "
-        "also shaded where its own limbs are doubtful.</p>\n",
-        rows_.size(), times_s_.back() - times_s_.front(), height_m_, count(Trust::doubtful),
-        count(Trust::filled), count(Trust::missing));
+        "also shaded where its own limbs are doubtful.{}</p>\n",
+        std::ssize(rows_) - 2 * drops_, times_s_.back() - times_s_.front(), height_m_, count(Trust::doubtful),
+        count(Trust::filled), count(Trust::missing) - 2 * drops_,
+        drops_ > 0 ? " Where the camera dropped frames, it is shaded as without a pose." : "");
   }
 
   [[nodiscard]] std::vector<double> curve_of(const ReportedAngle& angle, bool is_left) const {
@@ -223,6 +233,8 @@ class TrialReport final : public MotionOutput {
   }
 
   body::Body body_;
+  double frame_rate_;
+  std::ptrdiff_t drops_ = 0;  ///< Each has two rows, at its ends.
   Vec3 up_{};
   std::optional<biomechanics::InverseKinematics> solver_;
   std::vector<double> times_s_;
@@ -233,8 +245,8 @@ class TrialReport final : public MotionOutput {
 
 }  // namespace
 
-std::unique_ptr<MotionOutput> open_trial_report(const Path& path, const body::Body& body) {
-  return std::make_unique<TrialReport>(path, body);
+std::unique_ptr<MotionOutput> open_trial_report(const Path& path, const body::Body& body, double frame_rate) {
+  return std::make_unique<TrialReport>(path, body, frame_rate);
 }
 
 }  // namespace marey::io

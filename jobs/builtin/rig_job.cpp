@@ -124,6 +124,11 @@ class RigJob final : public BuiltinJob {
               "by; add --backgrounds\n");
     run.listener.say(describe_guess(whole.cameras));
   } catch (const multiview::ViewsDisagree& disagreement) {
+    // A run that fails publishes nothing, but this is when the picture is wanted most.
+    for (const std::string& out : outs_) {
+      if (io::has_image_ending(out) && !fitted_.empty())
+        io::write_file(out, io::encode_image(out, picture(run, whole)));
+    }
     throw files_.misfit(disagreement.what());
   }
 

@@ -155,10 +155,11 @@ std::vector<calibration::BoardCamera> search_for_board(Run& run, const Calibrati
     if (cameras[view].sightings.empty()) {
       throw io::file_error(
           views.sources[view]->name(),
-          fmt::format("no frame shows a whole chessboard of {} inner corners, or part of such a "
-                      "ChArUco board; count where four squares meet, which is one less than the "
-                      "squares each way",
-                      settings.board));
+          fmt::format(
+              "no frame shows a whole chessboard of {} inner corners, or part of such a "
+              "ChArUco board; count where four squares meet, which is one less than the "
+              "squares each way, and see that the squares are 10 pixels or more each way in the picture",
+              settings.board));
     }
     if (!views.photographs[view].empty() && !searches[view].misses.empty())
       run.listener.note(

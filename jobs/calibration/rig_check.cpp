@@ -176,7 +176,7 @@ RigCheck check_rig(Run& run, const RigCheckInputs& inputs,
   if (!check.subject && !footage.has_silhouettes())
     footage = open_footage(run, files, {.may_use_median = true});
   if (footage.has_silhouettes()) check = check_silhouettes(run, inputs, footage, check.subject);
-  tell_lags(run, footage);
+  if (check.is_conclusive) tell_lags(run, footage);
   return check;
 }
 

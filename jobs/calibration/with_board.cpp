@@ -50,9 +50,10 @@ void find_lens(Run& run, const CalibrationSettings& settings, const CalibrationV
 
 void report_on(Run& run, const BoardCamera& camera, const BoardCamera& first, double rate) {
   const calibration::LensFit& fit = camera.fit;
-  std::string line = fmt::format("{}: RMS {:.3f} px over {} frames, focal length {:.1f} px, {} lens",
-                                 camera.name, fit.rms_px, camera.sightings.size(), fit.lens.fx,
-                                 model_names.at(static_cast<std::size_t>(fit.model)));
+  std::string line =
+      fmt::format("{}: RMS {:.3f} px over {} frame{}, focal length {:.1f} px, {} lens", camera.name,
+                  fit.rms_px, camera.sightings.size(), camera.sightings.size() == 1 ? "" : "s", fit.lens.fx,
+                  model_names.at(static_cast<std::size_t>(fit.model)));
   run.add_figure("rms_px " + camera.name, fit.rms_px);
   if (camera.shared_moments > 0) {
     line += fmt::format("; in the rig, {:.3f} px over {}{}", camera.rms_in_rig_px, camera.shared_moments,
@@ -71,8 +72,9 @@ void report_on(Run& run, const BoardCamera& camera, const BoardCamera& first, do
     warn(fmt::format(
         "has a focal length that is uncertain by {:.0f}%; bring the board nearer, and tilt it further",
         100 * fit.focal_deviation));
-  if (std::max(fit.rms_px, camera.rms_in_rig_px) > 1 + fit.lens.size.width / 2000.0)
-    warn("fits poorly; look for blur, a bent board, or a board that moves fast");
+  if (std::max(fit.rms_px, camera.rms_in_rig_px) > 1 + fit.lens.size.width / 2000.0 ||
+      camera.rms_in_rig_px > std::max(4 * fit.rms_px, 0.8))
+    warn("fits poorly; look for blur, a bent board, a board that moves fast, or a camera that moves");
   const double distance = cv::norm(camera.from_world.position() - first.from_world.position());
   if (camera.position_deviation > doubtful_position_deviation * distance && distance > 0)
     warn(fmt::format(
@@ -91,13 +93,16 @@ bool choose_origin(const Run& run, const CalibrationSettings& settings, std::vec
   const auto floor = settings.origin == Origin::board ? calibration::floor_at_board(board, cameras, poses)
                                                       : calibration::find_floor(board, cameras, poses);
   if (!floor) {
-    tell_result(
-        run, fmt::format("the board never lies on the floor, so '{}' is the origin", cameras.front().name));
+    tell_result(run, fmt::format("no board rests level below upright cameras, so '{}' is the origin",
+                                 cameras.front().name));
     return false;
   }
   calibration::move_world(floor->from_world, cameras, poses);
-  tell_result(run, fmt::format("the origin is the middle of the board as it lies in frame {:.0f}, with z up",
-                               std::abs(floor->time_s * rate)));
+  std::vector<double> heights_m;
+  for (const BoardCamera& camera : cameras) heights_m.push_back(camera.from_world.position()[2]);
+  tell_result(run, fmt::format("the origin is the middle of the board as it lies in frame {:.0f}, with z up; "
+                               "the cameras are {:.2f} m above it",
+                               std::abs(floor->time_s * rate), fmt::join(heights_m, ", ")));
   return true;
 }
 

@@ -46,6 +46,7 @@ io::Footage footage_of(CalibrationViews views, const std::vector<Camera>& camera
 struct SampledPerson {
   std::vector<calibration::PersonCamera> cameras;
   double first_frame, stride, interval_s;
+  bool has_several = false;  ///< People, in a view for much of the time.
 };
 
 SampledPerson sample_person(Run& run, CalibrationViews views, const capture::KeypointSource& source) {
@@ -78,6 +79,10 @@ SampledPerson sample_person(Run& run, CalibrationViews views, const capture::Key
   const std::vector<people::ViewSamples> poses = samples.poses();
   for (std::size_t view = 0; view < poses.size(); ++view)
     sampled.cameras[view].samples = calibration::main_person(poses[view]);
+  sampled.has_several = std::ranges::any_of(poses, [](const people::ViewSamples& view) {
+    return 4 * std::ranges::count_if(view, [](const auto& everyone) { return everyone.size() > 1; }) >
+           std::ssize(view);
+  });
   sampled.first_frame = static_cast<double>(sampler.first_frame());
   sampled.stride = static_cast<double>(sampler.stride);
   sampled.interval_s = samples.interval_s;
@@ -162,7 +167,7 @@ void report_on(Run& run, const calibration::PersonAdjustment& fit,
       run,
       fmt::format(
           "from {:.1f} s of motion, with an uncertainty of {:.1f}% in distances, {:.1f} degrees in up, "
-          "{}and {:.1f} frames in lags; any error of --height adds to the distances'",
+          "{}and {:.1f} frames in lags, if --height is right",
           fit.shared_moments * sampled.interval_s, 100 * distances, up * 180 / CV_PI,
           has_lenses ? "" : fmt::format("{:.1f}% in focal lengths, ", 100 * focal), lag * sampled.stride));
   run.add_figure("distance_uncertainty_percent", 100 * distances);
@@ -182,6 +187,10 @@ Calibration calibrate_with_person(Run& run, const CalibrationSettings& settings)
   for (const auto& files : source.files) lengths.push_back(files->frame_count());
   const SampledPerson sampled = sample_person(run, open_calibration_views(run, settings, lengths), source);
 
+  if (sampled.has_several)
+    run.listener.warn(
+        "several people are in view, and in each the one who moves most is taken; if that fails, record one "
+        "alone");
   run.listener.note("fitting the cameras to the person");
   calibration::PersonAdjustment fit(sampled.cameras);
   calibration::PersonRigDeviations deviations;

@@ -105,10 +105,19 @@ TEST_SUITE("calibrate-person") {
     Rig rig = read_rig(*this / "calibration.toml");
     rig.cameras[2].cy += 0.035F * rig.cameras[2].fy;  // As if it were tipped by two degrees.
     write("knocked.toml", io::rig_as_toml(rig));
-    const Outcome knocked = check_rig("knocked.toml --out never.toml");
+    const Outcome knocked = check_rig("knocked.toml --out never.toml --out knocked.png");
     CHECK(knocked.status != 0);
     CHECK_SAYS(knocked.output, "the keypoints of cam3 as");
     CHECK_FALSE(exists(*this / "never.toml"));
+    CHECK(exists(*this / "knocked.png"));
+
+    // A camera that is knocked for a while fails, but only for those frames.
+    spoil = [](int view, int frame, std::vector<io::NumberedPose>& poses) {
+      for (keypoints::ImagePoint& point : poses[0].pose) point.at.y += view == 2 && frame < 45 ? 30 : 0;
+    };
+    write_files(150);
+    CHECK(check_rig("calibration.toml").status != 0);
+    CHECK(check_rig("calibration.toml --frames 50:").status == 0);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "io/video_output.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tests/support/board_studio.hpp"
+#include "tests/support/pictures.hpp"
 #include "tests/support/rig_error.hpp"
 
 namespace marey::test {
@@ -26,12 +27,14 @@ struct BoardRoom : Folder {
   }
 
   /// The board is waved for 7 s, and then laid down.
-  void record(const BoardPrint& print, int view, double rate, double start_s) const {
+  void record(const BoardPrint& print, int view, double rate, double start_s,
+              double knocked_s = INFINITY) const {
     io::VideoOutput video(*this / (truth.names[view] + ".mp4"), {640, 480}, rate);
     const BoardRenderer renderer(truth.cameras[view], 1);
     for (int frame = 0; start_s + frame / rate < 9; ++frame) {
       const double time_s = start_s + frame / rate;
       cv::Mat image = renderer.render(print, time_s < 7 ? waved_board(time_s, {0, 0, 0.45}, 0.2) : on_floor);
+      if (time_s > knocked_s) image = shifted(image, 8, 0);
       cv::cvtColor(image, image, cv::COLOR_GRAY2BGR);
       video.write(as_view<Bgr>(image), frame / rate);
     }
@@ -78,6 +81,12 @@ TEST_SUITE("calibrate") {
     CHECK(calibrate("--views ?.mp4 --samples 40 --board 4x3 --lenses lenses.toml --origin camera").distance <
           0.005);
     CHECK(length(position_of(read_rig(*this / "rig.toml").cameras[0])) == 0);
+
+    record(BoardPrint::charuco({4, 3}, 0.06, 0), 2, 20, 0, 5);
+    CHECK_SAYS(
+        shell(*this, "marey calibrate --views ?.mp4 --samples 60 --board 4x3 --square 0.06 --out rig.toml")
+            .output,
+        "'c' turns against the other cameras");
   }
 
   TEST_CASE_FIXTURE(BoardRoom, "known lenses and a photograph each of a board on the floor give the rig") {
@@ -98,7 +107,19 @@ TEST_SUITE("calibrate") {
     check_on_floor(calibrate("--views ?.png --board 7x4 --lenses lens?.toml"));
     CHECK(read_rig(*this / "rig.toml").names == truth.names);
 
-    // A board on a wall is no floor, unless the user says so.
+    Camera zoomed = truth.cameras[1];
+    zoomed.fx = zoomed.fy = 1.25F * zoomed.fx;
+    write("lens1.toml", io::rig_as_toml({{"phone"}, {zoomed}}));
+    CHECK_SAYS(
+        shell(*this,
+              "marey calibrate --views ?.png --board 7x4 --square 0.06 --lenses lens?.toml --out rig.toml")
+            .output,
+        "with a shorter focal length");
+
+    // A board that leans or hangs on a wall is no floor, unless the user says so.
+    photograph({cv::Vec3d(CV_PI + 0.35, 0, 0), {0, 0, 0.1}});
+    CHECK(calibrate("--views ?.png --board 7x4 --lenses lenses.toml").distance < 0.005);
+    CHECK(length(position_of(read_rig(*this / "rig.toml").cameras[0])) == 0);
     photograph({cv::Vec3d(-CV_PI / 2, 0, 0), {0, 0, 0.3}});
     CHECK(calibrate("--views ?.png --board 7x4 --lenses lenses.toml").distance < 0.005);
     CHECK(length(position_of(read_rig(*this / "rig.toml").cameras[0])) == 0);

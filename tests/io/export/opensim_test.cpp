@@ -44,9 +44,12 @@ TEST_SUITE("export") {
     CHECK(own.size() == 40);
     CHECK(own.at("time").size() == 145);
     CHECK(own.at("pelvis_rotation").back() - own.at("pelvis_rotation").front() > 600);
+    for (const char* column : {"arm_flex_l", "arm_flex_r", "arm_rot_l", "arm_rot_r"})
+      CHECK(cv::norm(own.at(column), cv::NORM_INF) < 270);
     check_like_opensim(*this, "a");
 
-    // Played on the scaled model, it puts the limbs where the tracker has them, but for the collarbones.
+    // Played on the scaled model, it puts the limbs where the tracker has them, but for the collarbones and
+    // the turned-out feet.
     run_reader(*this, "tests/readers/play_motion.py", "a_scaled.osim a.mot >played.csv");
     const auto played = io::read_joints(*this / "played.csv");
     std::erase_if(rows, [](const body::PoseRow& row) { return !row.state; });
@@ -54,7 +57,8 @@ TEST_SUITE("export") {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Joints wanted = expected(rows[i], {1, 0, 0}, {0, 1, 0}, {0, 0, 1});
       for (int joint = body::left_arm; joint < body::right_leg + 3; ++joint)
-        CHECK(length(played[i].joints->at(joint) - wanted[joint]) < (joint < body::left_leg ? 0.12F : 0.02F));
+        CHECK(length(played[i].joints->at(joint) - wanted[joint]) <
+              (joint < body::left_leg ? 0.12F : 0.045F));
     }
   }
 

@@ -105,6 +105,9 @@ TEST_SUITE("export") {
     CHECK(bands() == 2);
     rows[40].confidence = 0.5F;
     CHECK(bands() == 12);
+    rows.erase(rows.begin() + 5, rows.begin() + 15);
+    CHECK_SAYS(contents(save("a.html", rows)), "<rect class=\"missing\"");
+    CHECK_SAYS(contents(*this / "a.html"), "<p>40 frames");
     CHECK_SAYS(contents(save("a.html", {})), "Nobody was found");
     CHECK_SAYS(contents(save("a.html", tumbling(1))), "does not walk");
   }
