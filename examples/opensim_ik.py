@@ -37,8 +37,8 @@ MEASUREMENTS = {
     for body in bodies
 }
 
-# By the last word of a marker's name. The model has no collarbones, and its feet do not turn out. If shoulders
-# and feet counted fully, they would move its pelvis and its knees.
+# By the last word of a marker's name. The model has no collarbones, and its feet do not turn out. If
+# shoulders and feet counted fully, they would move its pelvis and its knees.
 WEIGHTS = {"neck": 0.1, "shoulder": 0.1, "elbow": 0.1, "wrist": 0.1, "heel": 0.5, "toe": 0.5}
 
 

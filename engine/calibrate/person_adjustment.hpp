@@ -24,7 +24,7 @@ struct Skeleton {
 class PersonAdjustment {
  public:
   /// The first camera stays where it is.
-  explicit PersonAdjustment(std::vector<PersonCamera> cameras);
+  explicit PersonAdjustment(std::vector<PersonCamera> some);
 
   /// Pairs the views at the present lags, at so many moments at most, and triangulates the joints.
   void gather(std::size_t max_moments);

@@ -19,6 +19,6 @@ PersonAdjustment fit_rig_to_person(std::vector<PersonCamera> cameras, int max_la
                                    const std::function<void()>& between_steps);
 
 /// Throws if the rig is too uncertain to be of use.
-PersonRigDeviations deviations_of(PersonAdjustment fit);
+PersonRigDeviations deviations_of(PersonAdjustment whole);
 
 }  // namespace marey::calibration

@@ -136,7 +136,8 @@ PairFit fit_pair(PersonCamera first, const AimedView& a, const PersonCamera& sec
       const cv::Matx33d rotation = b.from_camera.t() * turn * a.from_camera;
       PersonAdjustment pair({first, second});
       pair.cameras[1].from_world = Pose(cv::Affine3d(rotation, b.centre - rotation * a.centre));
-      pair.cameras[1].lag = lags[i / headings].second;
+      const int lag = lags[i / headings].second;
+      pair.cameras[1].lag = lag;
       for (PersonCamera& camera : pair.cameras) camera.has_known_lens = true;
       double cost = INFINITY;
       for (const auto& [steps, tolerance] : {std::pair{8, 20.0}, {8, 4.0}, {6, 2.0}}) {

@@ -130,7 +130,7 @@ class RigAdjustment {
 
   void gather() {
     const double interval_s = cameras_.front().interval_s;
-    double first_s = INFINITY, last_s = -INFINITY;
+    double first_s = HUGE_VAL, last_s = -HUGE_VAL;
     for (const BoardCamera& camera : cameras_) {
       first_s = std::min(first_s, camera.sightings.front().time_s - camera.lag_s);
       last_s = std::max(last_s, camera.sightings.back().time_s - camera.lag_s);

@@ -82,7 +82,7 @@ class MotOutput final : public MotionOutput {
   bool fills_gaps_;
   std::vector<MotColumn> columns_ = mot_columns();
   std::optional<biomechanics::InverseKinematics> solver_;
-  double last_time_s_ = -INFINITY;
+  double last_time_s_ = -HUGE_VAL;
   std::int64_t rows_ = 0;
 };
 
