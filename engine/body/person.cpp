@@ -29,10 +29,13 @@ Person::Verdict Person::on_tracked(const FittedPose& pose, bool may_doubt) {
   const float overlap = pose.fit.overlap;
   usual_fit_.add_overlap(overlap);
   const float min_share = status_ == Status::doubtful ? thresholds.doubt_ends : thresholds.doubt_begins;
-  if (may_doubt && overlap < min_share * usual_overlap_) {
+  const bool is_poor = overlap < min_share * usual_overlap_;
+  const bool was_far_off =
+      !held_overlaps_.empty() && std::ranges::min(held_overlaps_) < thresholds.deep_doubt * usual_overlap_;
+  if (may_doubt && (is_poor || was_far_off)) {
     held_overlaps_.push_back(overlap);
     const bool has_lasted = std::ssize(held_overlaps_) >= thresholds.max_doubtful_frames;
-    status_ = has_lasted ? Status::searching : Status::doubtful;
+    status_ = has_lasted || !is_poor ? Status::searching : Status::doubtful;
     return Verdict::hold;
   }
   usual_overlap_ =
@@ -73,11 +76,14 @@ void Person::begin_track() {
   status_ = Status::tracking;
 }
 
-/// Compares the two in the last frame that both have.
+/// Compares the two in the last frame that both have, and over all of those.
 bool Person::beats_held_frames(const InitialTrack& track) const {
   if (track.frame != search_from()) return false;
   const std::size_t last = std::min(held_overlaps_.size(), track.poses.size()) - 1;
-  return track.poses[last].fit.overlap > held_overlaps_[last] + thresholds.min_search_gain;
+  const auto gain_in = [&](std::size_t i) { return track.poses[i].fit.overlap - held_overlaps_[i]; };
+  float mean_gain = 0;
+  for (std::size_t i = 0; i <= last; ++i) mean_gain += gain_in(i) / static_cast<float>(last + 1);
+  return std::max(gain_in(last), mean_gain) > thresholds.min_search_gain;
 }
 
 Person::Verdict Person::on_lost(const BodyState& pose) {

@@ -26,6 +26,10 @@ struct Thresholds {
   /// Share of the usual overlap at which doubt ends. It is higher, as a wrong pose soon fits fairly well.
   float doubt_ends = 0.95F;
 
+  /// Share of the usual overlap below which a frame calls for a search even if the tracker then finds its way
+  /// back, since the frames on that way are wrong.
+  float deep_doubt = 0.75F;
+
   /// Doubtful frames in a row that call for a search. Results are delayed by up to this many.
   int max_doubtful_frames = 5;
 

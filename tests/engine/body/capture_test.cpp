@@ -77,11 +77,13 @@ TEST_SUITE("capture") {
   TEST_CASE("a jump in the footage is recovered from") {
     const WalkerScene scene;
     scene.run("for c in 1 2 3 4; do rm cam$c/00000[6-9].png cam$c/00001?.png cam$c/00002[0-3].png; done");
-    REQUIRE(scene.track("").status == 0);
-    auto rows = scene.rows();
-    for (body::JointsRow& row : rows) row.frame += row.frame >= 6 ? 18 : 0;
-    const auto truth = scene.rows("truth.csv");
-    check_tracked(body::joint_error(rows, {truth.begin() + 25, truth.end()}), 35);
+    for (const char* seed : {"--seed 0", "--seed 1", "--seed 2"}) {
+      REQUIRE(scene.track(seed).status == 0);
+      auto rows = scene.rows();
+      for (body::JointsRow& row : rows) row.frame += row.frame >= 6 ? 18 : 0;
+      const auto truth = scene.rows("truth.csv");
+      check_tracked(body::joint_error(rows, {truth.begin() + 24, truth.end()}), 35);
+    }
   }
 
   TEST_CASE("a causal start gives rows that no later frame changes") {
