@@ -25,7 +25,11 @@ class OutlineFinder {
     state.view() = body::aim_at(own);
     inputs.emplace_back(state);
     const Pending result = pipeline_->submit_list(inputs);
-    engine_.execute([&] { sample.take_silhouettes(result.get(aimed_), result.get(aims_)); });
+
+    // Waiting inside `execute` would take a thread that the pipeline's host tasks may need.
+    const auto aimed = result.get(aimed_);
+    const auto aims = result.get(aims_);
+    engine_.execute([&] { sample.take_silhouettes(aimed, aims); });
   }
 
  private:

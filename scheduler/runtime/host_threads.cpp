@@ -77,15 +77,22 @@ void HostThreads::admit_posted() {
 }
 
 void HostThreads::execute(const std::function<void()>& work) {
-  // When the arena is full, one of its own threads does the work.
+  // When the arena is full, one of its own threads does the work. That must not be the driver: if the work
+  // waits for a pipeline, nobody would admit that pipeline's jobs.
+  const std::thread::id driver = arena_->driver.get_id();
+  const bool avoids_driver = size() > 1 && std::this_thread::get_id() != driver;
   char begun = 0, ended = 0;
-  hand_over(&begun);
-  arena_->threads.execute([&] {
-    take_over(&begun);
-    work();
-    hand_over(&ended);
-  });
-  take_over(&ended);
+  for (bool is_done = false; !is_done;) {
+    hand_over(&begun);
+    arena_->threads.execute([&] {
+      take_over(&begun);
+      is_done = !avoids_driver || std::this_thread::get_id() != driver;
+      if (is_done) work();
+      hand_over(&ended);
+    });
+    take_over(&ended);
+    if (!is_done) std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
 }
 
 }  // namespace marey::detail
