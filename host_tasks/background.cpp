@@ -1,6 +1,6 @@
 #include "cl_kernels/math/background.h"
 
-#include "host_tasks/moving_objects.hpp"
+#include "host_tasks/background.hpp"
 #include "host_tasks/simd.hpp"
 
 namespace marey::host {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cl_kernels/records/motion.h"
-#include "cl_kernels/records/studio.h"
 #include "host_tasks/flow.hpp"
 
 namespace marey::host {
@@ -11,16 +10,5 @@ namespace marey::host {
 template <Isa>
 void weigh_by_flow(ImagePair frames, const CameraMotion& camera, const CameraMotion& earlier_camera,
                    Field field, const uchar* differences, const uchar* carried, ImageView<uchar> evidence);
-
-/// The background model: `picture` has a word for each pixel, and `rivals` has four planes of `plane` words.
-template <class Word>
-struct BackgroundWords {
-  Word* picture;
-  Word* rivals;
-};
-
-template <Isa>
-void learn_background(const uchar* colour, int pixels, int plane, Exposure exposure, int age, int history,
-                      BackgroundWords<const uint> before, BackgroundWords<uint> after, uchar* evidence);
 
 }  // namespace marey::host

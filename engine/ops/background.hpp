@@ -3,7 +3,7 @@
 #include "cl_kernels/math/background.h"
 #include "engine/ops/binding.hpp"
 #include "engine/ops/silhouettes.hpp"
-#include "host_tasks/moving_objects.hpp"
+#include "host_tasks/background.hpp"
 #include "marey/background.hpp"
 
 namespace marey::ops {
