@@ -103,6 +103,8 @@ void flow_speed(Bench& bench);
 void flow_scaling(Bench& bench);
 void background_speed(Bench& bench);
 void background_accuracy(Bench& bench);
+void segment_speed(Bench& bench);
+void segment_accuracy(Bench& bench);
 void filters(Bench& bench);
 void features_accuracy(Bench& bench);
 void features_speed(Bench& bench);

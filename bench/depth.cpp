@@ -86,16 +86,12 @@ void stereo_accuracy(Bench& bench) {
     std::map<std::string, std::vector<std::string>> words;
     double rows, degrees;
   };
-  const std::vector<Trial> trials{
-      {"defaults", {}, 0, 0},
-      {"0 to 127, rows kept",
-       {{"min-disparity", {"0"}}, {"max-disparity", {"127"}}, {"row-offset", {"keep"}}},
-       0,
-       0},
-      {"a row off", {}, 1, 0},
-      {"a row off, rows kept", {{"row-offset", {"keep"}}}, 1, 0},
-      {"rolled by 0.3 degrees", {}, 0, 0.3},
-      {"rolled by 0.3 degrees, rows kept", {{"row-offset", {"keep"}}}, 0, 0.3}};
+  const std::vector<Trial> trials{{"defaults", {}, 0, 0},
+                                  {"fast", {{"preset", {"fast"}}}, 0, 0},
+                                  {"a row off", {}, 1, 0},
+                                  {"a row off, rows kept", {{"row-offset", {"keep"}}}, 1, 0},
+                                  {"rolled by 0.3 degrees", {}, 0, 0.3},
+                                  {"rolled by 0.3 degrees, rows kept", {{"row-offset", {"keep"}}}, 0, 0.3}};
   for (const EngineOptions& runner : bench.runners()) {
     const Engine engine(runner);  // Keeps the device open.
     for (const char* set : {"tune", "check"}) {
@@ -148,20 +144,25 @@ void stereo_speed(Bench& bench) {
          "ms"});
   }
   for (const EngineOptions& runner : bench.runners()) {
-    for (const Aggregation aggregation : {Aggregation::four_paths, Aggregation::eight_paths}) {
+    for (const auto& [aggregation, preset] : {std::pair{Aggregation::four_paths, StereoPreset::best},
+                                              {Aggregation::four_paths, StereoPreset::fast},
+                                              {Aggregation::eight_paths, StereoPreset::best}}) {
       const Engine engine(runner);
       Graph graph;
       const auto first = graph.input<GreyImage>("left", full_hd),
                  second = graph.input<GreyImage>("right", full_hd);
-      Pipeline pipeline =
-          engine.compile(graph, {add_stereo(graph, first, second, {.aggregation = aggregation}).disparity});
+      Pipeline pipeline = engine.compile(
+          graph,
+          {add_stereo(graph, first, second, {.aggregation = aggregation, .preset = preset}).disparity});
       const auto submit = [&](std::int64_t /*step*/) {
         return pipeline.submit(as_view(left), as_view(right));
       };
       Row row =
-          timing_row(fmt::format("stereo 1080p, 128 disparities, {} paths", ops::path_count(aggregation)),
+          timing_row(fmt::format("stereo 1080p, 128 disparities, {} paths{}", ops::path_count(aggregation),
+                                 preset == StereoPreset::fast ? ", fast" : ""),
                      engine, time_pipeline(pipeline, submit, bench.seconds),
-                     stereo_floor(full_hd, 128, ops::path_count(aggregation)), "<= 8, 2 GB");
+                     stereo_floor(full_hd, 128, ops::path_count(aggregation)),
+                     aggregation == Aggregation::four_paths ? "<= 6" : "");
       if (engine.device())
         row.detail += fmt::format(", {} MB on the device", pipeline.report().device_memory_bytes / 1'000'000);
       bench.add(row);

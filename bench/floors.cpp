@@ -50,7 +50,8 @@ Floor motion_floor(Size frame, int corners) {
   constexpr double hypotheses = 512, vote = 14;
   Floor floor = tracking_floor(frame, corners, 2);
   floor.download_bytes = pixels_of(frame);
-  floor.operations += corners_floor(frame, corners).operations + hypotheses * corners * vote;
+  floor.operations += corners_floor(frame, corners).operations + hypotheses * corners * vote +
+                      flow_floor({frame.width / 2, frame.height / 2}, FlowPreset::fast).operations;
   return floor;
 }
 
@@ -89,18 +90,25 @@ Floor stereo_floor(Size frame, int disparities, int paths) {
   return {2 * pixels, 4 * pixels, 2 * cells, cells * (cost + window + paths * path)};
 }
 
-/// Four patches cover each pixel of a level. A warp is a sample, its equations, and their relaxation.
+/// Both frames' pixels are described on each level, and every ninth is a seed that compares some 12 patches.
+/// A warp is a sample, its equations, and their relaxation.
 Floor flow_floor(Size frame, FlowPreset preset) {
-  constexpr double patch_step = 4 * 10, warp = 120;
+  constexpr double feature = 60, patch = 64, warp = 120;
   const bool is_best = preset == FlowPreset::best;
   const double pixels = pixels_of(frame);
   const double finest = is_best ? pixels : preset == FlowPreset::balanced ? pixels / 4 : pixels / 16;
   return {0, 0, 10 * pixels,
-          pyramid_pixels(finest) * ((is_best ? 14 : 10) * patch_step + (is_best ? 12 : 4) * warp)};
+          2 * pyramid_pixels(finest) * (feature + 12 * patch / 9) + finest * (is_best ? 12 : 6) * warp};
 }
 
-/// The model has 20 bytes a pixel.
-Floor background_floor(Size frame) { return filter_floor(frame, 3 + 2 * 20 + 1, 60); }
+/// The model has 64 bytes for every four pixels.
+Floor background_floor(Size frame) { return filter_floor(frame, 3 + 2 * 16 + 1, 50); }
+
+/// Each level takes 32 steps of the solver.
+Floor segment_floor(Size frame) {
+  const double pixels = pixels_of(frame);
+  return {3 * pixels, pixels, 4 * pixels, pyramid_pixels(pixels) * 32 * 14};
+}
 
 Floor filter_floor(Size frame, double bytes_a_pixel, double operations_a_pixel) {
   return {0, 0, pixels_of(frame) * bytes_a_pixel, pixels_of(frame) * operations_a_pixel};

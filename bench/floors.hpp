@@ -33,6 +33,7 @@ Floor stereo_floor(Size frame, int disparities, int paths);
 // From the device to the device.
 Floor flow_floor(Size frame, FlowPreset preset);
 Floor background_floor(Size frame);
+Floor segment_floor(Size frame);
 Floor filter_floor(Size frame, double bytes_a_pixel, double operations_a_pixel);
 
 }  // namespace marey::bench

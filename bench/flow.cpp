@@ -6,6 +6,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/video.hpp>
 
+#include "bench/cases.hpp"
 #include "bench/resident.hpp"
 #include "engine/flow/flow_error.hpp"
 #include "engine/opencv_views.hpp"
@@ -24,14 +25,20 @@ constexpr std::array presets{FlowPreset::fast, FlowPreset::balanced, FlowPreset:
 
 void score(Bench& bench, const std::string& name, const std::string& runner, const std::string& target,
            const Estimator& estimate) {
-  Errors errors{};
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    const Path pair = bench.data / "flow" / pairs.at(i);
+  const auto error_on = [&](const Path& pair, const char* truth) {
     const cv::Mat flow = estimate(cv::imread(pair / "a.png", cv::IMREAD_GRAYSCALE),
                                   cv::imread(pair / "b.png", cv::IMREAD_GRAYSCALE));
     flow::FlowError error;
-    error.add(as_view<FlowVector>(flow), io::read_flow(pair / "truth.flo").view());
-    errors.at(i) = error.mean_px();
+    error.add(as_view<FlowVector>(flow), io::read_flow(pair / truth).view());
+    return error;
+  };
+  Errors errors{};
+  for (std::size_t i = 0; i < pairs.size(); ++i)
+    errors.at(i) = error_on(bench.data / "flow" / pairs.at(i), "truth.flo").mean_px();
+  for (const std::string set : {"tune", "check"}) {
+    const auto outliers = [&](const Path& pair) { return 100 * error_on(pair, "truth.png").outlier_share(); };
+    bench.add(mean_row({fmt::format("{}, outliers on {}", name, set), runner, 0, "%"},
+                       cases_of(bench, set, "flow"), outliers));
   }
   bench.add({name + ", endpoint error on Middlebury", runner,
              (errors[0] + errors[1] + errors[2] + errors[3]) / 4, "px", target,
@@ -94,6 +101,7 @@ void flow_accuracy(Bench& bench) {
     };
     for (std::size_t i = 0; i < presets.size(); ++i)
       score_own(preset_names.at(i), targets.at(i), {.preset = presets.at(i)});
+    score_own("dis", "", {FlowMethod::dis});
     score_own("lk", "", {FlowMethod::lk});
     score_own("hs", "", {FlowMethod::hs});
   }
@@ -113,7 +121,7 @@ void flow_speed(Bench& bench) {
                preset == cv::DISOpticalFlow::PRESET_FAST ? "DIS fast" : "DIS medium"});
   }
 
-  constexpr std::array targets{"", "<= 2", "<= 15"};
+  constexpr std::array targets{"", "<= 1", "<= 6"};
   for (const EngineOptions& runner : bench.runners()) {
     const Engine engine(runner);
     for (std::size_t i = 0; i < presets.size(); ++i) {

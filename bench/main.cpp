@@ -48,6 +48,8 @@ int run(int argc, char** argv) {
                                   {"flow-scaling", flow_scaling},
                                   {"background-accuracy", background_accuracy},
                                   {"background-speed", background_speed},
+                                  {"segment-accuracy", segment_accuracy},
+                                  {"segment-speed", segment_speed},
                                   {"filters", filters},
                                   {"features-accuracy", features_accuracy},
                                   {"features-speed", features_speed},

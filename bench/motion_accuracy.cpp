@@ -5,10 +5,11 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>
 
-#include "bench/bench.hpp"
+#include "bench/cases.hpp"
 #include "engine/opencv_views.hpp"
+#include "marey/jobs.hpp"
 #include "marey/motion.hpp"
-#include "tools/score/score.hpp"
+#include "tools/score/masks.hpp"
 
 namespace marey::bench {
 namespace {
@@ -74,17 +75,17 @@ double score_tracker(Bench& bench, const std::string& runner, double gain, const
   return mean_of(shares);
 }
 
-double mean_jaccard(const Engine& engine, const Path& clip, MotionPreset preset) {
-  io::Sources sources;
-  sources.push_back(io::open_source(clip / "frames"));
-  sources.push_back(io::open_source(clip / "masks"));
-  Graph graph;
-  const auto mask = add_motion(graph, graph.input<GreyImage>("frame", sources[0]->size()), {preset}).mask;
-  Pipeline pipeline = engine.compile(graph, {mask});
+/// Over all frames but the first.
+double mean_jaccard(const EngineOptions& runner, const std::string& preset, const Path& clip) {
+  JobStream motion("motion",
+                   {{{"input", {clip / "frames"}}, {"preset", {preset}}, {"device", runner.devices}}});
   std::vector<double> scores;
-  for (const io::Frames& frames : decode_all(engine, sources)) {
-    const Pending result = pipeline.submit(frames.first());
-    if (frames.index > 0) scores.push_back(tools::jaccard_index(result.get(mask), frames.grey.view()[1]));
+  while (const auto result = motion.next()) {
+    const cv::Mat truth =
+        cv::imread(clip / fmt::format("masks/{:05}.png", result->frame), cv::IMREAD_GRAYSCALE);
+    const GreyImage::ConstView mask{static_cast<const std::uint8_t*>(result->values.at("mask").data),
+                                    as_view(truth).size};
+    if (result->frame > 0) scores.push_back(tools::MaskOverlap().add(mask, as_view(truth)));
   }
   return mean_of(scores);
 }
@@ -100,13 +101,15 @@ void motion_accuracy(Bench& bench) {
     const double share = score_tracker(bench, runner_name(engine), 1, ours, fmt::format(">= {:.1f}", peer));
     score_tracker(bench, runner_name(engine), 0.6, ours, fmt::format(">= {:.1f}", share - 3));
 
-    for (const auto& [preset, name, target] :
-         {std::tuple{MotionPreset::fast, "fast", ">= 0.55"}, {MotionPreset::best, "best", ">= 0.68"}}) {
-      std::vector<double> scores;
-      for (const char* clip : {"blackswan", "car-shadow", "dog"})
-        scores.push_back(mean_jaccard(engine, bench.data / "motion" / clip, preset));
-      bench.add({fmt::format("motion masks, {}, mean Jaccard", name), runner_name(engine), mean_of(scores),
-                 "", target, fmt::format("{:.3f}", fmt::join(scores, " "))});
+    for (const auto& [set, preset, target] : {std::tuple{"", "fast", ">= 0.59"},
+                                              {"", "best", ">= 0.68"},
+                                              {"tune", "fast", ">= 0.42"},
+                                              {"tune", "best", ">= 0.55"},
+                                              {"check", "fast", ">= 0.58"},
+                                              {"check", "best", ">= 0.68"}}) {
+      bench.add(mean_row({fmt::format("motion {} on {}, Jaccard", preset, (Path(set) / "motion").string()),
+                          runner_name(engine), 0, "", target},
+                         cases_of(bench, set, "motion"), std::bind_front(mean_jaccard, runner, preset)));
     }
   }
 }

@@ -10,7 +10,8 @@
 namespace marey::bench {
 namespace {
 
-constexpr int corner_count = CornerOptions{}.most;
+constexpr int corner_count = CornerOptions{}.most,
+              camera_corners = CameraMotionOptions{}.detector.corners.most;
 
 std::vector<io::Frames> drive_clip(const Bench& bench, const Engine& engine) {
   io::Sources sources;
@@ -32,7 +33,26 @@ Workload whole_motion(const Engine& engine, const std::vector<io::Frames>& clip)
   Graph graph;
   const MotionValues motion = add_motion(graph, graph.input<GreyImage>("frame", clip[0].first().shape), {});
   return streaming(engine, clip, graph, {motion.camera, motion.objects, motion.mask},
-                   motion_floor(full_hd, corner_count));
+                   motion_floor(full_hd, camera_corners));
+}
+
+void time_best(Bench& bench, const Engine& engine) {
+  io::Sources sources;
+  sources.push_back(io::open_source(drive_file(bench)));
+  io::FrameFeed feed(engine, sources, {}, 1, false);
+  const auto clip = decode_all(feed);
+  Graph graph;
+  const MotionValues motion =
+      add_colour_motion(graph, graph.input<ColourImage>("frame", full_hd), {MotionPreset::best});
+  Pipeline pipeline = engine.compile(graph, {motion.camera, motion.objects, motion.mask});
+  const auto submit = [&](std::int64_t step) {
+    return pipeline.submit(clip[back_and_forth(step, clip.size())].first_in_colour());
+  };
+  Floor floor = motion_floor(full_hd, camera_corners);
+  floor.upload_bytes *= 3;
+  bench.add(timing_row("motion best 1080p, in colour", engine, time_pipeline(pipeline, submit, bench.seconds),
+                       floor, "<= 4"));
+  fmt::print("  ({})\n", describe_tasks(pipeline.report()));
 }
 
 void time_parts(Bench& bench, const Engine& engine, const std::vector<io::Frames>& clip) {
@@ -81,8 +101,9 @@ void motion_speed(Bench& bench) {
     const Workload motion = whole_motion(engine, clip);
     bench.add(timing_row("motion 1080p", engine,
                          time_pipeline(*motion.pipeline, motion.submit, bench.seconds), motion.floor,
-                         "<= 0.5"));
+                         "<= 0.6"));
     fmt::print("  ({})\n", describe_tasks(motion.pipeline->report()));
+    time_best(bench, engine);
     time_parts(bench, engine, clip);
     if (!engine.device()) continue;
 

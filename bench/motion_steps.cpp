@@ -5,7 +5,6 @@
 #include "bench/resident.hpp"
 #include "engine/opencv_views.hpp"
 #include "engine/ops/camera_motion.hpp"
-#include "engine/ops/difference.hpp"
 #include "engine/ops/masks.hpp"
 #include "marey/motion.hpp"
 
@@ -14,7 +13,7 @@ namespace marey::bench {
 void motion_steps(Bench& bench) {
   const ResidentClip clip(bench, full_hd, false);
   const Engine engine({.devices = {"none"}, .overlap = false});
-  const MotionOptions options{.camera = {.detector = {.subpixel = true}}};
+  const MotionOptions options{.camera = {.detector = {.subpixel = true}}, .clean_up = {.open_cells = 1}};
   Graph graph;
   const auto frame = clip.add_to<GreyImage>(graph, engine, full_hd);
   const MotionValues motion = add_motion(graph, frame, options);

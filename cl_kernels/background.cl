@@ -1,17 +1,16 @@
 #include "cl_kernels/math/background.h"
-#include "cl_kernels/math/pixels.h"
 
-kernel void learn_background(global const uchar* colour, int pixels, int plane,
-                             global const Exposure* exposure, global const int* age, int history,
-                             global const int* picture, global const int* rivals, global uchar* evidence,
-                             global int* next_picture, global int* next_rivals, global int* next_age) {
-  const int at = get_global_id(0);
-  if (at == 0) *next_age = age_after(*age);
-  if (at >= pixels) return;
-  int words[rival_planes];
-  UNROLL for (int i = 0; i < rival_planes; ++i) words[i] = rivals[(size_t)i * plane + at];
-  PixelModel model = unpacked_model(picture[at], words);
-  evidence[at] = classify_and_update(&model, gather_pixel(colour, at, 3), *exposure, *age, history);
-  next_picture[at] = pack_model(model, words);
-  UNROLL for (int i = 0; i < rival_planes; ++i) next_rivals[(size_t)i * plane + at] = words[i];
+// An item for each of the model's cells.
+kernel void learn_background(global const uchar* colour, global const int* last_mask, global const int* model,
+                             BackgroundLayout layout, global const SceneState* scene, BackgroundRules rules,
+                             global uchar* evidence, global int* next_model) {
+  const int x = get_global_id(0), y = get_global_id(1), plane = layout.pitch * layout.rows;
+  if (x >= layout.pitch || y >= layout.rows) return;
+  int words[background_planes];
+  UNROLL for (int i = 0; i < background_planes; ++i) words[i] = model[i * plane + y * layout.pitch + x];
+  const int found = adapt_cell(words, x, y, colour, last_mask, layout, *scene, rules);
+  UNROLL for (int i = 0; i < background_planes; ++i) next_model[i * plane + y * layout.pitch + x] = words[i];
+  const int column = x - layout.margin - scene->x, row = y - layout.margin - scene->y;
+  if (column >= 0 && row >= 0 && column < layout.width && row < layout.height)
+    evidence[row * layout.width + column] = found;
 }

@@ -47,14 +47,14 @@ kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int
   }
 }
 
-kernel void median_disparity(global const float* from, global const uchar* image, int2 size,
+kernel void median_disparity(global const float* from, global const uchar* image, int2 size, int spacing,
                              global float* to) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= size.x || y >= size.y) return;
   float values[9], greys[9];
   UNROLL for (int i = 0; i < 9; ++i) {
-    const int at = clamp(y + (i / 3 - 1) * median_stride, 0, size.y - 1) * size.x +
-                   clamp(x + (i % 3 - 1) * median_stride, 0, size.x - 1);
+    const int at = clamp(y + (i / 3 - 1) * spacing, 0, size.y - 1) * size.x +
+                   clamp(x + (i % 3 - 1) * spacing, 0, size.x - 1);
     values[i] = from[at];
     greys[i] = image[at];
   }

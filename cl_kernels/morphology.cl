@@ -17,3 +17,8 @@ kernel void morph(global const uint* mask, MaskSize size, int radius, uint flip,
                        right & inside_bits(size, column + 1), radius);
   result[index] = (spread ^ flip) & inside_bits(size, column);
 }
+
+kernel void intersect_masks(global const uint* a, global const uint* b, int words, global uint* result) {
+  const int index = get_global_id(0);
+  if (index < words) result[index] = a[index] & b[index];
+}

@@ -4,12 +4,13 @@
 #define TILE_X 32
 #define TILE_Y 16
 
-// Warps a tile and writes each pixel's equation as planes like the field's: seven of a `CoupledEquation`
-// or, for windows, five of a `FlowEquation`.
-kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const uchar* second, PyramidLevel level,
-                                    global const float* field, FieldLayout layout, FlowEnergy energy,
-                                    int for_windows, global float* equations) {
-  local float tiles[4][TILE_Y + 2][TILE_X + 2];
+typedef struct {
+  float mean[TILE_Y + 2][TILE_X + 2], change[TILE_Y + 2][TILE_X + 2];
+  float u[TILE_Y + 2][TILE_X + 2], v[TILE_Y + 2][TILE_X + 2];
+} WarpedTile;
+
+MATH void warp_tile(global const uchar* first, global const uchar* second, PyramidLevel level,
+                    global const float* field, FieldLayout layout, local WarpedTile* tile) {
   const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
   const size_t plane = layout.pitch * layout.height;
   for (int i = get_local_id(1) * TILE_X + get_local_id(0); i < (TILE_X + 2) * (TILE_Y + 2); i += TILE_X * 8) {
@@ -18,24 +19,35 @@ kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const ucha
     const float u = field[y * layout.pitch + x], v = field[plane + y * layout.pitch + x];
     const float own = first[level.offset + y * level.width + x];
     const float other = sample_cubic(second + level.offset, level.width, level.height, x + u, y + v);
-    tiles[0][ty][tx] = 0.5f * (own + other);
-    tiles[1][ty][tx] = other - own;
-    tiles[2][ty][tx] = u;
-    tiles[3][ty][tx] = v;
+    tile->mean[ty][tx] = 0.5f * (own + other);
+    tile->change[ty][tx] = other - own;
+    tile->u[ty][tx] = u;
+    tile->v[ty][tx] = v;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+}
 
+MATH void load_around(local const float (*plane)[TILE_X + 2], int tx, int ty, float* around) {
+  UNROLL for (int i = 0; i < 9; ++i) around[i] = plane[ty + i / 3][tx + i % 3];
+}
+
+// Warps a tile and writes each pixel's equation as planes like the field's: seven of a `CoupledEquation`
+// or, for windows, five of a `FlowEquation`.
+kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const uchar* second, PyramidLevel level,
+                                    global const float* field, FieldLayout layout, FlowEnergy energy,
+                                    int for_windows, global float* equations) {
+  local WarpedTile tile;
+  warp_tile(first, second, level, field, layout, &tile);
+  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  const size_t plane = layout.pitch * layout.height;
   const int tx = get_local_id(0), x = x0 + tx;
   for (int ty = get_local_id(1); ty < TILE_Y && y0 + ty < level.height && x < level.width; ty += 8) {
     const int y = y0 + ty;
     float mean[9], change[9], u[9], v[9];
-    UNROLL for (int i = 0; i < 9; ++i) {
-      const int row = ty + i / 3, column = tx + i % 3;
-      mean[i] = tiles[0][row][column];
-      change[i] = tiles[1][row][column];
-      u[i] = tiles[2][row][column];
-      v[i] = tiles[3][row][column];
-    }
+    load_around(tile.mean, tx, ty, mean);
+    load_around(tile.change, tx, ty, change);
+    load_around(tile.u, tx, ty, u);
+    load_around(tile.v, tx, ty, v);
     const FlowEquation own =
         image_equation(mean, change, lies_within(level.width, level.height, x + u[4], y + v[4]), energy);
     global float* to = equations + y * layout.pitch + x;
@@ -177,4 +189,36 @@ kernel void median_flow(global const float* from, FieldLayout layout, global flo
           median_of_5(rows[i], rows[i + 1], rows[i + 2], rows[i + 3], rows[i + 4]);
     }
   }
+}
+
+kernel_of(TILE_X, 8) void rate_flow(global const uchar* first, global const uchar* second, PyramidLevel level,
+                                    global const float* field, FieldLayout layout, global float* trust) {
+  local WarpedTile tile;
+  warp_tile(first, second, level, field, layout, &tile);
+  const int tx = get_local_id(0), x = get_global_id(0), y0 = get_group_id(1) * TILE_Y;
+  for (int ty = get_local_id(1); ty < TILE_Y && y0 + ty < level.height && x < level.width; ty += 8) {
+    float change[9], u[9], v[9];
+    load_around(tile.change, tx, ty, change);
+    load_around(tile.u, tx, ty, u);
+    load_around(tile.v, tx, ty, v);
+    trust[(y0 + ty) * layout.pitch + x] = flow_trust(change, u, v);
+  }
+}
+
+kernel void weighted_median_flow(global const uchar* first, PyramidLevel level, global const float* trust,
+                                 global const float* from, FieldLayout layout, int spacing,
+                                 global float* to) {
+  const int x = get_global_id(0), y = get_global_id(1), plane = layout.pitch * layout.height;
+  if (x >= layout.width || y >= layout.height) return;
+  const float own = first[level.offset + y * level.width + x];
+  float weights[9], u[9], v[9];
+  UNROLL for (int i = 0; i < 9; ++i) {
+    const int column = clamp(x + (i % 3 - 1) * spacing, 0, layout.width - 1),
+              row = clamp(y + (i / 3 - 1) * spacing, 0, layout.height - 1), at = row * layout.pitch + column;
+    weights[i] = neighbour_weight(trust[at], first[level.offset + row * level.width + column] - own);
+    u[i] = from[at];
+    v[i] = from[plane + at];
+  }
+  to[y * layout.pitch + x] = weighted_median_of_9(u, weights);
+  to[plane + y * layout.pitch + x] = weighted_median_of_9(v, weights);
 }

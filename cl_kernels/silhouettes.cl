@@ -1,26 +1,11 @@
 #define GROUP 256
-#include "cl_kernels/group/collectives.h"
+#define BINS_EACH (1024 / GROUP)
+#include "cl_kernels/group/histogram.h"
 #include "cl_kernels/math/foreground.h"
 #include "cl_kernels/math/pixels.h"
 #include "cl_kernels/math/triples.h"
 
-#define BINS_EACH (exposure_bins / GROUP)
 #define SAMPLES_EACH (exposure_samples / GROUP)
-
-/// Leaves the bin that holds the median in `median`, and the histogram empty.
-MATH void find_median(local int* histogram, local int* median, local int* scratch) {
-  const int first = get_local_id(0) * BINS_EACH;
-  SYNC();
-  int own = 0, total;
-  UNROLL for (int i = 0; i < BINS_EACH; ++i) own += histogram[first + i];
-  int running = group_scan(own, &total, scratch);
-  UNROLL for (int i = 0; i < BINS_EACH; ++i) {
-    if (2 * running < total && 2 * (running + histogram[first + i]) >= total) *median = first + i;
-    running += histogram[first + i];
-    histogram[first + i] = 0;
-  }
-  SYNC();
-}
 
 // A group measures one view.
 kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global const int* backgrounds,

@@ -1,3 +1,5 @@
+#define GROUP 256
+#include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/stereo_costs.h"
 
 enum { side = 2 * RADIUS + 1, rows_each = 32 };
@@ -11,13 +13,51 @@ MATH int clamped_pixel(global const uchar* image, int2 size, int x, int y) {
   return image[clamp(y, 0, size.y - 1) * size.x + clamp(x, 0, size.x - 1)];
 }
 
-kernel void sign_pixels(global const uchar* image, int2 size, global uint* signatures,
-                        global Moments* moments) {
+kernel_of(GROUP, 1) void measure_tones(global const uchar* left, global const uchar* right, int2 size,
+                                       global Tone* tones) {
+  local int scratch[SCAN_SCRATCH];
+  int sums[4] = {0, 0, 0, 0};
+  UNROLL for (int i = 0; i < tone_samples; i += GROUP) {
+    const int at = tone_sample(size.x, size.y, i + get_local_id(0));
+    sums[0] += left[at];
+    sums[1] += left[at] * left[at];
+    sums[2] += right[at];
+    sums[3] += right[at] * right[at];
+  }
+  UNROLL for (int i = 0; i < 4; ++i) {
+    group_scan(sums[i], sums + i, scratch);
+    SYNC();
+  }
+  if (get_local_id(0) > 0) return;
+  tones[0] = tone_of(sums, sums + 2);
+  tones[1] = tone_of(sums + 2, sums);
+}
+
+#if SIGNATURE_WORDS == 2
+typedef uint2 Signature;
+#define FIRST_WORD(signature) (signature).x
+#define SECOND_WORD(signature) (signature).y
+#else
+typedef uint Signature;
+#define FIRST_WORD(signature) (signature)
+#define SECOND_WORD(signature) (signature)
+#endif
+
+kernel void sign_pixels(global const uchar* image, int2 size, global const Tone* tones, int which,
+                        global Signature* signatures, global Moments* moments) {
   const int x = get_global_id(0), y = get_global_id(1);
   if (x >= size.x || y >= size.y) return;
   int window[25];
   UNROLL for (int i = 0; i < 25; ++i) window[i] = clamped_pixel(image, size, x + i % 5 - 2, y + i / 5 - 2);
-  signatures[y * size.x + x] = signature_of(window);
+  Signature signature;
+  if (COST == gradient_cost) {
+    int slope_down;
+    FIRST_WORD(signature) = toned_signature(window, tones[which], &slope_down);
+    SECOND_WORD(signature) = slope_down;
+  } else {
+    FIRST_WORD(signature) = signature_of(window);
+  }
+  signatures[y * size.x + x] = signature;
   if (COST != ncc_cost) return;
 
   int sum = 0, squares = 0;
@@ -32,16 +72,22 @@ kernel void sign_pixels(global const uchar* image, int2 size, global uint* signa
   moments[y * size.x + x] = own;
 }
 
-MATH int term_of(uint left, uint right) {
+MATH int term_of(Signature own, Signature other) {
+  const uint left = FIRST_WORD(own), right = FIRST_WORD(other);
   const int left_grey = left >> 16 & 255, right_grey = right >> 16 & 255;
   if (COST == ncc_cost) return (left_grey - 128) * (right_grey - 128);
   if (COST == sad_cost) return min((int)abs(left_grey - right_grey), (int)sad_cap);
-  return popcount((left ^ right) & 0xffff) + min((int)abs(left_grey - right_grey), (int)grey_cap) +
-         min((int)abs((int)(left >> 24) - (int)(right >> 24)), (int)gradient_cap);
+  const int shared = popcount((left ^ right) & 0xffff) +
+                     min((int)abs((int)(left >> 24) - (int)(right >> 24)), (int)gradient_cap);
+  const int greys_apart = abs(left_grey - right_grey);
+  if (COST == census_cost) return shared + min(greys_apart, (int)grey_cap);
+  return min(shared + min((int)abs((int)SECOND_WORD(own) - (int)SECOND_WORD(other)), (int)slope_down_cap) +
+                 clamp((greys_apart - grey_slack) >> 2, 0, (int)far_grey_cap),
+             (int)term_cap);
 }
 
 /// An item takes four disparities of one column down a stretch of rows, with its window's rows in registers.
-kernel void stereo_costs(global const uint* left, global const uint* right,
+kernel void stereo_costs(global const Signature* left, global const Signature* right,
                          global const Moments* left_moments, global const Moments* right_moments, Band band,
                          int words, StereoCost cost, global uint* costs) {
   const int x = get_global_id(0) / words, level = 4 * (get_global_id(0) % words);
@@ -54,12 +100,12 @@ kernel void stereo_costs(global const uint* left, global const uint* right,
   UNROLL for (int i = 0; i < side; ++i) earlier[i] = 0;
   for (int y = first - 2 * RADIUS; y < end; ++y) {
     const int row = clamp(band.top + y + RADIUS, 0, band.height - 1) * band.width;
-    uint others[side + 3];
+    Signature others[side + 3];
     UNROLL for (int i = 0; i < side + 3; ++i) others[i] =
         right[row + clamp(partner - 3 - RADIUS + i, 0, last)];
     int4 terms = 0;
     UNROLL for (int i = 0; i < side; ++i) {
-      const uint own = left[row + clamp(x - RADIUS + i, 0, last)];
+      const Signature own = left[row + clamp(x - RADIUS + i, 0, last)];
       terms += (int4)(term_of(own, others[i + 3]), term_of(own, others[i + 2]), term_of(own, others[i + 1]),
                       term_of(own, others[i]));
     }

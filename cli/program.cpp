@@ -88,11 +88,13 @@ int run_marey(const std::vector<std::string>& arguments, const tools::Cluster& c
   std::string result;
   std::string truth;
   tools::DisparityTruth disparity;
+  int offset = 0;
   CLI::App* score = app.add_subcommand("score", "Compare joints, flow, disparity or masks with their truth");
   score
-      ->add_option("result", result,
-                   "joints as CSV or TRC, flow as .flo or KITTI PNG, disparity as PFM, or masks as a folder "
-                   "or a video")
+      ->add_option(
+          "result", result,
+          "joints as CSV or TRC, flow as .flo or KITTI PNG, disparity as PFM, or masks as an image, a folder "
+          "or a video")
       ->required();
   score->add_option("--truth", truth, "the same, as it should be")->required();
   score
@@ -100,8 +102,9 @@ int run_marey(const std::vector<std::string>& arguments, const tools::Cluster& c
                    "what an image of true disparities was multiplied by; default 1, or 256 for 16 bits")
       ->check(CLI::PositiveNumber);
   score->add_option("--mask", disparity.mask, "score disparity only where this image is white");
+  score->add_option("--offset", offset, "for masks: the truth's frame numbers less the result's");
   score->footer("Example:\n  marey score demo/joints.csv --truth demo/scene/truth.csv");
-  score->callback([&] { fmt::print("{}\n", tools::describe_score(result, truth, disparity)); });
+  score->callback([&] { fmt::print("{}\n", tools::describe_score(result, truth, disparity, offset)); });
 
   app.add_subcommand("completion", "Print the script with which bash completes marey's commands")
       ->footer("Example:\n  source <(marey completion)")

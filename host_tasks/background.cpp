@@ -8,22 +8,25 @@ namespace marey::host {
 using namespace math;
 
 template <>
-void learn_background<this_isa>(const uchar* colour, int pixels, int plane, Exposure exposure, int age,
-                                int history, BackgroundWords<const uint> before, BackgroundWords<uint> after,
-                                uchar* evidence) {
-  parallel_for(pixels, 1 << 14, [=](int begin, int end) {
-    const Exposure own = exposure;  // A copy, which the stores cannot alias.
-    for (std::ptrdiff_t at = begin; at < end; at += lanes) {
-      whole words[rival_planes];
-      UNROLL for (int i = 0; i < rival_planes; ++i) words[i] = load_as<whole>(before.rivals + i * plane + at);
-      PixelModel model = unpacked_model(load_as<whole>(before.picture + at), words);
-      store_bytes(evidence + at,
-                  classify_and_update(&model, load_triples(colour + 3 * at), own, age, history),
-                  static_cast<int>(end - at));
-      const whole picture = pack_model(model, words);
-      std::memcpy(after.picture + at, &picture, sizeof picture);
-      UNROLL for (int i = 0; i < rival_planes; ++i)
-          std::memcpy(after.rivals + i * plane + at, words + i, sizeof picture);
+void learn_background<this_isa>(const uchar* colour, const int* last_mask, const int* model,
+                                BackgroundLayout layout, SceneState scene, BackgroundRules rules,
+                                ImageView<uchar> evidence, int* next_model) {
+  parallel_for(layout.rows, 8, [=](int begin, int end) {
+    const SceneState own = scene;  // A copy, which the stores cannot alias.
+    const std::ptrdiff_t plane = std::ptrdiff_t{layout.pitch} * layout.rows;
+    auto* found = thread_scratch<uchar>(layout.pitch);
+    for (int y = begin; y < end; ++y) {
+      for (int x = 0; x < layout.pitch; x += lanes) {
+        const std::ptrdiff_t at = std::ptrdiff_t{y} * layout.pitch + x;
+        whole words[background_planes];
+        UNROLL for (int i = 0; i < background_planes; ++i) words[i] = load_as<whole>(model + i * plane + at);
+        store_bytes(found + x, adapt_cell(words, lane_indices(x), y, colour, last_mask, layout, own, rules),
+                    lanes);
+        UNROLL for (int i = 0; i < background_planes; ++i)
+            store_lanes(next_model + i * plane + at, words[i], lanes);
+      }
+      if (const int row = y - layout.margin - own.y; row >= 0 && row < layout.height)
+        std::copy_n(found + layout.margin + own.x, layout.width, evidence.row(row));
     }
   });
 }

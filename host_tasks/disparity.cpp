@@ -43,17 +43,16 @@ void check_and_fill<this_isa>(ImageView<const Pick> picks, int first_disparity, 
 }
 
 template <>
-void median_disparity<this_isa>(ImageView<const float> from, ImageView<const uchar> image,
+void median_disparity<this_isa>(ImageView<const float> from, ImageView<const uchar> image, int spacing,
                                 ImageView<float> to) {
   parallel_for(from.size.height, 16, [=](int begin, int end) {
     const auto [width, height] = from.size;
     for (int y = begin; y < end; ++y) {
       for (int x = 0; x < width; x += lanes) {
-        const bool is_inside = x >= median_stride && x + lanes + median_stride <= width;
+        const bool is_inside = x >= spacing && x + lanes + spacing <= width;
         real values[9], greys[9];
         UNROLL for (int i = 0; i < 9; ++i) {
-          const int row = clamp(y + (i / 3 - 1) * median_stride, 0, height - 1),
-                    first = x + (i % 3 - 1) * median_stride;
+          const int row = clamp(y + (i / 3 - 1) * spacing, 0, height - 1), first = x + (i % 3 - 1) * spacing;
           if (is_inside) {
             values[i] = load(&from(first, row));
             greys[i] = load(&image(first, row));

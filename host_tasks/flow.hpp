@@ -27,6 +27,9 @@ template <Isa>
 void solve_windows(ImagePair images, Field from, int radius, FieldView<float> to);
 
 template <Isa>
+void weighted_median_flow(ImagePair images, Field from, int spacing, FieldView<float> to);
+
+template <Isa>
 void median_flow(Field from, FieldView<float> to);
 
 template <Isa>

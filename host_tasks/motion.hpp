@@ -35,17 +35,11 @@ int refill_tracks(HostContext& host, ListView<const Track> tracks, ListView<cons
                   float min_distance, int next_id, ListView<Track> merged);
 
 template <Isa>
-CameraMotion fit_camera_motion(HostContext& host, ListView<const Track> tracks, CameraFit fit);
-
-template <Isa>
-void difference(Grey previous, Grey current, int level, const CameraMotion& camera, float max_slack,
-                ImageView<uchar> evidence);
+CameraMotion fit_camera_motion(HostContext& host, ListView<const Track> tracks, CameraFit fit, Grey previous,
+                               Grey current, int level, const CameraHistory& history, CameraHistory& next);
 
 template <Isa>
 void pack_mask(Grey image, MaskSize size, int level, uint* mask);
-
-template <Isa>
-void threshold(Grey evidence, MaskSize size, int min_threshold, uint* weak, uint* strong);
 
 template <Isa>
 void morph(const uint* mask, MaskSize size, int radius, uint flip, uint* result);

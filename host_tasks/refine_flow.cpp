@@ -262,6 +262,48 @@ void solve_windows<this_isa>(ImagePair images, Field from, int radius, FieldView
 }
 
 template <>
+void weighted_median_flow<this_isa>(ImagePair images, Field from, int spacing, FieldView<float> to) {
+  const int width = from.layout.width, height = from.layout.height;
+  parallel_bands(height, 4 * spacing, [&](int begin, int end) {
+    enum { grey, trust, u, v, planes };
+    const RowRing<Field> ring(planes, 2 * spacing + 1, from.layout.pitch);
+    WarpedRows warped(images, from, max(begin - spacing, 0));
+    const auto add_row = [&](int y) {
+      warped.move_to(y);
+      float* const rows[planes] = {ring.row(grey, y), ring.row(trust, y), ring.row(u, y), ring.row(v, y)};
+      for (int x = 0; x < width; x += lanes) {
+        const auto s = warped.at(x, {});
+        store(rows[grey] + x, load(&images.first(x, y)));
+        store(rows[trust] + x, flow_trust(s.change, s.u, s.v));
+        store(rows[u] + x, s.u[4]);
+        store(rows[v] + x, s.v[4]);
+      }
+      for (float* row : rows) {
+        std::fill_n(row - spacing, spacing, row[0]);
+        std::fill_n(row + width, spacing, row[width - 1]);
+      }
+    };
+    const std::ptrdiff_t pitch = ring.row(1, 0) - ring.row(0, 0);
+    for (int y = begin, added = max(begin - spacing, 0); y < end; ++y) {
+      while (added < min(y + spacing + 1, height)) add_row(added++);
+      const float* const rows[3] = {ring.row(0, max(y - spacing, 0)), ring.row(0, y),
+                                    ring.row(0, min(y + spacing, height - 1))};
+      for (int x = 0; x < width; x += lanes) {
+        real weights[9], us[9], vs[9];
+        UNROLL for (int i = 0; i < 9; ++i) {
+          const float* at = rows[i / 3] + x + (i % 3 - 1) * spacing;
+          weights[i] = neighbour_weight(load(at + trust * pitch), load(at) - load(rows[1] + x));
+          us[i] = load(at + u * pitch);
+          vs[i] = load(at + v * pitch);
+        }
+        store(to.row(0, y) + x, weighted_median_of_9(us, weights));
+        store(to.row(1, y) + x, weighted_median_of_9(vs, weights));
+      }
+    }
+  });
+}
+
+template <>
 void median_flow<this_isa>(Field from, FieldView<float> to) {
   const int width = from.layout.width, height = from.layout.height;
   parallel_bands(height, 16, [&](int begin, int end) {

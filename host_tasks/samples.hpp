@@ -9,10 +9,7 @@ MATH_BEGIN
 /// Stores the first `count` lanes.
 MATH void store_samples(uchar* to, real values, int count) { store_bytes(to, rounded_byte(values), count); }
 
-MATH void store_samples(float* to, real values, int count) {
-  if (count >= lanes) return store(to, values);
-  for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
-}
+MATH void store_samples(float* to, real values, int count) { store_lanes(to, values, count); }
 
 /// One channel of the first `count` of a vector of pixels. Other lanes may hold anything.
 template <int Channels>

@@ -55,6 +55,16 @@ MATH void store_bytes(uchar* to, whole values, int count) {
   }
 }
 
+/// Stores the first `count` lanes.
+template <class Number, class Vector>
+MATH void store_lanes(Number* to, Vector values, int count) {
+  if (count >= lanes) {
+    std::memcpy(to, &values, sizeof values);
+  } else {
+    for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
+  }
+}
+
 /// Stores the lowest three bytes of each of the first `count` lanes.
 MATH void store_triples(uchar* to, whole values, int count) {
 #if MAREY_LANES >= 8
@@ -87,13 +97,6 @@ MATH void store_pixels(uchar* to, whole pixels, int count) {
   store_triples(to, pixels, count);
 }
 
-/// `first`, `first + 1`, and so on.
-MATH whole lane_indices(int first) {
-  whole numbers;
-  UNROLL for (int lane = 0; lane < lanes; ++lane) numbers[lane] = lane;
-  return numbers + first;
-}
-
 /// Lane i of the result is lane `Pick(i)` of the concatenation of `a` and `b`.
 template <auto Pick, class Vector>
 MATH Vector shuffled(Vector a, Vector b) {
@@ -116,17 +119,6 @@ MATH real odd_lanes(real a, real b) { return shuffled<odd_lane>(a, b); }
 template <int Half>
 MATH real interleaved(real a, real b) {
   return shuffled<interleaved_lane<Half>>(a, b);
-}
-
-template <class Vector>
-MATH auto sum_of_lanes(Vector values) {
-  using Number = std::remove_reference_t<decltype(values[0])>;
-  typedef Number Four __attribute__((vector_size(16)));  // NOLINT(modernize-use-using): GCC needs a typedef.
-  Four sum{};
-  UNROLL for (int lane = 0; lane < lanes; lane += 4) {
-    sum += Four{values[lane], values[lane + 1], values[lane + 2], values[lane + 3]};
-  }
-  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
 MATH float min_of_lanes(real values) {

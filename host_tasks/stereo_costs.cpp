@@ -22,7 +22,9 @@ struct ReversedImage {
 
 struct PairSignatures {
   ImageView<int> left;
-  std::array<ReversedImage<uchar>, 4> right;  ///< One plane for each byte of the signatures.
+  ImageView<uchar> left_slopes_down;
+  std::array<ReversedImage<uchar>, 5>
+      right;  ///< One plane for each byte of the signatures, and the slopes down.
   ImageView<int> left_sums;
   ImageView<float> left_scales;
   ReversedImage<int> right_sums;
@@ -33,16 +35,17 @@ struct PairSignatures {
 };
 
 struct RowSignatures {
-  std::vector<int> signatures, sums;
+  std::vector<int> signatures, slopes_down, sums;
   std::vector<float> scales;
   std::vector<uchar> rows;
 
-  void compute(ImageView<const uchar> image, int y, StereoCost cost) {
+  void compute(ImageView<const uchar> image, int y, StereoCost cost, Tone tone) {
     constexpr int margin = max_stereo_radius;
     const auto [width, height] = image.size;
     const int stride = padded(width) + 2 * margin, reach = cost.kind == ncc_cost ? max(cost.radius, 2) : 2;
     rows.resize((2 * reach + 1) * stride + byte_lanes);
     signatures.resize(padded(width));
+    slopes_down.resize(padded(width));
     sums.resize(padded(width));
     scales.resize(padded(width));
     const auto at = [&](int x, int j) { return &rows[(j + reach) * stride + margin + x]; };
@@ -54,7 +57,10 @@ struct RowSignatures {
     for (int x = 0; x < width; x += lanes) {
       whole window[25];
       UNROLL for (int i = 0; i < 25; ++i) window[i] = load_bytes(at(x + i % 5 - 2, i / 5 - 2));
-      store_vector(&signatures[x], signature_of(window));
+      whole slope_down{};
+      store_vector(&signatures[x], cost.kind == gradient_cost ? toned_signature(window, tone, &slope_down)
+                                                              : signature_of(window));
+      store_vector(&slopes_down[x], slope_down);
       if (cost.kind != ncc_cost) continue;
       whole sum{}, squares{};
       for (int j = -cost.radius; j <= cost.radius; ++j) {
@@ -82,7 +88,10 @@ struct ByteTerms {
 
   static ByteTerms at(const PairSignatures& pair, int x, int y, int level) {
     const uint own = pair.signature(x, y);
-    const auto own_byte = [&](int i) { return all_bytes(static_cast<int>(own >> 8 * i)); };
+    const auto own_byte = [&](int i) {
+      return all_bytes(i < 4 ? static_cast<int>(own >> 8 * i)
+                             : pair.left_slopes_down(clamp(x, 0, pair.left.size.width - 1), y));
+    };
     const auto other_byte = [&](int i) { return load_as<ByteVector>(pair.right[i].of(x, y) + level); };
     const auto apart = [&](int i, int cap) {
       return vector_min(vector_max(own_byte(i), other_byte(i)) - vector_min(own_byte(i), other_byte(i)),
@@ -93,11 +102,18 @@ struct ByteTerms {
       bits -= bits >> 1 & 0x5555;
       return (bits & 0x3333) + (bits >> 2 & 0x3333);
     };
-    ByteVector term = apart(2, Kind == sad_cost ? +sad_cap : +grey_cap);
-    if (Kind == census_cost) {
+    ByteVector term = apart(2, Kind == sad_cost      ? +sad_cap
+                               : Kind == census_cost ? +grey_cap
+                                                     : grey_slack + 4 * far_grey_cap);
+    if (Kind == gradient_cost) {
+      const ByteVector beyond = vector_max(term, all_bytes(grey_slack)) - all_bytes(grey_slack);
+      term = ByteVector(ShortVector(beyond) >> 2 & 0x3f3f) + apart(4, slope_down_cap);
+    }
+    if (Kind != sad_cost) {
       const ShortVector ones = ones_in_nibbles(0) + ones_in_nibbles(1);
       term += apart(3, gradient_cap) + ByteVector((ones + (ones >> 4)) & 0x0f0f);
     }
+    if (Kind == gradient_cost) term = vector_min(term, all_bytes(term_cap));
     return {even_bytes(term), odd_bytes(term)};
   }
 
@@ -171,6 +187,18 @@ void sum_windows(const PairSignatures& shared, Band band, int run, uchar* costs)
   });
 }
 
+std::array<Tone, 2> measure_tones(ImageView<const uchar> left, ImageView<const uchar> right) {
+  int sums[2][2] = {};
+  for (int sample = 0; sample < tone_samples; ++sample) {
+    for (const int i : {0, 1}) {
+      const int grey = (i == 0 ? left : right).data[tone_sample(left.size.width, left.size.height, sample)];
+      sums[i][0] += grey;
+      sums[i][1] += grey * grey;
+    }
+  }
+  return {tone_of(sums[0], sums[1]), tone_of(sums[1], sums[0])};
+}
+
 }  // namespace
 
 template <>
@@ -181,6 +209,7 @@ FillBand stereo_costs<this_isa>(HostContext& host, ImageView<const uchar> left, 
   const int last = size.width - 1 + cost.radius, stride = last + cost.radius + levels + byte_lanes;
   const std::int64_t partners = std::int64_t{stride} * size.height;
   PairSignatures pair{.left = {host.scratch<int>(size.area()).data(), size},
+                      .left_slopes_down = {host.scratch<uchar>(size.area()).data(), size},
                       .left_sums = {host.scratch<int>(correlates ? size.area() : 0).data(), size},
                       .left_scales = {host.scratch<float>(correlates ? size.area() : 0).data(), size},
                       .right_sums = {host.scratch<int>(correlates ? partners : 0).data(), stride, last},
@@ -188,16 +217,19 @@ FillBand stereo_costs<this_isa>(HostContext& host, ImageView<const uchar> left, 
                       .cost = cost};
   for (auto& plane : pair.right) plane = {host.scratch<uchar>(partners).data(), stride, last};
 
+  const auto tones = measure_tones(left, right);
   parallel_for(size.height, 16, [&](int begin, int end) {
     RowSignatures row;
     for (int y = begin; y < end; ++y) {
-      row.compute(left, y, cost);
+      row.compute(left, y, cost, tones[0]);
+      std::copy_n(row.slopes_down.begin(), size.width, pair.left_slopes_down.row(y));
       std::copy_n(row.signatures.begin(), size.width, pair.left.row(y));
       if (correlates) {
         std::copy_n(row.sums.begin(), size.width, pair.left_sums.row(y));
         std::copy_n(row.scales.begin(), size.width, pair.left_scales.row(y));
       }
-      row.compute(right, y, cost);
+      row.compute(right, y, cost, tones[1]);
+      uchar* slope_down = pair.right[4].of(last, y);
       uchar *low = pair.right[0].of(last, y), *high = pair.right[1].of(last, y);
       uchar *grey = pair.right[2].of(last, y), *gradient = pair.right[3].of(last, y);
       for (int i = 0, first = last - cost.first_disparity, last_x = size.width - 1, count = stride; i < count;
@@ -207,6 +239,7 @@ FillBand stereo_costs<this_isa>(HostContext& host, ImageView<const uchar> left, 
         high[i] = signature >> 8;
         grey[i] = signature >> 16;
         gradient[i] = signature >> 24;
+        slope_down[i] = row.slopes_down[x];
         if (correlates) {
           pair.right_sums.of(last, y)[i] = row.sums[x];
           pair.right_scales.of(last, y)[i] = row.scales[x];
@@ -214,9 +247,10 @@ FillBand stereo_costs<this_isa>(HostContext& host, ImageView<const uchar> left, 
       }
     }
   });
-  const auto sum = correlates              ? sum_windows<Products>
-                   : cost.kind == sad_cost ? sum_windows<ByteTerms<sad_cost>>
-                                           : sum_windows<ByteTerms<census_cost>>;
+  const auto sum = correlates                 ? sum_windows<Products>
+                   : cost.kind == sad_cost    ? sum_windows<ByteTerms<sad_cost>>
+                   : cost.kind == census_cost ? sum_windows<ByteTerms<census_cost>>
+                                              : sum_windows<ByteTerms<gradient_cost>>;
   return [pair, sum](Band band, int run, uchar* costs) { sum(pair, band, run, costs); };
 }
 

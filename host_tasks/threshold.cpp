@@ -1,6 +1,4 @@
 // A mask has at most a few hundred rows, which take less time than waking a second thread.
-#include "cl_kernels/math/threshold.h"
-
 #include "cl_kernels/math/bit_mask.h"
 #include "host_tasks/motion.hpp"
 #include "host_tasks/simd.hpp"
@@ -19,16 +17,6 @@ void pack_mask<this_isa>(Grey image, MaskSize size, int level, uint* mask) {
       *mask++ = bits & inside_bits(size, column);
     }
   }
-}
-
-template <>
-void threshold<this_isa>(Grey evidence, MaskSize size, int min_threshold, uint* weak, uint* strong) {
-  const int count = size.width * size.height;
-  uint sum = 0;
-  for (int i = 0; i < count; ++i) sum += std::min<uchar>(evidence.data[i], evidence_cap);
-  const int level = evidence_threshold(sum, count, min_threshold);
-  pack_mask<this_isa>(evidence, size, level, weak);
-  pack_mask<this_isa>(evidence, size, strong_threshold(level), strong);
 }
 
 }  // namespace marey::host

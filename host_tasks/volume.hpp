@@ -35,7 +35,8 @@ void check_and_fill(ImageView<const Pick> picks, int first_disparity, ImageView<
                     ImageView<uchar> confidence);
 
 template <Isa>
-void median_disparity(ImageView<const float> from, ImageView<const uchar> image, ImageView<float> to);
+void median_disparity(ImageView<const float> from, ImageView<const uchar> image, int spacing,
+                      ImageView<float> to);
 
 template <Isa>
 void depth_of_picks(ImageView<const Pick> picks, ImageView<const uchar> image, DepthRule rule,

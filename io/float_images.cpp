@@ -32,6 +32,7 @@ DisparityError disparity_error(const cv::Mat& found, const cv::Mat& truth, const
       const float off = std::abs(found.at<float>(y, x) - truth.at<float>(y, x));
       ++error.pixels;
       error.bad_share += off <= 1 ? 0 : 1;
+      error.far_share += off <= 3 ? 0 : 1;
       if (std::isfinite(off)) {
         error.mean_px += off;
         ++known;
@@ -39,6 +40,7 @@ DisparityError disparity_error(const cv::Mat& found, const cv::Mat& truth, const
     }
   }
   error.bad_share /= std::max(static_cast<double>(error.pixels), 1.0);
+  error.far_share /= std::max(static_cast<double>(error.pixels), 1.0);
   error.mean_px /= std::max(known, 1.0);
   return error;
 }

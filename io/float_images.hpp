@@ -17,6 +17,7 @@ cv::Mat read_disparity(const Path& path, double scale = 0);
 struct DisparityError {
   std::int64_t pixels = 0;  ///< Pixels that have ground truth.
   double bad_share = 0;     ///< The share that is unknown or more than a pixel off.
+  double far_share = 0;     ///< The same for three pixels, as KITTI counts.
   double mean_px = 0;       ///< The mean error of those that are not unknown.
 };
 

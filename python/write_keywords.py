@@ -30,6 +30,8 @@ def annotation(row: dict[str, Any]) -> str:
     one: str = TYPES.get(row["type"], row["type"])
     if row["type"] == "path" and row["is_output"]:
         one = "_Path"
+    if row["type"] == "numbers" and not row["is_list"]:
+        one = "str | Sequence[int] | NDArray[Any]"
     if row["choices"]:
         one = f"Literal{row['choices']}"
     kind = f"{one} | Sequence[{one}]" if row["is_list"] else one

@@ -32,9 +32,9 @@ if(MAREY_BUILD_VIEWER)
 endif()
 
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
-foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background body capture networks keypoints people hull features depth calibrate calibrate-person io
+foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background segment body capture networks keypoints people hull features depth calibrate calibrate-person io
               export properties inputs outputs calls batch cli play play-body ${viewer_suite}
-              motion-data flow-data body-data people-data hull-data features-data depth-data video-data rig-data calibrate-data export-data released-data)
+              motion-data flow-data segment-data body-data people-data hull-data features-data depth-data video-data rig-data calibrate-data export-data released-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)

@@ -1,113 +1,146 @@
-// An adaptive background model: for each pixel, its three most frequent colours (modes) and their weights.
-//
-// The first modes form a background image in the format of `foreground.h`. A mode moves one grey level
-// towards each pixel that matches it, which makes it a running median and needs no fractional bits.
+// A background model of samples. A cell is background if its colour is near one that it has shown, where near
+// grows with how restless the cell is. So it learns leaves and waves, and stays keen on a road.
 #pragma once
 
 #include "cl_kernels/math/foreground.h"
+#include "cl_kernels/math/pixels.h"
+#include "cl_kernels/math/random.h"
+#include "cl_kernels/records/background.h"
 
 MATH_BEGIN
 
-enum { colour_modes = 3, rival_planes = 4 };
+/// Blurred evidence above these is an object, and the heart of one.
+enum { weak_foreground = 102, strong_foreground = 150 };
 
-/// Weights are fractions of `full_weight`. The second mode counts as background from a fifth of it on.
-enum { full_weight = 65535, established_weight = full_weight / 5 };
-
-typedef struct {
-  whole colours[colour_modes], weights[colour_modes];
-  whole deviation;  ///< Mean deviation of pixels that match the first mode, in 1/256 levels.
-} PixelModel;
-
-/// In units of 1/32768. Until the model is `history` frames old, all frames have equal weight.
-MATH int learning_rate(int age, int history) { return 32768 / min(age + 1, history); }
-
-/// The next frame's age. Beyond 2^20, which exceeds any history, only its parity matters, so it alternates.
-MATH int age_after(int age) { return age < 1 << 20 ? age + 1 : age - 1; }
-
-MATH PixelModel unpacked_model(whole picture, const whole* rivals) {
-  const PixelModel model = {{picture, rivals[0], rivals[1]},
-                            {rivals[2] & 0xffff, rivals[2] >> 16 & 0xffff, rivals[3] & 0xffff},
-                            rivals[3] >> 16 & 0xffff};
-  return model;
-}
+enum { max_cell_age = 30000, stay_steps = 4 };
 
 MATH whole pack_halves(whole low, whole high) { return low | (whole)((word)high << 16); }
 
-/// Returns the background image's pixel, and writes the rest of the model into `rivals`.
-MATH whole pack_model(PixelModel model, whole* rivals) {
-  rivals[0] = model.colours[1] & 0xffffff;
-  rivals[1] = model.colours[2] & 0xffffff;
-  rivals[2] = pack_halves(model.weights[0], model.weights[1]);
-  rivals[3] = pack_halves(model.weights[2], model.deviation);
-  const whole slack = model.deviation >> 7;
-  return (model.colours[0] & 0xffffff) | (slack < 127 ? slack : (slack & 0) + 127) << 24;
+MATH whole packed_colour(Vec3 colour) {
+  return rounded_byte(colour.x) | rounded_byte(colour.y) << 8 | rounded_byte(colour.z) << 16;
 }
 
-MATH real largest_change(PixelChange p) {
-  return fmax(fmax(fabs(p.change.x), fabs(p.change.y)), fabs(p.change.z));
+/// A channel at the model's exposure. One that is clipped may really be brighter by any amount.
+MATH real exposed_channel(real now, real mean, float gain, float pivot) {
+  const real value = clamp((now - pivot) * (1.0f / gain) + pivot, 0.0f, 255.0f);
+  return now >= 250.0f ? fmax(value, mean) : value;
 }
 
-MATH whole one_level_towards(whole colour, whole pixel) {
-  UNROLL for (int shift = 0; shift < 24; shift += 8) {
-    const whole own = colour >> shift & 255, wanted = pixel >> shift & 255;
-    colour = own < wanted ? colour + (1 << shift) : own > wanted ? colour - (1 << shift) : colour;
+/// The distance to the nearest sample. A change of brightness counts for less than one of hue.
+MATH real nearest_sample(const whole* samples, Vec3 colour) {
+  const real dark = splat(to_real(dark_level));
+  const Vec3 lit = plus(colour, vec3(dark, dark, dark));
+  const real discount = 0.69f * quick_recip(dot3(lit, lit));
+  real least = splat(1e6f);
+  UNROLL for (int i = 0; i < colour_samples; ++i) {
+    const Vec3 change = minus(colour, channels_of(samples[i]));
+    const real along = dot3(change, lit);
+    least = fmin(least, dot3(change, change) - along * along * discount);
   }
-  return colour;
+  return quick_sqrt(fmax(least, splat(0.0f)));
 }
 
-MATH whole moving_average(whole value, whole target, int rate) {
-  return value + (((target - value) * rate + 16384) >> 15);
+/// 1, or `shadow` for a colour that is up to 30% darker than the mean and has its hue.
+MATH real unlike_shadow(Vec3 colour, Vec3 mean, float shadow) {
+  const real dark = splat(to_real(dark_level));
+  const Vec3 lit = plus(mean, vec3(dark, dark, dark)), change = minus(colour, mean);
+  const real per_brightness = quick_rsqrt(dot3(lit, lit)), darker = -dot3(change, lit) * per_brightness;
+  const real across = quick_sqrt(fmax(dot3(change, change) - darker * darker, splat(0.0f)));
+  const real by_depth = clamp(shadow + 5.0f * (darker * per_brightness - 0.32f), shadow, 1.0f);
+  return darker < 0.0f ? splat(1.0f) : fmax(ramp(across, 9.0f + 0.05f * darker), by_depth);
 }
 
-/// Returns the pixel's foreground evidence, from 0 to 255 as in a silhouette, and updates the model with it.
-MATH whole classify_and_update(PixelModel* model, whole pixel, Exposure exposure, int age, int history) {
+/// A cell's `words` at a restart. Only one that is in view has an age.
+MATH void restart_cell(whole* words, whole pixel, whole is_in_view) {
   const whole none = pixel & 0;
-  if (age == 0) {
-    const PixelModel first = {{pixel, none, none}, {none + (int)full_weight, none, none}, none};
-    *model = first;
+  UNROLL for (int i = 0; i <= newcomer_plane; ++i) words[i] = pixel & 0xffffff;
+  words[counts_plane] = is_in_view ? none + 1 : none;
+  words[noise_plane] = none;
+}
+
+/// Returns the evidence of foreground from 0 to 255, and learns from the pixel. `was_object` is the last
+/// frame's mask, and `key` is random. A cell that is not in view stays as it is.
+MATH whole classify_and_learn(whole* words, whole pixel, whole is_in_view, whole was_object, word key,
+                              SceneState scene, BackgroundRules rules) {
+  const real zero = splat(0.0f), one = splat(1.0f);
+  const Vec3 now = channels_of(pixel), mean = channels_of(words[mean_plane]);
+  const Vec3 colour = vec3(exposed_channel(now.x, mean.x, scene.gains[0], scene.pivot),
+                           exposed_channel(now.y, mean.y, scene.gains[1], scene.pivot),
+                           exposed_channel(now.z, mean.z, scene.gains[2], scene.pivot));
+  const whole packed = packed_colour(colour), age = words[counts_plane] & 0xffff, is_new = age == 0;
+  const real frames = to_real(age);
+  real noise = to_real(words[noise_plane] & 0xffff) * (1.0f / 256);
+  real clutter = to_real(words[noise_plane] >> 16 & 0xffff) * (1.0f / 65535);
+
+  // Classify. A dim frame's noise grows with the gain that it needs.
+  const real distance = nearest_sample(words, colour);
+  const real tolerance = 6.5f / fmin(scene.gains[1], 1.0f) + 2.0f * noise;
+  const real unlike = ramp(distance, tolerance),
+             evidence = unlike * unlike_shadow(colour, mean, rules.shadow);
+  const real weighed = evidence * 0.4f * quick_recip(0.4f + clutter) + (was_object ? 0.1f * one : zero);
+
+  // Time how long one foreign colour stays. In a young model, it may be the scene that an object has
+  // uncovered.
+  const Vec3 change = minus(colour, channels_of(words[newcomer_plane]));
+  const whole is_same = fmax(fmax(fabs(change.x), fabs(change.y)), fabs(change.z)) < 12.0f;
+  const whole is_foreign = unlike > 0.0f;
+  whole stay = words[counts_plane] >> 16 & 0xffff;
+  stay = is_foreign ? (is_same ? stay + (int)stay_steps : stay & 0) : stay > 0 ? stay - 1 : stay;
+  const whole settles =
+      is_foreign & (to_real(stay) > to_real(stay_steps) * fmin(0.2f * to_real(rules.history) * one,
+                                                               frames * (0.2f + 0.002f * frames)));
+
+  // Learn at a rate that gives all frames of the history the same weight. Under an object, learn only slowly,
+  // and not at all while its colour stays, so that a slow one does not fade. A foreign colour is learnt the
+  // faster, the more of them the cell has had.
+  const real first_care = fmin(0.15f + 8.0f * clutter, one), early = quick_recip(frames + 1.0f);
+  const real care = was_object ? (is_same ? zero : 0.15f * one) : unlike > 0.9f ? first_care : one;
+  const real rate =
+      settles ? one : fmin(to_real(colour_samples) * fmax(early, one / to_real(rules.history)), one) * care;
+  const whole slot = (whole)((key >> 16 & 255) * (uint)colour_samples >> 8);
+  const whole replaces = is_in_view & (to_real((whole)(key & 0xffff)) < 65536.0f * rate);
+  UNROLL for (int i = 0; i < colour_samples; ++i) words[i] =
+      (is_in_view & is_new) | (replaces & (slot == i)) ? packed : words[i];
+
+  // The mean is rounded at random, so that its small steps add up.
+  const real share = fmax(early, 0.02f * one) * care,
+             dither = to_real((whole)(key >> 24)) * (1.0f / 256) - 0.498f;
+  const Vec3 step = minus(colour, mean);
+  const whole next_mean = packed_colour(
+      plus(mean, vec3(share * step.x + dither, share * step.y + dither, share * step.z + dither)));
+  noise += share * (fmin(distance, 2.0f * tolerance) - noise);
+  clutter += fmax(quick_recip(frames + 10.0f), 0.015f * one) * (was_object ? 0.07f * one : one) *
+             (evidence - clutter);
+  const whole next_noise =
+      pack_halves(to_whole(256.0f * fmin(noise, 255.0f * one) + 0.5f), to_whole(65535.0f * clutter));
+
+  words[mean_plane] = is_in_view ? (is_new ? packed : next_mean) : words[mean_plane];
+  words[newcomer_plane] = is_in_view & is_foreign & (is_same == 0) ? packed : words[newcomer_plane];
+  words[counts_plane] =
+      is_in_view ? pack_halves(age < (int)max_cell_age ? age + 1 : age, stay) : words[counts_plane];
+  words[noise_plane] = is_in_view & (is_new == 0) ? next_noise : words[noise_plane];
+  return is_new ? age : rounded_byte(255.0f * weighed);
+}
+
+/// Works on the model's cell (x, y), whose `words` are loaded. Returns its evidence.
+MATH whole adapt_cell(whole* words, whole x, int y, GLOBAL const uchar* colour, GLOBAL const int* last_mask,
+                      BackgroundLayout layout, SceneState scene, BackgroundRules rules) {
+  const whole column = x - layout.margin - scene.x, none = x & 0;
+  const int row = y - layout.margin - scene.y;
+  const whole is_in_view =
+      (column >= 0) & (column < layout.width) & (none + row >= 0) & (none + row < layout.height);
+  if (scene.action == scene_waits || (scene.action == scene_learns && !any_lane(is_in_view))) return none;
+  const whole pixel = gather_pixel(
+      colour, clamp(row, 0, layout.height - 1) * layout.width + clamp(column, 0, layout.width - 1), 3);
+  if (scene.action == scene_restarts) {
+    restart_cell(words, pixel, is_in_view);
     return none;
   }
-  exposure.noise *= 0.6f;  // The pixel's own slack covers the rest of the noise.
-  const PixelChange usual = pixel_change(pixel, model->colours[0], exposure);
-  const real tolerance = 14.0f + to_real(model->deviation) * (2.0f / 256), apart = largest_change(usual);
-  const whole stands_out = may_be_foreground(usual, exposure);
-  whole matches[colour_modes] = {apart < tolerance, none, none};
-  whole evidence = none;
-
-  // Most pixels match their first mode and need no further test.
-  if (any_lane(stands_out | (matches[0] == 0))) {
-    const PixelChange second = pixel_change(pixel, model->colours[1], exposure);
-    const real from_second = largest_change(second),
-               from_third = largest_change(pixel_change(pixel, model->colours[2], exposure));
-    matches[1] = (matches[0] == 0) & (from_second < tolerance);
-    matches[2] = ((matches[0] | matches[1]) == 0) & (from_third < tolerance);
-    const whole by_first = foreground_of(usual, exposure), by_second = foreground_of(second, exposure);
-    const whole is_rival = (model->weights[1] > (int)established_weight) & (by_second < by_first);
-    evidence = stands_out ? (is_rival ? by_second : by_first) : none;
-  }
-
-  const int rate = learning_rate(age, history);
-  model->deviation = matches[0] ? moving_average(model->deviation, to_whole(256.0f * apart), max(rate, 328))
-                                : model->deviation;
-  UNROLL for (int i = 0; i < colour_modes; ++i) {
-    model->weights[i] = moving_average(model->weights[i], matches[i] ? none + (int)full_weight : none, rate);
-    if ((age < 16 || age % 2 == 0) && any_lane(matches[i]))
-      model->colours[i] = matches[i] ? one_level_towards(model->colours[i], pixel) : model->colours[i];
-  }
-
-  // An unmatched colour replaces the weakest mode. Modes are then kept in order of weight.
-  const whole is_known = matches[0] | matches[1] | matches[2];
-  model->colours[2] = is_known ? model->colours[2] : pixel & 0xffffff;
-  model->weights[2] = is_known ? model->weights[2] : none + 2 * rate;
-  UNROLL for (int i = 1; i >= 0; --i) {
-    const whole colour = model->colours[i], weight = model->weights[i],
-                rises = model->weights[i + 1] > weight;
-    model->colours[i] = rises ? model->colours[i + 1] : colour;
-    model->colours[i + 1] = rises ? colour : model->colours[i + 1];
-    model->weights[i] = rises ? model->weights[i + 1] : weight;
-    model->weights[i + 1] = rises ? weight : model->weights[i + 1];
-  }
-  return evidence;
+  const whole last_column = clamp(x - layout.margin - scene.last_x, 0, layout.width - 1);
+  const int last_row = clamp(y - layout.margin - scene.last_y, 0, layout.height - 1);
+  const whole bits = gather_whole(last_mask, last_row * ((layout.width + 31) / 32) + (last_column >> 5));
+  return classify_and_learn(words, pixel, is_in_view, (bits >> (last_column & 31) & 1) != 0,
+                            random_keys((word)(y * layout.pitch + x), (uint)scene.frame), scene, rules);
 }
 
 MATH_END

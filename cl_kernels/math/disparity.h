@@ -1,6 +1,7 @@
 // A dense disparity map from each pixel's best level (its `Pick`): left-right check, hole filling and median.
 #pragma once
 
+#include "cl_kernels/math/median.h"
 #include "cl_kernels/math/paths.h"
 
 #define NO_DISPARITY 1e9f
@@ -31,22 +32,14 @@ MATH float filled(float to_left, float to_right, float own) {
   return fmin(to_left, to_right) < NO_DISPARITY ? fmin(to_left, to_right) : own;
 }
 
-enum { median_stride = 3 };
-
 /// The median of nine, weighted by similarity to the centre's grey, then the mean of the values near it.
 MATH real weighted_median(const real* values, const real* greys) {
-  real weights[9], sum = splat(0.0f);
+  real weights[9];
   UNROLL for (int i = 0; i < 9; ++i) {
     const real difference = (greys[i] - greys[4]) * (1.0f / 12);
     weights[i] = quick_recip(1.0f + difference * difference);
-    sum += weights[i];
   }
-  real middle = splat(NO_DISPARITY);
-  UNROLL for (int i = 0; i < 9; ++i) {
-    real up_to = splat(0.0f);
-    UNROLL for (int j = 0; j < 9; ++j) up_to += values[j] <= values[i] ? weights[j] : splat(0.0f);
-    middle = up_to >= 0.4999f * sum ? fmin(middle, values[i]) : middle;
-  }
+  const real middle = weighted_median_of_9(values, weights);
   real offset = splat(0.0f), near = splat(0.0f);
   UNROLL for (int i = 0; i < 9; ++i) {
     const real weight = fabs(values[i] - middle) < 0.999f ? weights[i] : splat(0.0f);

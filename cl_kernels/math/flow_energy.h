@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cl_kernels/math/flow_field.h"
+#include "cl_kernels/math/median.h"
 
 MATH_BEGIN
 
@@ -55,10 +56,10 @@ MATH FlowEquation with_term(FlowEquation e, real weight, real x, real y, real ch
 
 // Squares of: the noise level of a gradient, in grey levels per pixel; the residual and the flow difference,
 // in pixels, below which the L1 penalty is smoothed; and the inverse of the contrast that counts as an edge.
-#define NOISE_SLOPE2 8.0f
+#define NOISE_SLOPE2 3.0f
 #define MIN_MISFIT2 1e-3f
-#define MIN_JUMP2 4e-4f
-#define PER_EDGE2 0.02f
+#define MIN_JUMP2 3e-4f
+#define PER_EDGE2 0.04f
 
 /// The data term: brightness and gradient constancy. The robust form, of Zimmer, Bruhn and Weickert,
 /// normalises each by its own gradient, so that strong edges do not outweigh texture.
@@ -131,6 +132,25 @@ MATH Shift relaxed(Shift step, CoupledEquation e, Shift pull) {
 
 /// Adds a step, clamped to the range in which the linearisation holds.
 MATH real stepped(real flow, real step) { return flow + clamp(step, -1.5f, 1.5f); }
+
+/// How surely a pixel is seen in both images and has the right flow, from 0 to 1: the warped image is alike
+/// but for its brightness, and the flow does not converge, as it does where one surface covers another.
+MATH real flow_trust(const real* change, const real* u, const real* v) {
+  real sum = splat(0.0f), squares = splat(0.0f);
+  UNROLL for (int i = 0; i < 9; ++i) {
+    sum += change[i];
+    squares += change[i] * change[i];
+  }
+  const real misfit2 = squares * (1.0f / 9) - sum * sum * (0.7f / 81);
+  const real converging = fmin(u[5] - u[3] + v[7] - v[1], splat(0.0f));
+  return quick_recip((1.0f + 0.25f * misfit2) * (1.0f + converging * converging));
+}
+
+/// A neighbour's weight in a median that pulls the flow's edges to the image's.
+MATH real neighbour_weight(real trust, real contrast) {
+  const real unlike = 1.0f + contrast * contrast * (1.0f / 196);
+  return trust * quick_recip(unlike * unlike);
+}
 
 /// The equation for the total flow, not its step, so that a window can sum pixels with different flows.
 MATH FlowEquation total_flow_equation(FlowEquation e, real u, real v) {

@@ -49,6 +49,15 @@ MATH Shift field_at(GLOBAL const float* field, FieldLayout layout, int level, re
   return shift;
 }
 
+MATH FlowVector nearest_flow(GLOBAL const float* field, FieldLayout layout, int level, int x, int y) {
+  const int column = min((max(x, 0) << level) >> layout.level, layout.width - 1);
+  const int row = min((max(y, 0) << level) >> layout.level, layout.height - 1);
+  const float scale = level_scale(layout.level, level);
+  const FlowVector flow = {scale * field[row * layout.pitch + column],
+                           scale * field[(layout.height + row) * layout.pitch + column]};
+  return flow;
+}
+
 MATH whole lies_within(int width, int height, real x, real y) {
   const float last_x = to_real(width) - 0.5f, last_y = to_real(height) - 0.5f;
   return (x >= -0.5f) & (y >= -0.5f) & (x <= last_x) & (y <= last_y);
@@ -61,12 +70,6 @@ MATH whole is_consistent(Shift ahead, GLOBAL const float* backward, int width, i
   const real missed = (ahead.u + u) * (ahead.u + u) + (ahead.v + v) * (ahead.v + v);
   const whole stays = lies_within(width, height, x + ahead.u, y + ahead.v);
   return stays & (missed < 0.5f + 0.01f * (ahead.u * ahead.u + ahead.v * ahead.v + u * u + v * v));
-}
-
-MATH real median_of_3(real a, real b, real c) { return fmax(fmin(a, b), fmin(fmax(a, b), c)); }
-
-MATH real median_of_5(real a, real b, real c, real d, real e) {
-  return median_of_3(e, fmax(fmin(a, b), fmin(c, d)), fmin(fmax(a, b), fmax(c, d)));
 }
 
 MATH_END

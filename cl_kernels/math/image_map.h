@@ -1,8 +1,9 @@
 // The homography between two images: RANSAC hypotheses from matches, and each tile's residual shift.
 #pragma once
 
-#include "cl_kernels/math/camera_motion.h"
 #include "cl_kernels/math/memory.h"
+#include "cl_kernels/math/point_pairs.h"
+#include "cl_kernels/math/random.h"
 #include "cl_kernels/records/features.h"
 
 MATH_BEGIN

@@ -16,15 +16,6 @@ MATH int patch_origin(int patch, int pixels) { return min(patch * patch_step, pi
 /// The index of the first (`which` = 0) or second (1) patch that covers a cell, along one axis.
 MATH int patch_over(int cell, int which, int patches) { return clamp(cell - 1 + which, 0, patches - 1); }
 
-MATH FlowVector nearest_flow(GLOBAL const float* field, FieldLayout layout, int level, int x, int y) {
-  const int column = min((max(x, 0) << level) >> layout.level, layout.width - 1);
-  const int row = min((max(y, 0) << level) >> layout.level, layout.height - 1);
-  const float scale = level_scale(layout.level, level);
-  const FlowVector flow = {scale * field[row * layout.pitch + column],
-                           scale * field[(layout.height + row) * layout.pitch + column]};
-  return flow;
-}
-
 /// A patch's starting flows, by `number`: the coarser level's at the patch, the previous frame's, and then
 /// the coarser level's on ever wider rings of four points.
 MATH FlowVector candidate_flow(int number, GLOBAL const float* coarser, FieldLayout coarser_layout,

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cmath>
+#include <type_traits>
 
 #include "cl_kernels/records/portable.h"
 
@@ -31,6 +32,7 @@ using std::exp;
 using std::fabs;
 using std::floor;
 using std::isfinite;
+using std::log;
 using std::sin;
 using std::sqrt;
 
@@ -61,6 +63,9 @@ MATH real splat(float x) { return x - real{}; }
 MATH real fmin(real a, real b) { return a < b ? a : b; }
 MATH real fmax(real a, real b) { return a > b ? a : b; }
 MATH real clamp(real x, float low, float high) { return fmin(fmax(x, splat(low)), splat(high)); }
+MATH whole min(whole a, whole b) { return b < a ? b : a; }
+MATH whole max(whole a, whole b) { return a < b ? b : a; }
+MATH whole clamp(whole x, int low, int high) { return min(max(x, low - whole{}), high - whole{}); }
 MATH whole to_whole(real x) { return __builtin_convertvector(x, whole); }
 MATH real to_real(whole x) { return __builtin_convertvector(x, real); }
 MATH real real_of_bits(word x) { return reinterpret_cast<real>(x); }
@@ -80,6 +85,24 @@ MATH uint true_lanes(whole comparison) {
 }
 
 MATH bool any_lane(whole comparison) { return true_lanes(comparison) != 0; }
+
+/// `first`, `first + 1`, and so on.
+MATH whole lane_indices(int first) {
+  whole numbers;
+  UNROLL for (int lane = 0; lane < lanes; ++lane) numbers[lane] = lane;
+  return numbers + first;
+}
+
+template <class Vector>
+MATH auto sum_of_lanes(Vector values) {
+  using Number = std::remove_reference_t<decltype(values[0])>;
+  typedef Number Four __attribute__((vector_size(16)));  // NOLINT(modernize-use-using): GCC needs a typedef.
+  Four sum{};
+  UNROLL for (int lane = 0; lane < lanes; lane += 4) {
+    sum += Four{values[lane], values[lane + 1], values[lane + 2], values[lane + 3]};
+  }
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
 
 MATH real quick_sqrt(real x) {
 #if MAREY_LANES == 16

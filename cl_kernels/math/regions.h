@@ -48,9 +48,10 @@ MATH RegionSums run_sums(uint run, uint strong, MaskSize size, int column, int r
   return sums;
 }
 
-/// Hysteresis: a region is kept only if at least 1% of its cells have strong evidence.
+/// Hysteresis: a region is kept only if enough of its cells have strong evidence.
 MATH int region_is_kept(RegionSums sums, RegionRules rules) {
-  return sums.area >= rules.min_area && 100 * sums.strong_cells >= sums.cells;
+  return sums.area >= rules.min_area && sums.strong_cells > 0 &&
+         (rules.cells_per_strong == 0 || sums.strong_cells > (sums.cells - 1) / rules.cells_per_strong);
 }
 
 MATH Region region_of(RegionSums sums) {

@@ -19,6 +19,49 @@ MATH whole signature_of(const whole* window) {
   return bits | window[12] << 16 | to_whole(clamp(0.5f * to_real(sobel) + 128.0f, 0.0f, 255.0f)) << 24;
 }
 
+// The terms of `gradient_cost`: census, the two gradients, and a grey level that is far off. Their sum is
+// capped too, so that a pixel of another surface weighs little in a window.
+enum { slope_down_cap = 5, grey_slack = 8, far_grey_cap = 2, term_cap = 18 };
+
+/// Maps an image's grey levels to those of the other, if that has clearly more contrast.
+typedef struct {
+  float gain, offset;
+} Tone;
+
+enum { tone_side = 64, tone_samples = tone_side * tone_side };
+
+MATH int tone_sample(int width, int height, int sample) {
+  return (2 * (sample / tone_side) + 1) * height / (2 * tone_side) * width +
+         (2 * (sample % tone_side) + 1) * width / (2 * tone_side);
+}
+
+/// From the sum and the sum of squares of each image's samples. The two cameras do not see quite the same, so
+/// a tenth more contrast means nothing.
+MATH Tone tone_of(const int* own, const int* other) {
+  const float mean = to_real(own[0]) / to_real(tone_samples),
+              other_mean = to_real(other[0]) / to_real(tone_samples);
+  const float gain = fmin(sqrt((to_real(other[1]) / to_real(tone_samples) - other_mean * other_mean + 1.0f) /
+                               (to_real(own[1]) / to_real(tone_samples) - mean * mean + 1.0f)),
+                          16.0f);
+  const float share = clamp(10.0f * (gain - 1.1f), 0.0f, 1.0f);
+  const Tone tone = {1.0f + share * (gain - 1.0f), share * (other_mean - gain * mean)};
+  return tone;
+}
+
+/// Sobel's sum as a byte. The factor keeps small sums away from the points at which they are rounded up.
+MATH whole toned_slope(whole sobel, Tone tone) {
+  return to_whole(clamp(0.703125f * tone.gain * to_real(sobel) + 128.5f, 0.0f, 255.0f));
+}
+
+/// `signature_of` for `gradient_cost`. The gradient down the columns has no room in it.
+MATH whole toned_signature(const whole* window, Tone tone, whole* slope_down) {
+  const whole across = (window[8] + 2 * window[13] + window[18]) - (window[6] + 2 * window[11] + window[16]);
+  const whole down = (window[16] + 2 * window[17] + window[18]) - (window[6] + 2 * window[7] + window[8]);
+  const whole grey = to_whole(clamp(tone.gain * to_real(window[12]) + tone.offset + 0.5f, 0.0f, 255.0f));
+  *slope_down = toned_slope(down, tone);
+  return (signature_of(window) & 0xffff) | grey << 16 | toned_slope(across, tone) << 24;
+}
+
 /// A window's cost is its sum of terms times this multiplier, divided by 512.
 MATH int cost_multiplier(StereoCost cost) {
   const int pixels = (2 * cost.radius + 1) * (2 * cost.radius + 1);

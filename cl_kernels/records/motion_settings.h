@@ -38,6 +38,16 @@ typedef struct {
   uint seed;
 } CameraFit;
 
+/// The image is cut into this many tiles a side, so that votes on the camera's motion count area.
+enum { camera_tiles_across = 16, camera_tiles = camera_tiles_across * camera_tiles_across };
+
+/// What the fit of the camera's motion remembers.
+typedef struct {
+  Homography motion;  ///< The last one, in the fit's coordinates.
+  int status;
+  float dissent[camera_tiles];  ///< The share of each tile's tracks that have lately not followed the camera.
+} CameraHistory;
+
 typedef struct {
   int width, height;
   int words;  ///< Per row.
@@ -47,6 +57,7 @@ typedef struct {
   int level;
   int frame_width, frame_height;
   int min_area;
+  int cells_per_strong;  ///< A region needs a strong cell for each so many; 0 asks for one in all.
 } RegionRules;
 
 /// A region's totals, kept at its root. All are in pixels of the frame, except the two counts of cells.

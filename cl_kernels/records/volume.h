@@ -36,7 +36,8 @@ typedef struct {
   short cost;          ///< The pixel's own matching cost at this level.
 } Pick;
 
-enum { census_cost, sad_cost, ncc_cost };
+/// The last is a census with both gradients, which needs no equal exposure.
+enum { census_cost, sad_cost, ncc_cost, gradient_cost };
 
 typedef struct {
   int kind;

@@ -18,6 +18,7 @@ void FlowError::add(ImageView<const FlowVector> found, ImageView<const FlowVecto
         ++pixels_;
         over_one_ += px > 1 ? 1 : 0;
         over_three_ += px > 3 ? 1 : 0;
+        outliers_ += px > 3 && px > 0.05 * std::hypot(truth(x, y).u, truth(x, y).v) ? 1 : 0;
       }
     }
   }
@@ -32,8 +33,9 @@ std::string FlowError::describe() const {
                                                            percent(missing_, missing_ + pixels_));
   return fmt::format(
       "mean endpoint error {:.3f} px over {} pixels, of which {:.1f}% are over 1 px off and {:.1f}% over 3 "
-      "px{}",
-      mean_px(), pixels_, percent(over_one_, pixels_), percent(over_three_, pixels_), left_out);
+      "px; {:.2f}% are outliers, over 3 px and 5% off{}",
+      mean_px(), pixels_, percent(over_one_, pixels_), percent(over_three_, pixels_), 100 * outlier_share(),
+      left_out);
 }
 
 }  // namespace marey::flow

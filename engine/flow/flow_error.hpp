@@ -15,6 +15,10 @@ class FlowError {
 
   [[nodiscard]] std::int64_t pixels() const { return pixels_; }
   [[nodiscard]] double mean_px() const { return sum_px_ / static_cast<double>(pixels_); }
+  /// KITTI's measure: the share that is off by over 3 px, and by over 5% of the true flow's length.
+  [[nodiscard]] double outlier_share() const {
+    return static_cast<double>(outliers_) / static_cast<double>(pixels_);
+  }
   [[nodiscard]] std::string describe() const;
 
  private:
@@ -22,6 +26,7 @@ class FlowError {
   std::int64_t pixels_ = 0;
   std::int64_t over_one_ = 0;
   std::int64_t over_three_ = 0;
+  std::int64_t outliers_ = 0;
   std::int64_t missing_ = 0;  ///< Known only in the truth.
 };
 

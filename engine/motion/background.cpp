@@ -1,36 +1,39 @@
 #include "marey/background.hpp"
 
+#include "cl_kernels/math/background.h"
 #include "engine/motion/objects.hpp"
 #include "engine/ops/background.hpp"
-#include "engine/ops/binding.hpp"
 #include "marey/filters.hpp"
 
 namespace marey {
 
 BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
-                                const BackgroundOptions& options) {
-  const Size size = image.shape;
-  require_sides("background", size);
-  const Value<ColourSet> frame{image, ImageSetShape({size})};  // A set of one image has that image's layout.
-  const auto picture = graph.state<BackgroundSet>("background", frame.shape);
-  const auto rivals = graph.state<ops::BackgroundRivals>("rival colours", ops::rivals_shape(size));
-  const auto age = graph.state<Record<int>>("background's age");
-  const auto exposure = graph.add(ops::MeasureExposure{}, frame, picture,
-                                  graph.constant<Array<ImagePlace>>("place", 1, ops::places_of(frame.shape)));
-  const auto [evidence, next_picture, next_rivals, next_age] =
-      graph.add(ops::AdaptBackground{options.history_frames}, frame, exposure, picture, rivals, age);
-  graph.carry(picture, next_picture);
-  graph.carry(rivals, next_rivals);
-  graph.carry(age, next_age);
+                                const BackgroundOptions& options,
+                                const std::optional<Value<GreyImage>>& mask) {
+  require_sides("background", image.shape);
+  const motion::Cells cells = motion::add_cells(graph, image.shape, 600, mask);
+  const Size size = cells.size();
+  const auto frame = cells.level == 0 ? image : graph.add(Resize<Bgr>{size}, image);
 
-  // Blur and threshold. A possible shadow has an evidence of 92, which lies between the two thresholds.
-  const int level = motion::cell_level(size, 800);
-  const auto shrunk =
-      level == 0 ? evidence : graph.add(Resize<std::uint8_t>{PyramidShape{size}.size_at(level)}, evidence);
-  const auto cells = graph.add(GaussianBlur<std::uint8_t>{0.9F}, shrunk);
-  const ops::ThresholdEvidence threshold{(options.shadows == Shadows::keep ? 64.0F : 102.0F) /
-                                         int{evidence_per_grey}};
-  return {motion::add_objects(graph, cells, threshold, size, level, options.clean_up), evidence};
+  // Compare the frame with the model, and learn from it.
+  const auto model = graph.state<ops::BackgroundModel>("background", ops::background_model_shape(size));
+  const auto last_scene = graph.state<Record<SceneState>>("scene");
+  const auto last_mask = graph.state<BitMask>("last mask", size);
+  const auto scene = graph.add(ops::JudgeScene{}, frame, cells.allowed, model, last_scene);
+  const BackgroundRules rules{options.history_frames, options.shadows == Shadows::keep ? 1 : 0.28F};
+  const auto [evidence, next_model] = graph.add(ops::AdaptBackground{rules}, frame, last_mask, model, scene);
+  graph.carry(model, next_model);
+  graph.carry(last_scene, scene);
+
+  // Neighbours vote.
+  const auto blurred = graph.add(GaussianBlur<std::uint8_t>{1.0F}, evidence);
+  const auto weak = graph.add(PackMask{math::weak_foreground}, blurred);
+  const auto strong = graph.add(PackMask{math::strong_foreground}, blurred);
+  const auto solid = motion::add_clean_up(graph, cells, weak, options.clean_up);
+  const motion::Objects objects = motion::add_objects(graph, cells, solid, strong, options.clean_up);
+  graph.carry(last_mask, objects.kept);
+  return {{objects.mask, objects.list, blurred, weak},
+          cells.level == 0 ? evidence : graph.add(Resize<std::uint8_t>{image.shape}, evidence)};
 }
 
 }  // namespace marey

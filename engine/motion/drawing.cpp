@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "cl_kernels/math/difference.h"
+#include "cl_kernels/math/camera_motion.h"
 #include "engine/opencv_views.hpp"
 
 namespace marey::motion {
@@ -18,6 +18,19 @@ int line_width(Size image) { return std::max(1, std::min(image.width, image.heig
 
 void dot(cv::Mat& canvas, float x, float y, int radius, const cv::Scalar& colour) {
   cv::circle(canvas, fine(x, y), radius << fraction_bits, colour, cv::FILLED, cv::LINE_AA, fraction_bits);
+}
+
+using Trail = std::vector<std::pair<float, float>>;
+
+void extend(Trail& path, std::size_t max_length, float x, float y) {
+  if (path.size() == max_length) path.erase(path.begin());
+  path.emplace_back(x, y);
+}
+
+void draw_path(cv::Mat& canvas, const Trail& path, const cv::Scalar& colour, int width) {
+  std::vector<cv::Point> points;
+  for (const auto& [x, y] : path) points.push_back(fine(x, y));
+  cv::polylines(canvas, points, false, colour, width, cv::LINE_AA, fraction_bits);
 }
 
 cv::Scalar colour_of(int id) {
@@ -42,11 +55,8 @@ void Trails::draw(ImageView<Bgr> image, Tracks::ConstView alive) {
   auto before = std::exchange(paths_, {});
   for (const Track& track : alive) {
     auto& path = paths_[track.id] = std::move(before[track.id]);
-    if (path.size() == length) path.erase(path.begin());
-    path.emplace_back(track.x, track.y);
-    std::vector<cv::Point> points;
-    for (const auto& [x, y] : path) points.push_back(fine(x, y));
-    cv::polylines(canvas, points, false, colour_of(track.id), 1, cv::LINE_AA, fraction_bits);
+    extend(path, length, track.x, track.y);
+    draw_path(canvas, path, colour_of(track.id), 1);
     dot(canvas, track.x, track.y, line_width(image.size), colour_of(track.id));
   }
 }
@@ -70,12 +80,18 @@ void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotio
   }
 }
 
-void draw_objects(ImageView<Bgr> image, MovingObjects::ConstView objects) {
+void ObjectTrails::draw(ImageView<Bgr> image, MovingObjects::ConstView objects) {
+  constexpr std::size_t length = 50;
+  auto before = std::exchange(paths_, {});
   cv::Mat canvas = as_mat(image);
   const int width = line_width(image.size);
   for (const MovingObject& object : objects) {
+    auto& path = paths_[object.id] = std::move(before[object.id]);
     if (object.frames_missing > 0) continue;
     const Region& box = object.region;
+    extend(path, length, static_cast<float>(2 * box.x + box.width - 1) / 2,
+           static_cast<float>(2 * box.y + box.height - 1) / 2);
+    draw_path(canvas, path, colour_of(object.id), width);
     cv::rectangle(canvas, {box.x, box.y, box.width, box.height}, colour_of(object.id), width);
     cv::putText(canvas, std::to_string(object.id), {box.x, std::max(box.y - 4 * width, 12 * width)},
                 cv::FONT_HERSHEY_SIMPLEX, 0.45 * width, colour_of(object.id), width, cv::LINE_AA);

@@ -26,6 +26,13 @@ std::optional<bool> follows_camera(const Track& track, const CameraMotion& camer
 /// Flow vectors: green where they follow the camera, orange where they do not.
 void draw_flow(ImageView<Bgr> image, Tracks::ConstView tracks, const CameraMotion& camera, float inlier_px);
 
-void draw_objects(ImageView<Bgr> image, MovingObjects::ConstView objects);
+/// Draws each object's box and id, and the path that its centre has taken through the image.
+class ObjectTrails {
+ public:
+  void draw(ImageView<Bgr> image, MovingObjects::ConstView objects);
+
+ private:
+  std::map<int, std::vector<std::pair<float, float>>> paths_;
+};
 
 }  // namespace marey::motion

@@ -1,63 +1,100 @@
+// The steps of background subtraction. Their frames have a pixel for each cell.
 #pragma once
 
-#include "cl_kernels/math/background.h"
+#include "cl_kernels/math/scene.h"
 #include "engine/ops/binding.hpp"
-#include "engine/ops/silhouettes.hpp"
 #include "host_tasks/background.hpp"
 #include "marey/background.hpp"
 
 namespace marey::ops {
 
-/// The mixture's other modes: each pixel's rarer colours, and all weights.
-using BackgroundRivals = Image<std::uint32_t>;
+/// Its planes lie below each other.
+using BackgroundModel = Image<int>;
 
-/// A row for each plane, long enough for whole vectors.
-inline Size rivals_shape(Size frame) {
-  return {16 * pieces(static_cast<int>(frame.area()), 16), math::rival_planes};
+inline BackgroundLayout background_layout(Size cells) {
+  const int side = std::min(cells.width, cells.height), margin = side / 10;
+  return {cells.width,
+          cells.height,
+          margin,
+          16 * pieces(cells.width + 2 * margin, 16),
+          cells.height + 2 * margin,
+          std::clamp((side + 30) / 60, 1, 28)};
 }
 
-/// Classifies a frame as `ExtractSilhouettes` does, against a background that it then adapts to that frame.
-/// The sets hold one image. Takes and gives the number of frames seen, and with 0 it starts anew.
+inline Size background_model_shape(Size cells) {
+  const BackgroundLayout layout = background_layout(cells);
+  return {layout.pitch, background_planes * layout.rows};
+}
+
+/// Finds a frame's shift and exposure against the model, and whether it shows that scene. It looks only where
+/// `allowed` is not 0, and takes its own last result.
+struct JudgeScene {
+  static constexpr auto name = "scene";
+  static constexpr auto agreement = Agreement::bounded(1e-5);
+
+  [[nodiscard]] static Plan<Record<SceneState>> plan(Size frame, Size allowed, Size model, NoShape /*last*/) {
+    require_same_size(name, frame, allowed);
+    require_same_size(name, model, background_model_shape(frame));
+    return {frame.area(), {}};
+  }
+
+  static void on_host(HostContext& host, ColourImage::ConstView frame, GreyImage::ConstView allowed,
+                      BackgroundModel::ConstView model, const SceneState& last, SceneState& scene) {
+    scene = ON_BEST_ISA(host::judge_scene, host, reinterpret_cast<const uchar*>(frame.data), allowed.data,
+                        model.data, background_layout(frame.size), last);
+  }
+
+  static void on_device(DeviceContext& device, OnDevice<ColourImage> frame, OnDevice<GreyImage> allowed,
+                        OnDevice<BackgroundModel> model, OnDevice<Record<SceneState>> last,
+                        OnDevice<Record<SceneState>> scene) {
+    const Program program = kernel_file("scene.cl");
+    const BackgroundLayout layout = background_layout(frame.shape);
+    const Size thumbnail{math::thumbnail_width(layout), math::thumbnail_height(layout)};
+    const int fine_shifts = math::fine_side(layout) * math::fine_side(layout);
+    const auto thumbnails = device.scratch<uchar>(2 * thumbnail.area());
+    const auto keys = device.scratch<int>(math::coarse_shifts + fine_shifts);
+    device.launch(program, "make_thumbnails", Grid::in_any_groups(thumbnail, {32, 2}), frame, model, layout,
+                  last, thumbnails);
+    device.launch(program, "try_coarse_shifts", Grid::of_groups(math::coarse_shifts, 256), thumbnails, layout,
+                  keys);
+    device.launch(program, "try_fine_shifts", Grid::of_groups(fine_shifts, 256), frame, model, layout, last,
+                  keys);
+    device.launch(program, "judge_scene", Grid::of_groups(1, 256), frame, allowed, model, layout, last, keys,
+                  scene);
+  }
+};
+
+/// Gives each cell's evidence of foreground, and the model after this frame. It takes the last frame's
+/// objects, so as not to learn them.
 struct AdaptBackground {
   static constexpr auto name = "background";
-  /// For the evidence, the picture's three channels and its slack, and the age.
-  static constexpr auto levels = Agreement::statistical(1, 0.99);
-  static constexpr std::array agreement{levels, levels, levels, levels, levels, Agreement::exact()};
+  /// For the evidence, and for the model, whose words hold several numbers.
+  static constexpr std::array agreement{Agreement::statistical(1, 0.99), Agreement::statistical(0, 0.99)};
 
-  int history_frames = BackgroundOptions().history_frames;
+  BackgroundRules rules{BackgroundOptions().history_frames, 1};
 
-  [[nodiscard]] Plan<GreyImage, BackgroundSet, BackgroundRivals, Record<int>> plan(
-      const ImageSetShape& frame, int exposures, const ImageSetShape& picture, Size rivals,
-      NoShape /*age*/) const {
-    require_range(name, "the history", history_frames, 2, BackgroundOptions::max_history);
-    for (const int count : {frame.count(), exposures, picture.count()})
-      require_range(name, "the number of images", count, 1, 1);
-    const Size size = frame.size_of(0);
-    require_same_size(name, size, picture.size_of(0));
-    require_same_size(name, rivals, rivals_shape(size));
-    return {size.area(), {size, picture, rivals, {}}};
+  [[nodiscard]] Plan<GreyImage, BackgroundModel> plan(Size frame, Size last_mask, Size model,
+                                                      NoShape /*scene*/) const {
+    require_range(name, "the history", rules.history, 2, BackgroundOptions::max_history);
+    require_same_size(name, frame, last_mask);
+    require_same_size(name, model, background_model_shape(frame));
+    return {frame.area(), {frame, model}};
   }
 
-  void on_host(HostContext& /*host*/, const ColourSet::ConstView& frame, std::span<const Exposure> exposures,
-               const BackgroundSet::ConstView& picture, BackgroundRivals::ConstView rivals, const int& age,
-               GreyImage::View evidence, const BackgroundSet::View& next_picture,
-               BackgroundRivals::View next_rivals, int& next_age) const {
+  void on_host(HostContext& /*host*/, ColourImage::ConstView frame, BitMask::ConstView last_mask,
+               BackgroundModel::ConstView model, const SceneState& scene, GreyImage::View evidence,
+               BackgroundModel::View next_model) const {
     ON_BEST_ISA(host::learn_background, reinterpret_cast<const uchar*>(frame.data),
-                static_cast<int>(evidence.size.area()), rivals.size.width, exposures[0], age, history_frames,
-                {reinterpret_cast<const uint*>(picture.data), rivals.data},
-                {reinterpret_cast<uint*>(next_picture.data), next_rivals.data}, evidence.data);
-    next_age = math::age_after(age);
+                reinterpret_cast<const int*>(last_mask.words), model.data, background_layout(frame.size),
+                scene, rules, evidence, next_model.data);
   }
 
-  void on_device(DeviceContext& device, const OnDevice<ColourSet>& frame, OnDevice<Array<Exposure>> exposures,
-                 const OnDevice<BackgroundSet>& picture, OnDevice<BackgroundRivals> rivals,
-                 OnDevice<Record<int>> age, OnDevice<GreyImage> evidence,
-                 const OnDevice<BackgroundSet>& next_picture, OnDevice<BackgroundRivals> next_rivals,
-                 OnDevice<Record<int>> next_age) const {
-    const int pixels = static_cast<int>(evidence.shape.area());
-    device.launch(kernel_file("background.cl"), "learn_background", Grid::in_any_groups(pixels, 256), frame,
-                  pixels, rivals.shape.width, exposures, age, history_frames, picture, rivals, evidence,
-                  next_picture, next_rivals, next_age);
+  void on_device(DeviceContext& device, OnDevice<ColourImage> frame, OnDevice<BitMask> last_mask,
+                 OnDevice<BackgroundModel> model, OnDevice<Record<SceneState>> scene,
+                 OnDevice<GreyImage> evidence, OnDevice<BackgroundModel> next_model) const {
+    const BackgroundLayout layout = background_layout(frame.shape);
+    device.launch(kernel_file("background.cl"), "learn_background", per_pixel({layout.pitch, layout.rows}),
+                  frame, last_mask, model, layout, scene, rules, evidence, next_model);
   }
 };
 

@@ -2,21 +2,11 @@
 
 #include "cl_kernels/math/flow_energy.h"
 #include "cl_kernels/math/patch_search.h"
-#include "cl_kernels/math/pyramid.h"
 #include "engine/limits.hpp"
-#include "engine/ops/binding.hpp"
+#include "engine/ops/pyramid_pair.hpp"
 
 namespace marey::ops {
 namespace {
-
-/// The level's size.
-Size require_pair(const char* task, PyramidShape first, PyramidShape second, int level) {
-  require_same_size(task, first.size, second.size);
-  require_range(task, "the level", level, 0, std::min(first.levels, second.levels));
-  const Size size = first.size_at(level);
-  require_range(task, "the shorter side", std::min(size.width, size.height), patch_side, max_image_side);
-  return size;
-}
 
 Plan<FlowField> plan_warps(const char* task, PyramidShape first, PyramidShape second, FieldShape field,
                            int warps) {
@@ -27,33 +17,41 @@ Plan<FlowField> plan_warps(const char* task, PyramidShape first, PyramidShape se
 
 Size patches_in(Size size) { return {math::patches_along(size.width), math::patches_along(size.height)}; }
 
-math::PyramidLevel level_of(PyramidShape pyramid, int level) {
-  return math::pyramid_level(pyramid.size.width, pyramid.size.height, level);
-}
+/// The passes over a field, which go back and forth between a spare field and the result so as to end there.
+struct Passes {
+  int warps, warps_per_median;
+  int weighted_median_px = 0;
 
-/// Calls `warp(from, to)` and `median(from, to)` in their order, going back and forth between `spare` and
-/// `result` so as to end in `result`.
-template <class From, class To, class Warp, class Median>
-void run_passes(int warps, int warps_per_median, From from, To spare, To result, const Warp& warp,
-                const Median& median) {
-  int left = warps + (warps_per_median > 0 ? warps / warps_per_median : 0);
-  const auto pass = [&](const auto& run) {
-    const To to = --left % 2 == 0 ? result : spare;
-    run(from, to);
-    from = to;
-  };
-  for (int done = 1; done <= warps; ++done) {
-    pass(warp);
-    if (warps_per_median > 0 && done % warps_per_median == 0) pass(median);
+  /// Each pass is called with the field to read and the one to write.
+  template <class From, class To, class Warp, class Weighted, class Median>
+  void run(From from, To spare, To result, const Warp& warp, const Weighted& weighted_median,
+           const Median& median) const {
+    const int medians = warps_per_median > 0 ? warps / warps_per_median : 0;
+    int left = warps + medians * (weighted_median_px > 0 ? 2 : 1);
+    const auto pass = [&](const auto& body) {
+      const To to = --left % 2 == 0 ? result : spare;
+      body(from, to);
+      from = to;
+    };
+    for (int done = 1; done <= warps; ++done) {
+      pass(warp);
+      if (warps_per_median == 0 || done % warps_per_median != 0) continue;
+      if (weighted_median_px > 0) pass(weighted_median);
+      pass(median);
+    }
   }
-}
+};
 
 template <class Warp>
-void run_on_host(HostContext& host, int warps, int warps_per_median, FlowField::ConstView field,
+void run_on_host(HostContext& host, Passes passes, host::ImagePair images, FlowField::ConstView field,
                  FlowField::View result, const Warp& warp) {
   const FlowField::View spare{host.scratch<float>(field.row(2, 0) - field.data).data(), field.layout};
-  run_passes(warps, warps_per_median, field, spare, result, warp,
-             [](host::Field from, FlowField::View to) { ON_BEST_ISA(host::median_flow, from, to); });
+  passes.run(
+      field, spare, result, warp,
+      [&](host::Field from, FlowField::View to) {
+        ON_BEST_ISA(host::weighted_median_flow, images, from, passes.weighted_median_px, to);
+      },
+      [](host::Field from, FlowField::View to) { ON_BEST_ISA(host::median_flow, from, to); });
 }
 
 /// The launches that both refinements are made of.
@@ -69,8 +67,7 @@ struct DeviceRefinement {
       device.scratch<float>((window_radius > 0 ? 5 : math::coupled_equation_floats) * field.shape.plane());
 
   template <class Solve>
-  void run(FlowEnergy energy, int warps, int warps_per_median, DeviceMemory result,
-           const Solve& solve) const {
+  void run(FlowEnergy energy, Passes passes, DeviceMemory result, const Solve& solve) const {
     const auto warp = [&](DeviceMemory from, DeviceMemory to) {
       device.launch(program, "linearise", tiles, first, second, level_of(first.shape, layout.level), from,
                     layout, energy, window_radius, equations);
@@ -80,8 +77,15 @@ struct DeviceRefinement {
       device.launch(program, "median_flow", per_pixel({layout.width, pieces(layout.height, 4)}), from, layout,
                     to);
     };
-    run_passes(warps, warps_per_median, DeviceMemory(field), device.scratch<float>(2 * field.shape.plane()),
-               result, warp, median);
+    const auto weighted_median = [&](DeviceMemory from, DeviceMemory to) {
+      const math::PyramidLevel level = level_of(first.shape, layout.level);
+      const DeviceMemory trust = equations;  // They are not needed between warps.
+      device.launch(program, "rate_flow", tiles, first, second, level, from, layout, trust);
+      device.launch(program, "weighted_median_flow", per_pixel(field.shape.size()), first, level, trust, from,
+                    layout, passes.weighted_median_px, to);
+    };
+    passes.run(DeviceMemory(field), device.scratch<float>(2 * field.shape.plane()), result, warp,
+               weighted_median, median);
   }
 };
 
@@ -129,15 +133,16 @@ void Densify::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice
 }
 
 Plan<FlowField> RefineFlow::plan(PyramidShape first, PyramidShape second, FieldShape field) const {
+  require_range(name, "the weighted median's spacing", weighted_median_px, 0, 8);
   return plan_warps(name, first, second, field, warps);
 }
 
 void RefineFlow::on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,
                          FlowField::ConstView field, FlowField::View refined) const {
   const host::ImagePair images{first[field.layout.level], second[field.layout.level]};
-  run_on_host(host, warps, warps_per_median, field, refined, [&](host::Field from, FlowField::View to) {
-    ON_BEST_ISA(host::relax_flow, images, from, energy, to);
-  });
+  run_on_host(
+      host, {warps, warps_per_median, weighted_median_px}, images, field, refined,
+      [&](host::Field from, FlowField::View to) { ON_BEST_ISA(host::relax_flow, images, from, energy, to); });
 }
 
 void RefineFlow::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
@@ -145,9 +150,10 @@ void RefineFlow::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDev
   const DeviceRefinement on{device, first, second, field, 0};
   constexpr int rims = 2 * (half_sweeps - 1);
   const Grid tiles{{pieces(on.layout.width, 64 - rims), pieces(on.layout.height, 32 - rims)}, {32, 8}};
-  on.run(energy, warps, warps_per_median, refined, [&](DeviceMemory from, DeviceMemory to) {
-    device.launch(on.program, "relax", tiles, on.equations, from, on.layout, to);
-  });
+  on.run(energy, {warps, warps_per_median, weighted_median_px}, refined,
+         [&](DeviceMemory from, DeviceMemory to) {
+           device.launch(on.program, "relax", tiles, on.equations, from, on.layout, to);
+         });
 }
 
 Plan<FlowField> SolveWindows::plan(PyramidShape first, PyramidShape second, FieldShape field) const {
@@ -158,7 +164,7 @@ Plan<FlowField> SolveWindows::plan(PyramidShape first, PyramidShape second, Fiel
 void SolveWindows::on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,
                            FlowField::ConstView field, FlowField::View solved) const {
   const host::ImagePair images{first[field.layout.level], second[field.layout.level]};
-  run_on_host(host, warps, warps, field, solved, [&](host::Field from, FlowField::View to) {
+  run_on_host(host, {warps, warps}, images, field, solved, [&](host::Field from, FlowField::View to) {
     ON_BEST_ISA(host::solve_windows, images, from, radius, to);
   });
 }
@@ -166,7 +172,7 @@ void SolveWindows::on_host(HostContext& host, Pyramid::ConstView first, Pyramid:
 void SolveWindows::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
                              OnDevice<FlowField> field, OnDevice<FlowField> solved) const {
   const DeviceRefinement on{device, first, second, field, radius};
-  on.run({.brightness = 1}, warps, warps, solved, [&](DeviceMemory from, DeviceMemory to) {
+  on.run({.brightness = 1}, {warps, warps}, solved, [&](DeviceMemory from, DeviceMemory to) {
     device.launch(on.program, "solve_windows", on.tiles, on.equations, from, on.layout, to);
   });
 }

@@ -45,6 +45,9 @@ struct RefineFlow {
   FlowEnergy energy{};
   int warps = 1;
   int warps_per_median = 0;  ///< A 5x5 median follows each so many warps; 0 is none.
+  /// If not 0, each is preceded by a median of 3x3 pixels this far apart, weighted by their likeness and by
+  /// how well their flow fits.
+  int weighted_median_px = 0;
 
   [[nodiscard]] Plan<FlowField> plan(PyramidShape first, PyramidShape second, FieldShape field) const;
   void on_host(HostContext& host, Pyramid::ConstView first, Pyramid::ConstView second,

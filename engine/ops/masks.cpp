@@ -19,10 +19,8 @@ MaskSize mask_size(Size size) { return {size.width, size.height, pieces(size.wid
 
 Grid per_word(Size size) { return Grid::in_any_groups(BitMask::word_count(size), 64); }
 
-int min_evidence(float grey) { return static_cast<int>(grey * static_cast<float>(evidence_per_grey)); }
-
 RegionRules rules_of(const ops::FindRegions& op) {
-  return {op.level, op.frame.width, op.frame.height, op.min_area_px};
+  return {op.level, op.frame.width, op.frame.height, op.min_area_px, op.cells_per_strong};
 }
 
 /// Labels the runs of a mask, or with `flip` all ones those of its background.
@@ -41,30 +39,6 @@ struct DeviceLabels {
 };
 
 }  // namespace
-
-Plan<BitMask, BitMask> ops::ThresholdEvidence::plan(Size evidence) const {
-  require_range(name, "the threshold", min_grey, 0, 63);
-  require_range(name, "the number of cells", static_cast<double>(evidence.area()), 1, 1 << 24);
-  return {evidence.area(), {evidence, evidence}};
-}
-
-void ops::ThresholdEvidence::on_host(HostContext& /*host*/, GreyImage::ConstView evidence, BitMask::View weak,
-                                     BitMask::View strong) const {
-  ON_BEST_ISA(host::threshold, evidence, mask_size(evidence.size), min_evidence(min_grey), weak.words,
-              strong.words);
-}
-
-void ops::ThresholdEvidence::on_device(DeviceContext& device, OnDevice<GreyImage> evidence,
-                                       OnDevice<BitMask> weak, OnDevice<BitMask> strong) const {
-  constexpr int group = 256;
-  const int cells = static_cast<int>(evidence.shape.area());
-  const int groups = std::min(pieces(cells, 4 * group), group);
-  const Program program = kernel_file("threshold.cl");
-  const auto partial_sums = device.scratch<int>(groups);
-  device.launch(program, "sum_evidence", Grid::of_groups(groups, group), evidence, cells, partial_sums);
-  device.launch(program, "pack_bits", Grid::covering(BitMask::word_count(weak.shape), group), evidence,
-                mask_size(weak.shape), partial_sums, groups, min_evidence(min_grey), weak, strong);
-}
 
 Plan<BitMask> PackMask::plan(Size image) const {
   require_sides(name, image);
@@ -114,6 +88,22 @@ template struct Morphology<MorphologyKind::dilate>;
 template struct Morphology<MorphologyKind::erode>;
 template struct Morphology<MorphologyKind::close>;
 template struct Morphology<MorphologyKind::open>;
+
+Plan<BitMask> ops::IntersectMasks::plan(Size a, Size b) {
+  require_same_size(name, a, b);
+  return {BitMask::word_count(a), {a}};
+}
+
+void ops::IntersectMasks::on_host(HostContext& /*host*/, BitMask::ConstView a, BitMask::ConstView b,
+                                  BitMask::View result) {
+  for (int i = 0; i < BitMask::word_count(a.size); ++i) result.words[i] = a.words[i] & b.words[i];
+}
+
+void ops::IntersectMasks::on_device(DeviceContext& device, OnDevice<BitMask> a, OnDevice<BitMask> b,
+                                    OnDevice<BitMask> result) {
+  device.launch(kernel_file("morphology.cl"), "intersect_masks", per_word(a.shape), a, b,
+                BitMask::word_count(a.shape), result);
+}
 
 Plan<BitMask> FillHoles::plan(Size mask) {
   require_sides(name, mask);

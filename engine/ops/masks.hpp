@@ -7,22 +7,18 @@
 
 namespace marey::ops {
 
-/// Gives the cells with weak evidence and those with strong evidence. The threshold rises above
-/// `min_grey` with the frame's mean evidence, and strong is three times that.
-struct ThresholdEvidence {
-  static constexpr auto name = "threshold";
+/// The cells that are in both masks.
+struct IntersectMasks {
+  static constexpr auto name = "intersect";
   static constexpr auto agreement = Agreement::exact();
 
-  float min_grey = 4;
-
-  [[nodiscard]] Plan<BitMask, BitMask> plan(Size evidence) const;
-  void on_host(HostContext& host, GreyImage::ConstView evidence, BitMask::View weak,
-               BitMask::View strong) const;
-  void on_device(DeviceContext& device, OnDevice<GreyImage> evidence, OnDevice<BitMask> weak,
-                 OnDevice<BitMask> strong) const;
+  [[nodiscard]] static Plan<BitMask> plan(Size a, Size b);
+  static void on_host(HostContext& host, BitMask::ConstView a, BitMask::ConstView b, BitMask::View result);
+  static void on_device(DeviceContext& device, OnDevice<BitMask> a, OnDevice<BitMask> b,
+                        OnDevice<BitMask> result);
 };
 
-/// The 4-connected regions of a mask that are large enough and of which a hundredth is strong: as a mask,
+/// The 4-connected regions of a mask that are large enough and have strong cells: as a mask,
 /// and as a list in reading order. The mask's cells are the pixels of pyramid level `level` of `frame`.
 struct FindRegions {
   static constexpr auto name = "regions";
@@ -32,6 +28,7 @@ struct FindRegions {
   int level = 0;
   int min_area_px = 0;
   int max_regions = 256;
+  int cells_per_strong = 100;  ///< 0 asks for one strong cell in all.
 
   [[nodiscard]] Plan<BitMask, List<Region>> plan(Size mask, Size strong) const;
   void on_host(HostContext& host, BitMask::ConstView mask, BitMask::ConstView strong, BitMask::View kept,

@@ -40,7 +40,7 @@ struct MatchStereo {
   [[nodiscard]] Plan<Picks> plan(Size left, Size right) const {
     require_same_size(name, left, right);
     search.check(name, left);
-    require_range(name, "the kind of cost", cost.kind, census_cost, ncc_cost);
+    require_range(name, "the kind of cost", cost.kind, census_cost, gradient_cost);
     require_range(name, "the window's radius", cost.radius, cost.kind == ncc_cost ? 1 : 0,
                   math::max_stereo_radius);
     require_range(name, "the gain", cost.gain, 1, 4);
@@ -58,13 +58,19 @@ struct MatchStereo {
                  OnDevice<Picks> picks) const {
     constexpr int rows_each = 32;
     const Size size = left.shape;
-    const Program program = kernel_file("stereo_costs.cl", {{"COST", cost.kind}, {"RADIUS", cost.radius}});
+    const int signature_words = cost.kind == gradient_cost ? 2 : 1;
+    const Program program =
+        kernel_file("stereo_costs.cl",
+                    {{"COST", cost.kind}, {"RADIUS", cost.radius}, {"SIGNATURE_WORDS", signature_words}});
+    const auto tones = device.scratch<math::Tone>(2);
+    if (cost.kind == gradient_cost)
+      device.launch(program, "measure_tones", Grid::of_groups(1, 256), left, right, size, tones);
     std::array<DeviceMemory, 2> signatures, moments;
     for (const int i : {0, 1}) {
-      signatures[i] = device.scratch<uint>(size.area());
+      signatures[i] = device.scratch<uint>(signature_words * size.area());
       moments[i] = device.scratch<uint>(cost.kind == ncc_cost ? 2 * size.area() : 1);
-      device.launch(program, "sign_pixels", per_pixel(size), i == 0 ? left : right, size, signatures[i],
-                    moments[i]);
+      device.launch(program, "sign_pixels", per_pixel(size), i == 0 ? left : right, size, tones, i,
+                    signatures[i], moments[i]);
     }
     search.launch(device, left, picks, [&](Band band, int words, DeviceMemory costs) {
       device.launch(program, "stereo_costs",
@@ -148,20 +154,23 @@ struct MedianDisparity {
   static constexpr auto name = "median_disparity";
   static constexpr auto agreement = Agreement::statistical(1e-3, 0.999);
 
-  [[nodiscard]] static Plan<Image<float>> plan(Size disparity, Size image) {
+  int spacing_px = 3;  ///< Of its 3x3 pixels.
+
+  [[nodiscard]] Plan<Image<float>> plan(Size disparity, Size image) const {
+    require_range(name, "the spacing", spacing_px, 1, 16);
     require_same_size(name, disparity, image);
     return {image.area(), {image}};
   }
 
-  static void on_host(HostContext& /*host*/, ImageView<const float> from, GreyImage::ConstView image,
-                      ImageView<float> to) {
-    ON_BEST_ISA(host::median_disparity, from, image, to);
+  void on_host(HostContext& /*host*/, ImageView<const float> from, GreyImage::ConstView image,
+               ImageView<float> to) const {
+    ON_BEST_ISA(host::median_disparity, from, image, spacing_px, to);
   }
 
-  static void on_device(DeviceContext& device, OnDevice<Image<float>> from, OnDevice<GreyImage> image,
-                        OnDevice<Image<float>> to) {
+  void on_device(DeviceContext& device, OnDevice<Image<float>> from, OnDevice<GreyImage> image,
+                 OnDevice<Image<float>> to) const {
     device.launch(kernel_file("disparity.cl"), "median_disparity", per_pixel(from.shape), from, image,
-                  from.shape, to);
+                  from.shape, spacing_px, to);
   }
 };
 

@@ -12,16 +12,17 @@ struct BackgroundOptions {
 
   int history_frames = 500;  ///< What stays put becomes background after about a fifth of this.
   Shadows shadows = Shadows::ignore;
-  CleanUpOptions clean_up{
-      .close_cells = 3, .open_cells = 1, .min_area_cells = 30, .needs_strong_evidence = false};
+  CleanUpOptions clean_up{.close_cells = 3, .open_cells = 1, .min_area_cells = 30};
 };
 
 struct BackgroundValues : ObjectValues {
   Value<GreyImage> evidence;  ///< Before the clean-up: a soft silhouette.
 };
 
-/// Learns the background from the frames, and follows the objects in front of it.
+/// Learns the background from the frames, and follows the objects in front of it. With a `mask`, it looks
+/// only where that is not 0.
 BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
-                                const BackgroundOptions& options = {});
+                                const BackgroundOptions& options = {},
+                                const std::optional<Value<GreyImage>>& mask = std::nullopt);
 
 }  // namespace marey

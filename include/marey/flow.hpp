@@ -46,18 +46,19 @@ struct FlowField {
 };
 
 enum class FlowMethod {
-  dis,  ///< Dense inverse search with variational refinement.
-  lk,   ///< Lucas-Kanade in a window around every pixel.
-  hs,   ///< Horn-Schunck.
+  dis,    ///< Dense inverse search with variational refinement.
+  lk,     ///< Lucas-Kanade in a window around every pixel.
+  hs,     ///< Horn-Schunck.
+  match,  ///< Checked matches, affine flow between them, and variational refinement.
 };
 
 enum class FlowPreset { fast, balanced, best };
 
 struct FlowOptions {
-  FlowMethod method = FlowMethod::dis;
+  FlowMethod method = FlowMethod::match;
   FlowPreset preset = FlowPreset::balanced;
   float smoothness = 1;               ///< A factor on the method's default; for Lucas-Kanade, on its window.
-  int warps = 0;                      ///< At each level; 0 is the preset's.
+  int warps = 0;                      ///< At each level that is refined; 0 is the preset's.
   std::optional<int> finest_level{};  ///< In place of the preset's.
   bool keeps_hint = true;             ///< False where a frame has nothing to do with the one before.
 };

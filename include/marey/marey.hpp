@@ -15,6 +15,7 @@
 #include "marey/motion.hpp"
 #include "marey/parallel.hpp"
 #include "marey/registration.hpp"
+#include "marey/segmentation.hpp"
 #include "marey/stereo.hpp"
 #include "marey/tracking.hpp"
 #include "marey/video.hpp"

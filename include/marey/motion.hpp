@@ -14,7 +14,7 @@ enum class CameraModel {
 
 struct CameraMotionOptions {
   CameraModel model = CameraModel::homography;
-  DetectorOptions detector{};
+  DetectorOptions detector{.corners = {.most = 2000}};
   TrackingOptions tracking{};
   float inlier_px = 1.5F;  ///< How closely a track must follow the camera.
   std::uint32_t seed = 0;
@@ -27,19 +27,21 @@ struct CameraMotionValues {
   std::optional<Value<Tracks>> tracks;    ///< Likewise.
 };
 
-/// The camera's motion since the previous frame, fitted to tracked corners.
+/// The camera's motion since the previous frame, fitted to tracked corners. With a `mask`, those are taken
+/// only where it is not 0.
 CameraMotionValues add_camera_motion(Graph& graph, const Value<GreyImage>& frame,
-                                     const CameraMotionOptions& options = {});
+                                     const CameraMotionOptions& options = {},
+                                     const std::optional<Value<GreyImage>>& mask = std::nullopt);
 
 using MovingObjects = List<MovingObject>;
 
 /// Sizes are in cells: the pixels of a pyramid level that has a few hundred rows.
 struct CleanUpOptions {
-  int close_cells = 5;  ///< The radius of the closing.
-  int open_cells = 2;   ///< The radius of the opening.
-  int min_area_cells = 40;
+  int close_cells = 2;  ///< The radius of the closing.
+  int open_cells = 0;   ///< The radius of the opening.
+  int min_area_cells = 6;
   int memory_frames = 10;             ///< How long an unseen object keeps its id.
-  bool needs_strong_evidence = true;  ///< A hundredth of a region must be above three times the threshold.
+  bool needs_strong_evidence = true;  ///< A hundredth of a region must be beyond doubt.
 };
 
 struct ObjectValues {
@@ -50,8 +52,8 @@ struct ObjectValues {
 };
 
 enum class MotionPreset {
-  fast,  ///< The difference of two frames.
-  best,  ///< With dense flow, and evidence over time.
+  fast,  ///< Rough flow, and a few steps towards the cut.
+  best,  ///< Flow for every cell, and the full cut.
 };
 
 struct MotionOptions {
@@ -64,7 +66,14 @@ struct MotionOptions {
 
 struct MotionValues : ObjectValues, CameraMotionValues {};
 
-/// Moving objects with lasting ids, from a camera that may itself be moving.
-MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const MotionOptions& options = {});
+/// Moving objects with lasting ids, from a camera that may itself be moving. With a `mask`, it looks only
+/// where that is not 0.
+MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const MotionOptions& options = {},
+                        const std::optional<Value<GreyImage>>& mask = std::nullopt);
+
+/// The same, with outlines that follow the frame's colours too.
+MotionValues add_colour_motion(Graph& graph, const Value<ColourImage>& frame,
+                               const MotionOptions& options = {},
+                               const std::optional<Value<GreyImage>>& mask = std::nullopt);
 
 }  // namespace marey

@@ -9,15 +9,23 @@ namespace marey {
 enum class CostKind { census, sad, ncc };
 enum class Aggregation { four_paths, eight_paths, window };
 
+enum class StereoPreset {
+  fast,  ///< Semi-global matching and a median. It needs equal exposure.
+  best,  ///< Also for plain and slanted surfaces, and unequal exposure.
+};
+
 struct StereoOptions {
+  static constexpr int preset_penalty = -1;
+
   int min_disparity = 0;
   int max_disparity = 127;
   CostKind cost = CostKind::census;
   Aggregation aggregation = Aggregation::four_paths;
-  int window = 0;          ///< Its side; 0 suits the cost and the aggregation.
-  int step_penalty = 24;   ///< P1 of semi-global matching.
-  int jump_penalty = 110;  ///< P2, which is lowered at edges.
-  int memory_mb = 1024;    ///< For the cost volume. A larger image is worked in bands.
+  int window = 0;                     ///< Its side; 0 suits the cost and the aggregation.
+  int step_penalty = preset_penalty;  ///< P1 of semi-global matching.
+  int jump_penalty = preset_penalty;  ///< P2, which is lowered at edges.
+  int memory_mb = 1024;               ///< For the cost volume. A larger image is worked in bands.
+  StereoPreset preset = StereoPreset::best;
 };
 
 struct StereoValues {

@@ -17,8 +17,10 @@ class BackgroundJob final : public BuiltinJob {
   Parameters parameters() override {
     using namespace option;
     const Parameters own{
-        input(input_), out(out_, "DIR", "for objects.csv and masks/"),
+        input(input_),
+        out(out_, "DIR", "for objects.csv and masks/"),
         plain("save-masks", save_masks_, "write each frame's mask as a PNG file").with(Parameter::output),
+        mask_parameter(mask_),
         number("history", options_.history_frames, 2, BackgroundOptions::max_history, "frames",
                "what stays put becomes background after a fifth of this"),
         choice("shadows", options_.shadows, {"ignore", "keep"}, "what is only darker than the background")};
@@ -28,12 +30,14 @@ class BackgroundJob final : public BuiltinJob {
  private:
   void define_builtin(Definition& job) override {
     job.open_inputs({input_});
-    add_object_outputs(job, add_background(job, job.colour(), options_), out_, save_masks_);
+    add_object_outputs(
+        job, add_background(job, job.colour(), options_, add_mask(job, job.run, mask_, job.lead->size())),
+        out_, save_masks_);
     job.add_output("camera", outdated_table_type(camera_header), {.files = {within(out_, "camera.csv")}});
   }
 
   std::string input_;
-  std::string out_;
+  std::string out_, mask_;
   bool save_masks_ = false;
   BackgroundOptions options_;
 };

@@ -20,16 +20,16 @@ class BuiltinJob : public Job {
 };
 
 std::unique_ptr<Job> make_corners_job(), make_track_job(), make_motion_job(), make_background_job(),
-    make_flow_job(), make_filter_job(), make_keypoints_job(), make_body_job(), make_hull_job(),
-    make_features_job(), make_register_job(), make_stereo_job(), make_depth_job(), make_calibrate_job(),
-    make_rig_job(), make_demo_job();
+    make_stabilise_job(), make_segment_job(), make_flow_job(), make_filter_job(), make_keypoints_job(),
+    make_body_job(), make_hull_job(), make_features_job(), make_register_job(), make_stereo_job(),
+    make_depth_job(), make_calibrate_job(), make_rig_job(), make_demo_job();
 
 /// In the order of `marey --help`.
 inline constexpr std::array builtin_jobs{
-    make_corners_job, make_track_job,     make_motion_job,    make_background_job,
-    make_flow_job,    make_filter_job,    make_keypoints_job, make_body_job,
-    make_hull_job,    make_features_job,  make_register_job,  make_stereo_job,
-    make_depth_job,   make_calibrate_job, make_rig_job,       make_demo_job};
+    make_corners_job,   make_track_job,    make_motion_job,   make_background_job, make_stabilise_job,
+    make_segment_job,   make_flow_job,     make_filter_job,   make_keypoints_job,  make_body_job,
+    make_hull_job,      make_features_job, make_register_job, make_stereo_job,     make_depth_job,
+    make_calibrate_job, make_rig_job,      make_demo_job};
 
 /// Several tables as one.
 inline Parameters joined(std::initializer_list<Parameters> tables) {

@@ -28,7 +28,7 @@ class CornersJob final : public BuiltinJob {
     require_one_size(sources);
     job.limit_to_one_result();
     const auto frame = job.grey();
-    const auto mask = sources.size() == 2 ? job.grey(1) : add_mask(job, mask_, frame.shape);
+    const auto mask = sources.size() == 2 ? job.grey(1) : add_mask(job, job.run, mask_, frame.shape);
     const auto corners = add_corners(job, frame, detector_, mask);
     add_response_layer(job, frame, detector_);
     job.output("corners", corners, {.files = {out_}, .help = "found in this frame"});

@@ -58,8 +58,10 @@ class DepthJob final : public BuiltinJob {
                "the most views to compare with"),
         number("window", options_.window, 0, 9, "px",
                "its side, rounded up to odd; 0 suits the image's size")};
-    return joined({own, volume_parameters(options_.aggregation, options_.step_penalty, options_.jump_penalty,
-                                          options_.memory_mb)});
+    const auto penalty = [this](bool is_jump, const char* name, const char* help) {
+      return number(name, is_jump ? options_.jump_penalty : options_.step_penalty, 0, max_penalty, "", help);
+    };
+    return joined({own, volume_parameters(options_.aggregation, penalty, options_.memory_mb)});
   }
 
  private:

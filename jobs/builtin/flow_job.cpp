@@ -28,12 +28,12 @@ class FlowJob final : public BuiltinJob {
             output("mask", mask_, "F.png", "write the check as an image or a folder: 255 where it passes")
                 .with(Parameter::per_input),
             plain("check", checks_, "mark flow as unknown where the flow back does not return to its start"),
-            choice("method", options_.method, {"dis", "lk", "hs"},
-                   "inverse search with refinement, Lucas-Kanade, or Horn-Schunck"),
+            choice("method", options_.method, {"dis", "lk", "hs", "match"},
+                   "inverse search, Lucas-Kanade, Horn-Schunck, or matches that reach far"),
             choice("preset", options_.preset, {"fast", "balanced", "best"},
                    "at a quarter, half or all of the resolution"),
             number("smoothness", options_.smoothness, 0.01, 100, "", "over the method's own"),
-            number("warps", options_.warps, 0, max_warps, "", "refinements at each level; 0 is the preset's"),
+            number("warps", options_.warps, 0, max_warps, "", "refinements of a level; 0 is the preset's"),
             number("max-flow", style_.full_px, 0, max_image_side, "px",
                    "at full saturation; 0 follows the flow")};
   }

@@ -19,7 +19,9 @@ class MotionJob final : public BuiltinJob {
         input(input_),
         out(out_, "DIR", "for objects.csv, camera.csv and masks/"),
         plain("save-masks", save_masks_, "write each frame's mask as a PNG file").with(Parameter::output),
-        choice("preset", options_.preset, {"fast", "best"}, "best adds dense flow and evidence over time"),
+        mask_parameter(mask_),
+        choice("preset", options_.preset, {"fast", "best"},
+               "best has finer flow, and cuts objects out by colour"),
         choice("camera", options_.camera.model, {"homography", "dominant", "fixed"},
                "the model of the camera's motion"),
         number("inlier-distance", options_.camera.inlier_px, 0.1, 50, "px",
@@ -34,13 +36,16 @@ class MotionJob final : public BuiltinJob {
  private:
   void define_builtin(Definition& job) override {
     job.open_inputs({input_});
-    if (options_.preset == MotionPreset::best) require_size_for_flow(*job.lead);
     options_.camera.seed = job.seed();
-    const MotionValues motion = add_motion(job, job.grey(), options_);
+    const auto mask = add_mask(job, job.run, mask_, job.lead->size());
+    const bool uses_colour = options_.preset == MotionPreset::best && job.lead->has_colour();
+    const MotionValues motion = uses_colour ? add_colour_motion(job, job.colour(), options_, mask)
+                                            : add_motion(job, job.grey(), options_, mask);
 
     add_pyramid_layer(job, motion.pyramid);
     if (motion.tracks) {
-      add_response_layer(job, job.grey(), options_.camera.detector);
+      // A pyramid's first level has the layout of an image.
+      add_response_layer(job, {motion.pyramid, motion.pyramid.shape.size}, options_.camera.detector);
       job.output("corners", *motion.corners, inner_layer("found in this frame"));
       OutputType trails = tracks_type(*motion.tracks);
       trails.curves.clear();
@@ -54,7 +59,7 @@ class MotionJob final : public BuiltinJob {
   }
 
   std::string input_;
-  std::string out_;
+  std::string out_, mask_;
   bool save_masks_ = false;
   MotionOptions options_;
 };

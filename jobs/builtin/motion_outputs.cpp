@@ -65,9 +65,9 @@ OutputType result_folder_type(bool saves_masks) {
 
 }  // namespace
 
-std::optional<Value<GreyImage>> add_mask(Definition& job, const std::string& path, Size frame) {
+std::optional<Value<GreyImage>> add_mask(Graph& graph, Run& run, const std::string& path, Size frame) {
   if (path.empty()) return std::nullopt;
-  const auto source = job.run.inputs.open_mask(path);
+  const auto source = run.inputs.open_mask(path);
   if (source->size() != frame) {
     throw io::file_error(path,
                          fmt::format("the mask is {}x{}, but the frames are {}x{}", source->size().width,
@@ -76,7 +76,7 @@ std::optional<Value<GreyImage>> add_mask(Definition& job, const std::string& pat
   std::vector<std::uint8_t> pixels(frame.area() + block_slack);
   const GreyImage::View mask{pixels.data(), frame};
   source->read(mask, {});
-  return job.constant<GreyImage>("mask", frame, mask);
+  return graph.constant<GreyImage>("mask", frame, mask);
 }
 
 void add_pyramid_layer(Definition& job, const Value<Pyramid>& pyramid) {
@@ -91,9 +91,9 @@ void add_response_layer(Definition& job, const Value<GreyImage>& frame, const De
 void add_object_outputs(Definition& job, const ObjectValues& values, const std::string& out,
                         bool saves_masks) {
   job.add_output("evidence", image_type(values.cells, ImageKind::heat),
-                 inner_layer("how much each cell differs from what was expected"));
+                 inner_layer("how much speaks for each cell's being an object's"));
   job.add_output("raw mask", bit_mask_type(values.raw_mask),
-                 inner_layer("the evidence above the threshold, before its clean-up"));
+                 inner_layer("the objects' cells before the clean-up"));
   job.output("mask", values.mask,
              {.files = {saves_masks ? within(out, "masks") : ""},
               .help = "the objects' pixels",

@@ -6,7 +6,7 @@
 namespace marey::jobs {
 
 /// The image of `--mask` as a constant of the graph; nothing if `path` is empty.
-std::optional<Value<GreyImage>> add_mask(Definition& job, const std::string& path, Size frame);
+std::optional<Value<GreyImage>> add_mask(Graph& graph, Run& run, const std::string& path, Size frame);
 
 void add_pyramid_layer(Definition& job, const Value<Pyramid>& pyramid);
 

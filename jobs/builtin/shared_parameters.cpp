@@ -42,7 +42,7 @@ Parameters parameters_of(CleanUpOptions& options) {
 
 Parameter mask_parameter(std::string& mask) {
   return file("mask", mask, Parameter::Role::optional_file, "IMAGE",
-              "find corners only where this image is not black")
+              "look only where this image is not black")
       .with(Parameter::per_input);
 }
 
@@ -57,11 +57,11 @@ Parameters parameters_of(SiftOptions& options) {
              "sift matches OpenCV's; root is RootSIFT, which matches better, and is what COLMAP extracts")};
 }
 
-Parameters volume_parameters(Aggregation& aggregation, int& step_penalty, int& jump_penalty, int& memory_mb) {
+Parameters volume_parameters(Aggregation& aggregation, const PenaltyParameter& penalty, int& memory_mb) {
   return {choice("aggregation", aggregation, {"sgm", "sgm8", "window"},
                  "semi-global along 4 or 8 paths, or the window alone"),
-          number("step-penalty", step_penalty, 0, max_penalty, "", "along a path, for a change of one level"),
-          number("jump-penalty", jump_penalty, 0, max_penalty, "", "for a larger one, away from edges"),
+          penalty(false, "step-penalty", "along a path, for a change of one level"),
+          penalty(true, "jump-penalty", "for a larger one, away from edges"),
           number("memory", memory_mb, 16, 4096, "MB", "for the costs; a larger image is worked in bands")};
 }
 

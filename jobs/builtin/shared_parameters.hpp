@@ -14,7 +14,10 @@ Parameters parameters_of(CleanUpOptions& options);
 /// All but the number of features.
 Parameters parameters_of(SiftOptions& options);
 
-Parameters volume_parameters(Aggregation& aggregation, int& step_penalty, int& jump_penalty, int& memory_mb);
+/// Makes the parameter for the penalty of a step or of a jump.
+using PenaltyParameter = std::function<Parameter(bool is_jump, const char* name, const char* help)>;
+
+Parameters volume_parameters(Aggregation& aggregation, const PenaltyParameter& penalty, int& memory_mb);
 
 Parameter mask_parameter(std::string& mask);
 

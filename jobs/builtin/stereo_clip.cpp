@@ -42,6 +42,8 @@ StereoClip::StereoClip(Run& run, const io::Sources& sources, const StereoSetting
 
 StereoValues StereoClip::add_to(Graph& graph) const {
   StereoOptions options = settings_.matching;
+  options.step_penalty = settings_.step_penalty.value_or(StereoOptions::preset_penalty);
+  options.jump_penalty = settings_.jump_penalty.value_or(StereoOptions::preset_penalty);
   options.min_disparity = follower_.range().min;
   options.max_disparity = follower_.range().max;
   const auto left = graph.input<GreyImage>("left", size_);

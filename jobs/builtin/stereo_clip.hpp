@@ -14,7 +14,8 @@ enum class RowHandling { correct, keep };
 inline constexpr double usual_min_confirmed = 0.25;
 
 struct StereoSettings {
-  StereoOptions matching;  ///< Its range is not used.
+  StereoOptions matching;  ///< Its range and its penalties are not used.
+  std::optional<int> step_penalty, jump_penalty;
   std::optional<int> min_disparity, max_disparity;
   RowHandling rows = RowHandling::correct;
 };

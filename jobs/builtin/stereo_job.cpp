@@ -27,6 +27,8 @@ class StereoJob final : public BuiltinJob {
         file("right", right_, operand, "RIGHT", "the same from the other camera, with its rows in line"),
         out(out_, "F.pfm", "the left image's disparity; a folder for several frames"),
         output("confidence", confidence_, "F.png", "0 where the disparity is filled in; or a folder"),
+        choice("preset", matching.preset, {"fast", "best"},
+               "best is also for plain and slanted surfaces, and unequal exposure"),
         number_or_auto("max-disparity", settings_.max_disparity, -max_volume_levels, 2 * max_volume_levels,
                        matching.max_disparity, "px", "of the nearest things"),
         number_or_auto("min-disparity", settings_.min_disparity, -max_volume_levels, 2 * max_volume_levels,
@@ -37,11 +39,14 @@ class StereoJob final : public BuiltinJob {
                "the share of texture to find again, or the images are no pair")
             .with(Parameter::output),
         choice("cost", matching.cost, {"census", "sad", "ncc"},
-               "census with grey level and gradient, absolute differences, or normalised correlation"),
+               "census with gradients, absolute differences, or normalised correlation"),
         number("window", matching.window, 0, 15, "px",
                "its side, rounded up to odd; 0 suits the cost and the aggregation")};
-    return joined({own, volume_parameters(matching.aggregation, matching.step_penalty, matching.jump_penalty,
-                                          matching.memory_mb)});
+    const auto penalty = [this](bool is_jump, const char* name, const char* help) {
+      return number_or_auto(name, is_jump ? settings_.jump_penalty : settings_.step_penalty, 0, max_penalty,
+                            is_jump ? max_penalty : 21, "", help);
+    };
+    return joined({own, volume_parameters(matching.aggregation, penalty, matching.memory_mb)});
   }
 
  private:

@@ -73,8 +73,9 @@ class TrackJob final : public BuiltinJob {
                                                    : read_points(job.run, points_, frame.shape);
 
     const auto pyramid = job.add(BuildPyramid{tracking_.levels}, frame);
-    const auto corners = given.empty() ? add_corners(job, frame, detector_, add_mask(job, mask_, frame.shape))
-                                       : job.constant<Corners>("no corners", {0}, std::vector<Corner>{});
+    const auto corners = given.empty()
+                             ? add_corners(job, frame, detector_, add_mask(job, job.run, mask_, frame.shape))
+                             : job.constant<Corners>("no corners", {0}, std::vector<Corner>{});
     const int capacity = given.empty() ? detector_.corners.most : static_cast<int>(given.size());
     const TrackValues tracks =
         add_tracks(job, pyramid, corners, capacity, tracking_, detector_.corners.least_distance_px);

@@ -183,8 +183,8 @@ OutputType objects_type(const Value<MovingObjects>& objects) {
                         {"areas", rows_tensor(seen, [](const MovingObject& one) { return one.region.area; })},
                         {"overflowed", number_tensor(frame.get(objects).overflowed() ? 1 : 0)}};
   };
-  type.draw = [=](const Frame& frame, Canvas& canvas) {
-    motion::draw_objects(picture_of(canvas), frame.get(objects));
+  type.draw = [=, trails = motion::ObjectTrails()](const Frame& frame, Canvas& canvas) mutable {
+    trails.draw(picture_of(canvas), frame.get(objects));
   };
   type.layer = [=](const Frame& frame, const Content* /*earlier*/) {
     Boxes boxes;

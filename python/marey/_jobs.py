@@ -50,6 +50,26 @@ def background(clip: Clip, **options: Unpack[_keywords.Background]) -> Generator
     return _calls.over_clip("background", results.Objects, clip, options)
 
 
+@with_keywords("stabilise")
+def stabilise(
+    clip: Image, **options: Unpack[_keywords.Stabilise]
+) -> Generator[results.Steadied, None, None]:
+    """Steadies a shaky clip. It is read twice, so it is a file or an array of frames."""
+    return _calls.stream("stabilise", results.Steadied, {**options, "input": clip})
+
+
+@with_keywords("segment")
+def segment(image: Image, **options: Unpack[_keywords.Segment]) -> results.Segmentation:
+    """Cuts an object out of an image, from a `box` of x, y, width and height, or from `scribbles`."""
+    given: dict[str, object] = {**options}
+    box = given.get("box")
+    if box is not None and not isinstance(box, str):
+        given["box"] = ",".join(map(str, np.ravel(np.asarray(box))))
+    if given.get("scribbles") is not None:
+        return _calls.first("segment", results.Segmentation, {**given, "image": image})
+    return _once("segment", results.Segmentation, {"image": image}, given)
+
+
 @with_keywords("flow")
 def flow(a: Image, b: Image, **options: Unpack[_keywords.Flow]) -> results.Flow:
     """Measures where each pixel of one image lies in another."""

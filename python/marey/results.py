@@ -91,6 +91,21 @@ class Motion(Objects):
 
 
 @dataclass(eq=False, kw_only=True)
+class Steadied(Result):
+    """`homography` leads from a pixel of the RGB `image` to where it lay in the shaky frame."""
+
+    image: NDArray[np.uint8]
+    homography: NDArray[np.float32]
+
+
+@dataclass(eq=False, kw_only=True)
+class Segmentation(Result):
+    """`mask` is 255 on the object, else 0."""
+
+    mask: NDArray[np.uint8]
+
+
+@dataclass(eq=False, kw_only=True)
 class Flow(Result):
     """`flow` is height x width x 2, towards the next frame. With `check`, `valid` is 255 where it passes."""
 

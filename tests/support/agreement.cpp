@@ -14,10 +14,10 @@ namespace {
 constexpr int max_simulated_cases = 4;
 
 /// These have no narrow case, so a simulator runs their first.
-const std::set<std::string> always_wide{"aim_views",      "span_tables", "edge_distances", "count_fit",
-                                        "exposure",       "silhouettes", "refill",         "threshold",
-                                        "refine_corners", "camera",      "orientations",   "descriptors",
-                                        "aim_masks",      "hide_others", "read_landmarks", "read_masks"};
+const std::set<std::string> always_wide{
+    "aim_views", "span_tables", "edge_distances", "count_fit",  "exposure",      "silhouettes",
+    "refill",    "scene",       "refine_corners", "camera",     "orientations",  "descriptors",
+    "aim_masks", "hide_others", "read_landmarks", "read_masks", "survey_motion", "learn_colours"};
 
 /// The columns that hold numbers, in the order of the outputs and of their fields.
 void flatten(const Column& column, std::vector<const Column*>& all) {

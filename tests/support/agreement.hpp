@@ -85,7 +85,7 @@ void append(Column& column, const T& value) {
   } else if constexpr (std::ranges::range<T>) {
     for (const auto& item : value) append(column, item);
   } else {
-    static_assert(field_count<T>() >= 1 && field_count<T>() <= 8);
+    static_assert(field_count<T>() >= 1 && field_count<T>() <= 10);
     FOR_FIELDS(1, a);
     FOR_FIELDS(2, a, b);
     FOR_FIELDS(3, a, b, c);
@@ -94,6 +94,8 @@ void append(Column& column, const T& value) {
     FOR_FIELDS(6, a, b, c, d, e, f);
     FOR_FIELDS(7, a, b, c, d, e, f, g);
     FOR_FIELDS(8, a, b, c, d, e, f, g, h);
+    FOR_FIELDS(9, a, b, c, d, e, f, g, h, i);
+    FOR_FIELDS(10, a, b, c, d, e, f, g, h, i, j);
   }
 }
 
@@ -106,6 +108,13 @@ void check_agreement(const Graph& graph, const std::vector<ValueId>& outputs, co
 
 inline std::span<const Agreement> as_list(const Agreement& one) { return {&one, 1}; }
 inline std::span<const Agreement> as_list(std::span<const Agreement> each) { return each; }
+
+/// A value of a graph with no inputs as a constant, so that every instruction set starts from the same bytes.
+template <class Kind>
+Value<Kind> frozen(Graph& graph, const Value<Kind>& value) {
+  const Pending result = host_engine().compile(graph, {value}).submit();
+  return graph.constant<Kind>("frozen", value.shape, result.get(value));
+}
 
 /// Adds the operation to a graph with no inputs, and checks it. The tasks before it run on the host.
 template <class Operation, class... Inputs>

@@ -18,6 +18,14 @@ cv::Mat texture(Size size, int seed, double sigma) {
   return image;
 }
 
+cv::Mat colour_texture(Size size, int seed, double sigma) {
+  cv::Mat picture;
+  cv::merge(
+      std::array{texture(size, seed, sigma), texture(size, seed + 1, sigma), texture(size, seed + 2, sigma)},
+      picture);
+  return picture;
+}
+
 cv::Mat warped(const cv::Mat& image, const cv::Matx33d& to_from) {
   cv::Mat result;
   cv::warpPerspective(image, result, to_from, image.size(), cv::INTER_LANCZOS4, cv::BORDER_REFLECT);

@@ -16,6 +16,9 @@ inline const std::vector<Size> awkward_sizes{{320, 240}, {641, 479}, {1920, 16},
 /// Noise with detail at several scales, the finest blurred by `sigma`.
 cv::Mat texture(Size size, int seed = 1, double sigma = 1.5);
 
+/// Three textures, as blue, green and red.
+cv::Mat colour_texture(Size size, int seed = 1, double sigma = 1.5);
+
 /// The image moved by a homography, with its border mirrored.
 cv::Mat warped(const cv::Mat& image, const cv::Matx33d& to_from);
 cv::Mat shifted(const cv::Mat& image, double dx, double dy);

@@ -12,38 +12,10 @@
 #include "io/flow_files.hpp"
 #include "io/image_files.hpp"
 #include "io/joints_reader.hpp"
-#include "marey/data.hpp"
+#include "tools/score/masks.hpp"
 
 namespace marey::tools {
 namespace {
-
-std::string describe_masks(const Path& result, const Path& truth) {
-  const auto found = io::open_source(result);
-  const auto wanted = io::open_source(truth);
-  const Size size = wanted->size();
-  if (found->size() != size) {
-    throw io::file_error(result,
-                         fmt::format("its masks are {}x{}, but the truth's are {}x{}", found->size().width,
-                                     found->size().height, size.width, size.height));
-  }
-  std::vector<std::uint8_t> a(size.area() + block_slack);
-  std::vector<std::uint8_t> b(a.size());
-  double sum = 0;
-  int frames = 0;
-  for (;; ++frames) {
-    const bool has_found = found->read({a.data(), size}, {}).has_value();
-    if (has_found != wanted->read({b.data(), size}, {}).has_value()) {
-      throw io::file_error(
-          has_found ? truth : result,
-          fmt::format("it has only {} masks, fewer than the other; they are paired in order", frames));
-    }
-    if (!has_found) break;
-    if (frames > 0)
-      sum += jaccard_index({a.data(), size}, {b.data(), size});  // Motion shows from the second on.
-  }
-  if (frames < 2) throw io::file_error(result, "masks are scored from the second on, and it has only one");
-  return fmt::format("mean Jaccard index {:.3f} over {} frames", sum / (frames - 1), frames - 1);
-}
 
 std::vector<Path> flow_files_in(const Path& folder) {
   std::vector<Path> files(std::filesystem::directory_iterator(folder), {});
@@ -55,13 +27,14 @@ std::vector<Path> flow_files_in(const Path& folder) {
   return files;
 }
 
-/// One image is no series of masks, so it can only be flow.
 bool holds_flow(const Path& path) {
-  if (!std::filesystem::is_directory(path))
-    return io::ending_of(path) == ".flo" || (io::ending_of(path) == ".png" && exists(path));
+  const auto is_flow = [](const Path& file) {
+    return io::ending_of(file) == ".flo" || (io::ending_of(file) == ".png" && exists(file) &&
+                                             io::read_unchanged_image(file).type() == CV_16UC3);
+  };
+  if (!std::filesystem::is_directory(path)) return is_flow(path);
   const auto files = flow_files_in(path);
-  return !files.empty() && (io::ending_of(files.front()) == ".flo" ||
-                            io::read_unchanged_image(files.front()).type() == CV_16UC3);
+  return !files.empty() && is_flow(files.front());
 }
 
 /// Folders are paired by their files' names.
@@ -103,8 +76,9 @@ std::string describe_disparity(const Path& result, const Path& truth, const Disp
   }
   const io::DisparityError error = io::disparity_error(found, wanted, mask);
   if (error.pixels == 0) throw io::file_error(truth, "no pixel that counts has a disparity in it");
-  return fmt::format("{:.2f}% of {} pixels are over 1 px off; mean error {:.3f} px", 100 * error.bad_share,
-                     error.pixels, error.mean_px);
+  return fmt::format(
+      "{:.2f}% of {} pixels are over 1 px off; mean error {:.3f} px; {:.2f}% are over 3 px off",
+      100 * error.bad_share, error.pixels, error.mean_px, 100 * error.far_share);
 }
 
 bool is_trc(const Path& path) { return io::ending_of(path) == ".trc"; }
@@ -141,19 +115,8 @@ std::string describe_joints(const Path& result, const Path& truth) {
 
 }  // namespace
 
-double jaccard_index(ImageView<const std::uint8_t> a, ImageView<const std::uint8_t> b) {
-  double both = 0;
-  double either = 0;
-  for (int y = 0; y < a.size.height; ++y) {
-    for (int x = 0; x < a.size.width; ++x) {
-      both += a(x, y) != 0 && b(x, y) != 0 ? 1 : 0;
-      either += a(x, y) != 0 || b(x, y) != 0 ? 1 : 0;
-    }
-  }
-  return either > 0 ? both / either : 1;
-}
-
-std::string describe_score(const Path& result, const Path& truth, const DisparityTruth& disparity) {
+std::string describe_score(const Path& result, const Path& truth, const DisparityTruth& disparity,
+                           int offset) {
   if (io::ending_of(result) == ".pfm") return describe_disparity(result, truth, disparity);
   if (disparity.scale > 0 || !disparity.mask.empty())
     throw UsageError("--truth-scale and --mask are for disparity in a .pfm file");
@@ -162,7 +125,7 @@ std::string describe_score(const Path& result, const Path& truth, const Disparit
   const bool has_joints = io::ending_of(result) == ".csv" || is_trc(result);
   if (has_joints) return describe_joints(result, truth);
   return holds_flow(result) || holds_flow(truth) ? describe_flow(result, truth)
-                                                 : describe_masks(result, truth);
+                                                 : describe_masks(result, truth, offset);
 }
 
 }  // namespace marey::tools

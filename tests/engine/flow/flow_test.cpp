@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
 #include <opencv2/video.hpp>
 
 #include "tests/support/moving_scene.hpp"
@@ -26,6 +27,12 @@ double mean_error(const Flow& flow, cv::Vec2f truth) {
   double sum = 0;
   for (const cv::Vec2f& vector : flow) sum += cv::norm(vector - truth);
   return sum / static_cast<double>(flow.total());
+}
+
+double share_within(const Flow& flow, cv::Vec2f truth, double px) {
+  const auto is_near = [&](const cv::Vec2f& vector) { return cv::norm(vector - truth) < px; };
+  return static_cast<double>(std::count_if(flow.begin(), flow.end(), is_near)) /
+         static_cast<double>(flow.total());
 }
 
 /// Holds in/, four frames of the moving scene.
@@ -52,7 +59,7 @@ TEST_SUITE("flow") {
   TEST_CASE("every method and preset finds a shift, and none in identical frames") {
     const cv::Mat a = texture({240, 180});
     const cv::Rect inner(20, 20, 200, 140);
-    for (const FlowMethod method : {FlowMethod::dis, FlowMethod::lk, FlowMethod::hs}) {
+    for (const FlowMethod method : {FlowMethod::match, FlowMethod::dis, FlowMethod::lk, FlowMethod::hs}) {
       for (const FlowPreset preset : {FlowPreset::fast, FlowPreset::balanced, FlowPreset::best}) {
         INFO("method ", static_cast<int>(method), ", preset ", static_cast<int>(preset));
         for (const Engine* engine : both_engines()) {
@@ -75,10 +82,51 @@ TEST_SUITE("flow") {
     CHECK(mean_error(flow_of(host_engine(), a, shifted(a, 3, 2) * 0.6)(inner), {3, 2}) < 0.5);
   }
 
+  TEST_CASE("a block that moves further than its own height is followed, and what it covers keeps its flow") {
+    const cv::Mat wall = texture({620, 190}, 1), block = texture({90, 50}, 2) * 0.7;
+    const cv::Rect from(200, 60, 90, 50), to = from + cv::Point(-110, 25);
+    cv::Mat a = wall.clone(), b = shifted(wall, 2, 0);
+    block.copyTo(a(from));
+    block.copyTo(b(to));
+    for (const Engine* engine : both_engines()) {
+      for (const FlowPreset preset : {FlowPreset::balanced, FlowPreset::best}) {
+        const Flow flow = flow_of(*engine, a, b, {.preset = preset});
+        CHECK(share_within(flow(from), {-110, 25}, 1) > 0.8);
+        CHECK(share_within(flow(to), {2, 0}, 1) > 0.75);
+      }
+    }
+  }
+
+  TEST_CASE("particles are followed under a light that stays where it is") {
+    cv::Mat1f particles = cv::Mat1f::zeros(256, 280), light(256, 256);
+    cv::RNG random(4);
+    for (int i = 0; i < 1800; ++i) particles(random.uniform(0, 256), random.uniform(0, 280)) = 1200;
+    cv::GaussianBlur(particles, particles, {}, 0.9);
+    light.forEach(
+        [](float& share, const int* at) { share = 0.15F + 0.85F * static_cast<float>(at[1]) / 255; });
+    const auto seen = [&](int left) {
+      cv::Mat image;
+      cv::Mat(light.mul(particles.colRange(left, left + 256) + 50)).convertTo(image, CV_8U);
+      return image;
+    };
+    CHECK(share_within(flow_of(host_engine(), seen(0), seen(8)), {-8, 0}, 1) > 0.995);
+  }
+
+  TEST_CASE("ground that shears and grows is followed") {
+    const cv::Mat a = texture({400, 200}, 6, 1.2);
+    const cv::Matx33d motion(1.2, 0.25, -60, 0, 1.15, -10, 0, 0, 1);
+    Flow error = flow_of(host_engine(), a, warped(a, motion));
+    error.forEach([&](cv::Vec2f& flow, const int* at) {
+      const cv::Vec3d to = motion * cv::Vec3d(at[1], at[0], 1);
+      flow -= cv::Vec2f(cv::Vec2d(to[0] - at[1], to[1] - at[0]));
+    });
+    CHECK(share_within(error({60, 12, 270, 165}), {0, 0}, 1) > 0.95);
+  }
+
   TEST_CASE("black and thin frames give finite flow") {
     for (const Size size : {Size{64, 48}, {1920, 16}, {16, 1920}, {10, 10}}) {
       const cv::Mat a = texture(size), black = cv::Mat::zeros(a.size(), CV_8U);
-      for (const FlowMethod method : {FlowMethod::dis, FlowMethod::lk, FlowMethod::hs}) {
+      for (const FlowMethod method : {FlowMethod::match, FlowMethod::dis, FlowMethod::lk, FlowMethod::hs}) {
         CHECK(cv::checkRange(flow_of(host_engine(), a, black, {method})));
         CHECK(cv::norm(flow_of(host_engine(), black, black, {method})) == 0);
       }
@@ -102,6 +150,11 @@ TEST_SUITE("flow") {
     cv::writeOpticalFlow(clip / "off.flo", flow + cv::Scalar(1.2, -1.6));
     CHECK_SAYS(clip.run("marey score k.png --truth off.flo"),
                "mean endpoint error 2.000 px over 43200 pixels, of which 100.0%");
+    Flow far(flow.size(), {100, 0}), nearly = far + cv::Scalar(4, 0);
+    nearly.rowRange(0, 45) += cv::Scalar(2, 0);
+    cv::writeOpticalFlow(clip / "far.flo", far);
+    cv::writeOpticalFlow(clip / "nearly.flo", nearly);
+    CHECK_SAYS(clip.run("marey score nearly.flo --truth far.flo"), "100.0% over 3 px; 25.00% are outliers");
   }
 
   TEST_CASE("the check marks what is covered or leaves the image") {
@@ -121,7 +174,7 @@ TEST_SUITE("flow") {
 
   TEST_CASE("a clip gives a file for each pair, named by its first frame, and an overlay") {
     const Clip clip;
-    for (const char* method : {"lk", "hs", "dis"}) {
+    for (const char* method : {"lk", "hs", "dis", "match"}) {
       clip.run(fmt::format("marey flow in --frames 1: --method {} --placement dop --out f --overlay f.mp4",
                            method));
       CHECK(clip.run("ls f") == "000001.flo\n000002.flo\n");
@@ -138,7 +191,7 @@ TEST_SUITE("flow") {
     Graph graph;
     const auto now =
         graph.add(BuildPyramid{flow_levels({160, 100})}, graph.input<GreyImage>("frame", {160, 100}));
-    const FlowValues values = add_flow(graph, graph.previous(now), now, {});
+    const FlowValues values = add_flow(graph, graph.previous(now), now, {FlowMethod::dis});
     Pipeline pipeline = host_engine().compile(graph, {values.flow});
     cv::Mat last, frame;
     double found = 0;
@@ -148,7 +201,7 @@ TEST_SUITE("flow") {
       found = result.get(values.flow)(110, 50).u;
     }
     CHECK(found == doctest::Approx(-45).epsilon(0.01));
-    CHECK(std::abs(flow_of(host_engine(), last, frame)(50, 110)[0] + 45) > 5);
+    CHECK(std::abs(flow_of(host_engine(), last, frame, {FlowMethod::dis})(50, 110)[0] + 45) > 5);
   }
 
   TEST_CASE("what flow cannot use is named, and earlier output stays") {
@@ -175,6 +228,22 @@ TEST_SUITE("flow") {
 }
 
 TEST_SUITE("flow-data" * doctest::skip(lacks_data())) {
+  TEST_CASE("fast cars and a running animal leave few outliers") {
+    const Folder folder;
+    for (const auto& [preset, most] : {std::pair{"balanced", 40.0}, {"best", 33.0}}) {
+      double sum = 0;
+      for (const char* pair : {"kitti_fast", "market_5"}) {
+        const Outcome outcome = shell(
+            folder, fmt::format("marey flow '{0}/a.png' '{0}/b.png' --preset {1} --out f.flo --quiet && "
+                                "marey score f.flo --truth '{0}/truth.png'",
+                                (data("tune/flow") / pair).string(), preset));
+        REQUIRE(outcome.status == 0);
+        sum += std::stod(outcome.output.substr(outcome.output.find("; ") + 2));
+      }
+      CHECK(sum / 2 <= most);
+    }
+  }
+
   TEST_CASE("each preset is as accurate on real pairs as its peer") {
     const Folder folder;
     const auto error_of_pair = [&](const char* pair, const char* preset) {

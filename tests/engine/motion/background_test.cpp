@@ -9,13 +9,7 @@
 namespace marey::test {
 namespace {
 
-cv::Mat scenery(Size size) {
-  cv::Mat picture;
-  cv::merge(std::vector<cv::Mat>{texture(size, 1, 3) * 0.5 + 60, texture(size, 2, 3) * 0.5 + 60,
-                                 texture(size, 3, 3) * 0.5 + 60},
-            picture);
-  return picture;
-}
+cv::Mat scenery(Size size, int seed = 1) { return colour_texture(size, seed, 3) * 0.5 + cv::Scalar::all(60); }
 
 /// A fixed camera, whose frames the test paints on.
 struct Watch {
@@ -94,22 +88,78 @@ TEST_SUITE("background") {
     CHECK(watch.covered(watch.step()) == 0);
   }
 
-  TEST_CASE("motion at its best finds a crossing patch from the second frame on") {
-    const MovingScene scene;
+  TEST_CASE("blank frames, a flash and fades show nothing, and the scene is still known after them") {
     for (const Engine* engine : both_engines()) {
-      Graph graph;
-      const auto mask = add_motion(graph, graph.input<GreyImage>("frame", MovingScene::size),
-                                   {.preset = MotionPreset::best, .camera = {.detector = {{.most = 300}}}})
-                            .mask;
-      Pipeline pipeline = engine->compile(graph, {mask});
-      for (int frame = 0; frame < 8; ++frame) {
-        const Pending result = pipeline.submit(as_view(scene.frame_at(frame)));
-        const cv::Mat found = as_mat(result.get(mask));
-        const double inside = cv::countNonZero(found(MovingScene::patch_at(frame)));
-        const double either = cv::countNonZero(found) + MovingScene::patch_at(frame).area() - inside;
-        CAPTURE(frame);
-        CHECK((frame == 0 ? cv::countNonZero(found) == 0 : inside / either > 0.7));
+      Watch watch(*engine);
+      const auto stays_empty = [&](double gain, double towards) {
+        CAPTURE(gain);
+        CAPTURE(towards);
+        CHECK(watch.covered(watch.step([&](cv::Mat& picture) {
+          picture.convertTo(picture, -1, gain, (1 - gain) * towards);
+        })) == 0);
+      };
+      stays_empty(0, 0);
+      for (int frame = 0; frame < 20; ++frame) stays_empty(1, 0);
+      for (const double gain : {0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 2.5, 1.0}) stays_empty(gain, 0);
+      CHECK(watch.covered(watch.step([](cv::Mat& picture) { picture(spot) = red; }), spot) > 0.97);
+      for (const double towards : {0.0, 255.0}) {
+        for (int frame = -20; frame <= 26; ++frame)
+          stays_empty(std::min(std::abs(frame) / 20.0, 1.0), towards);
       }
+      CHECK(watch.covered(watch.step([](cv::Mat& picture) { picture(spot) = red; }), spot) > 0.97);
+    }
+  }
+
+  TEST_CASE("a cut or a dissolve starts a new model within a few frames") {
+    for (const int length : {1, 15}) {
+      Watch watch(host_engine());
+      const cv::Mat first = watch.empty.clone(), second = scenery({160, 120}, 7);
+      int false_frames = 0;
+      for (int frame = -60; frame < 40; ++frame) {
+        const double share = std::clamp(static_cast<double>(frame) / length, 0.0, 1.0);
+        watch.empty = first * (1 - share) + second * share;
+        false_frames += watch.covered(watch.step()) > 0 ? 1 : 0;
+      }
+      CHECK(false_frames <= length / 2);
+      const Pending result = watch.step([](cv::Mat& picture) { picture(spot) = red; });
+      CHECK(watch.covered(result) == doctest::Approx(spot.area() / (160.0 * 120)).epsilon(0.01));
+    }
+  }
+
+  TEST_CASE("a camera that shakes shows only the object, where it is in the frame") {
+    for (const Engine* engine : both_engines()) {
+      Watch watch(*engine);
+      const cv::Mat world = scenery({200, 160});
+      for (int frame = 0; frame < 40; ++frame) {
+        watch.empty = world({20 + frame * 7 % 11 - 5, 20 + frame * 5 % 9 - 4, 160, 120}).clone();
+        const cv::Rect thing = frame < 30 ? cv::Rect() : spot + cv::Point(3 * (frame - 30), 0);
+        const Pending result =
+            watch.step([&](cv::Mat& picture) { cv::rectangle(picture, thing, red, cv::FILLED); });
+        CAPTURE(frame);
+        CHECK(std::abs(watch.covered(result) * 160 * 120 - thing.area()) <= 0.15 * thing.area());
+        if (frame >= 30) CHECK(watch.covered(result, thing) > 0.97);
+      }
+    }
+  }
+
+  TEST_CASE("swaying leaves are background, and a slow plain thing before them stays whole") {
+    Watch watch(host_engine());
+    cv::Mat leaves(120, 160, CV_8UC3, cv::Scalar(230, 210, 190));
+    leaves.setTo(cv::Scalar(30, 110, 60), texture({160, 120}, 3, 2) > 128);
+    const cv::Mat1b phases = texture({160, 120}, 4, 12);
+    for (int frame = 0; frame < 330; ++frame) {
+      cv::Mat2f places(120, 160);
+      places.forEach([&](cv::Vec2f& place, const int* at) {
+        const double phase = 0.21 * frame + 0.08 * phases(at[0], at[1]);
+        place = cv::Vec2d(at[1] + 3 * std::sin(phase), at[0] + 1.5 * std::cos(0.7 * phase));
+      });
+      cv::remap(leaves, watch.empty, places, {}, cv::INTER_LINEAR, cv::BORDER_REFLECT);
+      const cv::Rect thing = cv::Rect(frame - 310, 40, 60, 40) & cv::Rect(0, 0, 160, 120);
+      const Pending result =
+          watch.step([&](cv::Mat& picture) { cv::rectangle(picture, thing, red, cv::FILLED); });
+      CAPTURE(frame);
+      if (frame >= 200) CHECK(watch.covered(result) - thing.area() / (160.0 * 120) < 0.02);
+      if (frame >= 260) CHECK(watch.covered(result, thing) > 0.95);
     }
   }
 }

@@ -55,11 +55,10 @@ TEST_SUITE("motion") {
     const cv::Mat empty = cv::Mat::zeros(board.size(), CV_8U);
     for (const Engine* engine : both_engines()) {
       Graph graph;
+      const auto mask = graph.add(PackMask{}, graph.input<GreyImage>("mask", size));
       const auto objects =
-          motion::add_objects(
-              graph, graph.input<GreyImage>("evidence", size), {}, size, 0,
-              {.close_cells = 0, .open_cells = 0, .min_area_cells = 1, .needs_strong_evidence = false})
-              .objects;
+          motion::add_objects(graph, motion::add_cells(graph, size, 400), mask, mask, {.min_area_cells = 1})
+              .list;
       Pipeline pipeline = engine->compile(graph, {objects});
       pipeline.submit(as_view(board));
       pipeline.submit(as_view(empty));

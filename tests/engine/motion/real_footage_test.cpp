@@ -1,44 +1,54 @@
 #include <fmt/core.h>
 
-#include <opencv2/imgcodecs.hpp>
-
 #include "tests/support/support.hpp"
 
 namespace marey::test {
+namespace {
+
+/// Runs a job that saves masks, and gives the number after `measure` in their score.
+double mask_score(const std::string& job, const Path& truth, const std::string& measure, int offset = 0) {
+  const Folder folder;
+  const Outcome outcome = shell(
+      folder,
+      fmt::format("marey {} --out m --save-masks --quiet && marey score m/masks --truth '{}' --offset {}",
+                  job, truth.string(), offset));
+  INFO(outcome.output);
+  REQUIRE(outcome.status == 0);
+  return std::stod(outcome.output.substr(outcome.output.find(measure) + measure.size()));
+}
+
+double mean_jaccard(const std::string& set, const std::string& preset) {
+  double sum = 0, clips = 0;
+  for (const Path& clip : std::filesystem::directory_iterator(data(set))) {
+    sum += mask_score(fmt::format("motion '{}/frames' --preset {}", clip.string(), preset), clip / "masks",
+                      "index");
+    ++clips;
+  }
+  return sum / clips;
+}
+
+}  // namespace
 
 TEST_SUITE("motion-data" * doctest::skip(lacks_data())) {
-  TEST_CASE("moving objects in real footage reach a mean Jaccard index of 0.55, and of 0.68 at best") {
-    const Folder folder;
-    for (const auto& [preset, least] : {std::pair{"fast", 0.55}, {"best", 0.68}}) {
-      double sum = 0;
-      for (const char* clip : {"blackswan", "car-shadow", "dog"}) {
-        const Outcome outcome =
-            shell(folder, fmt::format("marey motion '{0}/frames' --preset {1} --out m --save-masks "
-                                      "--quiet && marey score m/masks --truth '{0}/masks'",
-                                      (data("motion") / clip).string(), preset));
-        INFO(outcome.output);
-        REQUIRE(outcome.status == 0);
-        sum += std::stod(outcome.output.substr(outcome.output.find("0.")));
-      }
-      CHECK(sum / 3 >= least);
-    }
+  TEST_CASE("moving objects in real footage are found whole") {
+    CHECK(mean_jaccard("motion", "fast") >= 0.59);
+    CHECK(mean_jaccard("motion", "best") >= 0.68);
+    CHECK(mean_jaccard("tune/motion", "fast") >= 0.5);
+    CHECK(mean_jaccard("tune/motion", "best") >= 0.6);
   }
 
   TEST_CASE("the cars on a highway are told from the road, the trees and their shadows") {
-    const Folder folder;
     const Path highway = data("background/highway");
-    REQUIRE(shell(folder, fmt::format("marey background '{}/input' --out b --save-masks", highway.string()))
-                .status == 0);
-    double right = 0, wrong = 0;
-    for (int frame = 700; frame <= 1000; ++frame) {
-      const cv::Mat truth =
-          cv::imread(highway / fmt::format("groundtruth/gt{:06}.png", frame), cv::IMREAD_GRAYSCALE);
-      const cv::Mat mask =
-          cv::imread(folder / fmt::format("b/masks/{:06}.png", frame - 500), cv::IMREAD_GRAYSCALE);
-      right += cv::countNonZero(mask & (truth == 255));
-      wrong += cv::countNonZero((mask & (truth <= 50)) | (~mask & (truth == 255)));
+    CHECK(mask_score(fmt::format("background '{}/input'", highway.string()), highway / "groundtruth",
+                     "F-measure", 500) >= 0.95);
+  }
+
+  TEST_CASE("cars are found behind a waving tree, and by a camera that shakes") {
+    for (const char* name : {"fall", "traffic"}) {
+      const Path clip = data("tune/background") / name;
+      CHECK(mask_score(fmt::format("background '{}/clip.mp4'", clip.string()), clip / "truth", "F-measure") >=
+            0.85);
     }
-    CHECK(2 * right / (2 * right + wrong) >= 0.95);
   }
 }
 

@@ -6,36 +6,34 @@
 namespace marey::test {
 
 TEST_SUITE("background") {
-  TEST_CASE("the background's two bodies agree, young and old") {
-    for (const Size size : {Size{161, 119}, {33, 7}, {1, 1}}) {
-      Graph graph;
-      const ImageSetShape shape({size});
-      auto picture = graph.state<BackgroundSet>("picture", shape);
-      auto rivals = graph.state<ops::BackgroundRivals>("rivals", ops::rivals_shape(size));
-      auto age = graph.state<Record<int>>("age");
-      const auto exposure =
-          graph.constant<Array<Exposure>>("exposure", 1, std::array{Exposure{{1, 1.03F, 0.98F}, 2}});
+  TEST_CASE("the background's two bodies agree, young and old, still and shaken") {
+    for (const Size size : {Size{33, 7}, {161, 119}, {1, 1}}) {
+      const cv::Mat world = colour_texture({size.width + 8, size.height + 8});
+      cv::Mat model = cv::Mat::zeros(ops::background_model_shape(size).height,
+                                     ops::background_model_shape(size).width, CV_32S);
+      SceneState last{};
       for (int frame = 0; frame < 20; ++frame) {
-        const auto pixels = host_engine().allocate<ColourSet>(shape);
-        const cv::Mat shown = as_mat(pixels.view()[0]);
-        cv::RNG(1).fill(shown, cv::RNG::UNIFORM, 40, 200);
-        shown.colRange(0, (size.width + 1) / 2) += cv::Scalar(frame % 3 * 25, frame % 2 * 9, frame % 5 * 4);
-        const auto colour = graph.constant<ColourSet>("frame", shape, ColourSet::ConstView(pixels.view()));
-        const ops::AdaptBackground adapt{10};
-        const auto [evidence, next_picture, next_rivals, next_age] =
-            graph.add(adapt, colour, exposure, picture, rivals, age);
-        if (frame % 9 == 0) {
-          check_agreement(
-              graph, {evidence, next_picture, next_age}, ops::AdaptBackground::name,
-              typeid(ops::AdaptBackground), as_list(ops::AdaptBackground::agreement),
-              static_cast<std::int64_t>(shape.pixels()), false,
-              [shown_evidence = evidence, learnt = next_picture, older = next_age](const Pending& result) {
-                Column columns;
-                append_fields(columns, result.get(shown_evidence), result.get(learnt), result.get(older));
-                return columns;
-              });
-        }
-        picture = next_picture, rivals = next_rivals, age = next_age;
+        const cv::Point shake(frame % 5, frame % 3 * 2);
+        const cv::Mat shown =
+            world({shake.x, shake.y, size.width, size.height}) * (frame == 10 ? 0 : 1 - 0.01 * frame);
+        shown.colRange(0, (size.width + 3) / 4) += cv::Scalar(frame % 3 * 25, frame % 2 * 9, frame % 5 * 4);
+        Graph graph;
+        const auto colour = graph.constant<ColourImage>("frame", size, as_view<Bgr>(shown));
+        const auto allowed = constant_image(graph, texture(size) > 90);
+        const auto objects = graph.add(PackMask{150}, constant_image(graph, texture(size, frame)));
+        const auto before = graph.constant<ops::BackgroundModel>("model", ops::background_model_shape(size),
+                                                                 as_view<int>(model));
+        const auto last_scene = graph.constant<Record<SceneState>>("last", {}, last);
+        const auto add = [&](const auto&... arguments) {
+          return frame % 9 == 0 || frame == 10 ? add_and_check(graph, arguments...) : graph.add(arguments...);
+        };
+        const auto scene = add(ops::JudgeScene{}, colour, allowed, before, last_scene);
+        const auto after =
+            std::get<1>(add(ops::AdaptBackground{{10, 0.3F}}, colour, objects, before, frozen(graph, scene)));
+        const Pending result = run_once(host_engine(), graph, {scene, after});
+        last = result.get(scene);
+        std::copy_n(result.get(after).data, model.total(), model.ptr<int>());
+        if (size.width > 100 && frame != 10) CHECK(cv::Point(last.x, last.y) == shake);
       }
     }
   }

@@ -1,6 +1,5 @@
 #include "engine/ops/camera_motion.hpp"
 
-#include "engine/ops/difference.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -36,12 +35,44 @@ std::vector<Track> tracks_under(const cv::Matx33d& camera, int count) {
   return tracks;
 }
 
+/// Tracks on a grid within `area`, which step as `camera` says.
+void add_tracks_in(std::vector<Track>& tracks, cv::Rect area, int spacing, const cv::Matx33d& camera) {
+  cv::RNG random(3);
+  for (int y = area.y; y < area.br().y; y += spacing) {
+    for (int x = area.x; x < area.br().x; x += spacing) {
+      const cv::Point2f to =
+          mapped(camera, cv::Point(x, y)) + cv::Point2d{random.gaussian(0.1), random.gaussian(0.1)};
+      tracks.push_back(
+          {to.x, to.y, to.x - static_cast<float>(x), to.y - static_cast<float>(y), 0.8F, 0, track_ok, 1});
+    }
+  }
+}
+
+cv::Matx33d panning_by(double x, double y) { return {1, 0, x, 0, 1, y, 0, 0, 1}; }
+
+/// Fits one frame after another. The frames are plain, and a fifth darker each time, unless a `cut` makes
+/// them unlike.
+struct CheckedFits {
+  CameraMotion next(const std::vector<Track>& tracks, CameraModel model = CameraModel::homography,
+                    bool cut = false) {
+    Graph graph;
+    const auto plain = [&](int grey) {
+      return graph.add(BuildPyramid{},
+                       constant_image(graph, cv::Mat(hd_frame.height, hd_frame.width, CV_8U, grey)));
+    };
+    const auto [camera, next_history] = add_and_check(
+        graph, ops::FitCameraMotion{model}, graph.constant<Tracks>("tracks", {3001}, tracks), plain(100),
+        plain(cut ? 200 : 80), graph.constant<Record<CameraHistory>>("history", {}, history));
+    const Pending result = run_once(host_engine(), graph, {camera, next_history});
+    history = result.get(next_history);
+    return result.get(camera);
+  }
+
+  CameraHistory history{};
+};
+
 CameraMotion checked_fit(CameraModel model, const std::vector<Track>& tracks) {
-  Graph graph;
-  const auto camera = add_and_check(graph, ops::FitCameraMotion{hd_frame, model},
-                                    graph.constant<Tracks>("tracks", {1001}, tracks));
-  const Pending result = run_once(host_engine(), graph, {camera});
-  return result.get(camera);
+  return CheckedFits().next(tracks, model);
 }
 
 double worst_miss_px(const CameraMotion& found, const cv::Matx33d& truth) {
@@ -51,22 +82,6 @@ double worst_miss_px(const CameraMotion& found, const cv::Matx33d& truth) {
         worst, cv::norm(mapped(cv::Matx33f(found.current_from_previous.h), corner) - mapped(truth, corner)));
   }
   return worst;
-}
-
-CameraMotion motion_of(const cv::Matx33d& h, float gain, int status = camera_ok) {
-  CameraMotion camera{.gain = gain, .status = status};
-  std::ranges::copy(cv::Matx33f(h).val, camera.current_from_previous.h);
-  return camera;
-}
-
-cv::Mat checked_evidence(const cv::Mat& a, const cv::Mat& b, const CameraMotion& camera, int level) {
-  Graph graph;
-  const auto evidence = add_and_check(graph, ops::CompensatedDifference{level},
-                                      graph.add(BuildPyramid{}, constant_image(graph, a)),
-                                      graph.add(BuildPyramid{}, constant_image(graph, b)),
-                                      graph.constant<Record<CameraMotion>>("camera", {}, camera));
-  const Pending result = run_once(host_engine(), graph, {evidence});
-  return as_mat(result.get(evidence)).clone();
 }
 
 }  // namespace
@@ -95,22 +110,58 @@ TEST_SUITE("motion-ops") {
     }
   }
 
-  TEST_CASE("the difference agrees") {
-    for (const Size size : awkward_sizes)
-      checked_evidence(texture(size, 1), texture(size, 2),
-                       motion_of({1.001, 0.002, 1.3, 0, 1, -0.7, 0, 0, 1}, 1.1F), 0);
+  TEST_CASE("a pan is given as a pure shift, and a zoom with no perspective") {
+    for (const cv::Matx33d& truth :
+         {panning_by(-7.3, 2.6), cv::Matx33d(1.01, -0.02, 3, 0.02, 1.01, 5, 0, 0, 1)}) {
+      std::vector<Track> tracks;
+      add_tracks_in(tracks, {20, 20, 1880, 1040}, 60, truth);
+      const CameraMotion camera = checked_fit(CameraModel::homography, tracks);
+      const float* h = camera.current_from_previous.h;
+      CHECK(worst_miss_px(camera, truth) < 0.05);
+      CHECK(std::abs(h[6]) + std::abs(h[7]) < 1e-12);
+      CHECK(std::abs(h[0] - h[4]) + std::abs(h[1] + h[3]) < 1e-6);
+      CHECK((h[0] == 1) == (truth(0, 0) == 1));
+    }
   }
 
-  TEST_CASE("the difference shows an object, and neither the camera's motion nor its exposure") {
-    const cv::Mat first = texture({640, 480});
-    cv::Mat second = warped(first, turning) * 0.8;
-    second({300, 200, 40, 40}) = 255;
-    cv::Mat evidence = checked_evidence(first, second, motion_of(turning, 0.8F), 1);
-    CHECK(cv::mean(evidence({152, 102, 16, 16}))[0] > 200);
-    evidence({146, 96, 28, 28}) = 0;
-    CHECK(cv::countNonZero(evidence > 16) < 30);
-    CHECK(cv::countNonZero(checked_evidence(first, second, motion_of(turning, 0.8F, camera_unknown), 1)) ==
-          0);
+  TEST_CASE("an object with five times the background's corners is not the camera, however slow") {
+    for (const double speed : {25.0, 1.0}) {
+      std::vector<Track> tracks;
+      for (const cv::Rect& around : {cv::Rect(20, 20, 1880, 260), {20, 280, 600, 780}, {1400, 280, 500, 780}})
+        add_tracks_in(tracks, around, 60, panning_by(3, 0));
+      add_tracks_in(tracks, {620, 280, 780, 780}, 17, panning_by(3 + speed, 0));
+      CHECK(worst_miss_px(checked_fit(CameraModel::homography, tracks), panning_by(3, 0)) < 0.1);
+    }
+  }
+
+  TEST_CASE("the camera holds its course while something near comes to cover most of the image") {
+    CheckedFits fits;
+    for (const int covered : {200, 500, 800, 1000, 1200}) {
+      CAPTURE(covered);
+      std::vector<Track> tracks;
+      add_tracks_in(tracks, {20, 20, covered, 1040}, 30, panning_by(40, 0));
+      add_tracks_in(tracks, {20 + covered, 20, 1880 - covered, 1040}, 60, panning_by(-4, 1));
+      CHECK(worst_miss_px(fits.next(tracks), panning_by(-4, 1)) < 0.1);
+    }
+  }
+
+  TEST_CASE("the only texture in a plain image is an object, unless the camera was already moving that way") {
+    std::vector<Track> patch, everywhere;
+    add_tracks_in(patch, {600, 300, 400, 400}, 20, panning_by(6, 0));
+    add_tracks_in(everywhere, {20, 20, 1880, 1040}, 60, panning_by(6, 0));
+    CheckedFits fits;
+    const CameraMotion camera = fits.next(patch);
+    CHECK(camera.status == camera_fixed);
+    CHECK(worst_miss_px(camera, cv::Matx33d::eye()) == 0);
+    fits.next(everywhere);
+    CHECK(worst_miss_px(fits.next(patch), panning_by(6, 0)) < 0.2);
+  }
+
+  TEST_CASE("a line of text that outlasts a cut does not make the camera known") {
+    std::vector<Track> text;
+    add_tracks_in(text, {20, 20, 1800, 40}, 20, panning_by(0, 0));
+    CHECK(CheckedFits().next(text).status == camera_ok);
+    CHECK(CheckedFits().next(text, CameraModel::homography, true).status == camera_unknown);
   }
 }
 

@@ -51,19 +51,14 @@ std::vector<std::vector<int>> ids_of(const std::vector<std::vector<Region>>& fra
 }  // namespace
 
 TEST_SUITE("motion-ops") {
-  TEST_CASE("the threshold agrees, and rises with the frame's clutter") {
+  TEST_CASE("an intersection agrees, and is OpenCV's") {
     for (const Size size : awkward_sizes) {
+      const cv::Mat a = texture(size, 1) > 128, b = texture(size, 2) > 110;
       Graph graph;
-      add_and_check(graph, ops::ThresholdEvidence{}, constant_image(graph, texture(size) - 150));
-    }
-    for (const int clutter : {0, 8}) {
-      cv::Mat evidence(100, 100, CV_8U, cv::Scalar(clutter));
-      evidence.at<std::uint8_t>(0) = 17, evidence.at<std::uint8_t>(1) = 49,
-      evidence.at<std::uint8_t>(2) = 120;
-      Graph graph;
-      const auto [weak, strong] = graph.add(ops::ThresholdEvidence{4}, constant_image(graph, evidence));
-      CHECK(equals(graph, weak, evidence > (clutter == 0 ? 16 : 36)));
-      CHECK(equals(graph, strong, evidence > (clutter == 0 ? 48 : 108)));
+      CHECK(equals(
+          graph,
+          add_and_check(graph, ops::IntersectMasks{}, constant_mask(graph, a), constant_mask(graph, b)),
+          a & b));
     }
   }
 

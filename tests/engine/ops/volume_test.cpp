@@ -1,17 +1,12 @@
 #include "engine/depth/neighbours.hpp"
 #include "engine/ops/stereo.hpp"
+#include "engine/ops/surfaces.hpp"
 #include "engine/ops/sweep.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/layered_scene.hpp"
 
 namespace marey::test {
 namespace {
-
-/// So that the next task's bodies are compared on the same picks.
-Value<ops::Picks> frozen(Graph& graph, const Value<ops::Picks>& picks) {
-  const Pending result = run_once(host_engine(), graph, {picks});
-  return graph.constant<ops::Picks>("picks", picks.shape, result.get(picks));
-}
 
 /// Semi-global matching as the textbook has it, on truncated absolute differences of single pixels.
 std::vector<int> plain_totals(const cv::Mat& left, const cv::Mat& right, int levels, Smoothness smoothness) {
@@ -100,16 +95,25 @@ TEST_SUITE("depth") {
              {{1, 1}, {{sad_cost, 0, 0, 4}, search(1, 0)}},
              {{161, 119}, {{census_cost, 1, 0, 2}, search(129, 4, 2)}},
              {{161, 119}, {{ncc_cost, 7, 2, 4}, search(16, 0)}},
+             {{33, 7}, {{gradient_cost, 1, -2, 2}, search(37, 4)}},
+             {{161, 119}, {{gradient_cost, 4, 0, 4}, search(70, 0)}},
              {{16, 300}, {{sad_cost, 4, -5, 4}, search(16, 8)}},
              {{120, 5}, {{census_cost, 1, 0, 2}, search(1024, 4)}}}) {
       CAPTURE(op.search.levels);
       Graph graph;
       const auto left = constant_image(graph, texture(size));
       const auto picks =
-          add_and_check(graph, op, left, constant_image(graph, shifted(texture(size), -3.3, 0)));
+          add_and_check(graph, op, left, constant_image(graph, shifted(texture(size), -3.3, 0) * 0.8));
       const auto [disparity, confidence] =
           add_and_check(graph, ops::CheckDisparity{op.cost.first_disparity}, frozen(graph, picks));
-      add_and_check(graph, ops::MedianDisparity{}, disparity, left);
+      const auto matched = frozen(graph, disparity);
+      const auto smooth = frozen(graph, add_and_check(graph, ops::MedianDisparity{}, matched, left));
+      const auto [samples, links, greys, weights] =
+          add_and_check(graph, ops::SampleSurfaces{}, matched, confidence, smooth, left);
+      const auto planes =
+          add_and_check(graph, ops::FitAffine{4, 0.03F}, frozen(graph, samples), frozen(graph, links));
+      add_and_check(graph, ops::SnapToSurfaces{-5, 100}, smooth, left, frozen(graph, weights),
+                    frozen(graph, planes), greys);
     }
   }
 

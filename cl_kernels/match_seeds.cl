@@ -1,0 +1,90 @@
+#include "cl_kernels/math/match_seeds.h"
+#include "cl_kernels/math/pyramid.h"
+
+#define TILE_X 32
+#define TILE_Y 16
+
+// The second frame's tiles follow the first's.
+kernel_of(TILE_X, 8) void describe_pixels(global const uchar* first, global const uchar* second,
+                                          PyramidLevel level, global int* features) {
+  local float slopes[2][TILE_Y + 4][TILE_X + 4], across[TILE_Y + 4][TILE_X];
+  const int tiles = get_num_groups(1) / 2, frame = get_group_id(1) / tiles, tx = get_local_id(0);
+  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) % tiles * TILE_Y;
+  global const uchar* image = (frame ? second : first) + level.offset;
+  for (int i = get_local_id(1) * TILE_X + tx; i < (TILE_X + 4) * (TILE_Y + 4); i += TILE_X * 8) {
+    const int column = i % (TILE_X + 4), row = i / (TILE_X + 4);
+    const int x = clamp(x0 - 2 + column, 0, level.width - 1), y = clamp(y0 - 2 + row, 0, level.height - 1);
+    float around[9];
+    UNROLL for (int k = 0; k < 9; ++k) around[k] =
+        image[clamp(y + k / 3 - 1, 0, level.height - 1) * level.width +
+              clamp(x + k % 3 - 1, 0, level.width - 1)];
+    slopes[0][row][column] = sobel_slope(around, 0);
+    slopes[1][row][column] = sobel_slope(around, 1);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int row = get_local_id(1); row < TILE_Y + 4; row += 8) {
+    float sum = 0.0f;
+    UNROLL for (int k = 0; k < 5; ++k) sum += fabs(slopes[0][row][tx + k]) + fabs(slopes[1][row][tx + k]);
+    across[row][tx] = sum;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int ty = get_local_id(1); ty < TILE_Y && y0 + ty < level.height && x0 + tx < level.width; ty += 8) {
+    float gx[9], gy[9], energy = 0.0f;
+    UNROLL for (int k = 0; k < 9; ++k) {
+      gx[k] = slopes[0][ty + 1 + k / 3][tx + 1 + k % 3];
+      gy[k] = slopes[1][ty + 1 + k / 3][tx + 1 + k % 3];
+    }
+    UNROLL for (int k = 0; k < 5; ++k) energy += across[ty + k][tx];
+    features[(frame * level.height + y0 + ty) * level.width + x0 + tx] = pixel_feature(gx, gy, energy);
+  }
+}
+
+// A group for each seed.
+kernel_of(64, 1) void scan_seeds(global const int* features, SeedGrid grid, ScanReach reach,
+                                 global SeedMatch* matches) {
+  local int lowest;
+  const int frame = get_group_id(1) / grid.rows, pixels = grid.width * grid.height;
+  const int x = get_group_id(0) * grid.spacing, y = get_group_id(1) % grid.rows * grid.spacing;
+  if (get_local_id(0) == 0) lowest = INT_MAX;
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  uint own[16];
+  UNROLL for (int i = 0; i < 16; ++i) own[i] =
+      feature_at(features + frame * pixels, grid, x + tight_offset(i % 4), y + tight_offset(i / 4));
+  const int left = max(x - reach.x, 0), top = max(y - reach.y, 0);
+  const int across = min(x + reach.x + 1, grid.width) - left;
+  const int places = across * (min(y + reach.y + 1, grid.height) - top);
+  int key = INT_MAX;
+  for (int place = get_local_id(0); place < places; place += 64) {
+    const int column = left + place % across, row = top + place / across;
+    uint halves[2] = {0, 0};
+    UNROLL for (int i = 0; i < 16; ++i) halves[i / 8] +=
+        byte_differences(own[i], feature_at(features + (1 - frame) * pixels, grid,
+                                            column + tight_offset(i % 4), row + tight_offset(i / 4)));
+    key = min(key, place_key(sum_of_bytes(halves[0]) + sum_of_bytes(halves[1]), column - x, row - y, reach));
+  }
+  atomic_min(&lowest, key);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0)
+    matches[get_group_id(1) * grid.columns + get_group_id(0)] = match_of_key(lowest, reach);
+}
+
+kernel void search_seeds(global const int* features, SeedGrid grid, global const SeedMatch* earlier_matches,
+                         global const AffineModel* earlier_models, SeedGrid earlier_grid,
+                         global const float* hint, FieldLayout hint_layout, global SeedMatch* matches) {
+  const int column = get_global_id(0), row = get_global_id(1);
+  if (column >= grid.columns || row >= 2 * grid.rows) return;
+  const int x = column * grid.spacing, y = row % grid.rows * grid.spacing;
+  const EarlierSeeds earlier = {earlier_matches, earlier_models, earlier_grid};
+  matches[row * grid.columns + column] = search_seed(features, grid, row / grid.rows, x, y, earlier,
+                                                     nearest_flow(hint, hint_layout, grid.level, x, y));
+}
+
+kernel void expand_seeds(global const AffineModel* models, SeedGrid grid, global float* field,
+                         FieldLayout layout) {
+  const int x = get_global_id(0), y = get_global_id(1);
+  if (x >= layout.width || y >= layout.height) return;
+  const FlowVector flow = flow_of_seeds(models, grid, x, y);
+  field[y * layout.pitch + x] = flow.u;
+  field[(layout.height + y) * layout.pitch + x] = flow.v;
+}

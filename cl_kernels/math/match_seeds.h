@@ -1,0 +1,217 @@
+// Finds where seeds lie in the other frame. A pixel's feature is a word with four bytes of 0 to 31: its
+// gradient's strength in four directions, over that of its surroundings, so light does not change it. A
+// seed's patch is 4x4 such features, and two patches differ by the sum of their bytes' absolute differences.
+#pragma once
+
+#include "cl_kernels/math/fit_affine.h"
+#include "cl_kernels/math/flow_field.h"
+#include "cl_kernels/math/patch_lanes.h"
+#include "cl_kernels/records/seeds.h"
+
+MATH_BEGIN
+
+/// Sobel's gradient along x, in grey levels a pixel, from a 3x3 neighbourhood; with `turn`, along y.
+MATH real sobel_slope(const real* around, int turn) {
+  return 0.125f *
+         (turn ? (around[6] + 2.0f * around[7] + around[8]) - (around[0] + 2.0f * around[1] + around[2])
+               : (around[2] + 2.0f * around[5] + around[8]) - (around[0] + 2.0f * around[3] + around[6]));
+}
+
+/// From the gradients of a 3x3 neighbourhood, and the sum of |gx| + |gy| over 5x5.
+MATH whole pixel_feature(const real* gx, const real* gy, real energy) {
+  const real zero = splat(0.0f), scale = 350.0f * quick_recip(1.0f + energy * (1.0f / 25));
+  real sums[4] = {zero, zero, zero, zero};
+  UNROLL for (int i = 0; i < 9; ++i) {
+    const float weight = (i % 3 == 1 ? 0.75f : 0.125f) * (i / 3 == 1 ? 0.75f : 0.125f);
+    sums[0] += weight * fmax(gx[i], zero);
+    sums[1] += weight * fmax(-gx[i], zero);
+    sums[2] += weight * fmax(gy[i], zero);
+    sums[3] += weight * fmax(-gy[i], zero);
+  }
+  whole feature = to_whole(zero);
+  UNROLL for (int i = 0; i < 4; ++i) feature |=
+      to_whole(fmin(quick_sqrt(sums[i] * scale) + 0.5f, splat(31.0f))) << 8 * i;
+  return feature;
+}
+
+/// The absolute differences of four bytes under 128 at once. Eight results can be added without a carry.
+MATH word byte_differences(word a, word b) {
+#ifdef MAREY_LANES
+  using Bytes = uchar __attribute__((vector_size(4 * lanes)));
+  return word((Bytes(a) > Bytes(b) ? Bytes(a) : Bytes(b)) - (Bytes(a) < Bytes(b) ? Bytes(a) : Bytes(b)));
+#else
+  const word biased = (a | 0x80808080U) - b, is_negative = ~biased >> 7 & 0x01010101U;
+  return (biased ^ (0x80808080U - is_negative)) + is_negative;
+#endif
+}
+
+MATH whole sum_of_bytes(word bytes) {
+  const word pairs = (bytes & 0x00ff00ffU) + (bytes >> 8 & 0x00ff00ffU);
+  return (whole)((pairs & 0xffffU) + (pairs >> 16));
+}
+
+// On the coarsest level, a seed is tried at every place within reach, with a patch of 5x5 pixels.
+
+MATH int tight_offset(int sample) { return sample < 2 ? sample - 2 : sample - 1; }
+
+/// The lowest key wins. Of places that match alike, that is the nearest.
+MATH whole place_key(whole cost, whole dx, int dy, ScanReach reach) {
+  const whole place = (dy + reach.y) * (2 * reach.x + 1) + dx + reach.x;
+  return (4 * cost + (dx < 0 ? -dx : dx) + max(dy, -dy)) << 12 | place;
+}
+
+MATH SeedMatch match_of_key(int key, ScanReach reach) {
+  const int side = 2 * reach.x + 1;
+  const float u = to_real((key & 4095) % side - reach.x), v = to_real((key & 4095) / side - reach.y);
+  const SeedMatch match = {{{u, 0.0f, 0.0f}, {v, 0.0f, 0.0f}}, u, v};
+  return match;
+}
+
+// On the other levels it tries the flow of seeds around it, with a patch of 7x7 pixels that is warped by that
+// flow's slopes, and then walks downhill.
+
+typedef struct {
+  whole x[patch_vectors], y[patch_vectors];
+} PatchOffsets;
+
+MATH int nearest_whole(float x) { return to_whole(floor(clamp(x, -32768.0f, 32768.0f) + 0.5f)); }
+
+MATH PatchOffsets patch_offsets(AffineModel flow) {
+  PatchOffsets offsets;
+  UNROLL for (int i = 0; i < patch_vectors; ++i) {
+    const real x = to_real(2 * (patch_samples(i) & 3) - 3), y = to_real(2 * (patch_samples(i) >> 2) - 3);
+    offsets.x[i] = to_whole(x + flow.u.x * x + flow.u.y * y + 16.5f) - 16;
+    offsets.y[i] = to_whole(y + flow.v.x * x + flow.v.y * y + 16.5f) - 16;
+  }
+  return offsets;
+}
+
+MATH word feature_at(GLOBAL const int* features, SeedGrid grid, whole x, whole y) {
+  return (word)gather_whole(features,
+                            clamp(y, 0, grid.height - 1) * grid.width + clamp(x, 0, grid.width - 1));
+}
+
+MATH int patch_cost(const word* own, GLOBAL const int* other, SeedGrid grid, const PatchOffsets* offsets,
+                    int x, int y) {
+  word halves[2] = {own[0] & 0, own[0] & 0};
+  UNROLL for (int i = 0; i < patch_vectors; ++i) halves[i / 8] +=
+      byte_differences(own[i], feature_at(other, grid, x + offsets->x[i], y + offsets->y[i]));
+  return sum_of_lanes(sum_of_bytes(halves[0]) + sum_of_bytes(halves[1]));
+}
+
+/// What the search before this one found, on the same level or on the next coarser.
+typedef struct {
+  GLOBAL const SeedMatch* matches;
+  GLOBAL const AffineModel* models;
+  SeedGrid grid;
+} EarlierSeeds;
+
+enum { seed_candidates = 15, hint_candidate = 2, downhill_steps = 3 };
+
+/// Starting flows at pixel (x, y) of `level`, by `number`: the nearest earlier seed's model, its own match,
+/// one that is left for the hint, and then the models on three ever wider rings of four seeds.
+MATH AffineModel seed_candidate(int number, EarlierSeeds earlier, int frame, int level, int x, int y) {
+  const SeedGrid grid = earlier.grid;
+  const int scale = 1 << (grid.level - level), spacing = grid.spacing * scale;
+  int column = (x + spacing / 2) / spacing, row = (y + spacing / 2) / spacing;
+  if (number > hint_candidate) {
+    const int ring = (number - 3) / 4, reach = (number & 1 ? 2 : -2) * (1 << ring),
+              across = ring & 1 ? reach : 0;
+    column += number & 2 ? reach : across;
+    row += number & 2 ? -across : reach;
+  }
+  column = clamp(column, 0, grid.columns - 1);
+  row = clamp(row, 0, grid.rows - 1);
+  const int seed = (frame * grid.rows + row) * grid.columns + column;
+  AffineModel flow = earlier.models[seed];
+  if (number == 1) {
+    flow.u.value = earlier.matches[seed].flow.u.value;
+    flow.v.value = earlier.matches[seed].flow.v.value;
+  }
+  flow.u.value *= to_real(scale);
+  flow.v.value *= to_real(scale);
+  flow = moved_model(flow, to_real(x - column * spacing), to_real(y - row * spacing));
+
+  // Patches survive this much warping. The ground shears most, under a camera that moves sideways.
+  flow.u.x = clamp(flow.u.x, -0.5f, 0.5f);
+  flow.u.y = clamp(flow.u.y, -1.0f, 1.0f);
+  flow.v.x = clamp(flow.v.x, -0.5f, 0.5f);
+  flow.v.y = clamp(flow.v.y, -0.5f, 0.5f);
+  return flow;
+}
+
+/// Where two lines of opposite slope through three costs meet, but not below a cost of 0.
+MATH float subpixel_step(int before, int cost, int after) {
+  const float per_slope = 1.0f / to_real(max(max(before, after) - cost, 1)),
+              most = fmin(to_real(cost) * per_slope, 0.5f);
+  return clamp(0.5f * to_real(before - after) * per_slope, -most, most);
+}
+
+/// `frame` is 0 for a seed of the first frame, and 1 for one of the second, for which `hint` is reversed.
+MATH SeedMatch search_seed(GLOBAL const int* features, SeedGrid grid, int frame, int x, int y,
+                           EarlierSeeds earlier, FlowVector hint) {
+  GLOBAL const int* other = features + (1 - frame) * grid.width * grid.height;
+  const AffineModel still = {{0.0f, 0.0f, 0.0f}, {0.0f, 0.0f, 0.0f}};
+  PatchOffsets offsets = patch_offsets(still);
+  word own[patch_vectors];
+  UNROLL for (int i = 0; i < patch_vectors; ++i) own[i] =
+      feature_at(features + frame * grid.width * grid.height, grid, x + offsets.x[i], y + offsets.y[i]);
+
+  SeedMatch match = {still, 0.0f, 0.0f};
+  int u = 0, v = 0, best = 0;
+  for (int number = 0; number < seed_candidates; ++number) {
+    AffineModel flow = seed_candidate(number, earlier, frame, grid.level, x, y);
+    if (number == 0) {
+      match.expected_u = flow.u.value;
+      match.expected_v = flow.v.value;
+    } else if (number == hint_candidate) {
+      flow.u.value = frame ? -hint.u : hint.u;
+      flow.v.value = frame ? -hint.v : hint.v;
+    }
+    const int tried_u = nearest_whole(flow.u.value), tried_v = nearest_whole(flow.v.value);
+    if (number > 0 && tried_u == u && tried_v == v) continue;
+    offsets = patch_offsets(flow);
+    const int cost = patch_cost(own, other, grid, &offsets, x + tried_u, y + tried_v);
+    if (number > 0 && cost >= best) continue;
+    match.flow = flow;
+    best = cost;
+    u = tried_u;
+    v = tried_v;
+  }
+
+  offsets = patch_offsets(match.flow);
+  int left = 0, right = 0, upper = 0, lower = 0;
+  for (int step = 1;; ++step) {
+    int lowest = best, way = 4;
+    for (int i = 0; i < 9; ++i) {
+      if (i == 4) continue;
+      const int cost = patch_cost(own, other, grid, &offsets, x + u + i % 3 - 1, y + v + i / 3 - 1);
+      upper = i == 1 ? cost : upper;
+      left = i == 3 ? cost : left;
+      right = i == 5 ? cost : right;
+      lower = i == 7 ? cost : lower;
+      way = cost < lowest ? i : way;
+      lowest = min(lowest, cost);
+    }
+    if (way == 4 || step == downhill_steps) break;
+    best = lowest;
+    u += way % 3 - 1;
+    v += way / 3 - 1;
+  }
+  match.flow.u.value = to_real(u) + subpixel_step(left, best, right);
+  match.flow.v.value = to_real(v) + subpixel_step(upper, best, lower);
+  return match;
+}
+
+/// The flow at a pixel of the grid's level, from the nearest seed's model.
+MATH FlowVector flow_of_seeds(GLOBAL const AffineModel* models, SeedGrid grid, int x, int y) {
+  const int column = min((x + grid.spacing / 2) / grid.spacing, grid.columns - 1),
+            row = min((y + grid.spacing / 2) / grid.spacing, grid.rows - 1);
+  const AffineModel model = moved_model(models[row * grid.columns + column],
+                                        to_real(x - column * grid.spacing), to_real(y - row * grid.spacing));
+  const float longest = to_real(grid.width + grid.height);
+  const FlowVector flow = {clamp(model.u.value, -longest, longest), clamp(model.v.value, -longest, longest)};
+  return flow;
+}
+
+MATH_END

@@ -1,0 +1,44 @@
+#include "io/scribbles.hpp"
+
+#include <opencv2/core.hpp>
+
+#include "cl_kernels/records/segmentation.h"
+
+namespace marey::io {
+
+cv::Mat marks_of_scribbles(const Path& name, const cv::Mat& scribbles, const cv::Mat& image) {
+  const auto within = [](const cv::Mat& colours, const cv::Scalar& low, const cv::Scalar& high) {
+    cv::Mat inside;
+    cv::inRange(colours, low, high, inside);
+    return inside;
+  };
+  const auto is_mostly = [](const cv::Mat& mask) {
+    return 2 * cv::countNonZero(mask) > mask.rows * mask.cols;
+  };
+  cv::Mat change;
+  cv::absdiff(scribbles, image, change);
+  const cv::Mat unchanged = within(change, {0, 0, 0}, {24, 24, 24});
+  const bool is_on_black = is_mostly(within(scribbles, {0, 0, 0}, {4, 4, 4}));
+
+  // A stroke has one channel well above the others, as the greens, reds and blues of paint programs do.
+  std::array<cv::Mat, 3> channels;
+  cv::split(scribbles, channels);
+  const auto stroke = [&](int own) {
+    const cv::Mat is_pure = channels[own] - cv::max(channels[(own + 1) % 3], channels[(own + 2) % 3]) > 90;
+    return is_on_black ? is_pure : cv::Mat(is_pure & ~unchanged);
+  };
+  cv::Mat marks(scribbles.size(), CV_8U, cv::Scalar(hint_unknown));
+  marks.setTo(hint_background, stroke(0) | stroke(2));
+  marks.setTo(hint_object, stroke(1));
+  if (is_on_black) marks.setTo(hint_object, within(scribbles, {200, 200, 200}, {255, 255, 255}));
+
+  const std::string how = "draw on the object in green, and on the background in red or blue";
+  const int marked = cv::countNonZero(marks != hint_unknown);
+  if (is_on_black && 4 * cv::countNonZero(within(scribbles, {100, 100, 100}, {160, 160, 160})) > marked)
+    throw file_error(name, "it has grey strokes, which mean nothing; " + how);
+  if (cv::countNonZero(marks == hint_object) == 0)
+    throw file_error(name, "no stroke marks the object; " + how);
+  return marks;
+}
+
+}  // namespace marey::io
