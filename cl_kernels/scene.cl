@@ -120,14 +120,18 @@ kernel_of(GROUP, 1) void judge_scene(global const uchar* colour, global const uc
   }
 
   // Count what they do not explain.
+  int misfits[2] = {0, 0};
   for (int i = 0; i < POINTS_EACH; ++i) {
     const CellShift at = scene_point(i * GROUP + item, layout);
     UNROLL for (int end = 0; end < 2; ++end) {
-      if (pixels[i] >= 0 && is_unexplained(pixels[i], model_cell(model, layout, 0, shift, at.x, at.y), layout,
-                                           gains + 3 * end, pivot_of_end(end)))
-        atomic_inc(tally.unexplained[end] + tile_of_point(i * GROUP + item));
+      const int misfit = pixels[i] < 0 ? 0
+                                       : misfit_of(pixels[i], model_cell(model, layout, 0, shift, at.x, at.y),
+                                                   layout, gains + 3 * end, pivot_of_end(end));
+      misfits[end] += misfit;
+      if (misfit == full_misfit) atomic_inc(tally.unexplained[end] + tile_of_point(i * GROUP + item));
     }
   }
+  UNROLL for (int end = 0; end < 2; ++end) atomic_add(tally.misfits + end, misfits[end]);
   SYNC();
   if (item > 0) return;
   const SceneTally counted = tally;

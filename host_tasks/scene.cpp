@@ -112,9 +112,10 @@ SceneState judge_scene<this_isa>(HostContext& host, const uchar* colour, const u
   // Count what they do not explain.
   for_each_point([&](int tile, int pixel, CellShift at) {
     for (const int end : {0, 1}) {
-      tally.unexplained[end][tile] +=
-          is_unexplained(pixel, model_cell(model, layout, 0, shift, at.x, at.y), layout,
-                         gains + std::ptrdiff_t{3} * end, pivot_of_end(end));
+      const int misfit = misfit_of(pixel, model_cell(model, layout, 0, shift, at.x, at.y), layout,
+                                   gains + std::ptrdiff_t{3} * end, pivot_of_end(end));
+      tally.misfits[end] += misfit;
+      tally.unexplained[end][tile] += misfit == full_misfit ? 1 : 0;
     }
   });
   return next_scene(last, shift, gains, &tally);

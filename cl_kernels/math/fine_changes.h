@@ -93,13 +93,16 @@ MATH int fine_change(GLOBAL const uchar* current, GLOBAL const uchar* previous, 
                 y = clamp(cell_y * scale - 2 + (patch_samples(i) >> 2), 0, fine.height - 1),
                 at = y * fine.width + x;
     const real now = to_real(gather_byte(current, at));
+    whole across = at;
     real slope = splat(0.0f), change = splat(255.0f), moved = splat(0.0f);
     UNROLL for (int k = 0; k < 4; ++k) {
       const whole beside = k == 0   ? (x > 0 ? at - 1 : at)
                            : k == 1 ? (x + 1 < fine.width ? at + 1 : at)
                            : k == 2 ? (y > 0 ? at - fine.width : at)
                                     : (y + 1 < fine.height ? at + fine.width : at);
-      slope = fmax(slope, fabs(to_real(gather_byte(current, beside)) - now));
+      const real step = fabs(to_real(gather_byte(current, beside)) - now);
+      across = step > slope ? beside : across;
+      slope = fmax(slope, step);
     }
     UNROLL for (int k = 0; k < 2; ++k) {
       const SamplePoint from = warp_point(earlier[k].from_frame, to_real(x), to_real(y));
@@ -115,11 +118,13 @@ MATH int fine_change(GLOBAL const uchar* current, GLOBAL const uchar* previous, 
     sum +=
         to_whole(fmax(change - rules.slack * fmin(0.25f + 0.25f * moved, splat(0.7f)) * slope, splat(0.0f)));
 
+    // An overlay's edge was here before. That of a plain object was not, though its grey may have been.
     const whole is_sharp = (slope > 40.0f) & (moved > 1.5f);
     if (!any_lane(is_sharp)) continue;
     const real in_place = fmax(fabs(to_real(gather_byte(previous + fine.offset, at)) - now),
                                fabs(to_real(gather_byte(earlier[1].image, at)) - now));
-    pinned += is_sharp & (in_place < 10.0f) &
+    const whole was_edge = fabs(to_real(gather_byte(earlier[1].image, across)) - now) > 20.0f;
+    pinned += is_sharp & was_edge & (in_place < 10.0f) &
               (is_central ? is_thin_stroke(current, previous + fine.offset, fine, x, y) : is_sharp) & 1;
   }
   return sum_of_lanes(pinned) >= 2 ? pinned_detail : min(1 + sum_of_lanes(sum) / 16, pinned_detail - 1);

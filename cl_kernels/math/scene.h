@@ -100,9 +100,13 @@ MATH int is_camera_shift(const int* staying, const int* shifted) {
 MATH int from_end(int level, int end) { return end ? 255 - level : level; }
 MATH float pivot_of_end(int end) { return end ? to_real(255 + dark_level) : -to_real(dark_level); }
 
-/// Whether a pixel is far from all of its cell's samples. `cell` points into the first plane.
-MATH int is_unexplained(int pixel, GLOBAL const int* cell, BackgroundLayout layout, const float* gains,
-                        float pivot) {
+/// The misfit of a pixel that the model does not explain.
+enum { full_misfit = 16 };
+
+/// How far a pixel is from the nearest of its cell's samples, up to `full_misfit`. `cell` points into the
+/// first plane.
+MATH int misfit_of(int pixel, GLOBAL const int* cell, BackgroundLayout layout, const float* gains,
+                   float pivot) {
   const int plane = layout.pitch * layout.rows;
   int levels[3], least = 255;
   UNROLL for (int c = 0; c < 3; ++c) levels[c] =
@@ -115,13 +119,14 @@ MATH int is_unexplained(int pixel, GLOBAL const int* cell, BackgroundLayout layo
     }
     least = min(least, apart);
   }
-  return least > 10 + ((cell[noise_plane * plane] & 0xffff) >> 7);
+  return min(full_misfit * least / (11 + ((cell[noise_plane * plane] & 0xffff) >> 7)), (int)full_misfit);
 }
 
 /// What the points that are not masked say.
 typedef struct {
   int points[scene_tiles];
   int unexplained[2][scene_tiles];  ///< With the gains from black, and from white.
+  int misfits[2];                   ///< Likewise, summed.
   int sums[2], squares[2];          ///< Of green, in the frame and in the model.
 } SceneTally;
 
@@ -139,7 +144,7 @@ MATH SceneState next_scene(SceneState last, CellShift shift, const float* gains,
     unexplained[0] += tally->unexplained[0][i];
     unexplained[1] += tally->unexplained[1][i];
   }
-  const int end = 2 * unexplained[1] + points / 100 < unexplained[0];
+  const int end = 4 * tally->misfits[1] < 3 * tally->misfits[0];
   int tiles = 0, changed_tiles = 0;
   UNROLL for (int i = 0; i < scene_tiles; ++i) {
     tiles += tally->points[i] > 0;
