@@ -73,25 +73,21 @@ void background_speed(Bench& bench) {
   const ResidentClip clip(bench, full_hd, true);
   const auto peer = cv::createBackgroundSubtractorMOG2();
   cv::Mat mask;
-  constexpr auto unclean = "background 1080p, before clean-up";
+  constexpr auto name = "background 1080p, with clean-up";
   if (bench.measures_host) {
-    bench.add({unclean, opencv_name(),
+    bench.add({name, opencv_name(),
                time_calls_ms([&](std::int64_t step) { peer->apply(clip.at(step), mask); }, bench.seconds),
-               "ms", "", "MOG2"});
+               "ms", "", "MOG2 alone"});
   }
 
   for (const EngineOptions& runner : bench.runners()) {
     const Engine engine(runner);
     Graph graph;
     const auto frame = clip.add_to<ColourImage>(graph, engine, full_hd);
-    const BackgroundValues values = add_background(graph, frame, {});
-    for (const auto& [name, result, target] : {std::tuple{unclean, values.cells, ""},
-                                               {"background 1080p, with clean-up", values.mask, "<= 0.4"}}) {
-      Pipeline pipeline = ResidentClip::compile(engine, graph, result);
-      bench.add(timing_row(name, engine, clip.time(engine, pipeline, frame, bench.seconds),
-                           background_floor(full_hd), target));
-      fmt::print("  ({})\n", describe_tasks(pipeline.report()));
-    }
+    Pipeline pipeline = ResidentClip::compile(engine, graph, add_background(graph, frame, {}).mask);
+    bench.add(timing_row(name, engine, clip.time(engine, pipeline, frame, bench.seconds),
+                         background_floor(full_hd), "<= 0.4"));
+    fmt::print("  ({})\n", describe_tasks(pipeline.report()));
   }
 }
 

@@ -18,7 +18,8 @@ kernel void morph(global const uint* mask, MaskSize size, int radius, uint flip,
   result[index] = (spread ^ flip) & inside_bits(size, column);
 }
 
-kernel void intersect_masks(global const uint* a, global const uint* b, int words, global uint* result) {
+kernel void combine_masks(global const uint* a, global const uint* b, int words, int needs_both,
+                          global uint* result) {
   const int index = get_global_id(0);
-  if (index < words) result[index] = a[index] & b[index];
+  if (index < words) result[index] = needs_both ? a[index] & b[index] : a[index] | b[index];
 }

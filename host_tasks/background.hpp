@@ -13,6 +13,7 @@ SceneState judge_scene(HostContext& host, const uchar* colour, const uchar* allo
 
 template <Isa>
 void learn_background(const uchar* colour, const int* last_mask, const int* model, BackgroundLayout layout,
-                      SceneState scene, BackgroundRules rules, ImageView<uchar> evidence, int* next_model);
+                      SceneState scene, BackgroundRules rules, ImageView<uchar> weak, ImageView<uchar> strong,
+                      int* next_model);
 
 }  // namespace marey::host

@@ -9,8 +9,21 @@
 
 MATH_BEGIN
 
-/// Blurred evidence above these is an object, and the heart of one.
-enum { weak_foreground = 102, strong_foreground = 150 };
+/// The thresholds of blurred evidence, and of blurred strong evidence.
+enum { weak_foreground = 102, strong_foreground = 140 };
+
+/// From 0 to 255. An object must have some strong evidence, which a glint or a stray leaf has not.
+typedef struct {
+  whole weak, strong;
+} CellEvidence;
+
+/// Where a cell lies in the model.
+typedef struct {
+  GLOBAL const int* model;
+  BackgroundLayout layout;
+  whole x;
+  int y;
+} ModelPlace;
 
 enum { max_cell_age = 30000, stay_steps = 4 };
 
@@ -30,7 +43,7 @@ MATH real exposed_channel(real now, real mean, float gain, float pivot) {
 MATH real nearest_sample(const whole* samples, Vec3 colour) {
   const real dark = splat(to_real(dark_level));
   const Vec3 lit = plus(colour, vec3(dark, dark, dark));
-  const real discount = 0.69f * quick_recip(dot3(lit, lit));
+  const real discount = 0.77f * quick_recip(dot3(lit, lit));
   real least = splat(1e6f);
   UNROLL for (int i = 0; i < colour_samples; ++i) {
     const Vec3 change = minus(colour, channels_of(samples[i]));
@@ -46,8 +59,26 @@ MATH real unlike_shadow(Vec3 colour, Vec3 mean, float shadow) {
   const Vec3 lit = plus(mean, vec3(dark, dark, dark)), change = minus(colour, mean);
   const real per_brightness = quick_rsqrt(dot3(lit, lit)), darker = -dot3(change, lit) * per_brightness;
   const real across = quick_sqrt(fmax(dot3(change, change) - darker * darker, splat(0.0f)));
-  const real by_depth = clamp(shadow + 5.0f * (darker * per_brightness - 0.32f), shadow, 1.0f);
+  const real by_depth = clamp(shadow + 5.0f * (darker * per_brightness - 0.295f), shadow, 1.0f);
   return darker < 0.0f ? splat(1.0f) : fmax(ramp(across, 9.0f + 0.05f * darker), by_depth);
+}
+
+/// The distance to the nearest of twelve samples from restless cells around. A gust may bring their leaves
+/// here.
+MATH real nearest_sample_around(ModelPlace place, whole own_sample, Vec3 colour) {
+  const BackgroundLayout layout = place.layout;
+  const int plane = layout.pitch * layout.rows, step = min(layout.step, 8);
+  whole samples[colour_samples];
+  UNROLL for (int i = 0; i < colour_samples; ++i) {
+    // Three rings: the middle one on the axes, and the others on the diagonals.
+    const int ring = i / 4 + 1, a = i % 2 ? 1 : -1, b = i % 4 < 2 ? 1 : -1;
+    const int dx = ring == 2 ? a + b : ring * a, dy = ring == 2 ? a - b : ring * b;
+    const whole at = clamp(place.y + dy * step, 0, layout.rows - 1) * layout.pitch +
+                     clamp(place.x + dx * step, 0, layout.pitch - 1);
+    const whole is_restless = (gather_whole(place.model, noise_plane * plane + at) & 0xffff) >= 3 * 256;
+    samples[i] = is_restless ? gather_whole(place.model, i * plane + at) : own_sample;
+  }
+  return nearest_sample(samples, colour);
 }
 
 /// A cell's `words` at a restart. Only one that is in view has an age.
@@ -58,10 +89,10 @@ MATH void restart_cell(whole* words, whole pixel, whole is_in_view) {
   words[noise_plane] = none;
 }
 
-/// Returns the evidence of foreground from 0 to 255, and learns from the pixel. `was_object` is the last
+/// Returns the evidence of foreground, and learns from the pixel. `was_object` is the last
 /// frame's mask, and `key` is random. A cell that is not in view stays as it is.
-MATH whole classify_and_learn(whole* words, whole pixel, whole is_in_view, whole was_object, word key,
-                              SceneState scene, BackgroundRules rules) {
+MATH CellEvidence classify_and_learn(whole* words, ModelPlace place, whole pixel, whole is_in_view,
+                                     whole was_object, word key, SceneState scene, BackgroundRules rules) {
   const real zero = splat(0.0f), one = splat(1.0f);
   const Vec3 now = channels_of(pixel), mean = channels_of(words[mean_plane]);
   const Vec3 colour = vec3(exposed_channel(now.x, mean.x, scene.gains[0], scene.pivot),
@@ -74,10 +105,14 @@ MATH whole classify_and_learn(whole* words, whole pixel, whole is_in_view, whole
 
   // Classify. A dim frame's noise grows with the gain that it needs.
   const real distance = nearest_sample(words, colour);
-  const real tolerance = 6.5f / fmin(scene.gains[1], 1.0f) + 2.0f * noise;
+  const float least = 8.0f / fmin(scene.gains[1], 1.0f);
+  const real tolerance = least + 1.3f * noise, strict_tolerance = least + 9.0f * fmin(noise, 6.0f * one);
   const real unlike = ramp(distance, tolerance),
              evidence = unlike * unlike_shadow(colour, mean, rules.shadow);
-  const real weighed = evidence * 0.4f * quick_recip(0.4f + clutter) + (was_object ? 0.1f * one : zero);
+  const real weak = evidence * 0.7f * quick_recip(0.7f + clutter) + (was_object ? 0.1f * one : zero);
+  real strong = evidence * ramp(distance, strict_tolerance);
+  if (any_lane(strong > 0.0f))
+    strong = fmin(strong, evidence * ramp(nearest_sample_around(place, words[0], colour), strict_tolerance));
 
   // Time how long one foreign colour stays. In a young model, it may be the scene that an object has
   // uncovered.
@@ -90,11 +125,15 @@ MATH whole classify_and_learn(whole* words, whole pixel, whole is_in_view, whole
       is_foreign & (to_real(stay) > to_real(stay_steps) * fmin(0.2f * to_real(rules.history) * one,
                                                                frames * (0.2f + 0.002f * frames)));
 
-  // Learn at a rate that gives all frames of the history the same weight. Under an object, learn only slowly,
-  // and not at all while its colour stays, so that a slow one does not fade. A foreign colour is learnt the
-  // faster, the more of them the cell has had.
-  const real first_care = fmin(0.15f + 8.0f * clutter, one), early = quick_recip(frames + 1.0f);
-  const real care = was_object ? (is_same ? zero : 0.15f * one) : unlike > 0.9f ? first_care : one;
+  // Learn at a rate that gives all frames of the history the same weight, but not while a foreign colour
+  // stays, so that a slow object does not fade. Under an object, learn slowly, unless the model is too young
+  // to know one. A foreign colour is learnt the faster, the more of them the cell has had.
+  const whole is_covered = is_same & (was_object | is_foreign);
+  const real early = quick_recip(frames + 1.0f);
+  const real care = is_covered      ? zero
+                    : was_object    ? clamp(10.0f * early, 0.07f, 1.0f)
+                    : unlike > 0.9f ? fmin(0.25f + 8.0f * clutter, one)
+                                    : one;
   const real rate =
       settles ? one : fmin(to_real(colour_samples) * fmax(early, one / to_real(rules.history)), one) * care;
   const whole slot = (whole)((key >> 16 & 255) * (uint)colour_samples >> 8);
@@ -109,7 +148,10 @@ MATH whole classify_and_learn(whole* words, whole pixel, whole is_in_view, whole
   const whole next_mean = packed_colour(
       plus(mean, vec3(share * step.x + dither, share * step.y + dither, share * step.z + dither)));
   noise += share * (fmin(distance, 2.0f * tolerance) - noise);
-  clutter += fmax(quick_recip(frames + 10.0f), 0.015f * one) * (was_object ? 0.07f * one : one) *
+  clutter += fmax(quick_recip(frames + 10.0f), 0.015f * one) *
+             (was_object   ? 0.03f * one
+              : is_covered ? 0.3f * one
+                           : one) *
              (evidence - clutter);
   const whole next_noise =
       pack_halves(to_whole(256.0f * fmin(noise, 255.0f * one) + 0.5f), to_whole(65535.0f * clutter));
@@ -119,27 +161,33 @@ MATH whole classify_and_learn(whole* words, whole pixel, whole is_in_view, whole
   words[counts_plane] =
       is_in_view ? pack_halves(age < (int)max_cell_age ? age + 1 : age, stay) : words[counts_plane];
   words[noise_plane] = is_in_view & (is_new == 0) ? next_noise : words[noise_plane];
-  return is_new ? age : rounded_byte(255.0f * weighed);
+  const CellEvidence found = {rounded_byte(is_new ? zero : 255.0f * weak),
+                              rounded_byte(is_new ? zero : 255.0f * strong)};
+  return found;
 }
 
-/// Works on the model's cell (x, y), whose `words` are loaded. Returns its evidence.
-MATH whole adapt_cell(whole* words, whole x, int y, GLOBAL const uchar* colour, GLOBAL const int* last_mask,
-                      BackgroundLayout layout, SceneState scene, BackgroundRules rules) {
+/// Works on one of the model's cells, whose `words` are loaded.
+MATH CellEvidence adapt_cell(whole* words, ModelPlace place, GLOBAL const uchar* colour,
+                             GLOBAL const int* last_mask, SceneState scene, BackgroundRules rules) {
+  const BackgroundLayout layout = place.layout;
+  const whole x = place.x;
+  const int y = place.y;
   const whole column = x - layout.margin - scene.x, none = x & 0;
   const int row = y - layout.margin - scene.y;
   const whole is_in_view =
       (column >= 0) & (column < layout.width) & (none + row >= 0) & (none + row < layout.height);
-  if (scene.action == scene_waits || (scene.action == scene_learns && !any_lane(is_in_view))) return none;
+  const CellEvidence nothing = {none, none};
+  if (scene.action == scene_waits || (scene.action == scene_learns && !any_lane(is_in_view))) return nothing;
   const whole pixel = gather_pixel(
       colour, clamp(row, 0, layout.height - 1) * layout.width + clamp(column, 0, layout.width - 1), 3);
   if (scene.action == scene_restarts) {
     restart_cell(words, pixel, is_in_view);
-    return none;
+    return nothing;
   }
   const whole last_column = clamp(x - layout.margin - scene.last_x, 0, layout.width - 1);
   const int last_row = clamp(y - layout.margin - scene.last_y, 0, layout.height - 1);
   const whole bits = gather_whole(last_mask, last_row * ((layout.width + 31) / 32) + (last_column >> 5));
-  return classify_and_learn(words, pixel, is_in_view, (bits >> (last_column & 31) & 1) != 0,
+  return classify_and_learn(words, place, pixel, is_in_view, (bits >> (last_column & 31) & 1) != 0,
                             random_keys((word)(y * layout.pitch + x), (uint)scene.frame), scene, rules);
 }
 

@@ -3,6 +3,7 @@
 #include "cl_kernels/math/background.h"
 #include "engine/motion/objects.hpp"
 #include "engine/ops/background.hpp"
+#include "engine/ops/masks.hpp"
 #include "marey/filters.hpp"
 
 namespace marey {
@@ -21,14 +22,18 @@ BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
   const auto last_mask = graph.state<BitMask>("last mask", size);
   const auto scene = graph.add(ops::JudgeScene{}, frame, cells.allowed, model, last_scene);
   const BackgroundRules rules{options.history_frames, options.shadows == Shadows::keep ? 1 : 0.28F};
-  const auto [evidence, next_model] = graph.add(ops::AdaptBackground{rules}, frame, last_mask, model, scene);
+  const auto [evidence, strong_evidence, next_model] =
+      graph.add(ops::AdaptBackground{rules}, frame, last_mask, model, scene);
   graph.carry(model, next_model);
   graph.carry(last_scene, scene);
 
-  // Neighbours vote.
+  // Neighbours vote. What is solid over 13 cells each way is strong too, since ripples and leaves are not.
   const auto blurred = graph.add(GaussianBlur<std::uint8_t>{1.0F}, evidence);
   const auto weak = graph.add(PackMask{math::weak_foreground}, blurred);
-  const auto strong = graph.add(PackMask{math::strong_foreground}, blurred);
+  const auto distinct = graph.add(PackMask{math::strong_foreground},
+                                  graph.add(GaussianBlur<std::uint8_t>{1.0F}, strong_evidence));
+  const auto strong =
+      graph.add(ops::CombineMasks{ops::CombineMasks::either}, distinct, graph.add(ErodeMask{6}, weak));
   const auto solid = motion::add_clean_up(graph, cells, weak, options.clean_up);
   const motion::Objects objects = motion::add_objects(graph, cells, solid, strong, options.clean_up);
   graph.carry(last_mask, objects.kept);

@@ -42,7 +42,9 @@ Cells add_cells(Graph& graph, Size frame, int side, const std::optional<Value<Gr
 Value<BitMask> add_clean_up(Graph& graph, const Cells& cells, const Value<BitMask>& raw,
                             const CleanUpOptions& options, bool fills_holes) {
   const auto within_mask = [&](const Value<BitMask>& mask) {
-    return cells.allowed_bits ? graph.add(ops::IntersectMasks{}, mask, *cells.allowed_bits) : mask;
+    return cells.allowed_bits
+               ? graph.add(ops::CombineMasks{ops::CombineMasks::both}, mask, *cells.allowed_bits)
+               : mask;
   };
   const auto joined = options.close_cells == 0 ? within_mask(raw)
                                                : graph.add(CloseMask{options.close_cells}, within_mask(raw));

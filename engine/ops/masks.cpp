@@ -89,20 +89,21 @@ template struct Morphology<MorphologyKind::erode>;
 template struct Morphology<MorphologyKind::close>;
 template struct Morphology<MorphologyKind::open>;
 
-Plan<BitMask> ops::IntersectMasks::plan(Size a, Size b) {
+Plan<BitMask> ops::CombineMasks::plan(Size a, Size b) {
   require_same_size(name, a, b);
   return {BitMask::word_count(a), {a}};
 }
 
-void ops::IntersectMasks::on_host(HostContext& /*host*/, BitMask::ConstView a, BitMask::ConstView b,
-                                  BitMask::View result) {
-  for (int i = 0; i < BitMask::word_count(a.size); ++i) result.words[i] = a.words[i] & b.words[i];
+void ops::CombineMasks::on_host(HostContext& /*host*/, BitMask::ConstView a, BitMask::ConstView b,
+                                BitMask::View result) const {
+  for (int i = 0; i < BitMask::word_count(a.size); ++i)
+    result.words[i] = rule == both ? a.words[i] & b.words[i] : a.words[i] | b.words[i];
 }
 
-void ops::IntersectMasks::on_device(DeviceContext& device, OnDevice<BitMask> a, OnDevice<BitMask> b,
-                                    OnDevice<BitMask> result) {
-  device.launch(kernel_file("morphology.cl"), "intersect_masks", per_word(a.shape), a, b,
-                BitMask::word_count(a.shape), result);
+void ops::CombineMasks::on_device(DeviceContext& device, OnDevice<BitMask> a, OnDevice<BitMask> b,
+                                  OnDevice<BitMask> result) const {
+  device.launch(kernel_file("morphology.cl"), "combine_masks", per_word(a.shape), a, b,
+                BitMask::word_count(a.shape), rule == both ? 1 : 0, result);
 }
 
 Plan<BitMask> FillHoles::plan(Size mask) {

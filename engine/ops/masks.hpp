@@ -7,15 +7,17 @@
 
 namespace marey::ops {
 
-/// The cells that are in both masks.
-struct IntersectMasks {
-  static constexpr auto name = "intersect";
+/// The cells that are in both masks, or in either.
+struct CombineMasks {
+  static constexpr auto name = "combine_masks";
   static constexpr auto agreement = Agreement::exact();
 
+  enum Rule { both, either } rule = both;
+
   [[nodiscard]] static Plan<BitMask> plan(Size a, Size b);
-  static void on_host(HostContext& host, BitMask::ConstView a, BitMask::ConstView b, BitMask::View result);
-  static void on_device(DeviceContext& device, OnDevice<BitMask> a, OnDevice<BitMask> b,
-                        OnDevice<BitMask> result);
+  void on_host(HostContext& host, BitMask::ConstView a, BitMask::ConstView b, BitMask::View result) const;
+  void on_device(DeviceContext& device, OnDevice<BitMask> a, OnDevice<BitMask> b,
+                 OnDevice<BitMask> result) const;
 };
 
 /// The 4-connected regions of a mask that are large enough and have strong cells: as a mask,

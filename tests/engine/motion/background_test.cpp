@@ -142,6 +142,29 @@ TEST_SUITE("background") {
     }
   }
 
+  TEST_CASE("glints on water are no objects, and a slow boat of nearly its colour is one") {
+    Watch watch(host_engine());
+    cv::Mat waves = cv::Mat::zeros(120, 160, CV_32F), gust(40, 20, CV_32F);
+    double false_share = 0;
+    for (int frame = 0; frame < 300; ++frame) {
+      cv::Mat fresh;
+      watch.random.fill(gust, cv::RNG::NORMAL, 0, 1);
+      cv::resize(gust, fresh, waves.size(), 0, 0, cv::INTER_CUBIC);
+      waves = 0.8 * waves + 0.6 * fresh;
+      const cv::Mat light = 22 * waves + 60 * cv::max(waves - 1.8, 0);
+      cv::merge(std::array<cv::Mat, 3>{light + 140, light + 125, light + 100}, watch.empty);
+      watch.empty.convertTo(watch.empty, CV_8U);
+      const cv::Rect boat = cv::Rect(frame - 260, 50, 60, 24) & cv::Rect(0, 0, 160, 120);
+      const Pending result = watch.step([&](cv::Mat& picture) {
+        cv::rectangle(picture, boat, {115, 125, 125}, cv::FILLED);
+      });
+      CAPTURE(frame);
+      if (frame >= 100 && frame < 200) false_share += watch.covered(result) / 100;
+      if (frame >= 230) CHECK(watch.covered(result, boat) > 0.9);
+    }
+    CHECK(false_share < 0.005);
+  }
+
   TEST_CASE("swaying leaves are background, and a slow plain thing before them stays whole") {
     Watch watch(host_engine());
     cv::Mat leaves(120, 160, CV_8UC3, cv::Scalar(230, 210, 190));

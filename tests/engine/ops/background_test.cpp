@@ -29,7 +29,7 @@ TEST_SUITE("background") {
         };
         const auto scene = add(ops::JudgeScene{}, colour, allowed, before, last_scene);
         const auto after =
-            std::get<1>(add(ops::AdaptBackground{{10, 0.3F}}, colour, objects, before, frozen(graph, scene)));
+            std::get<2>(add(ops::AdaptBackground{{10, 0.3F}}, colour, objects, before, frozen(graph, scene)));
         const Pending result = run_once(host_engine(), graph, {scene, after});
         last = result.get(scene);
         std::copy_n(result.get(after).data, model.total(), model.ptr<int>());

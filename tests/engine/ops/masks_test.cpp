@@ -51,14 +51,16 @@ std::vector<std::vector<int>> ids_of(const std::vector<std::vector<Region>>& fra
 }  // namespace
 
 TEST_SUITE("motion-ops") {
-  TEST_CASE("an intersection agrees, and is OpenCV's") {
+  TEST_CASE("an intersection and a union agree, and are OpenCV's") {
     for (const Size size : awkward_sizes) {
       const cv::Mat a = texture(size, 1) > 128, b = texture(size, 2) > 110;
       Graph graph;
-      CHECK(equals(
-          graph,
-          add_and_check(graph, ops::IntersectMasks{}, constant_mask(graph, a), constant_mask(graph, b)),
-          a & b));
+      const auto combined = [&](ops::CombineMasks::Rule rule) {
+        return add_and_check(graph, ops::CombineMasks{rule}, constant_mask(graph, a),
+                             constant_mask(graph, b));
+      };
+      CHECK(equals(graph, combined(ops::CombineMasks::both), a & b));
+      CHECK(equals(graph, combined(ops::CombineMasks::either), a | b));
     }
   }
 
