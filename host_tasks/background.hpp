@@ -12,8 +12,8 @@ SceneState judge_scene(HostContext& host, const uchar* colour, const uchar* allo
                        BackgroundLayout layout, const SceneState& last);
 
 template <Isa>
-void learn_background(const uchar* colour, const int* last_mask, const int* model, BackgroundLayout layout,
-                      SceneState scene, BackgroundRules rules, ImageView<uchar> weak, ImageView<uchar> strong,
-                      int* next_model);
+void learn_background(const uchar* colour, const int* last_mask, const int* last_moving, const int* model,
+                      BackgroundLayout layout, SceneState scene, BackgroundRules rules, ImageView<uchar> weak,
+                      ImageView<uchar> strong, ImageView<uchar> fresh, int* next_model);
 
 }  // namespace marey::host

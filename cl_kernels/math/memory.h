@@ -56,6 +56,8 @@ MATH void gather_pair(const float* base, whole indices, real* first, real* secon
 }
 
 MATH whole gather_whole(const int* base, whole indices) { return gather_words<4>(base, indices); }
+/// Like `gather_whole`, for indices that count up by one from lane to lane.
+MATH whole load_whole(const int* base, whole indices) { return load_as<whole>(base + indices[0]); }
 MATH whole gather_byte(const uchar* base, whole offsets) { return gather_words<1>(base, offsets) & 255; }
 MATH whole gather_four_bytes(const uchar* base, whole offsets) { return gather_words<1>(base, offsets); }
 MATH whole gather_byte_pair(const uchar* base, whole offsets) {
@@ -70,6 +72,7 @@ MATH void gather_pair(GLOBAL const float* base, whole index, real* first, real* 
   *second = base[index + 1];
 }
 MATH whole gather_whole(GLOBAL const int* base, whole index) { return base[index]; }
+MATH whole load_whole(GLOBAL const int* base, whole index) { return base[index]; }
 MATH whole gather_byte(GLOBAL const uchar* base, whole offset) { return base[offset]; }
 MATH whole gather_four_bytes(GLOBAL const uchar* base, whole offset) {
   return base[offset] | base[offset + 1] << 8 | base[offset + 2] << 16 | base[offset + 3] << 24;

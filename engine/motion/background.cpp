@@ -20,10 +20,11 @@ BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
   const auto model = graph.state<ops::BackgroundModel>("background", ops::background_model_shape(size));
   const auto last_scene = graph.state<Record<SceneState>>("scene");
   const auto last_mask = graph.state<BitMask>("last mask", size);
+  const auto last_moving = graph.state<BitMask>("last moving", size);
   const auto scene = graph.add(ops::JudgeScene{}, frame, cells.allowed, model, last_scene);
   const BackgroundRules rules{options.history_frames, options.shadows == Shadows::keep ? 1 : 0.28F};
-  const auto [evidence, strong_evidence, next_model] =
-      graph.add(ops::AdaptBackground{rules}, frame, last_mask, model, scene);
+  const auto [evidence, strong_evidence, fresh_evidence, next_model] =
+      graph.add(ops::AdaptBackground{rules}, frame, last_mask, last_moving, model, scene);
   graph.carry(model, next_model);
   graph.carry(last_scene, scene);
 
@@ -31,12 +32,18 @@ BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
   const auto blurred = graph.add(GaussianBlur<std::uint8_t>{1.0F}, evidence);
   const auto weak = graph.add(PackMask{math::weak_foreground}, blurred);
   const auto distinct = graph.add(PackMask{math::strong_foreground},
-                                  graph.add(GaussianBlur<std::uint8_t>{1.0F}, strong_evidence));
+                                  graph.add(GaussianBlur<std::uint8_t>{1.2F}, strong_evidence));
   const auto strong =
       graph.add(ops::CombineMasks{ops::CombineMasks::either}, distinct, graph.add(ErodeMask{6}, weak));
   const auto solid = motion::add_clean_up(graph, cells, weak, options.clean_up);
   const motion::Objects objects = motion::add_objects(graph, cells, solid, strong, options.clean_up);
   graph.carry(last_mask, objects.kept);
+
+  // An object moves as long as a hundredth of it has only just come. Drift takes about 15 frames to show, so
+  // it is looked for as many cells around.
+  const auto fresh = graph.add(PackMask{math::strong_foreground}, fresh_evidence);
+  const auto moving = std::get<0>(graph.add(ops::FindRegions{size}, objects.kept, fresh));
+  graph.carry(last_moving, graph.add(DilateMask{15}, moving));
   return {{objects.mask, objects.list, blurred, weak},
           cells.level == 0 ? evidence : graph.add(Resize<std::uint8_t>{image.shape}, evidence)};
 }

@@ -64,39 +64,44 @@ struct JudgeScene {
   }
 };
 
-/// Gives each cell's weak and strong evidence of foreground, and the model after this frame. It takes the
-/// last frame's objects, so as not to learn them.
+/// Gives each cell's weak, strong and fresh evidence of foreground, and the model after this frame. It takes
+/// the last frame's objects, and those of them that moved, so as not to learn them.
 struct AdaptBackground {
   static constexpr auto name = "background";
   /// For the evidence, and for the model, whose words hold several numbers.
   static constexpr std::array agreement{Agreement::statistical(1, 0.99), Agreement::statistical(1, 0.99),
-                                        Agreement::statistical(0, 0.99)};
+                                        Agreement::statistical(1, 0.99), Agreement::statistical(0, 0.99)};
 
   BackgroundRules rules{BackgroundOptions().history_frames, 1};
 
-  [[nodiscard]] Plan<GreyImage, GreyImage, BackgroundModel> plan(Size frame, Size last_mask, Size model,
-                                                                 NoShape /*scene*/) const {
+  [[nodiscard]] Plan<GreyImage, GreyImage, GreyImage, BackgroundModel> plan(Size frame, Size last_mask,
+                                                                            Size last_moving, Size model,
+                                                                            NoShape /*scene*/) const {
     require_range(name, "the history", rules.history, 2, BackgroundOptions::max_history);
     require_same_size(name, frame, last_mask);
+    require_same_size(name, frame, last_moving);
     require_same_size(name, model, background_model_shape(frame));
-    return {frame.area(), {frame, frame, model}};
+    return {frame.area(), {frame, frame, frame, model}};
   }
 
   void on_host(HostContext& /*host*/, ColourImage::ConstView frame, BitMask::ConstView last_mask,
-               BackgroundModel::ConstView model, const SceneState& scene, GreyImage::View weak,
-               GreyImage::View strong, BackgroundModel::View next_model) const {
+               BitMask::ConstView last_moving, BackgroundModel::ConstView model, const SceneState& scene,
+               GreyImage::View weak, GreyImage::View strong, GreyImage::View fresh,
+               BackgroundModel::View next_model) const {
     ON_BEST_ISA(host::learn_background, reinterpret_cast<const uchar*>(frame.data),
-                reinterpret_cast<const int*>(last_mask.words), model.data, background_layout(frame.size),
-                scene, rules, weak, strong, next_model.data);
+                reinterpret_cast<const int*>(last_mask.words),
+                reinterpret_cast<const int*>(last_moving.words), model.data, background_layout(frame.size),
+                scene, rules, weak, strong, fresh, next_model.data);
   }
 
   void on_device(DeviceContext& device, OnDevice<ColourImage> frame, OnDevice<BitMask> last_mask,
-                 OnDevice<BackgroundModel> model, OnDevice<Record<SceneState>> scene,
-                 OnDevice<GreyImage> weak, OnDevice<GreyImage> strong,
-                 OnDevice<BackgroundModel> next_model) const {
+                 OnDevice<BitMask> last_moving, OnDevice<BackgroundModel> model,
+                 OnDevice<Record<SceneState>> scene, OnDevice<GreyImage> weak, OnDevice<GreyImage> strong,
+                 OnDevice<GreyImage> fresh, OnDevice<BackgroundModel> next_model) const {
     const BackgroundLayout layout = background_layout(frame.shape);
     device.launch(kernel_file("background.cl"), "learn_background", per_pixel({layout.pitch, layout.rows}),
-                  frame, last_mask, model, layout, scene, rules, weak, strong, next_model);
+                  frame, last_mask, last_moving, model, layout, scene, rules, weak, strong, fresh,
+                  next_model);
   }
 };
 

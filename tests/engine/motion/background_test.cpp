@@ -41,6 +41,23 @@ struct Watch {
   Pipeline pipeline;
 };
 
+/// Waves with glints.
+struct Water {
+  cv::Mat next() {
+    cv::Mat gust(40, 20, CV_32F), colours;
+    random.fill(gust, cv::RNG::NORMAL, 0, 1);
+    cv::resize(gust, gust, waves.size(), 0, 0, cv::INTER_CUBIC);
+    waves = 0.8 * waves + 0.6 * gust;
+    const cv::Mat light = 22 * waves + 60 * cv::max(waves - 1.8, 0);
+    cv::merge(std::array<cv::Mat, 3>{light + 140, light + 125, light + 100}, colours);
+    colours.convertTo(colours, CV_8U);
+    return colours;
+  }
+
+  cv::Mat waves = cv::Mat::zeros(120, 160, CV_32F);
+  cv::RNG random;
+};
+
 const cv::Rect spot(60, 40, 30, 24);
 const cv::Scalar red(20, 20, 230);
 
@@ -86,6 +103,29 @@ TEST_SUITE("background") {
       if (frame > 28) CHECK(covered == 0);
     }
     CHECK(watch.covered(watch.step()) == 0);
+  }
+
+  TEST_CASE("a long plain thing that passes slowly is not learnt, even by a young model") {
+    for (const Engine* engine : both_engines()) {
+      Watch watch(*engine);
+      for (int frame = 0; frame < 170; ++frame) {
+        const cv::Rect barge = cv::Rect(frame - 140, 50, 120, 20) & cv::Rect(0, 0, 160, 120);
+        const Pending result =
+            watch.step([&](cv::Mat& picture) { cv::rectangle(picture, barge, red, cv::FILLED); });
+        CAPTURE(frame);
+        if (frame >= 30) CHECK(watch.covered(result, barge) > 0.97);
+      }
+    }
+  }
+
+  TEST_CASE("what leaves the first frame leaves no ghost for long") {
+    Watch watch(host_engine());
+    for (int frame = 0; frame < 30; ++frame) {
+      const Pending result =
+          watch.step([&](cv::Mat& picture) { picture(spot + cv::Point(0, std::min(3 * frame, 54))) = red; });
+      CAPTURE(frame);
+      if (frame >= 20) CHECK(watch.covered(result, spot) == 0);
+    }
   }
 
   TEST_CASE("blank frames, a flash and fades show nothing, and the scene is still known after them") {
@@ -144,16 +184,10 @@ TEST_SUITE("background") {
 
   TEST_CASE("glints on water are no objects, and a slow boat of nearly its colour is one") {
     Watch watch(host_engine());
-    cv::Mat waves = cv::Mat::zeros(120, 160, CV_32F), gust(40, 20, CV_32F);
+    Water water;
     double false_share = 0;
     for (int frame = 0; frame < 300; ++frame) {
-      cv::Mat fresh;
-      watch.random.fill(gust, cv::RNG::NORMAL, 0, 1);
-      cv::resize(gust, fresh, waves.size(), 0, 0, cv::INTER_CUBIC);
-      waves = 0.8 * waves + 0.6 * fresh;
-      const cv::Mat light = 22 * waves + 60 * cv::max(waves - 1.8, 0);
-      cv::merge(std::array<cv::Mat, 3>{light + 140, light + 125, light + 100}, watch.empty);
-      watch.empty.convertTo(watch.empty, CV_8U);
+      watch.empty = water.next();
       const cv::Rect boat = cv::Rect(frame - 260, 50, 60, 24) & cv::Rect(0, 0, 160, 120);
       const Pending result = watch.step([&](cv::Mat& picture) {
         cv::rectangle(picture, boat, {115, 125, 125}, cv::FILLED);
@@ -163,6 +197,24 @@ TEST_SUITE("background") {
       if (frame >= 230) CHECK(watch.covered(result, boat) > 0.9);
     }
     CHECK(false_share < 0.005);
+  }
+
+  TEST_CASE("a hull with the very colour of the crests is found behind its red bow") {
+    for (const Engine* engine : both_engines()) {
+      Watch watch(*engine);
+      Water water;
+      for (int frame = 0; frame < 290; ++frame) {
+        watch.empty = water.next();
+        const cv::Rect hull(frame - 260, 50, 100, 24);
+        const Pending result = watch.step([&](cv::Mat& picture) {
+          cv::rectangle(picture, hull, {185, 170, 145}, cv::FILLED);
+          cv::rectangle(picture, {hull.br().x, 50, 10, 24}, red, cv::FILLED);
+        });
+        CAPTURE(frame);
+        // A cell's recent colour takes up to 30 frames to forget the bow.
+        if (frame >= 260) CHECK(watch.covered(result, hull - cv::Size(30, 0)) > 0.9);
+      }
+    }
   }
 
   TEST_CASE("swaying leaves are background, and a slow plain thing before them stays whole") {

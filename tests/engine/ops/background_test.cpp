@@ -21,6 +21,7 @@ TEST_SUITE("background") {
         const auto colour = graph.constant<ColourImage>("frame", size, as_view<Bgr>(shown));
         const auto allowed = constant_image(graph, texture(size) > 90);
         const auto objects = graph.add(PackMask{150}, constant_image(graph, texture(size, frame)));
+        const auto moving = graph.add(PackMask{180}, constant_image(graph, texture(size, frame)));
         const auto before = graph.constant<ops::BackgroundModel>("model", ops::background_model_shape(size),
                                                                  as_view<int>(model));
         const auto last_scene = graph.constant<Record<SceneState>>("last", {}, last);
@@ -28,8 +29,8 @@ TEST_SUITE("background") {
           return frame % 9 == 0 || frame == 10 ? add_and_check(graph, arguments...) : graph.add(arguments...);
         };
         const auto scene = add(ops::JudgeScene{}, colour, allowed, before, last_scene);
-        const auto after =
-            std::get<2>(add(ops::AdaptBackground{{10, 0.3F}}, colour, objects, before, frozen(graph, scene)));
+        const auto after = std::get<3>(
+            add(ops::AdaptBackground{{10, 0.3F}}, colour, objects, moving, before, frozen(graph, scene)));
         const Pending result = run_once(host_engine(), graph, {scene, after});
         last = result.get(scene);
         std::copy_n(result.get(after).data, model.total(), model.ptr<int>());
