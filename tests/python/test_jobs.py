@@ -81,6 +81,25 @@ def test_objects(job, clip):
         assert_allclose(found[5].homography, [[1, 0, -3], [0, 1, 0], [0, 0, 1]], atol=0.1)
 
 
+@pytest.mark.parametrize("job", ["motion", "background"])
+def test_a_mask_may_be_an_array(job, frames):
+    upper = np.zeros((180, 240), bool)
+    upper[:90] = True
+    masks = np.stack([one.mask for one in getattr(marey, job)(frames, mask=upper, **HOST)])
+    assert masks[:, upper].any()
+    assert not masks[:, ~upper].any()
+
+
+def test_stabilise(tmp_path):
+    world = texture(200, 260, 0)
+    shaky = np.stack([world[n * 5 % 7 :, n * 3 % 8 :][:180, :240] for n in range(20)])
+    found = list(marey.stabilise(shaky, **HOST))
+    assert [one.frame for one in found] == list(range(20))
+    centres = [(one.homography @ (120, 90, 1))[:2] + (n * 3 % 8, n * 5 % 7) for n, one in enumerate(found)]
+    assert np.abs(np.diff(centres, axis=0)).max() < 0.3
+    assert np.abs(found[9].image.astype(int) - found[10].image).mean() < 3
+
+
 def test_flow_of_a_clip(clip):
     command("flow", "in", "--out", "f", "--mask", "m", *ON_HOST)
     found = list(marey.flow_clip(clip, check=True, **HOST))
