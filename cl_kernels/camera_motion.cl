@@ -61,7 +61,7 @@ kernel_of(GROUP, 1) void score_hypotheses(global const List* tracks, global cons
 kernel_of(GROUP, 1) void refine_winner(global const List* tracks, global const Voter* voters, CameraFit fit,
                                        global const Homography* hypotheses, global const int* votes,
                                        global const uchar* previous, global const uchar* current,
-                                       PyramidLevel level, int level_index,
+                                       PyramidLevel level, int level_index, global const int* allowed_tiles,
                                        global const CameraHistory* history, global CameraMotion* camera,
                                        global CameraHistory* next) {
   local float scratch[SUM_SCRATCH(BATCH)] __attribute__((aligned(16)));
@@ -72,6 +72,7 @@ kernel_of(GROUP, 1) void refine_winner(global const List* tracks, global const V
   // The first of the hypotheses with the most votes.
   if (item == 0) {
     max_votes = checks = tiles.tracked = tiles.inlier_bits = 0;
+    tiles.allowed = *allowed_tiles;
     winner = camera_hypotheses;
   }
   in_tile[item] = inliers_in_tile[item] = 0;

@@ -2,18 +2,17 @@
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/object_prior.h"
 
-// An item goes along a row and back, or with `is_vertical` a column.
+// An item goes along a row and back, or in odd passes a column.
 kernel void spread_barriers(global const uchar* restrict image, global const uchar* restrict hints, int2 size,
-                            int is_vertical, global Barrier* restrict barriers) {
-  const int line = get_global_id(0), length = is_vertical ? size.y : size.x,
+                            int pass, global Barrier* restrict barriers) {
+  const int is_vertical = pass % 2, line = get_global_id(0), length = is_vertical ? size.y : size.x,
             stride = is_vertical ? size.x : 1;
   if (line >= (is_vertical ? size.x : size.y)) return;
   Barrier last = no_barrier(0, hint_unknown);
   int at = is_vertical ? line : line * size.x;
   _Pragma("unroll 4") for (int i = 0; i < length; ++i, at += stride) {
     const int pixel = gather_pixel(image, at, 3);
-    barriers[at] = last =
-        lower_barrier(is_vertical ? barriers[at] : no_barrier(pixel, hints[at]), last, pixel);
+    barriers[at] = last = lower_barrier(pass > 0 ? barriers[at] : no_barrier(pixel, hints[at]), last, pixel);
   }
   _Pragma("unroll 4") for (int i = 0; i < length; ++i) {
     at -= stride;

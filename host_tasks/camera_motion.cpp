@@ -62,8 +62,8 @@ Homography best_hypothesis(std::span<const Voter> voters, std::span<const Pairs>
 
 template <>
 CameraMotion fit_camera_motion<this_isa>(HostContext& host, ListView<const Track> tracks, CameraFit fit,
-                                         Grey previous, Grey current, int level, const CameraHistory& history,
-                                         CameraHistory& next) {
+                                         Grey previous, Grey current, int level, int allowed_tiles,
+                                         const CameraHistory& history, CameraHistory& next) {
   // Weigh the tracks by area.
   int in_tile[camera_tiles] = {}, inliers_in_tile[camera_tiles] = {};
   for (const Track& track : tracks) in_tile[tile_of(track, fit)] += shows_motion(track);
@@ -97,7 +97,7 @@ CameraMotion fit_camera_motion<this_isa>(HostContext& host, ListView<const Track
   }
   float verdict[verdict_sum_count];
   for (int i = 0; i < verdict_sum_count; ++i) verdict[i] = sum_of_lanes(sums[i]);
-  TileCensus tiles{};
+  TileCensus tiles{.allowed = allowed_tiles};
   for (int tile = 0; tile < camera_tiles; ++tile) {
     tiles.tracked += min(in_tile[tile], 1);
     tiles.inlier_bits |= inlier_bits_of(tile, in_tile[tile], inliers_in_tile[tile]);

@@ -36,7 +36,8 @@ int refill_tracks(HostContext& host, ListView<const Track> tracks, ListView<cons
 
 template <Isa>
 CameraMotion fit_camera_motion(HostContext& host, ListView<const Track> tracks, CameraFit fit, Grey previous,
-                               Grey current, int level, const CameraHistory& history, CameraHistory& next);
+                               Grey current, int level, int allowed_tiles, const CameraHistory& history,
+                               CameraHistory& next);
 
 template <Isa>
 void pack_mask(Grey image, MaskSize size, int level, uint* mask);

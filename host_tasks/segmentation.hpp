@@ -22,7 +22,7 @@ void solve_cut(HostContext& host, const float* terms, const uchar* start, CutSol
                ImageView<uchar> shares);
 
 template <Isa>
-void barrier_distances(HostContext& host, const uchar* colour, ImageView<const uchar> hints,
+void barrier_distances(HostContext& host, const uchar* colour, ImageView<const uchar> hints, int sweeps,
                        ImageView<uchar> distances);
 
 template <Isa>

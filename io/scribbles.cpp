@@ -12,13 +12,15 @@ cv::Mat marks_of_scribbles(const Path& name, const cv::Mat& scribbles, const cv:
     cv::inRange(colours, low, high, inside);
     return inside;
   };
-  const auto is_mostly = [](const cv::Mat& mask) {
-    return 2 * cv::countNonZero(mask) > mask.rows * mask.cols;
-  };
   cv::Mat change;
   cv::absdiff(scribbles, image, change);
   const cv::Mat unchanged = within(change, {0, 0, 0}, {24, 24, 24});
-  const bool is_on_black = is_mostly(within(scribbles, {0, 0, 0}, {4, 4, 4}));
+
+  // A copy of a dark image is mostly black too, but it shows what is lit in that image.
+  const cv::Mat black = within(scribbles, {0, 0, 0}, {4, 4, 4}),
+                lit = ~within(image, {0, 0, 0}, {32, 32, 32});
+  const bool is_on_black = 2 * cv::countNonZero(black) > black.rows * black.cols &&
+                           cv::countNonZero(lit & black) >= cv::countNonZero(lit & unchanged);
 
   // A stroke has one channel well above the others, as the greens, reds and blues of paint programs do.
   std::array<cv::Mat, 3> channels;

@@ -31,7 +31,7 @@ typedef struct {
   int y;
 } ModelPlace;
 
-enum { max_cell_age = 30000, stay_steps = 4, fresh_frames = 8 };
+enum { max_cell_age = 30000, stay_steps = 4, fresh_frames = 8, max_calm_frames = 3 };
 
 MATH whole pack_halves(whole low, whole high) { return low | (whole)((word)high << 16); }
 
@@ -170,11 +170,18 @@ MATH CellEvidence classify_and_learn(whole* words, ModelPlace place, whole pixel
       was_object & past.moving_object ? history : fmin(0.2f * history, frames * (0.2f + 0.002f * frames));
   const whole settles = is_foreign & (to_real(stay) > to_real(stay_steps) * patience);
 
+  // Leaves and waves move from the start. A cell that was calm at first counts as older, and so is slower to
+  // learn what comes.
+  whole calm = words[newcomer_plane] >> 24;
+  calm = (calm + 1 == age) & (calm < (int)max_calm_frames) & (is_foreign == 0) & (was_object == 0) ? calm + 1
+                                                                                                   : calm;
+  const real head_start = 6.0f * to_real(calm * calm);
+
   // Learn at a rate that gives all frames of the history the same weight, but not while a foreign colour
   // stays, so that a slow object does not fade. Under an object, learn slowly, unless the model is too young
   // to know one. A foreign colour is learnt the faster, the more of them the cell has had.
   const whole is_covered = is_same & (was_object | is_foreign);
-  const real early = quick_recip(frames + 1.0f);
+  const real early = quick_recip(frames + 1.0f + (was_object | is_foreign ? head_start : zero));
   const real care = is_covered      ? zero
                     : was_object    ? clamp(10.0f * early, 0.07f, 1.0f)
                     : unlike > 0.9f ? fmin(0.25f + 8.0f * clutter, one)
@@ -201,7 +208,8 @@ MATH CellEvidence classify_and_learn(whole* words, ModelPlace place, whole pixel
       pack_halves(to_whole(256.0f * fmin(noise, 255.0f * one) + 0.5f), to_whole(65535.0f * clutter));
 
   words[mean_plane] = is_in_view ? (is_new ? packed : next_mean) : words[mean_plane];
-  words[newcomer_plane] = is_in_view & is_foreign & (is_same == 0) ? packed : words[newcomer_plane];
+  const whole newcomer = is_foreign & (is_same == 0) ? packed : words[newcomer_plane] & 0xffffff;
+  words[newcomer_plane] = is_in_view ? newcomer | calm << 24 : words[newcomer_plane];
   words[recent_plane] =
       is_in_view ? (is_new ? packed : learnt_drift(drift, share, dither)) : words[recent_plane];
   words[counts_plane] =

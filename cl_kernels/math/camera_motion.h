@@ -174,9 +174,9 @@ MATH float next_dissent(float dissent, int tracks, int inliers) {
   return tracks == 0 ? 0.9f * dissent : 0.5f * dissent + 0.5f * to_real(tracks - inliers) / to_real(tracks);
 }
 
-/// Of the tiles: how many have tracks, and which columns and rows have mostly inliers.
+/// Of the tiles: how many may have tracks, how many do, and which columns and rows have mostly inliers.
 typedef struct {
-  int tracked;
+  int allowed, tracked;
   uint inlier_bits;
 } TileCensus;
 
@@ -197,7 +197,8 @@ MATH CameraMotion camera_result(Homography m, const float* verdict, int track_co
   result.gain = verdict[inlier_gain] / verdict[inlier_count];
 
   const int columns = span_of_bits(tiles.inlier_bits & 0xffffU), rows = span_of_bits(tiles.inlier_bits >> 16);
-  const int is_patch = columns <= 11 && 3 * columns * rows < camera_tiles && 2 * tiles.tracked < camera_tiles;
+  const int is_patch =
+      columns <= 11 && 3 * columns * rows < tiles.allowed && 2 * tiles.tracked < tiles.allowed;
   const float last_x = history->motion.h[2], last_y = history->motion.h[5];
   const int goes_on = history->status == camera_ok &&
                       last_x * last_x + last_y * last_y > 0.1f * fit.tolerance2 &&

@@ -9,11 +9,11 @@ RECORDS_BEGIN
 enum {
   colour_samples = 12,          ///< The first planes: colours that the cell has shown.
   mean_plane = colour_samples,  ///< Its mean colour.
-  newcomer_plane,               ///< The colour of what covers it, or last did.
-  recent_plane,  ///< Its mean over the last dozen frames; above, how far that usually is from the other, in
-                 ///< 1/4 levels.
-  counts_plane,  ///< Its age in frames; above, for how many quarter frames that colour has stayed.
-  noise_plane,   ///< Its mean distance from the samples in 1/256 levels; above, its mean evidence.
+  newcomer_plane,  ///< The colour of what covers it, or last did; above, its calm frames at first.
+  recent_plane,    ///< Its mean over the last dozen frames; above, how far that usually is from the other, in
+                   ///< 1/4 levels.
+  counts_plane,    ///< Its age in frames; above, for how many quarter frames that colour has stayed.
+  noise_plane,     ///< Its mean distance from the samples in 1/256 levels; above, its mean evidence.
   background_planes
 };
 

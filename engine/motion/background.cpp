@@ -4,6 +4,7 @@
 #include "engine/motion/objects.hpp"
 #include "engine/ops/background.hpp"
 #include "engine/ops/masks.hpp"
+#include "engine/ops/scene_area.hpp"
 #include "marey/filters.hpp"
 
 namespace marey {
@@ -21,7 +22,8 @@ BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
   const auto last_scene = graph.state<Record<SceneState>>("scene");
   const auto last_mask = graph.state<BitMask>("last mask", size);
   const auto last_moving = graph.state<BitMask>("last moving", size);
-  const auto scene = graph.add(ops::JudgeScene{}, frame, cells.allowed, model, last_scene);
+  const auto area = mask ? std::get<0>(graph.add(ops::FindSceneArea{}, cells.allowed)) : cells.allowed;
+  const auto scene = graph.add(ops::JudgeScene{}, frame, area, model, last_scene);
   const BackgroundRules rules{options.history_frames, options.shadows == Shadows::keep ? 1 : 0.28F};
   const auto [evidence, strong_evidence, fresh_evidence, next_model] =
       graph.add(ops::AdaptBackground{rules}, frame, last_mask, last_moving, model, scene);
@@ -39,11 +41,12 @@ BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
   const motion::Objects objects = motion::add_objects(graph, cells, solid, strong, options.clean_up);
   graph.carry(last_mask, objects.kept);
 
-  // An object moves as long as a hundredth of it has only just come. Drift takes about 15 frames to show, so
-  // it is looked for as many cells around.
+  // An object moves as long as some of it has only just come. Drift takes about 15 frames to show, so it is
+  // looked for as many cells around, and parts with so small a gap move together.
   const auto fresh = graph.add(PackMask{math::strong_foreground}, fresh_evidence);
-  const auto moving = std::get<0>(graph.add(ops::FindRegions{size}, objects.kept, fresh));
-  graph.carry(last_moving, graph.add(DilateMask{15}, moving));
+  const auto moving = graph.add(ops::FindRegions{.frame = size, .cells_per_strong = 170},
+                                graph.add(DilateMask{8}, objects.kept), fresh);
+  graph.carry(last_moving, graph.add(DilateMask{7}, std::get<0>(moving)));
   return {{objects.mask, objects.list, blurred, weak},
           cells.level == 0 ? evidence : graph.add(Resize<std::uint8_t>{image.shape}, evidence)};
 }

@@ -5,16 +5,29 @@
 #include "engine/motion/objects.hpp"
 #include "engine/ops/camera_motion.hpp"
 #include "engine/ops/moving_objects.hpp"
+#include "engine/ops/scene_area.hpp"
 #include "engine/ops/segmentation.hpp"
 #include "marey/filters.hpp"
 
 namespace marey {
 namespace {
 
+struct SceneArea {
+  std::optional<Value<GreyImage>> mask;
+  Value<Record<int>> tiles;
+};
+
+SceneArea add_scene_area(Graph& graph, const std::optional<Value<GreyImage>>& mask, ops::FindSceneArea rule) {
+  if (!mask) return {{}, graph.constant<Record<int>>("allowed tiles", {}, int{camera_tiles})};
+  const auto [area, tiles] = graph.add(rule, *mask);
+  return {area, tiles};
+}
+
 /// The pyramid has at least `min_levels`, for the tasks that share it.
 CameraMotionValues add_camera_with_pyramid(Graph& graph, const Value<GreyImage>& frame,
                                            const CameraMotionOptions& options, int min_levels,
-                                           const std::optional<Value<GreyImage>>& mask) {
+                                           const std::optional<Value<GreyImage>>& mask,
+                                           ops::FindSceneArea rule) {
   if (options.model == CameraModel::fixed) {
     const auto pyramid = graph.add(BuildPyramid{min_levels}, frame);
     const auto last = graph.state<Record<CameraMotion>>("camera");
@@ -23,14 +36,15 @@ CameraMotionValues add_camera_with_pyramid(Graph& graph, const Value<GreyImage>&
     return {camera, pyramid};
   }
   const auto pyramid = graph.add(BuildPyramid{std::max(min_levels, options.tracking.levels)}, frame);
-  const auto corners = add_corners(graph, frame, options.detector, mask);
+  const SceneArea area = add_scene_area(graph, mask, rule);
+  const auto corners = add_corners(graph, frame, options.detector, area.mask);
   const CornerOptions& spacing = options.detector.corners;
   const auto tracks =
       add_tracks(graph, pyramid, corners, spacing.most, options.tracking, spacing.least_distance_px).moved;
   const auto history = graph.state<Record<CameraHistory>>("camera's history");
   const auto [camera, next_history] =
       graph.add(ops::FitCameraMotion{options.model, options.inlier_px, options.seed}, tracks,
-                graph.previous(pyramid), pyramid, history);
+                graph.previous(pyramid), pyramid, area.tiles, history);
   graph.carry(history, next_history);
   return {camera, pyramid, corners, tracks};
 }
@@ -110,7 +124,7 @@ MotionValues add_motion_of(Graph& graph, const Value<GreyImage>& grey, const Val
   const motion::Cells cells = motion::add_cells(graph, grey.shape, 400, mask);
   const CameraMotionValues own = add_camera_with_pyramid(
       graph, grey, options.camera,
-      flow::top_match_level(grey.shape, std::min(cells.level + 1, flow_levels(grey.shape))), mask);
+      flow::top_match_level(grey.shape, std::min(cells.level + 1, flow_levels(grey.shape))), mask, {});
 
   const auto last_mask = graph.state<BitMask>("last mask", cells.size());
   const Evidence evidence = add_evidence(graph, own, cells, last_mask, options);
@@ -128,7 +142,7 @@ MotionValues add_motion_of(Graph& graph, const Value<GreyImage>& grey, const Val
 CameraMotionValues add_camera_motion(Graph& graph, const Value<GreyImage>& frame,
                                      const CameraMotionOptions& options,
                                      const std::optional<Value<GreyImage>>& mask) {
-  return add_camera_with_pyramid(graph, frame, options, 0, mask);
+  return add_camera_with_pyramid(graph, frame, options, 0, mask, {.min_tiles = 0});
 }
 
 MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const MotionOptions& options,

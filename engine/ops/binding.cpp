@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "cl_kernels/sources.hpp"
 #include "engine/limits.hpp"
 #include "marey/images.hpp"
@@ -25,7 +27,11 @@ int choose_number(DeviceContext& device, const std::string& knob, std::initializ
 }
 
 void require_range(const char* task, const char* what, double value, double least, double most) {
-  if (value >= least && value <= most) return;
+  // Options are floats, in which a limit such as 0.01 lies a little outside itself.
+  const auto is_limit = [value](double limit) {
+    return value == static_cast<float>(limit) && limit != std::floor(limit);
+  };
+  if ((value >= least && value <= most) || is_limit(least) || is_limit(most)) return;
   throw Error(fmt::format("{}: {} is {}, but must be from {} to {}", task, what, value, least, most));
 }
 

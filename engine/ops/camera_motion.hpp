@@ -9,7 +9,7 @@
 namespace marey::ops {
 
 /// The camera's motion between two frames: the simplest model that the tracks of the largest area agree with.
-/// The frames must bear it out. Takes and gives its history.
+/// The frames must bear it out. Takes how many tiles a mask allows, and takes and gives its history.
 struct FitCameraMotion {
   static constexpr auto name = "camera";
   /// For the homography in pixels, the gain, the inliers and the status; then for the history.
@@ -23,6 +23,7 @@ struct FitCameraMotion {
 
   [[nodiscard]] Plan<Record<CameraMotion>, Record<CameraHistory>> plan(Capacity tracks, PyramidShape previous,
                                                                        PyramidShape current,
+                                                                       NoShape /*allowed_tiles*/,
                                                                        NoShape /*history*/) const {
     require_same_size(name, previous.size, current.size);
     require_range(name, "the previous frame's levels", previous.levels, check_level(current),
@@ -33,16 +34,17 @@ struct FitCameraMotion {
   }
 
   void on_host(HostContext& host, Tracks::ConstView tracks, Pyramid::ConstView previous,
-               Pyramid::ConstView current, const CameraHistory& history, CameraMotion& camera,
-               CameraHistory& next) const {
+               Pyramid::ConstView current, const int& allowed_tiles, const CameraHistory& history,
+               CameraMotion& camera, CameraHistory& next) const {
     const int level = check_level(current.shape);
     camera = ON_BEST_ISA(host::fit_camera_motion, host, tracks, fit(current.shape.size), previous[level],
-                         current[level], level, history, next);
+                         current[level], level, allowed_tiles, history, next);
   }
 
   void on_device(DeviceContext& device, OnDevice<Tracks> tracks, OnDevice<Pyramid> previous,
-                 OnDevice<Pyramid> current, OnDevice<Record<CameraHistory>> history,
-                 OnDevice<Record<CameraMotion>> camera, OnDevice<Record<CameraHistory>> next) const {
+                 OnDevice<Pyramid> current, OnDevice<Record<int>> allowed_tiles,
+                 OnDevice<Record<CameraHistory>> history, OnDevice<Record<CameraMotion>> camera,
+                 OnDevice<Record<CameraHistory>> next) const {
     const Program program = kernel_file("camera_motion.cl");
     const CameraFit settings = fit(current.shape.size);
     const int level = check_level(current.shape);
@@ -53,7 +55,8 @@ struct FitCameraMotion {
     device.launch(program, "score_hypotheses", Grid::of_groups(math::camera_hypotheses, 256), tracks, voters,
                   settings, history, hypotheses, votes);
     device.launch(program, "refine_winner", Grid::of_groups(1, 256), tracks, voters, settings, hypotheses,
-                  votes, previous, current, level_of(current.shape, level), level, history, camera, next);
+                  votes, previous, current, level_of(current.shape, level), level, allowed_tiles, history,
+                  camera, next);
   }
 
  private:

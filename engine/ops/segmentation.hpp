@@ -110,26 +110,28 @@ struct BarrierDistance {
   static constexpr auto name = "barrier_distance";
   static constexpr auto agreement = Agreement::exact();
 
+  int sweeps = 1;  ///< Each is along the rows and then the columns, and lets a path turn once more.
+
   [[nodiscard]] static Plan<GreyImage> plan(Size image, Size hints) {
     require_same_size(name, image, hints);
     require_range(name, "the number of pixels", static_cast<double>(image.area()), 1, 1 << 21);
     return {image.area(), {image}};
   }
 
-  static void on_host(HostContext& host, ColourImage::ConstView image, GreyImage::ConstView hints,
-                      GreyImage::View distances) {
-    ON_BEST_ISA(host::barrier_distances, host, reinterpret_cast<const uchar*>(image.data), hints, distances);
+  void on_host(HostContext& host, ColourImage::ConstView image, GreyImage::ConstView hints,
+               GreyImage::View distances) const {
+    ON_BEST_ISA(host::barrier_distances, host, reinterpret_cast<const uchar*>(image.data), hints, sweeps,
+                distances);
   }
 
-  static void on_device(DeviceContext& device, OnDevice<ColourImage> image, OnDevice<GreyImage> hints,
-                        OnDevice<GreyImage> distances) {
+  void on_device(DeviceContext& device, OnDevice<ColourImage> image, OnDevice<GreyImage> hints,
+                 OnDevice<GreyImage> distances) const {
     const Program program = kernel_file("object_prior.cl");
     const Size size = image.shape;
     const auto barriers = device.scratch<math::Barrier>(size.area());
-    for (const int is_vertical : {0, 1}) {
-      device.launch(program, "spread_barriers",
-                    Grid::covering(is_vertical != 0 ? size.width : size.height, 32), image, hints, size,
-                    is_vertical, barriers);
+    for (int pass = 0; pass < 2 * sweeps; ++pass) {
+      device.launch(program, "spread_barriers", Grid::covering(pass % 2 != 0 ? size.width : size.height, 32),
+                    image, hints, size, pass, barriers);
     }
     device.launch(program, "scale_barriers", Grid::of_groups(1, 256), barriers, hints,
                   static_cast<int>(size.area()), distances);

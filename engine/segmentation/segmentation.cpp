@@ -58,13 +58,14 @@ cv::Mat shrunk_marks(const cv::Mat& marks, Size size) {
 /// The part of the image that is worked on: the box, and enough around it to learn the background from.
 class Window {
  public:
-  Window(Size image, cv::Rect box, const cv::Mat& marks) : has_marks_(!marks.empty()) {
+  Window(Size image, cv::Rect box, const cv::Mat& marks, SegmentMethod method) : has_marks_(!marks.empty()) {
     const cv::Rect all(0, 0, image.width, image.height);
     const int margin = std::max(4, std::max(box.width, box.height) * 3 / 20);
     place_ = cv::Rect(box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin) & all;
     box_ = box - place_.tl();
     if (has_marks_) marks_ = marks(place_);
-    lacks_background_ = box == all && (!has_marks_ || cv::countNonZero(marks == hint_background) == 0);
+    const bool has_background = has_marks_ && cv::countNonZero(marks == hint_background) > 0;
+    starts_at_border_ = box == all && (!has_background || method == SegmentMethod::snake);
     while (box.area() >> 2 * top_ > max_coarse_pixels) ++top_;
   }
 
@@ -82,14 +83,14 @@ class Window {
     return {box.x * x, box.y * y, box.width * x, box.height * y};
   }
 
-  /// With nothing else to go by, the image's border is the background at first.
+  /// For a snake, or with nothing else to go by, the image's border is the background at first.
   [[nodiscard]] Value<GreyImage> add_hints(Graph& graph, int level, bool is_first) const {
     const Size size = size_at(level);
     const cv::Mat inside = has_marks_ ? shrunk_marks(marks_, size)
                                       : cv::Mat(size.height, size.width, CV_8U, cv::Scalar(hint_unknown));
     const cv::Rect2f box = box_at(level);
     const cv::Rect all(0, 0, size.width, size.height);
-    const cv::Rect kept = is_first && lacks_background_ && std::min(size.width, size.height) > 2
+    const cv::Rect kept = is_first && starts_at_border_ && std::min(size.width, size.height) > 2
                               ? cv::Rect(1, 1, size.width - 2, size.height - 2)
                               : cv::Rect(cv::Point(box.tl()), cv::Point(box.br())) & all;
     cv::Mat hints(inside.size(), CV_8U, cv::Scalar(hint_background));
@@ -100,7 +101,7 @@ class Window {
  private:
   cv::Rect place_, box_;
   cv::Mat marks_;
-  bool has_marks_, lacks_background_;
+  bool has_marks_, starts_at_border_;
   int top_ = 0;
 };
 
@@ -134,7 +135,8 @@ Value<GreyImage> add_window_segmentation(Graph& graph, const Value<ColourImage>&
     images.push_back(resized(graph, images.back(), window.size_at(level)));
   const Method method = method_of(options.method, window.has_marks(), std::sqrt(window.box_at(top).area()));
   const auto first_hints = window.add_hints(graph, top, true);
-  const auto barriers = graph.add(ops::BarrierDistance{}, images[top], first_hints);
+  // A box surrounds every pixel, but a path from a stroke may have to go round the object.
+  const auto barriers = graph.add(ops::BarrierDistance{window.has_marks() ? 3 : 1}, images[top], first_hints);
 
   const auto add_priors = [&](int level, const Value<GreyImage>& hints, float by_centre, float by_barrier) {
     const cv::Rect2f box = window.box_at(level);
@@ -203,14 +205,17 @@ cv::Rect checked_box(Size image, const SegmentOptions& options) {
 
 Value<GreyImage> add_segmentation(Graph& graph, const Value<ColourImage>& image,
                                   const SegmentOptions& options) {
-  return add_window_segmentation(graph, image, {image.shape, checked_box(image.shape, options), {}}, options);
+  return add_window_segmentation(
+      graph, image, {image.shape, checked_box(image.shape, options), {}, options.method}, options);
 }
 
 Value<GreyImage> add_marked_segmentation(Graph& graph, const Value<ColourImage>& image,
                                          GreyImage::ConstView marks, const SegmentOptions& options) {
   require_same_size("segment", marks.size, image.shape);
-  return add_window_segmentation(graph, image,
-                                 {image.shape, checked_box(image.shape, options), as_mat(marks)}, options);
+  const cv::Rect box = checked_box(image.shape, options);
+  if (cv::countNonZero(as_mat(marks)(box) == hint_object) == 0)
+    throw Error("segment: no stroke on the object lies in the box");
+  return add_window_segmentation(graph, image, {image.shape, box, as_mat(marks), options.method}, options);
 }
 
 }  // namespace marey

@@ -19,8 +19,8 @@ struct BackgroundValues : ObjectValues {
   Value<GreyImage> evidence;  ///< Before the clean-up: a soft silhouette.
 };
 
-/// Learns the background from the frames, and follows the objects in front of it. With a `mask`, it looks
-/// only where that is not 0.
+/// Learns the background from the frames, and follows the objects in front of it. With a `mask`, they lie
+/// where that is not 0, and the light is measured there too if it is a third of the picture or more.
 BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
                                 const BackgroundOptions& options = {},
                                 const std::optional<Value<GreyImage>>& mask = std::nullopt);

@@ -66,8 +66,8 @@ struct MotionOptions {
 
 struct MotionValues : ObjectValues, CameraMotionValues {};
 
-/// Moving objects with lasting ids, from a camera that may itself be moving. With a `mask`, it looks only
-/// where that is not 0.
+/// Moving objects with lasting ids, from a camera that may itself be moving. With a `mask`, they lie
+/// where that is not 0, and the camera is measured there too if it is a third of the picture or more.
 MotionValues add_motion(Graph& graph, const Value<GreyImage>& frame, const MotionOptions& options = {},
                         const std::optional<Value<GreyImage>>& mask = std::nullopt);
 

@@ -76,6 +76,8 @@ std::optional<Value<GreyImage>> add_mask(Graph& graph, Run& run, const std::stri
   std::vector<std::uint8_t> pixels(frame.area() + block_slack);
   const GreyImage::View mask{pixels.data(), frame};
   source->read(mask, {});
+  if (std::all_of(mask.data, mask.data + frame.area(), std::logical_not()))
+    run.listener.warn(fmt::format("the mask {} is all black, so there is nowhere to look", path));
   return graph.constant<GreyImage>("mask", frame, mask);
 }
 

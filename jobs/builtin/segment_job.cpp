@@ -86,6 +86,13 @@ class SegmentJob final : public BuiltinJob {
     const auto mask = marks.empty() ? add_segmentation(job, job.colour(), options_)
                                     : add_marked_segmentation(job, job.colour(), as_view(marks), options_);
     job.output("mask", mask, {.files = {out_}, .help = "the object's pixels", .kind = ImageKind::mask});
+    job.hooks.check_needs = {mask};
+    job.hooks.check = [mask, &run = job.run](const Frame& frame) {
+      if (cv::countNonZero(as_mat(frame.get(mask))) == 0)
+        run.listener.warn(
+            "the mask is empty, since nothing stands out there; mark the object with --scribbles");
+      return true;
+    };
   }
 
   std::string input_, out_;

@@ -51,9 +51,7 @@ def background(clip: Clip, **options: Unpack[_keywords.Background]) -> Generator
 
 
 @with_keywords("stabilise")
-def stabilise(
-    clip: Image, **options: Unpack[_keywords.Stabilise]
-) -> Generator[results.Steadied, None, None]:
+def stabilise(clip: Image, **options: Unpack[_keywords.Stabilise]) -> Generator[results.Steadied, None, None]:
     """Steadies a shaky clip. It is read twice, so it is a file or an array of frames."""
     return _calls.stream("stabilise", results.Steadied, {**options, "input": clip})
 

@@ -24,7 +24,8 @@ TEST_SUITE("cli") {
           "Jaccard index 0.750; F-measure 0.857 (precision 1.000, recall 0.750)\n");
     CHECK_SAYS(score("found --truth all"), "mean Jaccard index 0.300 over 5 frames; pooled F-measure 0.462");
     CHECK(score("found --truth some --offset 100") ==
-          "mean Jaccard index 0.500 over 2 frames; pooled F-measure 0.667 (precision 0.750, recall 0.600)\n");
+          "mean Jaccard index 0.500 over 2 frames; pooled F-measure 0.667 (precision 0.750, recall 0.600); "
+          "20.0% of the truth is 85 or 170, which is not scored, as in CDnet\n");
     CHECK_SAYS(score("found --truth some"), "no mask 102 for the truth's gt000102.png");
   }
 }

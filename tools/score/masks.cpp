@@ -76,9 +76,11 @@ double MaskOverlap::add(ImageView<const std::uint8_t> found, ImageView<const std
     } else if (!has_labels || level == 255) {
       own.both += hit;
       own.only_true += missed;
+    } else {
+      own.unscored += hit + missed;
     }
   }
-  *this = {both + own.both, only_found + own.only_found, only_true + own.only_true};
+  *this = {both + own.both, only_found + own.only_found, only_true + own.only_true, unscored + own.unscored};
   return own.jaccard();
 }
 
@@ -113,8 +115,13 @@ std::string describe_masks(const Path& result, const Path& truth, int offset) {
     ++frames;
   }
   if (frames == 0) throw io::file_error(result, "masks are scored from the second on, and it has only one");
-  const std::string measure = fmt::format("F-measure {:.3f} (precision {:.3f}, recall {:.3f})",
-                                          pooled.f_measure(), pooled.precision(), pooled.recall());
+  std::string measure = fmt::format("F-measure {:.3f} (precision {:.3f}, recall {:.3f})", pooled.f_measure(),
+                                    pooled.precision(), pooled.recall());
+  if (pooled.unscored > 0) {
+    measure +=
+        fmt::format("; {:.1f}% of the truth is 85 or 170, which is not scored, as in CDnet",
+                    100.0 * static_cast<double>(pooled.unscored) / static_cast<double>(frames * size.area()));
+  }
   return is_one ? fmt::format("Jaccard index {:.3f}; {}", sum, measure)
                 : fmt::format("mean Jaccard index {:.3f} over {} frames; pooled {}", sum / frames, frames,
                               measure);

@@ -11,7 +11,7 @@ namespace marey::tools {
 /// Counts pixels over any number of masks, in which all but 0 is set. A truth with only CDnet's labels is
 /// read as CDnet does: 50 is a shadow and so not set, and 85 and 170 do not count.
 struct MaskOverlap {
-  std::int64_t both = 0, only_found = 0, only_true = 0;
+  std::int64_t both = 0, only_found = 0, only_true = 0, unscored = 0;
 
   /// Returns the Jaccard index of this pair alone.
   double add(ImageView<const std::uint8_t> found, ImageView<const std::uint8_t> truth);

@@ -173,6 +173,36 @@ TEST_SUITE("motion") {
     CHECK(boxes - hits <= 8);
   }
 
+  TEST_CASE(
+      "an object that fills a small mask is neither a cut nor the camera, and the camera is still measured") {
+    const Workspace folder;
+    const cv::Rect zone(84, 66, 48, 44);
+    cv::Mat allowed = cv::Mat::zeros(180, 240, CV_8U);
+    cv::imwrite(folder / "black.png", allowed);
+    allowed(zone) = 255;
+    cv::imwrite(folder / "zone.png", allowed);
+    for (const auto& [job, pan] :
+         {std::pair{"background --shadows keep", cv::Point()}, {"motion", {}}, {"motion", {3, -1}}}) {
+      const MovingScene scene{pan};
+      folder.run("mkdir -p clip");
+      for (int frame = 0; frame < 10; ++frame) {
+        cv::imwrite(folder / fmt::format("clip/{}.png", frame),
+                    frame == 0 ? scene.world({40, 40, 240, 180}) : scene.frame_at(frame));
+      }
+      for (const std::string& where : {std::string(" --device none"), on_device}) {
+        INFO(std::string(job), where, ", pan ", pan.x);
+        folder.run(fmt::format("marey {} clip --mask zone.png --save-masks --out o{}", job, where));
+        for (int frame = 5; frame < 10; ++frame) {
+          const cv::Mat mask =
+              cv::imread(folder / fmt::format("o/masks/{:06}.png", frame), cv::IMREAD_GRAYSCALE);
+          CHECK(cv::mean(mask(zone & MovingScene::patch_at(frame)))[0] > 200);
+        }
+        if (pan.x != 0) CHECK(contents(folder / "o/camera.csv").find("fixed") == std::string::npos);
+      }
+    }
+    CHECK_SAYS(shell(folder, "marey motion clip --mask black.png --out o").output, "black.png is all black");
+  }
+
   TEST_CASE("a mask keeps objects out of its black part, and the overlay shows an object's trail") {
     const Workspace folder;
     const MovingScene still{{0, 0}};

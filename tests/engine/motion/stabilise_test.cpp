@@ -80,7 +80,12 @@ TEST_SUITE("motion") {
       image({10 + 6 * frame, 20, 50, 50}) = 255;
       cv::imwrite(folder / fmt::format("shaky/{}.png", frame), image);
     }
-    for (const std::string& where : {std::string(" --device none"), on_device}) {
+    cv::Mat quarter = cv::Mat::zeros(240, 320, CV_8U);
+    quarter({0, 120, 160, 120}) = 255;
+    cv::imwrite(folder / "quarter.png", quarter);
+    for (const std::string& where :
+         {std::string(" --device none"), on_device, " --mask quarter.png" + on_device}) {
+      CAPTURE(where);
       folder.run("marey stabilise shaky --frames 2: --out steady --report r.json" + where);
       CHECK(folder.json("r.json").dump().find("\"crop\":0.0") != std::string::npos);
       cv::Mat last;

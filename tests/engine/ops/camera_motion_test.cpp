@@ -1,5 +1,6 @@
 #include "engine/ops/camera_motion.hpp"
 
+#include "engine/ops/scene_area.hpp"
 #include "tests/support/agreement.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -62,7 +63,8 @@ struct CheckedFits {
     };
     const auto [camera, next_history] = add_and_check(
         graph, ops::FitCameraMotion{model}, graph.constant<Tracks>("tracks", {3001}, tracks), plain(100),
-        plain(cut ? 200 : 80), graph.constant<Record<CameraHistory>>("history", {}, history));
+        plain(cut ? 200 : 80), graph.constant<Record<int>>("tiles", {}, int{camera_tiles}),
+        graph.constant<Record<CameraHistory>>("history", {}, history));
     const Pending result = run_once(host_engine(), graph, {camera, next_history});
     history = result.get(next_history);
     return result.get(camera);
@@ -87,6 +89,24 @@ double worst_miss_px(const CameraMotion& found, const cv::Matx33d& truth) {
 }  // namespace
 
 TEST_SUITE("motion-ops") {
+  TEST_CASE("the scene's area is a mask that leaves a third of the picture, and else all of it") {
+    for (const Size size : awkward_sizes) {
+      for (const int level : {60, 200}) {
+        Graph graph;
+        add_and_check(graph, ops::FindSceneArea{}, constant_image(graph, texture(size) > level));
+      }
+    }
+    for (const auto& [columns, tiles] : {std::pair{50, 256}, {60, 96}}) {
+      cv::Mat mask = cv::Mat::zeros(90, 160, CV_8U);
+      mask.colRange(0, columns) = 1;
+      Graph graph;
+      const auto [area, area_tiles] = add_and_check(graph, ops::FindSceneArea{}, constant_image(graph, mask));
+      const Pending result = run_once(host_engine(), graph, {area, area_tiles});
+      CHECK(result.get(area_tiles) == tiles);
+      CHECK(cv::countNonZero(as_mat(result.get(area))) == 160 * 90 * tiles / 256);
+    }
+  }
+
   TEST_CASE("a homography is found among half outliers, with the exposure's change") {
     const CameraMotion camera = checked_fit(CameraModel::homography, tracks_under(turning, 1000));
     CHECK(camera.status == camera_ok);

@@ -55,7 +55,7 @@ TEST_SUITE("segment") {
       marks.setTo(hint_object, texture(size, 4, 3) > 190);
       const auto hints = constant_image(graph, marks);
 
-      const auto barriers = add_and_check(graph, ops::BarrierDistance{}, colour, hints);
+      const auto barriers = add_and_check(graph, ops::BarrierDistance{1 + size.height % 3}, colour, hints);
       const auto [first_priors, first_shares] =
           add_and_check(graph, ops::ObjectPrior{{15, 4, 0.02F, 0.03F, 0.1F, 0.05F, 1}}, hints, barriers);
       const auto priors = frozen(graph, first_priors);

@@ -108,6 +108,7 @@ TEST_SUITE("segment") {
           {"--box 1,2,3", "four whole numbers"},
           {"--box 500,0,9,9", "holds no pixel of the image, which is 480x180"},
           {"--scribbles twins.png", "no stroke marks the object"},
+          {"--scribbles black.png --box 300,0,99,99", "no stroke on the object lies in the box"},
           {"--scribbles grey.png", "grey strokes"},
           {"--scribbles in/0.png", "it is 240x180, but the image is 480x180"}}) {
       const Outcome outcome = shell(folder, fmt::format("marey segment twins.png --out m.png {}", options));
@@ -115,6 +116,28 @@ TEST_SUITE("segment") {
       CHECK_SAYS(outcome.output, says);
     }
     CHECK(contents(folder / "m.png") == "earlier");
+  }
+
+  TEST_CASE("on a dark image, short strokes pick one of two bright discs, by each method") {
+    const Workspace folder;
+    cv::Mat truth = cv::Mat::zeros(200, 300, CV_8U);
+    cv::circle(truth, {150, 100}, 45, 255, cv::FILLED);
+    for (const cv::Scalar& colour : {cv::Scalar::all(255), cv::Scalar::all(128), cv::Scalar(230, 0, 0)}) {
+      cv::Mat image = cv::Mat::zeros(truth.size(), CV_8UC3);
+      image.setTo(colour, truth);
+      cv::circle(image, {250, 50}, 25, colour, cv::FILLED);
+      cv::imwrite(folder / "cells.png", image);
+      cv::line(image, {135, 95}, {165, 105}, {0, 255, 0}, 3);
+      cv::line(image, {20, 90}, {30, 110}, {0, 0, 255}, 3);
+      cv::imwrite(folder / "strokes.png", image);
+      for (const std::string method : {"graph-cut", "level-set --smoothness 0.01", "snake"}) {
+        INFO(method, ", green ", colour[1]);
+        folder.run("marey segment cells.png --scribbles strokes.png --out m.png --method " + method);
+        CHECK(jaccard(cv::imread(folder / "m.png", cv::IMREAD_GRAYSCALE), truth) > 0.93);
+      }
+    }
+    CHECK_SAYS(shell(folder, "marey segment cells.png --box 10,150,30,30 --out m.png").output,
+               "the mask is empty");
   }
 }
 
