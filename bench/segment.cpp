@@ -27,10 +27,10 @@ cv::Mat segment_with(const Engine& engine, SegmentMethod method, const cv::Mat& 
   return as_mat(result.get(mask)).clone();
 }
 
-/// Over frames 0, 10 and 20, from a box 5 px around the truth.
+/// Over every fifth frame, from a box 5 px around the truth.
 double segment_jaccard(const Segmenter& segment, const Path& clip) {
   double sum = 0;
-  for (const int frame : {0, 10, 20}) {
+  for (int frame = 0; frame < 30; frame += 5) {
     const cv::Mat image = cv::imread(clip / fmt::format("frames/{:05}.jpg", frame));
     const cv::Mat truth = cv::imread(clip / fmt::format("masks/{:05}.png", frame), cv::IMREAD_GRAYSCALE);
     const cv::Rect box =
@@ -38,7 +38,7 @@ double segment_jaccard(const Segmenter& segment, const Path& clip) {
     const cv::Mat found = segment(image, box);
     sum += tools::MaskOverlap().add(as_view(found), as_view(truth));
   }
-  return sum / 3;
+  return sum / 6;
 }
 
 constexpr std::array segment_methods{std::pair{SegmentMethod::graph_cut, "graph-cut"},

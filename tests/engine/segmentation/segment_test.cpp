@@ -146,12 +146,15 @@ TEST_SUITE("segment-data" * doctest::skip(lacks_data())) {
     double own = 0, peer = 0;
     for (const char* set : {"motion", "tune/motion"}) {
       for (const Path& clip : std::filesystem::directory_iterator(data(set))) {
-        const cv::Mat image = cv::imread(clip / "frames/00015.jpg"),
-                      truth = cv::imread(clip / "masks/00015.png", cv::IMREAD_GRAYSCALE) > 0;
-        const cv::Rect box =
-            (cv::boundingRect(truth) - cv::Point(5, 5) + cv::Size(10, 10)) & cv::Rect({}, image.size());
-        own += jaccard(segmented(host_engine(), image, box), truth);
-        peer += jaccard(grab_cut(image, box), truth);
+        for (int frame = 0; frame < 30; frame += 5) {
+          const cv::Mat image = cv::imread(clip / fmt::format("frames/{:05}.jpg", frame)),
+                        truth = cv::imread(clip / fmt::format("masks/{:05}.png", frame),
+                                           cv::IMREAD_GRAYSCALE) > 0;
+          const cv::Rect box =
+              (cv::boundingRect(truth) - cv::Point(5, 5) + cv::Size(10, 10)) & cv::Rect({}, image.size());
+          own += jaccard(segmented(host_engine(), image, box), truth);
+          peer += jaccard(grab_cut(image, box), truth);
+        }
       }
     }
     CHECK(own >= peer);
