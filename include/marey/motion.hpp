@@ -14,7 +14,7 @@ enum class CameraModel {
 
 struct CameraMotionOptions {
   CameraModel model = CameraModel::homography;
-  DetectorOptions detector{.corners = {.most = 2000}};
+  DetectorOptions detector{.corners = {.most = 1500}};
   TrackingOptions tracking{};
   float inlier_px = 1.5F;  ///< How closely a track must follow the camera.
   std::uint32_t seed = 0;
