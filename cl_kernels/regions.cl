@@ -20,6 +20,13 @@ MATH int find_root(global int* parents, int label) {
   return label;
 }
 
+// Once all are united, this leaves the root as the parent, so that the next kernel needs no search.
+MATH int attach_to_root(global int* parents, int label) {
+  const int root = find_root(parents, label);
+  if (root != label) atomic_min(&parents[label], root);
+  return root;
+}
+
 MATH void unite(global int* parents, int a, int b) {
   while (a != b) {
     a = find_root(parents, a);
@@ -53,45 +60,50 @@ kernel void mark_open_background(global const uint* mask, MaskSize size, global 
                                  global RegionSums* sums) {
   THIS_WORD;
   FOR_EACH_RUN (run, mask_word(mask, size, column, row, ~0U)) {
-    const int root = find_root(parents, run_label(index, run));
+    const int root = attach_to_root(parents, run_label(index, run));
     if (touches_border(run, size, column, row)) atomic_inc(&sums[root / 2].cells);
   }
 }
 
-kernel void fill_enclosed(global const uint* mask, MaskSize size, global int* parents,
+kernel void fill_enclosed(global const uint* mask, MaskSize size, global const int* parents,
                           global const RegionSums* sums, global uint* filled) {
   THIS_WORD;
   uint bits = mask[index];
   FOR_EACH_RUN (run, mask_word(mask, size, column, row, ~0U)) {
-    if (sums[find_root(parents, run_label(index, run)) / 2].cells == 0) bits |= run;
+    if (sums[parents[run_label(index, run)] / 2].cells == 0) bits |= run;
   }
   filled[index] = bits;
 }
 
+// Atomics on a large region's sums wait for each other, so only a run on its outline moves its box.
 kernel void measure_regions(global const uint* mask, global const uint* strong, MaskSize size,
                             RegionRules rules, global int* parents, global RegionSums* sums) {
   THIS_WORD;
+  const uint left = mask_word(mask, size, column - 1, row, 0),
+             right = mask_word(mask, size, column + 1, row, 0),
+             above = mask_word(mask, size, column, row - 1, 0),
+             below = mask_word(mask, size, column, row + 1, 0);
   FOR_EACH_RUN (run, mask[index]) {
     const RegionSums part = run_sums(run, strong[index], size, column, row, rules);
-    global RegionSums* whole_region = sums + find_root(parents, run_label(index, run)) / 2;
-    atomic_min(&whole_region->left, part.left);
-    atomic_min(&whole_region->top, part.top);
-    atomic_max(&whole_region->right, part.right);
-    atomic_max(&whole_region->bottom, part.bottom);
+    global RegionSums* whole_region = sums + attach_to_root(parents, run_label(index, run)) / 2;
+    if (!(run & left >> 31)) atomic_min(&whole_region->left, part.left);
+    if (!(run & above)) atomic_min(&whole_region->top, part.top);
+    if (!(run & right << 31)) atomic_max(&whole_region->right, part.right);
+    if (!(run & below)) atomic_max(&whole_region->bottom, part.bottom);
     atomic_add(&whole_region->area, part.area);
     atomic_add(&whole_region->cells, part.cells);
-    atomic_add(&whole_region->strong_cells, part.strong_cells);
+    if (part.strong_cells > 0) atomic_add(&whole_region->strong_cells, part.strong_cells);
   }
 }
 
 // Clears the runs of dropped regions, and marks the first bit of each kept one.
-kernel void keep_regions(global const uint* mask, MaskSize size, RegionRules rules, global int* parents,
+kernel void keep_regions(global const uint* mask, MaskSize size, RegionRules rules, global const int* parents,
                          global const RegionSums* sums, global uint* kept, global uint* roots) {
   const int index = get_global_id(0);
   if (index >= size.words * size.height) return;
   uint kept_bits = 0, root_bits = 0;
   FOR_EACH_RUN (run, mask[index]) {
-    const int root = find_root(parents, run_label(index, run));
+    const int root = parents[run_label(index, run)];
     if (!region_is_kept(sums[root / 2], rules)) continue;
     kept_bits |= run;
     if (root == run_label(index, run)) root_bits |= 1U << lowest_bit(run);

@@ -89,7 +89,7 @@ void find_regions<this_isa>(HostContext& host, const uint* mask, const uint* str
   for (const Run& run : runs) {
     if (region_is_kept(sums[run.root / 2], rules) == 0) continue;
     kept[run.index] |= run.bits;
-    if (run.is_root()) regions.push_back(region_of(sums[run.root / 2]));
+    if (run.is_root() && regions.capacity() > 0) regions.push_back(region_of(sums[run.root / 2]));
   }
 }
 

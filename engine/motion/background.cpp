@@ -44,7 +44,7 @@ BackgroundValues add_background(Graph& graph, const Value<ColourImage>& image,
   // An object moves as long as some of it has only just come. Drift takes about 15 frames to show, so it is
   // looked for as many cells around, and parts with so small a gap move together.
   const auto fresh = graph.add(PackMask{math::strong_foreground}, fresh_evidence);
-  const auto moving = graph.add(ops::FindRegions{.frame = size, .cells_per_strong = 170},
+  const auto moving = graph.add(ops::FindRegions{.frame = size, .max_regions = 0, .cells_per_strong = 170},
                                 graph.add(DilateMask{8}, objects.kept), fresh);
   graph.carry(last_moving, graph.add(DilateMask{7}, std::get<0>(moving)));
   return {{objects.mask, objects.list, blurred, weak},

@@ -127,7 +127,7 @@ Plan<BitMask, List<Region>> ops::FindRegions::plan(Size mask, Size strong) const
   require_same_size(name, mask, PyramidShape{frame}.size_at(level));
   require_sides(name, frame);
   require_range(name, "the least area", min_area_px, 0, INT_MAX);
-  require_range(name, "the number of regions", max_regions, 1, 1 << 24);
+  require_range(name, "the number of regions", max_regions, 0, 1 << 24);
   return {BitMask::word_count(mask), {mask, {max_regions}}};
 }
 
@@ -147,10 +147,12 @@ void ops::FindRegions::on_device(DeviceContext& device, OnDevice<BitMask> mask, 
                 parents, sums);
   device.launch(program, "keep_regions", per_word(mask.shape), mask, size, rules_of(*this), parents, sums,
                 kept, roots);
-  device.launch(program, "list_regions", Grid::of_groups(1, 256), roots, words, sums, regions, max_regions);
+  device.launch(program, "list_regions", Grid::of_groups(1, 256), roots, max_regions > 0 ? words : 0, sums,
+                regions, max_regions);
 }
 
 RegionValues add_regions(Graph& graph, const Value<BitMask>& mask, const RegionOptions& options) {
+  require_range("regions", "the number of regions", options.max_regions, 1, 1 << 24);
   const auto [kept, regions] =
       graph.add(ops::FindRegions{mask.shape, 0, options.min_area_px, options.max_regions}, mask, mask);
   return {kept, regions};

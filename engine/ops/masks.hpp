@@ -29,7 +29,7 @@ struct FindRegions {
   Size frame;
   int level = 0;
   int min_area_px = 0;
-  int max_regions = 256;
+  int max_regions = 256;       ///< With 0, only the mask is made.
   int cells_per_strong = 100;  ///< 0 asks for one strong cell in all.
 
   [[nodiscard]] Plan<BitMask, List<Region>> plan(Size mask, Size strong) const;

@@ -122,8 +122,9 @@ Value<Image<Pixel>> placed(Graph& graph, const Value<Image<Pixel>>& image, cv::P
 Value<GreyImage> add_marked_parts(Graph& graph, const Value<GreyImage>& shares,
                                   const Value<GreyImage>& hints) {
   const auto mask = graph.add(PackMask{127}, shares);
-  const auto kept = graph.add(ops::FindRegions{.frame = shares.shape, .cells_per_strong = 0}, mask,
-                              graph.add(PackMask{hint_unknown}, hints));
+  const auto kept =
+      graph.add(ops::FindRegions{.frame = shares.shape, .max_regions = 0, .cells_per_strong = 0}, mask,
+                graph.add(PackMask{hint_unknown}, hints));
   return graph.add(ExpandMask{}, std::get<0>(kept));
 }
 

@@ -111,6 +111,7 @@ TEST_SUITE("motion-ops") {
       for (const cv::Mat& mask : masks_of(size)) {
         Graph graph;
         const auto bits = constant_mask(graph, mask);
+        add_and_check(graph, ops::FindRegions{size, 0, 0, 0}, bits, bits);
         add_and_check(graph, ops::FindRegions{size, 0, 0, 3}, bits,
                       constant_mask(graph, texture(size) > 180));
         const auto regions =
