@@ -59,7 +59,7 @@ Value<FlowField> add_flow_back(Graph& graph, const Value<Pyramid>& pyramid, int 
   const flow::MatchEffort effort =
       is_best ? flow::MatchEffort() : flow::MatchEffort{.reach_px = 12, .is_top_thorough = false};
   const auto rough = flow::add_matches(graph, pyramid, previous, level, hint, effort);
-  const auto field = flow::add_refinement(graph, pyramid, previous, rough, is_best ? 8 : 2);
+  const auto field = flow::add_refinement(graph, pyramid, previous, rough, is_best ? 8 : 1);
   graph.carry(hint, field);
   return field;
 }
