@@ -15,7 +15,7 @@ void learn_background<this_isa>(const uchar* colour, const int* last_mask, const
   parallel_for(layout.rows, 8, [=](int begin, int end) {
     const SceneState own = scene;  // A copy, which the stores cannot alias.
     const std::ptrdiff_t plane = std::ptrdiff_t{layout.pitch} * layout.rows;
-    auto* weak_row = thread_scratch<uchar>(std::int64_t{3} * layout.pitch);
+    auto* weak_row = thread_scratch<uchar>(3 * layout.pitch);
     auto* strong_row = weak_row + layout.pitch;
     auto* fresh_row = strong_row + layout.pitch;
     for (int y = begin; y < end; ++y) {

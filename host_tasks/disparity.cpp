@@ -57,7 +57,7 @@ void median_disparity<this_isa>(ImageView<const float> from, ImageView<const uch
             values[i] = load(&from(first, row));
             greys[i] = load(&image(first, row));
           } else {
-            const whole columns = to_whole(clamp(to_real(lane_indices(first)), 0, to_real(width - 1)));
+            const whole columns = to_whole(clamp(to_real(lane_indices(first)), 0.0f, to_real(width - 1)));
             values[i] = gather(from.row(row), columns);
             greys[i] = to_real(gather_byte(image.row(row), columns));
           }

@@ -89,7 +89,7 @@ SeedMatch scan_seed(ImageView<const int> own, ImageView<const int> other, SeedGr
       const whole columns = lane_indices(column);
       const whole key =
           place_key(sum_of_bytes(halves[0]) + sum_of_bytes(halves[1]), columns - x, row - y, reach);
-      lowest = (columns < end) & (key < lowest) ? key : lowest;
+      lowest = ((columns < end) & (key < lowest)) ? key : lowest;
     }
   }
   int key = INT_MAX;

@@ -53,7 +53,7 @@ MATH real load_first(const float* from, int count) {
 #endif
 }
 
-MATH real relu6_if(int applies, real value) { return applies != 0 ? clamp(value, 0, 6) : value; }
+MATH real relu6_if(int applies, real value) { return applies != 0 ? clamp(value, 0.0f, 6.0f) : value; }
 
 constexpr int weight_pitch(int channels) { return pieces(channels, weight_row_unit) * weight_row_unit; }
 

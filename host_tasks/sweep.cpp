@@ -20,7 +20,7 @@ class SweptTile {
     for (int y = 0; y < rows; ++y) {
       const int row = clamp(band.top + top + y - Radius, 0, band.height - 1);
       for (int x = 0; x < span; x += lanes) {
-        const real columns = clamp(to_real(lane_indices(left + x - Radius)), 0, to_real(band.width - 1));
+        const real columns = clamp(to_real(lane_indices(left + x - Radius)), 0.0f, to_real(band.width - 1));
         rays_[y][x / lanes] = ray_of(cameras, columns, splat(to_real(row)));
         store(&own_[y][x], to_real(gather_byte(images + row * band.width, to_whole(columns))) - 128.0f);
       }

@@ -154,8 +154,8 @@ MATH CellEvidence classify_and_learn(whole* words, ModelPlace place, whole pixel
 
   // Drift is too doubtful to start an object, so it only extends those that move, over restless cells.
   const Drift drift = drift_of(words[recent_plane], colour, mean);
-  const real by_drift =
-      past.moving_object & (drift.usual_distance >= 6.0f) & (age > 30) ? 0.7f * drift.evidence * lit : zero;
+  const whole may_drift = past.moving_object & (drift.usual_distance >= 6.0f) & (age > 30);
+  const real by_drift = may_drift ? 0.7f * drift.evidence * lit : zero;
   const real weak = fmax(by_samples, by_drift) + (was_object ? 0.1f * one : zero);
 
   // Time how long one foreign colour stays. In a young model, it may be the scene that an object has
@@ -173,8 +173,8 @@ MATH CellEvidence classify_and_learn(whole* words, ModelPlace place, whole pixel
   // Leaves and waves move from the start. A cell that was calm at first counts as older, and so is slower to
   // learn what comes.
   whole calm = words[newcomer_plane] >> 24;
-  calm = (calm + 1 == age) & (calm < (int)max_calm_frames) & (is_foreign == 0) & (was_object == 0) ? calm + 1
-                                                                                                   : calm;
+  const whole is_still_calm = (calm + 1 == age) & ((is_foreign | was_object) == 0);
+  calm = is_still_calm ? min(calm + 1, (calm & 0) + (int)max_calm_frames) : calm;
   const real head_start = 6.0f * to_real(calm * calm);
 
   // Learn at a rate that gives all frames of the history the same weight, but not while a foreign colour
@@ -208,13 +208,13 @@ MATH CellEvidence classify_and_learn(whole* words, ModelPlace place, whole pixel
       pack_halves(to_whole(256.0f * fmin(noise, 255.0f * one) + 0.5f), to_whole(65535.0f * clutter));
 
   words[mean_plane] = is_in_view ? (is_new ? packed : next_mean) : words[mean_plane];
-  const whole newcomer = is_foreign & (is_same == 0) ? packed : words[newcomer_plane] & 0xffffff;
+  const whole newcomer = (is_foreign & (is_same == 0)) ? packed : words[newcomer_plane] & 0xffffff;
   words[newcomer_plane] = is_in_view ? newcomer | calm << 24 : words[newcomer_plane];
   words[recent_plane] =
       is_in_view ? (is_new ? packed : learnt_drift(drift, share, dither)) : words[recent_plane];
   words[counts_plane] =
       is_in_view ? pack_halves(age < (int)max_cell_age ? age + 1 : age, stay) : words[counts_plane];
-  words[noise_plane] = is_in_view & (is_new == 0) ? next_noise : words[noise_plane];
+  words[noise_plane] = (is_in_view & (is_new == 0)) ? next_noise : words[noise_plane];
   const real fresh = stay < (int)fresh_frames * (int)stay_steps ? fmax(strong, by_drift) : zero;
   const real scale = is_new ? zero : 255.0f * one;
   const CellEvidence found = {rounded_byte(scale * weak), rounded_byte(scale * strong),

@@ -135,7 +135,7 @@ MATH CellVerdict weigh_cell(whole column, int row, MovingCells moving, EvidenceS
   const whole was_in_view = depth_in_picture(survey->bars, cells, origins.by_camera.x, origins.by_camera.y) >
                             fmin(2.0f * camera_speed, 5.0f * one);
   const real fine =
-      was_in_view & (is_pinned == 0)
+      (was_in_view & (is_pinned == 0))
           ? to_real(change) * quick_recip(needed_change(survey, near_speed, camera_speed, rules)) - 1.0f
           : -one;
   const whole is_borne_out = was_in_view & (misfit.by_camera > 4.0f * misfit.by_flow + rules.min_change);
@@ -144,7 +144,7 @@ MATH CellVerdict weigh_cell(whole column, int row, MovingCells moving, EvidenceS
   // The cut leans towards the background, and a little towards the last mask.
   const real by_motion = evidence - 0.2f + (is_fresh ? splat(0.0f) : was_object ? 0.1f * one : -0.1f * one);
   const real prior = fine > 0.0f ? fmax(by_motion, 4.0f * fmin(fine, one)) : by_motion;
-  const whole share = was_object | (none + is_fresh != 0)
+  const whole share = (was_object | (none + is_fresh != 0))
                           ? to_whole(254.0f * clamp(2.5f * (evidence - 0.2f), 0.0f, 1.0f))
                           : none;
 

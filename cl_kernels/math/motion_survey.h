@@ -165,8 +165,9 @@ MATH TileSums tile_sums(int tile, MovingCells moving, const BorderLayer* layers,
                 y = to_whole((to_real(4 * (tile / across) + (patch_samples(i) >> 2)) + 0.5f) *
                              (to_real(cells.height) / to_real(4 * down)));
     const whole change = gather_byte(changes, y * cells.width + x), none = x & 0;
-    const whole counts = (depth_in_picture(bars, cells, to_real(x), to_real(y)) > 0.0f) &
-                         (gather_byte(allowed, y * cells.width + x) != 0) & (change != (int)pinned_detail);
+    const whole is_in_picture = depth_in_picture(bars, cells, to_real(x), to_real(y)) > 0.0f,
+                is_allowed = gather_byte(allowed, y * cells.width + x) != 0;
+    const whole counts = is_in_picture & is_allowed & (change != (int)pinned_detail);
     const Shift own = own_motion(origins_of(moving, to_real(x), to_real(y)));
     const real speed = unexplained_speed(own, to_real(x), to_real(y), layers, cells);
     const whole steps = counts ? to_whole(256.0f * fmin(speed, splat(1000.0f))) : none;

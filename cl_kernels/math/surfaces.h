@@ -64,7 +64,7 @@ MATH real disparity_on_surface(real disparity, real weight, real grey, const rea
     nearest = unlike < least ? planes[i] : nearest;
     least = fmin(least, unlike);
   }
-  return (weight > 0.02f) & (fabs(nearest - disparity) > 0.35f) ? disparity : nearest;
+  return ((weight > 0.02f) & (fabs(nearest - disparity) > 0.35f)) ? disparity : nearest;
 }
 
 MATH_END
