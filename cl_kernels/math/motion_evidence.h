@@ -100,12 +100,15 @@ MATH real lasting_evidence(real carried, real fresh, real near_speed_ratio, Cell
 }
 
 /// The fine change that speaks for itself. It rises in a cluttered frame and near what flow has found, but
-/// less so under a still camera, whose frames are never out of line.
-MATH real needed_change(GLOBAL const MotionSurvey* survey, real near_speed, real camera_speed,
+/// less so under a still camera, whose frames are never out of line. There, what the flow cannot match has
+/// only just appeared.
+MATH real needed_change(GLOBAL const MotionSurvey* survey, real near_speed, real camera_speed, real unmatched,
                         MotionRules rules) {
   const float least = 1.0f + 3.5f * rules.min_change, clutter = 20.0f * survey->clutter;
-  return camera_speed < 0.1f ? (least + fmin(clutter, 15.0f)) * (1.0f + fmin(near_speed, splat(1.5f)))
-                             : (least + clutter) * (1.0f + near_speed);
+  const real matched = clamp(2.5f - 4.0f * unmatched, 0.0f, 1.0f);
+  return camera_speed < 0.1f
+             ? (least + fmin(clutter, 15.0f)) * (1.0f + matched * fmin(near_speed, splat(1.5f)))
+             : (least + clutter) * (1.0f + near_speed);
 }
 
 /// `is_fresh` says that the previous frame has no evidence to carry.
@@ -134,10 +137,11 @@ MATH CellVerdict weigh_cell(whole column, int row, MovingCells moving, EvidenceS
   const whole change = gather_byte(from.changes, at), is_pinned = change == (int)pinned_detail;
   const whole was_in_view = depth_in_picture(survey->bars, cells, origins.by_camera.x, origins.by_camera.y) >
                             fmin(2.0f * camera_speed, 5.0f * one);
-  const real fine =
-      (was_in_view & (is_pinned == 0))
-          ? to_real(change) * quick_recip(needed_change(survey, near_speed, camera_speed, rules)) - 1.0f
-          : -one;
+  const real fine = (was_in_view & (is_pinned == 0))
+                        ? to_real(change) * quick_recip(needed_change(survey, near_speed, camera_speed,
+                                                                      misfit.unmatched, rules)) -
+                              1.0f
+                        : -one;
   const whole is_borne_out = was_in_view & (misfit.by_camera > 4.0f * misfit.by_flow + rules.min_change);
   const whole is_strong = (fine > 0.5f) | ((evidence > 0.4f) & (was_object | is_borne_out));
 
