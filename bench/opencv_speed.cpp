@@ -25,9 +25,8 @@ class OpenCvMotion {
     as_mat(frames.first().view()).copyTo(current_);
   }
 
-  [[nodiscard]] Points corners() const {
+  [[nodiscard]] Points corners(const CornerOptions& o = {}) const {
     Points found;
-    const CornerOptions& o = options_.camera.detector.corners;
     cv::goodFeaturesToTrack(current_, found, o.most, o.quality, o.least_distance_px);
     return found;
   }
@@ -53,7 +52,7 @@ class OpenCvMotion {
 
   void find_motion(const io::Frames& frames) {
     advance(frames);
-    Points from = std::exchange(corners_, corners());
+    Points from = std::exchange(corners_, corners(options_.camera.detector.corners));
     if (from.empty()) return;
     const Points to = track(from);
     cv::warpPerspective(previous_, warped_,

@@ -37,7 +37,7 @@ TEST_SUITE("cli") {
     const Workspace w;
     w.run(
         "marey motion in --out m --save-masks --max-corners 300 --overlay o.mp4 --report r.json --trace "
-        "t.json --pin open=host" +
+        "t.json --pin close=host" +
         on_device);
     CHECK(contents(w / "m/objects.csv").starts_with("frame,time_s,id,x,y,width,height,area\n1,0.040000,0,"));
     CHECK(w.column("m/camera.csv", "h13").at(7) == doctest::Approx(-3).epsilon(0.05));
@@ -49,7 +49,7 @@ TEST_SUITE("cli") {
     CHECK(report["frames"] == 8);
     CHECK(report["settings"]["max-corners"] == 300);
     for (const auto& task : report["tasks"]) {
-      CHECK(task["placed"] == (task["name"] == "open" || task["name"] == "objects" ? "host" : "device"));
+      CHECK(task["placed"] == (task["name"] == "close" || task["name"] == "objects" ? "host" : "device"));
       CHECK((task["dop"] >= 1 && task["ms"] > 0 && !task["reason"].get<std::string>().empty()));
     }
     for (const char* lane : {"reader 0", "device upload", "device compute", "device download", "host 0"})

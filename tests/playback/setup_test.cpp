@@ -20,8 +20,9 @@ TEST_SUITE("play") {
         const double between = row.min + (row.max - row.min) / 3;
         setup.set(row.name, {!row.choices.empty()                      ? row.choices.back()
                              : std::holds_alternative<bool>(row.get()) ? "true"
-                             : std::holds_alternative<int>(row.get())  ? std::to_string(std::lround(between))
-                                                                       : fmt::format("{}", between)});
+                             : std::holds_alternative<int>(row.get()) || row.may_be_auto
+                                 ? std::to_string(std::lround(between))
+                                 : fmt::format("{}", between)});
       }
       setup.save(folder / "all.toml");
       const Setup loaded({job.about.name, {}, folder / "all.toml"}), repeated(setup.request());

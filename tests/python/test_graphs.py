@@ -277,7 +277,7 @@ def test_mistakes_are_explained():
 def test_defaults_and_comments_are_those_of_the_headers():
     assert inspect.signature(blocks.add_features).parameters["contrast"].default == 0.04
     assert inspect.signature(blocks.add_background).parameters["clean_up"].default.close_cells == 3
-    assert blocks.CleanUpOptions().close_cells == 5
+    assert blocks.CleanUpOptions().close_cells == 2
     assert "P1 of semi-global matching" in blocks.add_stereo.__doc__
 
 

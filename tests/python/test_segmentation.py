@@ -38,7 +38,7 @@ def inside_box():
 def test_level_set_agrees_with_chan_vese(seed, contrast):
     truth = blob(seed)
     image = noisy(128 + contrast * truth, 25, seed)
-    peer = segmentation.chan_vese(image, mu=0.1, tol=1e-5, init_level_set=inside_box() - 0.5)
+    peer = segmentation.chan_vese(image, mu=0.1, tol=0, max_num_iter=3000, init_level_set=inside_box() - 0.5)
     found = marey.segment(image, box=BOX, method="level-set", device="none").mask > 0
     assert jaccard(found, peer) > 0.97
     assert jaccard(found, truth) > jaccard(peer, truth) - 0.01

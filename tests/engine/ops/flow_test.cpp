@@ -64,6 +64,7 @@ TEST_SUITE("flow") {
         return frozen(p.graph, add_and_check(p.graph, ops::FitAffine{weigh.grid.spacing},
                                              frozen(p.graph, samples), frozen(p.graph, links)));
       };
+      add_and_check(p.graph, ops::ScanSeeds{ops::seed_grid(size, top, 9), {5, 3}}, features(top));
       const auto scanned = add_and_check(p.graph, ops::ScanSeeds{coarse}, features(top));
       const auto matches = frozen(p.graph, add_and_check(p.graph, ops::SearchSeeds{fine, coarse}, features(0),
                                                          scanned, fit({coarse}, scanned), p.still));
