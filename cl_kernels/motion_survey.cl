@@ -41,8 +41,9 @@ kernel_of(GROUP, 1) void survey_motion(global const uchar* current, PyramidLevel
               point = i % layer_points;
     const float own = samples[axis][layer][point];
     int rank = 0;
-    UNROLL for (int k = 0; k < layer_points; ++k) rank +=
-        samples[axis][layer][k] < own || (samples[axis][layer][k] == own && k < point);
+#pragma unroll 8  // All 32 comparisons at once need more registers than AMD's GPUs have.
+    for (int k = 0; k < layer_points; ++k)
+      rank += samples[axis][layer][k] < own || (samples[axis][layer][k] == own && k < point);
     if (rank == layer_points / 2) medians[axis][layer] = own;
   }
   SYNC();

@@ -100,15 +100,13 @@ MATH real lasting_evidence(real carried, real fresh, real near_speed_ratio, Cell
 }
 
 /// The fine change that speaks for itself. It rises in a cluttered frame and near what flow has found, but
-/// less so under a still camera, whose frames are never out of line. There, what the flow cannot match has
-/// only just appeared.
-MATH real needed_change(GLOBAL const MotionSurvey* survey, real near_speed, real camera_speed, real unmatched,
+/// less so under a still camera, whose frames are never out of line, and there not at all for what is new.
+MATH real needed_change(GLOBAL const MotionSurvey* survey, real near_speed, real camera_speed, real newness,
                         MotionRules rules) {
   const float least = 1.0f + 3.5f * rules.min_change, clutter = 20.0f * survey->clutter;
-  const real matched = clamp(2.5f - 4.0f * unmatched, 0.0f, 1.0f);
-  return camera_speed < 0.1f
-             ? (least + fmin(clutter, 15.0f)) * (1.0f + matched * fmin(near_speed, splat(1.5f)))
-             : (least + clutter) * (1.0f + near_speed);
+  const real known = clamp(2.5f - 4.0f * newness, 0.0f, 1.0f);
+  return camera_speed < 0.1f ? (least + fmin(clutter, 15.0f)) * (1.0f + known * fmin(near_speed, splat(1.5f)))
+                             : (least + clutter) * (1.0f + near_speed);
 }
 
 /// `is_fresh` says that the previous frame has no evidence to carry.
@@ -122,13 +120,14 @@ MATH CellVerdict weigh_cell(whole column, int row, MovingCells moving, EvidenceS
   const real camera_x = origins.by_camera.x - x, camera_y = origins.by_camera.y - y;
   const real camera_speed = quick_sqrt(camera_x * camera_x + camera_y * camera_y);
   const whole was_object = was_object_at(moving, origins.by_flow);
+  const whole was_covered = was_object_at(moving, origins.by_camera);
 
   // Weigh the flow.
   const real per_needed = quick_recip(needed_speed(survey, cells, x, y, camera_speed, rules));
   const real near_speed = tile_value(survey->near_speeds, cells, x, y);
   const CellMisfit misfit = cell_misfit(column, row, origins, from, cells, gain);
   const real fresh = fresh_evidence(unexplained_speed(own_motion(origins), x, y, layers, cells) * per_needed,
-                                    misfit, was_object_at(moving, origins.by_camera), rules);
+                                    misfit, was_covered, rules);
   const real carried =
       sample_near(from.evidence, cells.width, cells.height, origins.by_flow) * (2.0f / 255) - 1.0f;
   const real evidence = is_fresh ? fresh : lasting_evidence(carried, fresh, near_speed * per_needed, misfit);
@@ -137,11 +136,10 @@ MATH CellVerdict weigh_cell(whole column, int row, MovingCells moving, EvidenceS
   const whole change = gather_byte(from.changes, at), is_pinned = change == (int)pinned_detail;
   const whole was_in_view = depth_in_picture(survey->bars, cells, origins.by_camera.x, origins.by_camera.y) >
                             fmin(2.0f * camera_speed, 5.0f * one);
-  const real fine = (was_in_view & (is_pinned == 0))
-                        ? to_real(change) * quick_recip(needed_change(survey, near_speed, camera_speed,
-                                                                      misfit.unmatched, rules)) -
-                              1.0f
-                        : -one;
+  // What the flow cannot match is new, unless an object may just have uncovered it.
+  const real newness = (was_covered | (none + is_fresh != 0)) ? splat(0.0f) : misfit.unmatched;
+  const real needed = needed_change(survey, near_speed, camera_speed, newness, rules);
+  const real fine = (was_in_view & (is_pinned == 0)) ? to_real(change) * quick_recip(needed) - 1.0f : -one;
   const whole is_borne_out = was_in_view & (misfit.by_camera > 4.0f * misfit.by_flow + rules.min_change);
   const whole is_strong = (fine > 0.5f) | ((evidence > 0.4f) & (was_object | is_borne_out));
 

@@ -123,8 +123,8 @@ MATH BorderLayer border_layer(int layer, float u, float v, int agreeing, MovingC
   const SamplePoint at = layer_point(layer, splat(0.0f), moving.cells, bars),
                     from = warp_point(moving.back, at.x, at.y);
   const float camera = FIRST_LANE(fabs(from.x - at.x) + fabs(from.y - at.y)), speed = sqrt(u * u + v * v);
-  const float kept = agreeing >= 14 && speed > 0.1f && camera > 0.1f ? 1.0f : 0.0f;
-  const BorderLayer found = {FIRST_LANE(at.x), FIRST_LANE(at.y), kept * u, kept * v, kept * speed};
+  const BorderLayer found = {FIRST_LANE(at.x), FIRST_LANE(at.y), u, v,
+                             agreeing >= 14 && speed > 0.1f && camera > 0.1f ? speed : 0.0f};
   return found;
 }
 
@@ -134,10 +134,7 @@ MATH real unexplained_speed(Shift own, real x, real y, const BorderLayer* layers
   real speed = quick_sqrt(own.u * own.u + own.v * own.v);
   UNROLL for (int i = 0; i < border_layers; ++i) {
     const BorderLayer layer = layers[i];
-#ifdef MAREY_LANES
-    // A still layer changes nothing. On a GPU, these tests would cost more registers than there are.
     if (layer.speed == 0.0f) continue;
-#endif
     const real u = own.u - layer.u, v = own.v - layer.v,
                far2 = (x - layer.x) * (x - layer.x) + (y - layer.y) * (y - layer.y);
     speed = fmin(speed, fmax(quick_sqrt(u * u + v * v) - 0.1f * layer.speed, splat(0.0f)) +
