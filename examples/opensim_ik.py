@@ -102,6 +102,7 @@ def inverse_kinematics(model: opensim.Model, table: opensim.TimeSeriesTableVec3,
             task.setName(marker.getName())
             task.setWeight(WEIGHTS.get(marker.getName().split("_")[-1], 1))
             tool.getIKTaskSet().cloneAndAppend(task)
+        tool.set_accuracy(1e-8)  # By default it stops before the arms, which weigh little, have settled.
         tool.setStartTime(-np.inf)
         tool.setEndTime(np.inf)
         tool.setResultsDir(folder)

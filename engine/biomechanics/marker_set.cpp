@@ -1,14 +1,14 @@
 #include "engine/biomechanics/marker_set.hpp"
 
 #include "engine/biomechanics/rajagopal.hpp"
-#include "engine/body/segments.hpp"
+#include "engine/body/pelvis_tilt.hpp"
 
 namespace marey::biomechanics {
 
 MarkerPositions marker_positions(const body::Body& body, const BodyState& state) {
   MarkerPositions at{};
   std::ranges::copy(body.exported_points(state), at.begin());
-  const body::SegmentFrames frames = body::segment_frames(body, state);
+  const body::SegmentFrames frames = body::anatomical_frames(body, state);
   const auto on_segment = [&](int segment, const cv::Vec3f& offset, bool is_left) {
     return moved_by(frames[segment], {offset[0], is_left ? offset[2] : -offset[2], offset[1]});
   };

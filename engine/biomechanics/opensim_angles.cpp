@@ -3,7 +3,7 @@
 #include <opencv2/core/affine.hpp>
 
 #include "engine/biomechanics/rajagopal.hpp"
-#include "engine/body/segments.hpp"
+#include "engine/body/pelvis_tilt.hpp"
 #include "engine/geometry/least_squares.hpp"
 
 namespace marey::biomechanics {
@@ -141,7 +141,7 @@ class ScaledModel {
 
 /// The tracker's own segments have nearly the model's axes.
 Coordinates InverseKinematics::first_guess(const BodyState& state) const {
-  const body::SegmentFrames frames = body::segment_frames(body_, state);
+  const body::SegmentFrames frames = body::anatomical_frames(body_, state);
   Coordinates q{};
   const auto set_angles = [&](int first, Quaternion turn) {
     const cv::Vec3f before = Vec3d(&previous_[first]);
@@ -190,7 +190,7 @@ Coordinates InverseKinematics::operator()(const BodyState& state) {
   for (const bool is_left : {false, true}) {
     // Markers on a straight arm do not tell its twist.
     double& twist = q[coordinate_of(arm_rot, is_left)];
-    problem.add_prior(twist, twist, 150);
+    problem.add_prior(twist, twist, 300);
     for (const SideCoordinate hinge : {knee_angle, elbow_flex}) {
       double& angle = q[coordinate_of(hinge, is_left)];
       problem.add_term({&angle}, 1, [&](std::span<double> error) {

@@ -104,7 +104,7 @@ struct Skeleton {
          is_cones ? b.angle(limb_head, -1.2F, 0, 1.2F, 0.06F, 0.5F) : none});
 
     // Views hardly show the pelvis's tilt. This against the back's stiffness lets the back take some 40% of
-    // the bend between the trunk and the thighs, as it does in people.
+    // the bend between the trunk and the thighs, as `anatomical_frames` does exactly.
     const float hip_stiffness = is_cones || is_cuboids ? 0 : 0.33F;
     const Term half_shoulders = b.measure("half_shoulders", 0.105F, 0.007F);
     const Term half_hips = b.measure("half_hips", 0.053F, 0.002F);

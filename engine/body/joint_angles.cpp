@@ -1,6 +1,6 @@
 #include "engine/body/joint_angles.hpp"
 
-#include "engine/body/segments.hpp"
+#include "engine/body/pelvis_tilt.hpp"
 
 namespace marey::body {
 namespace {
@@ -39,7 +39,7 @@ std::vector<std::string> joint_angle_names() {
 }
 
 std::vector<float> joint_angles(const Body& body, const BodyState& state) {
-  const SegmentFrames frames = segment_frames(body, state);
+  const SegmentFrames frames = anatomical_frames(body, state);
   std::vector<float> angles;
   const auto add = [&](const auto& radians) {
     for (const float angle : radians) angles.push_back(angle / degree);

@@ -1,6 +1,7 @@
 #include "engine/body/joint_angles.hpp"
 
 #include <map>
+#include <utility>
 
 #include "tests/support/poses.hpp"
 #include "tests/support/support.hpp"
@@ -47,16 +48,21 @@ void check_turn(int segment, Vec3 degrees, const std::map<std::string, float>& w
 }  // namespace
 
 TEST_SUITE("export") {
+  // Where the trunk and the thighs bend far towards each other, 10 degrees pass between the hips and the
+  // back.
   TEST_CASE("angles are zero when standing, and have OpenSim's signs on both sides") {
     Mannequin().check({});
-    check_turn(body::chest_segment, {0, 30, 0}, {{"trunk_extension", -30}});
+    check_turn(body::chest_segment, {0, 30, 0},
+               {{"trunk_extension", -20}, {"left_hip_flexion", 10}, {"right_hip_flexion", 10}});
     check_turn(body::chest_segment, {20, 0, 0}, {{"trunk_bending", 20}});
     check_turn(body::chest_segment, {0, 0, 25}, {{"trunk_rotation", 25}});
     for (const body::Segment side : {body::left_side, body::right_side}) {
       const std::string own = side == body::left_side ? "left_" : "right_";
+      const std::string other = side == body::left_side ? "right_" : "left_";
       const float outward = side == body::left_side ? 1 : -1;
       const int shoulder = body::segment_of(side, body::at_shoulder);
-      check_turn(body::segment_of(side, body::at_hip), {0, -120, 0}, {{own + "hip_flexion", 120}});
+      check_turn(body::segment_of(side, body::at_hip), {0, -120, 0},
+                 {{own + "hip_flexion", 110}, {other + "hip_flexion", -10}, {"trunk_extension", -10}});
       check_turn(body::segment_of(side, body::at_hip), {outward * 40, 0, 0}, {{own + "hip_adduction", -40}});
       check_turn(body::segment_of(side, body::at_hip), {0, 0, outward * 30}, {{own + "hip_rotation", -30}});
       check_turn(body::segment_of(side, body::at_knee), {0, 150, 0}, {{own + "knee_flexion", 150}});
@@ -70,6 +76,36 @@ TEST_SUITE("export") {
                  {{own + "shoulder_elevation", 90},
                   {own + "shoulder_forward", 90},
                   {own + "shoulder_rotation", -60}});
+    }
+  }
+
+  TEST_CASE("hip flexion goes by the trunk and the thighs, wherever the tracked pelvis has drifted") {
+    const auto names = body::joint_angle_names();
+    for (const float drift : {-5.0F, 0.0F, 5.0F, 12.0F}) {
+      // The trunk stays upright, with one thigh 30 degrees ahead and the other 10 behind.
+      Mannequin mannequin;
+      mannequin.turn(body::chest_segment, {0, -1.39F * drift, 0});
+      mannequin.turn(body::segment_of(body::left_side, body::at_hip), {0, -30 - drift, 0});
+      mannequin.turn(body::segment_of(body::right_side, body::at_hip), {0, 10 - drift, 0});
+      const auto angles = body::joint_angles(mannequin.body, mannequin.state);
+      const float left = angles.at(std::ranges::find(names, "left_hip_flexion") - names.begin());
+      const float right = angles.at(std::ranges::find(names, "right_hip_flexion") - names.begin());
+      CHECK(std::abs(left - (drift < 6 ? 26 : 20 + drift)) < 0.05);
+      CHECK(std::abs(left - right - 40) < 0.01);
+    }
+  }
+
+  TEST_CASE("no angle jumps while the legs pass through the splits") {
+    for (const Vec3 axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}}) {
+      Mannequin mannequin;
+      mannequin.turn(body::chest_segment, {0, 20, 0});
+      float before = body::joint_angles(mannequin.body, mannequin.state)[0];
+      for (int spread = 1; spread <= 100; ++spread) {
+        mannequin.turn(body::segment_of(body::left_side, body::at_hip), static_cast<float>(spread) * axis);
+        mannequin.turn(body::segment_of(body::right_side, body::at_hip), static_cast<float>(-spread) * axis);
+        const float extension = body::joint_angles(mannequin.body, mannequin.state)[0];
+        CHECK(std::abs(extension - std::exchange(before, extension)) < 0.5);
+      }
     }
   }
 

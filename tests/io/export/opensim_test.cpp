@@ -78,11 +78,13 @@ TEST_SUITE("export") {
       CHECK_MESSAGE(std::abs(mot.at(column).at(0)) < 2.5, column);
 
     bend(body::left_side, body::at_hip, 1, 40);
+    bend(body::right_side, body::at_hip, 1, -40);
     bend(body::left_side, body::at_knee, 1, 60);
     bend(body::right_side, body::at_hip, 0, 20);
     bend(body::right_side, body::at_ankle, 1, 25);
     mot = read_mot(save("a.mot", {{.state = state}}));
     for (const auto& [column, degrees] : {std::pair{"hip_flexion_l", 40},
+                                          {"hip_flexion_r", -40},
                                           {"knee_angle_l", 60},
                                           {"hip_adduction_r", -20},
                                           {"ankle_angle_r", -25}})
@@ -104,7 +106,10 @@ TEST_SUITE("export-data") {
     REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
     check_like_opensim(folder, "a");
     for (const auto& [angle, error] : leg_angle_errors(read_mot(folder / "a.mot"), clip / "reference.csv"))
-      CHECK_MESSAGE(error < (angle == "right_knee_flexion_deg" ? 9.5 : 8.5), angle, " is off by ", error);
+      CHECK_MESSAGE(error < (angle == "right_knee_flexion_deg"        ? 9.5
+                             : angle.find("hip") != std::string::npos ? 7.5
+                                                                      : 8.5),
+                    angle, " is off by ", error);
   }
 
   TEST_CASE("the rendered walk's heel strikes are the truth's, and a run is no walk") {
