@@ -45,6 +45,9 @@ kernel_of(tile, 8) void cut_steps(global const float* terms, int2 size, CutSolvi
     flow[k].down = state.w;
   }
 
+#ifdef MAREY_INTEL_CPU
+#pragma unroll  // That runtime miscompiles these steps as a loop.
+#endif
   for (int step = 0; step < cut_batch; ++step) {
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (int k = 0; k < pixels_each; ++k) across[own_y(k)][own_x(k) + 1] = ahead[k];

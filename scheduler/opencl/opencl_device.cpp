@@ -15,6 +15,7 @@ std::string preamble_for(const DeviceInfo& device) {
   // Intel's CPU runtime miscompiles the a b - c d of `patch_match` when it may fuse it, and its native
   // functions are too coarse to project a point with.
   return "#pragma OPENCL FP_CONTRACT OFF\n"
+         "#define MAREY_INTEL_CPU\n"
          "#define native_recip(x) (1.0f / (x))\n"
          "#define native_rsqrt rsqrt\n"
          "#define native_sqrt sqrt\n"
