@@ -73,7 +73,8 @@ kernel_of(GROUP, 1) void judge_scene(global const uchar* colour, global const uc
   local SceneTally tally;
   const int item = get_local_id(0);
   for (int i = item; i < 6 * exposure_bins; i += GROUP) histograms[i / exposure_bins][i % exposure_bins] = 0;
-  if (item < sizeof tally / sizeof(int)) ((local int*)&tally)[item] = 0;
+  if (item < scene_tiles) tally.points[item] = tally.unexplained[0][item] = tally.unexplained[1][item] = 0;
+  if (item < 2) tally.sums[item] = tally.squares[item] = tally.misfits[item] = 0;
   if (item < 2 * scene_tiles) costs[item / scene_tiles][item % scene_tiles] = 0;
   if (item < 6) medians[item] = exposure_bins / 2;
   if (item < 2) lowest[item] = INT_MAX;
