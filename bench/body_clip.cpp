@@ -1,7 +1,7 @@
 #include "bench/body_clip.hpp"
 #include "io/video_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 #include <random>

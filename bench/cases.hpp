@@ -1,7 +1,7 @@
 // For scoring a folder of cases.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "marey/flow.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <malloc.h>
 
 #include <opencv2/imgcodecs.hpp>

@@ -1,6 +1,6 @@
 #include "bench/overlap.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace marey::bench {
 

@@ -1,5 +1,5 @@
 // The viewer's own statistics, in a window on Xvfb that is worked by clicks and keys.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

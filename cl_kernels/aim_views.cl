@@ -4,7 +4,7 @@
 kernel_of(64, 1) void aim_views(global const uchar* images, global const Camera* cameras,
                                 global const BodyState* state, Vec3 up, int rows, global uchar* aimed,
                                 global Aim* aims) {
-  const int row = get_group_id(0), view = get_group_id(1);
+  const int row = group_index(0), view = group_index(1);
   const AimAxes axes = aim_axes(cameras + view, state, up);
   if (row == 0 && get_local_id(0) == 0) aims[view] = aim_of(cameras + view, axes);
   UNROLL for (int i = 0; i < aimed_side; i += 64) {

@@ -33,7 +33,7 @@ kernel_of(GROUP, 1) void score_hypotheses(global const List* tracks, global cons
   local Homography shared;
   local int scratch[SCAN_SCRATCH];
   local uint all_bits;
-  const int index = get_group_id(0);
+  const int index = group_index(0);
   if (get_local_id(0) == 0) {
     shared = camera_hypothesis(voters, tracks->count, fit, history, index);
     all_bits = 0;

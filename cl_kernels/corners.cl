@@ -22,14 +22,16 @@ kernel_of(GROUP, 1) void reset(global uint* tally) {
 
 typedef struct {
   float2 gradients[TILE_Y + 4][TILE_X + 4];
-  float scores[TILE_Y + 2][TILE_X + 2];
-  uchar pixels[TILE_Y + 6][TILE_X + 8];
+  union {  // The pixels are done with before the first score is written.
+    float scores[TILE_Y + 2][TILE_X + 2];
+    uchar pixels[TILE_Y + 6][TILE_X + 8];
+  };
 } Tile;
 
 /// The scores of the group's pixels, and of one more on each side.
 MATH void score_tile(global const uchar* image, int2 size, int harris, local Tile* tile) {
   const int item = get_local_id(1) * 32 + get_local_id(0);
-  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  const int x0 = group_index(0) * TILE_X, y0 = group_index(1) * TILE_Y;
   UNROLL for (int i = item, pass = 0; pass < ((TILE_X + 6) * (TILE_Y + 6) + 255) / 256; i += 256, ++pass) {
     const int tx = i % (TILE_X + 6), ty = i / (TILE_X + 6);
     const int at = clamp(y0 - 3 + ty, 0, size.y - 1) * size.x + clamp(x0 - 3 + tx, 0, size.x - 1);
@@ -67,7 +69,7 @@ kernel_of(32, 8) void respond(global const uchar* image, int2 size, int harris, 
   score_tile(image, size, harris, &tile);
   UNROLL for (int sub = 0; sub < 4; ++sub) {
     const int tx = get_local_id(0) + 32 * (sub % 2), ty = get_local_id(1) + 8 * (sub / 2);
-    const int x = get_group_id(0) * TILE_X + tx, y = get_group_id(1) * TILE_Y + ty;
+    const int x = group_index(0) * TILE_X + tx, y = group_index(1) * TILE_Y + ty;
     const int is_inner = min(x, y) >= score_margin && x < size.x - score_margin && y < size.y - score_margin;
     if (x < size.x && y < size.y) response[y * size.x + x] = is_inner ? tile.scores[ty + 1][tx + 1] : 0.0f;
   }
@@ -79,7 +81,7 @@ kernel_of(32, 8) void find_peaks(global const uchar* image, global const uchar* 
   local Tile tile;
   local uint found, best, first_slot;
   const int item = get_local_id(1) * 32 + get_local_id(0);
-  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  const int x0 = group_index(0) * TILE_X, y0 = group_index(1) * TILE_Y;
   if (item == 0) found = best = 0;
   score_tile(image, size, harris, &tile);
   local const float(*scores)[TILE_X + 2] = tile.scores;
@@ -245,8 +247,11 @@ kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* stat
                                      global List* corners, uint capacity) {
   local int scratch[SCAN_SCRATCH];
   const uint queued = tally->queued[2];
-  int waiting;
+  // Each pass decides the strongest of those that wait. If it does not, the driver is at fault, and must not
+  // hang.
+  int waiting = INT_MAX, waited;
   do {
+    waited = waiting;
     int mine = 0;
     for (uint i = get_local_id(0); i < queued; i += GROUP) {
       if (atomic_or(&states[queue[i]], 0U) == undecided) {
@@ -256,7 +261,7 @@ kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* stat
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
     group_scan(mine, &waiting, scratch);
-  } while (waiting > 0);
+  } while (waiting > 0 && waiting < waited);
 
   global uint* bins = tally->bins + get_local_id(0) * (corner_bins / GROUP);
   uint counts[corner_bins / GROUP];

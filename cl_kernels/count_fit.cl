@@ -11,9 +11,9 @@ kernel_of(GROUP, 1) void count_fit(global const BodyModel* model, global const f
                                    global int* bands) {
   local PixelSpan spans[fit_band][max_parts];
   local int sums[COUNTS];
-  const int item = get_local_id(0), view = get_group_id(1);
+  const int item = get_local_id(0), view = group_index(1);
   const int line = item / ITEMS_A_ROW, column = item % ITEMS_A_ROW;
-  const int row = counted_row(get_group_id(0) * fit_band + line, rows);
+  const int row = counted_row(group_index(0) * fit_band + line, rows);
   if (column < model->part_count)
     spans[line][column] =
         part_pixels(model, part_outline(model, spheres, aims + view, column), row_position(row, rows));
@@ -34,5 +34,5 @@ kernel_of(GROUP, 1) void count_fit(global const BodyModel* model, global const f
     if (own.flat[i] != 0) atomic_add(sums + i, own.flat[i]);
   }
   SYNC();
-  if (item < COUNTS) bands[(view * get_num_groups(0) + get_group_id(0)) * COUNTS + item] = sums[item];
+  if (item < COUNTS) bands[(view * fit_bands + group_index(0)) * COUNTS + item] = sums[item];
 }

@@ -16,7 +16,7 @@ kernel void cut_crops(global const uchar* colours, global const ImagePlace* plac
 // A group reads the landmarks of one crop.
 kernel_of(64, 1) void read_landmarks(global const float* outputs, global const List* crops,
                                      LandmarkLayout layout, global List* found) {
-  const int index = get_group_id(0), point = get_local_id(0);
+  const int index = group_index(0), point = get_local_id(0);
   if (index == 0 && point == 0) resize_list(found, crops->count, crops->count);
   if (index >= crops->count) return;
   outputs += index * layout.floats;

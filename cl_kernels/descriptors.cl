@@ -3,16 +3,17 @@
 #include "cl_kernels/group/list.h"
 #include "cl_kernels/math/patches.h"
 
-enum { inner = descriptor_side - 2 };
+enum { inner = descriptor_side - 2, gradients_each = (inner * inner + GROUP - 1) / GROUP };
 
 /// A group for each keypoint, and an item for each of its 128 values.
+FOUR_WAVES
 kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout layout,
                                   global const List* keypoints, int is_rooted, global List* descriptors) {
-  local float samples[descriptor_side * descriptor_side];
-  local float2 gradients[inner * inner];
+  // The samples, their gradients and the scratch of the sums take turns in this memory.
+  local float2 gradients[inner * inner] __attribute__((aligned(16)));
+  local float* const samples = (local float*)gradients;
   local float weights[descriptor_side];
-  local float scratch[SUM_SCRATCH(2)];
-  const int index = get_group_id(0), item = get_local_id(0);
+  const int index = group_index(0), item = get_local_id(0);
   if (get_global_id(0) == 0) {
     descriptors->count = keypoints->count;
     descriptors->overflow = keypoints->overflow;
@@ -25,11 +26,18 @@ kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout la
     samples[i] = patch_sample(patch, i % descriptor_side, to_real(i / descriptor_side));
   if (item < descriptor_side) weights[item] = patch_weight(item, descriptor_side, DESCRIPTOR_SIGMA);
   SYNC();
-  for (int i = item; i < inner * inner; i += GROUP) {
+  float2 own[gradients_each];
+  UNROLL for (int k = 0; k < gradients_each; ++k) {
+    const int i = min(item + k * GROUP, inner * inner - 1);
     const int x = 1 + i % inner, y = 1 + i / inner;
     local const float* at = samples + y * descriptor_side + x;
     const PolarGradient gradient = polar_gradient(at[-1], at[1], at[-descriptor_side], at[descriptor_side]);
-    gradients[i] = (float2)(descriptor_direction(gradient), gradient.size * weights[x] * weights[y]);
+    own[k] = (float2)(descriptor_direction(gradient), gradient.size * weights[x] * weights[y]);
+    SETTLE(own[k]);
+  }
+  SYNC();
+  UNROLL for (int k = 0; k < gradients_each; ++k) {
+    if (item + k * GROUP < inner * inner) gradients[item + k * GROUP] = own[k];
   }
   SYNC();
 
@@ -44,6 +52,8 @@ kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout la
     bin += share_of_cell(y) * row;
   }
 
+  SYNC();
+  local float* const scratch = samples;
   float sums[2] = {bin * bin};
   group_sums(sums, 1, scratch, 2);
   bin = capped_bin(bin, sums[0]);

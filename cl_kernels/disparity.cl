@@ -7,7 +7,7 @@ kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int
                                         volatile global int* claims, global float* disparity,
                                         global uchar* confidence) {
   local float firsts[GROUP], lasts[GROUP];
-  const int item = get_local_id(0), row = get_group_id(0) * width;
+  const int item = get_local_id(0), row = group_index(0) * width;
   picks += row;
   claims += row;
   disparity += row;

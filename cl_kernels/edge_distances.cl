@@ -8,8 +8,8 @@
 kernel_of(32, 8) void edge_distances(global const uchar* silhouettes, global const uchar* greys,
                                      global uchar* distances) {
   local uchar edges[WIDE][WIDE], across[WIDE][TILE];
-  const int view_offset = get_group_id(1) / (aimed_side / TILE) * aimed_side * aimed_side;
-  const int x0 = get_group_id(0) * TILE, y0 = get_group_id(1) % (aimed_side / TILE) * TILE;
+  const int view_offset = group_index(1) / (aimed_side / TILE) * aimed_side * aimed_side;
+  const int x0 = group_index(0) * TILE, y0 = group_index(1) % (aimed_side / TILE) * TILE;
   const int lx = get_local_id(0), ly = get_local_id(1);
   global const uchar* s = silhouettes + view_offset;
   global const uchar* g = greys + view_offset;

@@ -6,7 +6,7 @@ kernel void keep_key_frames(global const uchar* pyramid, PyramidLevel fine, int 
                             global const uchar* images, global KeyFrames* next, global uchar* next_images) {
   const int first = 16 * get_global_id(0), pixels = fine.width * fine.height;
   if (first == 0) *next = next_keys(followed_keys(*keys, *camera, fine_level));
-  const int age = followed_keys(*keys, *camera, fine_level).age;
+  const int age = followed_age(keys->age, camera->status);
   UNROLL for (int i = 0; i < key_frame_count; ++i) {
     const int source = key_source(i, age);
     global const uchar* from = source < 0 ? pyramid + fine.offset : images + source * pixels;
@@ -18,6 +18,7 @@ kernel void keep_key_frames(global const uchar* pyramid, PyramidLevel fine, int 
   }
 }
 
+FOUR_WAVES
 kernel void fine_changes(global const uchar* previous, global const uchar* current, PyramidLevel cells,
                          PyramidLevel fine, global const CameraMotion* camera, global const KeyFrames* keys,
                          global const uchar* key_images, global const int* last_mask,

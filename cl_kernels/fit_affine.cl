@@ -1,18 +1,6 @@
-#include "cl_kernels/math/fit_affine.h"
+#include "cl_kernels/group/sample_sums.h"
 
 enum { lines_each = 8, stretches = 32 };
-
-MATH SampleSums load_sums(global const float4* sums, int at) {
-  const float4 a = sums[3 * at], b = sums[3 * at + 1], c = sums[3 * at + 2];
-  const SampleSums loaded = {{a.x, a.y, a.z}, {a.w, b.x, b.y}, {b.z, b.w, c.x}, c.y, c.z, c.w};
-  return loaded;
-}
-
-MATH void store_sums(global float4* sums, int at, SampleSums s) {
-  sums[3 * at] = (float4)(s.weight.value, s.weight.x, s.weight.y, s.u.value);
-  sums[3 * at + 1] = (float4)(s.u.x, s.u.y, s.v.value, s.v.x);
-  sums[3 * at + 2] = (float4)(s.v.y, s.xx, s.xy, s.yy);
-}
 
 /// What a stretch of a line passes on: to the stretch after it, about its own last point, and to the one
 /// before it, about that one's last point. `through` is the share of their sums that it lets pass.
@@ -24,11 +12,13 @@ typedef struct {
 // One pass along rows or columns. Each line is cut into stretches, one for each item. An item first sums up
 // its own, then collects what the others pass to it, and then filters its own both ways. With a `spacing`, it
 // also solves for the models.
+FOUR_WAVES
 kernel_of(lines_each, stretches) void spread_sums(global const float4* restrict from,
                                                   global const GridLinks* restrict links, int2 size,
                                                   float ridge, float spacing, global float4* restrict to,
                                                   global AffineModel* restrict models) {
-  local Stretch all[stretches][lines_each];
+  local SampleSums passed[stretches][lines_each];
+  local float throughs[stretches][lines_each];
   const int line = get_global_id(0), slot = get_local_id(0), own = get_local_id(1);
   const int length = VERTICAL ? size.y : size.x, stride = VERTICAL ? size.x : 1;
   const int origin = VERTICAL ? line : line * size.x, each = (length + stretches - 1) / stretches;
@@ -44,15 +34,19 @@ kernel_of(lines_each, stretches) void spread_sums(global const float4* restrict 
     stretch.backwards =
         plus_sums(stretch.backwards, stretch.through, shifted_sums(sums, i - begin + 1, VERTICAL));
   }
-  all[own][slot] = stretch;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (begin == end) return;
 
+  // The two directions take turns in local memory, of which both at once would leave little for other groups.
   SampleSums before = no_samples(), after = no_samples();
+  throughs[own][slot] = stretch.through;
+  passed[own][slot] = stretch.onwards;
+  barrier(CLK_LOCAL_MEM_FENCE);
   for (int i = 0; i < own; ++i)
-    before = plus_sums(all[i][slot].onwards, all[i][slot].through, shifted_sums(before, -each, VERTICAL));
+    before = plus_sums(passed[i][slot], throughs[i][slot], shifted_sums(before, -each, VERTICAL));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  passed[own][slot] = stretch.backwards;
+  barrier(CLK_LOCAL_MEM_FENCE);
   for (int i = (length - 1) / each; i > own; --i)
-    after = plus_sums(all[i][slot].backwards, all[i][slot].through, shifted_sums(after, each, VERTICAL));
+    after = plus_sums(passed[i][slot], throughs[i][slot], shifted_sums(after, each, VERTICAL));
 
   for (int i = begin, at = origin + begin * stride; i < end; ++i, at += stride) {
     before = plus_sums(load_sums(from, at), VERTICAL ? links[at].upper : links[at].left,

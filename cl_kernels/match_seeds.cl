@@ -8,8 +8,9 @@
 kernel_of(TILE_X, 8) void describe_pixels(global const uchar* first, global const uchar* second,
                                           PyramidLevel level, global int* features) {
   local float slopes[2][TILE_Y + 4][TILE_X + 4], across[TILE_Y + 4][TILE_X];
-  const int tiles = get_num_groups(1) / 2, frame = get_group_id(1) / tiles, tx = get_local_id(0);
-  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) % tiles * TILE_Y;
+  const int tiles = (level.height + TILE_Y - 1) / TILE_Y, frame = group_index(1) / tiles,
+            tx = get_local_id(0);
+  const int x0 = group_index(0) * TILE_X, y0 = group_index(1) % tiles * TILE_Y;
   global const uchar* image = (frame ? second : first) + level.offset;
   for (int i = get_local_id(1) * TILE_X + tx; i < (TILE_X + 4) * (TILE_Y + 4); i += TILE_X * 8) {
     const int column = i % (TILE_X + 4), row = i / (TILE_X + 4);
@@ -43,8 +44,8 @@ kernel_of(TILE_X, 8) void describe_pixels(global const uchar* first, global cons
 kernel_of(64, 1) void scan_seeds(global const int* features, SeedGrid grid, ScanReach reach,
                                  global SeedMatch* matches) {
   local int lowest;
-  const int frame = get_group_id(1) / grid.rows, pixels = grid.width * grid.height;
-  const int x = get_group_id(0) * grid.spacing, y = get_group_id(1) % grid.rows * grid.spacing;
+  const int frame = group_index(1) / grid.rows, pixels = grid.width * grid.height;
+  const int x = group_index(0) * grid.spacing, y = group_index(1) % grid.rows * grid.spacing;
   if (get_local_id(0) == 0) lowest = INT_MAX;
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -66,9 +67,10 @@ kernel_of(64, 1) void scan_seeds(global const int* features, SeedGrid grid, Scan
   atomic_min(&lowest, key);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_local_id(0) == 0)
-    matches[get_group_id(1) * grid.columns + get_group_id(0)] = match_of_key(lowest, reach);
+    matches[group_index(1) * grid.columns + group_index(0)] = match_of_key(lowest, reach);
 }
 
+FOUR_WAVES
 kernel void search_seeds(global const int* features, SeedGrid grid, global const SeedMatch* earlier_matches,
                          global const AffineModel* earlier_models, SeedGrid earlier_grid,
                          global const float* hint, FieldLayout hint_layout, global SeedMatch* matches) {
@@ -76,8 +78,12 @@ kernel void search_seeds(global const int* features, SeedGrid grid, global const
   if (column >= grid.columns || row >= 2 * grid.rows) return;
   const int x = column * grid.spacing, y = row % grid.rows * grid.spacing;
   const EarlierSeeds earlier = {earlier_matches, earlier_models, earlier_grid};
-  matches[row * grid.columns + column] = search_seed(features, grid, row / grid.rows, x, y, earlier,
-                                                     nearest_flow(hint, hint_layout, grid.level, x, y));
+  int at = row * grid.columns + column;
+  SETTLE(at);
+  const SeedMatch match = search_seed(features, grid, row / grid.rows, x, y, earlier,
+                                      nearest_flow(hint, hint_layout, grid.level, x, y));
+  SETTLE(at);
+  matches[at] = match;
 }
 
 kernel void expand_seeds(global const AffineModel* models, SeedGrid grid, global float* field,

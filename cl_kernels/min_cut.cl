@@ -1,31 +1,34 @@
 #include "cl_kernels/math/min_cut.h"
 
 enum {
-  tile = 32,
-  rows_each = 6,
-  tile_rows = 8 * rows_each,
-  columns_each = 2,
-  tile_columns = tile * columns_each,
+  items_across = LEAN ? 16 : 32,
+  items_down = 256 / items_across,
+  rows_each = LEAN ? 2 : 6,
+  columns_each = LEAN ? 3 : 2,
+  tile_rows = items_down * rows_each,
+  tile_columns = items_across * columns_each,
   pixels_each = rows_each * columns_each
 };
 
 /// Where in the tile an item's pixel `k` lies.
-MATH int own_x(int k) { return get_local_id(0) + k % columns_each * tile; }
-MATH int own_y(int k) { return get_local_id(1) + k / columns_each * 8; }
+MATH int own_x(int k) { return get_local_id(0) + k % columns_each * items_across; }
+MATH int own_y(int k) { return get_local_id(1) + k / columns_each * items_down; }
 
-// A batch of steps on a tile of 64x48. The error from its missing neighbours spreads inwards by a pixel with
-// each step, so inside that rim the result equals steps over the whole image. Between batches, a pixel's
-// state is its share, its extrapolated share and its two flows.
-kernel_of(tile, 8) void cut_steps(global const float* terms, int2 size, CutSolving solving, int is_first,
-                                  int has_start, global const uchar* start, global const float4* from,
-                                  global float4* to, global uchar* shares) {
+// A batch of steps on a tile of 64x48, or 48x32 if lean. The error from its missing neighbours spreads
+// inwards by a pixel with each step, so inside that rim the result equals steps over the whole image. Between
+// batches, a pixel's state is its share, its extrapolated share and its two flows.
+FOUR_WAVES
+kernel_of(items_across, items_down) void cut_steps(global const float* terms, int2 size, CutSolving solving,
+                                                   int is_first, int has_start, global const uchar* start,
+                                                   global const float4* from, global float4* to,
+                                                   global uchar* shares) {
   // One array first holds the extrapolated shares, and then the flows to the right. The other holds the flows
   // down.
   local float across[tile_rows + 1][tile_columns + 2], down[tile_rows + 1][tile_columns];
-  const int x0 = get_group_id(0) * (tile_columns - 2 * cut_batch) - cut_batch;
-  const int y0 = get_group_id(1) * (tile_rows - 2 * cut_batch) - cut_batch, plane = size.x * size.y;
-  const int item = get_local_id(1) * tile + get_local_id(0);
-  for (int i = item; i < (tile_rows + 1) * (tile_columns + 2); i += 8 * tile)
+  const int x0 = group_index(0) * (tile_columns - 2 * cut_batch) - cut_batch;
+  const int y0 = group_index(1) * (tile_rows - 2 * cut_batch) - cut_batch, plane = size.x * size.y;
+  const int item = get_local_id(1) * items_across + get_local_id(0);
+  for (int i = item; i < (tile_rows + 1) * (tile_columns + 2); i += 256)
     across[i / (tile_columns + 2)][i % (tile_columns + 2)] = 0.0f;
   if (item < tile_columns) down[0][item] = 0.0f;
 
@@ -43,6 +46,7 @@ kernel_of(tile, 8) void cut_steps(global const float* terms, int2 size, CutSolvi
     ahead[k] = state.y;
     flow[k].right = state.z;
     flow[k].down = state.w;
+    SETTLE(share[k]);
   }
 
 #ifdef MAREY_INTEL_CPU
@@ -52,9 +56,10 @@ kernel_of(tile, 8) void cut_steps(global const float* terms, int2 size, CutSolvi
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (int k = 0; k < pixels_each; ++k) across[own_y(k)][own_x(k) + 1] = ahead[k];
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL for (int k = 0; k < pixels_each; ++k) flow[k] =
-        next_flow(flow[k], ahead[k], across[own_y(k)][own_x(k) + 2], across[own_y(k) + 1][own_x(k) + 1],
-                  limit[k], solving);
+    UNROLL for (int k = 0; k < pixels_each; ++k) {
+      flow[k] = next_flow(flow[k], ahead[k], across[own_y(k)][own_x(k) + 2],
+                          across[own_y(k) + 1][own_x(k) + 1], limit[k], solving);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (int k = 0; k < pixels_each; ++k) {
       across[own_y(k)][own_x(k) + 1] = flow[k].right;

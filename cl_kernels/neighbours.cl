@@ -2,7 +2,7 @@
 #include "cl_kernels/math/neighbours.h"
 
 // A wide blur is not fully unrolled, since that would keep all of its taps in registers.
-#if RADIUS <= 16
+#if RADIUS <= (LEAN ? 8 : 16)
 #define UNROLL_TAPS UNROLL
 #define UNROLL_ROWS UNROLL
 #else
@@ -17,6 +17,7 @@ MATH float blur_weight(BlurCurve curve, int distance) {
 
 // Both passes in one launch. A row is treated as plain bytes, and a tile is 64 bytes by 32 rows. The
 // intermediate result has 8 fractional bits.
+FOUR_WAVES
 kernel_of(64, 4) void blur(global const uchar* from, int width, int height, BlurCurve curve,
                            global uchar* to) {
   local ushort across[32 + 2 * RADIUS][64];
@@ -62,7 +63,7 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
 kernel_of(32, 8) void weigh_neighbours(global const uchar* from, int width, int height, NeighbourRule rule,
                                        global uchar* to) {
   local int tile[16 + 2 * RADIUS][32 + 2 * RADIUS];
-  const int lx = get_local_id(0), x0 = get_group_id(0) * 32, y0 = get_global_id(1) / 8 * 16;
+  const int lx = get_local_id(0), x0 = group_index(0) * 32, y0 = get_global_id(1) / 8 * 16;
   UNROLL_NEAR for (int first = 0; first < (16 + 2 * RADIUS) * (32 + 2 * RADIUS); first += 256) {
     const int i = first + get_local_id(1) * 32 + lx;
     const int tx = i % (32 + 2 * RADIUS), ty = i / (32 + 2 * RADIUS);

@@ -3,6 +3,8 @@
 //
 // Strips are numbered through the rows of all images of a batch. Only the images that the list `batch`
 // counts are computed.
+//
+// SHARED_QUADS: the size of local memory, at least STRIP * GROUP.
 #include "cl_kernels/group/list.h"
 #include "cl_kernels/math/real.h"
 #include "cl_kernels/records/network.h"
@@ -46,11 +48,12 @@ MATH void filter_strip(NetworkStep step, int window, int stride, global const fl
   weights += step.filter / 4 + quad;
   const float4 bias = four_weights(weights);
   UNROLL for (int pixel = 0; pixel < STRIP; ++pixel) values[pixel] = bias;
-#if WINDOW == 5
-#pragma unroll 1  // All five rows at once need more registers than AMD's GPUs have.
+#if WINDOW == 5 || LEAN
+#pragma unroll 1  // All rows at once need too many registers.
 #endif
   for (int row = 0; row < window; ++row) {
     float4 taps[5];
+    SETTLE(strip.x);
     UNROLL for (int tap = 0; tap < window; ++tap) {
       taps[tap] = four_weights(weights + (1 + row * window + tap) * pitch);
     }
@@ -61,6 +64,8 @@ MATH void filter_strip(NetworkStep step, int window, int stride, global const fl
         const int tap = column - pixel * stride;
         if (tap >= 0 && tap < window) values[pixel] += taps[tap] * value;
       }
+      if (column % 2 == 1 || WINDOW * STRIDE > 6)
+        UNROLL for (int pixel = 0; pixel < STRIP; ++pixel) SETTLE(values[pixel]);
     }
   }
 }
@@ -125,6 +130,7 @@ MATH void finish_quad(NetworkStep step, global const float* memory, global float
 
 // A step without a matrix: an item makes four channels of a strip. `pitches` are the floats for each image
 // in `in`, `memory` and `out`, and `images` is the range to compute.
+FOUR_WAVES
 kernel_of(GROUP, 1) void gather_step(NetworkStep step, global const List* batch, int2 images, int4 pitches,
                                      global const uint2* weights, global const float* in,
                                      global const float* memory, global float* out) {
@@ -146,11 +152,13 @@ kernel_of(GROUP, 1) void gather_step(NetworkStep step, global const List* batch,
 // A step with a matrix. A group gathers `tile.x` strips into local memory, and makes `tile.y` quads of
 // output channels for them. Small maps have too few strips to fill a device, so `tile.z` items share each
 // sum.
+FOUR_WAVES
 kernel_of(GROUP, 1) void product_step(NetworkStep step, global const List* batch, int2 images, int4 pitches,
                                       global const uint2* weights, global const float* in,
                                       global const float* memory, global float* out, int4 tile) {
-  local float4 shared[max_gathered + GROUP / 2];
-  const int item = get_local_id(0), first_strip = get_group_id(0) * tile.x;
+  local float4 shared[SHARED_QUADS];
+  int item = get_local_id(0);
+  const int first_strip = group_index(0) * tile.x;
   const int depth = step.depth / 4, end_image = min(images.y, (int)batch->count);
   const int strip_pitch = STRIP * depth + 1;  // Odd, so that strips fall into different banks.
   const int is_needed = images.x + strip_at(step.out, first_strip).image < end_image;
@@ -160,18 +168,19 @@ kernel_of(GROUP, 1) void product_step(NetworkStep step, global const List* batch
     const int own = (uint)i / (uint)depth, quad = i - own * depth;
     const Strip strip = strip_at(step.out, first_strip + own);
     const int image = min(images.x + strip.image, end_image - 1);
+    int place = own * strip_pitch + quad;
+    SETTLE(place);
     float4 values[STRIP];
     gather_strip(step, (global const float4*)(in + image * pitches.x + step.in.offset), weights, strip, quad,
                  values);
-    UNROLL for (int pixel = 0; pixel < STRIP; ++pixel) {
-      shared[own * strip_pitch + pixel * depth + quad] = values[pixel];
-    }
+    UNROLL for (int pixel = 0; pixel < STRIP; ++pixel) shared[place + pixel * depth] = values[pixel];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  SETTLE(item);
 
   // Multiply this item's share of the gathered values.
   const int outputs = tile.x * tile.y, share = (uint)item / (uint)outputs, output = item - share * outputs;
-  const int own = (uint)output / (uint)tile.y, quad = get_group_id(1) * tile.y + output - own * tile.y;
+  const int own = (uint)output / (uint)tile.y, quad = group_index(1) * tile.y + output - own * tile.y;
   const int works = is_needed && share < tile.z && 4 * quad < step.out.channels;
   const int pitch = quads_in_row(step.out.channels);
   global const uint2* matrix = weights + step.matrix / 4 + quad;

@@ -12,7 +12,7 @@ kernel_of(orientation_group, 1) void find_orientations(global const float* space
   local float samples[orientation_side * orientation_side];
   local float2 gradients[inner * inner];
   local float histogram[orientation_bins];
-  const int index = get_group_id(0), item = get_local_id(0);
+  const int index = group_index(0), item = get_local_id(0);
   if (index >= keypoints->count) return;
 
   const Patch patch =
@@ -52,10 +52,9 @@ kernel_of(GROUP, 1) void list_orientations(global const List* keypoints, global 
   for (int i = own.x; i < own.y; ++i) sum += found[i].count;
   int place = group_scan(sum, &total, scratch);
   for (int i = own.x; i < own.y; ++i) {
-    Keypoint keypoint = ITEMS(Keypoint, keypoints)[i];
     for (int k = 0; k < found[i].count && place < capacity; ++k) {
-      keypoint.angle = found[i].angles[k];
-      ITEMS(Keypoint, oriented)[place++] = keypoint;
+      ITEMS(Keypoint, oriented)[place] = ITEMS(Keypoint, keypoints)[i];
+      ITEMS(Keypoint, oriented)[place++].angle = found[i].angles[k];
     }
   }
   if (get_local_id(0) > 0) return;

@@ -32,28 +32,34 @@ MATH PathPixel load_path_pixel(PathCursor cursor, int part, int is_back, global 
 }
 
 /// A path's cost is the pixel's own plus a penalty. Each family stores only the sum of its forward and
-/// backward penalties. The steps along a line are serial, so loads are issued two steps ahead.
+/// backward penalties. The steps along a line are serial, so loads are issued two steps ahead, or one if
+/// lean.
+FOUR_WAVES
 kernel_of(GROUP, 1) void follow_paths(global const uint4* costs, global const uchar* guide, Band band,
                                       Smoothness smoothness, global uint4* all_penalties) {
   local int minima[2][GROUP], first_costs[2][GROUP + 1], last_costs[2][GROUP + 1];
-  const int item = get_local_id(0), part = item % PARTS, family = get_group_id(1);
-  const int line = get_group_id(0) * lines_per_group + item / PARTS, length = line_length(band, family);
-  if (get_group_id(0) * lines_per_group >= line_count(band, family)) return;
+  int item = get_local_id(0);
+  const int part = item % PARTS, family = group_index(1);
+  const int line = group_index(0) * lines_per_group + item / PARTS, length = line_length(band, family);
+  if (group_index(0) * lines_per_group >= line_count(band, family)) return;
   const int is_working = item < lines_per_group * PARTS && line < line_count(band, family);
   global uint4* penalties = all_penalties + family * band.rows * band.width * PARTS;
 
   int path[each], turn = 0, grey = 0;
   UNROLL for (int i = 0; i < each; ++i) path[i] = 0;
-  for (int is_back = 0; is_back < 2; ++is_back) {
+  ROLLED_IF_LEAN for (int is_back = 0; is_back < 2; ++is_back) {
     PathCursor cursor = path_start(band, family, is_working ? line : 0, is_back);
     PathPixel now = load_path_pixel(cursor, part, is_back & is_working, costs, penalties, guide, band);
-    if (length > 1) cursor = next_on_path(cursor, band);
-    PathPixel next = load_path_pixel(cursor, part, is_back & is_working, costs, penalties, guide, band);
+    if (!LEAN && length > 1) cursor = next_on_path(cursor, band);
+    PathPixel next =
+        LEAN ? now : load_path_pixel(cursor, part, is_back & is_working, costs, penalties, guide, band);
 
     for (int done = 0; done < length; ++done, turn ^= 1) {
-      if (done + 2 < length) cursor = next_on_path(cursor, band);  // Never read another line's cells.
+      if (done + (LEAN ? 1 : 2) < length)
+        cursor = next_on_path(cursor, band);  // Never read another line's cells.
       const PathPixel later =
           load_path_pixel(cursor, part, is_back & is_working, costs, penalties, guide, band);
+      SETTLE(item);
       int best = path[0];
       UNROLL for (int i = 1; i < each; ++i) best = min(best, path[i]);
       minima[turn][item] = best;
@@ -62,6 +68,7 @@ kernel_of(GROUP, 1) void follow_paths(global const uint4* costs, global const uc
       barrier(CLK_LOCAL_MEM_FENCE);
       UNROLL for (int i = 0; i < PARTS; ++i) best =
           min(best, minima[turn][min(item - part, GROUP - PARTS) + i]);
+      SETTLE(best);
       int below = part > 0 ? last_costs[turn][item] : absent_cost;
       const int beyond = part < PARTS - 1 && is_working ? first_costs[turn][item + 1] : absent_cost;
 
@@ -74,10 +81,11 @@ kernel_of(GROUP, 1) void follow_paths(global const uint4* costs, global const uc
         penalty[i] = min(min(min(below, above) + step, path[i]) - best, jump);
         below = path[i];
         path[i] = own[i] + penalty[i];
+        SETTLE(path[i]);
       }
       if (is_working) penalties[now.cell] = now.penalties + packed(penalty);
       grey = now.grey;
-      now = next;
+      now = LEAN ? later : next;
       next = later;
     }
   }
@@ -88,7 +96,7 @@ kernel_of(GROUP, 1) void pick_levels(global const uint4* costs, global const uin
   local int keys[GROUP], rivals[GROUP];
   local short around[lines_per_group + 1][3];
   const int item = get_local_id(0), part = item % PARTS, slot = min(item / PARTS, (int)lines_per_group);
-  const int pixel = get_group_id(0) * lines_per_group + slot, pixels = band.kept_rows * band.width;
+  const int pixel = group_index(0) * lines_per_group + slot, pixels = band.kept_rows * band.width;
   const int cell = ((band.first_kept - band.top) * band.width + min(pixel, pixels - 1)) * PARTS + part;
   const int is_working = slot < lines_per_group && pixel < pixels, first = min(item - part, GROUP - PARTS);
 

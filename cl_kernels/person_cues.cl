@@ -28,7 +28,7 @@ kernel_of(PARTICLES,
 kernel_of(64, 1) void aim_masks(global const uchar* masks, global const Camera* cameras,
                                 global const BodyState* state, global const PersonCues* cues, Vec3 up,
                                 int rows, global uchar* aimed, global Aim* aims) {
-  const int row = get_group_id(0), view = get_group_id(1);
+  const int row = group_index(0), view = group_index(1);
   const AimAxes axes = aim_axes(cameras + view, state, up);
   if (row == 0 && get_local_id(0) == 0) aims[view] = aim_of(cameras + view, axes);
   for (int x = get_local_id(0); x < aimed_side; x += 64) {
@@ -42,7 +42,7 @@ kernel_of(64, 1) void aim_masks(global const uchar* masks, global const Camera* 
 kernel_of(64, 1) void hide_others(global const uchar* aimed, global const Aim* aims,
                                   global const PersonCues* cues, int rows, global uchar* shown) {
   local RowSpan spans[max_obstacles];
-  const int row = get_group_id(0), view = get_group_id(1), count = cues->obstacle_count;
+  const int row = group_index(0), view = group_index(1), count = cues->obstacle_count;
   for (int i = get_local_id(0); i < count; i += 64) {
     spans[i] = obstacle_span(aims + view, cues->obstacles + i, row_position(row, rows));
   }

@@ -11,7 +11,7 @@ kernel_of(32, 8) void halve(global const uchar* source, PyramidLevel from, globa
   local uchar pixels[SOURCE_Y][SOURCE_X + 1];
   local ushort across[SOURCE_Y][TILE_X];
   const int lx = get_local_id(0), ly = get_local_id(1);
-  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  const int x0 = group_index(0) * TILE_X, y0 = group_index(1) * TILE_Y;
 
   UNROLL for (int i = ly * 32 + lx, pass = 0; pass < (SOURCE_X * SOURCE_Y + 255) / 256; i += 256, ++pass) {
     const int tx = i % SOURCE_X, ty = i / SOURCE_X;

@@ -12,7 +12,7 @@ kernel_of(GROUP, 1) void mark_taken(global const List* tracks, global const List
                                     global uchar* taken) {
   local float2 places[CORNERS_PER_GROUP];
   local uint hits;
-  const uint item = get_local_id(0), mine = get_group_id(0) * CORNERS_PER_GROUP + item;
+  const uint item = get_local_id(0), mine = group_index(0) * CORNERS_PER_GROUP + item;
   const int owns_corner = item < CORNERS_PER_GROUP && mine < corners->count;
   if (item < CORNERS_PER_GROUP)
     places[item] = owns_corner ? vload2(0, &ITEMS(const Corner, corners)[mine].x) : 0.0f;
@@ -38,7 +38,7 @@ kernel_of(GROUP, 1) void merge(global const List* tracks, global const List* cor
                                global const uchar* taken, global const int* next_id, int capacity,
                                global List* merged, global int* later_id) {
   local int scratch[SCAN_SCRATCH];
-  const uint first = get_group_id(0) * GROUP, mine = get_global_id(0);
+  const uint first = group_index(0) * GROUP, mine = get_global_id(0);
   int live = 0, live_before = 0, free = 0, free_before = 0;
   for (uint i = get_local_id(0); i < tracks->count; i += GROUP) {
     const int is_live = ITEMS(const Track, tracks)[i].status == track_ok;

@@ -11,7 +11,7 @@ typedef struct {
 
 MATH void warp_tile(global const uchar* first, global const uchar* second, PyramidLevel level,
                     global const float* field, FieldLayout layout, local WarpedTile* tile) {
-  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  const int x0 = group_index(0) * TILE_X, y0 = group_index(1) * TILE_Y;
   const size_t plane = layout.pitch * layout.height;
   for (int i = get_local_id(1) * TILE_X + get_local_id(0); i < (TILE_X + 2) * (TILE_Y + 2); i += TILE_X * 8) {
     const int tx = i % (TILE_X + 2), ty = i / (TILE_X + 2);
@@ -38,7 +38,7 @@ kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const ucha
                                     int for_windows, global float* equations) {
   local WarpedTile tile;
   warp_tile(first, second, level, field, layout, &tile);
-  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  const int x0 = group_index(0) * TILE_X, y0 = group_index(1) * TILE_Y;
   const size_t plane = layout.pitch * layout.height;
   const int tx = get_local_id(0), x = x0 + tx;
   for (int ty = get_local_id(1); ty < TILE_Y && y0 + ty < level.height && x < level.width; ty += 8) {
@@ -71,25 +71,28 @@ kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const ucha
   }
 }
 
-// All sweeps in one launch. A tile is 64x32. The error from its missing neighbours spreads inwards by a pixel
-// with each half sweep, so inside the halo the result equals sweeps over the whole image. An item keeps the
-// equations of four red and four black pixels in registers; steps lie in local memory by colour.
+// All sweeps in one launch. A tile is 64x32, or 32x32 if lean. The error from its missing neighbours spreads
+// inwards by a pixel with each half sweep, so inside the halo the result equals sweeps over the whole image.
+// An item keeps the equations of its red and black pixels in registers; steps lie in local memory by colour.
 #define HALO (half_sweeps - 1)
-#define ROWS_EACH 4
+#define PAIRS (LEAN ? 16 : 32)
+#define ITEMS_DOWN (256 / PAIRS)
+#define ROWS_EACH (32 / ITEMS_DOWN)
 
-kernel_of(32, 8) void relax(global const float* equations, global const float* from, FieldLayout layout,
-                            global float* to) {
-  local float2 steps[2][32 + 2][32 + 2];
+FOUR_WAVES
+kernel_of(PAIRS, ITEMS_DOWN) void relax(global const float* equations, global const float* from,
+                                        FieldLayout layout, global float* to) {
+  local float2 steps[2][32 + 2][PAIRS + 2];
   const int pair = get_local_id(0), ly = get_local_id(1);
-  const int x0 = get_group_id(0) * (64 - 2 * HALO) - HALO, y0 = get_group_id(1) * (32 - 2 * HALO) - HALO;
+  const int x0 = group_index(0) * (2 * PAIRS - 2 * HALO) - HALO, y0 = group_index(1) * (32 - 2 * HALO) - HALO;
   const size_t plane = layout.pitch * layout.height;
-  for (int i = ly * 32 + pair; i < 2 * 34 * 34; i += 256) steps[i / (34 * 34)][i / 34 % 34][i % 34] = 0.0f;
+  for (int i = ly * PAIRS + pair; i < 2 * 34 * (PAIRS + 2); i += 256) ((local float2*)steps)[i] = 0.0f;
 
   CoupledEquation own[2][ROWS_EACH];
   float2 earlier_weights[2][ROWS_EACH];  // Left and upper.
   UNROLL for (int k = 0; k < 2 * ROWS_EACH; ++k) {
     const int colour = k & 1, i = k / 2;
-    const int x = x0 + 2 * pair + ((ly + colour) & 1), y = y0 + ly + 8 * i;
+    const int x = x0 + 2 * pair + ((ly + colour) & 1), y = y0 + ly + ITEMS_DOWN * i;
     const int exists = x >= 0 && y >= 0 && x < layout.width && y < layout.height;
     global const float* at = equations + (exists ? y * layout.pitch + x : 0);
     const float kept = exists ? 1.0f : 0.0f;
@@ -98,6 +101,7 @@ kernel_of(32, 8) void relax(global const float* equations, global const float* f
     own[colour][i] = e;
     earlier_weights[colour][i] = (float2)(exists && x > 0 ? at[5 * plane - 1] : 0.0f,
                                           exists && y > 0 ? at[6 * plane - layout.pitch] : 0.0f);
+    SETTLE(own[colour][i].inverse_xx);
   }
 
   for (int sweep = 0; sweep < half_sweeps / 2; ++sweep) {
@@ -105,7 +109,7 @@ kernel_of(32, 8) void relax(global const float* equations, global const float* f
       barrier(CLK_LOCAL_MEM_FENCE);
       const int left = pair + ((ly + colour) & 1);
       UNROLL for (int i = 0; i < ROWS_EACH; ++i) {
-        const int row = ly + 8 * i + 1;
+        const int row = ly + ITEMS_DOWN * i + 1;
         const CoupledEquation e = own[colour][i];
         const float2 pull = earlier_weights[colour][i].x * steps[1 - colour][row][left] +
                             e.right_weight * steps[1 - colour][row][left + 1] +
@@ -120,8 +124,8 @@ kernel_of(32, 8) void relax(global const float* equations, global const float* f
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (int ty = HALO + ly; ty < 32 - HALO && y0 + ty < layout.height; ty += 8) {
-    for (int tx = HALO + pair; tx < 64 - HALO && x0 + tx < layout.width; tx += 32) {
+  for (int ty = HALO + ly; ty < 32 - HALO && y0 + ty < layout.height; ty += ITEMS_DOWN) {
+    for (int tx = HALO + pair; tx < 2 * PAIRS - HALO && x0 + tx < layout.width; tx += PAIRS) {
       const float2 step = steps[(tx + ty) & 1][ty + 1][tx / 2 + 1];
       const int at = (y0 + ty) * layout.pitch + x0 + tx;
       to[at] = stepped(from[at], step.x);
@@ -131,11 +135,12 @@ kernel_of(32, 8) void relax(global const float* equations, global const float* f
 }
 
 // The planes pass through local memory one after another. Beyond the image, a window is empty.
+FOUR_WAVES
 kernel_of(TILE_X, 8) void solve_windows(global const float* equations, global const float* from,
                                         FieldLayout layout, global float* to) {
   local float tile[TILE_Y + 2 * RADIUS][TILE_X + 2 * RADIUS], across[TILE_Y + 2 * RADIUS][TILE_X];
   const int lx = get_local_id(0), ly = get_local_id(1);
-  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) * TILE_Y;
+  const int x0 = group_index(0) * TILE_X, y0 = group_index(1) * TILE_Y;
   const size_t plane = layout.pitch * layout.height;
   float sums[2][5];
   UNROLL for (int k = 0; k < 5; ++k) {
@@ -158,6 +163,7 @@ kernel_of(TILE_X, 8) void solve_windows(global const float* equations, global co
       UNROLL for (int i = 0; i <= 2 * RADIUS; ++i) {
         sums[row][k] += window_weight(i - RADIUS, RADIUS) * across[2 * ly + row + i][lx];
       }
+      SETTLE(sums[row][k]);
     }
   }
   UNROLL for (int row = 0; row < 2; ++row) {
@@ -195,7 +201,7 @@ kernel_of(TILE_X, 8) void rate_flow(global const uchar* first, global const ucha
                                     global const float* field, FieldLayout layout, global float* trust) {
   local WarpedTile tile;
   warp_tile(first, second, level, field, layout, &tile);
-  const int tx = get_local_id(0), x = get_global_id(0), y0 = get_group_id(1) * TILE_Y;
+  const int tx = get_local_id(0), x = get_global_id(0), y0 = group_index(1) * TILE_Y;
   for (int ty = get_local_id(1); ty < TILE_Y && y0 + ty < level.height && x < level.width; ty += 8) {
     float change[9], u[9], v[9];
     load_around(tile.change, tx, ty, change);

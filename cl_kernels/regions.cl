@@ -11,9 +11,9 @@
 // A parent's label only ever decreases, so items can compress each other's paths in any order.
 MATH int find_root(global int* parents, int label) {
   int parent = atomic_or(&parents[label], 0);
-  while (parent != label) {
+  while (parent < label) {
     const int grandparent = atomic_or(&parents[parent], 0);
-    if (grandparent != parent) atomic_min(&parents[label], grandparent);
+    if (grandparent < parent) atomic_min(&parents[label], grandparent);
     label = parent;
     parent = grandparent;
   }

@@ -34,7 +34,7 @@ enum { group = 256, halo = 12, tile_width = group - 2 * halo, tile_height = 16 }
 kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, int to, Blur blur) {
   local float4 columns[tile_height * group / 4];
   const int item = get_local_id(0);
-  const int left = get_group_id(0) * tile_width, top = get_group_id(1) * tile_height;
+  const int left = group_index(0) * tile_width, top = group_index(1) * tile_height;
   // Mesa cannot index an argument in a loop.
   const float* given = blur.weights;
   const float weights[] = {given[0], given[1], given[2], given[3], given[4],  given[5],

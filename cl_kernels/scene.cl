@@ -37,8 +37,7 @@ kernel_of(GROUP, 1) void try_coarse_shifts(global const uchar* thumbnails, Backg
                                            global int* keys) {
   local int scratch[SCAN_SCRATCH];
   const int width = thumbnail_width(layout), height = thumbnail_height(layout), rim = coarse_reach + 1;
-  const int across = max(width - 2 * rim, 0), down = max(height - 2 * rim + 1, 0) / 2,
-            index = get_group_id(0);
+  const int across = max(width - 2 * rim, 0), down = max(height - 2 * rim + 1, 0) / 2, index = group_index(0);
   const CellShift shift = shift_in_square(index, coarse_side);
   int cost = 0;
   for (int i = get_local_id(0); i < across * down; i += GROUP) {
@@ -54,7 +53,7 @@ kernel_of(GROUP, 1) void try_fine_shifts(global const uchar* colour, global cons
                                          global int* keys) {
   local int scratch[SCAN_SCRATCH], lowest;
   if (get_local_id(0) == 0) lowest = INT_MAX;
-  const int index = get_group_id(0);
+  const int index = group_index(0);
   const CellShift shift =
       fine_shift(lowest_key(keys, coarse_shifts, &lowest), index, last_shift(last), layout);
   int cost = 0;

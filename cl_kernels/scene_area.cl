@@ -6,7 +6,7 @@
 kernel_of(GROUP, 1) void find_scene_area(global const uchar* mask, int2 size, int min_tiles,
                                          global uchar* area, global int* area_tiles) {
   local int tiles;
-  const int item = get_local_id(0), row = get_group_id(0) * size.x;
+  const int item = get_local_id(0), row = group_index(0) * size.x;
   if (item == 0) tiles = 0;
   SYNC();
   if (is_tile_allowed(mask, size.x, size.y, item)) atomic_inc(&tiles);

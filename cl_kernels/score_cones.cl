@@ -18,7 +18,7 @@ kernel_of(GROUP, 1) void score_cones(global const float* cones, int stride, int 
                                      global const uchar* cues, float weight,
                                      global const float* earlier_costs, global float* costs) {
   local int scratch[SCAN_SCRATCH];
-  const int particle = get_group_id(0);
+  const int particle = group_index(0);
   int sum = 0;
   for (int i = get_local_id(0); i < views * parts * SIDES; i += GROUP) {
     const int cone = i / SIDES;

@@ -6,28 +6,37 @@
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/cuboids.h"
 
-#define VIEWS_AT_ONCE 8
+#define VIEWS_AT_ONCE (LEAN ? 4 : 8)
 
-/// Batcher's odd-even merge sort: a sorting network for any number of elements.
-MATH void sort_spans(RowSpan* spans) {
-  UNROLL for (int level = 0; level < 5; ++level) {
-    UNROLL for (int pass = 0; pass < 5; ++pass) {
-      const int merged = 1 << level, distance = merged >> pass;
-      UNROLL for (int i = 0; i < PARTS; ++i) {
-        const int compares = pass <= level && i + distance < PARTS && (i ^ (i + distance)) < 2 * merged &&
-                             ((i & distance) != 0) == (pass > 0);
-        if (compares) order_spans(spans + i, spans + i + distance);
-      }
-    }
-  }
+MATH void settle_span(RowSpan* span) {
+  SETTLE(span->left);
+  SETTLE(span->right);
 }
 
+/// One pass of Batcher's odd-even merge sort, which is a sorting network for any number of elements. The
+/// passes are spelled out, since Intel's compiler leaves the spans in memory if it has to unroll nested
+/// loops.
+#define SORT_PASS(merged, distance)                                                        \
+  UNROLL for (int i = 0; i + distance < PARTS; ++i) {                                      \
+    if ((i ^ (i + distance)) < 2 * merged && ((i & distance) != 0) == (distance < merged)) \
+      order_spans(spans + i, spans + i + distance);                                        \
+  }
+
+MATH void sort_spans(RowSpan* spans){
+    // clang-format off
+  SORT_PASS(1, 1)
+  SORT_PASS(2, 2) SORT_PASS(2, 1)
+  SORT_PASS(4, 4) SORT_PASS(4, 2) SORT_PASS(4, 1)
+  SORT_PASS(8, 8) SORT_PASS(8, 4) SORT_PASS(8, 2) SORT_PASS(8, 1)
+  SORT_PASS(16, 16) SORT_PASS(16, 8) SORT_PASS(16, 4) SORT_PASS(16, 2) SORT_PASS(16, 1)
+    // clang-format on
+}
 // An outline is kept in pieces of eight floats. `outline_piece` also gives the piece's top and bottom.
 #if CUBOIDS
 #define PIECES PARTS
 
-MATH float8 outline_piece(global const Aim* aim, global const float* spheres, int stride, int part,
-                          float2* heights) {
+MATH float8
+    outline_piece(global const Aim* aim, global const float* spheres, int stride, int part, float2* heights) {
   const ProjectedCuboid cuboid = aimed_cuboid(aim, spheres, stride, PARTS, part);
   const Strips s = strips_of(cuboid);
   *heights = cuboid.y + (float2)(-1.0f, 1.0f) * half_height(cuboid);
@@ -43,8 +52,8 @@ MATH RowSpan part_span(local const float8* outlines, int part, float y) {
 #else
 #define PIECES (2 * PARTS)
 
-MATH float8 outline_piece(global const Aim* aim, global const float* spheres, int stride, int ball,
-                          float2* heights) {
+MATH float8
+    outline_piece(global const Aim* aim, global const float* spheres, int stride, int ball, float2* heights) {
   const Sphere own = aimed_disc(aim, load_sphere(spheres, stride, ball));
   const OutlineHalf o = outline_half(own, aimed_disc(aim, load_sphere(spheres, stride, ball ^ 1)));
   *heights = own.centre.y + (float2)(-1.0f, 1.0f) * own.radius;
@@ -57,14 +66,22 @@ MATH OutlineHalf unpacked(float8 p) {
 }
 
 MATH RowSpan part_span(local const float8* outlines, int part, float y) {
-  return span_of(unpacked(outlines[2 * part]), unpacked(outlines[2 * part + 1]), y);
+  RowSpan first = widened_by(no_span(), unpacked(outlines[2 * part]), y);
+  settle_span(&first);
+  return within_image(widened_by(first, unpacked(outlines[2 * part + 1]), y));
 }
 #endif
 
-MATH int row_weight(local const float8* outlines, global const int* table, float y) {
+MATH int row_weight(local const float8* outlines, global const int* tables, int table_row, float y) {
   RowSpan spans[PARTS];
-  UNROLL for (int part = 0; part < PARTS; ++part) spans[part] = part_span(outlines, part, y);
+  UNROLL for (int part = 0; part < PARTS; ++part) {
+    spans[part] = part_span(outlines, part, y);
+    settle_span(spans + part);
+  }
   sort_spans(spans);
+  UNROLL for (int i = 0; i < PARTS; ++i) settle_span(spans + i);
+  SETTLE(table_row);
+  global const int* table = tables + table_row * table_pitch;
   float weight = 0.0f, covered = 0.0f;
   UNROLL for (int i = 0; i < PARTS; ++i) {
     if (spans[i].left >= aimed_side) break;
@@ -74,19 +91,27 @@ MATH int row_weight(local const float8* outlines, global const int* table, float
   return (int)weight;
 }
 
+FOUR_WAVES
 kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, global const Aim* aims,
                                      int views, global const int* tables, int rows,
                                      global const float* earlier_costs, global float* costs) {
   local float8 outlines[VIEWS_AT_ONCE][PIECES];
   local int first_row[VIEWS_AT_ONCE], end_row[VIEWS_AT_ONCE];
   local int scratch[SCAN_SCRATCH];
-  const int item = get_local_id(0), particle = get_global_id(0) / GROUP;
-  const float rows_per_pixel = (float)rows / aimed_side;
+  int item = get_local_id(0);
+  const int particle = group_index(0);
+  float row_limit = rows, rows_per_pixel = row_limit / aimed_side, row_height = row_position(0, rows) * 2.0f;
+  UNIFORM(row_limit);
+  UNIFORM(rows_per_pixel);
+  UNIFORM(row_height);
 
   int foreground = 0, covered_weight = 0;
   for (int i = item; i < views * rows; i += GROUP) foreground += tables[i * table_pitch + table_foreground];
+  group_scan(foreground, &foreground, scratch);
+  UNIFORM(foreground);
 
   for (int first_view = 0; first_view < views; first_view += VIEWS_AT_ONCE) {
+    SETTLE(item);
     const int view_count = min(views - first_view, VIEWS_AT_ONCE);
     SYNC();
     if (item < VIEWS_AT_ONCE) {
@@ -95,11 +120,12 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
     }
     SYNC();
     for (int i = item; i < view_count * PIECES; i += GROUP) {
+      SETTLE(i);
       const int view = i / PIECES, piece = i % PIECES;
       float2 heights;
       outlines[view][piece] =
           outline_piece(aims + first_view + view, spheres + particle, stride, piece, &heights);
-      const int2 reached = convert_int2(clamp(heights * rows_per_pixel + 0.5f, 0.0f, (float)rows));
+      const int2 reached = convert_int2(clamp(heights * rows_per_pixel + 0.5f, 0.0f, row_limit));
       atomic_min(first_row + view, reached.x);
       atomic_max(end_row + view, reached.y);
     }
@@ -108,15 +134,25 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
     // Distribute the rows of all these views among the items, as one list.
     int row_count = 0;
     for (int view = 0; view < view_count; ++view) row_count += end_row[view] - first_row[view];
-    for (int place = item; place < row_count; place += GROUP) {
+    UNIFORM(row_count);
+    int place = item;
+    for (; place < row_count; place += GROUP) {
+      SETTLE(place);
       int view = 0, row = first_row[0] + place;
       for (; row >= end_row[view]; ++view) row += first_row[view + 1] - end_row[view];
-      global const int* table = tables + ((first_view + view) * rows + row) * table_pitch;
-      covered_weight += row_weight(outlines[view], table, row_position(row, rows));
+      covered_weight +=
+          row_weight(outlines[view], tables, (first_view + view) * rows + row, (row + 0.5f) * row_height);
     }
+    item = place % GROUP;  // The same as before, but it needed no register meanwhile.
   }
 
-  group_scan(foreground, &foreground, scratch);
-  group_scan(covered_weight, &covered_weight, scratch);
-  if (item == 0) costs[particle] = earlier_costs[particle] + span_cost(covered_weight, foreground);
+  scratch[item] = covered_weight;
+  SYNC();
+  if (item < 16) {
+    UNROLL for (int i = 16; i < GROUP; i += 16) scratch[item] += scratch[item + i];
+  }
+  SYNC();
+  if (item > 0) return;
+  UNROLL for (int i = 1; i < 16; ++i) scratch[0] += scratch[i];
+  costs[particle] = earlier_costs[particle] + span_cost(scratch[0], foreground);
 }

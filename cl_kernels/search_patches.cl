@@ -6,10 +6,15 @@
 /// Sums over a patch's rows. Calls alternate between two halves of `scratch`, so each needs only one barrier.
 MATH float4 sum_of_rows(float4 own, local float4 (*scratch)[patch_side][PATCHES], int* turn) {
   *turn ^= 1;
-  scratch[*turn][get_local_id(1)][get_local_id(0)] = own;
+  int patch = get_local_id(0);
+  SETTLE(patch);
+  scratch[*turn][get_local_id(1)][patch] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
   float4 sum = 0.0f;
-  UNROLL for (int row = 0; row < patch_side; ++row) sum += scratch[*turn][row][get_local_id(0)];
+  UNROLL for (int row = 0; row < patch_side; ++row) {
+    sum += scratch[*turn][row][patch];
+    if (row % 2 == 1) SETTLE(sum);
+  }
   return sum;
 }
 
@@ -24,20 +29,23 @@ typedef struct {
 MATH float4 compare_row(const PatchRow* row, global const uchar* second, PyramidLevel level, int x, int y,
                         FlowVector flow) {
   const SplitShift u = split_shift(flow.u), v = split_shift(flow.v);
-  float columns[patch_side + 1];
-  UNROLL for (int i = 0; i <= patch_side; ++i) {
-    columns[i] = blend(pixel_at(second, level, x + u.pixels + i, y + v.pixels),
-                       pixel_at(second, level, x + u.pixels + i, y + v.pixels + 1), v.fraction);
-  }
   float4 sums = 0.0f;
-  UNROLL for (int i = 0; i < patch_side; ++i) {
-    const float d = blend(columns[i], columns[i + 1], u.fraction) - row->values[i];
-    sums += d * (float4)(1.0f, d, row->gx[i], row->gy[i]);
+  float left = 0.0f;
+  UNROLL for (int i = -1; i < patch_side; ++i) {
+    const float right = blend(pixel_at(second, level, x + u.pixels + i + 1, y + v.pixels),
+                              pixel_at(second, level, x + u.pixels + i + 1, y + v.pixels + 1), v.fraction);
+    if (i >= 0) {
+      const float d = blend(left, right, u.fraction) - row->values[i];
+      sums += d * (float4)(1.0f, d, row->gx[i], row->gy[i]);
+    }
+    if (i % 2 == 1) SETTLE(sums);
+    left = right;
   }
   return sums;
 }
 
 // An item holds one row of one patch. All run every trial, for the barriers; finished ones skip the loads.
+FOUR_WAVES
 kernel_of(PATCHES, patch_side) void search_patches(global const uchar* first, global const uchar* second,
                                                    PyramidLevel level, int level_index,
                                                    global const float* coarser, FieldLayout coarser_layout,
@@ -46,15 +54,18 @@ kernel_of(PATCHES, patch_side) void search_patches(global const uchar* first, gl
   local float4 scratch[2][patch_side][PATCHES];
   int turn = 0;
   const int across = patches_along(level.width), column = min((int)get_global_id(0), across - 1);
-  const int x = patch_origin(column, level.width), top = patch_origin(get_group_id(1), level.height);
-  const int y = top + get_local_id(1);
+  const int top = patch_origin(group_index(1), level.height);
+  int x = patch_origin(column, level.width), y = top + get_local_id(1);
 
   PatchRow row;
   float4 means = 0.0f, squares = 0.0f;
   UNROLL for (int i = 0; i < patch_side; ++i) {
-    const float gx = 0.5f * (pixel_at(first, level, x + i + 1, y) - pixel_at(first, level, x + i - 1, y));
-    const float gy = 0.5f * (pixel_at(first, level, x + i, y + 1) - pixel_at(first, level, x + i, y - 1));
+    float gx = 0.5f * (pixel_at(first, level, x + i + 1, y) - pixel_at(first, level, x + i - 1, y));
+    float gy = 0.5f * (pixel_at(first, level, x + i, y + 1) - pixel_at(first, level, x + i, y - 1));
     row.values[i] = pixel_at(first, level, x + i, y);
+    SETTLE(gx);
+    SETTLE(gy);
+    SETTLE(row.values[i]);
     row.gx[i] = gx;
     row.gy[i] = gy;
     means += (float4)(gx, gy, 0.0f, 0.0f);
@@ -63,11 +74,20 @@ kernel_of(PATCHES, patch_side) void search_patches(global const uchar* first, gl
   means = sum_of_rows(means, scratch, &turn);
   squares = sum_of_rows(squares, scratch, &turn);
   const float moments[5] = {means.x, means.y, squares.x, squares.y, squares.z};
+#if LEAN  // The barrier of the first trial comes before it is read.
+  local PatchTexture textures[PATCHES];
+  if (get_local_id(1) == 0) textures[get_local_id(0)] = patch_texture(moments);
+#define TEXTURE textures[get_local_id(0)]
+#else
   const PatchTexture texture = patch_texture(moments);
+#define TEXTURE texture
+#endif
 
   PatchMatch best = {{0.0f, 0.0f, 0.0f, 0.0f}, {0.0f, 0.0f}};
   int is_done = 0;
   for (int trial = 0; trial < search.candidates + search.iterations; ++trial) {
+    SETTLE(x);
+    SETTLE(y);
     const int starts = trial < search.candidates;
     FlowVector at = best.next;
     if (starts)
@@ -78,14 +98,14 @@ kernel_of(PATCHES, patch_side) void search_patches(global const uchar* first, gl
     if (is_wanted) own = compare_row(&row, second, level, x, y, at);
     const float4 all = sum_of_rows(own, scratch, &turn);
     const float sums[4] = {all.x, all.y, all.z, all.w};
-    const PatchMatch match = patch_match(texture, at, sums);
+    const PatchMatch match = patch_match(TEXTURE, at, sums);
     const int is_better = starts ? is_better_start(match.flow, best.flow) : match.flow.cost < best.flow.cost;
     if (trial == 0 || (is_wanted && is_better)) best = match;
     is_done |=
         trial == 0 ? is_out_of_image(best.flow, x, top, level.width, level.height) : !starts && !is_better;
   }
-  if (get_local_id(1) == 0 && get_global_id(0) < across)
-    patches[get_group_id(1) * across + column] = best.flow;
+  SETTLE(y);
+  if (y == top && get_global_id(0) < across) patches[group_index(1) * across + get_global_id(0)] = best.flow;
 }
 
 kernel void densify(global const uchar* first, global const uchar* second, PyramidLevel level,

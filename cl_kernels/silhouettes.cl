@@ -11,7 +11,7 @@
 kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global const int* backgrounds,
                                           global const ImagePlace* images, global Exposure* exposures) {
   local int histograms[3][exposure_bins], medians[4], scratch[SCAN_SCRATCH];
-  const ImagePlace image = images[get_group_id(0)];
+  const ImagePlace image = images[group_index(0)];
   for (int i = get_local_id(0); i < exposure_bins; i += GROUP)
     histograms[0][i] = histograms[1][i] = histograms[2][i] = 0;
   SYNC();
@@ -42,7 +42,7 @@ kernel_of(GROUP, 1) void measure_exposure(global const uchar* colour, global con
   }
   find_median(histograms[0], medians + 3, scratch);
   exposure.noise = noise_of_bin(medians[3]);
-  if (get_local_id(0) == 0) exposures[get_group_id(0)] = exposure;
+  if (get_local_id(0) == 0) exposures[group_index(0)] = exposure;
 }
 
 /// A pixel's foreground value and its contrast.

@@ -22,7 +22,7 @@ kernel void sobel_global(global const uchar* from, int width, int height,
 
 kernel_of(32, 8) void sobel_local(global const uchar* from, int width, int height, global short2* to) {
   local uchar tile[8 * ROWS_EACH + 2][32 + 4];
-  const int x0 = get_group_id(0) * 32 - 1, y0 = get_group_id(1) * 8 * ROWS_EACH - 1;
+  const int x0 = group_index(0) * 32 - 1, y0 = group_index(1) * 8 * ROWS_EACH - 1;
   for (int i = get_local_id(1) * 32 + get_local_id(0); i < (8 * ROWS_EACH + 2) * 34; i += 256)
     tile[i / 34][i % 34] = from[mirror(y0 + i / 34, height) * width + mirror(x0 + i % 34, width)];
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -8,8 +8,8 @@
 kernel_of(GROUP, 1) void span_tables(global const uchar* aimed, global int* tables) {
   local int scratch[SCAN_SCRATCH];
   const int first = get_local_id(0) * EACH;
-  global const uchar* row = aimed + get_group_id(0) * aimed_side;
-  global int* table = tables + get_group_id(0) * table_pitch;
+  global const uchar* row = aimed + group_index(0) * aimed_side;
+  global int* table = tables + group_index(0) * table_pitch;
 
   int weight = 0, foreground = 0;
   UNROLL for (int i = 0; i < EACH; ++i) {

@@ -87,13 +87,17 @@ MATH int term_of(Signature own, Signature other) {
 }
 
 /// An item takes four disparities of one column down a stretch of rows, with its window's rows in registers.
+#if RADIUS <= 1
+FOUR_WAVES
+#endif
 kernel void stereo_costs(global const Signature* left, global const Signature* right,
                          global const Moments* left_moments, global const Moments* right_moments, Band band,
                          int words, StereoCost cost, global uint* costs) {
   const int x = get_global_id(0) / words, level = 4 * (get_global_id(0) % words);
   const int first = get_global_id(1) * rows_each, end = min(first + rows_each, band.rows);
   if (x >= band.width || first >= end) return;
-  const int partner = x - cost.first_disparity - level, last = band.width - 1;
+  const int last = band.width - 1;
+  int partner = x - cost.first_disparity - level;
   const int multiplier = cost_multiplier(cost);
 
   int4 earlier[side], sum = 0;
@@ -101,6 +105,7 @@ kernel void stereo_costs(global const Signature* left, global const Signature* r
   for (int y = first - 2 * RADIUS; y < end; ++y) {
     const int row = clamp(band.top + y + RADIUS, 0, band.height - 1) * band.width;
     Signature others[side + 3];
+    SETTLE(partner);
     UNROLL for (int i = 0; i < side + 3; ++i) others[i] =
         right[row + clamp(partner - 3 - RADIUS + i, 0, last)];
     int4 terms = 0;
@@ -108,6 +113,7 @@ kernel void stereo_costs(global const Signature* left, global const Signature* r
       const Signature own = left[row + clamp(x - RADIUS + i, 0, last)];
       terms += (int4)(term_of(own, others[i + 3]), term_of(own, others[i + 2]), term_of(own, others[i + 1]),
                       term_of(own, others[i]));
+      SETTLE(terms);
     }
     sum += terms - earlier[0];
     UNROLL for (int i = 1; i < side; ++i) earlier[i - 1] = earlier[i];

@@ -1,3 +1,4 @@
+#include "cl_kernels/group/sample_sums.h"
 #include "cl_kernels/math/surfaces.h"
 
 MATH float grey_at(global const uchar* image, int2 size, int x, int y) {
@@ -18,7 +19,7 @@ MATH float cell_disparity(global const float* smooth, int2 size, int column, int
 
 kernel void sample_surfaces(global const float* matched, global const uchar* confidence,
                             global const float* smooth, global const uchar* image, int2 size, int2 cells,
-                            global SampleSums* samples, global GridLinks* links, global float* greys,
+                            global float4* samples, global GridLinks* links, global float* greys,
                             global float* weights) {
   const int column = get_global_id(0), row = get_global_id(1), cell = row * cells.x + column;
   if (column >= cells.x || row >= cells.y) return;
@@ -35,7 +36,7 @@ kernel void sample_surfaces(global const float* matched, global const uchar* con
       sums = with_pixel(sums, i, j, weight_in_cell(weight, disparity, own), disparity);
     }
   }
-  samples[cell] = sums;
+  store_sums(samples, cell, sums);
   greys[cell] = grey;
   links[cell].left = column == 0 ? 0.0f
                                  : cell_link(cell_grey(image, size, column - 1, row) - grey,

@@ -4,14 +4,17 @@ enum {
   tile = 16,
   side = tile + 2 * RADIUS,
   window = 2 * RADIUS + 1,
-  samples_each = (side * side + tile * tile - 1) / (tile * tile)
+  samples_each = (side * side + tile * tile - 1) / (tile * tile),
+  keeps_window = !LEAN || RADIUS <= 2
 };
 
 /// A group takes a tile through all planes. Each view is warped into local memory, and each item holds its
-/// own window of the first view in registers.
+/// own window of the first view in registers. If lean, a large window stays in local memory.
+FOUR_WAVES
 kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const Camera* cameras, Sweep sweep,
                                        Band band, int words, global uint* costs) {
-  local float warped[2][side * side];
+  local float warped[keeps_window ? 2 : 3][side * side];
+  local float* const first_view = warped[keeps_window ? 1 : 2];
   const int item = get_local_id(1) * tile + get_local_id(0),
             corner = get_local_id(1) * side + get_local_id(0);
   const int x = get_global_id(0), y = get_global_id(1);
@@ -19,17 +22,19 @@ kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const 
   Vec3 rays[samples_each];
   UNROLL for (int i = 0; i < samples_each; ++i) {
     const int at = item + i * tile * tile;
-    const int column = clamp((int)get_group_id(0) * tile + at % side - RADIUS, 0, band.width - 1);
-    const int row = clamp(band.top + (int)get_group_id(1) * tile + at / side - RADIUS, 0, band.height - 1);
+    const int column = clamp((int)group_index(0) * tile + at % side - RADIUS, 0, band.width - 1);
+    const int row = clamp(band.top + (int)group_index(1) * tile + at / side - RADIUS, 0, band.height - 1);
     rays[i] = ray_of(cameras, column, row);
-    if (at < side * side) warped[1][at] = images[row * band.width + column] - 128.0f;
+    if (at < side * side) first_view[at] = images[row * band.width + column] - 128.0f;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   float own[window * window], own_sum = 0.0f, own_squares = 0.0f;
   UNROLL for (int i = 0; i < window * window; ++i) {
-    own[i] = warped[1][corner + i / window * side + i % window];
+    own[i] = first_view[corner + i / window * side + i % window];
     own_sum += own[i];
     own_squares += own[i] * own[i];
+    SETTLE(own_sum);
+    SETTLE(own_squares);
   }
   const float own_scale = window_scale(own_sum, own_squares, window * window);
   int is_distorted = 0, turn = 0;
@@ -53,7 +58,11 @@ kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const 
         const float seen = warped[turn][corner + i / window * side + i % window];
         sum += seen;
         squares += seen * seen;
-        products += seen * own[i];
+        products += seen * (keeps_window ? own[i] : first_view[corner + i / window * side + i % window]);
+        if (i % window < window - 1) continue;
+        SETTLE(sum);
+        SETTLE(squares);
+        SETTLE(products);
       }
       keep_if_better(best, KEPT,
                      window_correlation(sum, squares, products, own_sum * (1.0f / (window * window)),

@@ -1,3 +1,4 @@
+#include "cl_kernels/group/sample_sums.h"
 #include "cl_kernels/math/pyramid.h"
 #include "cl_kernels/math/weigh_seeds.h"
 
@@ -9,10 +10,10 @@
 // The second frame's tiles, if it is wanted, follow the first's.
 kernel_of(TILE_X, TILE_Y) void weigh_seeds(global const uchar* first, global const uchar* second,
                                            PyramidLevel level, global const SeedMatch* matches, SeedGrid grid,
-                                           global SampleSums* samples, global GridLinks* links) {
+                                           global float4* samples, global GridLinks* links) {
   local float u[HIGH][WIDE], v[HIGH][WIDE], consistency[HIGH][WIDE];
-  const int tiles = (grid.rows + TILE_Y - 1) / TILE_Y, frame = get_group_id(1) / tiles;
-  const int x0 = get_group_id(0) * TILE_X, y0 = get_group_id(1) % tiles * TILE_Y;
+  const int tiles = (grid.rows + TILE_Y - 1) / TILE_Y, frame = group_index(1) / tiles;
+  const int x0 = group_index(0) * TILE_X, y0 = group_index(1) % tiles * TILE_Y;
   for (int i = get_local_id(1) * TILE_X + get_local_id(0); i < WIDE * HIGH; i += TILE_X * TILE_Y) {
     const int column = x0 - seed_reach + i % WIDE, row = y0 - seed_reach + i / WIDE;
     const int exists = column >= 0 && row >= 0 && column < grid.columns && row < grid.rows;
@@ -36,7 +37,7 @@ kernel_of(TILE_X, TILE_Y) void weigh_seeds(global const uchar* first, global con
     UNROLL for (int i = -seed_reach; i <= seed_reach; ++i) support +=
         seed_support(own, i, j, u[y + j][x + i], v[y + j][x + i], consistency[y + j][x + i]);
   }
-  samples[seed] = seed_sample(match, seed_weight(consistency[y][x], support));
+  store_sums(samples, seed, seed_sample(match, seed_weight(consistency[y][x], support)));
 
   global const uchar* pixel =
       (frame ? second : first) + level.offset + (row * level.width + column) * grid.spacing;

@@ -1,6 +1,7 @@
 #include "cli/completion.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/text.hpp"
 #include "jobs/request.hpp"

@@ -3,6 +3,7 @@
 #include "cli/table_options.hpp"
 #include "cli/terminal.hpp"
 #include "tools/batch/batch.hpp"
+#include "tools/check/device_report.hpp"
 #include "tools/profile/profile.hpp"
 #include "tools/tune/tune.hpp"
 #include "viewer/viewer.hpp"
@@ -181,6 +182,19 @@ void add_tune_command(CLI::App& app) {
         tools::tune_devices(own, terminal);
       });
   options.add(tools::TuneOptions().parameters());
+  add_quiet(command, "Options");
+}
+
+void add_devices_command(CLI::App& app, const std::function<void()>& on_failed_check) {
+  CLI::App& command = *app.add_subcommand("devices");
+  TableOptions& options = set_up(command, "List the OpenCL devices, or say why there are none",
+                                 "marey devices --check --report my-gpu.json",
+                                 [=](const TableOptions& given, Terminal& terminal) {
+                                   tools::DevicesOptions own;
+                                   given.apply_to(own.parameters());
+                                   if (!tools::report_devices(own, terminal)) on_failed_check();
+                                 });
+  options.add(tools::DevicesOptions().parameters());
   add_quiet(command, "Options");
 }
 

@@ -21,5 +21,6 @@ void make_batch_command(CLI::App& command, const jobs::KnownJob& job, const GetC
 /// All four, for every job that is known.
 void add_job_commands(CLI::App& app, const GetCluster& get_cluster);
 void add_tune_command(CLI::App& app);
+void add_devices_command(CLI::App& app, const std::function<void()>& on_failed_check);
 
 }  // namespace marey::cli

@@ -2,12 +2,11 @@
 
 #include <unistd.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 
 #include "cli/completion.hpp"
-#include "cli/devices_command.hpp"
 #include "cli/job_commands.hpp"
 #include "jobs/run.hpp"
 #include "tools/score/score.hpp"
@@ -77,13 +76,7 @@ int run_marey(const std::vector<std::string>& arguments, const tools::Cluster& c
   add_tune_command(app);
 
   int status = done;
-  bool as_json = false;
-  bool check = false;
-  CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices, or say why there are none");
-  devices->add_flag("--json", as_json, "print JSON");
-  devices->add_flag("--check", check, "run a known-answer test on each");
-  devices->footer("Example:\n  marey devices --check");
-  devices->callback([&] { status = print_devices(as_json, check) ? done : failed; });
+  add_devices_command(app, [&] { status = failed; });
 
   std::string result;
   std::string truth;

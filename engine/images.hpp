@@ -62,6 +62,10 @@ struct ImageSet {
   static void copy(const ConstView& from, const View& to) {
     std::copy_n(from.data, to.shape.pixels(), to.data);
   }
+  static void add_numbers(const ConstView& images, detail::Numbers& numbers) {
+    for (int image = 0; image < images.shape.count(); ++image)
+      Image<Pixel>::add_numbers(images[image], numbers);
+  }
 };
 
 using GreySet = ImageSet<std::uint8_t>;

@@ -19,9 +19,12 @@ void score_arm_edges<this_isa>(const BodyModel& model, const float* spheres, int
         for (int k = 0; k < trunk_parts; ++k)
           trunk[k] = project_part(&camera, spheres + first, stride, model.trunk[k]);
         for (const auto& arm : model.arms) {
-          for (const int part : arm)
-            sum +=
-                arm_edge_cost(&camera, colours, project_part(&camera, spheres + first, stride, part), trunk);
+          for (const int index : arm) {
+            const ProjectedPart part = project_part(&camera, spheres + first, stride, index);
+            whole overlaps{};
+            for (const ProjectedPart& of_trunk : trunk) overlaps |= overlaps_with(part, of_trunk);
+            sum += arm_edge_cost(&camera, colours, part, overlaps);
+          }
         }
       }
       store(costs + first,

@@ -1,6 +1,6 @@
 #include "io/deep_scale.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <opencv2/core.hpp>

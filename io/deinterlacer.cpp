@@ -7,7 +7,7 @@ extern "C" {
 }
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace marey::io {
 namespace {

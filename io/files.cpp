@@ -1,7 +1,7 @@
 #include "io/files.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 #include <sys/mman.h>
 #include <unistd.h>

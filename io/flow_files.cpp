@@ -1,6 +1,6 @@
 #include "io/flow_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

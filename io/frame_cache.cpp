@@ -1,6 +1,6 @@
 #include "io/frame_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,7 @@
 #include "io/joints_csv.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace marey::io {
 

@@ -1,6 +1,7 @@
 #include "io/tensor_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 #include <opencv2/imgproc.hpp>

@@ -1,6 +1,6 @@
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <uniconv.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "io/tiff_stack.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tiffio.h>
 
 #include <opencv2/imgcodecs.hpp>

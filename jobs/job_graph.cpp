@@ -1,5 +1,6 @@
 // The public side of a `Definition`, which every `JobGraph` is.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "jobs/types/features.hpp"
 #include "jobs/types/flow.hpp"

@@ -1,6 +1,7 @@
 #include "marey/parameter.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

@@ -1,6 +1,6 @@
 #include "marey/graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace marey {
 
@@ -71,6 +71,8 @@ ValueId Graph::previous_of(ValueId value) {
     if (other.origin == Origin::state && other.source == value.index) return {index};
   }
   const ValueId state = declare({"previous " + node(value).name, Origin::state, node(value).bytes});
+  node(state).numbers = node(value).numbers;
+  node(state).draw_pattern = node(value).draw_pattern;
   link(state, value, true);
   return state;
 }

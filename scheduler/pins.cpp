@@ -1,6 +1,7 @@
 #include "scheduler/pins.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "marey/pipeline.hpp"
 
 #include <cxxabi.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "marey/parallel.hpp"
 #include "scheduler/runtime/supervisor.hpp"

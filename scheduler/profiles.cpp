@@ -26,7 +26,8 @@ Tuning parse_tuning(const Json& json, std::string origin) {
   if (const double version = json.at("version"); version != profile_version)
     throw Error(fmt::format("it has version {}, and this Marey reads version {}", version, profile_version));
   Tuning tuning{.choices = json.value("choices", std::map<std::string, std::string>()),
-                .origin = std::move(origin)};
+                .origin = std::move(origin),
+                .is_measured = json.value("measured", true)};
   if (json.contains("route")) {
     const auto* const name = std::ranges::find(route_names, json["route"].get<std::string>());
     if (name == route_names.end()) throw Error("its route must be pinned, pageable or shared");
@@ -39,6 +40,7 @@ Tuning parse_tuning(const Json& json, std::string origin) {
   read_cost("launch_us", tuning.launch_us);
   read_cost("crossing_us", tuning.crossing_us);
   read_cost("transfer_gb_s", tuning.transfer_gb_s);
+  if (json.contains("gflops")) read_cost("gflops", tuning.gflops.emplace());
   return tuning;
 }
 
@@ -46,7 +48,22 @@ Tuning parse_tuning(const Json& json, std::string origin) {
 int match_score(const Json& profile, const DeviceInfo& device) {
   if (profile.contains("device")) return profile["device"] == device.name ? 2 : -1;
   if (!profile.contains("vendor")) return 0;
-  return profile["vendor"] == device.vendor && device.type == DeviceType::gpu ? 1 : -1;
+  // A vendor's drivers spell its name in several ways, so there may be a list.
+  const Json& names = profile["vendor"];
+  return std::ranges::count(names, Json(device.vendor)) > 0 && device.type == DeviceType::gpu ? 1 : -1;
+}
+
+Tuning shipped_tuning(const DeviceInfo& device) {
+  Tuning best;
+  int best_score = -1;
+  for (const auto& [name, text] : shipped_profiles()) {
+    const Json profile = Json::parse(text);
+    if (const int found = match_score(profile, device); found > best_score) {
+      best = parse_tuning(profile, std::string(name));
+      best_score = found;
+    }
+  }
+  return best;
 }
 
 }  // namespace
@@ -56,7 +73,7 @@ std::string name_of(Route route) { return route_names.at(static_cast<std::size_t
 std::filesystem::path tuning_path(const DeviceInfo& device, const std::filesystem::path& cache) {
   // Two drivers of one card differ as much as two cards do.
   std::string name;
-  for (const unsigned char c : device.name + " " + device.platform) {
+  for (const unsigned char c : fmt::format("{} {} {}", device.name, device.architecture, device.platform)) {
     if (std::isalnum(c) != 0) {
       name += static_cast<char>(std::tolower(c));
     } else if (!name.ends_with('-')) {
@@ -76,32 +93,33 @@ std::string tuning_text(const DeviceInfo& device, const Tuning& tuning) {
             {"crossing_us", tuning.crossing_us},
             {"transfer_gb_s", tuning.transfer_gb_s}};
   if (tuning.route) json["route"] = name_of(*tuning.route);
+  if (tuning.gflops) json["gflops"] = *tuning.gflops;
   json["choices"] = tuning.choices;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::map<std::string, std::string> starting_choices(const DeviceInfo& device) {
+  const Tuning shipped = shipped_tuning(device);
+  return shipped.is_measured ? std::map<std::string, std::string>() : shipped.choices;
+}
+
 Tuning find_tuning(const DeviceInfo& device, const std::filesystem::path& cache,
                    const std::function<void(const std::string&)>& warn) {
-  const std::filesystem::path path = tuning_path(device, cache);
+  std::filesystem::path path = tuning_path(device, cache);
+  // Version 0.1 named the profile of a card under ROCm after its architecture alone.
+  if (std::error_code ignored; !device.architecture.empty() && !exists(path, ignored))
+    path = tuning_path({.name = device.architecture, .platform = device.platform}, cache);
   if (std::ifstream file(path); file) {
     try {
-      return parse_tuning(Json::parse(file), path.string());
+      Tuning own = parse_tuning(Json::parse(file), path.string());
+      own.choices.merge(starting_choices(device));
+      return own;
     } catch (const std::exception& error) {
       if (warn)
         warn(fmt::format("{} is not used: {}; `marey tune` writes it anew", path.string(), error.what()));
     }
   }
-
-  Tuning best;
-  int best_score = -1;
-  for (const auto& [name, text] : shipped_profiles()) {
-    const Json profile = Json::parse(text);
-    if (const int found = match_score(profile, device); found > best_score) {
-      best = parse_tuning(profile, std::string(name));
-      best_score = found;
-    }
-  }
-  return best;
+  return shipped_tuning(device);
 }
 
 }  // namespace marey

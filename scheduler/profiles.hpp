@@ -14,6 +14,9 @@ namespace marey {
 Tuning find_tuning(const DeviceInfo& device, const std::filesystem::path& cache = {},
                    const std::function<void(const std::string&)>& warn = {});
 
+/// The choices of a vendor's unmeasured profile. They hold wherever a user's profile makes none.
+std::map<std::string, std::string> starting_choices(const DeviceInfo& device);
+
 /// Where `find_tuning` looks first, and what it expects there.
 std::filesystem::path tuning_path(const DeviceInfo& device, const std::filesystem::path& cache = {});
 std::string tuning_text(const DeviceInfo& device, const Tuning& tuning);

@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS ximgproc)
 
-add_library(marey-faults SHARED faults/faults.cpp)
+add_library(marey-faults SHARED faults/faults.cpp faults/quirks.cpp)
 target_include_directories(marey-faults PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(marey-faults PRIVATE PkgConfig::OpenCL ${CMAKE_DL_LIBS})
 
@@ -31,14 +31,22 @@ if(MAREY_BUILD_VIEWER)
   set(viewer_suite viewer)
 endif()
 
+find_library(MAREY_RADEON_SHIM amdgpu_noop_drm_shim)  # Debian 13 has it.
+if(MAREY_RADEON_SHIM)
+  set(radeon_suite radeonsi)
+endif()
+target_compile_definitions(marey-tests PRIVATE MAREY_RADEON_SHIM="${MAREY_RADEON_SHIM}")
+
 # A suite that needs MAREY_DATA exits with 77 without it, which CTest shows as skipped.
 foreach(suite scheduler several-devices kernels blocks motion-ops body-ops filters studio flow motion background segment body capture networks keypoints people hull features depth calibrate calibrate-person io
-              export properties inputs outputs calls batch cli play play-body ${viewer_suite}
+              export properties inputs outputs calls batch cli faulty-driver every-kernel ${radeon_suite} play play-body ${viewer_suite}
               motion-data flow-data segment-data body-data people-data hull-data features-data depth-data video-data rig-data calibrate-data export-data released-data)
   add_test(NAME ${suite} COMMAND marey-tests --test-suite=${suite})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
+
+set_tests_properties(every-kernel PROPERTIES LABELS slow TIMEOUT 3600)
 
 # Other projects' readers check the exports, and LiteRT the networks. `./run test` installs them.
 set_property(TEST export export-data networks APPEND PROPERTY ENVIRONMENT
@@ -51,7 +59,7 @@ set_property(TEST several-devices APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthr
 # Every kernel on other vendors' compilers and under a race detector.
 foreach(vendor rusticl oclgrind intel-cpu amd intel)
   add_test(NAME ${vendor} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/check ${vendor} $<TARGET_FILE:marey-tests>)
-  set_tests_properties(${vendor} PROPERTIES LABELS vendors TIMEOUT 1500 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
+  set_tests_properties(${vendor} PROPERTIES LABELS vendors SKIP_RETURN_CODE 77 TIMEOUT 1500 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
 set_property(TEST intel-cpu APPEND PROPERTY LABELS slow)
 

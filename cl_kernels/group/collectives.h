@@ -10,12 +10,18 @@
 #define SUM_ROW (GROUP + 8)
 #define SUM_SCRATCH(count) ((count) * (SUM_ROW + 8))
 
-/// Replaces each of `count` values by its sum over the group. `scratch` holds SUM_SCRATCH(capacity)
-/// floats, and can go straight into the next call.
+// The bound is a literal, because clang unrolls a function's loops before it knows the caller's `count`, and
+// then leaves the values in memory.
+#define FIRST_OF(i, count) UNROLL for (int i = 0; i < MAX_SUMS; ++i) if (i < (count))
+#define MAX_SUMS 24
+
+/// Replaces each of `count` values, at most MAX_SUMS, by its sum over the group. `scratch` holds
+/// SUM_SCRATCH(capacity) floats, and can go straight into the next call.
 MATH void group_sums(float* values, int count, local float* scratch, int capacity) {
-  const int item = get_local_id(0);
+  int item = get_local_id(0);
+  SETTLE(item);
   local float* partial = scratch + capacity * SUM_ROW;
-  UNROLL for (int i = 0; i < count; ++i) scratch[i * SUM_ROW + item] = values[i];
+  FIRST_OF(i, count) scratch[i * SUM_ROW + item] = values[i];
   SYNC();
   for (int part = item; part < 8 * count; part += GROUP) {
     float sum = 0.0f;
@@ -23,9 +29,11 @@ MATH void group_sums(float* values, int count, local float* scratch, int capacit
     partial[part] = sum;
   }
   SYNC();
-  UNROLL for (int i = 0; i < count; ++i) {
+  FIRST_OF(i, count) {
     const float4 four = vload4(2 * i, partial) + vload4(2 * i + 1, partial);
     values[i] = (four.x + four.y) + (four.z + four.w);
+    SETTLE(values[i]);
+    UNIFORM(values[i]);
   }
 }
 
@@ -33,7 +41,8 @@ MATH void group_sums(float* values, int count, local float* scratch, int capacit
 
 /// Exclusive prefix sum of `value` over the group. `total` gets the sum over all items.
 MATH int group_scan(int value, int* total, local int* scratch) {
-  const int item = get_local_id(0);
+  int item = get_local_id(0);
+  SETTLE(item);
   local int* blocks = scratch + GROUP;
   scratch[item] = value;
   SYNC();

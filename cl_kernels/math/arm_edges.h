@@ -22,11 +22,16 @@ MATH ProjectedPart project_part(GLOBAL const Camera* camera, GLOBAL const float*
   Sphere ends[2];
   UNROLL for (int end = 0; end < 2; ++end) {
     const Sphere sphere = load_sphere(spheres, stride, 2 * part + end);
-    const Vec3 centre = camera_point(camera, sphere.centre);
+    Vec3 centre = camera_point(camera, sphere.centre);
+    SETTLE(centre.x);
+    SETTLE(centre.y);
+    SETTLE(centre.z);
     const Pixel pixel = pixel_of(camera, centre);
     ends[end].centre =
         vec3(pixel.valid ? pixel.x : splat(-1e5f), pixel.valid ? pixel.y : splat(-1e5f), centre.z);
     ends[end].radius = sphere.radius * camera->fx * quick_recip(fmax(centre.z, splat(0.05f)));
+    SETTLE(ends[end].centre.x);
+    SETTLE(ends[end].centre.y);
   }
   const Vec3 step = minus(ends[1].centre, ends[0].centre);
   const ProjectedPart seen = {ends[0],
@@ -41,19 +46,25 @@ MATH Sphere disc_along(ProjectedPart part, real share) {
   return disc;
 }
 
-/// Whether the point overlaps some part of the trunk in the image, and is behind none.
-MATH whole is_in_front_of_trunk(Vec3 point, const ProjectedPart* trunk) {
-  whole over = to_whole(splat(0.0f)), behind = over;
-  UNROLL for (int i = 0; i < trunk_parts; ++i) {
-    const Vec3 from = minus(point, trunk[i].start.centre), axis = trunk[i].step.centre;
+MATH Sphere arm_sample(ProjectedPart arm, int i) {
+  return disc_along(arm, splat((to_real(i) + 0.6f) / to_real(arm_samples)));
+}
+
+/// Bit i says that sample i of a part of an arm overlaps this part of the trunk in the image, and bit
+/// `arm_samples` + i that it also lies behind it.
+MATH whole overlaps_with(ProjectedPart arm, ProjectedPart trunk) {
+  const whole none = to_whole(splat(0.0f));
+  whole bits = none;
+  UNROLL_UNLESS_LEAN for (int i = 0; i < arm_samples; ++i) {
+    const Vec3 point = arm_sample(arm, i).centre, from = minus(point, trunk.start.centre),
+               axis = trunk.step.centre;
     const Sphere nearest =
-        disc_along(trunk[i], clamp((from.x * axis.x + from.y * axis.y) * trunk[i].per_length2, 0.0f, 1.0f));
+        disc_along(trunk, clamp((from.x * axis.x + from.y * axis.y) * trunk.per_length2, 0.0f, 1.0f));
     const Vec3 apart = minus(point, nearest.centre);
-    const whole covers = apart.x * apart.x + apart.y * apart.y < nearest.radius * nearest.radius;
-    over |= covers;
-    behind |= covers & (apart.z > 0.0f);
+    const whole own = apart.z > 0.0f ? none + (1 << i | 1 << (arm_samples + i)) : none + (1 << i);
+    bits |= apart.x * apart.x + apart.y * apart.y < nearest.radius * nearest.radius ? own : none;
   }
-  return over & (behind == 0);
+  return bits;
 }
 
 MATH whole colour_near(GLOBAL const Camera* camera, GLOBAL const uchar* colours, real x, real y) {
@@ -72,14 +83,15 @@ MATH real side_cost(GLOBAL const Camera* camera, GLOBAL const uchar* colours, Ve
   return 0.4f - fmin(contrast * (1.0f / 90), splat(1.0f));
 }
 
-/// The cost of one part of an arm in one view, summed over its samples.
+/// The cost of one part of an arm in one view, summed over those of its samples that overlap some part of the
+/// trunk and are behind none.
 MATH real arm_edge_cost(GLOBAL const Camera* camera, GLOBAL const uchar* colours, ProjectedPart arm,
-                        const ProjectedPart* trunk) {
+                        whole overlaps) {
   const real per_length = quick_sqrt(arm.per_length2);
   real sum = splat(0.0f);
-  for (int i = 0; i < arm_samples; ++i) {
-    const Sphere disc = disc_along(arm, splat((to_real(i) + 0.6f) / to_real(arm_samples)));
-    const Pixel middle = {disc.centre.x, disc.centre.y, is_in_front_of_trunk(disc.centre, trunk)};
+  ROLLED_IF_LEAN for (int i = 0; i < arm_samples; ++i) {
+    const Sphere disc = arm_sample(arm, i);
+    const Pixel middle = {disc.centre.x, disc.centre.y, (overlaps >> i & (1 | 1 << arm_samples)) == 1};
     const whole counts = is_in_image(camera, middle);
     if (!any_lane(counts)) continue;
     const real x = -arm.step.centre.y * per_length * disc.radius,

@@ -45,17 +45,21 @@ MATH real exposed_channel(real now, real mean, float gain, float pivot) {
   return now >= 250.0f ? fmax(value, mean) : value;
 }
 
-/// The distance to the nearest sample. A change of brightness counts for less than one of hue.
-MATH real nearest_sample(const whole* samples, Vec3 colour) {
+/// The lower of `least` and the squared distance to a sample. A change of brightness counts for less than one
+/// of hue.
+MATH real nearer_sample(real least, whole sample_colour, Vec3 colour) {
   const real dark = splat(to_real(dark_level));
-  const Vec3 lit = plus(colour, vec3(dark, dark, dark));
-  const real discount = 0.8f * quick_recip(dot3(lit, lit));
+  const Vec3 lit = plus(colour, vec3(dark, dark, dark)), change = minus(colour, channels_of(sample_colour));
+  const real discount = 0.8f * quick_recip(dot3(lit, lit)), along = dot3(change, lit);
+  least = fmin(least, dot3(change, change) - along * along * discount);
+  SETTLE(least);
+  return least;
+}
+
+/// The distance to the nearest sample.
+MATH real nearest_sample(const whole* samples, Vec3 colour) {
   real least = splat(1e6f);
-  UNROLL for (int i = 0; i < colour_samples; ++i) {
-    const Vec3 change = minus(colour, channels_of(samples[i]));
-    const real along = dot3(change, lit);
-    least = fmin(least, dot3(change, change) - along * along * discount);
-  }
+  UNROLL for (int i = 0; i < colour_samples; ++i) least = nearer_sample(least, samples[i], colour);
   return quick_sqrt(fmax(least, splat(0.0f)));
 }
 
@@ -74,7 +78,7 @@ MATH real unlike_shadow(Vec3 colour, Vec3 mean, float shadow) {
 MATH real nearest_sample_around(ModelPlace place, whole own_sample, Vec3 colour) {
   const BackgroundLayout layout = place.layout;
   const int plane = layout.pitch * layout.rows, step = 16;
-  whole samples[colour_samples];
+  real least = splat(1e6f);
   UNROLL for (int i = 0; i < colour_samples; ++i) {
     // Three rings: the middle one on the axes, and the others on the diagonals.
     const int ring = i / 4 + 1, a = i % 2 ? 1 : -1, b = i % 4 < 2 ? 1 : -1;
@@ -84,9 +88,9 @@ MATH real nearest_sample_around(ModelPlace place, whole own_sample, Vec3 colour)
         clamp((place.x & -step) + dx * step, 0, layout.pitch - step) + (place.x & (step - 1));
     const whole at = clamp(place.y + dy * step, 0, layout.rows - 1) * layout.pitch + column;
     const whole is_restless = (load_whole(place.model, noise_plane * plane + at) & 0xffff) >= 3 * 256;
-    samples[i] = is_restless ? load_whole(place.model, i * plane + at) : own_sample;
+    least = nearer_sample(least, is_restless ? load_whole(place.model, i * plane + at) : own_sample, colour);
   }
-  return nearest_sample(samples, colour);
+  return quick_sqrt(fmax(least, splat(0.0f)));
 }
 
 /// How a cell's recent colour lies against its mean.

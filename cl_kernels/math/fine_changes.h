@@ -9,6 +9,12 @@
 
 MATH_BEGIN
 
+MATH int followed_age(int age, int camera_status) {
+  return camera_status == camera_unknown ? 0
+         : age < 5 * key_frame_period    ? age + 1
+                                         : age + 1 - key_frame_period;
+}
+
 /// The same key frames, seen from the next frame.
 MATH KeyFrames followed_keys(KeyFrames keys, CameraMotion camera, int fine_level) {
   const Homography back = previous_from_current(camera, fine_level);
@@ -16,9 +22,7 @@ MATH KeyFrames followed_keys(KeyFrames keys, CameraMotion camera, int fine_level
     keys.key_from_frame[i] = compose(keys.key_from_frame[i], back);
     keys.gains[i] *= camera.gain;
   }
-  keys.age = camera.status == camera_unknown   ? 0
-             : keys.age < 5 * key_frame_period ? keys.age + 1
-                                               : keys.age + 1 - key_frame_period;
+  keys.age = followed_age(keys.age, camera.status);
   return keys;
 }
 
@@ -30,10 +34,11 @@ MATH KeyFrames next_keys(KeyFrames followed) {
   KeyFrames next = followed;
   UNROLL for (int i = key_frame_count - 1; i >= 0; --i) {
     const int source = key_source(i, followed.age), before = max(i - 1, 0);
-    next.key_from_frame[i] = source < 0    ? shift_by(0.0f, 0.0f)
-                             : source == i ? followed.key_from_frame[i]
-                                           : followed.key_from_frame[before];
-    next.gains[i] = source < 0 ? 1.0f : source == i ? followed.gains[i] : followed.gains[before];
+    if (source == i) continue;
+    const Homography none = shift_by(0.0f, 0.0f);
+    UNROLL for (int k = 0; k < 9; ++k) next.key_from_frame[i].h[k] =
+        source < 0 ? none.h[k] : followed.key_from_frame[before].h[k];
+    next.gains[i] = source < 0 ? 1.0f : followed.gains[before];
   }
   return next;
 }

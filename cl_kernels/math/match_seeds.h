@@ -82,6 +82,9 @@ MATH PatchOffsets patch_offsets(AffineModel flow) {
     const real x = to_real(2 * (patch_samples(i) & 3) - 3), y = to_real(2 * (patch_samples(i) >> 2) - 3);
     offsets.x[i] = to_whole(x + flow.u.x * x + flow.u.y * y + 16.5f) - 16;
     offsets.y[i] = to_whole(y + flow.v.x * x + flow.v.y * y + 16.5f) - 16;
+#if LEAN  // Both in one register.
+    offsets.x[i] = (offsets.x[i] & 0xffff) | offsets.y[i] * 0x10000;
+#endif
   }
   return offsets;
 }
@@ -94,8 +97,16 @@ MATH word feature_at(GLOBAL const int* features, SeedGrid grid, whole x, whole y
 MATH int patch_cost(const word* own, GLOBAL const int* other, SeedGrid grid, const PatchOffsets* offsets,
                     int x, int y) {
   word halves[2] = {own[0] & 0, own[0] & 0};
-  UNROLL for (int i = 0; i < patch_vectors; ++i) halves[i / 8] +=
-      byte_differences(own[i], feature_at(other, grid, x + offsets->x[i], y + offsets->y[i]));
+  UNROLL for (int i = 0; i < patch_vectors; ++i) {
+    whole column = offsets->x[i], row = offsets->y[i];
+#if LEAN
+    SETTLE(column);
+    row = column >> 16;
+    column = (short)column;
+#endif
+    halves[i / 8] += byte_differences(own[i], feature_at(other, grid, x + column, y + row));
+    SETTLE(halves[i / 8]);
+  }
   return sum_of_lanes(sum_of_bytes(halves[0]) + sum_of_bytes(halves[1]));
 }
 
@@ -152,19 +163,19 @@ MATH SeedMatch search_seed(GLOBAL const int* features, SeedGrid grid, int frame,
                            EarlierSeeds earlier, FlowVector hint) {
   GLOBAL const int* other = features + (1 - frame) * grid.width * grid.height;
   const AffineModel still = {{0.0f, 0.0f, 0.0f}, {0.0f, 0.0f, 0.0f}};
-  PatchOffsets offsets = patch_offsets(still);
+  PatchOffsets offsets;
   word own[patch_vectors];
   UNROLL for (int i = 0; i < patch_vectors; ++i) own[i] =
-      feature_at(features + frame * grid.width * grid.height, grid, x + offsets.x[i], y + offsets.y[i]);
+      feature_at(features + frame * grid.width * grid.height, grid, x + 2 * (patch_samples(i) & 3) - 3,
+                 y + 2 * (patch_samples(i) >> 2) - 3);
 
   SeedMatch match = {still, 0.0f, 0.0f};
   int u = 0, v = 0, best = 0;
   for (int number = 0; number < seed_candidates; ++number) {
+    SETTLE(x);
+    SETTLE(y);
     AffineModel flow = seed_candidate(number, earlier, frame, grid.level, x, y);
-    if (number == 0) {
-      match.expected_u = flow.u.value;
-      match.expected_v = flow.v.value;
-    } else if (number == hint_candidate) {
+    if (number == hint_candidate) {
       flow.u.value = frame ? -hint.u : hint.u;
       flow.v.value = frame ? -hint.v : hint.v;
     }
@@ -183,7 +194,7 @@ MATH SeedMatch search_seed(GLOBAL const int* features, SeedGrid grid, int frame,
   int left = 0, right = 0, upper = 0, lower = 0;
   for (int step = 1;; ++step) {
     int lowest = best, way = 4;
-    for (int i = 0; i < 9; ++i) {
+    ROLLED_IF_LEAN for (int i = 0; i < 9; ++i) {
       if (i == 4) continue;
       const int cost = patch_cost(own, other, grid, &offsets, x + u + i % 3 - 1, y + v + i / 3 - 1);
       upper = i == 1 ? cost : upper;
@@ -200,6 +211,11 @@ MATH SeedMatch search_seed(GLOBAL const int* features, SeedGrid grid, int frame,
   }
   match.flow.u.value = to_real(u) + subpixel_step(left, best, right);
   match.flow.v.value = to_real(v) + subpixel_step(upper, best, lower);
+  SETTLE(x);
+  SETTLE(y);
+  const AffineModel expected = seed_candidate(0, earlier, frame, grid.level, x, y);
+  match.expected_u = expected.u.value;
+  match.expected_v = expected.v.value;
   return match;
 }
 

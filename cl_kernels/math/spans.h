@@ -73,13 +73,21 @@ MATH RowSpan widened_by(RowSpan span, OutlineHalf outline, float y) {
   return span;
 }
 
-/// The span of row `y` that a capsule covers, within the image. A miss is an empty span at the right edge.
-MATH RowSpan span_of(OutlineHalf a, OutlineHalf b, float y) {
+/// A miss is an empty span at the right edge.
+MATH RowSpan no_span(void) {
   const RowSpan nothing = {splat(to_real(aimed_side)), splat(0.0f)};
-  RowSpan span = widened_by(widened_by(nothing, a, y), b, y);
+  return nothing;
+}
+
+MATH RowSpan within_image(RowSpan span) {
   span.left = fmax(span.left, splat(0.0f));
   span.right = clamp(fmax(span.right, span.left), 0.0f, to_real(aimed_side));
   return span;
+}
+
+/// The span of row `y` that a capsule covers.
+MATH RowSpan span_of(OutlineHalf a, OutlineHalf b, float y) {
+  return within_image(widened_by(widened_by(no_span(), a, y), b, y));
 }
 
 /// Sorts left ends and right ends independently, which does not change the union of the spans.

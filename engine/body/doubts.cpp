@@ -1,6 +1,7 @@
 #include "engine/body/doubts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/body/thresholds.hpp"
 

@@ -1,6 +1,6 @@
 #include "engine/body/joint_error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

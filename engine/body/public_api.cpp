@@ -1,5 +1,5 @@
 // marey/body.hpp: checks of a user's arguments, in front of the tracker and the initialiser.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

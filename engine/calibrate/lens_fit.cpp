@@ -1,6 +1,6 @@
 #include "engine/calibrate/lens_fit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/calib3d.hpp>
 

@@ -1,6 +1,6 @@
 #include "engine/calibrate/person_fit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/calibrate/person_floor.hpp"
 #include "engine/calibrate/person_start.hpp"

@@ -1,6 +1,6 @@
 #include "engine/calibrate/person_floor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/body/outlines.hpp"
 #include "engine/body/segments.hpp"

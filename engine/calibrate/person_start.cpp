@@ -1,6 +1,6 @@
 #include "engine/calibrate/person_start.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/calibrate/person_adjustment.hpp"
 #include "marey/error.hpp"

@@ -1,6 +1,6 @@
 #include "engine/calibrate/rig_fit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/calibrate/rig_start.hpp"
 #include "engine/geometry/median.hpp"

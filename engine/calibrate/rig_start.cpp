@@ -1,6 +1,6 @@
 #include "engine/calibrate/rig_start.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

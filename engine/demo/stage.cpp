@@ -1,6 +1,7 @@
 #include "engine/demo/stage.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 #include <opencv2/core/affine.hpp>

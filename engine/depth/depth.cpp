@@ -1,6 +1,6 @@
 #include "engine/depth/depth.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,12 +1,21 @@
 #include "marey/features.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/ops/binding.hpp"
 #include "engine/ops/sift.hpp"
 #include "marey/parallel.hpp"
 
 namespace marey {
+
+void ScaleSpace::add_numbers(ConstView space, detail::Numbers& numbers) {
+  for (int index = 0; index < math::octave_count(space.layout); ++index) {
+    const Octave octave = math::octave_of(space.layout, index);
+    for (int y = 0; y < octave_levels * octave.height; ++y)
+      numbers.add(space.data + octave.offset + std::ptrdiff_t{y} * octave.pitch, octave.width);
+  }
+}
 
 std::size_t ScaleSpace::bytes(Shape shape) {
   return sizeof(float) * math::octave_of(shape.layout(), math::octave_count(shape.layout())).offset;

@@ -1,6 +1,6 @@
 #include "engine/flow/flow_error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "engine/keypoints/blazepose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace marey::keypoints {
 namespace {

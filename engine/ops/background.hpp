@@ -99,9 +99,9 @@ struct AdaptBackground {
                  OnDevice<Record<SceneState>> scene, OnDevice<GreyImage> weak, OnDevice<GreyImage> strong,
                  OnDevice<GreyImage> fresh, OnDevice<BackgroundModel> next_model) const {
     const BackgroundLayout layout = background_layout(frame.shape);
-    device.launch(kernel_file("background.cl"), "learn_background", per_pixel({layout.pitch, layout.rows}),
-                  frame, last_mask, last_moving, model, layout, scene, rules, weak, strong, fresh,
-                  next_model);
+    device.launch(kernel_file(device, "background.cl"), "learn_background",
+                  per_pixel({layout.pitch, layout.rows}).costing(4000), frame, last_mask, last_moving, model,
+                  layout, scene, rules, weak, strong, fresh, next_model);
   }
 };
 

@@ -29,6 +29,9 @@ struct Batch {
   static View view(std::byte* memory, Shape shape) { return {shape, reinterpret_cast<float*>(memory)}; }
   static void copy(ConstView from, View to) { std::copy_n(from.data, to.stride() * to.fields, to.data); }
   static void copy(float value, View to) { std::fill_n(to.data, to.stride() * to.fields, value); }
+  static void add_numbers(ConstView batch, detail::Numbers& numbers) {
+    for (int field = 0; field < batch.fields; ++field) numbers.add(&batch(0, field), batch.count);
+  }
 };
 
 }  // namespace marey

@@ -1,6 +1,6 @@
 #include "engine/ops/binding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -10,7 +10,7 @@
 
 namespace marey {
 
-Program kernel_file(const std::string& name, std::initializer_list<std::pair<const char*, int>> macros) {
+Program kernel_file(const std::string& name, Macros macros) {
   Program program{name, kernel_source(name), "", true};
   for (const auto& [macro, value] : macros) program.options += fmt::format(" -D{}={}", macro, value);
   return program;
@@ -24,6 +24,16 @@ int choose_number(DeviceContext& device, const std::string& knob, std::initializ
   std::vector<std::string> names;
   for (const int value : values) names.push_back(std::to_string(value));
   return std::stoi(device.choose(knob, names));
+}
+
+bool is_lean(DeviceContext& device, const std::string& file) {
+  return device.choose(file.substr(0, file.find('.')) + ".registers", {"many", "few"}) == "few";
+}
+
+Program kernel_file(DeviceContext& device, const std::string& name, Macros macros) {
+  Program program = kernel_file(name, macros);
+  if (is_lean(device, name)) program.options += " -DLEAN=1";
+  return program;
 }
 
 void require_range(const char* task, const char* what, double value, double least, double most) {

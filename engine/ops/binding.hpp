@@ -7,13 +7,21 @@
 
 namespace marey {
 
+using Macros = std::initializer_list<std::pair<const char*, int>>;
+
 /// A file of cl_kernels/, with macros defined.
-Program kernel_file(const std::string& name, std::initializer_list<std::pair<const char*, int>> macros = {});
+Program kernel_file(const std::string& name, Macros macros = {});
 
 inline Grid per_pixel(Size size) { return Grid::in_any_groups(size, {32, 8}); }
 
 /// `DeviceContext::choose` among numbers.
 int choose_number(DeviceContext& device, const std::string& knob, std::initializer_list<int> values);
+
+/// Whether the device's profile asks for the variant of a kernel file that takes few registers.
+bool is_lean(DeviceContext& device, const std::string& file);
+
+/// For a file that has such a variant: with LEAN defined as the profile asks.
+Program kernel_file(DeviceContext& device, const std::string& name, Macros macros = {});
 
 /// Throws unless `least <= value <= most`.
 void require_range(const char* task, const char* what, double value, double least, double most);

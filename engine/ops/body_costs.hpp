@@ -66,10 +66,14 @@ struct ScoreSpans {
     const int group = choose_number(device, "score_spans.group", {128, 64, 256});
     const Range particles = particles_in(device.range(), spheres.shape.count);
     device.launch(
-        kernel_file("score_spans.cl",
+        kernel_file(device, "score_spans.cl",
                     {{"PARTS", parts_in(spheres.shape, cuboids)}, {"CUBOIDS", cuboids}, {"GROUP", group}}),
-        "score_spans", Grid::of_groups(particles.size(), group).from({particles.begin * group, 0}), spheres,
-        spheres.shape.stride(), aims, aims.shape, tables, tables.shape.height / aims.shape, earlier, costs);
+        "score_spans",
+        Grid::of_groups(particles.size(), group)
+            .from({particles.begin * group, 0})
+            .costing(2000 + 5000.0 * tables.shape.height / group),
+        spheres, spheres.shape.stride(), aims, aims.shape, tables, tables.shape.height / aims.shape, earlier,
+        costs);
   }
 
  private:
@@ -103,9 +107,9 @@ struct ScoreArmEdges {
   static void on_device(DeviceContext& device, OnDevice<Record<BodyModel>> model, OnDevice<Batch> spheres,
                         OnDevice<Array<Camera>> cameras, const OnDevice<ColourSet>& colours,
                         OnDevice<Batch> earlier, OnDevice<Batch> costs) {
-    device.launch(kernel_file("score_arm_edges.cl"), "score_arm_edges",
-                  Grid::covering({spheres.shape.count, 8}, {16, 8}), model, spheres, spheres.shape.stride(),
-                  cameras, cameras.shape, colours, earlier, costs);
+    device.launch(kernel_file(device, "score_arm_edges.cl"), "score_arm_edges",
+                  Grid::covering({spheres.shape.count, 8}, {16, 8}).costing(3000.0 * (cameras.shape + 4)),
+                  model, spheres, spheres.shape.stride(), cameras, cameras.shape, colours, earlier, costs);
   }
 };
 
@@ -134,8 +138,8 @@ struct ScoreCones {
     const auto [views, parts, weight] = ConeCounts(cones.shape, cues.shape, Sides);
     const int group = choose_number(device, "score_cones.group", {128, 64, 256});
     device.launch(kernel_file("score_cones.cl", {{"SIDES", Sides}, {"GROUP", group}}), "score_cones",
-                  Grid::of_groups(cones.shape.count, group), cones, cones.shape.stride(), parts, views, cues,
-                  weight, earlier, costs);
+                  Grid::of_groups(cones.shape.count, group).costing(2000 + 20e3 * views * parts / group),
+                  cones, cones.shape.stride(), parts, views, cues, weight, earlier, costs);
   }
 
  private:

@@ -29,8 +29,8 @@ void launch_detection(DeviceContext& device, const CornerOptions& options, OnDev
   // The lists' lengths are known only on the device. In real images a quarter of the blocks hold a peak,
   // and the kernels loop when there are more.
   const Grid one_group = Grid::of_groups(1, group);
-  const Grid per_peak = Grid::in_any_groups(static_cast<int>(blocks.area() / 4 + 1), group);
-  const Grid per_winner = Grid::in_any_groups(static_cast<int>(blocks.area() / 16 + 1), group);
+  const Grid per_peak = Grid::in_any_groups(static_cast<int>(blocks.area() / 4 + 1), group).never_cut();
+  const Grid per_winner = Grid::in_any_groups(static_cast<int>(blocks.area() / 16 + 1), group).never_cut();
   const int harris = options.score == CornerScore::harris ? 1 : 0;
 
   const Program program = kernel_file("corners.cl");

@@ -10,9 +10,9 @@ namespace marey {
 namespace {
 
 template <class Pixel>
-Program neighbours_program(int radius, int max_distance2 = 0) {
+Program neighbours_program(DeviceContext& device, int radius, int max_distance2 = 0) {
   return kernel_file(
-      "neighbours.cl",
+      device, "neighbours.cl",
       {{"CHANNELS", channels_of<Pixel>}, {"RADIUS", radius}, {"MAX_DISTANCE2", max_distance2}});
 }
 
@@ -44,7 +44,12 @@ Grid per_tile(int width, Range rows, Size tile, Size group) {
 }
 
 /// Few enough groups that the set-up in each is negligible.
-Grid per_long_run(Size size) { return Grid::of_groups(std::min(per_run(size, 32).groups.width, 1024), 256); }
+Grid per_long_run(Size size) {
+  return Grid::of_groups(std::min(per_run(size, 32).groups.width, 1024), 256).never_cut();
+}
+
+/// An item blurs its share of the tile's rows and of those around it across, and then eight pixels down.
+double blur_item_flops(int radius) { return 1000 + 30.0 * radius * (16 + radius / 2.0); }
 
 int blur_radius(float sigma_px) { return std::max(static_cast<int>(std::lround(6 * sigma_px + 1)) / 2, 1); }
 
@@ -75,13 +80,15 @@ NeighbourRule rule_of(const Diffuse<Pixel>& op) {
 template <class Pixel>
 void weigh_on_device(DeviceContext& device, DeviceMemory from, Size size, Range rows, NeighbourRule rule,
                      DeviceMemory to) {
+  const double pixel_flops = 500 + 50 * channels_of<Pixel> * std::pow(rule.radius + 1, 2) * 2;
   if (is_float_pixel<Pixel>) {
     return device.launch(filter_program<Pixel>(), "weigh_float_neighbours",
-                         per_pixel({size.width, rows.size()}).from({0, rows.begin}), from, size.width,
-                         size.height, rule, to);
+                         per_pixel({size.width, rows.size()}).from({0, rows.begin}).costing(2 * pixel_flops),
+                         from, size.width, size.height, rule, to);
   }
-  device.launch(neighbours_program<Pixel>(rule.radius, rule.max_distance2), "weigh_neighbours",
-                per_tile(size.width, rows, {32, 16}, {32, 8}), from, size.width, size.height, rule, to);
+  device.launch(neighbours_program<Pixel>(device, rule.radius, rule.max_distance2), "weigh_neighbours",
+                per_tile(size.width, rows, {32, 16}, {32, 8}).costing(2 * pixel_flops), from, size.width,
+                size.height, rule, to);
 }
 
 template <class Pixel>
@@ -90,8 +97,10 @@ void blur_floats(DeviceContext& device, DeviceMemory from, Size size, Range rows
   const int radius = blur_radius(sigma_px);
   const auto pass = [&](DeviceMemory in, Range part, int goes_down, DeviceMemory out) {
     device.launch(filter_program<Pixel>(), "blur_floats",
-                  per_pixel({size.width * channels_of<Pixel>, part.size()}).from({0, part.begin}), in,
-                  size.width, size.height, radius, blur_curve(sigma_px), goes_down, out);
+                  per_pixel({size.width * channels_of<Pixel>, part.size()})
+                      .from({0, part.begin})
+                      .costing(500 + 150 * radius),
+                  in, size.width, size.height, radius, blur_curve(sigma_px), goes_down, out);
   };
   const DeviceMemory across = device.scratch<Pixel>(size.area());
   pass(from, {std::max(rows.begin - radius, 0), std::min(rows.end + radius, size.height)}, 0, across);
@@ -169,10 +178,12 @@ void Resize<Pixel>::on_host(HostContext& host, ImageView<const Pixel> image, Ima
 template <AnyPixel Pixel>
 void Resize<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>> image,
                               OnDevice<Image<Pixel>> resized) {
-  device.launch(filter_program<Pixel>("resample_image.cl"),
-                is_float_pixel<Pixel> ? "resize_floats" : "resize",
-                per_pixel_of(resized.shape, device.range()), image, image.shape.width, image.shape.height,
-                resized, resized.shape.width, resized.shape.height);
+  device.launch(
+      filter_program<Pixel>("resample_image.cl"), is_float_pixel<Pixel> ? "resize_floats" : "resize",
+      per_pixel_of(resized.shape, device.range())
+          .costing(1000 + 200.0 * static_cast<double>(image.shape.area()) /
+                              static_cast<double>(resized.shape.area())),
+      image, image.shape.width, image.shape.height, resized, resized.shape.width, resized.shape.height);
 }
 
 template <AnyPixel Pixel>
@@ -270,8 +281,9 @@ void GaussianBlur<Pixel>::on_device(DeviceContext& device, OnDevice<Image<Pixel>
     return blur_floats<Pixel>(device, image, image.shape, rows_in(device.range(), image.shape), sigma_px,
                               blurred);
   }
-  device.launch(neighbours_program<Pixel>(blur_radius(sigma_px)), "blur",
-                per_tile(width * channels_of<Pixel>, rows_in(device.range(), image.shape), {64, 32}, {64, 4}),
+  device.launch(neighbours_program<Pixel>(device, blur_radius(sigma_px)), "blur",
+                per_tile(width * channels_of<Pixel>, rows_in(device.range(), image.shape), {64, 32}, {64, 4})
+                    .costing(blur_item_flops(blur_radius(sigma_px))),
                 image, width, height, blur_curve(sigma_px), blurred);
 }
 

@@ -61,7 +61,7 @@ struct DeviceRefinement {
   OnDevice<FlowField> field;
   int window_radius;  ///< 0 for tied equations.
   FieldLayout layout = field.shape.layout();
-  Program program = kernel_file("refine_flow.cl", {{"RADIUS", std::max(window_radius, 1)}});
+  Program program = kernel_file(device, "refine_flow.cl", {{"RADIUS", std::max(window_radius, 1)}});
   Grid tiles{{pieces(layout.width, 32), pieces(layout.height, 16)}, {32, 8}};
   DeviceMemory equations =
       device.scratch<float>((window_radius > 0 ? 5 : math::coupled_equation_floats) * field.shape.plane());
@@ -109,9 +109,10 @@ void SearchPatches::on_host(HostContext& /*host*/, Pyramid::ConstView first, Pyr
 void SearchPatches::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
                               OnDevice<FlowField> coarser, OnDevice<FlowField> earlier,
                               OnDevice<Patches> patches) const {
-  device.launch(kernel_file("search_patches.cl"), "search_patches",
-                {{pieces(patches.shape.width, 16), patches.shape.height}, {16, patch_side}}, first, second,
-                level_of(first.shape, level), level, coarser, coarser.shape.layout(), earlier,
+  device.launch(kernel_file(device, "search_patches.cl"), "search_patches",
+                Grid{{pieces(patches.shape.width, 16), patches.shape.height}, {16, patch_side}}.costing(
+                    1000.0 * (2 + search.candidates + search.iterations)),
+                first, second, level_of(first.shape, level), level, coarser, coarser.shape.layout(), earlier,
                 earlier.shape.layout(), search, patches);
 }
 
@@ -128,8 +129,8 @@ void Densify::on_host(HostContext& /*host*/, Pyramid::ConstView first, Pyramid::
 
 void Densify::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
                         OnDevice<Patches> patches, OnDevice<FlowField> field) const {
-  device.launch(kernel_file("search_patches.cl"), "densify", per_pixel(field.shape.size()), first, second,
-                level_of(first.shape, level), patches, field, field.shape.layout());
+  device.launch(kernel_file(device, "search_patches.cl"), "densify", per_pixel(field.shape.size()), first,
+                second, level_of(first.shape, level), patches, field, field.shape.layout());
 }
 
 Plan<FlowField> RefineFlow::plan(PyramidShape first, PyramidShape second, FieldShape field) const {
@@ -149,7 +150,10 @@ void RefineFlow::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDev
                            OnDevice<FlowField> field, OnDevice<FlowField> refined) const {
   const DeviceRefinement on{device, first, second, field, 0};
   constexpr int rims = 2 * (half_sweeps - 1);
-  const Grid tiles{{pieces(on.layout.width, 64 - rims), pieces(on.layout.height, 32 - rims)}, {32, 8}};
+  const Size group = is_lean(device, "refine_flow.cl") ? Size{16, 16} : Size{32, 8};
+  const Grid tiles =
+      Grid{{pieces(on.layout.width, 2 * group.width - rims), pieces(on.layout.height, 32 - rims)}, group}
+          .costing(10e3);
   on.run(energy, {warps, warps_per_median, weighted_median_px}, refined,
          [&](DeviceMemory from, DeviceMemory to) {
            device.launch(on.program, "relax", tiles, on.equations, from, on.layout, to);
@@ -173,7 +177,8 @@ void SolveWindows::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnD
                              OnDevice<FlowField> field, OnDevice<FlowField> solved) const {
   const DeviceRefinement on{device, first, second, field, radius};
   on.run({.brightness = 1}, {warps, warps}, solved, [&](DeviceMemory from, DeviceMemory to) {
-    device.launch(on.program, "solve_windows", on.tiles, on.equations, from, on.layout, to);
+    device.launch(on.program, "solve_windows", on.tiles.costing(2000.0 + 800 * radius), on.equations, from,
+                  on.layout, to);
   });
 }
 

@@ -29,8 +29,9 @@ struct VoteOnMaps {
 
   void on_device(DeviceContext& device, OnDevice<FeatureMatches> matches, OnDevice<Keypoints> from,
                  OnDevice<Keypoints> to, OnDevice<Array<int>> votes) const {
-    device.launch(kernel_file("map_votes.cl"), "vote_on_maps", Grid::covering(votes.shape, voting_group),
-                  matches, from, to, fit, votes);
+    device.launch(kernel_file("map_votes.cl"), "vote_on_maps",
+                  Grid::covering(votes.shape, voting_group).costing(60 * math::max_voters), matches, from, to,
+                  fit, votes);
   }
 };
 
@@ -53,7 +54,7 @@ struct MeasureShifts {
   static void on_device(DeviceContext& device, OnDevice<GreyImage> first, OnDevice<GreyImage> second,
                         OnDevice<Record<Homography>> map, OnDevice<Image<TileShift>> shifts) {
     device.launch(kernel_file("tile_shifts.cl"), "measure_shifts", {shifts.shape, {64, 1}}, first,
-                  first.shape, second, second.shape, map, shifts);
+                  first.shape, second, second.shape, map, shifts.shape.width, shifts);
   }
 };
 

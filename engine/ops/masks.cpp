@@ -40,6 +40,15 @@ struct DeviceLabels {
 
 }  // namespace
 
+void BitMask::draw_pattern(View mask, int seed) {
+  std::fill_n(mask.words, word_count(mask.size), 0);
+  for (int y = 0; y < mask.size.height; ++y) {
+    std::uint32_t* row = mask.words + std::ptrdiff_t{y} * pieces(mask.size.width, 32);
+    for (int x = 0; x < mask.size.width; ++x)
+      row[x / 32] |= detail::test_pattern(x, y, mask.size, seed) > 0 ? 1U << x % 32 : 0;
+  }
+}
+
 Plan<BitMask> PackMask::plan(Size image) const {
   require_sides(name, image);
   require_range(name, "the level", level, 0, 255);

@@ -49,7 +49,7 @@ struct KeepKeyFrames {
                  OnDevice<Record<KeyFrames>> keys, OnDevice<GreyImage> images,
                  OnDevice<Record<KeyFrames>> next, OnDevice<GreyImage> next_images) const {
     const math::PyramidLevel fine = level_of(frame.shape, fine_level);
-    device.launch(kernel_file("fine_changes.cl"), "keep_key_frames",
+    device.launch(kernel_file(device, "fine_changes.cl"), "keep_key_frames",
                   Grid::in_any_groups(pieces(fine.width * fine.height, 16), 256), frame, fine, fine_level,
                   camera, keys, images, next, next_images);
   }
@@ -83,10 +83,10 @@ struct FindFineChanges {
                  OnDevice<Record<CameraMotion>> camera, OnDevice<BitMask> last_mask,
                  OnDevice<Record<KeyFrames>> keys, OnDevice<GreyImage> key_images,
                  OnDevice<GreyImage> overlays, OnDevice<GreyImage> changes) const {
-    device.launch(kernel_file("fine_changes.cl"), "fine_changes", Grid::in_any_groups(changes.shape, {16, 8}),
-                  previous, current, level_of(current.shape, rules.level),
-                  level_of(current.shape, rules.fine_level), camera, keys, key_images, last_mask, overlays,
-                  rules, changes);
+    device.launch(kernel_file(device, "fine_changes.cl"), "fine_changes",
+                  Grid::in_any_groups(changes.shape, {16, 8}), previous, current,
+                  level_of(current.shape, rules.level), level_of(current.shape, rules.fine_level), camera,
+                  keys, key_images, last_mask, overlays, rules, changes);
   }
 };
 

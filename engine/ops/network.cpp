@@ -13,6 +13,11 @@ constexpr int network_group = 256;
 constexpr int strip_pixels = 4;
 constexpr int shared_quads = max_gathered + network_group / 2;
 
+/// Four groups of this much local memory fit on one of AMD's compute units.
+constexpr int lean_shared_quads = 1024;
+
+int quads_in_strip(const NetworkStep& step) { return strip_pixels * (step.depth / 4) + 1; }
+
 /// How a group of `product_step` is laid out. A kernel reads this as an int4.
 struct ProductTile {
   int strips, quads, shares;
@@ -29,7 +34,7 @@ ProductTile tile_for(const NetworkStep& step) {
   ProductTile tile{.quads = pieces(quads, pieces(quads, max_quads))};
   const int groups_across = pieces(quads, tile.quads);
   constexpr int wanted_groups = 64;  // For each image.
-  tile.strips = std::min({network_group / tile.quads, shared_quads / (strip_pixels * depth + 1),
+  tile.strips = std::min({network_group / tile.quads, shared_quads / quads_in_strip(step),
                           std::max(strips * groups_across / wanted_groups, 1)});
   tile.shares = std::clamp(network_group / (tile.strips * tile.quads), 1, std::min(pieces(depth, 2), 32));
   return tile;
@@ -84,10 +89,14 @@ void RunNetwork::on_device(DeviceContext& device, OnDevice<Array<std::uint16_t>>
   const Range images = device.range();
   const DeviceMemory memory =
       device.scratch<float>(std::int64_t{crops.shape.capacity} * network->memory_floats + 4);
+  const bool lean = is_lean(device, "network.cl");
   for (const auto& [step, reads_input, writes_output, feeds_next] : network->steps) {
     const bool filters = step.gather == gather_depthwise;
-    const Program program = kernel_file(
-        "network.cl", {{"WINDOW", filters ? step.window : 0}, {"STRIDE", filters ? step.stride : 0}});
+    const int room = lean && quads_in_strip(step) <= lean_shared_quads ? lean_shared_quads : shared_quads;
+    const Program program = kernel_file(device, "network.cl",
+                                        {{"WINDOW", filters ? step.window : 0},
+                                         {"STRIDE", filters ? step.stride : 0},
+                                         {"SHARED_QUADS", room}});
     const DeviceMemory in = reads_input != 0 ? DeviceMemory(pixels) : memory;
     const DeviceMemory out = writes_output != 0 ? DeviceMemory(outputs) : memory;
     const host::NetworkPitches pitches{reads_input != 0 ? network->input_floats() : network->memory_floats,
@@ -99,10 +108,12 @@ void RunNetwork::on_device(DeviceContext& device, OnDevice<Array<std::uint16_t>>
                     crops, images, pitches, weights, in, memory, out);
       continue;
     }
-    const ProductTile tile = tile_for(step);
+    ProductTile tile = tile_for(step);
+    tile.strips = std::min(tile.strips, room / quads_in_strip(step));
     const Size groups{pieces(strips, tile.strips), pieces(step.out.channels, 4 * tile.quads)};
-    device.launch(program, "product_step", {groups, {network_group, 1}}, step, crops, images, pitches,
-                  weights, in, memory, out, tile);
+    device.launch(program, "product_step",
+                  Grid{groups, {network_group, 1}}.costing(4000.0 + 100.0 * step.depth / tile.shares), step,
+                  crops, images, pitches, weights, in, memory, out, tile);
   }
 }
 

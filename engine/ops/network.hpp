@@ -34,7 +34,8 @@ struct CutCrops {
 /// All of a network's steps. It takes the network's weights as a value, so that a device has them too.
 struct RunNetwork {
   static constexpr auto name = "network";
-  static constexpr auto agreement = Agreement::bounded(0.02);
+  /// On real crops, the layers amplify rounding in a few of the mask's largest logits.
+  static constexpr auto agreement = Agreement::statistical(0.02, 0.9999);
 
   std::shared_ptr<const network::Network> network;
 

@@ -35,7 +35,9 @@ void FuseOccupancy::on_device(DeviceContext& device, const OnDevice<GreySet>& si
       Grid::in_any_groups({in_slab * slabs.size(), views}, {128, 1}).from({in_slab * slabs.begin, 0}),
       silhouettes, cameras, views, place, nx, ny, in_slab * slabs.end, blanks);
   device.launch(program, "occupancy",
-                Grid::in_any_groups({nx, ny * slabs.size()}, {32, 4}).from({0, ny * slabs.begin}),
+                Grid::in_any_groups({nx, ny * slabs.size()}, {32, 4})
+                    .from({0, ny * slabs.begin})
+                    .costing(1000.0 * views),
                 silhouettes, cameras, views, place, blanks, nx, ny, nz, slabs.end, rule, grid);
 }
 

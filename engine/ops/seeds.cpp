@@ -32,7 +32,7 @@ void DescribePixels::on_host(HostContext& /*host*/, Pyramid::ConstView first, Py
 void DescribePixels::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
                                OnDevice<PixelFeatures> features) const {
   const math::PyramidLevel at = level_of(first.shape, level);
-  device.launch(kernel_file("match_seeds.cl"), "describe_pixels",
+  device.launch(kernel_file(device, "match_seeds.cl"), "describe_pixels",
                 {{pieces(at.width, 32), 2 * pieces(at.height, 16)}, {32, 8}}, first, second, at, features);
 }
 
@@ -48,8 +48,9 @@ void ScanSeeds::on_host(HostContext& host, PixelFeatures::ConstView features,
 
 void ScanSeeds::on_device(DeviceContext& device, OnDevice<PixelFeatures> features,
                           OnDevice<SeedMatches> matches) const {
-  device.launch(kernel_file("match_seeds.cl"), "scan_seeds", {matches.shape, {64, 1}}, features, grid, reach,
-                matches);
+  device.launch(kernel_file(device, "match_seeds.cl"), "scan_seeds",
+                Grid{matches.shape, {64, 1}}.costing(1000 + 10.0 * (2 * reach.x + 1) * (2 * reach.y + 1)),
+                features, grid, reach, matches);
 }
 
 Plan<SeedMatches> SearchSeeds::plan(Size features, Size earlier_matches, Size earlier_models,
@@ -70,8 +71,9 @@ void SearchSeeds::on_host(HostContext& /*host*/, PixelFeatures::ConstView featur
 void SearchSeeds::on_device(DeviceContext& device, OnDevice<PixelFeatures> features,
                             OnDevice<SeedMatches> earlier_matches, OnDevice<AffineModels> earlier_models,
                             OnDevice<FlowField> hint, OnDevice<SeedMatches> matches) const {
-  device.launch(kernel_file("match_seeds.cl"), "search_seeds", Grid::in_any_groups(matches.shape, {16, 4}),
-                features, grid, earlier_matches, earlier_models, earlier, hint, hint.shape.layout(), matches);
+  device.launch(kernel_file(device, "match_seeds.cl"), "search_seeds",
+                Grid::in_any_groups(matches.shape, {16, 4}).costing(40e3), features, grid, earlier_matches,
+                earlier_models, earlier, hint, hint.shape.layout(), matches);
 }
 
 Plan<Image<SampleSums>, Image<GridLinks>> WeighSeeds::plan(PyramidShape first, PyramidShape second,
@@ -111,8 +113,8 @@ void ExpandSeeds::on_host(HostContext& /*host*/, AffineModels::ConstView models,
 
 void ExpandSeeds::on_device(DeviceContext& device, OnDevice<AffineModels> models,
                             OnDevice<FlowField> field) const {
-  device.launch(kernel_file("match_seeds.cl"), "expand_seeds", per_pixel(field.shape.size()), models, grid,
-                field, field.shape.layout());
+  device.launch(kernel_file(device, "match_seeds.cl"), "expand_seeds", per_pixel(field.shape.size()), models,
+                grid, field, field.shape.layout());
 }
 
 }  // namespace marey::ops

@@ -94,12 +94,17 @@ struct SolveCut {
                  OnDevice<GreyImage> shares) const {
     const Size size = shares.shape;
     const std::array states{device.scratch<float>(4 * size.area()), device.scratch<float>(4 * size.area())};
-    const Grid tiles{
-        {pieces(size.width, 64 - 2 * math::cut_batch), pieces(size.height, 48 - 2 * math::cut_batch)},
-        {32, 8}};
+    const bool lean = is_lean(device, "min_cut.cl");
+    const Size tile = lean ? Size{48, 32} : Size{64, 48};
+    const Grid tiles = Grid{
+        {pieces(size.width, tile.width - 2 * math::cut_batch),
+         pieces(size.height, tile.height - 2 * math::cut_batch)},
+        lean ? Size{16, 16}
+             : Size{32, 8}}.costing(15e3);
     for (int batch = 0; batch < batches; ++batch) {
-      device.launch(kernel_file("min_cut.cl"), "cut_steps", tiles, terms, size, solving, batch == 0 ? 1 : 0,
-                    has_start ? 1 : 0, start, states[batch % 2], states[1 - batch % 2], shares);
+      device.launch(kernel_file(device, "min_cut.cl"), "cut_steps", tiles, terms, size, solving,
+                    batch == 0 ? 1 : 0, has_start ? 1 : 0, start, states[batch % 2], states[1 - batch % 2],
+                    shares);
     }
   }
 };

@@ -1,7 +1,7 @@
 // The four stages of SIFT (Lowe, 2004).
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cl_kernels/math/scale_space.h"
 #include "engine/limits.hpp"
@@ -100,7 +100,7 @@ struct FindKeypoints {
     const int room = static_cast<int>(space.shape.first_octave_pixels() / 16) + 64;
     const auto tally = device.scratch<int>(strength_bins + 1);
     const auto found = device.scratch<Keypoint>(room), binned = device.scratch<Keypoint>(room);
-    const Grid per_keypoint = Grid::in_any_groups(room / 16, 64);
+    const Grid per_keypoint = Grid::in_any_groups(room / 16, 64).never_cut();
 
     const Program program = kernel_file("keypoints.cl");
     device.launch(program, "clear_tally", Grid::covering(strength_bins + 1, 256), tally);
@@ -135,7 +135,7 @@ struct OrientKeypoints {
     const int capacity = keypoints.shape.capacity;
     const auto found = device.scratch<Orientations>(capacity);
     const Program program = kernel_file("orientations.cl");
-    device.launch(program, "find_orientations", Grid::of_groups(capacity, compass_items), space,
+    device.launch(program, "find_orientations", Grid::of_groups(capacity, compass_items).costing(15e3), space,
                   space.shape.layout(), keypoints, found);
     device.launch(program, "list_orientations", Grid::of_groups(1, 256), keypoints, found, oriented,
                   capacity);
@@ -159,9 +159,9 @@ struct DescribeKeypoints {
 
   void on_device(DeviceContext& device, OnDevice<ScaleSpace> space, OnDevice<Keypoints> keypoints,
                  OnDevice<Descriptors> descriptors) const {
-    device.launch(kernel_file("descriptors.cl"), "describe",
-                  Grid::of_groups(keypoints.shape.capacity, descriptor_length), space, space.shape.layout(),
-                  keypoints, is_rooted ? 1 : 0, descriptors);
+    device.launch(kernel_file(device, "descriptors.cl"), "describe",
+                  Grid::of_groups(keypoints.shape.capacity, descriptor_length).costing(10e3), space,
+                  space.shape.layout(), keypoints, is_rooted ? 1 : 0, descriptors);
   }
 };
 

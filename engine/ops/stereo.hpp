@@ -60,7 +60,7 @@ struct MatchStereo {
     const Size size = left.shape;
     const int signature_words = cost.kind == gradient_cost ? 2 : 1;
     const Program program =
-        kernel_file("stereo_costs.cl",
+        kernel_file(device, "stereo_costs.cl",
                     {{"COST", cost.kind}, {"RADIUS", cost.radius}, {"SIGNATURE_WORDS", signature_words}});
     const auto tones = device.scratch<math::Tone>(2);
     if (cost.kind == gradient_cost)
@@ -74,7 +74,8 @@ struct MatchStereo {
     }
     search.launch(device, left, picks, [&](Band band, int words, DeviceMemory costs) {
       device.launch(program, "stereo_costs",
-                    Grid::in_any_groups({size.width * words, pieces(band.rows, rows_each)}, {128, 1}),
+                    Grid::in_any_groups({size.width * words, pieces(band.rows, rows_each)}, {128, 1})
+                        .costing(200.0 * (2 * cost.radius + 2) * (rows_each + 2 * cost.radius)),
                     signatures[0], signatures[1], moments[0], moments[1], band, words, cost, costs);
     });
   }
@@ -99,9 +100,10 @@ struct CheckDisparity {
 
   void on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> disparity,
                  OnDevice<GreyImage> confidence) const {
-    device.launch(kernel_file("disparity.cl"), "check_and_fill", Grid::of_groups(picks.shape.height, 256),
-                  picks, picks.shape.width, first_disparity, device.scratch<int>(picks.shape.area()),
-                  disparity, confidence);
+    device.launch(kernel_file("disparity.cl"), "check_and_fill",
+                  Grid::of_groups(picks.shape.height, 256).costing(8.0 * picks.shape.width), picks,
+                  picks.shape.width, first_disparity, device.scratch<int>(picks.shape.area()), disparity,
+                  confidence);
   }
 };
 
@@ -139,8 +141,8 @@ struct MatchBlocks {
       signs[i] = device.scratch<std::uint16_t>(strips.area() + 1);
       device.launch(program, "sign_strips", per_pixel(strips), i == 0 ? left : right, left.shape, signs[i]);
     }
-    device.launch(program, "match_blocks", Grid::in_any_groups(matches.shape, {32, 2}), left, signs[0],
-                  signs[1], coarse, search(left.shape, coarse.shape), matches);
+    device.launch(program, "match_blocks", Grid::in_any_groups(matches.shape, {32, 2}).costing(200e3), left,
+                  signs[0], signs[1], coarse, search(left.shape, coarse.shape), matches);
   }
 
  private:

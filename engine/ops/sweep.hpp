@@ -37,9 +37,13 @@ struct SweepPlanes {
 
   void on_device(DeviceContext& device, OnDevice<GreySet> views, OnDevice<Array<Camera>> cameras,
                  OnDevice<Picks> picks) const {
-    const Program program = kernel_file("sweep.cl", {{"RADIUS", radius}, {"KEPT", math::kept_views(sweep)}});
+    const Program program =
+        kernel_file(device, "sweep.cl", {{"RADIUS", radius}, {"KEPT", math::kept_views(sweep)}});
+    const double item_flops =
+        1.0 * search.levels * (sweep.views - 1) * (600 + 12 * std::pow(2 * radius + 1, 2));
     search.launch(device, views, picks, [&](Band band, int words, DeviceMemory costs) {
-      device.launch(program, "sweep_costs", Grid::covering({band.width, band.rows}, {16, 16}), views, cameras,
+      device.launch(program, "sweep_costs",
+                    Grid::covering({band.width, band.rows}, {16, 16}).costing(item_flops), views, cameras,
                     sweep, band, words, costs);
     });
   }

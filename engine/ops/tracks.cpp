@@ -1,6 +1,6 @@
 #include "marey/tracks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
@@ -43,9 +43,13 @@ void TrackPoints::on_device(DeviceContext& device, OnDevice<Pyramid> previous, O
                             OnDevice<Tracks> tracks, OnDevice<Tracks> moved) const {
   // Enough items that each one's column of the window fits in registers.
   const int group = options.window_px <= 21 ? 64 : options.window_px <= 31 ? 128 : 256;
-  device.launch(kernel_file("track_points.cl", {{"WINDOW", options.window_px}, {"GROUP", group}}),
+  const double step_flops = 500 + 60.0 * options.window_px * options.window_px / group;
+  const double item_flops = 2.0 * (current.shape.levels + 1) * (options.iterations + 3) * step_flops;
+  device.launch(kernel_file(device, "track_points.cl", {{"WINDOW", options.window_px}, {"GROUP", group}}),
                 "track_points",
-                Grid::of_groups(device.range().size(), group).from({device.range().begin * group, 0}),
+                Grid::of_groups(device.range().size(), group)
+                    .from({device.range().begin * group, 0})
+                    .costing(item_flops),
                 previous, current, current.shape.size, tracks, settings_for(options, current.shape), moved);
 }
 
@@ -64,8 +68,10 @@ void RefillTracks::on_device(DeviceContext& device, OnDevice<Tracks> tracks, OnD
                              OnDevice<Record<int>> later_id) const {
   const Program program = kernel_file("refill_tracks.cl");
   const auto taken = device.scratch<uchar>(corners.shape.capacity);
-  device.launch(program, "mark_taken", Grid::of_groups(pieces(corners.shape.capacity, 16), 256), tracks,
-                corners, least_distance_px * least_distance_px, taken);
+  device.launch(
+      program, "mark_taken",
+      Grid::of_groups(pieces(corners.shape.capacity, 16), 256).costing(1000.0 + tracks.shape.capacity),
+      tracks, corners, least_distance_px * least_distance_px, taken);
   device.launch(program, "merge",
                 Grid::covering(std::max(tracks.shape.capacity, corners.shape.capacity), 256), tracks, corners,
                 taken, next_id, tracks.shape.capacity, merged, later_id);

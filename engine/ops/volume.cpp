@@ -50,12 +50,14 @@ void VolumeSearch::launch(DeviceContext& device, DeviceMemory guide, OnDevice<Pi
   const auto costs = device.scratch<uchar>(cells);
   const auto penalties = device.scratch<uchar>(std::max<std::int64_t>(cells * families, 1));
 
-  const Program program = kernel_file("paths.cl", {{"PARTS", parts}, {"GROUP", group}});
+  const Program program = kernel_file(device, "paths.cl", {{"PARTS", parts}, {"GROUP", group}});
   for (const Band& band : all) {
     fill(band, parts * levels_each / 4, costs);
-    device.launch(program, "follow_paths",
-                  {{pieces(std::max(band.width, band.rows), group / parts), families}, {group, 1}}, costs,
-                  guide, band, smoothness, penalties);
+    device.launch(
+        program, "follow_paths",
+        Grid{{pieces(std::max(band.width, band.rows), group / parts), families}, {group, 1}}.costing(
+            1200.0 * std::max(band.width, band.rows)),
+        costs, guide, band, smoothness, penalties);
     device.launch(program, "pick_levels",
                   Grid::of_groups(pieces(band.kept_rows * band.width, group / parts), group), costs,
                   penalties, band, smoothness, picks);

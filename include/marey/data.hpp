@@ -8,6 +8,7 @@
 #include <string>
 
 #include "marey/error.hpp"
+#include "marey/numbers.hpp"
 #include "marey/views.hpp"
 
 namespace marey {
@@ -24,6 +25,21 @@ struct Image {
   static void copy(ConstView from, View to) {
     if (from.size != to.size) throw Error("an image's size differs from the one its graph was built for");
     for (int y = 0; y < to.size.height; ++y) std::copy_n(from.row(y), to.size.width, to.row(y));
+  }
+  static void add_numbers(ConstView image, detail::Numbers& numbers)
+    requires detail::is_made_of_numbers<T>
+  {
+    numbers.add(image.data, image.size.area());
+  }
+  static void draw_pattern(View image, int seed)
+    requires std::is_same_v<T, float> || std::is_same_v<T, std::uint8_t>
+  {
+    for (int y = 0; y < image.size.height; ++y) {
+      for (int x = 0; x < image.size.width; ++x) {
+        const float level = detail::test_pattern(x, y, image.size, seed);
+        image(x, y) = static_cast<T>(std::is_same_v<T, float> ? level : 255 * std::max(level, 0.0F));
+      }
+    }
   }
 };
 
@@ -42,6 +58,11 @@ struct Array {
     if (from.size() != to.size())
       throw Error("an array's length differs from the one its graph was built for");
     std::copy(from.begin(), from.end(), to.begin());
+  }
+  static void add_numbers(ConstView items, detail::Numbers& numbers)
+    requires detail::is_made_of_numbers<T>
+  {
+    numbers.add(items.data(), items.size());
   }
 };
 
@@ -73,6 +94,14 @@ struct List {
     to.resize(static_cast<int>(std::ssize(from)));
     std::copy(from.begin(), from.end(), to.begin());
   }
+  static void add_numbers(ConstView list, detail::Numbers& numbers)
+    requires detail::is_made_of_numbers<T>
+  {
+    numbers.form = detail::Numbers::Form::list;
+    numbers.items = std::clamp(list.size(), 0, list.capacity());
+    numbers.has_overflowed = list.overflowed();
+    numbers.add(list.begin(), numbers.items);
+  }
 };
 
 struct NoShape {
@@ -89,6 +118,12 @@ struct Record {
   static std::size_t bytes(Shape /*shape*/) { return sizeof(T); }
   static View view(std::byte* memory, Shape /*shape*/) { return *reinterpret_cast<T*>(memory); }
   static void copy(ConstView from, View to) { to = from; }
+  static void add_numbers(ConstView record, detail::Numbers& numbers)
+    requires detail::is_made_of_numbers<T>
+  {
+    numbers.form = detail::Numbers::Form::record;
+    numbers.add(&record, 1);
+  }
 };
 
 /// Shared host memory, aligned to 64 bytes. It may be read `block_slack` bytes past its end, so that

@@ -33,6 +33,7 @@ struct ScaleSpace {
   static View view(std::byte* memory, Shape shape) {
     return {reinterpret_cast<float*>(memory), shape.layout()};
   }
+  static void add_numbers(ConstView space, detail::Numbers& numbers);
 };
 
 using Keypoints = List<Keypoint>;

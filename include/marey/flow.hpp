@@ -43,6 +43,12 @@ struct FlowField {
     return {reinterpret_cast<float*>(memory), shape.layout()};
   }
   static void copy(ConstView from, View to) { std::copy(from.data, from.row(2, 0), to.data); }
+  static void add_numbers(ConstView field, detail::Numbers& numbers) {
+    for (int y = 0; y < 2 * field.layout.height; ++y) numbers.add(field.row(0, y), field.layout.width);
+  }
+  static void draw_pattern(View field, int seed) {
+    Image<float>::draw_pattern({field.data, {field.layout.pitch, 2 * field.layout.height}}, seed);
+  }
 };
 
 enum class FlowMethod {

@@ -64,11 +64,24 @@ struct ValueNode {
   std::vector<std::byte> contents{};  ///< Of a constant.
   std::string (*specified_bytes)(const std::byte*) = nullptr;  ///< If its kind leaves some unspecified.
   InputType input_type{};
+  std::function<Numbers(std::byte*)> numbers{};              ///< If its kind says where they lie.
+  std::function<void(std::byte*, int seed)> draw_pattern{};  ///< If its kind is an image.
 
   template <class Kind>
   static ValueNode of(std::string name, Origin origin, const typename Kind::Shape& shape) {
     ValueNode value{std::move(name), origin, Kind::bytes(shape)};
     if constexpr (requires { &Kind::specified_bytes; }) value.specified_bytes = &Kind::specified_bytes;
+    if constexpr (requires(Numbers& found) { Kind::add_numbers(Kind::view(nullptr, shape), found); }) {
+      value.numbers = [shape](std::byte* memory) {
+        Numbers found;
+        Kind::add_numbers(Kind::view(memory, shape), found);
+        return found;
+      };
+    }
+    if constexpr (requires { Kind::draw_pattern(Kind::view(nullptr, shape), 0); })
+      value.draw_pattern = [shape](std::byte* memory, int seed) {
+        Kind::draw_pattern(Kind::view(memory, shape), seed);
+      };
     return value;
   }
 };
@@ -82,6 +95,7 @@ struct TaskNode {
   /// Each body gets the memory of the ports, in their order. One of the two may be empty.
   std::function<void(HostContext&, std::byte* const*)> on_host;
   std::function<void(DeviceContext&, const DeviceMemory*)> on_device;
+  std::vector<Agreement> agreements{};  ///< None, one for all outputs, or one for each output and field.
 
   [[nodiscard]] std::span<const int> inputs() const { return std::span(ports).first(input_count); }
   [[nodiscard]] std::span<const int> outputs() const { return std::span(ports).subspan(input_count); }
@@ -214,6 +228,11 @@ class Graph {
       task.on_device = [operation, shapes](DeviceContext& device, const DeviceMemory* memory) {
         operation.on_device(device, OnDevice<Kinds>{memory[I], std::get<I>(shapes)}...);
       };
+    }
+    if constexpr (requires { Agreement(Operation::agreement); }) {
+      task.agreements = {Operation::agreement};
+    } else if constexpr (requires { std::span<const Agreement>(Operation::agreement); }) {
+      task.agreements.assign(std::begin(Operation::agreement), std::end(Operation::agreement));
     }
     append(std::move(task));
   }

@@ -26,6 +26,10 @@ struct BitMask {
   static int word_count(Size size) { return pieces(size.width, 32) * size.height; }
   static std::size_t bytes(Size size) { return sizeof(std::uint32_t) * word_count(size); }
   static View view(std::byte* memory, Size size) { return {reinterpret_cast<std::uint32_t*>(memory), size}; }
+  static void add_numbers(ConstView mask, detail::Numbers& numbers) {
+    numbers.add(mask.words, word_count(mask.size));
+  }
+  static void draw_pattern(View mask, int seed);
 };
 
 /// Sets the pixels that are above the level.

@@ -4,7 +4,7 @@
 //   Plan<Outputs...> plan(Inputs::Shape...) const;
 //   void on_host(HostContext&, Inputs::ConstView..., Outputs::View...) const;
 //   void on_device(DeviceContext&, OnDevice<Inputs>..., OnDevice<Outputs>...) const;
-//   static constexpr auto agreement = Agreement::...;   // optional, for tests
+//   static constexpr auto agreement = Agreement::...;   // optional: has the kernels checked on each device
 //
 // It needs at least one of the two bodies. It keeps nothing between frames, and writes all of every output:
 // the memory of outputs and of scratch is reused, and holds other values' bytes at first.
@@ -12,6 +12,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -146,8 +147,9 @@ struct Program {
 struct Grid {
   Size groups;
   Size group;
-  Size offset{};       ///< Is added to `get_global_id`, but not to `get_group_id`.
-  Size loose_items{};  ///< Set by `in_any_groups`.
+  Size offset{};                       ///< Is added to `get_global_id`, but not to `get_group_id`.
+  Size loose_items{};                  ///< Set by `in_any_groups`.
+  std::optional<double> item_flops{};  ///< Set by `costing`.
 
   static Grid of_groups(int count, int group_size) { return {{count, 1}, {group_size, 1}}; }
   static Grid covering(int items, int group_size) { return of_groups(pieces(items, group_size), group_size); }
@@ -161,7 +163,16 @@ struct Grid {
   }
   static Grid in_any_groups(int items, int usual) { return in_any_groups({items, 1}, {usual, 1}); }
 
-  [[nodiscard]] Grid from(Size first_item) const { return {groups, group, first_item, loose_items}; }
+  [[nodiscard]] Grid from(Size first_item) const {
+    return {groups, group, first_item, loose_items, item_flops};
+  }
+
+  /// Says how many float operations take as long as one work-item does, at most. A launch that would hold up
+  /// a GPU's display is then cut into several, with offsets, so the kernel must go by `get_global_id` alone.
+  [[nodiscard]] Grid costing(double flops) const { return {groups, group, offset, loose_items, flops}; }
+
+  /// For a kernel that asks for the size of its grid. Only Marey's own are cut unless they state a cost.
+  [[nodiscard]] Grid never_cut() const { return costing(0); }
 };
 
 /// A device body runs when its graph is compiled, not per frame: it lists launches, which the scheduler

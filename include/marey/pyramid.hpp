@@ -37,6 +37,13 @@ struct Pyramid {
   static View view(std::byte* memory, Shape shape) {
     return {reinterpret_cast<std::uint8_t*>(memory), shape};
   }
+  static void add_numbers(ConstView pyramid, detail::Numbers& numbers) {
+    for (int level = 0; level <= pyramid.shape.levels; ++level)
+      GreyImage::add_numbers(pyramid[level], numbers);
+  }
+  static void draw_pattern(View pyramid, int seed) {
+    for (int level = 0; level <= pyramid.shape.levels; ++level) GreyImage::draw_pattern(pyramid[level], seed);
+  }
 };
 
 /// Blurs with the 5x5 binomial filter and halves, as OpenCV's pyrDown does. It always makes at least one

@@ -24,6 +24,11 @@ struct Tuning {
   double transfer_gb_s = 12;
 
   std::string origin = "the default";  ///< Where it was found.
+  bool is_measured =
+      true;  ///< If not, its costs are guesses, and its choices follow a compiler's statistics.
+
+  /// The arithmetic speed by which long launches are cut short. None: a GPU's is measured.
+  std::optional<double> gflops{};
 };
 
 }  // namespace marey

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/body/joint_angles.hpp"
 #include "io/export/motion_output.hpp"

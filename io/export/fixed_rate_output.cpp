@@ -1,6 +1,6 @@
 #include "io/export/fixed_rate_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

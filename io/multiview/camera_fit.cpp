@@ -1,6 +1,6 @@
 #include "io/multiview/camera_fit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/core.hpp>
 

@@ -1,6 +1,7 @@
 #include "io/multiview/hull_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 

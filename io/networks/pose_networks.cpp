@@ -1,6 +1,6 @@
 #include "io/networks/pose_networks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/networks/tflite.hpp"
 

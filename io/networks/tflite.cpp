@@ -1,6 +1,6 @@
 #include "io/networks/tflite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tflite_generated.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // The .cal of Brown University's sets and PARSEC's bodytrack: the results of Bouguet's toolbox, in a row.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/rigs/formats.hpp"
 

@@ -1,6 +1,6 @@
 // COLMAP's text and binary models. A COLMAP image is one of our cameras, and a COLMAP camera is its lens.
 // Each image holds its own pose, so the rigs and frames files of newer versions are not needed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

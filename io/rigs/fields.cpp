@@ -1,6 +1,7 @@
 #include "io/rigs/fields.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/text.hpp"
 

@@ -1,5 +1,5 @@
 // Kalibr's camchain: cam0, cam1 and so on, each with its pose from the one before.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/core.hpp>
 

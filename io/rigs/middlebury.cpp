@@ -1,5 +1,5 @@
 // The *_par.txt of the Middlebury multi-view sets: a count, then a line with K, R and t for each image.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/rigs/formats.hpp"
 

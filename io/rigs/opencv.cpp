@@ -1,5 +1,5 @@
 // OpenCV's YAML and XML, with a file for each camera, or one or two for a stereo pair.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/rigs/formats.hpp"
 

@@ -1,5 +1,6 @@
 // TOML of Pose2Sim, Anipose, FreeMoCap and Caliscope.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/body/joint_error.hpp"
 #include "engine/limits.hpp"

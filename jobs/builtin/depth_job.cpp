@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/depth/depth.hpp"
 #include "io/image_files.hpp"

@@ -1,6 +1,7 @@
 #include "jobs/builtin/filter_chain.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 #include "jobs/builtin/footage_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include "engine/ops/corner_response.hpp"
 #include "jobs/types/images.hpp"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/body/ground.hpp"
 #include "engine/multiview/rig_drawing.hpp"

@@ -1,7 +1,7 @@
 #include "jobs/builtin/shared_parameters.hpp"
 #include "cl_kernels/records/flow.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/image_files.hpp"
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cl_kernels/math/homography.h"
 #include "engine/motion/steady_path.hpp"

@@ -1,6 +1,6 @@
 #include "jobs/builtin/stereo_clip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

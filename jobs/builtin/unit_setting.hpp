@@ -1,7 +1,7 @@
 // The `--unit` and `--height` options of the jobs that read a rig.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

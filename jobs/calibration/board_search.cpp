@@ -1,6 +1,7 @@
 #include "jobs/calibration/board_search.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/calibrate/board_finder.hpp"
 #include "engine/opencv_views.hpp"

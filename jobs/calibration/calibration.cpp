@@ -1,6 +1,7 @@
 #include "jobs/calibration/calibration.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/blank_source.hpp"
 #include "io/image_files.hpp"

@@ -1,6 +1,7 @@
 #include "jobs/calibration/rig_check.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/multiview/view_check.hpp"
 #include "io/networks/pose_networks.hpp"

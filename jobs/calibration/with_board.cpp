@@ -1,6 +1,7 @@
 #include "jobs/calibration/with_board.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/calibrate/floor.hpp"
 

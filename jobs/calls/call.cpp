@@ -1,6 +1,6 @@
 #include "jobs/calls/call.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/tensor_source.hpp"
 #include "jobs/request.hpp"

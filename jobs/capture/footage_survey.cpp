@@ -1,6 +1,7 @@
 #include "jobs/capture/footage_survey.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/multiview/view_check.hpp"
 #include "engine/people/view_order.hpp"

@@ -1,6 +1,6 @@
 #include "jobs/capture/keypoint_capture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cl_kernels/math/random.h"
 #include "engine/body/correction.hpp"

@@ -1,6 +1,7 @@
 #include "jobs/capture/look_ahead.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/multiview/view_check.hpp"
 

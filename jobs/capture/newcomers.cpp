@@ -1,6 +1,6 @@
 #include "jobs/capture/newcomers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/body/ground.hpp"
 #include "engine/multiview/view_check.hpp"

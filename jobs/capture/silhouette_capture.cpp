@@ -1,6 +1,7 @@
 #include "jobs/capture/silhouette_capture.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/body/correction.hpp"
 #include "engine/body/ground.hpp"

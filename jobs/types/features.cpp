@@ -1,6 +1,7 @@
 #include "jobs/types/features.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 #include <opencv2/imgproc.hpp>

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "jobs/types/motion.hpp"
 
 #include <fmt/compile.h>

@@ -1,6 +1,7 @@
 #include "jobs/types/tables.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "scheduler/opencl/binary_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -11,14 +11,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// 64-bit FNV-1a, which unlike std::hash is the same in every build.
-template <class Bytes>
-std::uint64_t digest(const Bytes& bytes, std::uint64_t hash = 0xcbf29ce484222325) {
-  for (const auto byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash;
+std::uint64_t checksum_of(const BinaryCache::Binary& binary, const std::string& identity) {
+  return digest({reinterpret_cast<const char*>(binary.data()), binary.size()}, digest(identity));
 }
 
 }  // namespace
+
+std::uint64_t digest(std::string_view bytes, std::uint64_t hash) {
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return hash;
+}
 
 fs::path cache_folder(const fs::path& chosen, const char* kind) {
   const auto variable = [](const char* name) {
@@ -32,7 +34,7 @@ fs::path cache_folder(const fs::path& chosen, const char* kind) {
 }
 
 fs::path BinaryCache::entry(const std::string& name, const std::string& identity) const {
-  return folder_ / fmt::format("{}-{:016x}.bin", fs::path(name).stem().string(), digest(identity));
+  return folder_ / fmt::format("{}-{:016x}{}", fs::path(name).stem().string(), digest(identity), ending_);
 }
 
 BinaryCache::Binary BinaryCache::load(const std::string& name, const std::string& identity) const {
@@ -42,7 +44,7 @@ BinaryCache::Binary BinaryCache::load(const std::string& name, const std::string
   if (!file.read(reinterpret_cast<char*>(&checksum), sizeof checksum)) return {};
   Binary binary(std::istreambuf_iterator<char>(file), {});
   // Drivers crash on damaged binaries, so none may reach one.
-  return digest(binary, digest(identity)) == checksum ? binary : Binary{};
+  return checksum_of(binary, identity) == checksum ? binary : Binary{};
 }
 
 void BinaryCache::store(const std::string& name, const std::string& identity, const Binary& binary) const {
@@ -53,13 +55,18 @@ void BinaryCache::store(const std::string& name, const std::string& identity, co
   // Write, then rename: another process may be reading or writing this entry right now.
   const fs::path target = entry(name, identity);
   const fs::path draft = fmt::format("{}.{:08x}", target.string(), std::random_device{}());
-  const std::uint64_t checksum = digest(binary, digest(identity));
+  const std::uint64_t checksum = checksum_of(binary, identity);
   std::ofstream file(draft, std::ios::binary);
   file.write(reinterpret_cast<const char*>(&checksum), sizeof checksum);
   file.write(reinterpret_cast<const char*>(binary.data()), std::ssize(binary));
   file.close();
   if (file) fs::rename(draft, target, ignored);
   fs::remove(draft, ignored);
+}
+
+void BinaryCache::erase(const std::string& name, const std::string& identity) const {
+  std::error_code ignored;
+  if (!folder_.empty()) fs::remove(entry(name, identity), ignored);
 }
 
 }  // namespace marey::detail

@@ -1,6 +1,6 @@
 #include "scheduler/opencl/opencl_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 
@@ -39,7 +39,9 @@ std::size_t position_among(const std::vector<cl::Device>& devices, const cl::Dev
 }  // namespace
 
 OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache)
-    : info_(std::move(info)), cache_(cache_folder(cache, "programs")) {
+    : info_(std::move(info)), cache_(cache), verdicts_(cache_folder(cache, "programs")) {
+  if (!info_.why_unusable.empty())
+    throw DeviceError(fmt::format("{} cannot be used: {}", info_.name, info_.why_unusable));
   try {
     std::vector<std::string> notes;
     device_ = all_devices(notes).at(info_.index);
@@ -51,7 +53,7 @@ OpenClDevice::OpenClDevice(DeviceInfo info, const std::filesystem::path& cache)
 }
 
 OpenClDevice::OpenClDevice(cl_command_queue queue, const std::filesystem::path& cache)
-    : cache_(cache_folder(cache, "programs")) {
+    : cache_(cache), verdicts_(cache_folder(cache, "programs")) {
   try {
     const cl::CommandQueue callers(queue, true);
     device_ = callers.getInfo<CL_QUEUE_DEVICE>();
@@ -82,22 +84,23 @@ DeviceFault OpenClDevice::failure(const std::string& doing, const cl::Error& err
   return {fmt::format("{}, {}: {}", info_.name, doing, explain(error)), this};
 }
 
-const OpenClDevice::BuiltProgram& OpenClDevice::build(const Program& program) {
+const OpenClDevice::BuiltProgram& OpenClDevice::build(const Program& program, const char* cache_kind) {
   const std::lock_guard lock(programs_mutex_);
   BuiltProgram& built = programs_[build_options(program) + '\n' + program.source];
-  if (built.program() == nullptr) built = load_or_compile(program);
+  if (built.program() == nullptr)
+    built = load_or_compile(program, BinaryCache(cache_folder(cache_, cache_kind)));
   return built;
 }
 
-OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program) const {
+OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program,
+                                                         const BinaryCache& cache) const {
   const std::string options = build_options(program);
   const std::string source = preamble_for(info_) + program.source;
-  const std::string identity =
-      fmt::format("{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.driver, options, source);
+  const std::string identity = fmt::format("{}\n{}\n{}", driver_identity(info_), options, source);
 
   // OpenCL reports the kernels' parameters only of a program that was built from source. So the entry of a
   // user's program has them as a first line, before the binary.
-  if (auto entry = cache_.load(program.name, identity); !entry.empty()) {
+  if (auto entry = cache.load(program.name, identity); !entry.empty()) {
     Signatures signatures;
     if (!program.is_built_in) {
       const auto line_end = std::ranges::find(entry, '\n');
@@ -107,13 +110,13 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program)
     try {
       cl::Program cached(context_, {device_}, cl::Program::Binaries{entry});
       cached.build({device_}, options.c_str());
-      return {cached, signatures};
+      return {cached, signatures, digest(identity)};
     } catch (const cl::Error&) {
       // The driver has changed under the same version string. Compiling replaces the entry.
     }
   }
 
-  BuiltProgram built{cl::Program(context_, source), {}};
+  BuiltProgram built{cl::Program(context_, source), {}, digest(identity)};
   try {
     built.program.build({device_}, options.c_str());
   } catch (const cl::BuildError& error) {
@@ -137,7 +140,7 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program)
     const std::string line = format_signatures(built.signatures) + '\n';
     entry.insert(entry.begin(), line.begin(), line.end());
   }
-  cache_.store(program.name, identity, entry);
+  cache.store(program.name, identity, entry);
   return built;
 }
 

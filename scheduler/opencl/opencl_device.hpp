@@ -9,6 +9,7 @@
 #include "scheduler/opencl/api.hpp"
 #include "scheduler/opencl/binary_cache.hpp"
 #include "scheduler/opencl/signatures.hpp"
+#include "scheduler/opencl/verdicts.hpp"
 
 namespace marey::detail {
 
@@ -19,6 +20,14 @@ struct DeviceFault : DeviceError {
   DeviceFault(const std::string& message, const OpenClDevice* failed)
       : DeviceError(message), device(failed) {}
   const OpenClDevice* device;
+};
+
+/// One task cannot run on a device that otherwise works: its kernels are wrong there, or it does not fit.
+struct UnfitTask : DeviceFault {
+  UnfitTask(const std::string& message, const OpenClDevice* on, int unfit, std::set<std::string> blamed)
+      : DeviceFault(message, on), task(unfit), suspects(std::move(blamed)) {}
+  int task;
+  std::set<std::string> suspects;  ///< Tasks that have one of these in common get one warning.
 };
 
 /// An open device: its context, programs and memory.
@@ -35,14 +44,25 @@ class OpenClDevice {
 
   [[nodiscard]] const cl::Context& context() const { return context_; }
 
+  [[nodiscard]] Verdicts& verdicts() { return verdicts_; }
+
+  /// The memory that all pipelines have on the device.
+  [[nodiscard]] std::atomic<std::size_t>& claimed_bytes() { return claimed_bytes_; }
+
+  /// Whether one buffer can have so many bytes.
+  [[nodiscard]] bool allows_buffer(std::size_t bytes) const {
+    return bytes + 2 * block_slack <= info_.max_buffer_bytes;
+  }
+
   struct BuiltProgram {
     cl::Program program;
-    Signatures signatures;  ///< Of a user's program.
+    Signatures signatures;       ///< Of a user's program.
+    std::uint64_t identity = 0;  ///< A digest of all that its binary depends on.
   };
 
   /// The program from memory, else from the disk cache, else from its source. A user's that the compiler
   /// rejects throws a plain `DeviceError`, which causes no fallback.
-  const BuiltProgram& build(const Program& program);
+  const BuiltProgram& build(const Program& program, const char* cache_kind = "programs");
 
   [[nodiscard]] cl::CommandQueue make_queue(bool has_timestamps = true) const;
   [[nodiscard]] cl::Buffer make_buffer(std::size_t bytes) const;
@@ -67,13 +87,15 @@ class OpenClDevice {
   [[nodiscard]] DeviceFault failure(const std::string& doing, const cl::Error& error) const;
 
  private:
-  [[nodiscard]] BuiltProgram load_or_compile(const Program& program) const;
+  [[nodiscard]] BuiltProgram load_or_compile(const Program& program, const BinaryCache& cache) const;
 
   DeviceInfo info_;
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue service_queue_;
-  BinaryCache cache_;
+  std::filesystem::path cache_;
+  Verdicts verdicts_;
+  std::atomic<std::size_t> claimed_bytes_ = 0;
   mutable std::atomic<bool> has_failed_ = false;
   std::mutex programs_mutex_;
   std::map<std::string, BuiltProgram> programs_;

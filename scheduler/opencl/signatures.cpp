@@ -1,6 +1,6 @@
 #include "scheduler/opencl/signatures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -30,7 +30,8 @@ Work::Work(GraphNodes nodes, const std::vector<ValueId>& wanted, const std::map<
     : graph(std::move(nodes)),
       outputs(checked_outputs(graph, wanted)),
       device_outputs(checked_outputs(graph, wanted_on_device)),
-      pins(graph.tasks.size()) {
+      pins(graph.tasks.size()),
+      is_unfit(graph.tasks.size()) {
   if (outputs.empty() && device_outputs.empty()) throw Error("a graph needs at least one output");
   for (int value = 0; value < std::ssize(graph.values); ++value) {
     if (graph.values[value].origin == Origin::input) inputs.push_back(value);

@@ -1,6 +1,7 @@
 // The policy's input, `Work`, and its output, `Layout`. Nothing in policy/ touches a device or a clock.
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "marey/graph.hpp"
@@ -27,6 +28,14 @@ struct Work {
   std::vector<int> states;                 ///< Those that a task reads.
   std::vector<std::optional<Place>> pins;  ///< By task.
   bool carries_state = false;              ///< If not, frames are independent.
+
+  /// Those that a device computes wrongly or has no room for, by task. They are found as frames run.
+  mutable std::vector<std::atomic<bool>> is_unfit;
+
+  /// Where a task has to run, if there is no choice.
+  [[nodiscard]] std::optional<Place> fixed_place(int task) const {
+    return is_unfit[task] ? Place::host : pins[task];
+  }
 
   /// Carried state has no memory of its own: it is the carried value of the previous frame.
   struct Source {

@@ -29,7 +29,7 @@ void avoid_round_trips(const Work& work, std::vector<Decision>& decisions) {
   std::vector<bool> after_device(decisions.size());
   for (const int task : work.tasks) {
     after_device[task] = decisions[task].place == Place::device;
-    movable[task] = !after_device[task] && work.graph.tasks[task].on_device && !work.pins[task];
+    movable[task] = !after_device[task] && work.graph.tasks[task].on_device && !work.fixed_place(task);
   }
   std::vector<bool> before_device = after_device;
 
@@ -91,7 +91,7 @@ void check_pins(const Work& work, bool has_device) {
 RulePlacement place_by_rule(const Work& work, Placement placement, const std::vector<Site>& devices) {
   std::vector<Decision> decisions(work.graph.tasks.size());
   for (const int task : work.tasks)
-    decisions[task] = decide(work.graph.tasks[task], work.pins[task], placement, !devices.empty());
+    decisions[task] = decide(work.graph.tasks[task], work.fixed_place(task), placement, !devices.empty());
   if (placement == Placement::automatic) avoid_round_trips(work, decisions);
 
   RulePlacement placed;

@@ -1,6 +1,7 @@
 #include "scheduler/policy/planner.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cmath>
@@ -50,8 +51,9 @@ double Planner::score(const Layout& layout) const {
 
 bool Planner::may_run(int task, Site site) const {
   if (site == host_site)
-    return work_.graph.tasks[task].on_host && work_.pins[task].value_or(Place::host) == Place::host;
-  return work_.graph.tasks[task].on_device && work_.pins[task].value_or(Place::device) == Place::device;
+    return work_.graph.tasks[task].on_host && work_.fixed_place(task).value_or(Place::host) == Place::host;
+  return work_.graph.tasks[task].on_device &&
+         work_.fixed_place(task).value_or(Place::device) == Place::device;
 }
 
 Assignment Planner::moved(Assignment assignment, const std::vector<int>& tasks, Site site) const {
@@ -65,7 +67,7 @@ Assignment Planner::moved(Assignment assignment, const std::vector<int>& tasks, 
 /// layout.
 Assignment Planner::split(Assignment assignment, const std::vector<int>& tasks, double host_bias) const {
   for (const int task : tasks) {
-    if (!work_.can_split(task) || work_.pins[task]) continue;
+    if (!work_.can_split(task) || work_.fixed_place(task)) continue;
     std::vector<std::pair<Site, double>> shares;
     double total = 0;
     for (const Site site : sites_) {

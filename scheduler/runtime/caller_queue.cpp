@@ -1,6 +1,6 @@
 #include "scheduler/runtime/caller_queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace marey::detail {
 

@@ -12,10 +12,11 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
       storage_(storage),
       timings_(timings),
       times_steps_(machine.options.observer != nullptr),
+      has_timestamps_(machine.at(site).abilities.has_timestamps),
       timed_(device_, machine.options.overlap, true),
       plain_(times_steps_ || !machine.options.overlap ? timed_ : Queues(device_, true, false)),
       last_compute_(timed_.compute),
-      unmapping_(machine.at(site).route == Route::shared ? device_.make_queue(false) : cl::CommandQueue()) {
+      mapping_(machine.at(site).route == Route::shared ? device_.make_queue(false) : cl::CommandQueue()) {
   for (const Step& step : schedule.steps) {
     if (step.site != site) continue;
     for (const Step::Call call : step.calls) {
@@ -23,9 +24,10 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
           launches_.try_emplace(call.task, machine, work, storage, call, images_).first->second;
       timings.describe_device_body(call.task, static_cast<int>(launches.by_slot.front().size()),
                                    launches.knobs);
+      checks_.try_emplace(call.task, machine, work, storage, call, launches);
     }
   }
-  if (times_steps_) clock_offset_us_ = device_.measure_clock_offset_us();
+  if (times_steps_ && has_timestamps_) clock_offset_us_ = device_.measure_clock_offset_us();
 } catch (const cl::Error& error) {
   throw machine.at(site).opencl->failure("making its queues", error);
 }
@@ -59,9 +61,10 @@ DeviceQueues::Issued DeviceQueues::enqueue(const Step& step, std::int64_t frame,
     issued.end = enqueue_copy(queue, step.value, given, storage_.on_device(step.value, site_, frame), after);
     if (issued.end() == nullptr) return issued;
   } else {
+    const bool is_timed = step.bytes > 0 && (times_tasks || times_steps_);
+    const double begin_us = is_timed ? host_stamp_us(queue, after) : 0;
     issued = enqueue_transfer(queue, step, frame, after);
-    if (issued.end() != nullptr && (times_tasks || times_steps_))
-      issued.timed.push_back({-1, issued.end, issued.end});
+    if (is_timed) issued.timed.push_back({-1, issued.end, issued.end, {begin_us, host_stamp_us(queue)}});
   }
   // A step with nothing to do still has to hold its place in the order.
   if (issued.end() == nullptr) queue.enqueueMarkerWithWaitList(&after, &issued.end);
@@ -91,11 +94,18 @@ DeviceQueues::Issued DeviceQueues::enqueue_transfer(const cl::CommandQueue& queu
       return issued;
     }
     // A shared buffer is written from its own memory, which tells the driver of the change and copies
-    // nothing.
-    queue.enqueueWriteBuffer(buffer, CL_FALSE, 0, step.bytes, memory, &after, &issued.end);
+    // nothing. But Intel's driver for Xe2 and later takes a write that waits for no event through a staging
+    // buffer.
+    std::vector<cl::Event> marker;
+    if (after.empty() && storage_.is_shared(step.value, site_))
+      queue.enqueueMarkerWithWaitList(nullptr, &marker.emplace_back());
+    queue.enqueueWriteBuffer(buffer, CL_FALSE, 0, step.bytes, memory, after.empty() ? &marker : &after,
+                             &issued.end);
   } else if (storage_.is_shared(step.value, site_)) {
+    // Intel's driver waits inside even a non-blocking map, so that is left to the thread that waits.
     issued.mapped_buffer = buffer;
-    issued.mapped = queue.enqueueMapBuffer(buffer, CL_FALSE, CL_MAP_READ, 0, step.bytes, &after, &issued.end);
+    issued.mapped_bytes = step.bytes;
+    queue.enqueueMarkerWithWaitList(&after, &issued.end);
   } else {
     queue.enqueueReadBuffer(buffer, CL_FALSE, step.first_byte, step.bytes, memory, &after, &issued.end);
   }
@@ -119,49 +129,86 @@ DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, 
     last_compute_ = queue;
   }
 
-  const double begin_us = trace_clock_us();
+  const double step_begin_us = times_steps_ ? host_stamp_us(queue, after) : 0, begin_us = trace_clock_us();
   Issued issued;
   cl::Event step_first;
-  int count = 0;
+  std::size_t count = 0;
+  bool has_waited = times_tasks || (times_steps_ && !has_timestamps_);
   for (int call = 0; call < std::ssize(step.calls); ++call) {
     const int task = step.calls[call].task;
-    auto& launches = launches_.at(task).by_slot[frame % storage_.ring_size()];
-    cl::Event first;
-    for (Launches::Launch& launch : launches) {
-      const bool is_first = &launch == &launches.front();
-      const bool is_last = &launch == &launches.back();
-      const bool needs_event = (is_last && call + 1 == std::ssize(step.calls)) ||
-                               (times_tasks && (is_first || is_last)) || (times_steps_ && count == 0);
-      issued.end = cl::Event();
-      try {
-        for (const auto& [index, value] : launch.changing)
-          launch.kernel.setArg(index, storage_.on_device(value, site_, frame));
-        queue.enqueueNDRangeKernel(launch.kernel, launch.offset, launch.global, launch.local,
-                                   count == 0 ? &after : nullptr, needs_event ? &issued.end : nullptr);
-      } catch (const cl::Error& error) {
-        throw device_.failure(fmt::format("launching '{}'", work_.graph.tasks[task].name), error);
+    const std::size_t launches = launches_.at(task).by_slot.front().size();
+    if (launches == 0) continue;
+    Issued::Timed timed{};
+    const auto launch = [&] {
+      const double task_begin_us = times_tasks ? host_stamp_us(queue, after) : 0;
+      timed = launch_task(queue, task, frame, after, times_tasks || (times_steps_ && count == 0),
+                          times_tasks || call + 1 == std::ssize(step.calls));
+      if (times_tasks) timed.host_interval_us = {task_begin_us, host_stamp_us(queue)};
+    };
+    try {
+      if (TaskCheck& check = checks_.at(task); check.is_due()) {
+        if (!after.empty()) cl::WaitForEvents(std::exchange(after, {}));
+        check.run(queue, frame, launch);
+        has_waited = true;
+      } else {
+        launch();
       }
-      if (count++ == 0) step_first = issued.end;
-      if (times_tasks && is_first) first = issued.end;
-      if (times_tasks && is_last) issued.timed.push_back({call, first, issued.end});
+    } catch (const cl::Error& error) {
+      throw device_.failure(fmt::format("launching '{}'", work_.graph.tasks[task].name), error);
     }
+    if (count == 0) step_first = timed.first;
+    count += launches;
+    issued.end = timed.last;
+    timed.call = call;
+    if (times_tasks) issued.timed.push_back(std::move(timed));
   }
-  if (times_steps_ && issued.end() != nullptr) issued.timed.push_back({-1, step_first, issued.end});
-  if (!times_tasks && count > 0) timings_.add_launch(site_, (trace_clock_us() - begin_us) / count);
+  if (times_steps_ && issued.end() != nullptr)
+    issued.timed.push_back({-1, step_first, issued.end, {step_begin_us, host_stamp_us(queue)}});
+  if (!has_waited && count > 0)
+    timings_.add_launch(site_, (trace_clock_us() - begin_us) / static_cast<double>(count));
   return issued;
+}
+
+DeviceQueues::Issued::Timed DeviceQueues::launch_task(const cl::CommandQueue& queue, int task,
+                                                      std::int64_t frame, std::vector<cl::Event>& after,
+                                                      bool needs_first_event, bool needs_last_event) {
+  Issued::Timed events{};
+  auto& launches = launches_.at(task).by_slot[frame % storage_.ring_size()];
+  for (Launches::Launch& launch : launches) {
+    const bool is_first = &launch == &launches.front(), is_last = &launch == &launches.back();
+    for (const auto& [index, value] : launch.changing)
+      launch.kernel.setArg(index, storage_.on_device(value, site_, frame));
+    cl::Event event;
+    const bool needs_event = (is_first && needs_first_event) || (is_last && needs_last_event);
+    queue.enqueueNDRangeKernel(launch.kernel, launch.offset, launch.global, launch.local, &after,
+                               needs_event ? &event : nullptr);
+    after.clear();
+    if (is_first && needs_first_event) events.first = event;
+    if (is_last) events.last = std::move(event);
+  }
+  return events;
+}
+
+double DeviceQueues::host_stamp_us(const cl::CommandQueue& queue, const std::vector<cl::Event>& after) const {
+  if (has_timestamps_) return 0;
+  if (!after.empty()) cl::WaitForEvents(after);
+  queue.finish();
+  return trace_clock_us();
 }
 
 void DeviceQueues::wait_for(const Issued& issued) const try {
   issued.end.wait();
-  if (issued.mapped == nullptr) return;
-  // Rusticl refuses to unmap what it has not yet mapped, so this cannot be enqueued with the map.
-  unmapping_.enqueueUnmapMemObject(issued.mapped_buffer, issued.mapped);
-  unmapping_.finish();
+  if (issued.mapped_bytes == 0) return;
+  void* mapped =
+      mapping_.enqueueMapBuffer(issued.mapped_buffer, CL_TRUE, CL_MAP_READ, 0, issued.mapped_bytes);
+  mapping_.enqueueUnmapMemObject(issued.mapped_buffer, mapped);
+  mapping_.finish();
 } catch (const cl::Error& error) {
   throw device_.failure("running a frame", error);
 }
 
 std::pair<double, double> DeviceQueues::interval_us(const Issued::Timed& timed) const {
+  if (!has_timestamps_) return timed.host_interval_us;
   return {
       static_cast<double>(timed.first.getProfilingInfo<CL_PROFILING_COMMAND_START>()) / 1e3 +
           clock_offset_us_,

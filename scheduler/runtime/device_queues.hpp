@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scheduler/runtime/launches.hpp"
+#include "scheduler/proof/task_check.hpp"
 #include "scheduler/runtime/timings.hpp"
 
 namespace marey::detail {
@@ -12,11 +12,12 @@ class DeviceQueues {
   struct Issued {
     cl::Event end;
     cl::Buffer mapped_buffer;  ///< If the step is a download that only maps.
-    void* mapped = nullptr;
+    std::size_t mapped_bytes = 0;
     struct Timed {
       int call;  ///< -1 for the step as a whole.
       cl::Event first;
       cl::Event last;
+      std::pair<double, double> host_interval_us{};  ///< If the driver's timestamps are of no use.
     };
     std::vector<Timed> timed;
   };
@@ -58,18 +59,28 @@ class DeviceQueues {
   Issued enqueue_tasks(const cl::CommandQueue& queue, const Step& step, std::int64_t frame,
                        std::vector<cl::Event>& after, bool times_tasks);
 
+  /// Only the first launch waits for `after`, which is then cleared.
+  Issued::Timed launch_task(const cl::CommandQueue& queue, int task, std::int64_t frame,
+                            std::vector<cl::Event>& after, bool needs_first_event, bool needs_last_event);
+
+  /// The host's time once the queue is empty and `after` has ended, if it has to stand in for timestamps.
+  [[nodiscard]] double host_stamp_us(const cl::CommandQueue& queue,
+                                     const std::vector<cl::Event>& after = {}) const;
+
   OpenClDevice& device_;
   Site site_;
   const Work& work_;
   const Storage& storage_;
   Timings& timings_;
   bool times_steps_;
+  bool has_timestamps_;
   Queues timed_;
   Queues plain_;  ///< For untimed frames, since timestamps make every event slower.
   cl::CommandQueue last_compute_;
-  cl::CommandQueue unmapping_;
+  cl::CommandQueue mapping_;
   ScratchImages images_;
   std::map<int, Launches> launches_;  ///< By task.
+  std::map<int, TaskCheck> checks_;   ///< By task.
   double clock_offset_us_ = 0;
 };
 

@@ -171,13 +171,13 @@ void Executor::run_unlocked(std::unique_lock<std::mutex>& lock, std::int64_t fra
   try {
     job();
     lock.lock();
-  } catch (const DeviceFault& fault) {
+  } catch (const DeviceFault&) {
     lock.lock();
     if (!machine_.options.falls_back || frame_of(frame).stamp.is_dry_run)
       return fail_from(frame, std::current_exception());
     has_failed_ = true;
     for (std::int64_t later = frame; later < submitted_; ++later) frame_of(later).is_abandoned = true;
-    listener_.device_failed(fault);
+    listener_.device_failed(std::current_exception());
   } catch (...) {
     lock.lock();
     fail_from(frame, std::current_exception());

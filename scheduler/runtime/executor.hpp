@@ -27,8 +27,8 @@ class Executor {
     virtual ~Listener() = default;
     virtual void frame_began() = 0;
     virtual void frame_ended() = 0;
-    /// The frames in flight end without results, and the executor takes no more.
-    virtual void device_failed(const DeviceFault& fault) = 0;
+    /// Takes a `DeviceFault`. The frames in flight end without results, and the executor takes no more.
+    virtual void device_failed(const std::exception_ptr& fault) = 0;
   };
 
   Executor(Machine& machine, const Work& work, const Assignment& assignment, Timings& timings,

@@ -1,6 +1,6 @@
 #include "scheduler/runtime/kernel_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace marey::detail {
 namespace {

@@ -18,11 +18,17 @@ struct Launches {
     cl::NDRange global;
     cl::NDRange local;
     std::vector<std::pair<cl_uint, int>>
-        changing;  ///< Arguments whose values have a new buffer in every frame.
+        changing;                                ///< Arguments whose values have a new buffer in every frame.
+    std::vector<std::pair<cl_uint, int>> ports;  ///< The arguments that are the task's ports, and which.
+    const KernelId* id = nullptr;                ///< Among `kernels`.
+    bool takes_image = false;
   };
 
   std::vector<std::vector<Launch>> by_slot;
   std::map<std::string, std::vector<std::string>> knobs;
+  KernelSet kernels;
+  bool are_built_in = true;
+  std::vector<std::pair<cl::Buffer, std::size_t>> scratch;  ///< With the bytes that were asked for.
 };
 
 }  // namespace marey::detail

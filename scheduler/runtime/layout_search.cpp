@@ -34,6 +34,11 @@ LayoutSearch::Result LayoutSearch::run(const std::stop_token& stop) const {
     try {
       result.candidate = std::make_shared<Deployment>(machine, work, layout, timings, listener);
       dry_run(*result.candidate, *this, stop);
+    } catch (const UnfitTask& unfit) {
+      // Memory is no reason to give up a task: it may be short only while two layouts are set up.
+      if (!unfit.suspects.contains(lack_of_memory)) result.wrong_task = unfit;
+      result.failed = layout;
+      return false;
     } catch (const DeviceFault& fault) {
       machine.warnings->warn_of_minor_fault(fault, "a placement that might be faster");
       result.failed = layout;

@@ -11,6 +11,7 @@ struct LayoutSearch {
   struct Result {
     std::shared_ptr<Deployment> candidate;  ///< Set up and warm, if any.
     std::optional<Layout> failed;           ///< It could not be set up or run.
+    std::optional<UnfitTask> wrong_task;    ///< Why, if a device computes one of its tasks wrongly.
   };
 
   [[nodiscard]] Result run(const std::stop_token& stop) const;

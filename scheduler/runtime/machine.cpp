@@ -8,17 +8,17 @@
 namespace marey::detail {
 namespace {
 
-/// Rough, and only for the first guess at a task that has not run there. Vendors count compute units too
-/// differently for those of an integrated GPU to mean anything.
-double speed_in_threads(const DeviceInfo& device, int host_threads) {
-  if (device.type == DeviceType::cpu) return 0.3 * host_threads;
-  return device.shares_host_memory ? 6 : std::min(device.compute_units, 160);
+/// Rough, and only for the first guess at a task that has not run there.
+double speed_in_threads(const Machine::Device& device, int host_threads) {
+  constexpr double gflops_for_a_thread = 380;
+  if (device.opencl->info().type == DeviceType::cpu) return 0.3 * host_threads;
+  return std::clamp(device.abilities.gflops / gflops_for_a_thread, 4.0, 160.0);
 }
 
 SiteTraits traits_of(const Machine::Device& device, bool needs_index, int host_threads) {
   const DeviceInfo& info = device.opencl->info();
   return {.name = needs_index ? fmt::format("{} ({})", info.name, info.index) : info.name,
-          .speed = speed_in_threads(info, host_threads),
+          .speed = speed_in_threads(device, host_threads),
           .uses_host_cores = info.type == DeviceType::cpu,
           .launch_us = device.tuning.launch_us,
           .crossing_us = device.tuning.crossing_us,
@@ -51,6 +51,13 @@ void Machine::Warnings::warn_of_minor_fault(const DeviceFault& fault, const std:
     warn_(fmt::format("the work goes on without {}: {}", without, fault.what()));
 }
 
+void Machine::Warnings::warn_of_unfit_task(const UnfitTask& unfit) {
+  const std::lock_guard lock(mutex_);
+  bool is_new = true;
+  for (const std::string& suspect : unfit.suspects) is_new &= suspects_.emplace(unfit.device, suspect).second;
+  if (is_new && warn_) warn_(fmt::format("{}; that task runs on the host", unfit.what()));
+}
+
 void Machine::KnownTasks::check_pins(const GraphNodes& graph, const std::map<std::string, Place>& pins) {
   const std::lock_guard lock(mutex_);
   for (const TaskNode& task : graph.tasks) names_.insert(task.name);
@@ -61,8 +68,13 @@ void Machine::open_devices(const DeviceChoice& choice) {
   const auto add = [&](const std::shared_ptr<OpenClDevice>& opencl) {
     const DeviceInfo& info = opencl->info();
     const Tuning tuning = options.tuning ? *options.tuning : find_tuning(info, options.cache, options.warn);
-    devices.push_back(
-        {opencl, tuning, tuning.route.value_or(info.shares_host_memory ? Route::shared : Route::pinned)});
+    DeviceAbilities abilities = abilities_of(*opencl, options.cache);
+    constexpr double slowest_gpu_gflops = 100;  // A lower figure comes from a busy GPU, or from a simulator.
+    abilities.gflops =
+        tuning.gflops.value_or(abilities.gflops > 0 ? std::max(abilities.gflops, slowest_gpu_gflops) : 0);
+    devices.push_back({opencl, tuning,
+                       tuning.route.value_or(info.shares_host_memory ? Route::shared : Route::pinned),
+                       abilities});
   };
   if (options.queue != nullptr) {
     add(std::make_shared<OpenClDevice>(static_cast<cl_command_queue>(options.queue), options.cache));
@@ -88,7 +100,7 @@ Machine::Machine(EngineOptions engine_options, const Machine* parent)
       warnings(std::make_shared<Warnings>(options.warn)) {
   DeviceChoice choice;
   if (options.queue == nullptr) {
-    choice = choose_devices(options, list_devices, parent != nullptr);
+    choice = choose_devices(options, survey_devices(options.cache), parent != nullptr);
   } else {
     options.falls_back = false;
     if (options.placement == Placement::automatic) options.placement = Placement::device;

@@ -4,6 +4,7 @@
 
 #include "marey/engine.hpp"
 #include "scheduler/opencl/device_choice.hpp"
+#include "scheduler/opencl/device_probe.hpp"
 #include "scheduler/policy/costs.hpp"
 #include "scheduler/runtime/host_threads.hpp"
 #include "scheduler/runtime/memory_pool.hpp"
@@ -17,6 +18,7 @@ struct Machine {
     std::shared_ptr<OpenClDevice> opencl;
     Tuning tuning;
     Route route;
+    DeviceAbilities abilities;  ///< With the speed that the profile states, if it does.
 
     /// The profile's value for a knob if it is among `values`, else the first of those.
     [[nodiscard]] std::string choose(const std::string& knob, const std::vector<std::string>& values) const;
@@ -33,11 +35,15 @@ struct Machine {
     /// The device stays in use if it still responds. `without` names what the work must do without.
     void warn_of_minor_fault(const DeviceFault& fault, const std::string& without);
 
+    /// The task runs on the host from now on.
+    void warn_of_unfit_task(const UnfitTask& unfit);
+
    private:
     std::function<void(const std::string&)> warn_;
     std::mutex mutex_;
     std::set<const OpenClDevice*> failed_;
     std::set<const OpenClDevice*> with_minor_fault_;
+    std::set<std::pair<const OpenClDevice*, std::string>> suspects_;
   };
 
   /// The names of the tasks of all graphs so far.

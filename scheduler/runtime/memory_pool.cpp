@@ -23,7 +23,7 @@ Block aligned_block(std::size_t bytes, std::align_val_t alignment) {
 Block make_block(std::size_t bytes) { return aligned_block(bytes, std::align_val_t{cache_line}); }
 
 std::vector<Block> MemoryPool::make_blocks(std::size_t bytes) {
-  if (pinning_ && !pinning_has_failed_) {
+  if (pinning_ && !pinning_has_failed_ && pinning_->allows_buffer(bytes)) {
     try {
       // Pinning costs about the same for any size up to a megabyte, so small blocks come several at once.
       const std::size_t stride = with_slack(bytes);

@@ -1,5 +1,6 @@
 // A pipeline's report: where each task runs and why, its times, and its transfers.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -43,13 +44,13 @@ std::string reason_for(const Machine& machine, const Work& work, const Costs& co
                        const PipelineStatus& status, const std::vector<int>& tasks) {
   const int first = tasks.front();
   const std::string& by_rule = status.rule_reasons[first];
-  if (!work.graph.tasks[first].on_device || work.pins[first] == Place::host) return by_rule;
+  if (!work.graph.tasks[first].on_device || work.fixed_place(first) == Place::host) return by_rule;
   if (!machine.why_no_device.empty() && !machine.devices.empty() && work.graph.tasks[first].on_host)
     return machine.why_no_device;
   if (status.working_devices.empty())
     return status.failures.empty() ? by_rule : "the device failed: " + status.failures.begin()->second;
   const Layout& layout = status.deployment->layout();
-  if (machine.options.placement != Placement::automatic || work.pins[first] ||
+  if (machine.options.placement != Placement::automatic || work.fixed_place(first) ||
       !costs.is_measured(first, layout.front()[first].front().site)) {
     return by_rule;
   }
@@ -146,8 +147,8 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
 
 PipelineReport Supervisor::report() const {
   std::unique_lock lock(mutex_);
-  const PipelineStatus status{current_,          reasons_, failures_, working_devices(),
-                              caller_in_flight_, trials_,  moves_};
+  PipelineStatus status{current_, reasons_, failures_, working_devices(), caller_in_flight_, trials_, moves_};
+  for (const auto& [task, reason] : unfit_reasons_) status.rule_reasons[task] = reason;
   lock.unlock();
   PipelineReport report = make_report(*machine_, work_, timings_, status);
   report.device_memory_bytes += callers_queue_.pooled_bytes();

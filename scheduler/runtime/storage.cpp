@@ -1,5 +1,7 @@
 #include "scheduler/runtime/storage.hpp"
 
+#include <fmt/format.h>
+
 #include "scheduler/policy/buffer_plan.hpp"
 #include "scheduler/runtime/kernel_check.hpp"
 
@@ -16,6 +18,15 @@ auto& slot_of(Ring& ring, std::int64_t frame) {
 
 bool is_per_frame(const ValueNode& node) {
   return node.origin == Origin::task || node.origin == Origin::input;
+}
+
+UnfitTask too_large(const OpenClDevice& device, const Work& work, int task, const char* what,
+                    std::size_t bytes, std::size_t max_bytes) {
+  return {fmt::format("with '{}', {} would take {} MB, and {} allows {} MB", work.graph.tasks[task].name,
+                      what, (bytes >> 20) + 1, device.info().name, max_bytes >> 20),
+          &device,
+          task,
+          {lack_of_memory}};
 }
 
 }  // namespace
@@ -41,7 +52,30 @@ cl::Buffer Storage::make_buffer(Site site, std::size_t bytes) {
   return machine_.at(site).opencl->make_buffer(bytes);
 }
 
+/// Drivers allocate lazily, and then fail in mid-run or swap over the bus, so the sum is checked beforehand.
+void Storage::claim_memory(Site site, std::size_t bytes, const std::map<int, std::size_t>& bytes_by_task) {
+  const std::shared_ptr<OpenClDevice>& device = machine_.at(site).opencl;
+  const std::size_t others = device->claimed_bytes().fetch_add(bytes);
+  claims_.emplace_back(nullptr, [device, bytes](void* /*nothing*/) { device->claimed_bytes() -= bytes; });
+
+  // The rest is for the display and the driver.
+  const std::size_t memory = device->info().memory_bytes;
+  const std::size_t usable = memory - std::min<std::size_t>(memory / 4, 1 << 30);
+  if (bytes == 0 || others + bytes <= usable) return;
+  const auto hungriest = std::ranges::max_element(bytes_by_task, {}, [&](const auto& entry) {
+    return std::pair(bool(work_.graph.tasks[entry.first].on_host), entry.second);
+  });
+  throw too_large(*device, work_, hungriest->first, "the work", others + bytes, usable);
+}
+
 void Storage::allocate_on_device(Site site) {
+  const OpenClDevice& device = *machine_.at(site).opencl;
+  std::map<int, std::size_t> bytes_by_task;
+  const auto note_buffer = [&](int task, std::size_t bytes, int copies) {
+    if (!device.allows_buffer(bytes))
+      throw too_large(device, work_, task, "one buffer", bytes, device.info().max_buffer_bytes);
+    bytes_by_task[task] += copies * bytes;
+  };
   std::vector<BufferRequest> requests;
   std::vector<std::span<cl::Buffer>> targets;  // Where each request's buffers go.
 
@@ -57,10 +91,13 @@ void Storage::allocate_on_device(Site site) {
       for (const int port : work_.graph.tasks[task].ports) {
         uses[port].push_back({index, call});
         rings_[port].needs_slack |= needs.needs_slack;
+        const Residence& residence = schedule_.residences[work_.source_of(port).value];
+        note_buffer(task, work_.graph.values[port].bytes, residence.leaves_its_step ? ring_size_ : 1);
       }
       std::vector<cl::Buffer>& scratch = scratch_[{task, site}];
       scratch.resize(needs.scratch_bytes.size());
       for (std::size_t i = 0; i < scratch.size(); ++i) {
+        note_buffer(task, needs.scratch_bytes[i], 1);
         requests.push_back({needs.scratch_bytes[i], false, {{index, call}}});
         targets.emplace_back(&scratch[i], 1);
       }
@@ -68,6 +105,11 @@ void Storage::allocate_on_device(Site site) {
   }
 
   // A value that outlives its frame has buffers of its own. The others are requested too.
+  struct Allocation {
+    std::size_t bytes;
+    std::vector<std::span<cl::Buffer>> rings;
+  };
+  std::vector<Allocation> allocations;
   for (int value = 0; value < std::ssize(rings_); ++value) {
     const ValueNode& node = work_.graph.values[value];
     const Residence& residence = schedule_.residences[value];
@@ -76,20 +118,27 @@ void Storage::allocate_on_device(Site site) {
     ring.resize(is_per_frame(node) && residence.leaves_its_step ? ring_size_ : 1);
     if (is_shared(value, site) || changes_buffer(value, site)) {
       // Launches are bound before such a value has memory, so it needs a placeholder.
-      for (cl::Buffer& buffer : ring) buffer = make_buffer(site, 0);
+      allocations.push_back({0, {ring}});
     } else if (residence.is_carried || !is_per_frame(node)) {
-      for (cl::Buffer& buffer : ring) buffer = make_buffer(site, node.bytes);
+      allocations.push_back({node.bytes, {ring}});
     } else {
       requests.push_back({node.bytes, ring.size() > 1, uses[value]});
       targets.emplace_back(ring);
     }
   }
-
   for (const std::vector<int>& group : share_buffers(schedule_, requests)) {
-    const int largest = group.front();
-    for (std::size_t slot = 0; slot < targets[largest].size(); ++slot) {
-      const cl::Buffer buffer = make_buffer(site, requests[largest].bytes);
-      for (const int request : group) targets[request][slot] = buffer;
+    allocations.push_back({requests[group.front()].bytes, {}});
+    for (const int request : group) allocations.back().rings.push_back(targets[request]);
+  }
+
+  std::size_t total = 0;
+  for (const Allocation& allocation : allocations)
+    total += allocation.bytes * allocation.rings.front().size();
+  claim_memory(site, total, bytes_by_task);
+  for (const Allocation& allocation : allocations) {
+    for (std::size_t slot = 0; slot < allocation.rings.front().size(); ++slot) {
+      const cl::Buffer buffer = make_buffer(site, allocation.bytes);
+      for (const std::span<cl::Buffer> ring : allocation.rings) ring[slot] = buffer;
     }
   }
 }

@@ -4,11 +4,15 @@
 
 namespace marey::detail {
 
+/// The suspect of an `UnfitTask` that the device has no room for.
+inline constexpr auto lack_of_memory = "lack of memory";
+
 /// The memory of every value, as rings that frames step through. A ring has one slot more than there
 /// are frames in flight, because the oldest frame still reads the state that the one before it left.
 /// On a device, values and scratch whose lifetimes do not overlap share their buffers.
 class Storage {
  public:
+  /// Throws an `UnfitTask` if a buffer is too large for its device, or all of them together are.
   Storage(const Machine& machine, const Work& work, const Schedule& schedule, int ring_size);
 
   [[nodiscard]] int ring_size() const { return ring_size_; }
@@ -58,7 +62,11 @@ class Storage {
     std::atomic<bool> came_on_device = false;
   };
 
+  /// A share of a device's memory, given back when this ends.
+  using Claim = std::shared_ptr<void>;
+
   void allocate_on_device(Site site);
+  void claim_memory(Site site, std::size_t bytes, const std::map<int, std::size_t>& bytes_by_task);
   void allocate_on_host(int value);
   [[nodiscard]] bool may_be_callers(int value) const;
   void bind_callers_buffer(int value, std::int64_t frame, const CallerBuffers& buffers);
@@ -70,6 +78,7 @@ class Storage {
   const Work& work_;
   const Schedule& schedule_;
   int ring_size_;
+  std::vector<Claim> claims_;
   std::vector<Rings> rings_;
   std::shared_ptr<MemoryPool> short_lived_pool_ = std::make_shared<MemoryPool>();
   std::map<std::pair<int, Site>, std::vector<cl::Buffer>> scratch_;

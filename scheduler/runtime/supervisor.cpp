@@ -83,9 +83,9 @@ std::shared_future<Results> Supervisor::submit(FrameData frame) {
   journal_.requests.push_back(request);
   try {
     current_->submit(request);
-  } catch (const DeviceFault& fault) {
+  } catch (const DeviceFault&) {
     if (machine_->options.falls_back) {
-      device_failed(fault);
+      device_failed(std::current_exception());
     } else {
       request->promise->set_exception(std::current_exception());
       journal_.requests.pop_back();
@@ -158,9 +158,9 @@ void Supervisor::deploy_by_rule() {
       const std::lock_guard lock(mutex_);
       reasons_ = std::move(placed.reasons);
       return;
-    } catch (const DeviceFault& fault) {
+    } catch (const DeviceFault&) {
       if (!machine_->options.falls_back) throw;
-      disable_device(fault);
+      avoid(std::current_exception());
     }
   }
 }
@@ -185,7 +185,7 @@ void Supervisor::finish_frames() {
 
 // Recovering from a device fault.
 
-void Supervisor::device_failed(const DeviceFault& fault) {
+void Supervisor::device_failed(const std::exception_ptr& fault) {
   const std::lock_guard lock(mutex_);
   if (!fault_) fault_ = fault;
   fault_seen_.notify_one();
@@ -197,16 +197,16 @@ void Supervisor::with_recovery(const std::function<void()>& work) {
   do {
     try {
       work();
-    } catch (const DeviceFault& fault) {
+    } catch (const DeviceFault&) {
       if (!machine_->options.falls_back) throw;
-      device_failed(fault);
+      device_failed(std::current_exception());
     }
   } while (recover());
 }
 
 void Supervisor::watch_for_faults(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (fault_seen_.wait(lock, stop, [&] { return fault_.has_value(); })) {
+  while (fault_seen_.wait(lock, stop, [&] { return fault_ != nullptr; })) {
     lock.unlock();
     try {
       const std::lock_guard control(control_);
@@ -216,6 +216,31 @@ void Supervisor::watch_for_faults(const std::stop_token& stop) {
     }
     lock.lock();
   }
+}
+
+/// Keeps later deployments clear of what has failed: one task on a device, or all of the device.
+void Supervisor::avoid(const std::exception_ptr& fault) try {
+  std::rethrow_exception(fault);
+} catch (const UnfitTask& unfit) {
+  if (!work_.graph.tasks[unfit.task].on_host)
+    throw DeviceError(fmt::format("{}, and it has only a kernel", unfit.what()));
+  keep_on_host(unfit);
+} catch (const DeviceFault& whole) {
+  disable_device(whole);
+}
+
+void Supervisor::keep_on_host(const UnfitTask& unfit) {
+  // The iterations of a loop have the same kernels, but some may have room where others have none.
+  const bool takes_namesakes = !unfit.suspects.contains(lack_of_memory);
+  for (const int task : work_.tasks) {
+    const TaskNode& node = work_.graph.tasks[task];
+    const bool is_namesake = node.on_host && node.name == work_.graph.tasks[unfit.task].name;
+    if (task != unfit.task && !(takes_namesakes && is_namesake)) continue;
+    const std::lock_guard lock(mutex_);
+    unfit_reasons_[task] = unfit.what();
+    work_.is_unfit[task] = true;
+  }
+  machine_->warnings->warn_of_unfit_task(unfit);
 }
 
 void Supervisor::disable_device(const DeviceFault& fault) {
@@ -240,9 +265,9 @@ bool Supervisor::recover() try {
   stop_learning();
   current_->drain();
   std::unique_lock lock(mutex_);
-  const DeviceFault fault = *std::exchange(fault_, std::nullopt);
+  const std::exception_ptr fault = std::exchange(fault_, nullptr);
   lock.unlock();
-  disable_device(fault);
+  avoid(fault);
 
   // Continue from the state behind the caller's latest results, so that later results are consistent with
   // them.
@@ -260,8 +285,8 @@ bool Supervisor::recover() try {
       request->has_run = false;
       current_->submit(request);
     }
-  } catch (const DeviceFault& next_fault) {
-    device_failed(next_fault);
+  } catch (const DeviceFault&) {
+    device_failed(std::current_exception());
   }
   recover();
   return true;
@@ -311,6 +336,7 @@ void Supervisor::begin_review(const std::vector<Block>& next_inputs) {
 
 void Supervisor::end_review() {
   const LayoutSearch::Result result = std::exchange(review_, {}).get();
+  if (result.wrong_task) keep_on_host(*result.wrong_task);
   if (result.failed) learner_->rule_out(*result.failed);
   const bool has_moved = result.candidate && move_to(result.candidate);
   learner_->end_review(trace_clock_us(), has_moved ? std::optional(result.candidate->layout()) : std::nullopt,

@@ -28,7 +28,7 @@ class Supervisor final : Executor::Listener {
  private:
   void frame_began() override;
   void frame_ended() override;
-  void device_failed(const DeviceFault& fault) override;
+  void device_failed(const std::exception_ptr& fault) override;
 
   // These need `control_`.
   [[nodiscard]] std::vector<Site> working_devices() const;
@@ -38,6 +38,8 @@ class Supervisor final : Executor::Listener {
   void with_recovery(const std::function<void()>& work);
   void finish_frames();
   bool recover();
+  void avoid(const std::exception_ptr& fault);
+  void keep_on_host(const UnfitTask& unfit);
   void disable_device(const DeviceFault& fault);
   void learn(const std::vector<Block>& next_inputs);
   void begin_review(const std::vector<Block>& next_inputs);
@@ -58,9 +60,10 @@ class Supervisor final : Executor::Listener {
   FrameCounters counters_;
   int in_flight_ = 0;
   double busy_since_us_ = 0;
-  std::optional<DeviceFault> fault_;
+  std::exception_ptr fault_;
   std::condition_variable_any fault_seen_;
   std::vector<std::string> reasons_;
+  std::map<int, std::string> unfit_reasons_;  ///< By task.
   std::map<Site, std::string> failures_;
   std::shared_ptr<Deployment> current_;
   int caller_in_flight_ = frames_in_flight;

@@ -17,6 +17,7 @@ struct Uploader::Copy {
 };
 
 Block Uploader::upload(Block block, std::size_t bytes) {
+  if (!device_->allows_buffer(bytes)) return block;
   std::unique_lock lock(free_mutex_);
   auto recycled = free_.extract(bytes);
   lock.unlock();

@@ -44,7 +44,7 @@ TEST_SUITE("cli") {
         shell(w, "for i in 1 2 3 4 5 6 7 8; do XDG_CACHE_HOME=$PWD/cold " + job + on_device +
                      " --out $i.png & done; wait; for i in 1 2 3 4 5 6 7 8; do cmp $i.png host.png; done");
     CHECK(outcome.output.empty());
-    CHECK(shell(w, "ls cold/marey/programs | wc -l").output == "1\n");
+    CHECK(shell(w, "ls cold/marey/programs | cut -d. -f2- | sort | xargs").output == "bin verdict\n");
   }
 
   TEST_CASE("a small input is not worth a device's start, unless one is named") {

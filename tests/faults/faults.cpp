@@ -1,15 +1,12 @@
 #include "tests/faults/faults.hpp"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-#include <dlfcn.h>
-
-#include <array>
 #include <atomic>
 #include <fstream>
 #include <mutex>
 #include <set>
 #include <sstream>
+
+#include "tests/faults/quirks.hpp"
 
 namespace {
 
@@ -68,19 +65,12 @@ void log_launch(cl_kernel kernel) {
   if (path == nullptr) return;
   static std::mutex mutex;
   static std::set<std::string> logged;
-  std::array<char, 256> name{};
-  clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+  const std::string name = quirks::name_of(kernel);
   const std::lock_guard lock(mutex);
-  if (logged.insert(name.data()).second) std::ofstream(path, std::ios::app) << name.data() << '\n';
+  if (logged.insert(name).second) std::ofstream(path, std::ios::app) << name << '\n';
 }
 
 }  // namespace
-
-#define LOADERS(function)                                                                        \
-  [] {                                                                                           \
-    static const auto real = reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function)); \
-    return real;                                                                                 \
-  }()
 
 extern "C" {
 
@@ -107,7 +97,10 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* memory, cl_int* status) {
   if (fault().strikes(__func__)) return refuse(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  return LOADERS(clCreateBuffer)(context, flags, bytes, memory, status);
+  if (!quirks::allows_buffer(bytes)) return refuse(status, CL_INVALID_BUFFER_SIZE);
+  cl_mem buffer = LOADERS(clCreateBuffer)(context, flags, bytes, memory, status);
+  quirks::note_buffer(buffer);
+  return buffer;
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
@@ -115,9 +108,12 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const cl_event* after, cl_event* event) {
   if (fault().strikes(__func__)) return CL_OUT_OF_RESOURCES;
   log_launch(kernel);
-  return counting(
-      LOADERS(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, count, after, event),
-      event);
+  if (quirks::skips(kernel)) return clEnqueueMarkerWithWaitList(queue, count, after, event);
+  const auto launch = [&] {
+    return LOADERS(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, count, after,
+                                           event);
+  };
+  return counting(quirks::launch_with_flips(queue, kernel, count, after, launch), event);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
@@ -125,6 +121,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             cl_event* event) {
   if (fault().strikes(__func__)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   count_copy(buffer, memory, bytes);
+  if (quirks::stages_write(count)) copied_bytes += 2 * static_cast<long>(bytes);
   return counting(
       LOADERS(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, bytes, memory, count, after, event),
       event);
@@ -151,6 +148,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
                          size_t offset, size_t bytes, cl_uint count, const cl_event* after, cl_event* event,
                          cl_int* status) {
   if (fault().strikes(__func__)) return refuse(status, CL_MAP_FAILURE);
+  quirks::before_map(count, after);
   void* mapped =
       LOADERS(clEnqueueMapBuffer)(queue, buffer, blocks, flags, offset, bytes, count, after, event, status);
   if (mapped != nullptr) counting(CL_SUCCESS, event);

@@ -12,6 +12,20 @@ void marey_inject_fault(const char* fault);
 /// Whether that call has come.
 bool marey_fault_has_struck();
 
+/// Makes the driver behave in one of these ways, without any error. `marey` takes it from MAREY_QUIRK.
+///
+///   skip [KERNEL]   accepts launches, of this kernel or of all, and computes nothing
+///   flip KERNEL     flips a bit in each word that the kernel writes
+///   intel           waits inside a map, and stages a write that has no wait list
+///   radeon BYTES    is a card with so much memory under ROCm
+///   clover          offers OpenCL C 1.1
+///   stopped-clock   gives constant timestamps
+///   abort, hang     while its platforms are listed
+void marey_set_quirk(const char* quirk);
+
+/// Under "intel": how often a thread that launches kernels has been held up in a map.
+long marey_stalls();
+
 /// References to events that the program has been given and not released.
 long marey_live_events();
 

@@ -1,5 +1,6 @@
 // Seeded: a failure names its seed, and comes again.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <opencv2/imgcodecs.hpp>
 #include <random>

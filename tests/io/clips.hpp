@@ -1,7 +1,7 @@
 // Videos are made with, and compared against, the ffmpeg program.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/frame_feed.hpp"
 #include "tests/support/pictures.hpp"

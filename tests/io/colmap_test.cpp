@@ -1,5 +1,6 @@
 // COLMAP's models, as text and as binary files.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/text.hpp"
 #include "tests/io/rig_checks.hpp"

@@ -1,6 +1,7 @@
 #include "io/keypoints/keypoint_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tests/support/support.hpp"
 

@@ -1,5 +1,6 @@
 // Calibrations in YAML as OpenCV, Python, Kalibr and people write it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <opencv2/core/affine.hpp>
 

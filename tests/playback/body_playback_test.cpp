@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/body/correction.hpp"
 #include "io/multiview/hull_files.hpp"

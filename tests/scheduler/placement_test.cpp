@@ -28,7 +28,12 @@ std::string places(const PipelineReport& report) {
 
 detail::DeviceChoice choose(const EngineOptions& options, std::vector<DeviceInfo> devices) {
   for (int i = 0; i < std::ssize(devices); ++i) devices[i].index = i;
-  return detail::choose_devices(options, [&] { return DeviceList{devices, {"a note"}}; });
+  // The memory stands for the measured speed.
+  return detail::choose_devices(
+      options, {[&] {
+                  return DeviceList{devices, {"a note"}};
+                },
+                [](const DeviceInfo& device) { return static_cast<double>(device.memory_bytes); }});
 }
 
 const DeviceInfo cpu{
@@ -78,6 +83,28 @@ TEST_SUITE("scheduler") {
     CHECK(choose({.devices = {"all"}}, {cpu, integrated, discrete}).devices.size() == 2);
     CHECK(choose({.devices = {"0", "auto", "radeon"}}, {cpu, discrete}).devices.size() == 2);
     CHECK_SAYS(error_of([] { choose({.devices = {"0", "none"}}, {cpu}); }), "beside others");
+  }
+
+  TEST_CASE("GPUs rank by their measured speed, and one below OpenCL C 1.2 is never taken") {
+    const DeviceInfo arc{
+        .name = "Arc A380", .type = DeviceType::gpu, .compute_units = 128, .memory_bytes = 4};
+    const DeviceInfo rocm{.name = "AMD Radeon RX 6800",
+                          .platform = "ROCm",
+                          .type = DeviceType::gpu,
+                          .compute_units = 30,
+                          .memory_bytes = 16,
+                          .architecture = "gfx1030"};
+    const DeviceInfo clover{.name = "AMD Radeon RX 6800",
+                            .platform = "Clover",
+                            .type = DeviceType::gpu,
+                            .compute_units = 60,
+                            .memory_bytes = 16,
+                            .why_unusable = "it offers OpenCL C 1.1"};
+    for (const std::string wanted : {"auto", "radeon", "gfx1030"})
+      CHECK(choose({.devices = {wanted}}, {clover, arc, rocm}).devices.at(0).index == 2);
+    CHECK(choose({.devices = {"all"}}, {clover, arc, rocm}).devices.size() == 2);
+    CHECK_SAYS(choose({}, {cpu, clover}).why_none, "Clover cannot be used: it offers OpenCL C 1.1");
+    CHECK_SAYS(error_of([&] { choose({.devices = {"clover"}}, {clover, rocm}); }), "OpenCL C 1.1");
   }
 
   TEST_CASE("a device is named by its index or by part of its name") {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/core/affine.hpp>
 #include <opencv2/imgcodecs.hpp>

@@ -1,7 +1,7 @@
 // A textured card in front of a textured wall, both facing along z, with its exact depth.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>

@@ -1,6 +1,6 @@
 #include "tests/support/walker_scene.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgcodecs.hpp>
 

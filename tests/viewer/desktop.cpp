@@ -1,6 +1,6 @@
 #include "tests/viewer/desktop.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -158,7 +158,8 @@ void ViewerWindow::choose(const std::string& list, const std::string& entry) {
 
 void ViewerWindow::type(const std::string& text) {
   press("ctrl+a");
-  send("type '" + text + "'", static_cast<int>(text.size()));
+  send("type '" + text + "7'", static_cast<int>(text.size()) + 1);
+  press("BackSpace");
   press("Return");
 }
 

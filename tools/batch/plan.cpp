@@ -1,6 +1,7 @@
 #include "tools/batch/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <fstream>

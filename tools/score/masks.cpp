@@ -1,6 +1,6 @@
 #include "tools/score/masks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <regex>

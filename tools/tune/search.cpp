@@ -55,6 +55,7 @@ TuningSearch::TuningSearch(EngineOptions device, Tuning start, jobs::JobListener
     : options_(strictly_on_device(std::move(device))),
       keeps_device_open_(options_),
       best_(std::move(start)),
+      vendor_choices_(starting_choices(*keeps_device_open_.device())),
       listener_(listener) {}
 
 Engine TuningSearch::engine_for(const Tuning& tuning, std::shared_ptr<Observer> observer) const {
@@ -192,11 +193,16 @@ void TuningSearch::choose_knobs(const detail::Recording& recording) {
     if (knob.empty()) return;
     tuned_.insert(knob);
 
+    // A vendor's starting profile fills in what a user's leaves out, so its knobs are always written.
+    const bool has_vendor_choice = vendor_choices_.contains(knob);
+    if (has_vendor_choice)
+      std::ranges::stable_partition(
+          values, [&](const std::string& value) { return value == vendor_choices_.at(knob); });
     best_.choices.erase(knob);
     std::vector<Candidate> candidates;
     for (const std::string& value : values) {
       candidates.push_back({value, best_});
-      if (value != values.front()) candidates.back().tuning.choices[knob] = value;
+      if (value != values.front() || has_vendor_choice) candidates.back().tuning.choices[knob] = value;
     }
     choose(knob, candidates, recording, reference,
            [&](const Tuning& tuning) { return task_us(recording, tuning, tasks); });

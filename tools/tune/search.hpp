@@ -44,6 +44,7 @@ class TuningSearch {
   EngineOptions options_;
   Engine keeps_device_open_;
   Tuning best_;
+  std::map<std::string, std::string> vendor_choices_;
   jobs::JobListener& listener_;
   std::set<std::string> tuned_;
 };

@@ -1,6 +1,7 @@
 #include "viewer/dialogs/dialogs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "viewer/frame/widgets.hpp"
 

@@ -1,6 +1,7 @@
 #include "viewer/dialogs/file_form.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <imgui_stdlib.h>
 
 #include "io/text.hpp"

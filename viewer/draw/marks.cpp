@@ -1,6 +1,6 @@
 #include "viewer/draw/marks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,7 @@
 #include "viewer/draw/raster_painter.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace marey::viewer {
 namespace {

@@ -2,12 +2,64 @@
 
 #include <GLFW/glfw3.h>
 
-#include <set>
+#include <map>
 
 #include "marey/trace.hpp"
 #include "viewer/frame/theme.hpp"
 
 namespace marey::viewer {
+namespace {
+
+// Dear ImGui takes its input as state in Debian 12's version, and as events in later ones.
+#if IMGUI_VERSION_NUM < 18700
+void set_key(int code, bool is_down) { ImGui::GetIO().KeysDown[code] = is_down; }
+
+void set_pointer_and_modifiers(ImVec2 pointer, unsigned buttons, bool has_control, bool has_shift) {
+  ImGuiIO& io = ImGui::GetIO();
+  io.MousePos = pointer;
+  for (int button = 0; button < ImGuiMouseButton_COUNT; ++button)
+    io.MouseDown[button] = (buttons >> button & 1) != 0;
+  io.KeyCtrl = has_control;
+  io.KeyShift = has_shift;
+}
+#else
+/// Only the keys that Dear ImGui's own controls act on.
+void set_key(int code, bool is_down) {
+  static const std::map<int, ImGuiKey> keys{{GLFW_KEY_TAB, ImGuiKey_Tab},
+                                            {GLFW_KEY_LEFT, ImGuiKey_LeftArrow},
+                                            {GLFW_KEY_RIGHT, ImGuiKey_RightArrow},
+                                            {GLFW_KEY_UP, ImGuiKey_UpArrow},
+                                            {GLFW_KEY_DOWN, ImGuiKey_DownArrow},
+                                            {GLFW_KEY_PAGE_UP, ImGuiKey_PageUp},
+                                            {GLFW_KEY_PAGE_DOWN, ImGuiKey_PageDown},
+                                            {GLFW_KEY_HOME, ImGuiKey_Home},
+                                            {GLFW_KEY_END, ImGuiKey_End},
+                                            {GLFW_KEY_INSERT, ImGuiKey_Insert},
+                                            {GLFW_KEY_DELETE, ImGuiKey_Delete},
+                                            {GLFW_KEY_BACKSPACE, ImGuiKey_Backspace},
+                                            {GLFW_KEY_SPACE, ImGuiKey_Space},
+                                            {GLFW_KEY_ENTER, ImGuiKey_Enter},
+                                            {GLFW_KEY_KP_ENTER, ImGuiKey_KeypadEnter},
+                                            {GLFW_KEY_ESCAPE, ImGuiKey_Escape}};
+  if (code >= GLFW_KEY_A && code <= GLFW_KEY_Z) {
+    ImGui::GetIO().AddKeyEvent(static_cast<ImGuiKey>(ImGuiKey_A + code - GLFW_KEY_A), is_down);
+  } else if (const auto key = keys.find(code); key != keys.end()) {
+    ImGui::GetIO().AddKeyEvent(key->second, is_down);
+  }
+}
+
+void set_pointer_and_modifiers(ImVec2 pointer, unsigned buttons, bool has_control, bool has_shift) {
+  ImGuiIO& io = ImGui::GetIO();
+  io.ConfigInputTrickleEventQueue = false;  // `feed` has chosen this frame's events.
+  io.AddMousePosEvent(pointer.x, pointer.y);
+  for (int button = 0; button < ImGuiMouseButton_COUNT; ++button)
+    io.AddMouseButtonEvent(button, (buttons >> button & 1) != 0);
+  io.AddKeyEvent(ImGuiMod_Ctrl, has_control);
+  io.AddKeyEvent(ImGuiMod_Shift, has_shift);
+}
+#endif
+
+}  // namespace
 
 void InputQueue::add(GLFWwindow* window, Event event) {
   event.at_us = trace_clock_us();
@@ -66,12 +118,10 @@ Input InputQueue::feed() {
     break;
   }
 
-  ImGuiIO& io = ImGui::GetIO();
-  io.MousePos = {pointer_x_, pointer_y_};
-  for (int button = 0; button < ImGuiMouseButton_COUNT; ++button)
-    io.MouseDown[button] = (buttons_ >> button & 1) != 0;
-  io.KeyCtrl = io.KeysDown[GLFW_KEY_LEFT_CONTROL] || io.KeysDown[GLFW_KEY_RIGHT_CONTROL];
-  io.KeyShift = io.KeysDown[GLFW_KEY_LEFT_SHIFT] || io.KeysDown[GLFW_KEY_RIGHT_SHIFT];
+  set_pointer_and_modifiers(
+      {pointer_x_, pointer_y_}, buttons_,
+      keys_down_.contains(GLFW_KEY_LEFT_CONTROL) || keys_down_.contains(GLFW_KEY_RIGHT_CONTROL),
+      keys_down_.contains(GLFW_KEY_LEFT_SHIFT) || keys_down_.contains(GLFW_KEY_RIGHT_SHIFT));
   return input;
 }
 
@@ -96,10 +146,12 @@ void InputQueue::apply(const Event& event, Input& input) {
       io.MouseWheel += event.y;
       break;
     case Kind::key:
-      io.KeysDown[event.code] = event.is_down;
-      if (event.is_down)
-        input.keys.push_back(
-            {event.code, (event.modifiers & GLFW_MOD_CONTROL) != 0, (event.modifiers & GLFW_MOD_SHIFT) != 0});
+      set_key(event.code, event.is_down);
+      keys_down_.erase(event.code);
+      if (!event.is_down) break;
+      keys_down_.insert(event.code);
+      input.keys.push_back(
+          {event.code, (event.modifiers & GLFW_MOD_CONTROL) != 0, (event.modifiers & GLFW_MOD_SHIFT) != 0});
       break;
     case Kind::letter:
       io.AddInputCharacter(event.code);

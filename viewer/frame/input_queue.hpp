@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,7 @@ class InputQueue {
 
   std::deque<Event> events_;
   float pointer_x_ = -1e9F, pointer_y_ = -1e9F;
+  std::set<int> keys_down_;
   unsigned buttons_ = 0;
   int presses_ = 0;
 };

@@ -1,6 +1,6 @@
 #include "viewer/frame/widgets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace marey::viewer {
 namespace {

@@ -1,6 +1,7 @@
 #include "viewer/panels/canvas.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cl_kernels/math/projection.h"
 #include "engine/geometry/rig.hpp"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "viewer/draw/marks.hpp"
 #include "viewer/draw/raster_painter.hpp"

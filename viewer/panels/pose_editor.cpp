@@ -1,6 +1,6 @@
 #include "viewer/panels/pose_editor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/body/correction.hpp"
 #include "viewer/frame/widgets.hpp"

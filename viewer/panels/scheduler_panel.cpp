@@ -1,6 +1,7 @@
 #include "viewer/panels/scheduler_panel.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "jobs/report.hpp"
 #include "scheduler/pins.hpp"

@@ -1,5 +1,6 @@
 // A control for each row of the job's table of parameters.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <imgui_stdlib.h>
 
 #include "io/text.hpp"

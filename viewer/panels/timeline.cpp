@@ -1,6 +1,6 @@
 #include "viewer/panels/timeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text.hpp"
 #include "viewer/frame/widgets.hpp"

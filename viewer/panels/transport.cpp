@@ -1,5 +1,5 @@
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "viewer/frame/widgets.hpp"
 #include "viewer/panels/frame_axis.hpp"

@@ -2,6 +2,7 @@
 #include "jobs/settings_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"

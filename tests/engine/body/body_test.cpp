@@ -1,5 +1,6 @@
 // The trackers from files to joints, on the generated walker.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/joints_reader.hpp"
 #include "tests/support/number_table.hpp"

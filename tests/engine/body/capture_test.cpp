@@ -1,5 +1,5 @@
 // What a lab's recordings bring: colour, other worlds, cameras out of step, gaps, and mistakes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>

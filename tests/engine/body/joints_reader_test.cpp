@@ -1,6 +1,6 @@
 #include "io/joints_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/support.hpp"
 #include "tools/score/score.hpp"

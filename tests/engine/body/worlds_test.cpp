@@ -1,5 +1,5 @@
 // Rigs in other units and axes, footage of nearly their size, and our own TRC files given back.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/walker_scene.hpp"
 

@@ -1,5 +1,5 @@
 // Meshes, and the hull job from files to PLY.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <numbers>

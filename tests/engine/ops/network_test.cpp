@@ -10,6 +10,11 @@
 namespace marey::test {
 namespace {
 
+/// Noise gives no extreme logits, so all of them must agree.
+struct NetworkOnNoise : ops::RunNetwork {
+  static constexpr auto agreement = Agreement::bounded(RunNetwork::agreement.tolerance);
+};
+
 Value<Array<float>> random_floats(Graph& graph, int count, float low, float high) {
   std::vector<float> numbers(count);
   cv::RNG(count).fill(numbers, cv::RNG::UNIFORM, low, high);
@@ -52,7 +57,8 @@ TEST_SUITE("networks") {
       Graph graph;
       const auto weights = graph.constant<Array<std::uint16_t>>(
           "weights", static_cast<int>(network->weights.size()), network->weights);
-      add_and_check(graph, ops::RunNetwork{network}, weights, constant_crops(graph, std::vector<Crop>(count)),
+      add_and_check(graph, NetworkOnNoise{{network}}, weights,
+                    constant_crops(graph, std::vector<Crop>(count)),
                     random_floats(graph, count * network->input_floats(), -1, 1));
     }
   }

@@ -1,7 +1,7 @@
 // Made-up poses in every format, and other projects' programs that read them.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/export/motion_output.hpp"
 #include "io/joints_reader.hpp"

@@ -1,0 +1,68 @@
+#include "scheduler/proof/task_check.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "scheduler/proof/trial.hpp"
+
+namespace marey::detail {
+
+TaskCheck::TaskCheck(const Machine& machine, const Work& work, const Storage& storage, Step::Call call,
+                     const Launches& launches)
+    : machine_(machine),
+      work_(work),
+      storage_(storage),
+      call_(call),
+      task_(work.graph.tasks[call.task]),
+      launches_(launches),
+      device_(*machine.at(call.part.site).opencl),
+      is_due_(task_.on_host && !task_.agreements.empty() && !launches.kernels.empty() &&
+              std::ranges::all_of(task_.outputs(),
+                                  [&](int output) { return bool(work.graph.values[output].numbers); })) {
+  if (!is_due() || !machine.options.falls_back) return;
+  if (const auto difference = device_.verdicts().rejection(launches.kernels)) throw rejected(*difference);
+}
+
+bool TaskCheck::is_due() {
+  is_due_ = is_due_ && device_.verdicts().needs_check(launches_.kernels);
+  return is_due_;
+}
+
+UnfitTask TaskCheck::rejected(const std::string& difference) const {
+  std::set<std::string> names;
+  for (const KernelId& kernel : launches_.kernels) names.insert(kernel.name);
+  return {fmt::format("{} computes '{}' wrongly: {}", device_.info().name, task_.name, difference), &device_,
+          call_.task, std::move(names)};
+}
+
+void TaskCheck::run(const cl::CommandQueue& queue, std::int64_t frame, const std::function<void()>& launch) {
+  using Outcome = CheckResult::Outcome;
+  Trial trial(machine_, work_, storage_, call_, launches_, queue, frame);
+  CheckResult result = trial.run(launch);
+  if (result.outcome == Outcome::doubt && machine_.options.falls_back) trial.overwrite_outputs();
+
+  // Footage in which nothing moves would keep a mask's kernels under check for ever. A test pattern can prove
+  // them. It cannot reject them, since no agreement is declared for inputs that never occur.
+  const bool is_unproven =
+      result.outcome == Outcome::blank || (result.outcome == Outcome::passed && !result.idle.empty());
+  if (++frames_ > 1 && std::has_single_bit(frames_) && is_unproven && launches_.are_built_in) {
+    if (CheckResult on_pattern = trial.run_on_pattern(static_cast<int>(frames_));
+        on_pattern.outcome == Outcome::passed)
+      result = std::move(on_pattern);
+  }
+  if (std::getenv("MAREY_DEBUG_CHECK")) {  // DEBUG
+    std::string idle;
+    for (auto& k : result.idle) idle += " " + k.name;  // DEBUG
+    fmt::print(stderr, "CHECK {} {} frame {} host {:.0f} all {:.0f} {} idle:{}\n", task_.name,
+               std::array{"blank", "passed", "DOUBT", "FAILED"}[int(result.outcome)], frame, result.host_us,
+               result.total_us, result.difference, idle);    // DEBUG
+    if (std::getenv("MAREY_DEBUG_CHECK")[0] == 'a') return;  // DEBUG
+  }                                                          // DEBUG
+
+  const bool is_lasting = machine_.options.falls_back && launches_.are_built_in;
+  if (device_.verdicts().add(task_.name, launches_.kernels, result, is_lasting))
+    throw rejected(result.difference);
+}
+
+}  // namespace marey::detail
