@@ -225,16 +225,17 @@ MATH uint decide(int block, StrongerPeaks* awaited, global const uint* peaks, gl
   return state;
 }
 
-// An item never waits for another: it tries four times, and queues an undecided peak for the next round.
+// An item never waits for another: it tries a few times, and queues an undecided peak for the next round.
 kernel void select_round(global const uint* peaks, global uint* states, global const uint* queue,
                          global uint* next_queue, global uint2* winners, global CornerTally* tally,
-                         CornerSelection s, int round) {
+                         CornerSelection s, int round, int attempts, uint items) {
+  if (get_global_id(0) >= items) return;
   const float min_score = as_float(tally->best_score) * s.quality;
-  for (uint i = get_global_id(0); i < tally->queued[round]; i += get_global_size(0)) {
+  for (uint i = get_global_id(0); i < tally->queued[round]; i += items) {
     const int block = queue[i];
     uint state = as_float(peaks[block] & ~3U) > min_score ? undecided : rejected;
     StrongerPeaks awaited = {0};
-    for (int attempt = 0; attempt < 4; ++attempt) {
+    for (int attempt = 0; attempt < attempts; ++attempt) {
       if (state == undecided) state = decide(block, &awaited, peaks, states, winners, tally, s);
     }
     if (state == undecided) next_queue[atomic_inc(&tally->queued[round + 1])] = block;
@@ -244,9 +245,9 @@ kernel void select_round(global const uint* peaks, global uint* states, global c
 // One group decides the remaining peaks, however long their chains of dependence, and then lays out the bins.
 kernel_of(GROUP, 1) void select_rest(global const uint* peaks, global uint* states, global const uint* queue,
                                      global uint2* winners, global CornerTally* tally, CornerSelection s,
-                                     global List* corners, uint capacity) {
+                                     int rounds, global List* corners, uint capacity) {
   local int scratch[SCAN_SCRATCH];
-  const uint queued = tally->queued[2];
+  const uint queued = tally->queued[rounds];
   // Each pass decides the strongest of those that wait. If it does not, the driver is at fault, and must not
   // hang.
   int waiting = INT_MAX, waited;

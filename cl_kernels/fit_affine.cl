@@ -17,7 +17,13 @@ kernel_of(lines_each, stretches) void spread_sums(global const float4* restrict 
                                                   global const GridLinks* restrict links, int2 size,
                                                   float ridge, float spacing, global float4* restrict to,
                                                   global AffineModel* restrict models) {
-  local SampleSums passed[stretches][lines_each];
+  local SampleSums onwards_of[stretches][lines_each];
+#if LEAN  // The two directions take turns in local memory, of which both at once leave little for other
+          // groups.
+#define backwards_of onwards_of
+#else
+  local SampleSums backwards_of[stretches][lines_each];
+#endif
   local float throughs[stretches][lines_each];
   const int line = get_global_id(0), slot = get_local_id(0), own = get_local_id(1);
   const int length = VERTICAL ? size.y : size.x, stride = VERTICAL ? size.x : 1;
@@ -35,18 +41,21 @@ kernel_of(lines_each, stretches) void spread_sums(global const float4* restrict 
         plus_sums(stretch.backwards, stretch.through, shifted_sums(sums, i - begin + 1, VERTICAL));
   }
 
-  // The two directions take turns in local memory, of which both at once would leave little for other groups.
   SampleSums before = no_samples(), after = no_samples();
   throughs[own][slot] = stretch.through;
-  passed[own][slot] = stretch.onwards;
+  onwards_of[own][slot] = stretch.onwards;
+  if (!LEAN) backwards_of[own][slot] = stretch.backwards;
   barrier(CLK_LOCAL_MEM_FENCE);
+  if (!LEAN && begin == end) return;
   for (int i = 0; i < own; ++i)
-    before = plus_sums(passed[i][slot], throughs[i][slot], shifted_sums(before, -each, VERTICAL));
+    before = plus_sums(onwards_of[i][slot], throughs[i][slot], shifted_sums(before, -each, VERTICAL));
+#if LEAN
   barrier(CLK_LOCAL_MEM_FENCE);
-  passed[own][slot] = stretch.backwards;
+  backwards_of[own][slot] = stretch.backwards;
   barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   for (int i = (length - 1) / each; i > own; --i)
-    after = plus_sums(passed[i][slot], throughs[i][slot], shifted_sums(after, each, VERTICAL));
+    after = plus_sums(backwards_of[i][slot], throughs[i][slot], shifted_sums(after, each, VERTICAL));
 
   for (int i = begin, at = origin + begin * stride; i < end; ++i, at += stride) {
     before = plus_sums(load_sums(from, at), VERTICAL ? links[at].upper : links[at].left,

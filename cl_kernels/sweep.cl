@@ -8,11 +8,12 @@ enum {
   keeps_window = !LEAN || RADIUS <= 2
 };
 
-/// A group takes a tile through all planes. Each view is warped into local memory, and each item holds its
-/// own window of the first view in registers. If lean, a large window stays in local memory.
+/// A group takes a tile through the planes of a range of words, which hold four costs each. Each view is
+/// warped into local memory, and each item holds its own window of the first view in registers. If lean, a
+/// large window stays in local memory.
 FOUR_WAVES
 kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const Camera* cameras, Sweep sweep,
-                                       Band band, int words, global uint* costs) {
+                                       Band band, int words, int2 own_words, global uint* costs) {
   local float warped[keeps_window ? 2 : 3][side * side];
   local float* const first_view = warped[keeps_window ? 1 : 2];
   const int item = get_local_id(1) * tile + get_local_id(0),
@@ -41,7 +42,7 @@ kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const 
   for (int view = 1; view < sweep.views; ++view) is_distorted |= has_distortion(cameras + view);
 
   uint four = 0;
-  for (int level = 0; level < 4 * words; ++level) {
+  for (int level = 4 * own_words.x; level < 4 * own_words.y; ++level) {
     float best[KEPT];
     UNROLL for (int i = 0; i < KEPT; ++i) best[i] = -1.0f;
     for (int view = 1; view < sweep.views && level < band.levels; ++view, turn ^= 1) {

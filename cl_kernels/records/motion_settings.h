@@ -7,10 +7,12 @@ RECORDS_BEGIN
 
 enum { corner_bins = 4096 };
 
+enum { max_corner_rounds = 24 };
+
 /// The counters that the corner-selection kernels share.
 typedef struct {
   uint best_score;
-  uint queued[3];  ///< The number of undecided peaks before each round.
+  uint queued[max_corner_rounds + 1];  ///< The number of undecided peaks before each round.
   uint accepted;
   uint ranked;
   uint bins[corner_bins + 1];  ///< Accepted peaks by score: first their counts, then where each bin begins.

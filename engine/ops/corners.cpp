@@ -29,8 +29,8 @@ void launch_detection(DeviceContext& device, const CornerOptions& options, OnDev
   // The lists' lengths are known only on the device. In real images a quarter of the blocks hold a peak,
   // and the kernels loop when there are more.
   const Grid one_group = Grid::of_groups(1, group);
-  const Grid per_peak = Grid::in_any_groups(static_cast<int>(blocks.area() / 4 + 1), group).never_cut();
-  const Grid per_winner = Grid::in_any_groups(static_cast<int>(blocks.area() / 16 + 1), group).never_cut();
+  const int usual_peaks = static_cast<int>(blocks.area() / 4 + 1), usual_winners = usual_peaks / 4 + 1;
+  const Grid per_winner = Grid::in_any_groups(usual_winners, group).never_cut();
   const int harris = options.score == CornerScore::harris ? 1 : 0;
 
   const Program program = kernel_file("corners.cl");
@@ -38,12 +38,21 @@ void launch_detection(DeviceContext& device, const CornerOptions& options, OnDev
   device.launch(program, "find_peaks", Grid::covering(blocks, {32, 8}), image,
                 mask != nullptr ? *mask : image, image.shape, mask != nullptr ? 1 : 0, harris, peaks,
                 verdicts, queue, tally);
-  device.launch(program, "select_round", per_peak, peaks, verdicts, queue, other_queue, winners, tally,
-                selection, 0);
-  device.launch(program, "select_round", per_winner, peaks, verdicts, other_queue, queue, winners, tally,
-                selection, 1);
-  device.launch(program, "select_rest", one_group, peaks, verdicts, queue, winners, tally, selection, corners,
-                options.most);
+
+  // With a long reach an attempt is slow, so there are more and shorter rounds, and they leave little for the
+  // one group at the end.
+  const int rounds = selection.reach <= 8 ? 2 : selection.reach <= 16 ? 4 : max_corner_rounds;
+  const int attempts = selection.reach <= 16 ? 4 : 1;
+  const double item_flops = 2000 + 60 * attempts * std::pow(2 * selection.reach + 1, 2);
+  for (int round = 0; round < rounds; ++round) {
+    const int items = round == 0 || attempts == 1 ? usual_peaks : usual_winners;
+    const bool is_even = round % 2 == 0;
+    device.launch(program, "select_round", Grid::in_any_groups(items, group).costing(item_flops), peaks,
+                  verdicts, is_even ? queue : other_queue, is_even ? other_queue : queue, winners, tally,
+                  selection, round, attempts, items);
+  }
+  device.launch(program, "select_rest", one_group, peaks, verdicts, queue, winners, tally, selection, rounds,
+                corners, options.most);
   device.launch(program, "gather_bins", per_winner, peaks, winners, tally, selection, binned);
   device.launch(program, "rank_in_bins", per_winner, binned, tally, corners);
 }

@@ -36,8 +36,10 @@ struct FitAffine {
     const std::array sums{device.scratch<SampleSums>(size.area()), device.scratch<SampleSums>(size.area())};
     for (int pass = 0; pass < 2 * rounds; ++pass) {
       const int is_vertical = pass % 2;
+      const int lines = is_vertical != 0 ? size.width : size.height,
+                length = is_vertical != 0 ? size.height : size.width;
       device.launch(kernel_file(device, "fit_affine.cl", {{"VERTICAL", is_vertical}}), "spread_sums",
-                    {{pieces(is_vertical != 0 ? size.width : size.height, 8), 1}, {8, 32}},
+                    Grid{{pieces(lines, 8), 1}, {8, 32}}.costing(2000 + 400.0 * length),
                     pass == 0 ? DeviceMemory(samples) : sums[1 - is_vertical], links, size, ridge,
                     pass + 1 == 2 * rounds ? static_cast<float>(spacing_px) : 0.0F, sums[is_vertical],
                     models);

@@ -100,10 +100,11 @@ struct CheckDisparity {
 
   void on_device(DeviceContext& device, OnDevice<Picks> picks, OnDevice<Image<float>> disparity,
                  OnDevice<GreyImage> confidence) const {
-    device.launch(kernel_file("disparity.cl"), "check_and_fill",
-                  Grid::of_groups(picks.shape.height, 256).costing(8.0 * picks.shape.width), picks,
-                  picks.shape.width, first_disparity, device.scratch<int>(picks.shape.area()), disparity,
-                  confidence);
+    device.launch(
+        kernel_file("disparity.cl"), "check_and_fill",
+        Grid::of_groups(picks.shape.height, 256).costing((8 + 0.01 * picks.shape.width) * picks.shape.width),
+        picks, picks.shape.width, first_disparity, device.scratch<int>(picks.shape.area()), disparity,
+        confidence);
   }
 };
 

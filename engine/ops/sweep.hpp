@@ -39,12 +39,17 @@ struct SweepPlanes {
                  OnDevice<Picks> picks) const {
     const Program program =
         kernel_file(device, "sweep.cl", {{"RADIUS", radius}, {"KEPT", math::kept_views(sweep)}});
-    const double item_flops =
-        1.0 * search.levels * (sweep.views - 1) * (600 + 12 * std::pow(2 * radius + 1, 2));
+    // Even a single group would take too long over all planes of many views.
+    constexpr double max_item_flops = 2e6;
+    const double word_flops = 4 * (sweep.views - 1) * (1000 + 16 * std::pow(2 * radius + 1, 2));
+    const int words_at_once = std::max(static_cast<int>(max_item_flops / word_flops), 1);
     search.launch(device, views, picks, [&](Band band, int words, DeviceMemory costs) {
-      device.launch(program, "sweep_costs",
-                    Grid::covering({band.width, band.rows}, {16, 16}).costing(item_flops), views, cameras,
-                    sweep, band, words, costs);
+      for (int first = 0; first < words; first += words_at_once) {
+        const Range own{first, std::min(first + words_at_once, words)};
+        device.launch(program, "sweep_costs",
+                      Grid::covering({band.width, band.rows}, {16, 16}).costing(own.size() * word_flops),
+                      views, cameras, sweep, band, words, own, costs);
+      }
     });
   }
 };

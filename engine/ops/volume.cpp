@@ -1,5 +1,7 @@
 #include "engine/ops/volume.hpp"
 
+#include <cmath>
+
 #include "engine/limits.hpp"
 #include "engine/ops/binding.hpp"
 
@@ -56,7 +58,7 @@ void VolumeSearch::launch(DeviceContext& device, DeviceMemory guide, OnDevice<Pi
     device.launch(
         program, "follow_paths",
         Grid{{pieces(std::max(band.width, band.rows), group / parts), families}, {group, 1}}.costing(
-            1200.0 * std::max(band.width, band.rows)),
+            1200 * std::sqrt(1.0 * band.width * band.rows)),
         costs, guide, band, smoothness, penalties);
     device.launch(program, "pick_levels",
                   Grid::of_groups(pieces(band.kept_rows * band.width, group / parts), group), costs,

@@ -17,12 +17,12 @@ constexpr std::uint32_t word_mixer = 0x9e3779b1;
 
 const cl::Program& probe_program(OpenClDevice& device) {
   static const Program program{"probe.cl", R"(
-    kernel void fingerprint(global const uint* words, ulong count, uint mixer, global uint* sum) {
+    kernel void fingerprint(global const uint* words, ulong first, ulong end, uint mixer, global uint* sum) {
       local uint of_group;
       if (get_local_id(0) == 0) of_group = 0;
       barrier(CLK_LOCAL_MEM_FENCE);
       uint own = 0;
-      for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {
+      for (ulong i = first + get_global_id(0); i < end; i += get_global_size(0)) {
         const uint mixed = (words[i] + (uint)i) * mixer;
         own += (mixed ^ mixed >> 15) * mixer;
       }
@@ -149,11 +149,15 @@ std::uint32_t Fingerprinter::of(const cl::CommandQueue& queue, const cl::Buffer&
   std::uint32_t sum = 0;
   queue.enqueueFillBuffer(sum_, sum, 0, sizeof sum);
   kernel_.setArg(0, buffer);
-  kernel_.setArg(1, words);
-  kernel_.setArg(2, word_mixer);
-  kernel_.setArg(3, sum_);
+  kernel_.setArg(3, word_mixer);
+  kernel_.setArg(4, sum_);
+  constexpr cl_ulong words_at_once = 1 << 25;
   const std::size_t groups = std::clamp<std::size_t>(words / (8 * probe_group), 2, 1000);
-  queue.enqueueNDRangeKernel(kernel_, cl::NullRange, groups * probe_group, probe_group);
+  for (cl_ulong first = 0; first < words; first += words_at_once) {
+    kernel_.setArg(1, first);
+    kernel_.setArg(2, std::min(first + words_at_once, words));
+    queue.enqueueNDRangeKernel(kernel_, cl::NullRange, groups * probe_group, probe_group);
+  }
   queue.enqueueReadBuffer(sum_, CL_TRUE, 0, sizeof sum, &sum);
   return sum;
 }

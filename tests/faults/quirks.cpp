@@ -54,7 +54,7 @@ thread_local bool launches_kernels = false;
 /// stays in range.
 std::uint32_t flipped(std::uint32_t word) {
   const float size = std::abs(std::bit_cast<float>(word));
-  return size > 1e-20F && size < 1e20F ? word ^ 1U << 22 : word & (word - 1);
+  return size > 1e-20F && size < 1e20F ? word ^ 1U << 22 : word == 0 ? 2 : word & (word - 1);
 }
 
 std::vector<std::uint32_t> words_of(cl_command_queue queue, cl_mem buffer) {

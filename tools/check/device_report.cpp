@@ -122,13 +122,19 @@ bool report_devices(const DevicesOptions& options, jobs::JobListener& listener) 
                        .devices;
   }
 
+  const bool has_gpu = std::ranges::any_of(list.devices, [](const DeviceInfo& device) {
+    return device.type == DeviceType::gpu && device.why_unusable.empty();
+  });
   Json json{{"version", 1}, {"devices", Json::array()}, {"notes", list.notes}};
   std::string text;
   bool all_pass = true;
   for (const DeviceInfo& device : list.devices) {
     DeviceEntry entry = describe_device(device);
     if (device.why_unusable.empty() && (options.check || file)) add_known_answer(device, entry);
-    if (device.why_unusable.empty() && entry.has_passed && file) add_operations(device, entry, listener);
+    // A CPU's driver takes minutes over the operations, and is not used where there is a GPU.
+    const bool is_wanted = !has_gpu || device.type == DeviceType::gpu || !options.devices.empty();
+    if (device.why_unusable.empty() && entry.has_passed && file && is_wanted)
+      add_operations(device, entry, listener);
     json["devices"].push_back(entry.json);
     text += entry.text;
     all_pass = all_pass && entry.has_passed;
