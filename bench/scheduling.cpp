@@ -61,9 +61,10 @@ double uptime_ms() {
 }
 
 /// Starts this program anew. It prints two moments, of which the first may be 0 for its own start.
-float ms_in_child(const Bench& bench, const std::string& what, int device) {
+float ms_in_child(const Bench& bench, const std::string& what, int device,
+                  const std::string& variables = "") {
   const std::string command =
-      fmt::format("exec '{}' --data '{}' --device {} --child {}",
+      fmt::format("{} exec '{}' --data '{}' --device {} --child {}", variables,
                   std::filesystem::canonical("/proc/self/exe").string(), bench.data.string(), device, what);
   const double begin_ms = uptime_ms();
   const std::unique_ptr<FILE, int (*)(FILE*)> child(popen(command.c_str(), "r"), pclose);
@@ -71,6 +72,32 @@ float ms_in_child(const Bench& bench, const std::string& what, int device) {
   if (!child || std::fscanf(child.get(), "%lf %lf", &from_ms, &to_ms) != 2)
     throw Error("this failed: " + command);
   return static_cast<float>(to_ms - std::max(from_ms, begin_ms));
+}
+
+/// What the checks at a device's first use add to a short run. The kernels' binaries are cached in both
+/// cases.
+void add_first_use(Bench& bench, const Engine& engine) {
+  const io::TemporaryFolder cache;
+  const auto run_ms = [&] {
+    const double begin_ms = uptime_ms();
+    ms_in_child(bench, "motion", engine.device()->index,
+                fmt::format("XDG_CACHE_HOME='{}'", cache.path().string()));
+    return static_cast<float>(uptime_ms() - begin_ms);
+  };
+  run_ms();
+  std::vector<float> first_ms, later_ms;
+  for (int round = 0; round < 3; ++round) {
+    remove_all(cache / "marey/devices");
+    for (const Path& file :
+         std::vector<Path>(std::filesystem::directory_iterator(cache / "marey/programs"), {})) {
+      if (file.extension() == ".verdict") remove(file);
+    }
+    first_ms.push_back(run_ms());
+    later_ms.push_back(run_ms());
+  }
+  bench.add({"motion's first run, beyond a later one", runner_name(engine),
+             median(first_ms) - median(later_ms), "ms", "<= 2000",
+             fmt::format("a later one takes {:.0f} ms", median(later_ms))});
 }
 
 struct FirstResultClock final : jobs::JobListener {
@@ -113,6 +140,7 @@ void start_time(Bench& bench) {
              median(motion_ms) - median(driver_ms), "ms", "<= 300",
              fmt::format("{:.0f} ms from the program's start; the driver takes {:.0f}", median(motion_ms),
                          median(driver_ms))});
+  add_first_use(bench, engine);
 }
 
 void run_child(const Bench& bench, const std::string& what) {

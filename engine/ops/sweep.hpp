@@ -12,10 +12,12 @@ namespace marey::ops {
 /// the frame of the first.
 struct SweepPlanes {
   static constexpr auto name = "sweep";
-  /// For each field of a `Pick`: the plane itself must be the same, and rounding can move a cost by 1.
-  static constexpr auto within_one = Agreement::statistical(1, 0.99);
+  /// For each field of a `Pick`. Rounding can move a cost by 1. On a dark and flat background it moves most,
+  /// and the paths add them up.
+  static constexpr auto of_totals = Agreement::statistical(10, 0.99);
   static constexpr std::array agreement{
-      Agreement::statistical(0, 0.99), within_one, within_one, within_one, within_one, within_one};
+      Agreement::statistical(0, 0.99), of_totals, of_totals, of_totals, of_totals,
+      Agreement::statistical(1, 0.99)};
 
   Sweep sweep;
   int radius;

@@ -7,11 +7,12 @@ namespace {
 
 /// The first pass proves a kernel, so that a job of one frame is checked only once. Further frames are
 /// checked too, up to these limits, since they take other paths through it.
-constexpr int wanted_passes = 3;
+constexpr int wanted_passes = 8;
 constexpr double max_extra_checking_us = 60e3;
 
 /// Rounding tips a decision now and then, but not in so many frames running.
 constexpr std::size_t max_doubts = 4;
+constexpr int passes_after_a_doubt = 3;
 
 /// The version is that of the method too: a stricter check needs new verdicts.
 std::string identity_of(const char* verdict, const KernelSet& kernels) {
@@ -39,9 +40,14 @@ void Verdicts::set_proven(const KernelId& kernel, bool is_proven) {
   proven_[kernel] = is_proven;
 }
 
-bool Verdicts::needs_check(const KernelSet& kernels) {
+bool Verdicts::are_proven(const KernelSet& kernels) {
   const std::lock_guard lock(mutex_);
-  if (!std::ranges::all_of(kernels, [&](const KernelId& kernel) { return is_proven(kernel); })) return true;
+  return std::ranges::all_of(kernels, [&](const KernelId& kernel) { return is_proven(kernel); });
+}
+
+bool Verdicts::needs_check(const KernelSet& kernels) {
+  if (!are_proven(kernels)) return true;
+  const std::lock_guard lock(mutex_);
   const auto found = histories_.find(kernels);
   if (found == histories_.end()) return !reads_files_;
   const History& history = found->second;
@@ -70,7 +76,8 @@ bool Verdicts::add(const std::string& task, const KernelSet& kernels, const Chec
 
   if (check.outcome == Outcome::passed) {
     history.doubts.clear();
-    if (++history.passes < (history.was_doubted ? wanted_passes : 1) || history.is_rejected) return false;
+    if (++history.passes < (history.was_doubted ? passes_after_a_doubt : 1) || history.is_rejected)
+      return false;
     for (const KernelId& kernel : kernels) {
       if (!check.idle.contains(kernel)) set_proven(kernel, true);
     }
@@ -82,7 +89,7 @@ bool Verdicts::add(const std::string& task, const KernelSet& kernels, const Chec
   history.passes = 0;
   history.was_doubted = true;
   history.difference = check.difference;
-  history.doubts.insert(check.result);
+  history.doubts.insert(check.data);
   if (check.outcome == Outcome::doubt && history.doubts.size() < max_doubts) return false;
   if (is_lasting) {
     history.is_rejected = true;

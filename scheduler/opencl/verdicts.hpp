@@ -30,7 +30,7 @@ struct CheckResult {
   };
   Outcome outcome = Outcome::blank;
   std::string difference{};  ///< Of a doubt or a failure.
-  std::uint64_t result = 0;  ///< Of a doubt: a digest of the host's result.
+  std::uint64_t data = 0;    ///< Of a doubt: a digest of the inputs and of the host's result.
   KernelSet idle{};          ///< The kernels that wrote nothing, and so have not shown that they run.
   double host_us = 0, device_us = 0, total_us = 0;
 };
@@ -54,6 +54,7 @@ class Verdicts {
 
   explicit Verdicts(std::filesystem::path folder) : files_(std::move(folder), ".verdict") {}
 
+  [[nodiscard]] bool are_proven(const KernelSet& kernels);
   [[nodiscard]] bool needs_check(const KernelSet& kernels);
 
   /// How the kernels differed from their host body, if they were rejected now or in an earlier run.

@@ -42,8 +42,8 @@ void add_pair(ColumnDifference& column, double expected, double found) {
   column.nans += std::isnan(expected) && std::isnan(found) ? 1 : 0;
   if (is_within(expected, found, column.agreement.tolerance)) return;
   ++column.outliers;
-  const double rounding =
-      10 * column.agreement.tolerance + (column.agreement.tolerance > 0 ? 1e-3 * std::abs(expected) : 0);
+  const double rounding = far_tolerances * column.agreement.tolerance +
+                          (column.agreement.tolerance > 0 ? 1e-3 * std::abs(expected) : 0);
   column.far_outliers += is_within(expected, found, rounding) ? 0 : 1;
   column.worst = std::max(column.worst, std::abs(found - expected));
 }

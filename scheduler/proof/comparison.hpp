@@ -5,6 +5,9 @@
 
 namespace marey::detail {
 
+/// A number is far off beyond so many times its tolerance.
+inline constexpr double far_tolerances = 10;
+
 /// One output, or one field of its records. Each is judged on its own, so that many equal numbers cannot hide
 /// a field that is wrong.
 struct ColumnDifference {

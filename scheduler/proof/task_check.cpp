@@ -43,12 +43,13 @@ void TaskCheck::run(const cl::CommandQueue& queue, std::int64_t frame, const std
   if (result.outcome == Outcome::doubt && machine_.options.falls_back) trial.overwrite_outputs();
 
   // Footage in which nothing moves would keep a mask's kernels under check for ever. A test pattern can prove
-  // them. It cannot reject them, since no agreement is declared for inputs that never occur.
+  // them. No agreement is declared for such inputs, so it rejects only a kernel that does not write at all.
   const bool is_unproven =
       result.outcome == Outcome::blank || (result.outcome == Outcome::passed && !result.idle.empty());
   if (++frames_ > 1 && std::has_single_bit(frames_) && is_unproven && launches_.are_built_in) {
-    if (CheckResult on_pattern = trial.run_on_pattern(static_cast<int>(frames_));
-        on_pattern.outcome == Outcome::passed)
+    CheckResult on_pattern = trial.run_on_pattern(static_cast<int>(frames_));
+    if (on_pattern.outcome == Outcome::passed ||
+        (on_pattern.outcome == Outcome::failed && !on_pattern.idle.empty()))
       result = std::move(on_pattern);
   }
   if (std::getenv("MAREY_DEBUG_CHECK")) {  // DEBUG

@@ -29,12 +29,12 @@ void mark_block(std::byte* memory, std::size_t bytes) {
   std::fill_n(reinterpret_cast<std::uint32_t*>(memory), (bytes + 3) / 4, unwritten);
 }
 
-/// Agreements are declared for ordinary pictures. A dark, flat background or a very confident network adds to
-/// the rounding on any device, so real frames get a margin, mostly for numbers that are only a little off.
+/// Agreements are declared for ordinary pictures, so real frames get a margin, mostly for numbers that are
+/// only a little off.
 bool agrees_with_margin(const ColumnDifference& column) {
   const auto count = static_cast<double>(column.count);
   const double allowed = real_data_margin * column.allowed_outliers();
-  const double allowed_near = column.agreement.share < 1 ? 0.2 * count : 1 + 0.001 * count;
+  const double allowed_near = column.agreement.share < 1 ? 1 + 0.01 * count : 1 + 0.001 * count;
   return !column.overflows_differ && static_cast<double>(column.far_outliers) <= allowed &&
          static_cast<double>(column.outliers) <= allowed + allowed_near;
 }
@@ -42,7 +42,8 @@ bool agrees_with_margin(const ColumnDifference& column) {
 /// Whether so much is so far off that no tipped decision explains it.
 bool is_grossly_wrong(const ColumnDifference& column) {
   constexpr std::size_t min_outliers = 32;
-  const double share = column.agreement.share < 1 ? 0.5 : 0.02;
+  const double share =
+      column.agreement.share < 1 ? std::clamp(10 * (1 - column.agreement.share), 0.1, 0.5) : 0.02;
   return column.far_outliers >= min_outliers &&
          static_cast<double>(column.far_outliers) > share * static_cast<double>(column.count);
 }
@@ -76,7 +77,8 @@ Trial::Trial(const Machine& machine, const Work& work, const Storage& storage, S
       of_frame_(launches.by_slot[frame % storage.ring_size()]),
       device_(*machine.at(call.part.site).opencl),
       queue_(queue),
-      threads_(machine.threads->size()) {
+      threads_(machine.threads->size()),
+      is_first_frame_(frame == 0) {
   for (const int index : task_.ports) {
     const ValueNode& value = work.graph.values[index];
     Port& port = ports_.emplace_back(Port{&value, storage.on_device(index, call.part.site, frame),
@@ -140,14 +142,15 @@ bool Trial::run_on_host() const try {
   return false;
 }
 
-/// A blank frame, an empty list or a blank result leaves most of a kernel untried. Records and values of a
-/// few numbers say nothing either way.
+/// A blank frame, an empty list, the state before the first frame or a blank result leaves most of a kernel
+/// untried. Records and values of a few numbers say nothing either way.
 bool Trial::proves_something() const {
   constexpr std::size_t max_placeholder_bytes = 4, max_summary_bytes = 512;
   Agreement loosest = Agreement::exact();
   for (const Agreement agreement : task_.agreements)
     loosest = {std::max(loosest.tolerance, agreement.tolerance), std::min(loosest.share, agreement.share)};
   loosest.share = 1 - (real_data_margin + 1) * (1 - loosest.share);
+  loosest.tolerance *= far_tolerances;
 
   const auto some_has_content = [](std::span<const Port> ports, std::size_t max_ignored_bytes,
                                    Agreement agreement) {
@@ -163,12 +166,15 @@ bool Trial::proves_something() const {
     }
     return all_are_ignored;
   };
-  const auto is_empty_list = [](const Port& port) {
-    const Numbers numbers = port.value->numbers ? port.value->numbers(port.block.get()) : Numbers();
-    return numbers.form == Numbers::Form::list && numbers.items == 0;
+  const auto is_missing = [&](const Port& port) {
+    if (!port.value->numbers) return false;
+    const Numbers numbers = port.value->numbers(port.block.get());
+    const bool is_initial =
+        is_first_frame_ && port.value->origin == Origin::state && numbers.form == Numbers::Form::many;
+    return (is_initial || numbers.form == Numbers::Form::list) && !has_content(numbers);
   };
   const auto inputs = std::span(ports_).first(task_.input_count);
-  return std::ranges::none_of(inputs, is_empty_list) &&
+  return std::ranges::none_of(inputs, is_missing) &&
          some_has_content(inputs, max_placeholder_bytes, Agreement::exact()) &&
          some_has_content(outputs(), max_summary_bytes, loosest);
 }
@@ -219,8 +225,10 @@ void Trial::judge(CheckResult& result) const {
 
   const std::vector<ColumnDifference> columns = compare_outputs(ours, theirs, task_.agreements);
   const bool has_content = proves_something();
-  if (has_content && !wrote_nothing) result.idle = find_idle_kernels();
-  if (std::ranges::all_of(columns, agrees_with_margin)) {
+  const bool agrees = std::ranges::all_of(columns, agrees_with_margin);
+  if (has_content && !wrote_nothing && !(agrees && device_.verdicts().are_proven(launches_.kernels)))
+    result.idle = find_idle_kernels();
+  if (agrees) {
     result.outcome = has_content && !wrote_nothing ? Outcome::passed : Outcome::blank;
     return;
   }
@@ -231,8 +239,8 @@ void Trial::judge(CheckResult& result) const {
     result.difference += fmt::format(", and the kernel {} writes nothing", result.idle.begin()->name);
   } else if (!wrote_nothing && (!has_content || std::ranges::none_of(columns, is_grossly_wrong))) {
     result.outcome = Outcome::doubt;
-    for (const Port& port : outputs())
-      result.result += digest({reinterpret_cast<const char*>(port.block.get()), port.value->bytes});
+    for (const Port& port : ports_)
+      result.data += digest({reinterpret_cast<const char*>(port.block.get()), port.value->bytes});
   }
   if (std::getenv("MAREY_DEBUG_CHECK")) {             // DEBUG
     for (std::size_t i = 0; i < columns.size(); ++i)  // DEBUG

@@ -46,6 +46,7 @@ class Trial {
   OpenClDevice& device_;
   const cl::CommandQueue& queue_;
   int threads_;
+  bool is_first_frame_;
   std::vector<Port> ports_;
 };
 

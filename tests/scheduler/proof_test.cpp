@@ -101,11 +101,11 @@ TEST_SUITE("scheduler") {
     for (const bool is_first : {true, false}) {
       const Doubling doubling;
       Start start(cache, doubling);
-      start.check_frames(proof_frames);
+      for (int turn = 0; turn < 2; ++turn) start.check_frames(proof_frames);
       CHECK(start.warnings.empty());
       CHECK(start.pipeline->report().tasks[0].placed == Place::device);
       CHECK((*doubling.host_calls > 0) == is_first);
-      CHECK(*doubling.host_calls <= 3);
+      CHECK(*doubling.host_calls <= 8);
     }
   }
 

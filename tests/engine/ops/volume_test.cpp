@@ -8,6 +8,13 @@
 namespace marey::test {
 namespace {
 
+/// Where all is texture, the totals agree as closely as single costs do.
+struct SweepOfTexture : ops::SweepPlanes {
+  static constexpr auto within_one = Agreement::statistical(1, 0.99);
+  static constexpr std::array agreement{
+      Agreement::statistical(0, 0.99), within_one, within_one, within_one, within_one, within_one};
+};
+
 /// Semi-global matching as the textbook has it, on truncated absolute differences of single pixels.
 std::vector<int> plain_totals(const cv::Mat& left, const cv::Mat& right, int levels, Smoothness smoothness) {
   const int width = left.cols, height = left.rows;
@@ -172,7 +179,7 @@ TEST_SUITE("depth") {
       Graph graph;
       const auto images = graph.constant<GreySet>("views", views.shape, GreySet::ConstView(views.view()));
       const Sweep sweep{0.25F, 0.35F / static_cast<float>(levels), count};
-      const auto picks = add_and_check(graph, ops::SweepPlanes{sweep, radius, {levels, {4, 8, 127}, 1}},
+      const auto picks = add_and_check(graph, SweepOfTexture{{sweep, radius, {levels, {4, 8, 127}, 1}}},
                                        images, graph.constant<Array<Camera>>("cameras", count, cameras));
       add_and_check(graph, ops::DepthOfPicks{{sweep, 100, 40}}, frozen(graph, picks), images);
     }
