@@ -86,10 +86,9 @@ kernel_of(GROUP, 1) void refine_winner(global const List* tracks, global const V
 
   // Refine it.
   Homography m = hypotheses[winner];
-  CameraFit narrow = fit;
+  CameraFit narrow = starting_fit(fit);
   float sums[camera_sum_count];
   for (int round = 0; round < camera_refinements; ++round) {
-    narrow = narrowed_fit(fit, round, sums);
     UNROLL for (int k = 0; k < camera_sum_count; ++k) sums[k] = 0.0f;
     for (uint i = item; i < tracks->count; i += GROUP) {
       const PointPair p = voters[i].pair;
@@ -98,6 +97,7 @@ kernel_of(GROUP, 1) void refine_winner(global const List* tracks, global const V
     group_sums(sums, BATCH, scratch, BATCH);
     group_sums(sums + BATCH, BATCH, scratch, BATCH);
     m = refined_camera(m, sums, fit);
+    if (round + 1 < camera_refinements) narrow = narrowed_fit(fit, sums);
   }
 
   // Compare it with the simpler models, and see where its inliers lie.

@@ -9,6 +9,12 @@ typedef struct {
   float through;
 } Stretch;
 
+/// One direction of that. Its odd number of words spreads neighbours over the banks of local memory.
+typedef struct {
+  SampleSums sums;
+  float through;
+} Passed;
+
 // One pass along rows or columns. Each line is cut into stretches, one for each item. An item first sums up
 // its own, then collects what the others pass to it, and then filters its own both ways. With a `spacing`, it
 // also solves for the models.
@@ -17,14 +23,8 @@ kernel_of(lines_each, stretches) void spread_sums(global const float4* restrict 
                                                   global const GridLinks* restrict links, int2 size,
                                                   float ridge, float spacing, global float4* restrict to,
                                                   global AffineModel* restrict models) {
-  local SampleSums onwards_of[stretches][lines_each];
-#if LEAN  // The two directions take turns in local memory, of which both at once leave little for other
-          // groups.
-#define backwards_of onwards_of
-#else
-  local SampleSums backwards_of[stretches][lines_each];
-#endif
-  local float throughs[stretches][lines_each];
+  // If lean, the two directions take turns, since both at once leave little local memory for other groups.
+  local Passed passed[LEAN ? 1 : 2][stretches][lines_each];
   const int line = get_global_id(0), slot = get_local_id(0), own = get_local_id(1);
   const int length = VERTICAL ? size.y : size.x, stride = VERTICAL ? size.x : 1;
   const int origin = VERTICAL ? line : line * size.x, each = (length + stretches - 1) / stretches;
@@ -42,20 +42,22 @@ kernel_of(lines_each, stretches) void spread_sums(global const float4* restrict 
   }
 
   SampleSums before = no_samples(), after = no_samples();
-  throughs[own][slot] = stretch.through;
-  onwards_of[own][slot] = stretch.onwards;
-  if (!LEAN) backwards_of[own][slot] = stretch.backwards;
+  passed[0][own][slot].through = stretch.through;
+  passed[0][own][slot].sums = stretch.onwards;
+  if (!LEAN) passed[!LEAN][own][slot].sums = stretch.backwards;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!LEAN && begin == end) return;
   for (int i = 0; i < own; ++i)
-    before = plus_sums(onwards_of[i][slot], throughs[i][slot], shifted_sums(before, -each, VERTICAL));
+    before =
+        plus_sums(passed[0][i][slot].sums, passed[0][i][slot].through, shifted_sums(before, -each, VERTICAL));
 #if LEAN
   barrier(CLK_LOCAL_MEM_FENCE);
-  backwards_of[own][slot] = stretch.backwards;
+  passed[0][own][slot].sums = stretch.backwards;
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
   for (int i = (length - 1) / each; i > own; --i)
-    after = plus_sums(backwards_of[i][slot], throughs[i][slot], shifted_sums(after, each, VERTICAL));
+    after = plus_sums(passed[!LEAN][i][slot].sums, passed[0][i][slot].through,
+                      shifted_sums(after, each, VERTICAL));
 
   for (int i = begin, at = origin + begin * stride; i < end; ++i, at += stride) {
     before = plus_sums(load_sums(from, at), VERTICAL ? links[at].upper : links[at].left,

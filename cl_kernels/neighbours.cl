@@ -63,7 +63,7 @@ kernel_of(64, 4) void blur(global const uchar* from, int width, int height, Blur
 kernel_of(32, 8) void weigh_neighbours(global const uchar* from, int width, int height, NeighbourRule rule,
                                        global uchar* to) {
   local int tile[16 + 2 * RADIUS][32 + 2 * RADIUS];
-  const int lx = get_local_id(0), x0 = group_index(0) * 32, y0 = get_global_id(1) / 8 * 16;
+  const int lx = get_local_id(0), x0 = (uint)get_global_id(0) / 32 * 32, y0 = get_global_id(1) / 8 * 16;
   UNROLL_NEAR for (int first = 0; first < (16 + 2 * RADIUS) * (32 + 2 * RADIUS); first += 256) {
     const int i = first + get_local_id(1) * 32 + lx;
     const int tx = i % (32 + 2 * RADIUS), ty = i / (32 + 2 * RADIUS);

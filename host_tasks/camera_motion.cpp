@@ -76,14 +76,14 @@ CameraMotion fit_camera_motion<this_isa>(HostContext& host, ListView<const Track
 
   // Refine the best hypothesis.
   Homography m = best_hypothesis(voters, pairs, fit, history);
-  CameraFit narrow = fit;
+  CameraFit narrow = starting_fit(fit);
   float totals[camera_sum_count] = {};
   for (int round = 0; round < camera_refinements; ++round) {
-    narrow = narrowed_fit(fit, round, totals);
     real sums[camera_sum_count] = {};
     for (const Pairs& p : pairs) add_to_normal_equations(sums, m, p.x, p.y, p.u, p.v, p.weight, narrow);
     for (int i = 0; i < camera_sum_count; ++i) totals[i] = sum_of_lanes(sums[i]);
     m = refined_camera(m, totals, fit);
+    if (round + 1 < camera_refinements) narrow = narrowed_fit(fit, totals);
   }
 
   // Compare it with the simpler models, and see where its inliers lie.

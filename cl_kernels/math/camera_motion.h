@@ -129,10 +129,15 @@ MATH int hypothesis_score(Homography m, int index, int votes, uint tile_bits,
                   (1.0f + 0.5f * steadiness(m, history, fit)));
 }
 
-/// Refinement starts with a third of the tolerance, and then takes five times the inliers' mean miss.
-MATH CameraFit narrowed_fit(CameraFit fit, int round, const float* sums) {
-  const float by_misses =
-      round == 0 ? 0.11f * fit.tolerance2 : 25.0f * sums[squared_misses] / fmax(sums[by_one + 5], 1e-20f);
+/// Refinement starts with a third of the tolerance.
+MATH CameraFit starting_fit(CameraFit fit) {
+  fit.tolerance2 *= 0.11f;
+  return fit;
+}
+
+/// Later rounds take five times the inliers' mean miss.
+MATH CameraFit narrowed_fit(CameraFit fit, const float* sums) {
+  const float by_misses = 25.0f * sums[squared_misses] / fmax(sums[by_one + 5], 1e-20f);
   fit.tolerance2 = clamp(by_misses, 0.04f * fit.tolerance2, fit.tolerance2);
   return fit;
 }

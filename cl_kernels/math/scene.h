@@ -109,8 +109,9 @@ MATH int misfit_of(int pixel, GLOBAL const int* cell, BackgroundLayout layout, c
                    float pivot) {
   const int plane = layout.pitch * layout.rows;
   int levels[3], least = 255;
+  // A gain of 1 gives whole levels, which a GPU's division may miss by a hair.
   UNROLL for (int c = 0; c < 3; ++c) levels[c] =
-      to_whole(clamp((to_real(pixel >> 8 * c & 255) - pivot) / gains[c] + pivot, 0.0f, 255.0f));
+      to_whole(clamp((to_real(pixel >> 8 * c & 255) - pivot) / gains[c] + (pivot + 0.002f), 0.0f, 255.0f));
   UNROLL for (int i = 0; i < colour_samples; ++i) {
     int apart = 0;
     UNROLL for (int c = 0; c < 3; ++c) {

@@ -13,11 +13,11 @@ namespace marey::ops {
 struct SweepPlanes {
   static constexpr auto name = "sweep";
   /// For each field of a `Pick`. Rounding can move a cost by 1. On a dark and flat background it moves most,
-  /// and the paths add them up.
-  static constexpr auto of_totals = Agreement::statistical(10, 0.99);
+  /// and the paths add them up. Where planes lie close together, it then decides among them.
+  static constexpr auto of_totals = Agreement::statistical(10, 0.97);
   static constexpr std::array agreement{
-      Agreement::statistical(0, 0.99), of_totals, of_totals, of_totals, of_totals,
-      Agreement::statistical(1, 0.99)};
+      Agreement::statistical(0, 0.85), of_totals, of_totals, of_totals, of_totals,
+      Agreement::statistical(1, 0.97)};
 
   Sweep sweep;
   int radius;

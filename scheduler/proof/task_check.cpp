@@ -8,6 +8,8 @@
 
 namespace marey::detail {
 
+using Outcome = CheckResult::Outcome;
+
 TaskCheck::TaskCheck(const Machine& machine, const Work& work, const Storage& storage, Step::Call call,
                      const Launches& launches)
     : machine_(machine),
@@ -36,22 +38,37 @@ UnfitTask TaskCheck::rejected(const std::string& difference) const {
           call_.task, std::move(names)};
 }
 
-void TaskCheck::run(const cl::CommandQueue& queue, std::int64_t frame, const std::function<void()>& launch) {
-  using Outcome = CheckResult::Outcome;
-  Trial trial(machine_, work_, storage_, call_, launches_, queue, frame);
-  CheckResult result = trial.run(launch);
-  if (result.outcome == Outcome::doubt && machine_.options.falls_back) trial.overwrite_outputs();
+/// No agreement is declared for the pattern, so it speaks against a kernel only if that does not write at
+/// all.
+CheckResult TaskCheck::with_test_pattern(Trial& trial, CheckResult result) const {
+  const int seed = static_cast<int>(frames_);
 
-  // Footage in which nothing moves would keep a mask's kernels under check for ever. A test pattern can prove
-  // them. No agreement is declared for such inputs, so it rejects only a kernel that does not write at all.
+  // Rounding can decide most of a frame, such as the depths of a black background.
+  if (result.outcome == Outcome::failed && !result.is_certain) {
+    if (trial.run_on_pattern(seed).outcome == Outcome::passed) result.outcome = Outcome::doubt;
+    return result;
+  }
+
+  // Footage in which nothing moves would keep a mask's kernels under check for ever. Where there is state,
+  // the first frame is often blank, and a second one follows.
   const bool is_unproven =
       result.outcome == Outcome::blank || (result.outcome == Outcome::passed && !result.idle.empty());
-  if (++frames_ > 1 && std::has_single_bit(frames_) && is_unproven && launches_.are_built_in) {
-    CheckResult on_pattern = trial.run_on_pattern(static_cast<int>(frames_));
-    if (on_pattern.outcome == Outcome::passed ||
-        (on_pattern.outcome == Outcome::failed && !on_pattern.idle.empty()))
-      result = std::move(on_pattern);
-  }
+  const bool has_state = std::ranges::any_of(work_.graph.values,
+                                             [](const auto& value) { return value.origin == Origin::state; });
+  if (!is_unproven || !std::has_single_bit(frames_) || (frames_ == 1 && has_state)) return result;
+  CheckResult on_pattern = trial.run_on_pattern(seed);
+  return on_pattern.outcome == Outcome::passed || (on_pattern.is_certain && !on_pattern.idle.empty())
+             ? on_pattern
+             : result;
+}
+
+void TaskCheck::run(const cl::CommandQueue& queue, std::int64_t frame, const std::function<void()>& launch) {
+  Trial trial(machine_, work_, storage_, call_, launches_, queue, frame);
+  CheckResult result = trial.run(launch);
+  const bool differs = result.outcome == Outcome::doubt || result.outcome == Outcome::failed;
+  if (differs && machine_.options.falls_back) trial.overwrite_outputs();
+  ++frames_;
+  if (launches_.are_built_in) result = with_test_pattern(trial, std::move(result));
   if (std::getenv("MAREY_DEBUG_CHECK")) {  // DEBUG
     std::string idle;
     for (auto& k : result.idle) idle += " " + k.name;  // DEBUG

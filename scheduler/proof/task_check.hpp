@@ -5,6 +5,8 @@
 
 namespace marey::detail {
 
+class Trial;
+
 class TaskCheck {
  public:
   /// Throws an `UnfitTask` if the kernels have been rejected before.
@@ -20,6 +22,7 @@ class TaskCheck {
 
  private:
   [[nodiscard]] UnfitTask rejected(const std::string& difference) const;
+  [[nodiscard]] CheckResult with_test_pattern(Trial& trial, CheckResult result) const;
 
   const Machine& machine_;
   const Work& work_;

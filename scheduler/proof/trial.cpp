@@ -66,8 +66,9 @@ float test_pattern(int x, int y, Size size, int seed) {
       std::sin(19 * u / static_cast<float>(size.width)) * std::sin(17 * v / static_cast<float>(size.height));
   const float holes =
       std::sin(0.37F * u + 0.11F * v) * std::sin(0.29F * v - 0.07F * u) > 0.97F && 2 * x < size.width ? 1 : 0;
-  return std::clamp(1.5F * blobs - 0.3F + 0.2F * std::sin(0.9F * u) * std::sin(1.1F * v) - 2 * holes, -1.0F,
-                    1.0F);
+  const float level = 1.5F * blobs - 0.3F + 0.2F * std::sin(0.9F * u) * std::sin(1.1F * v) - 2 * holes;
+  // As the graph of a minimum cut, the lower two thirds are costs, which cannot be negative.
+  return std::clamp(level, 3 * y < size.height ? -1.0F : 0.0F, 1.0F);
 }
 
 Trial::Trial(const Machine& machine, const Work& work, const Storage& storage, Step::Call call,
@@ -142,41 +143,40 @@ bool Trial::run_on_host() const try {
   return false;
 }
 
-/// A blank frame, an empty list, the state before the first frame or a blank result leaves most of a kernel
-/// untried. Records and values of a few numbers say nothing either way.
-bool Trial::proves_something() const {
-  constexpr std::size_t max_placeholder_bytes = 4, max_summary_bytes = 512;
+/// A blank frame, an empty list or the state before the first frame leaves most of a kernel untried. Records
+/// say nothing either way.
+bool Trial::inputs_have_content() const {
+  constexpr std::size_t max_placeholder_bytes = 4;
+  bool some_are_blank = false, some_have_content = false;
+  for (const Port& port : std::span(ports_).first(task_.input_count)) {
+    if (!port.value->numbers) continue;
+    const Numbers numbers = port.value->numbers(port.block.get());
+    if (numbers.form == Numbers::Form::record) continue;
+    const bool is_list = numbers.form == Numbers::Form::list, is_blank = !has_content(numbers);
+    if (is_blank && (is_list || (is_first_frame_ && port.value->origin == Origin::state))) return false;
+    if (port.value->origin == Origin::constant || port.value->bytes <= max_placeholder_bytes) continue;
+    (is_blank ? some_are_blank : some_have_content) = true;
+  }
+  return some_have_content || !some_are_blank;
+}
+
+/// So does an image or a list that comes out so blank that a kernel which writes one number throughout would
+/// agree. Scores and sums may lie close together on any data.
+bool Trial::outputs_have_content() const {
   Agreement loosest = Agreement::exact();
   for (const Agreement agreement : task_.agreements)
     loosest = {std::max(loosest.tolerance, agreement.tolerance), std::min(loosest.share, agreement.share)};
   loosest.share = 1 - (real_data_margin + 1) * (1 - loosest.share);
   loosest.tolerance *= far_tolerances;
 
-  const auto some_has_content = [](std::span<const Port> ports, std::size_t max_ignored_bytes,
-                                   Agreement agreement) {
-    bool all_are_ignored = true;
-    for (const Port& port : ports) {
-      if (!port.value->numbers || port.value->origin == Origin::constant) continue;
-      const Numbers numbers = port.value->numbers(port.block.get());
-      if (numbers.form == Numbers::Form::record ||
-          (numbers.form == Numbers::Form::many && port.value->bytes <= max_ignored_bytes))
-        continue;
-      if (has_content(numbers, agreement)) return true;
-      all_are_ignored = false;
-    }
-    return all_are_ignored;
-  };
-  const auto is_missing = [&](const Port& port) {
-    if (!port.value->numbers) return false;
+  bool some_are_blank = false;
+  for (const Port& port : outputs()) {
     const Numbers numbers = port.value->numbers(port.block.get());
-    const bool is_initial =
-        is_first_frame_ && port.value->origin == Origin::state && numbers.form == Numbers::Form::many;
-    return (is_initial || numbers.form == Numbers::Form::list) && !has_content(numbers);
-  };
-  const auto inputs = std::span(ports_).first(task_.input_count);
-  return std::ranges::none_of(inputs, is_missing) &&
-         some_has_content(inputs, max_placeholder_bytes, Agreement::exact()) &&
-         some_has_content(outputs(), max_summary_bytes, loosest);
+    if (!port.value->draw_pattern && numbers.form != Numbers::Form::list) continue;
+    if (has_content(numbers, loosest)) return true;
+    some_are_blank = true;
+  }
+  return !some_are_blank;
 }
 
 /// A kernel that the driver skips may make no difference to this frame, and all the difference to a later
@@ -224,7 +224,7 @@ void Trial::judge(CheckResult& result) const {
   }
 
   const std::vector<ColumnDifference> columns = compare_outputs(ours, theirs, task_.agreements);
-  const bool has_content = proves_something();
+  const bool has_content = inputs_have_content() && outputs_have_content();
   const bool agrees = std::ranges::all_of(columns, agrees_with_margin);
   if (has_content && !wrote_nothing && !(agrees && device_.verdicts().are_proven(launches_.kernels)))
     result.idle = find_idle_kernels();
@@ -233,15 +233,14 @@ void Trial::judge(CheckResult& result) const {
     return;
   }
 
-  result.outcome = Outcome::failed;
+  result.is_certain = wrote_nothing || !result.idle.empty();
+  const bool is_gross = has_content && std::ranges::any_of(columns, is_grossly_wrong);
+  result.outcome = result.is_certain || is_gross ? Outcome::failed : Outcome::doubt;
   result.difference = wrote_nothing ? "it writes nothing" : describe_difference(columns);
-  if (!result.idle.empty()) {
+  if (!result.idle.empty())
     result.difference += fmt::format(", and the kernel {} writes nothing", result.idle.begin()->name);
-  } else if (!wrote_nothing && (!has_content || std::ranges::none_of(columns, is_grossly_wrong))) {
-    result.outcome = Outcome::doubt;
-    for (const Port& port : ports_)
-      result.data += digest({reinterpret_cast<const char*>(port.block.get()), port.value->bytes});
-  }
+  for (const Port& port : ports_)
+    result.data += digest({reinterpret_cast<const char*>(port.block.get()), port.value->bytes});
   if (std::getenv("MAREY_DEBUG_CHECK")) {             // DEBUG
     for (std::size_t i = 0; i < columns.size(); ++i)  // DEBUG
       if (!agrees_with_margin(columns[i]))

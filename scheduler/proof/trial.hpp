@@ -36,7 +36,8 @@ class Trial {
   void bind_ports() const;
   void enqueue(const Launches::Launch& launch) const;
   [[nodiscard]] bool run_on_host() const;
-  [[nodiscard]] bool proves_something() const;
+  [[nodiscard]] bool inputs_have_content() const;
+  [[nodiscard]] bool outputs_have_content() const;
   [[nodiscard]] KernelSet find_idle_kernels() const;
   void judge(CheckResult& result) const;
 

@@ -55,17 +55,25 @@ struct OwnCache : Workspace {
 
   /// Runs a job with each of its kernels skipped and damaged in turn, but for those that are `done`.
   void spoil_each_kernel(
-      const std::string& job, std::set<std::string>& done,
+      const std::string& job, const Path& out, std::set<std::string>& done,
       const std::function<void()>& check_results = [] {}) const {
     const std::string command = job + " --quiet --overwrite" + on_device;
-    for (const std::string& kernel : prove(command)) {
+    const auto results = [&] {
+      return shell(*this, fmt::format("find '{}' -type f | sort | xargs md5sum", out.string())).output;
+    };
+    const std::set<std::string> kernels = prove(command);
+    const std::string sound_results = results();
+    for (const std::string& kernel : kernels) {
       if (!done.insert(kernel).second) continue;
       for (const std::string fault : {"skip ", "flip "}) {
         forget(kernel);
         const Outcome outcome = run_with(fault + kernel, command, 90);
         INFO(fault, kernel, " in ", job, ": ", outcome.output);
         CHECK(outcome.status == 0);
-        CHECK(count_of("wrongly", outcome.output) == 1);
+        // A later kernel of the task may undo the damage, as a refinement does to a first guess.
+        const int warnings = count_of("wrongly", outcome.output);
+        CHECK((warnings == 1 || (warnings == 0 && fault == "flip " && results() == sound_results)));
+        if (warnings == 0) MESSAGE("no warning");  // DEBUG
         CHECK(count_of("a device failed", outcome.output) == 0);
         check_results();
       }
@@ -122,7 +130,7 @@ TEST_SUITE("faulty-driver") {
     w.run(job + " --device none");
     const std::vector<double> expected = w.column("t.csv", "x");
     std::set<std::string> done;
-    w.spoil_each_kernel(job, done, [&] {
+    w.spoil_each_kernel(job, "t.csv", done, [&] {
       const std::vector<double> found = w.column("t.csv", "x");
       CHECK(static_cast<double>(found.size()) ==
             doctest::Approx(static_cast<double>(expected.size())).epsilon(0.005));
@@ -213,12 +221,12 @@ TEST_SUITE("every-kernel") {
     CHECK_SAYS(outcome.output, "did not answer");
   }
 
-  TEST_CASE("whichever kernel of any job is skipped or damaged, there is one warning") {
+  TEST_CASE("whichever kernel of any job is skipped or damaged, there is one warning or no harm") {
     const OwnCache w;
     tools::Samples samples(true);
     std::set<std::string> done;
     for (const jobs::JobRequest& request : samples.requests_for_every_kernel())
-      w.spoil_each_kernel(command_of(request), done);
+      w.spoil_each_kernel(command_of(request), request.given.at("out").front(), done);
     CHECK(done.size() > 130);
   }
 

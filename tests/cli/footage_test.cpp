@@ -3,6 +3,7 @@
 
 #include "tests/cli/workspace.hpp"
 #include "tests/support/pictures.hpp"
+#include "tests/support/turned_video.hpp"
 
 namespace marey::test {
 namespace {
@@ -115,9 +116,8 @@ TEST_SUITE("inputs") {
 
   TEST_CASE("every video that is written has the input's shape of pixels") {
     const Workspace w;
-    w.run(
-        "ffmpeg -v error -i in/%d.png -vf setsar=64/45 -pix_fmt yuv420p wide.mp4 && "
-        "ffmpeg -v error -i wide.mp4 -c copy -metadata:s:v rotate=90 turned.mp4");
+    w.run("ffmpeg -v error -i in/%d.png -vf setsar=64/45 -pix_fmt yuv420p wide.mp4");
+    w.run(turning_command("wide.mp4", 90, "turned.mp4"));
     for (const auto& [command, aspect] :
          std::map<std::string, std::string>{{"filter wide.mp4 --apply gaussian:1 --out", "64:45"},
                                             {"filter wide.mp4 --apply resize:256x135 --out", "1:1"},

@@ -2,6 +2,7 @@
 
 #include "io/video_output.hpp"
 #include "tests/io/clips.hpp"
+#include "tests/support/turned_video.hpp"
 
 namespace marey::test {
 namespace {
@@ -38,7 +39,7 @@ TEST_SUITE("io") {
     ffmpeg(folder, "-ss 0.2 -i plain.mp4 -c copy edited.mp4");
     check_reads_as_ffmpeg_does(folder / "edited.mp4");
     for (const int degrees : {90, 180, 270}) {
-      ffmpeg(folder, fmt::format("-i plain.mp4 -c copy -metadata:s:v rotate={} turned.mp4", degrees));
+      REQUIRE(shell(folder, turning_command("plain.mp4", degrees, "turned.mp4")).status == 0);
       check_reads_as_ffmpeg_does(folder / "turned.mp4");
       CHECK(io::open_source(folder / "turned.mp4")->size().width == (degrees == 180 ? 160 : 96));
     }

@@ -8,7 +8,7 @@
 namespace marey::test {
 namespace {
 
-/// Where all is texture, the totals agree as closely as single costs do.
+/// Where all is texture, the planes are the same, and the totals agree as closely as single costs do.
 struct SweepOfTexture : ops::SweepPlanes {
   static constexpr auto within_one = Agreement::statistical(1, 0.99);
   static constexpr std::array agreement{
