@@ -161,7 +161,7 @@ MATH FlowEquation total_flow_equation(FlowEquation e, real u, real v) {
 
 /// A triangular window whose weights sum to 1.
 MATH float window_weight(int offset, int radius) {
-  return to_real(radius + 1 - max(offset, -offset)) / to_real((radius + 1) * (radius + 1));
+  return to_real(radius + 1 - absolute(offset)) / to_real((radius + 1) * (radius + 1));
 }
 
 /// Lucas and Kanade's solution, from a window's mean `total_flow_equation`.

@@ -76,7 +76,7 @@ MATH int is_flat_block(GLOBAL const uchar* block, int width) {
   for (int y = 0; y < block_side; ++y) {
     UNROLL for (int x = 2; x < block_side; ++x) {
       const int step = block[y * width + x] - block[y * width + x - 2];
-      steps += max(step, -step);
+      steps += absolute(step);
     }
   }
   return steps < min_block_gradient * block_side * (block_side - 2);

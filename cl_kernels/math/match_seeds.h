@@ -57,7 +57,7 @@ MATH int tight_offset(int sample) { return sample < 2 ? sample - 2 : sample - 1;
 /// The lowest key wins. Of places that match alike, that is the nearest.
 MATH whole place_key(whole cost, whole dx, int dy, ScanReach reach) {
   const whole place = (dy + reach.y) * (2 * reach.x + 1) + dx + reach.x;
-  return (4 * cost + max(dx, -dx) + max(dy, -dy)) << 12 | place;
+  return (4 * cost + absolute(dx) + absolute(dy)) << 12 | place;
 }
 
 MATH SeedMatch match_of_key(int key, ScanReach reach) {

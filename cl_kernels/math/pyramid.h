@@ -21,7 +21,7 @@ MATH PyramidLevel pyramid_level(int width, int height, int level) {
 }
 
 /// Reflects an index about the outermost pixel, like OpenCV's BORDER_REFLECT_101.
-MATH int mirror(int i, int length) { return max(min(max(i, -i), 2 * length - 2 - max(i, -i)), 0); }
+MATH int mirror(int i, int length) { return max(min(absolute(i), 2 * length - 2 - absolute(i)), 0); }
 
 MATH int binomial5(int a, int b, int c, int d, int e) { return a + e + 4 * (b + d) + 6 * c; }
 

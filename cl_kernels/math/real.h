@@ -18,6 +18,8 @@ typedef uint word;
 #define to_real convert_float
 #define real_of_bits as_float
 #define bits_of as_uint
+// Never the larger of a number and its negative: within another `max`, NVIDIA's compiler drops the sign.
+#define absolute(number) ((int)abs(number))
 #define any_lane(comparison) (comparison)
 #define splat(value) ((float)(value))
 #define quick_sqrt native_sqrt

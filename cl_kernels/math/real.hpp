@@ -39,6 +39,7 @@ using std::sqrt;
 // clang-format off
 MATH int min(int a, int b) { return b < a ? b : a; }
 MATH int max(int a, int b) { return a < b ? b : a; }
+MATH int absolute(int x) { return x < 0 ? -x : x; }
 MATH int clamp(int x, int low, int high) { return min(max(x, low), high); }
 MATH float fmin(float a, float b) { return a < b ? a : b; }
 MATH float fmax(float a, float b) { return a > b ? a : b; }
@@ -65,6 +66,7 @@ MATH real fmax(real a, real b) { return a > b ? a : b; }
 MATH real clamp(real x, float low, float high) { return fmin(fmax(x, splat(low)), splat(high)); }
 MATH whole min(whole a, whole b) { return b < a ? b : a; }
 MATH whole max(whole a, whole b) { return a < b ? b : a; }
+MATH whole absolute(whole x) { return x < 0 ? -x : x; }
 MATH whole clamp(whole x, int low, int high) { return min(max(x, low - whole{}), high - whole{}); }
 MATH whole to_whole(real x) { return __builtin_convertvector(x, whole); }
 MATH real to_real(whole x) { return __builtin_convertvector(x, real); }

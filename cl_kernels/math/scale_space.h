@@ -41,7 +41,7 @@ MATH int octave_count(ScaleSpaceLayout layout) {
 MATH int level_offset(Octave octave, int level) { return octave.offset + level * level_floats(octave); }
 
 /// Mirrored once about the outermost pixel.
-MATH int reflected(int i, int count) { return max(i < count ? max(i, -i) : 2 * count - 2 - i, 0); }
+MATH int reflected(int i, int count) { return max(i < count ? absolute(i) : 2 * count - 2 - i, 0); }
 
 /// Pixel `i` of a line of twice the size is 3/4 of source pixel `i / 2` and 1/4 of the one that this returns.
 MATH int farther_source(int i, int count) { return clamp(i / 2 + 2 * (i % 2) - 1, 0, count - 1); }

@@ -41,7 +41,7 @@ MATH int thumbnail_pair(GLOBAL const uchar* colour, GLOBAL const int* model, Bac
   return own / (layout.step * layout.step) | other / (layout.step * layout.step) << 8;
 }
 
-MATH int gradients_apart(int across, int down) { return min(max(across, -across) + max(down, -down), 24); }
+MATH int gradients_apart(int across, int down) { return min(absolute(across) + absolute(down), 24); }
 
 /// `own` and `other` point into the two thumbnails.
 MATH int coarse_cost(GLOBAL const uchar* own, GLOBAL const uchar* other, int width) {
@@ -109,15 +109,12 @@ MATH int misfit_of(int pixel, GLOBAL const int* cell, BackgroundLayout layout, c
                    float pivot) {
   const int plane = layout.pitch * layout.rows;
   int levels[3], least = 255;
-  // A gain of 1 gives whole levels, which a GPU's division may miss by a hair.
   UNROLL for (int c = 0; c < 3; ++c) levels[c] =
-      to_whole(clamp((to_real(pixel >> 8 * c & 255) - pivot) / gains[c] + (pivot + 0.002f), 0.0f, 255.0f));
+      to_whole(clamp((to_real(pixel >> 8 * c & 255) - pivot) / gains[c] + pivot, 0.0f, 255.0f));
   UNROLL for (int i = 0; i < colour_samples; ++i) {
     int apart = 0;
-    UNROLL for (int c = 0; c < 3; ++c) {
-      const int change = (cell[i * plane] >> 8 * c & 255) - levels[c];
-      apart = max(apart, max(change, -change));
-    }
+    UNROLL for (int c = 0; c < 3; ++c) apart =
+        max(apart, absolute((cell[i * plane] >> 8 * c & 255) - levels[c]));
     least = min(least, apart);
   }
   return min(full_misfit * least / (11 + ((cell[noise_plane * plane] & 0xffff) >> 7)), (int)full_misfit);

@@ -17,6 +17,12 @@ TEST_SUITE("background") {
         const cv::Mat shown =
             world({shake.x, shake.y, size.width, size.height}) * (frame == 10 ? 0 : 1 - 0.01 * frame);
         shown.colRange(0, (size.width + 3) / 4) += cv::Scalar(frame % 3 * 25, frame % 2 * 9, frame % 5 * 4);
+        // Only one channel gives these away, by being brighter or darker.
+        for (int band = 0; band < 6 && size.height > 100 && (frame == 9 || frame == 18); ++band) {
+          cv::Scalar change;
+          change[band % 3] = band < 3 ? 90 : -90;
+          shown.rowRange(band * size.height / 32, (band + 1) * size.height / 32) += change;
+        }
         Graph graph;
         const auto colour = graph.constant<ColourImage>("frame", size, as_view<Bgr>(shown));
         const auto allowed = constant_image(graph, texture(size) > 90);
