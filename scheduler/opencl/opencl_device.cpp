@@ -11,6 +11,17 @@ namespace {
 
 /// What a device's programs begin with, to make up for its quirks.
 std::string preamble_for(const DeviceInfo& device) {
+  // Mesa 25 drops a store to a struct that is copied and then stored to again in one basic block, as in an
+  // unrolled loop. So each turn of a loop begins with a branch. Its condition is known to be false only after
+  // that pass, and then the branch goes.
+  if (device.platform == "rusticl") {
+    return "static inline void marey_split_block(void) {\n"
+           "  char anchor;\n"
+           "  if ((size_t)&anchor == (size_t)-1) mem_fence(CLK_LOCAL_MEM_FENCE);\n"
+           "}\n"
+           "#define for(...) for (__VA_ARGS__) if (marey_split_block(), 0) {} else\n"
+           "#line 1\n";
+  }
   if (device.type != DeviceType::cpu || !device.platform.starts_with("Intel")) return "";
   // Intel's CPU runtime miscompiles the a b - c d of `patch_match` when it may fuse it, and its native
   // functions are too coarse to project a point with.
