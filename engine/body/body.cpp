@@ -92,7 +92,7 @@ void place_root(BodyState& state, Vec3 pelvis, Vec3 up, Vec3 ahead) {
   const Quaternion tilt = turn_from_z(up);
   const float heading =
       std::atan2(dot(ahead, rotated(tilt, {0, 1, 0})), dot(ahead, rotated(tilt, {1, 0, 0})));
-  const Quaternion root = product(tilt, math::turn_about({0, 0, heading}));
+  const Quaternion root = normalised(tilt * math::turn_about({0, 0, heading}));
   std::ranges::copy(std::array{root.w, root.v.x, root.v.y, root.v.z}, state.root);
   set_root_position(state, pelvis);
   std::fill_n(state.values + root_turn, 3, 0.0F);

@@ -69,14 +69,6 @@ void TaskCheck::run(const cl::CommandQueue& queue, std::int64_t frame, const std
   if (differs && machine_.options.falls_back) trial.overwrite_outputs();
   ++frames_;
   if (launches_.are_built_in) result = with_test_pattern(trial, std::move(result));
-  if (std::getenv("MAREY_DEBUG_CHECK")) {  // DEBUG
-    std::string idle;
-    for (auto& k : result.idle) idle += " " + k.name;  // DEBUG
-    fmt::print(stderr, "CHECK {} {} frame {} host {:.0f} all {:.0f} {} idle:{}\n", task_.name,
-               std::array{"blank", "passed", "DOUBT", "FAILED"}[int(result.outcome)], frame, result.host_us,
-               result.total_us, result.difference, idle);    // DEBUG
-    if (std::getenv("MAREY_DEBUG_CHECK")[0] == 'a') return;  // DEBUG
-  }                                                          // DEBUG
 
   const bool is_lasting = machine_.options.falls_back && launches_.are_built_in;
   if (device_.verdicts().add(task_.name, launches_.kernels, result, is_lasting))

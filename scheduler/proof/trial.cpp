@@ -30,11 +30,14 @@ void mark_block(std::byte* memory, std::size_t bytes) {
 }
 
 /// Agreements are declared for ordinary pictures, so real frames get a margin, mostly for numbers that are
-/// only a little off.
+/// only a little off. Where the tolerance is mere rounding, all of them may be.
 bool agrees_with_margin(const ColumnDifference& column) {
-  const auto count = static_cast<double>(column.count);
+  constexpr double max_rounding = 1e-4;
   const double allowed = real_data_margin * column.allowed_outliers();
-  const double allowed_near = column.agreement.share < 1 ? 1 + 0.01 * count : 1 + 0.001 * count;
+  const double near_share = column.agreement.tolerance <= max_rounding ? 1
+                            : column.agreement.share < 1               ? 0.01
+                                                                       : 0.001;
+  const double allowed_near = 1 + near_share * static_cast<double>(column.count);
   return !column.overflows_differ && static_cast<double>(column.far_outliers) <= allowed &&
          static_cast<double>(column.outliers) <= allowed + allowed_near;
 }
@@ -241,13 +244,6 @@ void Trial::judge(CheckResult& result) const {
     result.difference += fmt::format(", and the kernel {} writes nothing", result.idle.begin()->name);
   for (const Port& port : ports_)
     result.data += digest({reinterpret_cast<const char*>(port.block.get()), port.value->bytes});
-  if (std::getenv("MAREY_DEBUG_CHECK")) {             // DEBUG
-    for (std::size_t i = 0; i < columns.size(); ++i)  // DEBUG
-      if (!agrees_with_margin(columns[i]))
-        fmt::print(stderr, "  {} column {}: {} ({} far) of {}, worst {}\n", task_.name, i,
-                   columns[i].outliers, columns[i].far_outliers, columns[i].count,
-                   columns[i].worst);  // DEBUG
-  }                                    // DEBUG
 }
 
 CheckResult Trial::run(const std::function<void()>& launch) {

@@ -193,7 +193,8 @@ TEST_SUITE("io") {
         "-vf 'noise=alls=12:allf=t,setpts=N+4*floor(N/7)' -fps_mode passthrough -pix_fmt yuv420p -g 10";
     CHECK(read_clip(make_video(folder, "a.mkv", uneven, damaged_clip_frames)).numbers.back() ==
           damaged_clip_frames - 1);
-    const Path video = make_video(folder, "a.mp4", uneven, damaged_clip_frames);
+    // FFmpeg 7 would write an edit list that leaves the last frame out.
+    const Path video = make_video(folder, "a.mp4", uneven + " -use_editlist 0", damaged_clip_frames);
     const Path damaged = damaged_copy(folder, video, Damage::zeros, 0.4, 0.52);
     check_passes_over(read_clip(damaged), read_clip(video), damaged);
   }

@@ -39,6 +39,25 @@ struct Doubling {
   }
 };
 
+/// Takes each word's reciprocal, to which the kernel adds `error`.
+struct Reciprocal {
+  static constexpr auto name = "reciprocal";
+  static constexpr auto agreement = Agreement::bounded(1e-5);
+  float error = 0;
+
+  [[nodiscard]] static Plan<Array<float>> plan(int count) { return {count, {count}}; }
+  static void on_host(HostContext& /*host*/, Words::ConstView words, std::span<float> results) {
+    std::ranges::transform(words, results.begin(), [](auto word) { return 1 / static_cast<float>(word); });
+  }
+  void on_device(DeviceContext& device, OnDevice<Words> words, OnDevice<Array<float>> results) const {
+    const Program program{"reciprocal", R"(
+      kernel void reciprocal(global const uint* in, float error, global float* out) {
+        out[get_global_id(0)] = 1.0f / in[get_global_id(0)] + error;
+      })"};
+    device.launch(program, "reciprocal", Grid::of_groups(words.shape, 1), words, error, results);
+  }
+};
+
 /// One start of a program: an engine that opens its device anew, and a graph of `doubling` and then `mix`.
 struct Start {
   Start(const Folder& cache, const Doubling& doubling, Placement placement = Placement::device,
@@ -179,6 +198,24 @@ TEST_SUITE("scheduler") {
     Pipeline pipeline = device_engine().compile(graph, {doubled});
     CHECK_SAYS(error_of([&] { pipeline.submit(counting_words(device_engine(), proof_length, 1)).wait(); }),
                "wrongly");
+  }
+
+  TEST_CASE("coarser rounding than was declared is no fault, though it is in every number of every frame") {
+    const auto error_with = [](float error) {
+      const Folder cache;
+      EngineOptions options = on_test_device(Placement::device);
+      options.cache = cache.path();
+      const Engine engine(options);
+      Graph graph;
+      const auto results = graph.add(Reciprocal{error}, graph.input<Words>("words", proof_length));
+      Pipeline pipeline = engine.compile(graph, {results});
+      return error_of([&] {
+        for (const std::uint32_t first : proof_frames)
+          pipeline.submit(counting_words(engine, proof_length, first)).wait();
+      });
+    };
+    CHECK(error_with(5e-5F) == "");
+    CHECK_SAYS(error_with(1e-3F), "wrongly");
   }
 
   TEST_CASE("an item that only one list has counts once") {

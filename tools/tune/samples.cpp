@@ -91,7 +91,8 @@ std::vector<jobs::JobRequest> Samples::requests_for(const std::string& job) {
             with(body, {{"tracker", {"pso"}}})};
   }
   if (job == "hull")
-    return {with(on_scene("hull"), {{"frames", {"0:2"}}, {"resolution", {is_small_ ? "48" : "256"}}})};
+    return {with(on_scene("hull"),
+                 {{"frames", {is_small_ ? "0:5" : "0:2"}}, {"resolution", {is_small_ ? "48" : "256"}}})};
   if (job == "flow")
     return {{"flow", {{"input", clip()}, {"check", {"true"}}}},
             {"flow", {{"input", clip()}, {"method", {"dis"}}}}};

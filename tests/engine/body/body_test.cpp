@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "engine/body/body.hpp"
 #include "io/joints_reader.hpp"
 #include "tests/support/number_table.hpp"
 #include "tests/support/walker_scene.hpp"
@@ -56,6 +57,16 @@ TEST_SUITE("body") {
     CHECK(error.limbs_mm == doctest::Approx((20 + 1000) / 3.0));
     CHECK(error.all_mm == doctest::Approx((20 + 1000) / 3.0));
     CHECK(error.lost_share == doctest::Approx(2 / 3.0));
+  }
+
+  TEST_CASE(
+      "the root's rotation stretches nothing, though the spine that placed it is only nearly of unit "
+      "length") {
+    for (const Vec3 up : {Vec3{0, 0.6F, 0.801F}, {0.03F, 0, -0.9996F}}) {
+      BodyState state{};
+      body::place_root(state, {}, up, {-1, 0.1F, 0});
+      CHECK(length(body::root_direction(state, {0.6F, 0, 0.8F})) == doctest::Approx(1).epsilon(1e-5));
+    }
   }
 
   TEST_CASE("the walker is found and tracked by each search, and a seed fixes the bytes") {
