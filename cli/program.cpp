@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <cstring>
 
 #include "cli/completion.hpp"
 #include "cli/job_commands.hpp"
