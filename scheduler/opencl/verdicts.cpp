@@ -6,7 +6,8 @@ namespace marey::detail {
 namespace {
 
 /// The first pass proves a kernel, so that a job of one frame is checked only once. Further frames are
-/// checked too, up to these limits, since they take other paths through it.
+/// checked too, up to these limits, since they take other paths through it. Results of a few numbers have no
+/// limit of time.
 constexpr int wanted_passes = 8;
 constexpr double max_extra_checking_us = 60e3;
 
@@ -69,7 +70,7 @@ bool Verdicts::add(const std::string& task, const KernelSet& kernels, const Chec
   const std::lock_guard lock(mutex_);
   History& history = histories_[kernels];
   if (history.frames++ == 0) history.task = task;
-  history.total_us += check.total_us;
+  if (!check.has_few_numbers) history.total_us += check.total_us;
   if (check.outcome == Outcome::blank) return false;
   if (history.host_us == 0 || check.host_us < history.host_us) history.host_us = check.host_us;
   if (history.device_us == 0 || check.device_us < history.device_us) history.device_us = check.device_us;

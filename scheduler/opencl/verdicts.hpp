@@ -29,10 +29,11 @@ struct CheckResult {
     failed,
   };
   Outcome outcome = Outcome::blank;
-  std::string difference{};  ///< Of a doubt or a failure.
-  std::uint64_t data = 0;    ///< Of those too: a digest of the inputs and of the host's result.
-  bool is_certain = false;   ///< Of a failure: a kernel wrote nothing, which no rounding explains.
-  KernelSet idle{};          ///< The kernels that wrote nothing, and so have not shown that they run.
+  std::string difference{};      ///< Of a doubt or a failure.
+  std::uint64_t data = 0;        ///< Of those too: a digest of the inputs and of the host's result.
+  bool is_certain = false;       ///< Of a failure: a kernel wrote nothing, which no rounding explains.
+  bool has_few_numbers = false;  ///< Such a result may be right by chance.
+  KernelSet idle{};              ///< The kernels that wrote nothing, and so have not shown that they run.
   double host_us = 0, device_us = 0, total_us = 0;
 };
 

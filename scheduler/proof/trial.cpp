@@ -19,6 +19,8 @@ constexpr std::uint32_t unwritten = 1;
 /// Real frames may have so many times the declared share of outliers.
 constexpr double real_data_margin = 3;
 
+constexpr std::size_t max_few_bytes = 512;
+
 bool is_unwritten(const std::byte* memory, std::size_t begin, std::size_t end) {
   const auto* words = reinterpret_cast<const std::uint32_t*>(memory);
   return std::all_of(words + (begin + 3) / 4, words + (end + 3) / 4,
@@ -227,6 +229,8 @@ void Trial::judge(CheckResult& result) const {
   }
 
   const std::vector<ColumnDifference> columns = compare_outputs(ours, theirs, task_.agreements);
+  result.has_few_numbers =
+      std::ranges::all_of(outputs(), [](const Port& port) { return port.value->bytes <= max_few_bytes; });
   const bool has_content = inputs_have_content() && outputs_have_content();
   const bool agrees = std::ranges::all_of(columns, agrees_with_margin);
   if (has_content && !wrote_nothing && !(agrees && device_.verdicts().are_proven(launches_.kernels)))

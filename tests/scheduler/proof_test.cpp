@@ -1,4 +1,6 @@
 // The check of a kernel at its first use, on toy operations.
+#include <thread>
+
 #include "scheduler/proof/comparison.hpp"
 #include "tests/faults/faults.hpp"
 #include "tests/scheduler/toy_operations.hpp"
@@ -39,20 +41,22 @@ struct Doubling {
   }
 };
 
-/// Takes each word's reciprocal, to which the kernel adds `error`.
+/// Takes each word's reciprocal, to which the kernel adds `error` if the word is over 4.
 struct Reciprocal {
   static constexpr auto name = "reciprocal";
   static constexpr auto agreement = Agreement::bounded(1e-5);
   float error = 0;
+  std::chrono::milliseconds host_time{0};
 
   [[nodiscard]] static Plan<Array<float>> plan(int count) { return {count, {count}}; }
-  static void on_host(HostContext& /*host*/, Words::ConstView words, std::span<float> results) {
+  void on_host(HostContext& /*host*/, Words::ConstView words, std::span<float> results) const {
+    std::this_thread::sleep_for(host_time);
     std::ranges::transform(words, results.begin(), [](auto word) { return 1 / static_cast<float>(word); });
   }
   void on_device(DeviceContext& device, OnDevice<Words> words, OnDevice<Array<float>> results) const {
     const Program program{"reciprocal", R"(
       kernel void reciprocal(global const uint* in, float error, global float* out) {
-        out[get_global_id(0)] = 1.0f / in[get_global_id(0)] + error;
+        out[get_global_id(0)] = 1.0f / in[get_global_id(0)] + (in[get_global_id(0)] > 4 ? error : 0.0f);
       })"};
     device.launch(program, "reciprocal", Grid::of_groups(words.shape, 1), words, error, results);
   }
@@ -111,6 +115,21 @@ struct Quirk {
 };
 
 const std::vector<std::uint32_t> proof_frames{1, 2, 3, 4, 5, 6, 7, 8};
+
+/// Of a first start without the fallback, on frames of `count` words.
+std::string error_with(const Reciprocal& reciprocal, int count) {
+  const Folder cache;
+  EngineOptions options = on_test_device(Placement::device);
+  options.cache = cache.path();
+  const Engine engine(options);
+  Graph graph;
+  const auto results = graph.add(reciprocal, graph.input<Words>("words", count));
+  Pipeline pipeline = engine.compile(graph, {results});
+  return error_of([&] {
+    for (const std::uint32_t first : proof_frames)
+      pipeline.submit(counting_words(engine, count, first)).wait();
+  });
+}
 
 }  // namespace
 
@@ -201,21 +220,12 @@ TEST_SUITE("scheduler") {
   }
 
   TEST_CASE("coarser rounding than was declared is no fault, though it is in every number of every frame") {
-    const auto error_with = [](float error) {
-      const Folder cache;
-      EngineOptions options = on_test_device(Placement::device);
-      options.cache = cache.path();
-      const Engine engine(options);
-      Graph graph;
-      const auto results = graph.add(Reciprocal{error}, graph.input<Words>("words", proof_length));
-      Pipeline pipeline = engine.compile(graph, {results});
-      return error_of([&] {
-        for (const std::uint32_t first : proof_frames)
-          pipeline.submit(counting_words(engine, proof_length, first)).wait();
-      });
-    };
-    CHECK(error_with(5e-5F) == "");
-    CHECK_SAYS(error_with(1e-3F), "wrongly");
+    CHECK(error_with({5e-5F}, proof_length) == "");
+    CHECK_SAYS(error_with({1e-3F}, proof_length), "wrongly");
+  }
+
+  TEST_CASE("a few numbers that are right in the first frame are checked again, however long that takes") {
+    CHECK_SAYS(error_with({1, std::chrono::milliseconds(70)}, 4), "wrongly");
   }
 
   TEST_CASE("an item that only one list has counts once") {
