@@ -64,7 +64,7 @@ MATH void filter_strip(NetworkStep step, int window, int stride, global const fl
         const int tap = column - pixel * stride;
         if (tap >= 0 && tap < window) values[pixel] += taps[tap] * value;
       }
-      if (column % 2 == 1 || WINDOW * STRIDE > 6)
+      if ((column % 2 == 1) | (WINDOW * STRIDE > 6))
         UNROLL for (int pixel = 0; pixel < STRIP; ++pixel) SETTLE(values[pixel]);
     }
   }

@@ -8,7 +8,7 @@
 
 #define VIEWS_AT_ONCE (LEAN ? 4 : 8)
 
-MATH void settle_span(RowSpan* span) {
+MATH void settle_span(__attribute__((unused)) RowSpan* span) {
   SETTLE(span->left);
   SETTLE(span->right);
 }

@@ -5,7 +5,7 @@ enum {
   side = tile + 2 * RADIUS,
   window = 2 * RADIUS + 1,
   samples_each = (side * side + tile * tile - 1) / (tile * tile),
-  keeps_window = !LEAN || RADIUS <= 2
+  keeps_window = LEAN ? RADIUS <= 2 : 1
 };
 
 /// A group takes a tile through the planes of a range of words, which hold four costs each. Each view is

@@ -62,12 +62,12 @@ template <class T, std::size_t N>
 inline constexpr bool is_made_of_numbers<T[N]> = is_made_of_numbers<T>;
 template <class T, std::size_t N>
 inline constexpr bool is_made_of_numbers<std::array<T, N>> = is_made_of_numbers<T>;
-
+// NOLINTBEGIN(misc-redundant-expression): fields may have the same type.
 template <class Fields>
 inline constexpr bool are_made_of_numbers = false;
 template <class... Fields>
 inline constexpr bool are_made_of_numbers<std::tuple<const Fields&...>> = (is_made_of_numbers<Fields> && ...);
-
+// NOLINTEND(misc-redundant-expression)
 template <class T>
 concept MareyRecord =
     std::is_class_v<T> && std::is_aggregate_v<T> && std::is_trivially_copyable_v<T> &&

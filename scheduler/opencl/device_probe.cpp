@@ -184,8 +184,8 @@ std::optional<DeviceAbilities> stored_abilities(const DeviceInfo& device,
   std::istringstream text(abilities_files(cache).load_text("device", abilities_identity(device)));
   text.imbue(std::locale::classic());
   DeviceAbilities stored;
-  return text >> stored.gflops >> stored.memory_gb_s >> stored.has_timestamps ? std::optional(stored)
-                                                                              : std::nullopt;
+  text >> stored.gflops >> stored.memory_gb_s >> stored.has_timestamps;
+  return text ? std::optional(stored) : std::nullopt;
 }
 
 DeviceAbilities abilities_of(OpenClDevice& device, const std::filesystem::path& cache) {
