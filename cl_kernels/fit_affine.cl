@@ -47,17 +47,15 @@ kernel_of(lines_each, stretches) void spread_sums(global const float4* restrict 
   if (!LEAN) passed[!LEAN][own][slot].sums = stretch.backwards;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!LEAN && begin == end) return;
-  for (int i = 0; i < own; ++i)
-    before =
-        plus_sums(passed[0][i][slot].sums, passed[0][i][slot].through, shifted_sums(before, -each, VERTICAL));
+  ROLLED_IF_LEAN for (int i = 0; i < own; ++i) before =
+      plus_sums(passed[0][i][slot].sums, passed[0][i][slot].through, shifted_sums(before, -each, VERTICAL));
 #if LEAN
   barrier(CLK_LOCAL_MEM_FENCE);
   passed[0][own][slot].sums = stretch.backwards;
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-  for (int i = (length - 1) / each; i > own; --i)
-    after = plus_sums(passed[!LEAN][i][slot].sums, passed[0][i][slot].through,
-                      shifted_sums(after, each, VERTICAL));
+  ROLLED_IF_LEAN for (int i = (length - 1) / each; i > own; --i) after =
+      plus_sums(passed[!LEAN][i][slot].sums, passed[0][i][slot].through, shifted_sums(after, each, VERTICAL));
 
   for (int i = begin, at = origin + begin * stride; i < end; ++i, at += stride) {
     before = plus_sums(load_sums(from, at), VERTICAL ? links[at].upper : links[at].left,

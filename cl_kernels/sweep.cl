@@ -69,8 +69,10 @@ kernel_of(tile, tile) void sweep_costs(global const uchar* images, global const 
                      window_correlation(sum, squares, products, own_sum * (1.0f / (window * window)),
                                         own_scale, window * window));
     }
-    const int cost = sweep_cost(best, KEPT);  // Within the choice below, this makes PoCL 6 abort.
-    four += (uint)(level < band.levels ? cost : absent_cost) << 8 * (level % 4);
+    // Within the choice below, the cost of one view makes PoCL 6 abort.
+    const int of_one = KEPT == 1 ? sweep_cost(best, 1) : 0;
+    four += (uint)(level < band.levels ? (KEPT == 1 ? of_one : sweep_cost(best, KEPT)) : absent_cost)
+            << 8 * (level % 4);
     if (level % 4 < 3) continue;
     if (x < band.width && y < band.rows) costs[(y * band.width + x) * words + level / 4] = four;
     four = 0;

@@ -13,8 +13,8 @@ namespace {
 std::string preamble_for(const DeviceInfo& device) {
   // Mesa 25 drops a store to a struct that is copied and then stored to again in one basic block, as in an
   // unrolled loop. So each turn of a loop begins with a branch. Its condition is known to be false only after
-  // that pass, and then the branch goes.
-  if (device.platform == "rusticl") {
+  // that pass, and then the branch goes. Mesa 22 has no need of this, and gets `descriptors` wrong with it.
+  if (device.platform == "rusticl" && !device.driver.starts_with("22.")) {
     return "static inline void marey_split_block(void) {\n"
            "  char anchor;\n"
            "  if ((size_t)&anchor == (size_t)-1) mem_fence(CLK_LOCAL_MEM_FENCE);\n"

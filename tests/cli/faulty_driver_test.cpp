@@ -2,11 +2,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <fstream>
 #include <numeric>
 #include <set>
 #include <sstream>
 
 #include "scheduler/opencl/binary_cache.hpp"
+#include "scheduler/profiles.hpp"
 #include "tests/cli/workspace.hpp"
 #include "tools/tune/samples.hpp"
 
@@ -192,6 +194,14 @@ TEST_SUITE("faulty-driver") {
     CHECK_SAYS(outcome.output, "running on the host alone");
     CHECK_SAYS(outcome.output, "crashed, saying \"the driver gives up\"");
     CHECK_SAYS(w.run_with("abort", "marey devices").output, "jobs will run on the host");
+  }
+
+  TEST_CASE("the list of devices says why a stored profile is not used") {
+    const OwnCache w;
+    const Path profile = tuning_path(*device_engine().device(), w / "cache/marey");
+    create_directories(profile.parent_path());
+    std::ofstream(profile) << R"({"version": 1,})";
+    CHECK_SAYS(w.run_with("", "marey devices").output, profile.filename().string() + " is not used");
   }
 
   TEST_CASE("a device below OpenCL C 1.2 is listed, and not used") {

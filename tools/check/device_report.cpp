@@ -25,7 +25,9 @@ struct DeviceEntry {
 
 DeviceEntry describe_device(const DeviceInfo& device) {
   const char* type = std::array{"gpu", "cpu", "other"}.at(static_cast<std::size_t>(device.type));
-  const Tuning tuning = find_tuning(device);
+  std::string warnings;
+  const Tuning tuning =
+      find_tuning(device, {}, [&](const std::string& text) { warnings += "   " + text + "\n"; });
   DeviceEntry entry{{{"index", device.index},
                      {"name", device.name},
                      {"type", type},
@@ -49,6 +51,7 @@ DeviceEntry describe_device(const DeviceInfo& device) {
                     ? fmt::format("   profile: {}{}\n", tuning.origin,
                                   tuning.is_measured ? "" : " (unmeasured; `marey tune` makes yours)")
                     : fmt::format("   not used: {}\n", device.why_unusable);
+  entry.text += warnings;
   return entry;
 }
 
