@@ -10,8 +10,8 @@ FOUR_WAVES
 kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout layout,
                                   global const List* keypoints, int is_rooted, global List* descriptors) {
   // The samples, their gradients and the scratch of the sums take turns in this memory.
-  local float2 gradients[inner * inner] __attribute__((aligned(16)));
-  local float* const samples = (local float*)gradients;
+  local float samples[2 * inner * inner] __attribute__((aligned(16)));
+  local float2* const gradients = (local float2*)samples;
   local float weights[descriptor_side];
   const int index = group_index(0), item = get_local_id(0);
   if (get_global_id(0) == 0) {

@@ -86,7 +86,8 @@ kernel_of(PAIRS, ITEMS_DOWN) void relax(global const float* equations, global co
   const int pair = get_local_id(0), ly = get_local_id(1);
   const int x0 = group_index(0) * (2 * PAIRS - 2 * HALO) - HALO, y0 = group_index(1) * (32 - 2 * HALO) - HALO;
   const size_t plane = layout.pitch * layout.height;
-  for (int i = ly * PAIRS + pair; i < 2 * 34 * (PAIRS + 2); i += 256) ((local float2*)steps)[i] = 0.0f;
+  for (int i = ly * PAIRS + pair; i < 2 * 34 * (PAIRS + 2); i += 256)
+    steps[i / (34 * (PAIRS + 2))][i / (PAIRS + 2) % 34][i % (PAIRS + 2)] = 0.0f;
 
   CoupledEquation own[2][ROWS_EACH];
   float2 earlier_weights[2][ROWS_EACH];  // Left and upper.

@@ -61,7 +61,9 @@ foreach(vendor rusticl oclgrind intel-cpu amd intel)
   add_test(NAME ${vendor} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vendors/check ${vendor} $<TARGET_FILE:marey-tests>)
   set_tests_properties(${vendor} PROPERTIES LABELS vendors SKIP_RETURN_CODE 77 TIMEOUT 1500 ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endforeach()
-set_property(TEST intel-cpu APPEND PROPERTY LABELS slow)
+set_property(TEST oclgrind intel-cpu APPEND PROPERTY LABELS slow)
+# The longest start first, so that no core is idle at the end.
+set_tests_properties(oclgrind rusticl body-data PROPERTIES COST 1000)
 
 # `./run test` puts their tools in build/python. Those labelled slow build all anew, or start a cluster.
 if(MAREY_BUILD_PYTHON)
