@@ -12,7 +12,7 @@ struct Workload {
 };
 
 /// Adds the rows that show what overlapping gains: the time without it, and from a trace the share of
-/// transfer time that it hides.
+/// transfer time that it hides. Another row has what tracing costs.
 void measure_overlap(Bench& bench, const std::string& name,
                      const std::function<Workload(const Engine&)>& prepare);
 

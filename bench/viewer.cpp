@@ -82,6 +82,7 @@ void viewer(Bench& bench) {
     ViewerTrial motion(bench, "motion at 1080p", "motion" + clip);
     motion.window.press("shift+Right");
     motion.change("threshold", 0.1, 0.3);
+    motion.window.click("fold Corners");
     motion.change("max-corners", 0.7, 0.75);
     motion.window.click("reset max-corners");
     motion.window.click("show trails");
@@ -97,6 +98,7 @@ void viewer(Bench& bench) {
                    "body --frames 0:60 --rig body/walk/calibration.toml --views body/walk/cam*.mp4 "
                    "--backgrounds body/walk/background*");
   body.window.press("shift+Right");
+  body.window.click("fold Method");
   body.change("rows", 0.2, 0.25);
   body.loop();
 }

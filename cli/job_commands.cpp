@@ -122,7 +122,8 @@ void make_profile_command(CLI::App& command, const KnownJob& job) {
 
 void make_batch_command(CLI::App& command, const KnownJob& job, const GetCluster& get_cluster) {
   const std::string example =
-      fmt::format("{} {} --out results", with_mode(job.command, "batch"),
+      fmt::format("{} {} --out results",
+                  with_mode(job.command.starts_with("marey ") ? job.command : job.about.name, "batch"),
                   job.about.batch_example.empty() ? "clips/*.mp4" : job.about.batch_example);
   TableOptions& options = set_up(
       command, job.about.summary, example, [=, &command](const TableOptions& given, Terminal& terminal) {

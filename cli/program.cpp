@@ -9,6 +9,7 @@
 
 #include "cli/completion.hpp"
 #include "cli/job_commands.hpp"
+#include "io/text.hpp"
 #include "jobs/run.hpp"
 #include "tools/score/score.hpp"
 
@@ -140,13 +141,18 @@ int marey_main(const std::vector<std::string>& arguments, const tools::Cluster& 
   return guarded("marey", [&] { return run_marey(arguments, cluster); });
 }
 
+int own_job_main(const std::string& command, const std::vector<std::string>& arguments, const MakeJob& make) {
+  std::string name = command;
+  return guarded(name, [&] {
+    name = make()->about().name;
+    jobs::add_job(make, command.empty() ? name : command);
+    return run_own_job(jobs::find_job(name), arguments);
+  });
+}
+
 }  // namespace marey::cli
 
 int marey::job_main(int argc, const char* const* argv, const MakeJob& make) {
-  std::string name = argc > 0 ? argv[0] : "";
-  return cli::guarded(name, [&] {
-    name = make()->about().name;
-    add_job(make);
-    return cli::run_own_job(jobs::find_job(name), {argv + std::min(argc, 1), argv + argc});
-  });
+  return cli::own_job_main(argc > 0 ? io::shell_word(argv[0]) : "", {argv + std::min(argc, 1), argv + argc},
+                           make);
 }

@@ -9,4 +9,7 @@ namespace marey::cli {
 /// one.
 int marey_main(const std::vector<std::string>& arguments, const tools::Cluster& cluster = {});
 
+/// `job_main`, for a program that a shell starts with `command`.
+int own_job_main(const std::string& command, const std::vector<std::string>& arguments, const MakeJob& make);
+
 }  // namespace marey::cli

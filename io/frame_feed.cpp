@@ -41,6 +41,7 @@ FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange ra
       floats_shape_(in_grey || colour_sources > 0 ? std::nullopt
                                                   : std::optional(floats_shape(*sources.front()))),
       ahead_(engine.options().overlap ? 3 : 0),
+      lanes_(engine.options().observer.get(), sources.size()),
       next_(range.begin),
       allowed_end_(range.begin + ahead_) {
   for (int source = 0; source < std::ssize(sources); ++source) {
@@ -182,8 +183,8 @@ bool FrameFeed::read(int source, Frames& frames) {
   if (!time_s) return false;
   if (source == 0) frames.time_s = *time_s;
   if (const auto& observer = engine_.options().observer) {
-    observer->record({"decode", Activity::host, "reader " + std::to_string(source),
-                      frames.index - range_.begin, begin_us, trace_clock_us()});
+    observer->record({"decode", Activity::host, lanes_.name(source), frames.index - range_.begin, begin_us,
+                      trace_clock_us(), 0, Span::Kind::decoding});
   }
   return true;
 }

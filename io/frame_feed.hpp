@@ -9,6 +9,7 @@
 
 #include "engine/images.hpp"
 #include "io/frame_source.hpp"
+#include "io/reader_lanes.hpp"
 #include "marey/engine.hpp"
 
 namespace marey::io {
@@ -110,6 +111,7 @@ class FrameFeed final : public FrameReader {
   ImageSetShape colour_shape_;
   std::optional<Size> floats_shape_;
   int ahead_;
+  ReaderLanes lanes_;
   const FrameSource* ended_early_ = nullptr;
 
   std::atomic<std::int64_t> dropped_ = 0;

@@ -1,10 +1,28 @@
 #include "io/scribbles.hpp"
 
+#include <fmt/format.h>
+
 #include <opencv2/core.hpp>
+#include <regex>
 
 #include "cl_kernels/records/segmentation.h"
 
 namespace marey::io {
+
+cv::Rect parse_box(const std::string& text, Size image) {
+  static const std::regex four(
+      R"([\s(\[]*(-?\d{1,6})[,\s]+(-?\d{1,6})[,\s]+(\d{1,6})[,\s]+(\d{1,6})[\s)\]]*)");
+  std::smatch numbers;
+  if (!std::regex_match(text, numbers, four))
+    throw UsageError(fmt::format("--box takes four whole numbers of pixels, as X,Y,W,H, and not '{}'", text));
+  const cv::Rect box =
+      cv::Rect(std::stoi(numbers[1]), std::stoi(numbers[2]), std::stoi(numbers[3]), std::stoi(numbers[4])) &
+      cv::Rect(0, 0, image.width, image.height);
+  if (box.empty())
+    throw UsageError(
+        fmt::format("--box {} holds no pixel of the image, which is {}x{}", text, image.width, image.height));
+  return box;
+}
 
 cv::Mat marks_of_scribbles(const Path& name, const cv::Mat& scribbles, const cv::Mat& image) {
   const auto within = [](const cv::Mat& colours, const cv::Scalar& low, const cv::Scalar& high) {

@@ -1,10 +1,15 @@
+// How a user points out an object: with a box or with strokes.
 #pragma once
 
 #include <opencv2/core/mat.hpp>
 
 #include "io/files.hpp"
+#include "marey/views.hpp"
 
 namespace marey::io {
+
+/// The part of a box X,Y,W,H that lies in the image.
+cv::Rect parse_box(const std::string& text, Size image);
 
 /// The marks for `add_marked_segmentation`, from strokes in BGR: green on the object, and red or blue on the
 /// background. On a black canvas, white is the object's too. On a copy of the `image`, only what differs from

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <memory>
 #include <numeric>
 #include <utility>
@@ -126,6 +127,33 @@ std::string duration_text(double seconds) {
   return seconds < 100    ? fmt::format("{:.0f} s", seconds)
          : seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
                           : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string time_text(double ms) {
+  if (ms < 0.9995) return ms <= 0 ? "0 ms" : fmt::format("{:.3g} µs", std::round(1e5 * ms) / 100);
+  return ms < 999.5    ? fmt::format("{:.3g} ms", ms)
+         : ms < 999500 ? fmt::format("{:.3g} s", ms / 1e3)
+                       : duration_text(ms / 1e3);
+}
+
+std::string bytes_text(double bytes) {
+  if (bytes < 999.5) return fmt::format("{:.0f} B", bytes);
+  for (const char* unit : {"kB", "MB"}) {
+    bytes /= 1e3;
+    if (bytes < 999.5) return fmt::format("{:.3g} {}", bytes, unit);
+  }
+  return fmt::format("{:.3g} GB", bytes / 1e3);
+}
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_-+=:,./@%").find(c) != std::string::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
 }
 
 std::string nearest_name(const std::string& typed, const std::vector<std::string>& known) {

@@ -39,6 +39,15 @@ std::string decode_text(const std::string& bytes);
 /// Such as "40 s", "12 min" or "3.5 h".
 std::string duration_text(double seconds);
 
+/// With three digits and the unit that suits, such as "412 µs", "1.25 ms" or "35.1 s".
+std::string time_text(double ms);
+
+/// Such as "48 B", "130 kB" or "2.07 MB".
+std::string bytes_text(double bytes);
+
+/// In quotes, if a shell would otherwise change or split it.
+std::string shell_word(const std::string& word);
+
 /// The known name that takes the fewest keystrokes to reach from `typed`.
 std::string nearest_name(const std::string& typed, const std::vector<std::string>& known);
 

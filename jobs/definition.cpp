@@ -15,6 +15,7 @@ Definition::Definition(Job& job, Run& job_run, DefinitionCache& job_cache, const
     throw UsageError(fmt::format(
         "{0} draws no overlay; for a picture, try marey view {0} ... --screenshot F.png", about.name));
   }
+  run.job_name = about.name;
   cache.rewind();
   job.define(*this);
   if (outputs.empty()) throw UsageError(about.name + " names no output");
@@ -25,7 +26,8 @@ Definition::Definition(Job& job, Run& job_run, DefinitionCache& job_cache, const
 const io::Sources& Definition::open_inputs(const std::vector<std::string>& inputs) {
   open(inputs);
   if (handed == nullptr && inputs.size() == 1 && lead->expected_frames()) {
-    const io::FrameRange frames = result_frames();
+    const io::FrameRange frames =
+        run.options.is_excerpt ? io::FrameRange{0, *lead->expected_frames()} : result_frames();
     run.expect_work(static_cast<double>(frames.end - frames.begin) *
                     static_cast<double>(lead->size().area()));
   }

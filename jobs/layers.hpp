@@ -7,6 +7,7 @@
 #include "engine/body/body.hpp"
 #include "engine/body/pose_row.hpp"
 #include "engine/geometry/mesh.hpp"
+#include "engine/keypoints/keypoints.hpp"
 #include "marey/job.hpp"
 
 namespace marey::jobs {
@@ -73,12 +74,46 @@ struct Boxes {
   std::vector<Item> items;
 };
 
+/// People's keypoints.
+struct StickFigures {
+  struct Figure {
+    int view, number;
+    keypoints::Pose2D pose;
+  };
+  std::vector<Figure> items;
+};
+
+/// Where points were seen, and where a fit puts them.
+struct Residuals {
+  struct Residual {
+    int view;
+    PixelPoint seen, error;
+  };
+  std::vector<Residual> items;
+  float magnification = 1;  ///< That makes a usual error easy to see.
+  float large_px = 1;       ///< Larger errors stand out.
+};
+
 // What follows is in the cameras' world frame, in metres.
 
 struct Skeleton {
   std::shared_ptr<const body::Body> body;
   BodyState state;
-  bool is_lost = false;  ///< It is only where the tracker last looked.
+  bool is_lost = false;                  ///< It is only where the tracker last looked.
+  int number = 1;                        ///< Of the person.
+  std::array<bool, 4> doubtful_limbs{};  ///< In the order of `PoseRow`.
+  bool is_doubtful = false;              ///< As a whole.
+};
+
+struct Skeletons {
+  std::vector<Skeleton> items;  ///< By their numbers.
+  bool are_numbered = false;
+
+  /// Null if that person is not there.
+  [[nodiscard]] const Skeleton* find(int number) const {
+    const auto found = std::ranges::find(items, number, &Skeleton::number);
+    return found == items.end() ? nullptr : &*found;
+  }
 };
 
 struct Surface {
@@ -91,7 +126,8 @@ struct Cloud {
   std::vector<Vec3> points;
 };
 
-using Content = std::variant<Raster, Points, Paths, MatchLines, Boxes, Skeleton, Surface, Cloud>;
+using Content = std::variant<Raster, Points, Paths, MatchLines, Boxes, StickFigures, Residuals, Skeletons,
+                             Surface, Cloud>;
 
 struct Room {
   std::vector<std::string> names;
@@ -100,12 +136,27 @@ struct Room {
   bool has_one_side = false;  ///< Only what faces the cameras is known.
 };
 
-/// A number that every frame has.
+/// A number that every frame has. If a job follows several people, each has one.
 struct CurveInfo {
   std::string name;
   std::string unit{};
   bool is_quality = false;  ///< Its lowest value marks the worst frame.
   bool is_shown = true;
+  std::optional<float> doubtful_below{};
+};
+
+/// Figures that stand beside the pictures.
+struct FactTable {
+  struct Row {
+    std::vector<std::string> cells;
+    std::string doubt{};                  ///< Empty if there is none.
+    std::optional<int> person{};          ///< A click chooses the one of this number,
+    std::optional<std::int64_t> frame{};  ///< or goes there.
+  };
+  std::string title;
+  std::vector<std::string> headings;
+  std::vector<Row> rows{};
+  std::string note{};
 };
 
 struct FrameResult {
@@ -115,6 +166,7 @@ struct FrameResult {
   std::shared_ptr<const Room> room{};  ///< With a camera for each picture, if there are any.
   /// Those that are shown and have something in this frame, from the bottom up.
   std::vector<std::pair<std::string, std::shared_ptr<const Content>>> layers{};
+  std::vector<FactTable> tables{};
 
   /// Null if there is none.
   [[nodiscard]] const Content* content_of(const std::string& layer) const {
@@ -130,6 +182,12 @@ struct FrameResult {
       if (const auto* typed = std::get_if<Type>(content.get())) return typed;
     }
     return nullptr;
+  }
+
+  /// Null if that person is not there, or their layer is hidden.
+  [[nodiscard]] const Skeleton* skeleton_of(int number) const {
+    const auto* all = first<Skeletons>();
+    return all != nullptr ? all->find(number) : nullptr;
   }
 };
 

@@ -15,8 +15,10 @@ class JobListener {
   virtual void warn(const std::string& /*text*/) {}
   /// `description` says what the job runs on.
   virtual void started(const Engine& /*engine*/, const std::string& description) { note(description); }
-  /// The job's pipeline, before its first frame.
-  virtual void compiled(Pipeline& /*pipeline*/) {}
+  /// Gets the spans of all work, unless it is null.
+  [[nodiscard]] virtual std::shared_ptr<Observer> observer() const { return nullptr; }
+  /// One of the job's pipelines, before its first frame. The main one has no name.
+  virtual void compiled(const std::string& /*name*/, Pipeline& /*pipeline*/) {}
   /// For a job whose result is text.
   virtual void say(const std::string& /*lines*/) {}
   virtual void receive(JobResult&& /*result*/) {}

@@ -71,7 +71,8 @@ struct OutputType {
   bool accumulates = false;
 
   std::vector<CurveInfo> curves{};
-  std::function<std::vector<float>(const Frame&)> readings{};  ///< One for each curve.
+  std::function<std::vector<float>(const Frame&)> readings{};  ///< One for each curve, person by person.
+  std::function<FactTable(const Frame&)> table{};
 };
 
 struct Output {

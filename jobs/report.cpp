@@ -6,6 +6,27 @@
 
 namespace marey::jobs {
 
+void append_report(PipelineReport& all, PipelineReport own, double runs_per_frame) {
+  const auto scaled = [&](std::size_t bytes) {
+    return static_cast<std::size_t>(runs_per_frame * static_cast<double>(bytes));
+  };
+  const int first_row = static_cast<int>(all.tasks.size());
+  for (TaskReport& task : own.tasks) {
+    for (TaskReport::Input& input : task.inputs) input.row += input.row >= 0 ? first_row : 0;
+    task.ms *= runs_per_frame;
+    task.predicted_ms *= runs_per_frame;
+    task.upload_bytes = scaled(task.upload_bytes);
+    task.download_bytes = scaled(task.download_bytes);
+    all.tasks.push_back(std::move(task));
+  }
+  std::ranges::move(own.unused_tasks, std::back_inserter(all.unused_tasks));
+  all.upload_bytes += scaled(own.upload_bytes);
+  all.download_bytes += scaled(own.download_bytes);
+  all.device_memory_bytes += own.device_memory_bytes;
+  all.trials += own.trials;
+  all.moves += own.moves;
+}
+
 nlohmann::ordered_json tasks_as_json(const PipelineReport& report) {
   auto tasks = nlohmann::ordered_json::array();
   for (const TaskReport& task : report.tasks) {

@@ -19,6 +19,9 @@ struct RunReport {
   std::map<std::string, double> figures;
 };
 
+/// Adds the rows of a pipeline that runs so many times a frame.
+void append_report(PipelineReport& all, PipelineReport own, double runs_per_frame);
+
 nlohmann::ordered_json tasks_as_json(const PipelineReport& report);
 std::string to_json(const RunReport& report);
 

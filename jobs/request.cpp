@@ -12,8 +12,8 @@ Parameters all_parameters(Job& job, RunOptions& options) {
   Parameters parameters = job.parameters();
   std::ranges::move(options.parameters(), std::back_inserter(parameters));
   // Those of the command line itself, and of `view`, `profile` and `batch`.
-  std::set<std::string> names{"config", "quiet", "help",    "version", "screenshot", "status",   "paused",
-                              "scale",  "sweep", "seconds", "items",   "write",      "scheduler"};
+  std::set<std::string> names{"config", "quiet", "help",    "version", "screenshot", "status",    "paused",
+                              "scale",  "sweep", "seconds", "items",   "write",      "scheduler", "compare"};
   for (const Parameter& parameter : parameters) {
     if (!names.insert(parameter.name).second)
       throw UsageError(
@@ -50,8 +50,22 @@ std::pair<std::unique_ptr<Job>, RunOptions> JobRequest::prepare() const {
   std::unique_ptr<Job> made = make();
   RunOptions options{.config = config};
   const Parameters parameters = all_parameters(*made, options);
-  if (!config.empty()) read_settings(config, parameters);
+  if (!config.empty()) {
+    read_settings(config, parameters);
+    try {
+      std::ignore = options.engine_options();
+    } catch (const UsageError& error) {
+      throw io::file_error(config, error.what());
+    }
+  }
   for (const auto& [name, words] : given) find_parameter(parameters, name, job).assign(words);
+
+  // To ask for the host alone overrides the file's pins too.
+  const auto is_given = [&](const char* name, const char* word) {
+    return given.contains(name) && given.at(name) == std::vector<std::string>{word};
+  };
+  if (!given.contains("pin") && (is_given("device", "none") || is_given("placement", "host")))
+    options.pins.clear();
   return {std::move(made), std::move(options)};
 }
 

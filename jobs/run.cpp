@@ -12,16 +12,18 @@ std::string version() { return MAREY_VERSION; }
 
 namespace marey::jobs {
 
-Run::Run(RunOptions run_options, JobListener& run_listener, io::FrameCache* cache,
-         std::shared_ptr<Observer> observer)
+Run::Run(RunOptions run_options, JobListener& run_listener, io::FrameCache* cache)
     : options(std::move(run_options)),
       listener(run_listener),
       inputs(options, listener, files, cache),
       engine_options_(options.engine_options()) {
   engine_options_.warn = [&run_listener](const std::string& text) { run_listener.warn(text); };
-  engine_options_.observer = std::move(observer);
+  engine_options_.observer = listener.observer();
   if (!options.config.empty()) files.protect(options.config);
-  if (!options.trace.empty()) engine_options_.observer = trace_ = std::make_shared<Trace>();
+}
+
+Run::~Run() {
+  if (trace_) trace_->stop();  // It may outlive its file.
 }
 
 void Run::change_options(RunOptions changed) {
@@ -40,7 +42,10 @@ void Run::change_options(RunOptions changed) {
 
 const Engine& Run::engine() {
   if (engine_) return *engine_;
-  if (trace_) trace_file_ = &files.create(options.trace);
+  if (!options.trace.empty()) {
+    engine_options_.observer = trace_ =
+        std::make_shared<TraceFile>(files.create(options.trace).stream(), job_name, engine_options_.observer);
+  }
   if (!options.report.empty()) report_file_ = &files.create(options.report);
   if (options.live && !inputs.has_stream)
     throw UsageError("--live is for a job that reads one input once, such as track, motion or flow");
@@ -48,10 +53,13 @@ const Engine& Run::engine() {
   // The host finishes so little work before a GPU's driver has started. The viewer repeats its work, though.
   const bool is_small = expected_pixels_ && *expected_pixels_ < 1e6 * options.cores() &&
                         options.destination != Destination::viewer && options.devices.empty() &&
-                        options.placement == Placement::automatic && options.pins.empty();
-  if (is_small) engine_options_.devices = {"none"};
+                        options.placement == Placement::automatic;
+  const bool pins_to_device =
+      std::ranges::any_of(engine_options_.pins, [](const auto& pin) { return pin.second != Place::host; });
+  if (is_small && pins_to_device) engine_options_.placement = Placement::host;
+  if (is_small && !pins_to_device) engine_options_.devices = {"none"};
   const int threads = engine_.emplace(engine_options_).threads();
-  listener.started(*engine_, is_small
+  listener.started(*engine_, is_small && !pins_to_device
                                  ? fmt::format("running on the host alone, with {} thread{} (the input is "
                                                "too small to repay a GPU's start)",
                                                threads, threads == 1 ? "" : "s")
@@ -62,59 +70,78 @@ const Engine& Run::engine() {
 Pipeline& Run::compile(const Graph& graph, const std::vector<ValueId>& outputs) {
   pipeline_.reset();  // A device may lack the memory for both.
   pipeline_.emplace(engine().compile(graph, outputs));
-  if (options.destination != Destination::viewer) {  // There, a pin may name the task of a hidden layer.
-    std::set<std::string> tasks;
-    for (const TaskReport& task : report().tasks) tasks.insert(task.name);
-    require_pinned_tasks(engine_options_.pins, tasks);
+  if (options.destination == Destination::viewer) {
+    const std::scoped_lock lock(further_mutex_);
+    for (auto& [name, further] : further_pipelines_)
+      further.earlier_frames = further.pipeline.report().frames;
+  } else {
+    check_pins();  // In the viewer, a setting may take a task away for a while.
   }
-  listener.compiled(*pipeline_);
+  listener.compiled("", *pipeline_);
   return *pipeline_;
+}
+
+void Run::check_pins() const {
+  if (engine_options_.pins.empty()) return;
+  const PipelineReport all = report();
+  std::set<std::string> tasks;
+  for (const TaskReport& task : all.tasks) tasks.insert(task.name);
+
+  // A pin from the viewer may name the task of a layer, which no file needs.
+  std::map<std::string, Place> pins = engine_options_.pins;
+  std::erase_if(pins, [&](const auto& pin) {
+    return std::ranges::any_of(all.unused_tasks,
+                               [&](const std::string& task) { return pin_names_task(pin.first, task); });
+  });
+  require_pinned_tasks(pins, tasks);
 }
 
 Pipeline& Run::compile_beside(const std::string& name, const Graph& graph,
                               const std::vector<ValueId>& outputs) {
   const std::scoped_lock lock(further_mutex_);
   further_pipelines_.erase(name);
-  return further_pipelines_.emplace(name, engine().compile(graph, outputs)).first->second;
+  Pipeline& pipeline =
+      further_pipelines_.emplace(name, Further{engine().compile(graph, outputs)}).first->second.pipeline;
+  listener.compiled(name, pipeline);
+  return pipeline;
 }
 
 PipelineReport Run::report() const {
-  PipelineReport all;
-  const auto append = [&](const Pipeline& pipeline) {
-    PipelineReport own = pipeline.report();
-    const int first_row = static_cast<int>(all.tasks.size());
-    for (TaskReport& task : own.tasks) {
-      for (TaskReport::Input& input : task.inputs) input.row += input.row >= 0 ? first_row : 0;
-      all.tasks.push_back(std::move(task));
-    }
-    all.upload_bytes += own.upload_bytes;
-    all.download_bytes += own.download_bytes;
-    all.device_memory_bytes += own.device_memory_bytes;
-    all.trials += own.trials;
-    all.moves += own.moves;
-  };
+  const PipelineReport main = pipeline_ ? pipeline_->report() : PipelineReport();
+  PipelineReport all{.frames = main.frames};
   const std::scoped_lock lock(further_mutex_);
-  for (const auto& [name, pipeline] : further_pipelines_) append(pipeline);
-  if (pipeline_) append(*pipeline_);
+  for (const auto& [name, further] : further_pipelines_) {
+    const PipelineReport own = further.pipeline.report();
+    const std::int64_t frames = own.frames - further.earlier_frames;
+    append_report(all, own,
+                  frames < main.frames ? static_cast<double>(frames) / static_cast<double>(main.frames) : 1);
+  }
+  append_report(all, main, 1);
   return all;
 }
 
+void Run::trace_writing(const char* name, std::int64_t frame, const std::function<void()>& work) const {
+  Observer* const observer = engine_options_.observer.get();
+  if (observer == nullptr) return work();
+  const double begin_us = trace_clock_us();
+  work();
+  observer->record(
+      {name, Activity::host, "writer", frame, begin_us, trace_clock_us(), 0, Span::Kind::writing});
+}
+
 void Run::publish(Job& job, std::int64_t frames) {
-  if (trace_ || !options.report.empty()) engine();
+  if (!options.trace.empty() || !options.report.empty()) engine();
   if (const auto range = inputs.deep_scale().range()) {
     add_figure("black_value", range->black);
     add_figure("white_value", range->white);
   }
-  if (trace_file_ != nullptr) {
-    write_trace(trace_file_->stream(), {{find_job(job.about().name).command, trace_->spans()}});
-    add_figure("hidden_transfer_share", trace_->hidden_transfer_share());
-  }
+  if (trace_) add_figure("hidden_transfer_share", trace_->finish());
   if (report_file_ != nullptr) {
     report_file_->write(
         to_json({job.about().name, *engine_, report(), frames, (trace_clock_us() - started_us_) / 1e6,
                  all_parameters(job, options), figures_}));
   }
-  files.publish();
+  trace_writing("close the files", frames, [&] { files.publish(); });
 }
 
 }  // namespace marey::jobs

@@ -13,18 +13,17 @@ namespace marey::jobs {
 Parameters RunOptions::parameters() {
   using namespace option;
   constexpr auto optional = Parameter::Role::optional_file;
+  constexpr unsigned of_placement = Parameter::placement | Parameter::keeps_results;
   return {
       text("device", devices, optional, "DEVICE",
            "auto, all, none, or an index or part of a name from `marey devices`; may repeat")
-          .with(Parameter::keeps_results),
-      choice("placement", placement, {"auto", "dop", "host", "device"}, "where tasks run")
-          .with(Parameter::keeps_results),
+          .with(of_placement),
+      choice("placement", placement, {"auto", "dop", "host", "device"}, "where tasks run").with(of_placement),
       text("pin", pins, optional, "TASK=host|device|split", "put one task there, whatever the placement")
-          .with(Parameter::keeps_results),
+          .with(of_placement),
       plain("no-overlap", no_overlap, "read, transfer and compute one frame at a time, to compare")
-          .with(Parameter::keeps_results),
-      number("threads", threads, 0, 4096, "", "host threads; 0 is one for each core")
-          .with(Parameter::keeps_results),
+          .with(of_placement),
+      number("threads", threads, 0, 4096, "", "host threads; 0 is one for each core").with(of_placement),
       text("frames", frames, optional, "A:B", "frames A up to but not including B; either may be left out")
           .with(Parameter::frame_range | Parameter::picks_frames | Parameter::per_input),
       plain("live", live, "take frames at their own times, and drop those that the job is too slow for")
@@ -33,7 +32,7 @@ Parameters RunOptions::parameters() {
       text("value-range", value_range, optional, "BLACK:WHITE",
            "the values of deep images that become grey levels 0 and 255; found if not given")
           .with(Parameter::value_range),
-      number("seed", seed, 0, INT_MAX, "", "for everything that draws at random"),
+      number("seed", seed, 0, INT_MAX, "", "for everything that draws at random").in_group("Other"),
       plain("overwrite", overwrite,
             "remove an earlier run's numbered files even if they are of other frames or another job")
           .with(Parameter::output | Parameter::keeps_results),
@@ -88,6 +87,13 @@ EngineOptions RunOptions::engine_options() const {
     engine.pins[pin.substr(0, equals)] = static_cast<Place>(place - place_names.begin());
   }
   return engine;
+}
+
+std::string device_word(const DeviceInfo& device, const std::vector<DeviceInfo>& all) {
+  const auto namesakes = std::ranges::count_if(all, [&](const DeviceInfo& other) {
+    return io::lower_case(other.name).find(io::lower_case(device.name)) != std::string::npos;
+  });
+  return namesakes == 1 ? device.name : std::to_string(device.index);
 }
 
 }  // namespace marey::jobs

@@ -28,6 +28,7 @@ struct RunOptions {
   std::string report;
   std::map<std::string, Tensor> tensors;  ///< Inputs in memory, by the names that stand for them.
   Destination destination = Destination::files;
+  bool is_excerpt = false;  ///< `frames` stands for the whole input, so the device is chosen as for that.
 
   Parameters parameters();
 
@@ -38,5 +39,8 @@ struct RunOptions {
 
   [[nodiscard]] int cores() const;
 };
+
+/// What `--device` takes for one of `all`: its name, which outlasts a change of drivers, or else its index.
+std::string device_word(const DeviceInfo& device, const std::vector<DeviceInfo>& all);
 
 }  // namespace marey::jobs

@@ -10,15 +10,18 @@ namespace marey::jobs {
 Runner::Runner(Job& job, Run& run, const io::Sources* handed)
     : definition_(job, run, cache_, handed),
       driver_(definition_.driver != nullptr ? *definition_.driver : graph_driver_) {
-  sinks_.push_back(open_file_sink(definition_));
-  if (!run.options.overlay.empty()) sinks_.push_back(open_overlay_sink(definition_));
-  if (run.options.destination == Destination::memory) sinks_.push_back(open_memory_sink(definition_));
+  sinks_.emplace_back("write results", open_file_sink(definition_));
+  if (!run.options.overlay.empty()) sinks_.emplace_back("write overlay", open_overlay_sink(definition_));
+  if (run.options.destination == Destination::memory)
+    sinks_.emplace_back("hand over results", open_memory_sink(definition_));
   if (definition_.hooks.before_frames) definition_.hooks.before_frames();
   driver_.seek({driver_.start().frames.begin});
 }
 
 void Runner::write(const Frame& frame) {
-  for (const FrameWriter& sink : sinks_) sink(frame);
+  for (const auto& sink : sinks_)
+    definition_.run.trace_writing(sink.first, frame.images.index - definition_.range.begin,
+                                  [&] { sink.second(frame); });
 }
 
 void Runner::run_to_end(std::int64_t& frames_done) {

@@ -21,7 +21,7 @@ class Runner {
  private:
   DefinitionCache cache_;
   Definition definition_;
-  std::vector<FrameWriter> sinks_;
+  std::vector<std::pair<const char*, FrameWriter>> sinks_;  ///< With their names in a trace.
   GraphDriver graph_driver_{definition_};
   Driver& driver_;
 };

@@ -1,8 +1,10 @@
 #include "jobs/settings_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
+#include <sstream>
 
 #include "io/text.hpp"
 #include "io/toml_file.hpp"
@@ -19,16 +21,33 @@ std::string word_of(const toml::node& node) {
   return node.is_number() ? fmt::format("{}", node.value_or(0.0)) : "a list or table";
 }
 
+std::vector<std::string> words_of(const toml::node& node, const Parameter& parameter) {
+  const toml::array* list = node.as_array();
+  if (list == nullptr || !parameter.is_list()) return {word_of(node)};
+  std::vector<std::string> words;
+  for (const toml::node& item : *list) words.push_back(word_of(item));
+  return words;
+}
+
+std::string value_as_toml(const Parameter& parameter) {
+  std::vector<std::string> words = parameter.words();
+  if (!parameter.is_list() && !std::holds_alternative<std::string>(parameter.get())) return words.front();
+  for (std::string& word : words) {
+    const toml::value<std::string> text(word);
+    std::ostringstream quoted;
+    quoted << toml::toml_formatter(text, toml::format_flags::allow_unicode_strings);
+    word = quoted.str();
+  }
+  return parameter.is_list() ? fmt::format("[{}]", fmt::join(words, ", ")) : words.front();
+}
+
 }  // namespace
 
 std::string settings_as_toml(const Parameters& parameters) {
   std::string text = fmt::format("version = {}\n", settings_version);
   for (const Parameter& parameter : parameters) {
-    if (parameter.role != Parameter::Role::setting) continue;
-    const char* quote = std::holds_alternative<std::string>(parameter.get()) ? "\"" : "";
-    text += fmt::format("{:32}  # {}\n",
-                        fmt::format("{1} = {0}{2}{0}", quote, parameter.name, parameter.words().front()),
-                        parameter.help);
+    if (!is_kept_in_settings(parameter)) continue;
+    text += fmt::format("{:32}  # {}\n", parameter.name + " = " + value_as_toml(parameter), parameter.help);
   }
   return text;
 }
@@ -46,16 +65,16 @@ void read_settings(const Path& path, const Parameters& parameters) {
       if (parameter == parameters.end()) {
         std::vector<std::string> known;
         for (const Parameter& other : parameters) {
-          if (other.role == Parameter::Role::setting) known.push_back(other.name);
+          if (is_kept_in_settings(other)) known.push_back(other.name);
         }
         throw UsageError(fmt::format("'{}' is not among this job's settings; the nearest is '{}'{}",
                                      key.str(), io::nearest_name(name, known),
                                      node.is_table() ? ", and settings stand under no [heading]" : ""));
       }
-      if (parameter->role != Parameter::Role::setting)
+      if (!is_kept_in_settings(*parameter))
         throw UsageError(fmt::format("'{}' belongs to one run, so give it as --{}", key.str(), name));
       if (!seen.insert(name).second) throw UsageError(name + " is given twice");
-      parameter->assign({word_of(node)});
+      parameter->assign(words_of(node, *parameter));
     } catch (const UsageError& error) {
       throw io::file_error(path, fmt::format("line {}: {}", node.source().begin.line, error.what()));
     }

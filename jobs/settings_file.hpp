@@ -6,7 +6,12 @@
 
 namespace marey::jobs {
 
-/// All settings among the parameters.
+/// Whether a settings file may hold it.
+inline bool is_kept_in_settings(const Parameter& parameter) {
+  return parameter.role == Parameter::Role::setting || parameter.has(Parameter::placement);
+}
+
+/// Those of the parameters that a settings file may hold.
 std::string settings_as_toml(const Parameters& parameters);
 
 void read_settings(const Path& path, const Parameters& parameters);

@@ -2,6 +2,7 @@
 
 #include <pybind11/stl.h>
 
+#include "cli/program.hpp"
 #include "marey/job.hpp"
 #include "python/buffers.hpp"
 #include "python/values.hpp"
@@ -132,13 +133,11 @@ void add_job_classes(py::module_& module) {
   module.def("add_job", [](py::handle job, const py::dict& options, py::function define) {
     add_job(job_of(job, options, std::move(define)));
   });
-  module.def("job_main", [](const std::vector<std::string>& arguments, py::handle job,
-                            const py::dict& options, py::function define) {
+  module.def("job_main", [](const std::string& command, const std::vector<std::string>& arguments,
+                            py::handle job, const py::dict& options, py::function define) {
     const MakeJob make = job_of(job, options, std::move(define));
-    std::vector<const char*> pointers;
-    for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
     const py::gil_scoped_release released;
-    return job_main(static_cast<int>(pointers.size()), pointers.data(), make);
+    return cli::own_job_main(command, arguments, make);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "marey/engine.hpp"
 
 #include "scheduler/runtime/supervisor.hpp"
+#include "scheduler/runtime/traced_work.hpp"
 
 namespace marey {
 
@@ -31,7 +32,20 @@ Pipeline Engine::compile(const Graph& graph, const std::vector<ValueId>& outputs
       machine_, detail::Work(graph.nodes_, outputs, options().pins, device_outputs)));
 }
 
-void Engine::execute(const std::function<void()>& work) const { machine_->threads->execute(work); }
+void Engine::execute(const std::function<void()>& work) const {
+  Observer* const observer = machine_->options.observer.get();
+  if (observer == nullptr || detail::TracedWork::current() != nullptr)
+    return machine_->threads->execute(work);
+  machine_->threads->execute([&] {
+    const std::string name = "outside the graph";
+    const detail::TracedWork traced;
+    const double begin_us = trace_clock_us();
+    work();
+    observer->record(
+        {name, Activity::host, detail::host_lane(), 0, begin_us, trace_clock_us(), 0, Span::Kind::other});
+    traced.record_shares(*observer, name, 0);
+  });
+}
 
 Block Engine::allocate_bytes(std::size_t bytes) const { return machine_->latest().memory->take(bytes); }
 

@@ -8,6 +8,7 @@
 #include "marey/views.hpp"
 
 #include "scheduler/runtime/handover.hpp"
+#include "scheduler/runtime/traced_work.hpp"
 
 namespace marey::detail {
 
@@ -17,13 +18,15 @@ void parallel_for(int count, int grain, void (*call)(const void*, int, int), con
     call(body, 0, count);
     return;
   }
+  TracedWork* const traced = TracedWork::current();
   char begun = 0, ended = 0;
   hand_over(&begun);
   // Isolated, so that a thread waiting for its loop does not pick up another frame's whole task.
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(tbb::blocked_range<int>(0, pieces(count, grain)), [&](tbb::blocked_range<int> range) {
       take_over(&begun);
-      call(body, range.begin() * grain, std::min(count, range.end() * grain));
+      const int begin = range.begin() * grain, end = std::min(count, range.end() * grain);
+      traced != nullptr ? traced->run_range(call, body, begin, end) : call(body, begin, end);
       hand_over(&ended);
     });
   });

@@ -27,6 +27,7 @@ std::shared_ptr<Recording> Recording::attach_to(Pipeline& pipeline) {
 }
 
 void Recording::add(const std::vector<Block>& inputs) {
+  ++submitted_;
   if (frames_.size() < max_frames_) frames_.push_back(inputs);
 }
 

@@ -1,6 +1,8 @@
 // Consecutive frames of a pipeline, kept so that other engines can be timed on the same work.
 #pragma once
 
+#include <atomic>
+
 #include "marey/engine.hpp"
 
 namespace marey::detail {
@@ -19,6 +21,8 @@ struct Recording {
 
   [[nodiscard]] Replay replay_on(const Engine& engine) const;
   [[nodiscard]] int frame_count() const { return static_cast<int>(frames_.size()); }
+  /// All frames so far, also those that are not kept. Any thread may ask.
+  [[nodiscard]] std::int64_t submitted() const { return submitted_; }
 
   /// A replayed frame's outputs, concatenated.
   [[nodiscard]] std::string bytes_of(const Pending& result) const;
@@ -34,6 +38,7 @@ struct Recording {
   std::vector<ValueId> outputs_;
   std::vector<std::size_t> input_bytes_;
   std::size_t max_frames_ = 0;
+  std::atomic<std::int64_t> submitted_ = 0;
   States start_;
   std::vector<std::vector<Block>> frames_;
 };

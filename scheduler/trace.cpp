@@ -1,11 +1,9 @@
 #include "marey/trace.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
-#include <map>
-#include <nlohmann/json.hpp>
-#include <ostream>
+
+#include "scheduler/trace_writer.hpp"
 
 namespace marey {
 
@@ -36,7 +34,7 @@ double Trace::hidden_transfer_share() const {
   };
   std::vector<Interval> busy;
   for (const Span& span : all) {
-    if (span.activity != Activity::compute) continue;
+    if (span.activity != Activity::compute || span.kind == Span::Kind::other) continue;
     if (!busy.empty() && span.begin_us <= busy.back().end) {
       busy.back().end = std::max(busy.back().end, span.end_us);
     } else {
@@ -58,34 +56,12 @@ double Trace::hidden_transfer_share() const {
 }
 
 void write_trace(std::ostream& out, const std::vector<std::pair<std::string, std::vector<Span>>>& runs) {
-  constexpr std::array categories{"host", "upload", "compute", "download"};
-  const char* separator = "\n";
-  const auto write = [&](const nlohmann::json& event) {
-    out << std::exchange(separator, ",\n")
-        << event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  };
-
-  out << R"({"displayTimeUnit":"ms","traceEvents":[)";
-  int process = 0;
+  detail::TraceWriter writer(out);
   for (const auto& [name, spans] : runs) {
-    write({{"ph", "M"}, {"name", "process_name"}, {"pid", ++process}, {"args", {{"name", name}}}});
-    std::map<std::string, std::size_t> lanes;
-    for (const Span& span : spans) {
-      const auto [lane, is_new] = lanes.emplace(span.lane, 1000 * process + lanes.size());
-      nlohmann::json event{{"ph", "M"}, {"name", "thread_name"}, {"pid", process}, {"tid", lane->second}};
-      event["args"] = {{"name", span.lane}};
-      if (is_new) write(event);
-      event.update({{"ph", "X"},
-                    {"name", span.name},
-                    {"cat", categories.at(static_cast<std::size_t>(span.activity))},
-                    {"ts", span.begin_us},
-                    {"dur", span.end_us - span.begin_us},
-                    {"args", {{"frame", span.frame}}}});
-      if (span.bytes > 0) event["args"]["bytes"] = span.bytes;
-      write(event);
-    }
+    writer.begin_run(name);
+    writer.write(spans);
   }
-  out << "\n]}\n";
+  writer.finish();
 }
 
 }  // namespace marey

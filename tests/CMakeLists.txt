@@ -28,6 +28,7 @@ add_dependencies(marey-tests marey marey-fake-camera)
 if(MAREY_BUILD_VIEWER)
   pkg_check_modules(Xcb REQUIRED IMPORTED_TARGET xcb)
   target_link_libraries(marey-tests PRIVATE marey_viewer PkgConfig::Xcb)
+  add_dependencies(marey-tests stabilise)
   set(viewer_suite viewer)
 endif()
 

@@ -10,12 +10,16 @@ void Session::ask(const PlayerRequest& request) {
 
 void Session::begin_frame(double input_us) {
   input_us_ = input_us;
+  const auto earlier_report = now_.report;
   now_ = player_.status();
   player_.update(curves_);
   if (now_.received < opened_) {
     now_ = {.is_idle = false};  // It is still of the last job.
     curves_.clear();
   }
+  if (kept_) kept_->update(now_);
+  if (setup_ && now_.info)
+    setup_->learn(now_.info->usual_out, now_.report != earlier_report ? now_.report.get() : nullptr);
   if (setup_ && now_.info && is_answered() && now_.error.empty() && working_request_ != asked_) {
     working_ = setup_->request();
     working_request_ = asked_;
@@ -48,7 +52,8 @@ void Session::open(const JobRequest& request, bool plays) {
     layers_.clear();
     loop_.reset();
     styles = {};
-    kept.reset();
+    kept_.reset();
+    person = 1;
     working_.reset();
     changes_.clear();
     notice.clear();
@@ -98,6 +103,7 @@ std::optional<double> Session::change_pending_us() const {
 void Session::show_layer(const std::string& name, bool is_shown) {
   layers_[name] = is_shown;
   ask({.layers = layers_});
+  if (kept_) kept_->show_layers(layers_);
 }
 
 bool Session::shows(const LayerInfo& layer) const {
@@ -115,8 +121,19 @@ void Session::pause_at(std::int64_t frame) {
 
 void Session::keep() {
   if (!now_.result || !working_) return;
-  kept = {now_.result, curves_, *working_, now_.is_exact};
+  kept_ = std::make_shared<Reference>(*working_, layers_, now_, curves_, on_news_);
   if (comparison == Comparison::off) comparison = Comparison::side_by_side;
+  ask({.beside = FrameSupplier(std::bind_front(&Reference::follow, kept_))});
+}
+
+void Session::forget_kept() {
+  kept_.reset();
+  ask({.beside = FrameSupplier()});
+}
+
+void Session::offer_command(const std::string& words, const std::string& command) {
+  notice = words + command;
+  offered_command_ = command;
 }
 
 std::int64_t Session::playhead() const {

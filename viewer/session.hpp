@@ -2,25 +2,19 @@
 #pragma once
 
 #include "viewer/draw/layer_style.hpp"
-#include "viewer/playback/player.hpp"
+#include "viewer/layout.hpp"
+#include "viewer/playback/reference.hpp"
 #include "viewer/playback/setup.hpp"
 #include "viewer/statistics.hpp"
 
 namespace marey::viewer {
 
-/// A result that is held to compare later ones with.
-struct Kept {
-  std::shared_ptr<const FrameResult> result;
-  Curves curves;
-  JobRequest request;
-  bool is_exact;
-};
-
 enum class Comparison { side_by_side, wipe, off };
 
 class Session {
  public:
-  explicit Session(std::function<void()> on_news) : player_(std::move(on_news)) {}
+  Session(Layout& window_layout, const std::function<void()>& on_news)
+      : layout(window_layout), on_news_(on_news), player_(on_news) {}
 
   /// Takes the engine's news. `input_us` is when the input that this frame answers came.
   void begin_frame(double input_us);
@@ -48,15 +42,27 @@ class Session {
   void play(bool plays) { ask({.play = plays}); }
   void set_loop(std::optional<io::FrameRange> range) { ask({.loop = loop_ = range}); }
   void set_speed(double factor) { ask({.speed = speed_ = factor}); }
+
+  /// Makes the present settings side A, which from now on plays beside the later ones.
   void keep();
+  void forget_kept();
+  /// Null if there is none.
+  [[nodiscard]] const Reference* kept() const { return kept_.get(); }
+  [[nodiscard]] bool compares() const { return kept_ && comparison != Comparison::off; }
+
+  /// A notice that ends in a command, which a click then copies.
+  void offer_command(const std::string& words, const std::string& command);
+  [[nodiscard]] const std::string& offered_command() const { return offered_command_; }
 
   [[nodiscard]] Setup* setup() const { return setup_.get(); }
+  /// It changes when another job is opened.
+  [[nodiscard]] std::int64_t job_number() const { return opened_; }
   [[nodiscard]] const PlayerStatus& now() const { return now_; }
   [[nodiscard]] const Curves& curves() const { return curves_; }
   [[nodiscard]] const std::optional<io::FrameRange>& loop() const { return loop_; }
   [[nodiscard]] double speed() const { return speed_; }
   [[nodiscard]] bool is_answered() const { return now_.answered >= asked_; }
-  [[nodiscard]] bool is_idle() const { return is_answered() && now_.is_idle; }
+  [[nodiscard]] bool is_idle() const { return is_answered() && now_.is_idle && (!kept_ || kept_->is_idle()); }
   std::vector<Span> take_spans() { return player_.take_spans(); }
 
   /// For how long a paused frame has been waiting for a change; nothing if none has.
@@ -76,16 +82,25 @@ class Session {
   /// If the last change has failed: how things were before.
   [[nodiscard]] std::optional<JobRequest> undoable() const;
 
+  /// Where the chosen person's readings begin among those of a frame.
+  [[nodiscard]] std::size_t first_reading() const {
+    return now_.info ? (person - 1) * now_.info->curves.size() : 0;
+  }
+
+  Layout& layout;
   LayerStyles styles;
-  std::optional<Kept> kept;
   Comparison comparison = Comparison::side_by_side;
+  int person = 1;      ///< Whom the plots and the 3D view follow.
   std::string notice;  ///< Of what the user last did.
   Statistics statistics;
 
  private:
   void ask(const PlayerRequest& request);
 
+  std::function<void()> on_news_;
   Player player_;
+  std::shared_ptr<Reference> kept_;
+  std::string offered_command_;
   std::unique_ptr<Setup> setup_;
   PlayerStatus now_;
   Curves curves_;

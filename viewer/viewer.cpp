@@ -34,12 +34,16 @@ void view(const JobRequest& request, const ViewOptions& options, const JobListen
   const bool wants_screenshot = !options.screenshot.empty();
   // Frames are made and freed on ever new threads, whose heaps would each keep some.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
-  Window window(static_cast<float>(options.scale));
+  // A screenshot is for scripts, so it has the default layout wherever it is taken.
+  Layout layout(wants_screenshot ? Path() : Layout::usual_path());
+  Window window(options.scale > 0 ? static_cast<float>(options.scale) : layout.scale, layout.window);
   Pacer pacer;
-  Session session([&] { pacer.tell_news(); });
+  Session session(layout, [&] { pacer.tell_news(); });
   Workbench workbench(window, session);
   if (wants_screenshot) session.set_speed(0);
   session.open(request, !options.paused);
+  if (!layout.why_unread.empty())
+    session.notice = "The layout is not kept, until you delete " + layout.why_unread;
 
   for (int idle_frames = 0; !workbench.wants_to_quit();) {
     if (listener.wants_stop()) throw Interrupted();
@@ -65,6 +69,8 @@ void view(const JobRequest& request, const ViewOptions& options, const JobListen
     session.statistics.draw_ms.add((trace_clock_us() - built_us) / 1e3);
     session.end_frame();
     pacer.note_drawn();
+    if (window.is_resized()) layout.window = window.size();
+    if (!ImGui::IsAnyMouseDown()) layout.save();
 
     if (!options.status.empty())
       io::write_file(options.status, workbench.status_as_json(pacer.has_settled()));

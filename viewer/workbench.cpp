@@ -34,15 +34,13 @@ std::string in_short(const std::string& runs_on) {
 std::vector<Workbench::Command> Workbench::commands() {
   const auto open = [this] {
     const Setup* setup = session_.setup();
-    JobRequest request = setup != nullptr && setup->needs_input() ? setup->request() : JobRequest{"motion"};
-    if (setup != nullptr && setup->has_unsaved_corrections())
-      request.given.erase(setup->corrections_row()->name);
-    dialogs_.open_job(request);
+    dialogs_.open_job(setup != nullptr && setup->needs_input() ? setup->lasting_request()
+                                                               : JobRequest{"motion"});
   };
   const auto copy_command = [this] {
-    if (session_.setup()->has_unsaved_corrections()) return dialogs_.save_settings();  // That gives it too.
+    if (session_.setup()->has_unsaved_work()) return dialogs_.save_settings();  // That gives it too.
     ImGui::SetClipboardText(session_.setup()->command().c_str());
-    session_.notice = "Copied: " + session_.setup()->command();
+    session_.offer_command("Copied: ", session_.setup()->command());
   };
   return {{"Open…", "Ctrl+O", GLFW_KEY_O, false, open},
           {"Load settings…", "Ctrl+L", GLFW_KEY_L, true, [this] { dialogs_.load_settings(); }},
@@ -69,10 +67,13 @@ void Workbench::take(const Input& input) {
       for (const Command& command : commands()) {
         if (command.key == key.code && (!command.needs_job || session_.setup() != nullptr)) command.act();
       }
-      if (key.code == GLFW_KEY_EQUAL || key.code == GLFW_KEY_KP_ADD) window_.scale_by(1.125F);
-      if (key.code == GLFW_KEY_MINUS || key.code == GLFW_KEY_KP_SUBTRACT) window_.scale_by(1 / 1.125F);
+      if (key.code == GLFW_KEY_EQUAL || key.code == GLFW_KEY_KP_ADD) scale_by(1.125F);
+      if (key.code == GLFW_KEY_MINUS || key.code == GLFW_KEY_KP_SUBTRACT) scale_by(1 / 1.125F);
+      if (key.code == GLFW_KEY_Z) tools_.undo();
       continue;
     }
+    if (key.code == GLFW_KEY_TAB) shows_picture_alone_ = !shows_picture_alone_;
+    if (key.code == GLFW_KEY_ESCAPE) tools_.put_tool_away();
     if (key.code == GLFW_KEY_F) {
       canvas_.fit();
       room_.fit();
@@ -88,7 +89,7 @@ void Workbench::take_dropped(const Words& paths) {
   if (setup != nullptr && paths.size() == 1 && holds_settings(paths.front()))
     return session_.attempt([&] { session_.load_settings(paths.front()); });
   const Suggestion suggestion =
-      suggest_job(paths, setup != nullptr ? std::optional(setup->request()) : std::nullopt);
+      suggest_job(paths, setup != nullptr ? std::optional(setup->lasting_request()) : std::nullopt);
   if (!suggestion.is_sure) return dialogs_.open_job(suggestion.request);
   dialogs_.after_asking([this, request = suggestion.request] { session_.open(request, true); });
 }
@@ -99,6 +100,7 @@ void Workbench::build(const Input& input) {
   scheduler_.take_news();
   if (const auto path = dialogs_.take_screenshot_path()) screenshot_ = path;
   take(input);
+  tools_.begin_frame();
   window_.set_title(session_.setup() != nullptr ? title_of(*session_.setup()) + " – Marey" : "Marey");
 
   ImGui::SetNextWindowPos({});
@@ -141,22 +143,24 @@ void Workbench::show_menus() {
       room_.fit();
     }
     ImGui::Separator();
-    ImGui::MenuItem("Settings and layers", nullptr, &shows_sides_);
-    ImGui::MenuItem("3D view", nullptr, &shows_room_);
-    ImGui::MenuItem("Plots", nullptr, &shows_plots_);
-    ImGui::MenuItem("Scheduler", nullptr, &shows_scheduler_);
-    if (ImGui::MenuItem("Default layout")) {
-      sizes_ = {};
-      shows_sides_ = shows_room_ = shows_plots_ = shows_scheduler_ = true;
+    for (const std::string& name : panel_names()) {
+      if (ImGui::MenuItem(name.c_str(), nullptr, shows(name))) toggle(name);
     }
+    ImGui::MenuItem("The picture alone", "Tab", &shows_picture_alone_);
+    if (ImGui::MenuItem("Default layout")) {
+      session_.layout.reset_panels();
+      shows_picture_alone_ = false;
+    }
+    name_item("Default layout");
     ImGui::Separator();
-    if (ImGui::MenuItem("Larger text", "Ctrl+=")) window_.scale_by(1.125F);
-    if (ImGui::MenuItem("Smaller text", "Ctrl+-")) window_.scale_by(1 / 1.125F);
+    if (ImGui::MenuItem("Larger text", "Ctrl+=")) scale_by(1.125F);
+    if (ImGui::MenuItem("Smaller text", "Ctrl+-")) scale_by(1 / 1.125F);
   });
   menu("Help", show_keys);
 
   if (const Setup* setup = session_.setup()) {
-    ImGui::SameLine(0, px(28));
+    show_panel_buttons();
+    ImGui::SameLine(0, px(20));
     bold_label(title_of(*setup));
     const std::string runs_on = in_short(session_.now().runs_on);
     const float from = ImGui::GetWindowWidth() - ImGui::CalcTextSize(runs_on.c_str()).x - px(12);
@@ -165,46 +169,6 @@ void Workbench::show_menus() {
     tooltip(session_.now().runs_on);
   }
   ImGui::EndMenuBar();
-}
-
-void Workbench::show_panels(ImRect area) {
-  float status_height = 28, transport_height = 38;
-  show_status_line(session_, window_.renderer(), cut(area, ImGuiDir_Down, status_height));
-  if (session_.setup() == nullptr) return show_stage(area);
-
-  const auto outline = session_.now().info;
-  if (shows_scheduler_) scheduler_.show(cut(area, ImGuiDir_Down, sizes_.scheduler, "scheduler's edge"));
-  if (outline && outline->frames.end - outline->frames.begin > 1) {
-    panel("transport", cut(area, ImGuiDir_Down, transport_height), unscrolled,
-          [&] { show_transport(session_); });
-    if (shows_plots_ && !outline->curves.empty())
-      panel("plots",
-            cut(area, ImGuiDir_Down, outline->curves.size() > 2 ? sizes_.plots : sizes_.few_plots,
-                "plots' edge"),
-            unscrolled, [&] { plots_.show(); });
-  }
-  if (shows_sides_) {
-    panel("settings", cut(area, ImGuiDir_Left, sizes_.settings, "settings' edge"), scrolled,
-          [&] { show_settings(session_); });
-    if (outline && !outline->layers.empty()) {
-      panel("layers", cut(area, ImGuiDir_Right, sizes_.layers, "layers' edge"), scrolled, [&] {
-        show_layers(session_);
-        show_pose_controls(session_);
-        show_comparison(session_);
-      });
-    }
-  }
-  show_stage(area);
-}
-
-void Workbench::show_stage(ImRect area) {
-  show_banner(session_, area);
-  named_places()["stage"] = area;
-  const auto& result = session_.now().result;
-  if (!result) return show_placeholder(session_, area);
-  if (result->pictures.planes.empty()) return room_.show(area);
-  if (result->room && shows_room_) room_.show(cut(area, ImGuiDir_Right, sizes_.room, "room's edge"));
-  canvas_.show(area);
 }
 
 void Workbench::draw() {

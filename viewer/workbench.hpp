@@ -42,25 +42,31 @@ class Workbench {
   void take(const Input& input);
   void take_dropped(const Words& paths);
   void show_menus();
+  void show_panel_buttons();
   void show_panels(ImRect area);
+  void show_side_panels(ImRect& area);
   void show_stage(ImRect area);
+
+  void scale_by(float factor) { session_.layout.scale = window_.scale_by(factor); }
+
+  /// Those that the job has and the window has room for, which the user can fold away.
+  [[nodiscard]] Words panel_names() const;
+  [[nodiscard]] bool shows(const std::string& panel) const;
+  void toggle(const std::string& panel);
 
   Window& window_;
   Session& session_;
   RasterPainter rasters_;
   SolidPainter solids_;
   PoseEditor editor_;
-  Canvas canvas_{session_, rasters_, editor_};
+  DrawingTools tools_{session_};
+  Canvas canvas_{session_, rasters_, editor_, tools_};
   RoomView room_{session_, solids_, editor_};
   Plots plots_{session_};
   SchedulerPanel scheduler_{session_};
   Dialogs dialogs_{session_};
 
-  /// Lengths of the layout.
-  struct Sizes {
-    float settings = 308, layers = 252, scheduler = 236, plots = 104, few_plots = 68, room = 350;
-  } sizes_;
-  bool shows_sides_ = true, shows_scheduler_ = true, shows_plots_ = true, shows_room_ = true;
+  bool shows_picture_alone_ = false;
   bool wants_to_quit_ = false;
   std::optional<Path> screenshot_;
 };

@@ -17,24 +17,41 @@ Json as_json(const Samples& samples) {
           {"most", samples.quantile(1)}};
 }
 
+Json counts_of_layers(const FrameResult& result) {
+  Json json = Json::object();
+  for (const auto& [name, content] : result.layers) {
+    const auto count = count_of(*content);
+    json[name] = count ? Json(*count) : Json();
+  }
+  return json;
+}
+
 void add_results(Json& json, const Session& session) {
   const PlayerStatus& now = session.now();
   json["frame"] = now.result->frame;
   json["exact"] = now.is_exact;
-  json["layers"] = Json::object();
-  for (const auto& [name, content] : now.result->layers) {
-    const auto count = count_of(*content);
-    json["layers"][name] = count ? Json(*count) : Json();
-  }
-  if (const auto* skeleton = now.result->first<Skeleton>()) {
+  json["layers"] = counts_of_layers(*now.result);
+  if (const Skeleton* skeleton = now.result->skeleton_of(session.person)) {
     const Joints joints = skeleton->body->joints(skeleton->state);
     for (std::size_t i = 0; i < joints.size(); ++i)
       json["joints"][joint_names[i]] = {joints[i].x, joints[i].y, joints[i].z};
   }
   if (const auto readings = session.curves().find(now.result->frame); readings != session.curves().end()) {
-    for (std::size_t i = 0; i < std::min(readings->second.size(), now.info->curves.size()); ++i)
-      json["readings"][now.info->curves[i].name] = readings->second[i];
+    for (std::size_t i = session.first_reading(); const CurveInfo& curve : now.info->curves) {
+      if (i < readings->second.size()) json["readings"][curve.name] = readings->second[i++];
+    }
   }
+  for (const FactTable& table : now.result->tables) {
+    for (const FactTable::Row& row : table.rows) {
+      Json& cells = json["tables"][table.title].emplace_back(Json{{"doubt", row.doubt}});
+      for (std::size_t i = 0; i < table.headings.size(); ++i) cells[table.headings[i]] = row.cells[i];
+    }
+  }
+  if (const ShownFrame* kept = session.kept() != nullptr ? &session.kept()->shown() : nullptr;
+      kept != nullptr && kept->result)
+    json["a"] = {{"frame", kept->result->frame},
+                 {"exact", kept->is_exact},
+                 {"layers", counts_of_layers(*kept->result)}};
 }
 
 }  // namespace
@@ -54,7 +71,11 @@ std::string Workbench::status_as_json(bool has_settled) const {
             {"runs_on", now.runs_on},
             {"frame_ms", now.frame_ms},
             {"frames_per_s", now.frames_per_s},
-            {"lanes", scheduler_.timeline().lane_names()}};
+            {"lanes", Json::array()}};
+  for (const auto& [name, bars] : scheduler_.timeline().lanes()) {
+    json["lanes"].push_back(name);
+    json["bars_in_sight"][name] = bars;
+  }
   if (session_.setup() != nullptr) json["command"] = session_.setup()->command();
   if (now.result && now.info) add_results(json, session_);
   if (now.report) {

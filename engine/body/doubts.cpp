@@ -6,6 +6,30 @@
 #include "engine/body/thresholds.hpp"
 
 namespace marey::body {
+namespace {
+
+constexpr std::array limb_names{"left arm", "right arm", "left leg", "right leg"};
+
+}  // namespace
+
+bool fits_poorly(const PoseRow& row) { return row.state && row.confidence < thresholds.poor_overlap; }
+
+std::array<bool, judged_limbs> doubtful_limbs(const PoseRow& row) {
+  std::array<bool, judged_limbs> doubts{};
+  for (int limb = 0; row.state && !fits_poorly(row) && limb < judged_limbs; ++limb)
+    doubts.at(limb) = row.limb_confidence.at(limb) < thresholds.poor_limb_confidence;
+  return doubts;
+}
+
+std::string describe_doubt(const PoseRow& row) {
+  if (!row.state) return "not found";
+  if (fits_poorly(row)) return "the body fits poorly";
+  std::vector<const char*> names;
+  for (int limb = 0; limb < judged_limbs; ++limb) {
+    if (doubtful_limbs(row).at(limb)) names.push_back(limb_names.at(limb));
+  }
+  return names.empty() ? "" : fmt::format("distrust the {}", fmt::join(names, ", "));
+}
 
 void Doubts::FrameRanges::add(std::int64_t frame) {
   constexpr std::size_t max_listed = 8;
@@ -31,9 +55,9 @@ std::string Doubts::FrameRanges::describe() const {
 void Doubts::add(const PoseRow& row) {
   if (!row.state) return nobody_.add(row.frame);
   if (row.is_filled) return filled_.add(row.frame);
-  if (row.confidence < thresholds.poor_overlap) return poor_fit_.add(row.frame);
+  if (fits_poorly(row)) return poor_fit_.add(row.frame);
   for (int limb = 0; limb < judged_limbs; ++limb) {
-    if (row.limb_confidence.at(limb) < thresholds.poor_limb_confidence) limbs_.at(limb).add(row.frame);
+    if (doubtful_limbs(row).at(limb)) limbs_.at(limb).add(row.frame);
   }
 }
 
@@ -44,10 +68,9 @@ std::vector<std::string> Doubts::describe() const {
   if (!poor_fit_.listed.empty())
     lines.push_back(
         fmt::format("distrust {}, where the body fits poorly; check the overlay", poor_fit_.describe()));
-  constexpr std::array names{"left arm", "right arm", "left leg", "right leg"};
   for (int limb = 0; limb < judged_limbs; ++limb) {
     if (!limbs_.at(limb).listed.empty())
-      lines.push_back(fmt::format("distrust the {} in {}", names.at(limb), limbs_.at(limb).describe()));
+      lines.push_back(fmt::format("distrust the {} in {}", limb_names.at(limb), limbs_.at(limb).describe()));
   }
   return lines;
 }

@@ -8,6 +8,14 @@
 
 namespace marey::body {
 
+bool fits_poorly(const PoseRow& row);
+
+/// Of a body that fits as a whole, in the order of the row's confidences.
+std::array<bool, judged_limbs> doubtful_limbs(const PoseRow& row);
+
+/// A few words on what to distrust in one row; none if all is well.
+std::string describe_doubt(const PoseRow& row);
+
 class Doubts {
  public:
   /// Rows come in order.

@@ -33,6 +33,9 @@ class PersonAdjustment {
   /// usual one count less.
   double adjust(int steps, double tolerance);
 
+  /// Where a view's point is projected, less where it is seen.
+  [[nodiscard]] cv::Vec2d error_px(const Skeleton::View& view, int point, const cv::Vec3d& at) const;
+
   /// For each camera, the median distance of its keypoints from the skeleton's, over the stature.
   [[nodiscard]] std::vector<double> misses() const;
 
@@ -44,7 +47,6 @@ class PersonAdjustment {
   std::optional<int> left_out_point;
 
  private:
-  [[nodiscard]] cv::Vec2d error_px(const Skeleton::View& view, int point, const cv::Vec3d& at) const;
   void locate(Skeleton& skeleton) const;
   void choose_sides(Skeleton& skeleton) const;
   int add_skeleton(LeastSquares& problem, Skeleton& skeleton, double tolerance);

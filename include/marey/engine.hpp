@@ -39,7 +39,8 @@ struct EngineOptions {
   std::function<void(const std::string&)> warn{};
 
   std::shared_ptr<Observer> observer{};  ///< Receives the timings of every frame.
-  bool times_every_task = false;  ///< If false, device tasks are timed in only some frames, which is faster.
+  bool times_every_task =
+      false;  ///< If false, tasks and kernels on a fast device are timed in only some frames.
 
   /// For a program with several graphs. If false, `compile` throws for a pin that names no task of its graph
   /// or of an earlier one.

@@ -38,6 +38,12 @@ struct Parameter {
     value_range = 1U << 11,
     rig = 1U << 12,          ///< Reading it may take further files.
     corrections = 1U << 13,  ///< Poses, which the viewer edits.
+    // These and `points` can be drawn in the viewer.
+    region_mask = 1U << 14,  ///< An image that is black where the job should not look.
+    box = 1U << 15,          ///< X,Y,W,H in pixels.
+    scribbles = 1U << 16,    ///< An image with green strokes on an object, and red ones beside it.
+
+    placement = 1U << 17,  ///< It says where tasks run, and may stand in a settings file whatever its role.
   };
 
   std::string name;
@@ -54,11 +60,17 @@ struct Parameter {
   bool is_float = false;       ///< Its number is kept in single precision.
   bool may_be_auto = false;    ///< It holds a whole number, or the word "auto".
   int first_manual_value = 0;  ///< What a control offers in place of "auto".
+  std::string group{};  ///< The heading that the viewer folds it under. Settings with none stand on top.
 
   [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
   [[nodiscard]] Parameter with(unsigned more_traits) const {
     Parameter copy = *this;
     copy.traits |= more_traits;
+    return copy;
+  }
+  [[nodiscard]] Parameter in_group(std::string heading) const {
+    Parameter copy = *this;
+    copy.group = std::move(heading);
     return copy;
   }
   [[nodiscard]] bool is_required() const { return role == Role::operand || role == Role::required_file; }

@@ -37,15 +37,19 @@ struct TaskReport {
 
   /// What `Tuning::choices` can change in its device body, each with its default value first.
   std::map<std::string, std::vector<std::string>> knobs;
+
+  std::vector<Place> possible_places;  ///< What it can be pinned to, given a device.
 };
 
 struct PipelineReport {
   std::vector<TaskReport> tasks;
-  std::size_t upload_bytes = 0;         ///< Per frame.
-  std::size_t download_bytes = 0;       ///< Per frame.
-  std::size_t device_memory_bytes = 0;  ///< Of values and scratch, without the caller's own buffers.
-  int trials = 0;                       ///< Placements that `auto` has tried on real frames.
-  int moves = 0;                        ///< Those of them that it kept.
+  std::size_t upload_bytes = 0;           ///< Per frame.
+  std::size_t download_bytes = 0;         ///< Per frame.
+  std::size_t device_memory_bytes = 0;    ///< Of values and scratch, without the caller's own buffers.
+  int trials = 0;                         ///< Placements that `auto` has tried on real frames.
+  int moves = 0;                          ///< Those of them that it kept.
+  std::int64_t frames = 0;                ///< That have ended so far.
+  std::vector<std::string> unused_tasks;  ///< Those of the graph that no output needs.
 };
 
 }  // namespace marey

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <iosfwd>
 #include <mutex>
 #include <string>
@@ -11,6 +12,18 @@ enum class Activity { host, upload, compute, download };
 
 /// One timed piece of work. Host and device times are on one clock, that of `trace_clock_us`.
 struct Span {
+  enum class Kind {
+    task,      ///< On the host thread that began it, or from its first kernel to its last.
+    worker,    ///< Another thread's share of a host task.
+    step,      ///< A run of device tasks that were enqueued together.
+    kernel,    ///< One launch, as the device ran it.
+    launch,    ///< The host's call that enqueued it.
+    transfer,  ///< Between the host and a device.
+    decoding,
+    writing,
+    other,  ///< Work outside any graph, or a copy within a device.
+  };
+
   std::string name;
   Activity activity = Activity::host;
   std::string lane;  ///< The thread or queue.
@@ -18,12 +31,14 @@ struct Span {
   double begin_us = 0;
   double end_us = 0;
   std::size_t bytes = 0;  ///< Of a transfer.
+  Kind kind = Kind::task;
 };
 
 double trace_clock_us();
 
-/// Receives every host task, transfer and run of device tasks, from several threads at once. Single
-/// device tasks come only from a sample of the frames, since timing them slows the device's queue.
+/// Receives all work, from several threads at once. Timing single kernels slows a device's queue, so on a
+/// fast device its tasks and kernels come from only some of the frames. All other kinds come from every
+/// frame.
 class Observer {
  public:
   virtual ~Observer() = default;

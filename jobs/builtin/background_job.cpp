@@ -24,7 +24,7 @@ class BackgroundJob final : public BuiltinJob {
         number("history", options_.history_frames, 2, BackgroundOptions::max_history, "frames",
                "what stays put becomes background after a fifth of this"),
         choice("shadows", options_.shadows, {"ignore", "keep"}, "what is only darker than the background")};
-    return joined({own, parameters_of(options_.clean_up)});
+    return joined({own, grouped("Objects", {"close", "open", "memory"}, parameters_of(options_.clean_up))});
   }
 
  private:

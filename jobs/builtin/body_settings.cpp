@@ -4,6 +4,7 @@
 
 #include "engine/body/ground.hpp"
 #include "engine/limits.hpp"
+#include "jobs/builtin/builtin_job.hpp"
 
 namespace marey::jobs {
 namespace {
@@ -20,7 +21,7 @@ std::size_t place_of(Choice choice) {
 }  // namespace
 
 Parameters BodySettings::parameters() {
-  return {
+  const Parameters all{
       option::choice("preset", preset, {"best", "paper"},
                      "paper is the tracker's published body, cost and search"),
       option::choice("tracker", tracker, {"auto", "apf", "pso"},
@@ -50,6 +51,8 @@ Parameters BodySettings::parameters() {
       option::plain("angles", angles, "add joint angles to the CSV").with(Parameter::output),
       option::plain("limb-confidence", limb_confidence, "add each arm's and leg's confidence to the CSV")
           .with(Parameter::output)};
+  return grouped("Method", {"model", "cost", "search", "rows"},
+                 grouped("Start and rig", {"start-frames", "height", "unit", "up"}, all));
 }
 
 void BodySettings::resolve_method() {

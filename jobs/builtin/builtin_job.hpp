@@ -38,6 +38,20 @@ inline Parameters joined(std::initializer_list<Parameters> tables) {
   return all;
 }
 
+/// For the viewer, which folds them under that heading.
+inline Parameters grouped(const std::string& heading, Parameters table) {
+  for (Parameter& parameter : table) parameter.group = heading;
+  return table;
+}
+
+/// The same for those of a table that are named.
+inline Parameters grouped(const std::string& heading, const std::set<std::string>& names, Parameters table) {
+  for (Parameter& parameter : table) {
+    if (names.contains(parameter.name)) parameter.group = heading;
+  }
+  return table;
+}
+
 /// A file in an output folder; nothing if no folder is given.
 inline std::string within(const std::string& folder, const char* name) {
   return folder.empty() ? "" : (Path(folder) / name).string();

@@ -6,6 +6,7 @@
 #include "jobs/builtin/model_room.hpp"
 #include "jobs/builtin/shared_parameters.hpp"
 #include "jobs/builtin/unit_setting.hpp"
+#include "jobs/calibration/quality_layers.hpp"
 #include "jobs/calibration/with_board.hpp"
 #include "jobs/calibration/with_person.hpp"
 #include "jobs/types/tables.hpp"
@@ -114,6 +115,7 @@ class CalibrateJob final : public BuiltinJob {
                    {.layer = [=](const Frame& /*frame*/, const Content* /*earlier*/) { return *cloud; }},
                    {.help = settings_.from_person ? "of the person, in the 3D view"
                                                   : "all of its poses, in the 3D view"});
+    if (job.is_viewed()) add_quality_layers(job, result);
     const auto calibrate = settings_.from_person ? define_with_person(job) : define_with_board(job);
     job.hooks.before_frames = [=, &job] {
       *result = calibrate();

@@ -29,7 +29,7 @@ class DemoJob final : public BuiltinJob {
                          number("view-count", views_, 2, max_views, "", "cameras around the figure"),
                          number("length", frames_, 1, 100000, "frames", "of the scene"),
                          corrections_parameter(corrections_)};
-    return joined({own, settings_.parameters()});
+    return joined({grouped("Scene", own), settings_.parameters()});
   }
 
  private:

@@ -62,7 +62,8 @@ class DepthJob final : public BuiltinJob {
     const auto penalty = [this](bool is_jump, const char* name, const char* help) {
       return number(name, is_jump ? options_.jump_penalty : options_.step_penalty, 0, max_penalty, "", help);
     };
-    return joined({own, volume_parameters(options_.aggregation, penalty, options_.memory_mb)});
+    return joined({grouped("Matching", {"shadow", "planes", "neighbours", "window"}, own),
+                   volume_parameters(options_.aggregation, penalty, options_.memory_mb)});
   }
 
  private:

@@ -29,8 +29,10 @@ class MotionJob final : public BuiltinJob {
         number("threshold", options_.min_change_grey, 0, 63, "grey levels",
                "the least change that is motion"),
         number("slack", options_.slack_cells, 0, 8, "cells", "the misalignment that is forgiven")};
-    return joined({own, parameters_of(options_.clean_up), parameters_of(options_.camera.detector),
-                   parameters_of(options_.camera.tracking)});
+    return joined({grouped("Alignment", {"inlier-distance", "slack"}, own),
+                   grouped("Objects", {"close", "open", "memory"}, parameters_of(options_.clean_up)),
+                   grouped("Corners", parameters_of(options_.camera.detector)),
+                   grouped("Tracking", parameters_of(options_.camera.tracking))});
   }
 
  private:

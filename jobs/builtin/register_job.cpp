@@ -34,7 +34,7 @@ class RegisterJob final : public BuiltinJob {
                "steps on the intensities, after the fit to matches"),
         number("max-features", options_.sift.most, 0, max_matched_features, "",
                "the strongest of each image; 0 is all")};
-    return joined({own, parameters_of(options_.sift)});
+    return joined({own, grouped("Features", parameters_of(options_.sift))});
   }
 
  private:

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "engine/opencv_views.hpp"
 #include "io/scribbles.hpp"
 #include "jobs/builtin/builtin_job.hpp"
@@ -10,19 +8,8 @@
 namespace marey::jobs {
 namespace {
 
-/// The part of a box that lies in the image.
 Region box_within(const std::string& text, Size image) {
-  static const std::regex four(
-      R"([\s(\[]*(-?\d{1,6})[,\s]+(-?\d{1,6})[,\s]+(\d{1,6})[,\s]+(\d{1,6})[\s)\]]*)");
-  std::smatch numbers;
-  if (!std::regex_match(text, numbers, four))
-    throw UsageError(fmt::format("--box takes four whole numbers of pixels, as X,Y,W,H, and not '{}'", text));
-  const cv::Rect box =
-      cv::Rect(std::stoi(numbers[1]), std::stoi(numbers[2]), std::stoi(numbers[3]), std::stoi(numbers[4])) &
-      cv::Rect(0, 0, image.width, image.height);
-  if (box.empty())
-    throw UsageError(
-        fmt::format("--box {} holds no pixel of the image, which is {}x{}", text, image.width, image.height));
+  const cv::Rect box = io::parse_box(text, image);
   return {box.x, box.y, box.width, box.height, box.area()};
 }
 
@@ -51,11 +38,11 @@ class SegmentJob final : public BuiltinJob {
         file("image", input_, operand, "IMAGE", "an image, or a video for one of its frames"),
         out(out_, "F.png", "255 on the object, else 0"),
         text("box", box_, optional_file, "X,Y,W,H", "closely around the object, in pixels from the top left")
-            .with(Parameter::numbers),
+            .with(Parameter::numbers | Parameter::box),
         file("scribbles", scribbles_, optional_file, "IMAGE",
              "green strokes on the object and red or blue on the background, on black or on a copy of the "
              "image")
-            .with(Parameter::per_input),
+            .with(Parameter::per_input | Parameter::scribbles),
         choice("method", options_.method, {"graph-cut", "level-set", "snake"},
                "by colour histograms and edges, by two mean colours, or by edges alone"),
         number("smoothness", options_.smoothness, 0.01, 100, "",

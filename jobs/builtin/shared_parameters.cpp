@@ -43,7 +43,7 @@ Parameters parameters_of(CleanUpOptions& options) {
 Parameter mask_parameter(std::string& mask) {
   return file("mask", mask, Parameter::Role::optional_file, "IMAGE",
               "look only where this image is not black")
-      .with(Parameter::per_input);
+      .with(Parameter::per_input | Parameter::region_mask);
 }
 
 Parameters parameters_of(SiftOptions& options) {
@@ -58,11 +58,12 @@ Parameters parameters_of(SiftOptions& options) {
 }
 
 Parameters volume_parameters(Aggregation& aggregation, const PenaltyParameter& penalty, int& memory_mb) {
-  return {choice("aggregation", aggregation, {"sgm", "sgm8", "window"},
-                 "semi-global along 4 or 8 paths, or the window alone"),
-          penalty(false, "step-penalty", "along a path, for a change of one level"),
-          penalty(true, "jump-penalty", "for a larger one, away from edges"),
-          number("memory", memory_mb, 16, 4096, "MB", "for the costs; a larger image is worked in bands")};
+  return grouped("Aggregation", {choice("aggregation", aggregation, {"sgm", "sgm8", "window"},
+                                        "semi-global along 4 or 8 paths, or the window alone"),
+                                 penalty(false, "step-penalty", "along a path, for a change of one level"),
+                                 penalty(true, "jump-penalty", "for a larger one, away from edges"),
+                                 number("memory", memory_mb, 16, 4096, "MB",
+                                        "for the costs; a larger image is worked in bands")});
 }
 
 void require_size_for_sift(const Path& name, Size size, const SiftOptions& options, int min_side) {

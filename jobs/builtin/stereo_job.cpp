@@ -46,7 +46,8 @@ class StereoJob final : public BuiltinJob {
       return number_or_auto(name, is_jump ? settings_.jump_penalty : settings_.step_penalty, 0, max_penalty,
                             is_jump ? max_penalty : 21, "", help);
     };
-    return joined({own, volume_parameters(matching.aggregation, penalty, matching.memory_mb)});
+    return joined({grouped("Matching", {"row-offset", "cost", "window"}, own),
+                   volume_parameters(matching.aggregation, penalty, matching.memory_mb)});
   }
 
  private:

@@ -60,7 +60,10 @@ class TrackJob final : public BuiltinJob {
                               "track these points (columns x,y) from the first frame, and no others")
                              .with(Parameter::points | Parameter::per_input),
                          mask_parameter(mask_)};
-    return joined({own, parameters_of(detector_), parameters_of(tracking_)});
+    return joined(
+        {own, grouped("Corners", {"method", "subpixel"}, parameters_of(detector_)),
+         grouped("Tracking", {"levels", "iterations", "min-texture", "min-correlation", "max-return"},
+                 parameters_of(tracking_))});
   }
 
  private:

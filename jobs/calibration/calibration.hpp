@@ -37,10 +37,19 @@ struct CalibrationViews {
 CalibrationViews open_calibration_views(Run& run, const CalibrationSettings& settings,
                                         const std::vector<std::int64_t>& keypoint_frames = {});
 
+/// A corner of the board or a keypoint of the person, as one camera saw it.
+struct SeenPoint {
+  cv::Vec2d at_px;
+  cv::Vec2d error_px;  ///< From there to where the calibration puts it.
+  std::int64_t frame;
+};
+
 struct Calibration {
   Rig rig;
   std::vector<Vec3> points{};  ///< What it was made from: the board's corners, or the person's path.
   bool has_floor = false;      ///< Then z is up, and the floor at 0.
+  std::vector<std::vector<SeenPoint>> seen{};  ///< By camera; only for the viewer.
+  std::vector<double> rms_in_rig_px{};         ///< By camera, if a board has placed them.
 };
 
 /// A line of the result. The viewer has no output, and shows it as a note.

@@ -83,6 +83,20 @@ void report_on(Run& run, const BoardCamera& camera, const BoardCamera& first, do
         100 * camera.position_deviation / distance, first.name));
 }
 
+/// The errors are those of the lens alone, with the board where this camera sees it.
+std::vector<SeenPoint> corners_seen_by(const BoardCamera& camera, const calibration::Board& board) {
+  std::vector<SeenPoint> seen;
+  for (const calibration::BoardSighting& sighting : camera.sightings) {
+    const calibration::BoardCorners fitted = calibration::projected(
+        camera.fit.lens, board, calibration::pose_of(camera.fit.lens, board, sighting.corners).motion());
+    for (std::size_t i = 0; i < fitted.size(); ++i) {
+      if (calibration::is_seen(sighting.corners[i]))
+        seen.push_back({sighting.corners[i], fitted[i] - sighting.corners[i], sighting.frame});
+    }
+  }
+  return seen;
+}
+
 /// Returns whether the world now stands on a floor.
 bool choose_origin(const Run& run, const CalibrationSettings& settings, std::vector<BoardCamera>& cameras,
                    calibration::BoardPoses& poses, double rate) {
@@ -127,6 +141,8 @@ Calibration calibrate_with_board(Run& run, const CalibrationSettings& settings, 
   for (const BoardCamera& camera : cameras) {
     result.rig.names.push_back(camera.name);
     result.rig.cameras.push_back(camera.fit.lens.camera(camera.from_world.motion()));
+    if (camera.shared_moments > 0) result.rms_in_rig_px.push_back(camera.rms_in_rig_px);
+    if (run.options.destination == Destination::viewer) result.seen.push_back(corners_seen_by(camera, board));
   }
   for (const auto& [time_s, pose] : poses) {
     for (int corner = 0; corner < board.count(); ++corner) {

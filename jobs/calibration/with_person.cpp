@@ -146,6 +146,23 @@ double fit_to_body(Run& run, CalibrationViews views, const capture::KeypointSour
   return body.height(fitted.poses.front()) / usual_height_m;
 }
 
+std::vector<std::vector<SeenPoint>> keypoints_seen(const calibration::PersonAdjustment& fit,
+                                                   const SampledPerson& sampled) {
+  std::vector<std::vector<SeenPoint>> seen(fit.cameras.size());
+  for (const auto& [sample, views, points, is_located] : fit.skeletons) {
+    for (const calibration::Skeleton::View& view : views) {
+      const std::int64_t frame =
+          std::llround(sampled.first_frame + (sample + view.assumed_lag) * sampled.stride);
+      for (int i = 0; i < keypoints::limb_keypoints; ++i) {
+        const auto [at, confidence, depth] = view.seen.pose[i];
+        if (is_located[i] && confidence >= keypoints::min_confidence)
+          seen[view.camera].push_back({{at.x, at.y}, fit.error_px(view, i, points[i]), frame});
+      }
+    }
+  }
+  return seen;
+}
+
 void report_on(Run& run, const calibration::PersonAdjustment& fit,
                const calibration::PersonRigDeviations& deviations, const SampledPerson& sampled,
                const Rig& rig, double height_m) {
@@ -207,6 +224,7 @@ Calibration calibrate_with_person(Run& run, const CalibrationSettings& settings)
 
   Calibration result{rig_of(fit, metres_per_unit), {}, true};
   for (const auto& [frame, pelvis] : path_of(fit, sampled, metres_per_unit)) result.points.push_back(pelvis);
+  if (run.options.destination == Destination::viewer) result.seen = keypoints_seen(fit, sampled);
   report_on(run, fit, deviations, sampled, result.rig, settings.height_m);
   return result;
 }

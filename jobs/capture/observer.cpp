@@ -71,6 +71,7 @@ class Observer::Reader final : public io::FrameReader {
 };
 
 void Observer::use_engine(const Engine& engine, bool makes_masks, const keypoints::CompileNamed& compile) {
+  if (engine_ && &engine_->options() == &engine.options()) return;  // The same engine, with its networks.
   engine_ = engine;
   if (source_.files.empty() || makes_masks)
     estimator_.emplace(engine, source_.networks, footage_.pictures_shape(), makes_masks, compile).compile();

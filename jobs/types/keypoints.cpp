@@ -32,13 +32,10 @@ OutputType keypoints_type(std::function<std::vector<ViewedPose>(const Frame&)> p
       keypoints::draw_pose(canvas.views[view].image, canvas.views[view].scale, person.pose, person.id);
   };
   type.layer = [=](const Frame& frame, const Content* /*earlier*/) {
-    Points points;
-    for (const auto& [view, person] : poses_of(frame)) {
-      for (const auto& [at, confidence, depth] : person.pose) {
-        if (confidence > 0) points.items.push_back({.at = {at.x, at.y}, .score = confidence, .view = view});
-      }
-    }
-    return points;
+    StickFigures figures;
+    for (const auto& [view, person] : poses_of(frame))
+      figures.items.push_back({view, person.id, person.pose});
+    return figures;
   };
   return type;
 }

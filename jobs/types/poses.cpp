@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "engine/body/doubts.hpp"
 #include "engine/body/drawing.hpp"
 #include "engine/body/joint_angles.hpp"
+#include "engine/body/thresholds.hpp"
 #include "io/shape_file.hpp"
 #include "jobs/types/solids.hpp"
 
@@ -79,6 +81,23 @@ NamedTensors pose_tensors(const body::Body& body, std::span<const body::PoseRow>
   return tensors;
 }
 
+FactTable table_of(const std::vector<capture::PersonPose>& people) {
+  FactTable table{"People", {"person", "confidence", "views"}};
+  for (int number = 0; const capture::PersonPose& pose : people) {
+    ++number;
+    table.rows.push_back(
+        {{std::to_string(number), pose.row.state ? fmt::format("{:.2f}", pose.row.confidence) : "",
+          std::to_string(pose.keypoints.size())},
+         body::describe_doubt(pose.row),
+         number});
+  }
+  // Without keypoints, nothing tells in which views somebody is seen.
+  if (std::ranges::all_of(people, [](const capture::PersonPose& pose) { return pose.keypoints.empty(); }))
+    table.headings.pop_back();
+  if (people.size() > 1) table.note = "Click a person for their plots.";
+  return table;
+}
+
 }  // namespace
 
 Path numbered_path(const Path& path, std::size_t number) {
@@ -88,19 +107,25 @@ Path numbered_path(const Path& path, std::size_t number) {
 
 OutputType pose_type(const std::shared_ptr<const body::Body>& body, const io::ExportOptions& options,
                      bool are_numbered) {
-  OutputType type{.curves = {{"confidence", "", true}}};
+  OutputType type{.curves = {{"confidence", "", true, true, body::thresholds.poor_overlap}}};
   for (const char* limb : {"left_arm", "right_arm", "left_leg", "right_leg"})
-    type.curves.push_back({std::string(limb) + "_confidence", "", false, false});
+    type.curves.push_back(
+        {std::string(limb) + "_confidence", "", false, false, body::thresholds.poor_limb_confidence});
   for (const std::string& angle : body::joint_angle_names())
     type.curves.push_back({angle, "°", false, angle.ends_with("knee_flexion")});
   type.readings = [body, count = type.curves.size()](const Frame& frame) {
-    const body::PoseRow& row = frame.attached<PoseFrame>().people.front().row;
-    std::vector<float> readings{row.confidence};
-    readings.insert(readings.end(), row.limb_confidence.begin(), row.limb_confidence.end());
-    if (row.state) std::ranges::copy(body::joint_angles(*body, *row.state), std::back_inserter(readings));
-    readings.resize(count, NAN);
+    std::vector<float> readings;
+    for (const capture::PersonPose& pose : frame.attached<PoseFrame>().people) {
+      const std::size_t end = readings.size() + count;
+      readings.push_back(pose.row.confidence);
+      std::ranges::copy(pose.row.limb_confidence, std::back_inserter(readings));
+      if (pose.row.state)
+        std::ranges::copy(body::joint_angles(*body, *pose.row.state), std::back_inserter(readings));
+      readings.resize(end, NAN);
+    }
     return readings;
   };
+  type.table = [](const Frame& frame) { return table_of(frame.attached<PoseFrame>().people); };
 
   type.open_file = [=](Definition& job, const std::string& name, const std::string& out) {
     return MotionFiles(job, names_folder(out) ? Path(out) / (name + ".csv") : Path(out), body, options,
@@ -122,11 +147,15 @@ OutputType pose_type(const std::shared_ptr<const body::Body>& body, const io::Ex
       canvas.caption += fmt::format(" {:.2f}", pose.row.confidence);
     }
   };
-  // A pose that is lost is shown too, so that it can be corrected.
   type.layer = [=](const Frame& frame, const Content* /*earlier*/) -> std::optional<Content> {
-    const capture::PersonPose& pose = frame.attached<PoseFrame>().people.front();
-    if (!pose.last_tried) return std::nullopt;
-    return Skeleton{body, pose.row.state.value_or(*pose.last_tried), !pose.row.state};
+    Skeletons all{.are_numbered = are_numbered};
+    for (int number = 0; const capture::PersonPose& pose : frame.attached<PoseFrame>().people) {
+      // The first person is shown even where they are lost, so that they can be corrected.
+      if (++number == 1 ? !pose.last_tried : !pose.row.state) continue;
+      all.items.push_back({body, pose.row.state ? *pose.row.state : *pose.last_tried, !pose.row.state, number,
+                           body::doubtful_limbs(pose.row), body::fits_poorly(pose.row)});
+    }
+    return all.items.empty() ? std::nullopt : std::optional<Content>(all);
   };
   return type;
 }

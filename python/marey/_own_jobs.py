@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -70,8 +71,10 @@ class Job(ABC):
     @classmethod
     def main(cls, arguments: Sequence[str] | None = None) -> NoReturn:
         """All of a program around this job, with `view`, `profile` and `batch`."""
-        words = [cls.name, *(sys.argv[1:] if arguments is None else arguments)]
-        sys.exit(_native.job_main([os.fsencode(word) for word in words], *cls._description()))
+        # What the interpreter was started with, up to the script's own arguments.
+        start = [sys.executable, *sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]]
+        words = [os.fsencode(word) for word in (sys.argv[1:] if arguments is None else arguments)]
+        sys.exit(_native.job_main(os.fsencode(shlex.join(start)), words, *cls._description()))
 
     @classmethod
     def run(cls, **options: object) -> str:

@@ -94,12 +94,13 @@ DeviceChoice choose_devices(const EngineOptions& options, const DeviceSurvey& su
       continue;
     }
     for (const DeviceInfo& device : ranked(found.devices, survey)) {
-      if (device.type == DeviceType::cpu && options.placement == Placement::automatic && !needs_device) {
+      if (device.type == DeviceType::cpu && options.placement == Placement::automatic) {
         choice.why_none = "no GPU was found, and an OpenCL CPU device would compete for the same cores";
-        choice.may_open_later = true;
         // A GPU may be there, behind a platform that offers none.
         for (const std::string& note : found.notes) choice.why_none += "; " + note;
-        break;
+        choice.may_open_later = !needs_device;
+        choice.is_only_for_pins = needs_device && options.devices.size() == 1;
+        if (!needs_device) break;
       }
       take(device);
       if (wanted == "auto") break;

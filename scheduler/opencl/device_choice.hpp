@@ -7,7 +7,8 @@ namespace marey::detail {
 struct DeviceChoice {
   std::vector<DeviceInfo> devices;
   std::string why_none;
-  bool may_open_later = false;  ///< No device is opened now, but one is for a task with no host body.
+  bool may_open_later = false;    ///< No device is opened now, but one is for a task with no host body.
+  bool is_only_for_pins = false;  ///< Without pins there would be none, so other tasks stay on the host.
 };
 
 /// What the choice needs to know of the machine. Both cost time, so they are called only if needed.

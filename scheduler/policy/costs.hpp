@@ -28,6 +28,14 @@ inline bool is_sampled(std::int64_t frame, double us_since_last) {
   return frame < 5 || (frame % 32 == 0 && frame <= 160) || us_since_last > 100e3;
 }
 
+/// For a trace, further frames are timed: one in every so much time with frames in flight. That keeps the
+/// cost of timing to a small share.
+inline double us_between_traced_frames(std::size_t launches, bool uses_host_cores) {
+  constexpr double share = 0.03;
+  const double us_to_time_a_launch = uses_host_cores ? 0.5 : 10;
+  return us_to_time_a_launch * static_cast<double>(launches) / share;
+}
+
 /// What is assumed of a site before anything has run there.
 struct SiteTraits {
   std::string name;

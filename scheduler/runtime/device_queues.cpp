@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace marey::detail {
 
 DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, const Schedule& schedule,
@@ -64,7 +66,10 @@ DeviceQueues::Issued DeviceQueues::enqueue(const Step& step, std::int64_t frame,
     const bool is_timed = step.bytes > 0 && (times_tasks || times_steps_);
     const double begin_us = is_timed ? host_stamp_us(queue, after) : 0;
     issued = enqueue_transfer(queue, step, frame, after);
-    if (is_timed) issued.timed.push_back({-1, issued.end, issued.end, {begin_us, host_stamp_us(queue)}});
+    if (is_timed) {
+      issued.timed.push_back({issued.is_copy ? Span::Kind::other : Span::Kind::transfer, 0, nullptr, begin_us,
+                              host_stamp_us(queue), issued.end, issued.end});
+    }
   }
   // A step with nothing to do still has to hold its place in the order.
   if (issued.end() == nullptr) queue.enqueueMarkerWithWaitList(&after, &issued.end);
@@ -88,9 +93,10 @@ DeviceQueues::Issued DeviceQueues::enqueue_transfer(const cl::CommandQueue& queu
   const cl::Buffer& buffer = storage_.on_device(step.value, site_, frame);
   std::byte* memory = storage_.on_host(step.value, frame).get() + step.first_byte;
   if (step.activity == Activity::upload) {
-    if (const cl::Buffer* ready =
-            Uploader::copy_of(storage_.on_host(step.value, frame), step.bytes, device_)) {
-      queue.enqueueCopyBuffer(*ready, buffer, 0, 0, step.bytes, &after, &issued.end);
+    if (const auto ready = Uploader::take_copy(storage_.on_host(step.value, frame), step.bytes, device_)) {
+      queue.enqueueCopyBuffer(*ready->buffer, buffer, 0, 0, step.bytes, &after, &issued.end);
+      issued.is_copy = true;
+      if (!ready->is_first_use) timings_.add_spared_upload(step.value);
       return issued;
     }
     // A shared buffer is written from its own memory, which tells the driver of the change and copies
@@ -132,7 +138,9 @@ DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, 
   const double step_begin_us = times_steps_ ? host_stamp_us(queue, after) : 0, begin_us = trace_clock_us();
   Issued issued;
   cl::Event step_first;
-  std::size_t count = 0;
+  std::size_t count = 0, all_launches = 0;
+  for (const Step::Call call : step.calls) all_launches += launches_.at(call.task).by_slot.front().size();
+  if (times_steps_) issued.timed.reserve(all_launches + 1);
   bool has_waited = times_tasks || (times_steps_ && !has_timestamps_);
   for (int call = 0; call < std::ssize(step.calls); ++call) {
     const int task = step.calls[call].task;
@@ -141,9 +149,12 @@ DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, 
     Issued::Timed timed{};
     const auto launch = [&] {
       const double task_begin_us = times_tasks ? host_stamp_us(queue, after) : 0;
-      timed = launch_task(queue, task, frame, after, times_tasks || (times_steps_ && count == 0),
-                          times_tasks || call + 1 == std::ssize(step.calls));
-      if (times_tasks) timed.host_interval_us = {task_begin_us, host_stamp_us(queue)};
+      const WantedEvents wanted{.first = times_tasks || (times_steps_ && count == 0),
+                                .last = times_tasks || count + launches == all_launches,
+                                .all = times_tasks && times_steps_};
+      timed = launch_task(queue, step, call, frame, after, wanted, issued.timed);
+      timed.begin_us = task_begin_us;
+      timed.end_us = times_tasks ? host_stamp_us(queue) : 0;
     };
     try {
       if (TaskCheck& check = checks_.at(task); check.is_due()) {
@@ -159,40 +170,44 @@ DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, 
     if (count == 0) step_first = timed.first;
     count += launches;
     issued.end = timed.last;
-    timed.call = call;
     if (times_tasks) issued.timed.push_back(std::move(timed));
   }
   if (times_steps_ && issued.end() != nullptr)
-    issued.timed.push_back({-1, step_first, issued.end, {step_begin_us, host_stamp_us(queue)}});
+    issued.timed.push_back(
+        {Span::Kind::step, 0, nullptr, step_begin_us, host_stamp_us(queue), step_first, issued.end});
   if (!has_waited && count > 0)
     timings_.add_launch(site_, (trace_clock_us() - begin_us) / static_cast<double>(count));
   return issued;
 }
 
-DeviceQueues::Issued::Timed DeviceQueues::launch_task(const cl::CommandQueue& queue, int task,
-                                                      std::int64_t frame, std::vector<cl::Event>& after,
-                                                      bool needs_first_event, bool needs_last_event) {
-  Issued::Timed events{};
-  auto& launches = launches_.at(task).by_slot[frame % storage_.ring_size()];
+DeviceQueues::Issued::Timed DeviceQueues::launch_task(const cl::CommandQueue& queue, const Step& step,
+                                                      int call, std::int64_t frame,
+                                                      std::vector<cl::Event>& after, WantedEvents wanted,
+                                                      std::vector<Issued::Timed>& launched) {
+  Issued::Timed whole{Span::Kind::task, call};
+  auto& launches = launches_.at(step.calls[call].task).by_slot[frame % storage_.ring_size()];
   for (Launches::Launch& launch : launches) {
-    const bool is_first = &launch == &launches.front(), is_last = &launch == &launches.back();
+    const bool is_first = wanted.first && &launch == &launches.front();
+    const bool is_last = wanted.last && &launch == &launches.back();
+    const double begin_us = times_steps_ ? trace_clock_us() : 0;
     for (const auto& [index, value] : launch.changing)
       launch.kernel.setArg(index, storage_.on_device(value, site_, frame));
     cl::Event event;
-    const bool needs_event = (is_first && needs_first_event) || (is_last && needs_last_event);
     queue.enqueueNDRangeKernel(launch.kernel, launch.offset, launch.global, launch.local, &after,
-                               needs_event ? &event : nullptr);
+                               is_first || is_last || wanted.all ? &event : nullptr);
     after.clear();
-    if (is_first && needs_first_event) events.first = event;
-    if (is_last) events.last = std::move(event);
+    if (times_steps_) launched.push_back({Span::Kind::launch, call, launch.id, begin_us, trace_clock_us()});
+    if (wanted.all)
+      launched.push_back({Span::Kind::kernel, call, launch.id, begin_us, host_stamp_us(queue), event, event});
+    if (is_first) whole.first = event;
+    if (is_last) whole.last = std::move(event);
   }
-  return events;
+  return whole;
 }
 
 double DeviceQueues::host_stamp_us(const cl::CommandQueue& queue, const std::vector<cl::Event>& after) const {
-  if (has_timestamps_) return 0;
-  if (!after.empty()) cl::WaitForEvents(after);
-  queue.finish();
+  if (!has_timestamps_ && !after.empty()) cl::WaitForEvents(after);
+  if (!has_timestamps_) queue.finish();
   return trace_clock_us();
 }
 
@@ -207,12 +222,46 @@ void DeviceQueues::wait_for(const Issued& issued) const try {
   throw device_.failure("running a frame", error);
 }
 
-std::pair<double, double> DeviceQueues::interval_us(const Issued::Timed& timed) const {
-  if (!has_timestamps_) return timed.host_interval_us;
-  return {
-      static_cast<double>(timed.first.getProfilingInfo<CL_PROFILING_COMMAND_START>()) / 1e3 +
-          clock_offset_us_,
-      static_cast<double>(timed.last.getProfilingInfo<CL_PROFILING_COMMAND_END>()) / 1e3 + clock_offset_us_};
+/// The two clocks drift apart by up to a millisecond in some seconds. So the offset follows what is certain:
+/// no command begins before it is enqueued, and none ends after it is seen to have ended.
+void DeviceQueues::read_timestamps(TimedSteps& steps) {
+  const double now_us = trace_clock_us();
+  std::vector<Issued::Timed*> stamped;
+  double min_offset_us = -HUGE_VAL, max_offset_us = HUGE_VAL;
+  for (auto& [step, all] : steps) {
+    for (Issued::Timed& timed : all) {
+      if (timed.first() == nullptr) continue;
+      const double enqueued_us = timed.begin_us;
+      timed.begin_us = static_cast<double>(timed.first.getProfilingInfo<CL_PROFILING_COMMAND_START>()) / 1e3;
+      timed.end_us = static_cast<double>(timed.last.getProfilingInfo<CL_PROFILING_COMMAND_END>()) / 1e3;
+      min_offset_us = std::max(min_offset_us, enqueued_us - timed.begin_us);
+      max_offset_us = std::min(max_offset_us, now_us - timed.end_us);
+      stamped.push_back(&timed);
+    }
+  }
+  clock_offset_us_ = std::min(std::max(clock_offset_us_, min_offset_us), max_offset_us);
+  for (Issued::Timed* timed : stamped) {
+    timed->begin_us += clock_offset_us_;
+    timed->end_us += clock_offset_us_;
+  }
+}
+
+void DeviceQueues::record(TimedSteps steps, Timings::Frame frame) try {
+  if (has_timestamps_) read_timestamps(steps);
+  for (const auto& [step, all] : steps) {
+    for (const Issued::Timed& timed : all) {
+      if (timed.kernel != nullptr) {
+        timings_.add_kernel(timed.kind, timed.kernel->name, site_, frame, timed.begin_us, timed.end_us);
+      } else if (timed.kind == Span::Kind::task) {
+        timings_.add_call(step->calls[timed.call], frame, timed.begin_us, timed.end_us,
+                          timed.end_us - timed.begin_us);
+      } else {
+        timings_.add_step(timed.kind, *step, frame, timed.begin_us, timed.end_us);
+      }
+    }
+  }
+} catch (const cl::Error&) {
+  // If the driver gives no timestamps, only the sample is lost.
 }
 
 void DeviceQueues::finish() const {
@@ -225,6 +274,12 @@ std::size_t DeviceQueues::image_bytes() const {
   std::size_t bytes = 0;
   for (const auto& [size, images] : images_) bytes += images.size() * size.first * size.second;
   return bytes;
+}
+
+std::size_t DeviceQueues::launch_count() const {
+  std::size_t count = 0;
+  for (const auto& [task, launches] : launches_) count += launches.by_slot.front().size();
+  return count;
 }
 
 }  // namespace marey::detail

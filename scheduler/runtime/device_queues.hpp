@@ -13,14 +13,19 @@ class DeviceQueues {
     cl::Event end;
     cl::Buffer mapped_buffer;  ///< If the step is a download that only maps.
     std::size_t mapped_bytes = 0;
+    bool is_copy = false;  ///< An upload that found its value on the device.
     struct Timed {
-      int call;  ///< -1 for the step as a whole.
-      cl::Event first;
-      cl::Event last;
-      std::pair<double, double> host_interval_us{};  ///< If the driver's timestamps are of no use.
+      Span::Kind kind;
+      int call = 0;                      ///< Of a task, a kernel or a launch.
+      const KernelId* kernel = nullptr;  ///< Of the last two.
+      /// On the host's clock. Where there are events with timestamps, only `begin_us` counts: as a time
+      /// before which the work cannot have begun.
+      double begin_us = 0, end_us = 0;
+      cl::Event first{}, last{};
     };
     std::vector<Timed> timed;
   };
+  using TimedSteps = std::vector<std::pair<const Step*, std::vector<Issued::Timed>>>;
 
   DeviceQueues(const Machine& machine, Site site, const Work& work, const Schedule& schedule,
                const Storage& storage, Timings& timings);
@@ -35,13 +40,14 @@ class DeviceQueues {
   /// Whether the two run in the order in which they are enqueued.
   [[nodiscard]] bool share_queue(const Step& a, const Step& b) const;
 
-  /// When a finished command began and ended, on the trace's clock.
-  [[nodiscard]] std::pair<double, double> interval_us(const Issued::Timed& timed) const;
+  /// Hands the times of steps that have just ended to the timings. One thread at a time may call it.
+  void record(TimedSteps steps, Timings::Frame frame);
 
   /// Waits until the device has stopped touching the pipeline's memory, whatever has failed.
   void finish() const;
 
   [[nodiscard]] std::size_t image_bytes() const;
+  [[nodiscard]] std::size_t launch_count() const;  ///< Of one frame.
 
  private:
   struct Queues {
@@ -59,11 +65,18 @@ class DeviceQueues {
   Issued enqueue_tasks(const cl::CommandQueue& queue, const Step& step, std::int64_t frame,
                        std::vector<cl::Event>& after, bool times_tasks);
 
-  /// Only the first launch waits for `after`, which is then cleared.
-  Issued::Timed launch_task(const cl::CommandQueue& queue, int task, std::int64_t frame,
-                            std::vector<cl::Event>& after, bool needs_first_event, bool needs_last_event);
+  struct WantedEvents {
+    bool first, last, all;
+  };
 
-  /// The host's time once the queue is empty and `after` has ended, if it has to stand in for timestamps.
+  /// Only the first launch waits for `after`, which is then cleared. A trace's details go to `launched`.
+  Issued::Timed launch_task(const cl::CommandQueue& queue, const Step& step, int call, std::int64_t frame,
+                            std::vector<cl::Event>& after, WantedEvents wanted,
+                            std::vector<Issued::Timed>& launched);
+
+  void read_timestamps(TimedSteps& steps);
+
+  /// The host's time. If that has to stand in for timestamps, this waits for the queue and for `after`.
   [[nodiscard]] double host_stamp_us(const cl::CommandQueue& queue,
                                      const std::vector<cl::Event>& after = {}) const;
 

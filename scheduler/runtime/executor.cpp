@@ -1,5 +1,7 @@
 #include "scheduler/runtime/executor.hpp"
 
+#include "scheduler/runtime/traced_work.hpp"
+
 namespace marey::detail {
 
 Executor::Executor(Machine& machine, const Work& work, const Assignment& assignment, Timings& timings,
@@ -17,6 +19,8 @@ Executor::Executor(Machine& machine, const Work& work, const Assignment& assignm
     if (step.site == host_site || devices_.contains(step.site)) continue;
     DeviceThreads& device = devices_[step.site];
     device.queues.emplace(machine, step.site, work, schedule_, storage_, timings);
+    us_between_traced_frames_ +=
+        us_between_traced_frames(device.queues->launch_count(), machine.traits[step.site].uses_host_cores);
     device.enqueuer =
         std::jthread([this, &device](const std::stop_token& stop) { enqueue_device_steps(device, stop); });
     device.awaiter =
@@ -51,8 +55,15 @@ void Executor::submit(const std::shared_ptr<FrameRequest>& request) {
   frame.request = request;
   frame.stamp = {request->number, number == 0, request->is_dry_run};
   const double now_us = trace_clock_us();
-  frame.is_timed = machine_.options.times_every_task || is_sampled(number, now_us - last_timed_us_);
-  if (frame.is_timed) last_timed_us_ = now_us;
+  if (submitted_ == retired_) idle_since_timed_us_ += now_us - last_retired_us_;
+  const double since_timed_us = now_us - last_timed_us_;
+  frame.is_timed =
+      machine_.options.times_every_task || is_sampled(number, since_timed_us) ||
+      (machine_.options.observer && since_timed_us - idle_since_timed_us_ > us_between_traced_frames_);
+  if (frame.is_timed) {
+    last_timed_us_ = now_us;
+    idle_since_timed_us_ = 0;
+  }
   frame.error = broken_state_;
   frame.unreleased = static_cast<int>(frame.steps.size());
   for (int step = 0; step < frame.unreleased; ++step) {
@@ -138,6 +149,7 @@ void Executor::retire_finished_frames() {
     if (!frame.is_abandoned) answer(frame);
     frame.request.reset();
     storage_.end_frame(retired_);
+    last_retired_us_ = trace_clock_us();
   }
   frame_retired_.notify_all();
 }
@@ -221,6 +233,8 @@ void Executor::run_host_task(std::unique_lock<std::mutex>& lock, StepId id) {
     ports.clear();
     for (const int value : node.ports) ports.push_back(storage_.on_host(value, id.frame).get());
     HostContext context(scratch, call.part.pieces);
+    std::optional<TracedWork> traced;
+    if (machine_.options.observer && !stamp.is_dry_run) traced.emplace();
     const auto [begin_us, shared_begin_us] = read_clocks(1);
     try {
       node.on_host(context, ports.data());
@@ -230,6 +244,7 @@ void Executor::run_host_task(std::unique_lock<std::mutex>& lock, StepId id) {
     }
     const auto [end_us, shared_end_us] = read_clocks(-1);
     timings_.add_call(call, stamp, begin_us, end_us, shared_end_us - shared_begin_us);
+    if (traced) traced->record_shares(*machine_.options.observer, node.name, stamp.number);
   });
   idle.push_back(std::move(scratch));
   storage_.end_task(call.task, id.frame);
@@ -284,7 +299,7 @@ void Executor::await_device_steps(DeviceThreads& device, const std::stop_token& 
     take_intervals(id, intervals);
     run_unlocked(lock, id.frame, [&] {
       device.queues->wait_for(progress_of(id).issued);
-      record_intervals(device, stamp, std::exchange(intervals, {}));
+      device.queues->record(std::exchange(intervals, {}), stamp);
     });
     release(id);
   }
@@ -292,28 +307,13 @@ void Executor::await_device_steps(DeviceThreads& device, const std::stop_token& 
 
 /// When a command has ended, so have those that it waited for.
 void Executor::take_intervals(StepId id, Intervals& intervals) {
-  for (auto& timed : std::exchange(progress_of(id).issued.timed, {}))
-    intervals.emplace_back(id.step, std::move(timed));
   const Step& step = schedule_.steps[id.step];
   for (const auto [needed, lag] : step.needs) {
     const Step& other = schedule_.steps[needed];
     if (lag == 0 && other.site == step.site && !other.awaited) take_intervals({id.frame, needed}, intervals);
   }
-}
-
-void Executor::record_intervals(const DeviceThreads& device, Timings::Frame stamp,
-                                const Intervals& intervals) try {
-  for (const auto& [index, timed] : intervals) {
-    const Step& step = schedule_.steps[index];
-    const auto [begin_us, end_us] = device.queues->interval_us(timed);
-    if (timed.call >= 0) {
-      timings_.add_call(step.calls[timed.call], stamp, begin_us, end_us, end_us - begin_us);
-    } else {
-      timings_.add_step(step, stamp, begin_us, end_us);
-    }
-  }
-} catch (const cl::Error&) {
-  // If the driver gives no timestamps, only the sample is lost.
+  if (auto& timed = progress_of(id).issued.timed; !timed.empty())
+    intervals.emplace_back(&step, std::exchange(timed, {}));
 }
 
 }  // namespace marey::detail

@@ -117,9 +117,8 @@ class Executor {
   void await_device_steps(DeviceThreads& device, const std::stop_token& stop);
 
   // Reading timestamps is slow, so it happens outside the lock.
-  using Intervals = std::vector<std::pair<int, DeviceQueues::Issued::Timed>>;
+  using Intervals = DeviceQueues::TimedSteps;
   void take_intervals(StepId id, Intervals& intervals);
-  void record_intervals(const DeviceThreads& device, Timings::Frame stamp, const Intervals& intervals);
 
   Machine& machine_;
   const Work& work_;
@@ -140,7 +139,8 @@ class Executor {
   std::optional<FinishedFrame> last_good_;
   std::exception_ptr broken_state_;
   bool has_failed_ = false;
-  double last_timed_us_ = 0;
+  double us_between_traced_frames_ = 0;
+  double last_timed_us_ = 0, last_retired_us_ = 0, idle_since_timed_us_ = 0;
   std::condition_variable frame_retired_;
 
   std::mutex host_clock_mutex_;

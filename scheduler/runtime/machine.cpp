@@ -108,7 +108,11 @@ Machine::Machine(EngineOptions engine_options, const Machine* parent)
   why_no_device = choice.why_none;
   may_open_later_ = choice.may_open_later;
   open_devices(choice);
-  if (!devices.empty()) why_no_device = parent != nullptr ? parent->why_no_device : "";
+  if (choice.is_only_for_pins) {
+    options.placement = Placement::host;
+  } else if (!devices.empty()) {
+    why_no_device = parent != nullptr ? parent->why_no_device : "";
+  }
 
   // Memory that one driver has pinned is not safe for another to work in.
   const auto pinning = std::ranges::find(devices, Route::pinned, &Device::route);

@@ -78,7 +78,7 @@ struct Machine {
   std::shared_ptr<Uploader> uploader;  ///< For the first device, unless that works in the host's memory.
   cl::CommandQueue callers_queue;      ///< `options.queue`, retained.
   std::string description;
-  std::string why_no_device;  ///< If it has none; of a child, why the parent has none.
+  std::string why_no_device;  ///< If it has none, or has one only for the tasks that must run there.
   KnownTasks known_tasks;
 
  private:

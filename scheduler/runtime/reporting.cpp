@@ -18,6 +18,7 @@ struct PipelineStatus {
   int in_flight;
   int trials;
   int moves;
+  std::int64_t frames;
 };
 
 /// How much of a task each site does, over all lanes.
@@ -45,7 +46,8 @@ std::string reason_for(const Machine& machine, const Work& work, const Costs& co
   const int first = tasks.front();
   const std::string& by_rule = status.rule_reasons[first];
   if (!work.graph.tasks[first].on_device || work.fixed_place(first) == Place::host) return by_rule;
-  if (!machine.why_no_device.empty() && !machine.devices.empty() && work.graph.tasks[first].on_host)
+  if (!machine.why_no_device.empty() && !machine.devices.empty() && work.graph.tasks[first].on_host &&
+      !work.fixed_place(first))
     return machine.why_no_device;
   if (status.working_devices.empty())
     return status.failures.empty() ? by_rule : "the device failed: " + status.failures.begin()->second;
@@ -59,8 +61,17 @@ std::string reason_for(const Machine& machine, const Work& work, const Costs& co
   return status.trials == 0 ? by_rule + "; " + by_cost : by_cost;
 }
 
-void add_transfers(const Work& work, const Deployment& deployment, const std::vector<int>& row_of_task,
-                   PipelineReport& report) {
+std::vector<Place> possible_places(const Work& work, int task) {
+  const TaskNode& node = work.graph.tasks[task];
+  std::vector<Place> places;
+  if (node.on_host) places.push_back(Place::host);
+  if (node.on_device && !work.is_unfit[task]) places.push_back(Place::device);
+  if (places.size() == 2 && work.can_split(task)) places.push_back(Place::split);
+  return places;
+}
+
+void add_transfers(const Work& work, const Deployment& deployment, const Timings& timings,
+                   const std::vector<int>& row_of_task, PipelineReport& report) {
   for (std::size_t lane = 0; lane < deployment.layout().size(); ++lane) {
     const Executor& executor = deployment.lane(lane);
     report.device_memory_bytes += executor.device_bytes();
@@ -72,8 +83,10 @@ void add_transfers(const Work& work, const Deployment& deployment, const std::ve
       (direction == Activity::upload ? report.upload_bytes : report.download_bytes) += bytes;
     };
     for (const Step& step : executor.schedule().steps) {
-      if (step.value >= 0 && !executor.storage().came_on_device(step.value))
-        add(step.activity, step.for_task, step.bytes);
+      if (step.value < 0 || executor.storage().came_on_device(step.value)) continue;
+      const std::int64_t frames = std::max<std::int64_t>(report.frames, 1);
+      const std::int64_t moved = frames - std::min(timings.spared_uploads(step.value), frames);
+      add(step.activity, step.for_task, step.bytes * moved / frames);
     }
     for (const int input : work.inputs) {
       const int reader = executor.schedule().residences[input].host_reader;
@@ -100,7 +113,7 @@ void add_inputs(const Work& work, const std::vector<int>& row_of_task, PipelineR
 PipelineReport make_report(const Machine& machine, const Work& work, const Timings& timings,
                            const PipelineStatus& status) {
   const Deployment& deployment = *status.deployment;
-  PipelineReport report{.trials = status.trials, .moves = status.moves};
+  PipelineReport report{.trials = status.trials, .moves = status.moves, .frames = status.frames};
   std::map<std::pair<std::string, std::string>, int> rows;
   std::vector<int> row_of_task(work.graph.tasks.size());
   std::vector<std::vector<int>> tasks_of_row;
@@ -114,7 +127,10 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
       const Place placed = shares.size() > 1            ? Place::split
                            : shares.contains(host_site) ? Place::host
                                                         : Place::device;
-      report.tasks.push_back({.name = node.name, .placed = placed, .device = sites});
+      report.tasks.push_back({.name = node.name,
+                              .placed = placed,
+                              .device = sites,
+                              .possible_places = possible_places(work, task)});
       tasks_of_row.emplace_back();
     }
     row_of_task[task] = entry->second;
@@ -123,6 +139,9 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
     TaskReport& row = report.tasks[entry->second];
     row.dop = std::max(row.dop, node.dop);
     ++row.calls;
+    std::erase_if(row.possible_places, [own = possible_places(work, task)](Place place) {
+      return std::ranges::count(own, place) == 0;
+    });
     row.knobs.merge(timings.knobs(task));
     for (const auto& [site, share] : shares) {
       const Timings::MeanTimes times = timings.mean_times(task, site);
@@ -138,8 +157,12 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
     if (status.working_devices.empty()) continue;
     for (const auto& [site, failure] : status.failures) reason += "; a device failed: " + failure;
   }
-  add_transfers(work, deployment, row_of_task, report);
+  add_transfers(work, deployment, timings, row_of_task, report);
   add_inputs(work, row_of_task, report);
+  for (int task = 0; task < std::ssize(work.graph.tasks); ++task) {
+    if (!std::ranges::binary_search(work.tasks, task))
+      report.unused_tasks.push_back(work.graph.tasks[task].name);
+  }
   return report;
 }
 
@@ -147,7 +170,8 @@ PipelineReport make_report(const Machine& machine, const Work& work, const Timin
 
 PipelineReport Supervisor::report() const {
   std::unique_lock lock(mutex_);
-  PipelineStatus status{current_, reasons_, failures_, working_devices(), caller_in_flight_, trials_, moves_};
+  PipelineStatus status{current_,          reasons_, failures_, working_devices(),
+                        caller_in_flight_, trials_,  moves_,    counters_.frames};
   for (const auto& [task, reason] : unfit_reasons_) status.rule_reasons[task] = reason;
   lock.unlock();
   PipelineReport report = make_report(*machine_, work_, timings_, status);

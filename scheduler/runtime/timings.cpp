@@ -1,15 +1,8 @@
 #include "scheduler/runtime/timings.hpp"
 
+#include "scheduler/runtime/traced_work.hpp"
+
 namespace marey::detail {
-namespace {
-
-const std::string& host_lane() {
-  static std::atomic<int> threads{0};
-  thread_local const std::string lane = "host " + std::to_string(threads++);
-  return lane;
-}
-
-}  // namespace
 
 Timings::Timings(const Machine& machine, const Work& work)
     : machine_(machine),
@@ -47,7 +40,7 @@ void Timings::add_call(Step::Call call, Frame frame, double begin_us, double end
   }
 }
 
-void Timings::add_step(const Step& step, Frame frame, double begin_us, double end_us) {
+void Timings::add_step(Span::Kind kind, const Step& step, Frame frame, double begin_us, double end_us) {
   if (step.activity != Activity::compute && !frame.is_cold) {
     const std::lock_guard lock(mutex_);
     costs_.add_transfer(step, end_us - begin_us);
@@ -58,11 +51,32 @@ void Timings::add_step(const Step& step, Frame frame, double begin_us, double en
     std::string name = work_.graph.tasks[step.calls.front().task].name;
     if (step.calls.size() > 1) name += " to " + work_.graph.tasks[step.calls.back().task].name;
     return observer->record(
-        {name, step.activity, lane_of(step.site, "compute"), frame.number, begin_us, end_us});
+        {name, step.activity, lane_of(step.site, "compute"), frame.number, begin_us, end_us, 0, kind});
   }
-  const char* direction = step.activity == Activity::upload ? "upload" : "download";
-  observer->record({std::string(direction) + " " + work_.graph.values[step.value].name, step.activity,
-                    lane_of(step.site, direction), frame.number, begin_us, end_us, step.bytes});
+  const std::string direction = step.activity == Activity::upload ? "upload" : "download";
+  const bool is_copy = kind != Span::Kind::transfer;
+  observer->record({(is_copy ? "copy" : direction) + " " + work_.graph.values[step.value].name,
+                    is_copy ? Activity::compute : step.activity, lane_of(step.site, direction.c_str()),
+                    frame.number, begin_us, end_us, step.bytes, kind});
+}
+
+void Timings::add_kernel(Span::Kind kind, const std::string& name, Site site, Frame frame, double begin_us,
+                         double end_us) const {
+  if (frame.is_dry_run) return;
+  const bool is_call = kind == Span::Kind::launch;
+  machine_.options.observer->record({name, is_call ? Activity::host : Activity::compute,
+                                     lane_of(site, is_call ? "launches" : "kernels"), frame.number, begin_us,
+                                     end_us, 0, kind});
+}
+
+void Timings::add_spared_upload(int value) {
+  const std::lock_guard lock(mutex_);
+  ++spared_uploads_[value];
+}
+
+std::int64_t Timings::spared_uploads(int value) const {
+  const std::lock_guard lock(mutex_);
+  return spared_uploads_.contains(value) ? spared_uploads_.at(value) : 0;
 }
 
 void Timings::add_launch(Site site, double us) {

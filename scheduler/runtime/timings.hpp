@@ -25,7 +25,12 @@ class Timings {
 
   /// `own_us` is the part of the interval that is this call's, and not that of calls beside it.
   void add_call(Step::Call call, Frame frame, double begin_us, double end_us, double own_us);
-  void add_step(const Step& step, Frame frame, double begin_us, double end_us);
+  void add_step(Span::Kind kind, const Step& step, Frame frame, double begin_us, double end_us);
+  /// A kernel or its launch, which only the observer wants.
+  void add_kernel(Span::Kind kind, const std::string& name, Site site, Frame frame, double begin_us,
+                  double end_us) const;
+  /// An input was on the device already, for another pipeline or frame.
+  void add_spared_upload(int value);
   void add_launch(Site site, double us);
   void describe_device_body(int task, int launches, const Knobs& knobs);
   void discard_times_outside(const Layout& layout);
@@ -33,6 +38,7 @@ class Timings {
   [[nodiscard]] Costs costs() const;
   [[nodiscard]] MeanTimes mean_times(int task, Site site) const;
   [[nodiscard]] Knobs knobs(int task) const;
+  [[nodiscard]] std::int64_t spared_uploads(int value) const;
 
  private:
   struct Mean {
@@ -60,6 +66,7 @@ class Timings {
   Costs costs_;
   std::vector<std::vector<Record>> records_;  ///< By task and site.
   std::vector<Knobs> knobs_;
+  std::map<int, std::int64_t> spared_uploads_;  ///< By value.
 };
 
 }  // namespace marey::detail

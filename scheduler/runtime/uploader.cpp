@@ -8,6 +8,7 @@ struct Uploader::Copy {
   Block host;
   std::size_t bytes;
   cl::Buffer buffer;
+  bool is_used = false;  ///< Under the uploader's `free_mutex_`.
 
   void operator()(std::byte* /*memory*/) {
     host.reset();
@@ -30,7 +31,7 @@ Block Uploader::upload(Block block, std::size_t bytes) {
     queue_.finish();
     if (observer_) {
       observer_->record({"upload ahead", Activity::upload, "device upload ahead", uploads_++, begin_us,
-                         trace_clock_us(), bytes});
+                         trace_clock_us(), bytes, Span::Kind::transfer});
     }
     return {block.get(), Copy{shared_from_this(), block, bytes, buffer}};
   } catch (const DeviceFault&) {
@@ -40,11 +41,14 @@ Block Uploader::upload(Block block, std::size_t bytes) {
   }
 }
 
-const cl::Buffer* Uploader::copy_of(const Block& block, std::size_t bytes, const OpenClDevice& device) {
-  const Copy* copy = std::get_deleter<Copy>(block);
+std::optional<Uploader::Ready> Uploader::take_copy(const Block& block, std::size_t bytes,
+                                                   const OpenClDevice& device) {
+  Copy* copy = std::get_deleter<Copy>(block);
   const bool fits = copy != nullptr && copy->host.get() == block.get() && copy->bytes >= bytes &&
                     copy->uploader->device_.get() == &device;
-  return fits ? &copy->buffer : nullptr;
+  if (!fits) return std::nullopt;
+  const std::lock_guard lock(copy->uploader->free_mutex_);
+  return Ready{&copy->buffer, !std::exchange(copy->is_used, true)};
 }
 
 }  // namespace marey::detail

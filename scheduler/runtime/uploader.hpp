@@ -1,6 +1,8 @@
 // Inputs that go to a device once, and ahead of the pipelines that take them.
 #pragma once
 
+#include <optional>
+
 #include "marey/trace.hpp"
 #include "scheduler/opencl/opencl_device.hpp"
 
@@ -15,8 +17,13 @@ class Uploader : public std::enable_shared_from_this<Uploader> {
   /// has none, and the pipeline that takes it meets the fault.
   Block upload(Block block, std::size_t bytes);
 
+  struct Ready {
+    const cl::Buffer* buffer;
+    bool is_first_use;  ///< Reports count the upload for that one.
+  };
+
   /// That copy, if the block has one of these bytes on this device.
-  static const cl::Buffer* copy_of(const Block& block, std::size_t bytes, const OpenClDevice& device);
+  static std::optional<Ready> take_copy(const Block& block, std::size_t bytes, const OpenClDevice& device);
 
  private:
   struct Copy;

@@ -1,4 +1,6 @@
+#include <fmt/ranges.h>
 #include "io/frame_source.hpp"
+
 #include "tests/cli/workspace.hpp"
 
 namespace marey::test {
@@ -52,8 +54,37 @@ TEST_SUITE("cli") {
       CHECK(task["placed"] == (task["name"] == "close" || task["name"] == "objects" ? "host" : "device"));
       CHECK((task["dop"] >= 1 && task["ms"] > 0 && !task["reason"].get<std::string>().empty()));
     }
-    for (const char* lane : {"reader 0", "device upload", "device compute", "device download", "host 0"})
+    for (const char* lane : {"reader 0", "device upload", "device compute", "device download",
+                             "device launches", "device kernels", "host 0", "writer", "write overlay"})
       CHECK_SAYS(w.json("t.json").dump(), lane);
+  }
+
+  TEST_CASE("a pin moves only its task, and a settings file can hold pins and the device") {
+    const Workspace w;
+    const auto on_devices = [&](const std::string& options) {
+      w.run("marey track in --max-corners 50 --out t.csv --report r.json " + options);
+      std::vector<std::string> names;
+      const auto report = w.json("r.json");
+      for (const auto& task : report["tasks"]) {
+        if (task["placed"] != "host") names.push_back(task["name"]);
+      }
+      return fmt::to_string(fmt::join(names, " "));
+    };
+    CHECK(on_devices("").empty());  // The clip is too small for a GPU.
+    CHECK(on_devices("--pin pyramid=device") == "pyramid");
+    CHECK(on_devices("--pin pyramid=host --pin response=host").empty());
+
+    w.write(
+        "s.toml",
+        fmt::format("device = '{}'\nplacement = 'device'\nthreads = 1\npin = ['corners=host', 'refill=host']",
+                    device_name()));
+    CHECK(on_devices("--config s.toml") == "pyramid track");
+    CHECK(on_devices("--config s.toml --pin track=host") == "pyramid corners refill");
+    w.write("one.toml", "pin = 'pyramid=device'");
+    CHECK(on_devices("--config one.toml") == "pyramid");
+    CHECK(on_devices("--config one.toml --device none").empty());
+    w.write("bad.toml", "pin = ['pyramid']");
+    CHECK_SAYS(shell(w, "marey track in --out t.csv --config bad.toml").output, "bad.toml: pin is 'pyramid'");
   }
 
   TEST_CASE("without overlap the bytes are the same") {

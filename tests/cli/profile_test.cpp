@@ -5,15 +5,16 @@
 namespace marey::test {
 
 TEST_SUITE("cli") {
-  TEST_CASE("profile times every placement with and without overlap, and writes its four files") {
+  TEST_CASE("profile times every placement with and without overlap, and writes its five files") {
     const Workspace w;
     const Outcome outcome =
         shell(w, "marey profile motion in --seconds 0.01 --sweep max-corners=50,100 --out p");
     INFO(outcome.output);
     REQUIRE(outcome.status == 0);
-    for (const char* part : {"predicted ms", "99th pct", "device, no overlap", "max-corners"})
+    for (const char* part : {"critical path", "99th pct", "device, no overlap", "max-corners"})
       CHECK_SAYS(outcome.output, part);
-    CHECK(shell(w, "ls . p").output == ".:\nin\np\n\np:\ngraph.dot\nprofile.json\nreport.html\ntrace.json\n");
+    CHECK(shell(w, "ls . p").output ==
+          ".:\nin\np\n\np:\nbest.toml\ngraph.dot\nprofile.json\nreport.html\ntrace.json\n");
 
     const auto profile = w.json("p/profile.json");
     REQUIRE(profile["runs"].size() == 10);
@@ -36,11 +37,52 @@ TEST_SUITE("cli") {
     std::set<std::string> kinds;
     const auto trace = w.json("p/trace.json");
     for (const auto& event : trace["traceEvents"]) kinds.insert(event.value("cat", ""));
-    CHECK(kinds == std::set<std::string>{"", "host", "upload", "compute", "download"});
+    CHECK(kinds == std::set<std::string>{"", "decoding", "host", "upload", "launch", "compute", "kernel",
+                                         "download", "writing"});
     const std::string html = contents(w / "p/report.html");
-    for (const char* part : {"<svg", "Against max-corners", "<title>track, frame"}) CHECK_SAYS(html, part);
     for (const char* outside : {"http", "src=", "href="}) CHECK(html.find(outside) == std::string::npos);
     w.run("dot -Tcanon p/graph.dot | grep -c dashed");
+
+    double shares = 0;
+    for (const auto& task : profile["tasks"]) {
+      shares += task["critical_path_share"].get<double>();
+      if (task["name"] != "pyramid") continue;
+      CHECK(task["upload_bytes"] == 240 * 180);
+      CHECK(task["times"][1]["launches"] >= 1);
+      for (const auto& time : task["times"])
+        CHECK((0 < time["p10_ms"] && time["p10_ms"] <= time["median_ms"] &&
+               time["median_ms"] <= time["p90_ms"]));
+    }
+    CHECK(shares == doctest::Approx(1));
+
+    // The best placement is what the job gets with that file.
+    CHECK(profile["best"]["run"]["frames"] == 8);
+    w.run("marey motion in --config p/best.toml --out m --report r.json");
+    const auto report = w.json("r.json");
+    for (const auto& task : report["tasks"])
+      CHECK((*std::ranges::find(profile["tasks"], task["name"],
+                                [](const auto& row) { return row["name"]; }))["best"] == task["placed"]);
+  }
+
+  TEST_CASE("profile has every pipeline of a job, keeps its settings, and opens with its verdict") {
+    const Workspace w;
+    w.write("s.toml", "max-crop = 0.3");
+    const Outcome outcome = shell(
+        w, "marey profile stabilise in --config s.toml --smooth 0.5 --device none --seconds 0.01 --quiet");
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
+    CHECK_SAYS(outcome.output.substr(0, outcome.output.find('\n')), "limits this job");
+    for (const char* task : {"\n  corners ", "\n  warp "}) CHECK_SAYS(outcome.output, task);
+    for (const char* line : {"smooth = 0.5", "max-crop = 0.3", "placement = \"host\""})
+      CHECK_SAYS(contents(w / "profile/best.toml"), line);
+  }
+
+  TEST_CASE("profile of a pipe checks its best placement by a replay") {
+    const Workspace w;
+    w.run(
+        "ffmpeg -v error -i in/%d.png -f yuv4mpegpipe -pix_fmt gray - | marey profile track - --device none "
+        "--seconds 0.01");
+    CHECK_SAYS(w.json("profile/profile.json")["verdict"]["check"].get<std::string>(),
+               "Replayed with that file");
   }
 
   TEST_CASE("profile keeps a job's own output as it was, and users' text as text") {
@@ -57,6 +99,7 @@ TEST_SUITE("cli") {
     CHECK_SAYS(shell(w, "marey profile track '<b>&' --out v1.2 --trace v1.2/trace.json").output,
                "the profile's own files");
     CHECK_SAYS(shell(w, "marey profile track - --sweep window=9,11").output, "cannot be a pipe");
+    CHECK_SAYS(shell(w, "marey profile track '<b>&' --compare t.csv").output, "t.csv: it is not");
     CHECK_FALSE(exists(w / "profile/report.html"));
   }
 

@@ -20,6 +20,7 @@ bool marey_fault_has_struck();
 ///   radeon BYTES    is a card with so much memory under ROCm
 ///   clover          offers OpenCL C 1.1
 ///   stopped-clock   gives constant timestamps
+///   slow-clock      gives timestamps of a clock that loses one part in a hundred
 ///   abort, hang     while its platforms are listed
 void marey_set_quirk(const char* quirk);
 

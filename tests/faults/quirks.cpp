@@ -170,6 +170,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
 }
 
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t room, void* to, size_t* size) {
+  if (quirks::is("slow-clock")) {
+    cl_ulong time = 0;
+    LOADERS(clGetEventProfilingInfo)(event, name, sizeof time, &time, nullptr);
+    time -= time / 100;
+    return quirks::answer(&time, sizeof time, room, to, size);
+  }
   const cl_ulong constant = name - CL_PROFILING_COMMAND_QUEUED;
   return quirks::is("stopped-clock") ? quirks::answer(&constant, sizeof constant, room, to, size)
                                      : LOADERS(clGetEventProfilingInfo)(event, name, room, to, size);

@@ -17,7 +17,7 @@ JobRequest request_for(const std::string& job, const WalkerScene& scene) {
 }
 
 Joints joints_shown(const Watcher& watcher) {
-  const auto& skeleton = watcher.layer<Skeleton>("skeleton");
+  const Skeleton& skeleton = watcher.layer<Skeletons>("skeleton").items.at(0);
   return skeleton.body->joints(skeleton.state);
 }
 

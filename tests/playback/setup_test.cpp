@@ -1,5 +1,8 @@
 #include "viewer/playback/setup.hpp"
 
+#include <regex>
+
+#include "io/text.hpp"
 #include "tests/cli/workspace.hpp"
 #include "viewer/playback/checkpoints.hpp"
 #include "viewer/playback/dropped_files.hpp"
@@ -43,8 +46,36 @@ TEST_SUITE("play") {
     setup.set("quality", {"0.3"});
     setup.set("subpixel", {"true"});
     CHECK_SAYS(setup.command(), "--quality 0.3 --subpixel --device none --pin track=host --pin refill=host");
-    folder.run(setup.command() + " --out a.csv && " + setup.save(folder / "s.toml") +
-               " --out b.csv && cmp a.csv b.csv");
+    folder.run(setup.command() + " && mv tracks.csv a.csv && " + setup.save(folder / "s.toml") +
+               " && cmp a.csv tracks.csv");
+    const Setup loaded({"track", {}, folder / "s.toml"});
+    CHECK(loaded.options().devices == Words{"none"});
+    CHECK(loaded.options().pins == Words{"track=host", "refill=host"});
+
+    // A setting has taken a pinned task away, and the usual name for the result is taken.
+    const PipelineReport report{.tasks = {{"refill"}}};
+    setup.learn(folder / "tracks.csv", &report);
+    CHECK_SAYS(setup.command(), "/tracks-2.csv ");
+    CHECK(setup.command().ends_with("none --pin refill=host"));
+  }
+
+  TEST_CASE("every job's command has all the options that it requires") {
+    for (const jobs::KnownJob& job : jobs::known_jobs()) {
+      const Setup setup(JobRequest{job.about.name});
+      for (const Parameter& row : setup.rows()) {
+        if (row.is_required() && row.has(Parameter::output))
+          CHECK_SAYS(setup.command(), " --" + row.name + " ");
+      }
+    }
+  }
+
+  TEST_CASE("times and sizes are written with the unit that suits") {
+    CHECK(io::time_text(35100) == "35.1 s");
+    CHECK(io::time_text(999.7) == "1 s");
+    CHECK(io::time_text(1.254) == "1.25 ms");
+    CHECK(io::time_text(0.4123) == "412 µs");
+    CHECK(io::bytes_text(2073600) == "2.07 MB");
+    CHECK(io::bytes_text(999600) == "1 MB");
   }
 
   TEST_CASE("what is refused changes no setting and no file") {
@@ -61,7 +92,8 @@ TEST_SUITE("play") {
 
   TEST_CASE("dropped files find their job") {
     const auto command = [](const Words& files, const std::optional<JobRequest>& present = std::nullopt) {
-      return Setup(suggest_job(files, present).request).command();
+      static const std::regex out(" --out [^ ]+");
+      return std::regex_replace(Setup(suggest_job(files, present).request).command(), out, "");
     };
     CHECK(command({"a.MP4"}) == "marey motion a.MP4");
     CHECK(command({"a.jpg"}) == "marey corners a.jpg");
@@ -106,7 +138,7 @@ TEST_SUITE("play") {
     log.record({"a", Activity::compute, "device compute", 0, 10, 30});
     log.record({"b", Activity::upload, "device upload", 1, 0, 20});
     log.record({"c", Activity::host, "host 0", 1, 50, 55});
-    log.record({"decode", Activity::host, "reader 0", 1, 0, 500});
+    log.record({"decode", Activity::host, "reader 0", 1, 0, 500, 0, Span::Kind::decoding});
     CHECK(log.take_busy_us() == 35);
     CHECK(log.take_busy_us() == 0);
     CHECK(log.take_spans().size() == 4);

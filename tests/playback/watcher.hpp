@@ -34,7 +34,7 @@ class Watcher : Playback::Listener {
 
   /// Since the last call.
   int frames_computed() {
-    return static_cast<int>(std::ranges::count(log_->take_spans(), SpanLog::frames_lane, &Span::lane));
+    return static_cast<int>(std::ranges::count(log->take_spans(), SpanLog::frames_lane, &Span::lane));
   }
 
   template <class Type>
@@ -55,8 +55,7 @@ class Watcher : Playback::Listener {
     curves.erase(curves.lower_bound(frame), curves.end());
   }
 
-  std::shared_ptr<SpanLog> log_ = std::make_shared<SpanLog>();
-  Playback playback_{*this, log_};
+  Playback playback_{*this};
   std::int64_t count_ = 0;
 };
 

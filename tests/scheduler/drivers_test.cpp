@@ -73,6 +73,28 @@ TEST_SUITE("scheduler") {
     }
   }
 
+  TEST_CASE("if a driver's clock drifts, its kernels still lie between their launch and their result") {
+    const auto trace = std::make_shared<Trace>();
+    const OnQuirkyDriver on("slow-clock", [&](EngineOptions& options) { options.observer = trace; });
+    Graph graph;
+    const auto input = graph.input<Words>("words", 1000);
+    const auto output = graph.add(Mix{}, input, input);
+    Pipeline pipeline = on.engine->compile(graph, {output});
+    for (int frame = 0; frame < 3; ++frame) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(300));
+      const double submitted_us = trace_clock_us();
+      pipeline.submit(counting_words(*on.engine, 1000, 0)).wait();
+      int kernels = 0;
+      for (const Span& span : trace->spans()) {
+        if (span.kind != Span::Kind::kernel || span.frame != frame) continue;
+        ++kernels;
+        CHECK(span.begin_us >= submitted_us);
+        CHECK(span.end_us <= trace_clock_us());
+      }
+      CHECK(kernels == 1);
+    }
+  }
+
   TEST_CASE("a task that a small card has no room for runs on the host, and the others stay") {
     const std::map<std::string, std::vector<int>> cases{
         {"one buffer", {17}}, {"the work", {15, 15, 15, 15}}, {"", {15, 15}}};

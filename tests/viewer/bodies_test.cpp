@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "tests/support/keypoint_scene.hpp"
 #include "tests/support/walker_scene.hpp"
 #include "tests/viewer/screen.hpp"
 
@@ -73,6 +74,50 @@ TEST_SUITE("viewer") {
     window.click("Load");
     CHECK(length(wrist() - corrected) == 0);
     CHECK(window.quit() == 0);
+  }
+
+  TEST_CASE("two people have their skeletons, keypoints, plots and doubts") {
+    KeypointScene scene;
+    scene.people.emplace_back([](double time_s) {
+      Joints joints = uneven_walker(time_s + 0.4);
+      for (Vec3& joint : joints) joint = {-joint.x, -joint.y, joint.z};
+      return joints;
+    });
+    // From frame 20 on, no view has a left arm.
+    scene.spoil = [](int /*view*/, int frame, std::vector<io::NumberedPose>& poses) {
+      for (io::NumberedPose& person : poses) {
+        for (const int point : {keypoints::left_elbow, keypoints::left_wrist}) {
+          if (frame >= 20) person.pose[point] = {};
+        }
+      }
+    };
+    scene.write_files(40);
+    ViewerWindow window(scene.path(),
+                        "body --rig calibration.toml --keypoints cam? --fps 30 --people 2 --device none");
+    const auto end = window.settled();
+    const cv::Scalar doubt_red{0x6f, 0x2d, 0xff}, second_violet{0xff, 0x8c, 0xb6};
+    CHECK(end["layers"]["skeleton"] == 2);
+    for (const auto& person : end["tables"]["People"]) CHECK(person["doubt"] == "distrust the left arm");
+    CHECK(count_near(pixels_of(window, "room"), doubt_red) > 20);
+    const cv::Mat scrubber = pixels_of(window, "scrubber");
+    CHECK(count_near(scrubber.colRange(0, scrubber.cols * 2 / 5), doubt_red) == 0);
+    CHECK(count_near(scrubber.colRange(scrubber.cols * 4 / 5, scrubber.cols), doubt_red) > 100);
+
+    window.click("scrubber", 10 / 39.0);
+    const auto first = window.settled();
+    CHECK(first["tables"]["People"][1]["doubt"] == "");
+    CHECK(count_near(pixels_of(window, "room"), doubt_red) == 0);
+    window.click("person 2");
+    const auto second = window.settled();
+    CHECK(second["joints"]["pelvis"][0].get<double>() * first["joints"]["pelvis"][0].get<double>() < 0);
+    CHECK(second["readings"]["left_knee_flexion"] != first["readings"]["left_knee_flexion"]);
+
+    window.click("show skeleton");
+    window.click("show model");
+    window.click("show keypoints");
+    CHECK(window.settled()["layers"]["keypoints"] == 2 * 4);
+    for (const cv::Scalar& colour : {inlier_green, second_violet})
+      CHECK(count_near(pixels_of(window, "picture cam1"), colour) > 30);
   }
 }
 

@@ -60,7 +60,7 @@ TEST_SUITE("viewer") {
     CHECK(window.settled()["statistics"]["change_ms"]["count"] >= 3);
     window.click("Back to A");
     CHECK(corners() == all);
-    CHECK(window.settled()["command"] == "marey corners in --device none");
+    CHECK(window.settled()["command"] == "marey corners in --out corners.csv --device none");
 
     const cv::Mat without_help = window.desktop().pixels();
     window.point_at(window.point_in("help quality"));
@@ -74,6 +74,7 @@ TEST_SUITE("viewer") {
     ViewerWindow window(folder.path(), "motion in --placement host");
     window.settled();
     window.choose("camera", "dominant");
+    for (const std::string group : {"For exports", "Corners", "Alignment"}) window.click("fold " + group);
     window.click("inlier-distance", 0.3);
     window.set_slider("max-corners", "300");
     window.point_at(window.point_in("help quality"));
@@ -84,14 +85,13 @@ TEST_SUITE("viewer") {
 
     window.press("ctrl+s");
     window.type("tuned.toml");
-    CHECK_SAYS(window.settled()["notice"].get<std::string>(), "marey motion in --config tuned.toml");
+    const std::string command = "marey motion in --out motion --config tuned.toml";
+    CHECK(window.settled()["notice"] == "Saved. To repeat this run: " + command);
     window.press("ctrl+e");
     window.type("exported");
     CHECK(window.settled()["notice"] == "Exported exported");
 
-    folder.run(
-        "marey motion in --config tuned.toml --out again && diff -r again exported && test -f "
-        "again/masks/000007.png");
+    folder.run(command + " && mv motion again && diff -r again exported && test -f again/masks/000007.png");
     CHECK(folder.column("again/camera.csv", "inliers").back() == inliers);
     folder.run("marey motion in --placement host --out usual && ! cmp -s usual/camera.csv again/camera.csv");
 
@@ -143,11 +143,59 @@ TEST_SUITE("viewer") {
     window.click("show mask");
     CHECK(window.settled()["download_bytes"] == with_mask - MovingScene::size.area());
 
+    // What is saved repeats the placement.
+    window.press("ctrl+s");
+    window.type("placed.toml");
+    folder.run("marey motion in --config placed.toml --out m --report r.json");
+    const auto report = folder.json("r.json"), places = window.settled()["places"];
+    for (const auto& task : report["tasks"]) CHECK(task["placed"] == places[task["name"].get<std::string>()]);
+
     window.click("Unpin all");
     window.choose("placement", "auto");
     window.choose("device", "none: the host alone");
     CHECK(window.settled()["places"]["corners"] == "host");
     CHECK(window.settled()["error"] == "");
+  }
+
+  TEST_CASE("under dop the device's lanes show its work") {
+    const Workspace folder;
+    ViewerWindow window(folder.path(),
+                        "track in --max-corners 60 --placement dop --device '" + device_name() + "'");
+    const auto bars = window.settled()["bars_in_sight"];
+    for (const char* lane : {"device compute", "device tasks", "device kernels", "device download"})
+      CHECK(bars[lane] > 0);
+  }
+
+  TEST_CASE("a pin on a run without a GPU moves one task, and only possible pins are offered") {
+    const Workspace folder;
+    ViewerWindow window(folder.path(), "background in --paused --placement host");
+    const auto before = window.settled()["places"];
+    if (!Engine().device()) window.choose("placement", "auto");
+    window.click("place close");
+    window.click("pin: device");
+    auto after = window.settled()["places"];
+    CHECK(after["close"] == "device");
+    after["close"] = "host";
+    CHECK(after == before);
+
+    window.point_at(window.point_in("place close"));
+    window.scroll(-20);
+    window.click("place objects");
+    CHECK(window.settled()["controls"].contains("pin: host"));
+    for (const char* pin : {"pin: device", "pin: split", "pin: nowhere"})
+      CHECK_FALSE(window.settled()["controls"].contains(pin));
+  }
+
+  TEST_CASE("a user's own program has the viewer, and offers a command that starts that program") {
+    const Workspace folder;
+    ViewerWindow window(folder.path(), "in --device none", {.program = "stabilise"});
+    window.settled();
+    const cv::Mat before = pixels_of(window, "picture steady");
+    window.set_slider("zoom", "1.8");
+    CHECK(mean_difference(pixels_of(window, "picture steady"), before) > 5);
+    const std::string command = window.settled()["command"];
+    CHECK_SAYS(command, "/stabilise in --out ");
+    folder.run(command + " && ls *.mp4");
   }
 }
 

@@ -76,11 +76,13 @@ void Desktop::xdotool(const std::string& commands) const {
     throw Error("xdotool failed: " + commands);
 }
 
-ViewerWindow::ViewerWindow(const Path& folder, const std::string& arguments, const std::string& before)
-    : viewer_(fmt::format("cd '{}' && exec env DISPLAY={} {} '{}' view {} --status '{}' >'{}' 2>&1",
-                          folder.string(), desktop_.name(), before,
-                          std::filesystem::canonical("/proc/self/exe").replace_filename("marey").string(),
-                          arguments, (folder_ / "status.json").string(), (folder_ / "log").string())) {
+ViewerWindow::ViewerWindow(const Path& folder, const std::string& arguments, const Start& start)
+    : desktop_(start.screen),
+      viewer_(fmt::format(
+          "cd '{}' && exec env DISPLAY={} XDG_CONFIG_HOME='{}' {} '{}' view {} --status '{}' >'{}' 2>&1",
+          folder.string(), desktop_.name(), folder_.path().string(), start.before,
+          std::filesystem::canonical("/proc/self/exe").replace_filename(start.program).string(), arguments,
+          (folder_ / "status.json").string(), (folder_ / "log").string())) {
   point_at({700, 10});  // With no window manager, keys go to the window under the pointer.
 }
 

@@ -49,8 +49,15 @@ class ViewerWindow {
  public:
   using Json = nlohmann::json;
 
-  /// Runs `marey view` with these arguments in a folder. `before` is for variables.
-  ViewerWindow(const Path& folder, const std::string& arguments, const std::string& before = "");
+  struct Start {
+    std::string before{};  ///< Variables. Unless they say otherwise, the layout is the default one.
+    std::string screen = "1500x940";
+    std::string program = "marey";  ///< Beside this one.
+  };
+
+  /// Runs `marey view` with these arguments in a folder.
+  ViewerWindow(const Path& folder, const std::string& arguments, const Start& start);
+  ViewerWindow(const Path& folder, const std::string& arguments) : ViewerWindow(folder, arguments, Start()) {}
 
   [[nodiscard]] const Desktop& desktop() const { return desktop_; }
 

@@ -51,9 +51,13 @@ TEST_SUITE("viewer") {
     const int trails = window.settled()["layers"]["trails"];
     CHECK(trails > 100);
 
-    // The host alone has no device to pin to.
+    // The host alone has no device to pin to, so only a file can ask for that.
     window.click("place pyramid");
-    window.click("pin: device");
+    CHECK_FALSE(window.settled()["controls"].contains("pin: device"));
+    window.click("pin: host");
+    window.settled();
+    drop_files(window.desktop(), {folder.write("pinned.toml", "pin = ['pyramid=device']\n")});
+    window.until([](const auto& status) { return status["error"] != ""; });
     CHECK_SAYS(text_at(window, "error"), "cannot pin 'pyramid'");
     window.click("Undo");
     CHECK(text_at(window, "error").empty());
@@ -74,7 +78,7 @@ TEST_SUITE("viewer") {
   TEST_CASE("a device that is lost costs a warning, and no result") {
     const Workspace folder;
     ViewerWindow window(folder.path(), "track in --max-corners 50" + on_device,
-                        with_fault("clEnqueueNDRangeKernel 40 lost"));
+                        {with_fault("clEnqueueNDRangeKernel 40 lost")});
     CHECK_SAYS(text_at(window, "warning"), "the work moves to the host");
     CHECK(window.place_of("banner").height > 0);
     CHECK(window.settled()["frame"] == 7);

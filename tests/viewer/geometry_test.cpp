@@ -68,12 +68,32 @@ TEST_SUITE("viewer") {
     }
   }
 
-  TEST_CASE("calibrate shows the corners in every view") {
+  TEST_CASE("calibrate shows the corners in every view, what they cover, and their errors") {
     const Workspace folder;
     const BoardScene scene(folder, {8, 6});
     ViewerWindow window(folder.path(), "calibrate --views left middle right --board 8x6 --paused");
     CHECK(window.settled()["layers"]["corners"] == 3 * 48);
     CHECK(window.settled()["controls"].contains("room"));
+
+    // The board stays near the middle of each picture.
+    folder.run(
+        "marey calibrate --views left middle right --board 8x6 --square 0.05 --out rig.toml --report r.json");
+    const auto cameras = window.settled()["tables"]["Calibration"];
+    REQUIRE(cameras.size() == 3);
+    for (const auto& camera : cameras) {
+      const double rms_px = folder.json("r.json")["rms_px " + camera["camera"].get<std::string>()];
+      CHECK(std::abs(std::stod(camera["error"].get<std::string>()) - rms_px) < 0.011);
+      CHECK(std::abs(std::stoi(camera["covered"].get<std::string>()) - 35) < 20);
+    }
+    const cv::Mat shaded = pixels_of(window, "picture left");
+    CHECK(count_near(shaded, {0xff, 0x9a, 0x4c}) > 200);
+    window.click("show coverage");
+    const cv::Mat bare = pixels_of(window, "picture left");
+    const auto change_in = [&](cv::Rect part) {
+      return mean_difference(part_of(shaded, part, BoardScene::size), part_of(bare, part, BoardScene::size));
+    };
+    CHECK(change_in({440, 320, 30, 30}) > 20);
+    CHECK(change_in({220, 160, 40, 40}) == 0);
   }
 }
 

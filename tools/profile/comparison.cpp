@@ -5,97 +5,66 @@
 #include <sstream>
 
 #include "io/image_files.hpp"
-#include "io/pipe_input.hpp"
+#include "io/text.hpp"
+#include "tools/profile/best_placement.hpp"
 
 namespace marey::tools {
 namespace {
 
-constexpr int warm_up_frames = 4;
-constexpr int min_timed_frames = 8;
-constexpr int traced_frames = 40;
-
-/// A trace that ignores all spans until `is_open` is set.
-struct GatedTrace final : Observer {
-  void record(Span span) override {
-    if (is_open) trace.record(std::move(span));
-  }
-  std::atomic<bool> is_open = false;
-  Trace trace;
-};
-
-class Runner {
- public:
-  Runner(const detail::Recording& recording, double seconds, jobs::JobListener& listener)
-      : recording_(recording), seconds_(seconds), listener_(listener) {}
-
-  [[nodiscard]] ProfileRun time(const std::string& placement, const Engine& engine) const {
-    auto replay = recording_.replay_on(engine);
-    run(replay, 0, warm_up_frames, 0);
-    const Pace pace = run(replay, warm_up_frames, min_timed_frames, seconds_);
-    return {placement, engine.options().overlap, engine.description(), pace, replay.pipeline.report()};
-  }
-
-  /// Timing every task slows a device's queue, so the trace comes from a separate run.
-  void trace(EngineOptions options, ProfileRun& timed) const {
-    const auto gate = std::make_shared<GatedTrace>();
-    options.observer = gate;
-    options.times_every_task = true;
-    auto replay = recording_.replay_on(Engine(options));
-    const Pace before = run(replay, 0, warm_up_frames, timed.report.moves > 0 ? seconds_ : 0);
-    gate->is_open = true;
-    run(replay, before.frames, std::min<std::int64_t>(timed.pace.frames, traced_frames), 0);
-    timed.spans = gate->trace.spans();
-    if (timed.report.upload_bytes + timed.report.download_bytes > 0)
-      timed.hidden_share = gate->trace.hidden_transfer_share();
-  }
-
- private:
-  Pace run(detail::Recording::Replay& replay, std::int64_t first, std::int64_t min_frames,
-           double seconds) const {
-    const auto submit = [&](std::int64_t step) {
-      if (listener_.wants_stop()) throw Interrupted();
-      return replay.submit(step);
-    };
-    return measure_pace(replay.pipeline, submit, first, min_frames, seconds);
-  }
-
-  const detail::Recording& recording_;
-  double seconds_;
-  jobs::JobListener& listener_;
-};
-
-std::vector<std::pair<std::string, EngineOptions>> placements_to_compare(const EngineOptions& asked) {
-  const auto under = [&](Placement placement) {
-    EngineOptions options = asked;
-    options.placement = placement;
-    return options;
-  };
-  return {{"serial", {.placement = Placement::host, .threads = 1}},
-          {"tbb", {.placement = Placement::host, .threads = asked.threads}},
-          {"dop", under(Placement::dop)},
-          {"device", under(Placement::device)},
-          {"auto", under(Placement::automatic)}};
+EngineOptions placed_by(Placement placement, EngineOptions options) {
+  options.placement = placement;
+  return options;
 }
 
-std::vector<ProfileRun> run_placements(const Runner& runner, const EngineOptions& asked, bool in_full,
+EngineOptions one_at_a_time(EngineOptions options) {
+  options.overlap = false;
+  return options;
+}
+
+std::vector<ProfileRun> run_placements(Replayer& replayer, const EngineOptions& asked, bool in_full,
                                        jobs::JobListener& listener) {
+  const std::vector<std::pair<std::string, EngineOptions>> placements{
+      {"serial", {.placement = Placement::host, .threads = 1}},
+      {"tbb", {.placement = Placement::host, .threads = asked.threads}},
+      {"dop", placed_by(Placement::dop, asked)},
+      {"device", placed_by(Placement::device, asked)},
+      {"auto", placed_by(Placement::automatic, asked)}};
   std::vector<ProfileRun> runs;
-  for (auto [name, options] : placements_to_compare(asked)) {
+  for (auto [name, options] : placements) {
+    if (const Engine engine = replayer.engine_for(options);
+        !engine.device() && (name == "dop" || name == "device")) {
+      if (in_full)
+        listener.note(fmt::format("{} is left out: it would run on {}", name, engine.description()));
+      continue;
+    }
     for (const bool overlap : {true, false}) {
       if (!overlap && !in_full) continue;
       options.overlap = overlap;
-      const Engine engine(options);
-      if (!engine.device() && (name == "dop" || name == "device")) {
-        if (overlap && in_full)
-          listener.note(fmt::format("{} is left out: it would run on {}", name, engine.description()));
-        continue;
-      }
-      runs.push_back(runner.time(name, engine));
-      if (in_full) runner.trace(options, runs.back());
-      listener.note(fmt::format("{}: {:.3g} ms a frame", runs.back().name(), runs.back().pace.frame_ms));
+      runs.push_back(in_full ? replayer.time_and_trace(name, options) : replayer.time(name, options));
+      listener.note(
+          fmt::format("{}: {} a frame", runs.back().name(), io::time_text(runs.back().pace.frame_ms)));
     }
   }
   return runs;
+}
+
+/// The devices that were asked for, or else every GPU.
+std::vector<SiteTimes> time_sites(Replayer& replayer, const EngineOptions& asked) {
+  std::vector<SiteTimes> sites{{"host", {.placement = Placement::host, .threads = asked.threads}}};
+  EngineOptions options{.devices = asked.devices, .placement = Placement::device, .threads = asked.threads};
+  EngineOptions on_all = options;
+  if (asked.devices == EngineOptions().devices) on_all.devices = {"all"};
+  const std::vector<DeviceInfo> devices = replayer.engine_for(on_all).devices();
+  for (const DeviceInfo& device : devices) {
+    if (devices.size() > 1) options.devices = {std::to_string(device.index)};
+    sites.push_back(
+        {devices.size() > 1 ? fmt::format("{} ({})", device.name, device.index) : device.name, options});
+  }
+  for (SiteTimes& site : sites) {
+    site.tasks = task_times(replayer.time_and_trace(site.name, one_at_a_time(site.options)).traces,
+                            &site == &sites.front() ? Activity::host : Activity::compute);
+  }
+  return sites;
 }
 
 std::pair<std::string, std::vector<std::string>> parse_sweep(const std::string& text) {
@@ -118,9 +87,11 @@ const ProfileRun& Comparison::automatic() const {
 Parameters ProfileOptions::parameters() {
   constexpr auto optional = Parameter::Role::optional_file;
   return {option::file("out", out, optional, "DIR",
-                       "for report.html, trace.json, graph.dot and profile.json; default profile"),
+                       "for report.html, best.toml and the other files; default profile"),
           option::text("sweep", sweep, optional, "NAME=A,B,C",
                        "also time the job at each of these values of one option"),
+          option::file("compare", compare, optional, "PROFILE",
+                       "an earlier profile's folder, report.html or profile.json, to set beside this one"),
           option::number("seconds", seconds, 0.001, 600, "s", "to time each run for")};
 }
 
@@ -134,12 +105,11 @@ std::string ProfileOptions::job_ending() const {
 
 Comparison compare_placements(const jobs::JobRequest& request, const ProfileOptions& options,
                               jobs::JobListener& listener) {
-  Comparison comparison{.job = request.job};
+  Comparison comparison;
   std::vector<jobs::JobRequest> requests{request};
   if (!options.sweep.empty()) {
     const auto [name, values] = parse_sweep(options.sweep);
-    const auto [job, shared] = request.prepare();
-    if (std::ranges::any_of(jobs::named_inputs(job->parameters()), io::is_pipe))
+    if (!can_repeat(request))
       throw UsageError("a sweep runs the job several times, so its input cannot be a pipe");
     comparison.swept = name;
     requests.assign(values.size(), request);
@@ -155,18 +125,27 @@ Comparison compare_placements(const jobs::JobRequest& request, const ProfileOpti
     if (!comparison.sweep.empty())
       listener.note(fmt::format("{} {}", comparison.swept, comparison.sweep[i].value));
     const RecordedJob job = record_job(requests[i], options.job_ending(), listener);
-    EngineOptions asked = requests[i].prepare().second.engine_options();
-    asked.warn = [&listener](const std::string& text) { listener.warn(text); };
-    asked.placement = Placement::device;
-    keeps_devices_open = Engine(asked);
-    comparison.runs = run_placements({*job.recording, options.seconds, listener}, asked,
-                                     i + 1 == requests.size(), listener);
-    comparison.job_frames = job.frames;
-    comparison.job_seconds = job.seconds;
-    comparison.replayed_frames = job.recording->frame_count();
-    if (!comparison.sweep.empty())
-      std::ranges::copy_if(comparison.runs, std::back_inserter(comparison.sweep[i].runs),
-                           &ProfileRun::overlap);
+    const EngineOptions asked = requests[i].prepare().second.engine_options();
+    Replayer replayer(job, options.seconds, listener);
+    keeps_devices_open = replayer.engine_for(placed_by(Placement::device, asked));
+    const bool is_last = i + 1 == requests.size();
+    comparison.runs = run_placements(replayer, asked, is_last, listener);
+    for (const ProfileRun& run : comparison.runs) {
+      if (!comparison.sweep.empty() && run.options.overlap) comparison.sweep[i].runs.push_back(run);
+    }
+    if (!is_last) continue;
+
+    comparison.request = requests[i];
+    comparison.replayed_frames = job.pipelines.back().recording->frame_count();
+    comparison.sites = time_sites(replayer, asked);
+    comparison.given = replayer.time_and_trace("as given", job.run.engine);
+    comparison.path = critical_path(replayer.time_and_trace("as given", one_at_a_time(job.run.engine)));
+
+    // The first run has also built and checked kernels, and held on to its frames.
+    listener.note("running the whole job again, as given and with the best placements");
+    comparison.whole =
+        can_repeat(request) ? repeat_whole(requests[i], options.job_ending(), listener) : job.run;
+    comparison.best = find_best_placement(comparison, replayer, options.job_ending(), listener);
   }
   return comparison;
 }

@@ -1,21 +1,21 @@
-// One job's frames, replayed under each placement.
+// All that `marey profile` measures.
 #pragma once
 
-#include "tools/profile/pace.hpp"
-#include "tools/profile/record.hpp"
+#include "tools/profile/task_times.hpp"
 
 namespace marey::tools {
 
-struct ProfileRun {
-  std::string placement;  ///< serial, tbb, dop, device or auto.
-  bool overlap = true;
-  std::string runs_on;
-  Pace pace;
-  PipelineReport report;
-  std::vector<Span> spans{};  ///< From a second run, with tracing on.
-  std::optional<double> hidden_share{};
+/// The tasks' times with all of them at one site, as far as they can be.
+struct SiteTimes {
+  std::string name;       ///< "host", or a device's.
+  EngineOptions options;  ///< That put them there.
+  std::map<std::string, TaskTime> tasks;
+};
 
-  [[nodiscard]] std::string name() const { return overlap ? placement : placement + ", no overlap"; }
+struct BestPlacement {
+  ProfileRun replay;
+  std::string settings;             ///< The file's text.
+  std::optional<WholeRun> check{};  ///< With that file; none if the input can be read only once.
 };
 
 struct Comparison {
@@ -24,11 +24,14 @@ struct Comparison {
     std::vector<ProfileRun> runs;
   };
 
-  std::string job;
-  std::int64_t job_frames = 0;
-  double job_seconds = 0;
+  jobs::JobRequest request;  ///< With a sweep, this and all figures are of its last value.
   int replayed_frames = 0;
-  std::vector<ProfileRun> runs;  ///< With a sweep, at its last value.
+  WholeRun whole;
+  ProfileRun given;   ///< Placed as in `whole`.
+  CriticalPath path;  ///< Likewise.
+  std::vector<ProfileRun> runs;
+  std::vector<SiteTimes> sites;  ///< The host is the first.
+  BestPlacement best;
   std::string swept;
   std::vector<SweepPoint> sweep;
 
@@ -38,6 +41,7 @@ struct Comparison {
 struct ProfileOptions {
   std::string out = "profile";
   std::string sweep;
+  std::string compare;
   double seconds = 1;
 
   Parameters parameters();

@@ -1,18 +1,22 @@
 #pragma once
 
-#include "jobs/request.hpp"
 #include "scheduler/recording.hpp"
+#include "tools/profile/whole_run.hpp"
 
 namespace marey::tools {
 
-struct RecordedJob {
+struct RecordedPipeline {
   std::shared_ptr<const detail::Recording> recording;
-  std::int64_t frames = 0;
-  double seconds = 0;  ///< Of the whole job, from its files to its results.
+  double runs_per_frame = 1;  ///< Of the job. A detector, say, runs on only some frames.
 };
 
-/// Runs the job once, with its results going to a temporary file or folder of that `ending`, and keeps some
-/// of its frames. Without a range it takes the first hundred.
-RecordedJob record_job(jobs::JobRequest request, const std::string& ending, jobs::JobListener& listener);
+struct RecordedJob {
+  std::vector<RecordedPipeline> pipelines;  ///< The main one is the last.
+  WholeRun run;
+};
+
+/// Does `run_whole`, and keeps some frames of each of the job's pipelines.
+RecordedJob record_job(const jobs::JobRequest& request, const std::string& ending,
+                       jobs::JobListener& listener);
 
 }  // namespace marey::tools

@@ -25,7 +25,8 @@ class TaskClock final : public Observer {
 
   void record(Span span) override {
     const std::lock_guard lock(mutex_);
-    if (span.lane == "device tasks" && span.frame > 0 && tasks_.contains(span.name))
+    if (span.activity == Activity::compute && span.kind == Span::Kind::task && span.frame > 0 &&
+        tasks_.contains(span.name))
       frames_us_[span.frame] += span.end_us - span.begin_us;
   }
 

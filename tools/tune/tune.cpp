@@ -29,8 +29,8 @@ void tune_device(const DeviceInfo& device, const TuneOptions& options, jobs::Job
     for (jobs::JobRequest request : samples.requests_for(job)) {
       request.given["device"] = {device.type == DeviceType::cpu ? "none" : std::to_string(device.index)};
       const RecordedJob recorded = record_job(request, "", listener);
-      if (!std::exchange(has_route, true)) search.choose_route(*recorded.recording);
-      search.choose_knobs(*recorded.recording);
+      if (!std::exchange(has_route, true)) search.choose_route(*recorded.pipelines.back().recording);
+      search.choose_knobs(*recorded.pipelines.back().recording);
     }
   }
   file.write(tuning_text(device, search.best()));

@@ -144,10 +144,8 @@ void Dialogs::load_settings() {
 void Dialogs::save_settings() {
   const std::string usual = settings_path_.empty() ? session_.setup()->job_name() + ".toml" : settings_path_;
   ask_for_file("Save settings", "Save", usual, [this](const Path& path) {
-    Words written{path};
-    if (!session_.setup()->corrections().empty()) written.push_back(Setup::corrections_beside(path));
-    require_consent_to_replace({{"settings", written}});
-    session_.notice = "Saved. To repeat this run: " + session_.setup()->save(path);
+    require_consent_to_replace({{"settings", session_.setup()->files_of_save(path)}});
+    session_.offer_command("Saved. To repeat this run: ", session_.setup()->save(path));
     settings_path_ = path;
   });
 }
@@ -164,7 +162,7 @@ void Dialogs::export_results() {
   if (!session_.now().info->can_seek)
     return session_.attempt(
         [] { throw Error("a pipe can be read only once, so it cannot be exported from here"); });
-  JobRequest request = session_.setup()->request();
+  JobRequest request = session_.setup()->runnable_request();
   request.default_out(Words{session_.now().info->usual_out});
   fill_form(request, true);
   begin("Export results", [this] {
@@ -201,9 +199,10 @@ void Dialogs::show_export_progress() {
 
 void Dialogs::after_asking(const std::function<void()>& action) {
   if (export_) return export_->stop();
-  if (session_.setup() == nullptr || !session_.setup()->has_unsaved_corrections()) return action();
-  begin("Corrections are not saved", [this, action] {
-    label("Saving the settings keeps your corrections beside them.");
+  if (session_.setup() == nullptr || !session_.setup()->has_unsaved_work()) return action();
+  const bool has_corrections = !session_.setup()->corrections().empty();
+  begin(has_corrections ? "Corrections are not saved" : "Drawings are not saved", [this, action] {
+    label("Saving the settings keeps them in files beside those.");
     if (button("Save settings…")) save_settings();
     ImGui::SameLine();
     if (button("Discard them")) {

@@ -18,8 +18,8 @@ class Dialogs {
   void export_results();
   void save_screenshot();
 
-  /// Runs `action`, but asks first if it would lose unsaved corrections. During an export, it only stops
-  /// that.
+  /// Runs `action`, but asks first if it would lose unsaved corrections or drawings. During an export, it
+  /// only stops that.
   void after_asking(const std::function<void()>& action);
 
   void show();

@@ -117,6 +117,39 @@ void draw_outlines(const std::vector<Surface::Polygon>& polygons, const ImageToW
   }
 }
 
+/// Each person has a colour, and a point is the fainter the less sure the detector is of it.
+void draw_figure(const StickFigures::Figure& figure, const ImageToWindow& to_window,
+                 const LayerStyle& style) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const keypoints::Pose2D& pose = figure.pose;
+  const auto place = [&](int point) { return to_window({pose[point].at.x, pose[point].at.y}); };
+  const auto tint = [&](float confidence) {
+    return colour::faded(colour::of_person(figure.number), style.opacity * ImSaturate(0.25F + confidence));
+  };
+  for (const keypoints::Link& link : keypoints::links) {
+    const float confidence = std::min(pose[link.from].confidence, pose[link.to].confidence);
+    if (confidence >= keypoints::min_confidence)
+      list.AddLine(place(link.from), place(link.to), tint(confidence), px(1.5F * style.size));
+  }
+  for (int point = 0; point < keypoints::keypoint_count; ++point) {
+    const float confidence = pose[point].confidence;
+    if (confidence >= keypoints::min_confidence) {
+      list.AddCircleFilled(place(point), px(2.5F * style.size), tint(confidence), 8);
+    } else if (confidence > 0) {
+      list.AddCircle(place(point), px(2.5F * style.size), tint(confidence), 8);
+    }
+  }
+}
+
+void draw_residuals(const Residuals& residuals, std::size_t view, Pen pen) {
+  for (const auto& [own_view, seen, error] : residuals.items) {
+    if (std::cmp_not_equal(own_view, view) || !pen.accepts(seen)) continue;
+    const bool is_large = std::hypot(error.x, error.y) > residuals.large_px;
+    pen.line(seen, {seen.x + residuals.magnification * error.x, seen.y + residuals.magnification * error.y},
+             is_large ? colour::orange : colour::accent);
+  }
+}
+
 template <class Items, class Where>
 auto nearest_to(PixelPoint spot, float reach, const Items& items, const Where& where) {
   const typename Items::value_type* nearest = nullptr;
@@ -148,6 +181,12 @@ void draw_marks(const Content& content, std::size_t view, const ImageToWindow& t
   if (const auto* matches = std::get_if<MatchLines>(&content);
       matches != nullptr && view <= (matches->spans_views ? 1U : 0U))
     draw_matches(*matches, view, pen, style.shows_inliers);
+  if (const auto* residuals = std::get_if<Residuals>(&content)) draw_residuals(*residuals, view, pen);
+  if (const auto* figures = std::get_if<StickFigures>(&content)) {
+    for (const StickFigures::Figure& figure : figures->items) {
+      if (std::cmp_equal(figure.view, view)) draw_figure(figure, to_window, style);
+    }
+  }
   if (view > 0) return;
   if (const auto* paths = std::get_if<Paths>(&content)) draw_trails(*paths, pen, style.trail_length);
   if (const auto* boxes = std::get_if<Boxes>(&content)) draw_boxes(*boxes, to_window, style);
@@ -177,24 +216,50 @@ void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const
   }
 }
 
-void draw_bones(const JointPositions& joints, const LayerStyle& style, bool is_grey) {
+void draw_bones(const JointPositions& joints, const Skeleton& skeleton, const LayerStyle& style,
+                bool is_numbered) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   constexpr std::array tints{colour::yellow, colour::orange, colour::accent};
   for (const auto& [from, to, side] : body::bones) {
     if (!joints[from] || !joints[to]) continue;
-    const ImU32 tint = colour::faded(is_grey ? colour::dim : tints.at(side), style.opacity);
+    const bool is_doubtful = skeleton.is_doubtful || (to > body::left_arm && (to - body::left_arm) % 3 > 0 &&
+                                                      skeleton.doubtful_limbs.at((to - body::left_arm) / 3));
+    const ImU32 tint = colour::faded(skeleton.is_lost ? colour::dim
+                                     : is_doubtful    ? colour::doubt
+                                                      : tints.at(side),
+                                     style.opacity);
     list.AddLine(*joints[from], *joints[to], tint, px(2 * style.size));
     list.AddCircleFilled(*joints[to] + ImVec2(0.5F, 0.5F), px(2.5F * style.size), tint, 10);
   }
+  if (const auto& head = joints[body::head_top_joint]; head && is_numbered)
+    chip(*head - ImVec2(0, px(5)), std::to_string(skeleton.number), {0.5F, 1},
+         colour::of_person(skeleton.number));
 }
 
-std::string describe_mark(const Content& content, PixelPoint spot, float reach) {
+std::string describe_mark(const Content& content, std::size_t view, PixelPoint spot, float reach) {
+  const auto in_view = [&](int own, PixelPoint at) {
+    return std::cmp_equal(own, view) ? at : PixelPoint{INFINITY, 0};
+  };
   if (const auto* points = std::get_if<Points>(&content)) {
-    if (const auto* point = nearest_to(spot, reach, points->items, [](const auto& item) {
-          return item.view == 0 ? item.at : PixelPoint{INFINITY, 0};
-        }))
+    if (const auto* point = nearest_to(spot, reach, points->items,
+                                       [&](const auto& item) { return in_view(item.view, item.at); }))
       return fmt::format("({:.2f}, {:.2f}), score {:.4g}", point->at.x, point->at.y, point->score);
   }
+  if (const auto* residuals = std::get_if<Residuals>(&content)) {
+    if (const auto* one = nearest_to(spot, reach, residuals->items,
+                                     [&](const auto& item) { return in_view(item.view, item.seen); }))
+      return fmt::format("off by {:.2f} px", std::hypot(one->error.x, one->error.y));
+  }
+  if (const auto* figures = std::get_if<StickFigures>(&content)) {
+    for (const StickFigures::Figure& figure : figures->items) {
+      const auto* point = nearest_to(spot, reach, figure.pose, [&](const keypoints::ImagePoint& item) {
+        return in_view(item.confidence > 0 ? figure.view : -1, {item.at.x, item.at.y});
+      });
+      if (point != nullptr)
+        return fmt::format("person {}, confidence {:.2f}", figure.number, point->confidence);
+    }
+  }
+  if (view > 0) return "";
   if (const auto* paths = std::get_if<Paths>(&content)) {
     if (const auto* trail =
             nearest_to(spot, reach, paths->items, [](const auto& item) { return item.points[0]; }))

@@ -32,10 +32,13 @@ void draw_flow_arrows(const Raster::Plane& flow, ImRect area, float range, const
 
 /// Each joint's position in the window; empty for one that is out of view.
 using JointPositions = std::array<std::optional<ImVec2>, joint_names.size()>;
-void draw_bones(const JointPositions& joints, const LayerStyle& style, bool is_grey);
+
+/// What is to be distrusted is red, and a lost person grey.
+void draw_bones(const JointPositions& joints, const Skeleton& skeleton, const LayerStyle& style,
+                bool is_numbered);
 
 /// Describes the mark nearest to `spot`, within `reach` pixels; empty if there is none.
-std::string describe_mark(const Content& content, PixelPoint spot, float reach);
+std::string describe_mark(const Content& content, std::size_t view, PixelPoint spot, float reach);
 
 /// How many items it has, for types that have items.
 std::optional<std::size_t> count_of(const Content& content);

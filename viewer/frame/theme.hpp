@@ -23,6 +23,14 @@ constexpr ImU32 of_id(int id) {
   return palette.at(static_cast<unsigned>(id) % palette.size());
 }
 
+constexpr ImU32 doubt = rgb(0xff2d6f);
+
+/// None of them is that of a side of the body.
+constexpr ImU32 of_person(int number) {
+  constexpr std::array palette{white, green, violet, teal, yellow};
+  return palette.at(static_cast<unsigned>(number) % palette.size());
+}
+
 constexpr ImU32 faded(ImU32 colour, float opacity) {
   return (colour & ~IM_COL32_A_MASK) | static_cast<ImU32>(opacity * 255) << IM_COL32_A_SHIFT;
 }

@@ -101,6 +101,64 @@ bool button(const std::string& text, const std::string& help, bool is_enabled) {
   return is_pressed;
 }
 
+bool toggle_button(const std::string& text, bool is_on, const std::string& help, const std::string& name) {
+  ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(is_on ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+  ImGui::PushStyleColor(ImGuiCol_ButtonHovered,
+                        ImGui::GetColorU32(is_on ? ImGuiCol_SliderGrab : ImGuiCol_ButtonHovered));
+  const bool is_pressed = ImGui::Button(text.c_str());
+  ImGui::PopStyleColor(2);
+  name_item(name.empty() ? text : name);
+  tooltip(help);
+  return is_pressed;
+}
+
+void same_line_if_it_fits(const std::string& text) {
+  ImGui::SameLine(0, px(3));
+  if (ImGui::GetContentRegionAvail().x <
+      ImGui::CalcTextSize(text.c_str()).x + 2 * ImGui::GetStyle().FramePadding.x)
+    ImGui::NewLine();
+}
+
+bool fold_heading(const std::string& text, bool is_open, bool is_bold, const std::string& aside) {
+  if (is_bold && ImGui::GetCursorPosY() > px(20)) ImGui::Dummy({0, px(2)});
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  ImGui::PushFont(is_bold ? bold_font() : ImGui::GetFont());
+  const ImVec2 size(ImGui::CalcTextSize(text.c_str()).x + px(22), ImGui::GetFrameHeight());
+  const bool is_clicked = ImGui::InvisibleButton(("fold " + text).c_str(), size);
+  name_item("fold " + text);
+  const ImU32 tint = ImGui::IsItemHovered() ? colour::accent : is_bold ? colour::text : colour::dim;
+  const float top = corner.y + ImGui::GetStyle().FramePadding.y;
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  ImGui::RenderArrow(&draw, {corner.x - px(3), top + px(3)}, tint, is_open ? ImGuiDir_Down : ImGuiDir_Right,
+                     0.62F);
+  draw.AddText({corner.x + px(14), top}, tint, text.c_str());
+  ImGui::PopFont();
+  draw.AddText({corner.x + size.x, top}, colour::accent, aside.c_str());
+  return is_clicked;
+}
+
+bool slider(const std::string& id, ImGuiDataType type, void* value, const void* low, const void* high,
+            const std::string& format, ImGuiSliderFlags flags) {
+  ImGui::PushStyleColor(ImGuiCol_SliderGrab, 0);
+  ImGui::PushStyleColor(ImGuiCol_SliderGrabActive, 0);
+  const bool has_changed = ImGui::SliderScalar(id.c_str(), type, value, low, high, format.c_str(), flags);
+  ImGui::PopStyleColor(2);
+
+  // An idle slider only says where its handle would be.
+  const ImRect frame(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
+  ImRect handle;
+  ImGui::SliderBehavior(frame, ImGui::GetID("idle slider"), type, value, low, high, format.c_str(), flags,
+                        &handle);
+  ImDrawList& draw = *ImGui::GetWindowDrawList();
+  const float top = frame.Max.y - std::round(px(3));
+  draw.AddRectFilled({frame.Min.x + px(1), top}, {handle.GetCenter().x + px(2), frame.Max.y},
+                     ImGui::IsItemHovered() || ImGui::IsItemActive()
+                         ? colour::accent
+                         : ImGui::GetColorU32(ImGuiCol_SliderGrab),
+                     px(1));
+  return has_changed;
+}
+
 void invisible_button(const char* name, ImVec2 corner, ImVec2 size, ImGuiButtonFlags flags) {
   ImGui::SetCursorScreenPos(corner);
   ImGui::InvisibleButton(name, size, flags);
@@ -185,6 +243,7 @@ ImRect chip(ImVec2 at, const std::string& text, ImVec2 anchor, ImU32 tint) {
 }
 
 std::string short_number(double number) {
+  if (std::abs(number) >= 999.5e6) return fmt::format("{:.3g} G", number / 1e9);
   if (std::abs(number) >= 999500) return fmt::format("{:.3g} M", number / 1e6);
   return std::abs(number) >= 9995    ? fmt::format("{:.3g} k", number / 1e3)
          : std::abs(number) >= 999.5 ? fmt::format("{:.0f}", number)

@@ -22,11 +22,14 @@ std::string last_glfw_error() {
 }
 
 /// Opens a window of the preferred size, or smaller if the screen is.
-GLFWwindow* open_window(float scale) {
-  int width = 1500, height = 940;
+GLFWwindow* open_window(float scale, Size size) {
+  const bool has_size = size.width > 0 && size.height > 0;
+  auto [width, height] =
+      has_size ? Size{std::max(size.width, 640), std::max(size.height, 480)} : Size{1500, 940};
   if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
     int room_x = 0, room_y = 0;
     if (scale == 0) glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    if (has_size) scale = 1;
     glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room_x, &room_y);
     width = std::min(static_cast<int>(static_cast<float>(width) * scale), room_x);
     height = std::min(static_cast<int>(static_cast<float>(height) * scale), room_y);
@@ -42,14 +45,14 @@ GLFWwindow* open_window(float scale) {
 
 }  // namespace
 
-Window::Window(float scale) : given_scale_(scale) {
+Window::Window(float scale, Size size) : given_scale_(scale) {
   if (glfwInit() == GLFW_FALSE) {
     throw Error(fmt::format(
         "there is no display for the viewer ({}). Start it on a desktop or through `ssh -X`; for a picture, "
         "use `xvfb-run marey view ... --screenshot F.png`; for a video, run the job with --overlay F.mp4",
         last_glfw_error()));
   }
-  window_ = open_window(scale);
+  window_ = open_window(scale, size);
   if (window_ == nullptr) {
     const std::string cause = last_glfw_error();
     glfwTerminate();
@@ -59,6 +62,7 @@ Window::Window(float scale) : given_scale_(scale) {
                     cause));
   }
   glfwSetWindowSizeLimits(window_, 640, 480, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  first_size_ = this->size();
   glfwMakeContextCurrent(window_);
   glfwSwapInterval(1);
   renderer_ = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
@@ -106,7 +110,13 @@ void Window::follow_scale() {
   ImGui_ImplOpenGL3_DestroyDeviceObjects();
 }
 
-void Window::scale_by(float factor) { given_scale_ = factor * applied_.first; }
+float Window::scale_by(float factor) { return given_scale_ = factor * applied_.first; }
+
+Size Window::size() const {
+  Size size{};
+  glfwGetWindowSize(window_, &size.width, &size.height);
+  return size;
+}
 
 Input Window::begin_frame() {
   follow_scale();

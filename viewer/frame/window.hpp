@@ -2,14 +2,16 @@
 #pragma once
 
 #include "io/files.hpp"
+#include "marey/views.hpp"
 #include "viewer/frame/input_queue.hpp"
 
 namespace marey::viewer {
 
 class Window {
  public:
-  /// A `scale` of 0 follows the display. Throws an Error that says what to do if there can be no window.
-  explicit Window(float scale);
+  /// A `scale` of 0 follows the display, and an empty `size` the scale. Throws an Error that says what to do
+  /// if there can be no window.
+  Window(float scale, Size size);
   ~Window();
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
@@ -32,7 +34,10 @@ class Window {
   void hide();
 
   void set_title(const std::string& title);
-  void scale_by(float factor);
+  /// Returns the new scale.
+  float scale_by(float factor);
+  [[nodiscard]] Size size() const;
+  [[nodiscard]] bool is_resized() const { return size() != first_size_; }
   [[nodiscard]] const std::string& renderer() const { return renderer_; }
 
  private:
@@ -41,6 +46,7 @@ class Window {
   GLFWwindow* window_ = nullptr;
   InputQueue input_;
   float given_scale_;
+  Size first_size_{};
   std::pair<float, float> applied_{};  ///< The theme's scale and density.
   std::string title_;
   std::string renderer_;

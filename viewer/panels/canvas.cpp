@@ -49,8 +49,8 @@ JointPositions places_in(const Camera& camera, ImRect picture, const Joints& joi
   return places;
 }
 
-std::string side_title(const std::string& side, const FrameResult& result) {
-  return fmt::format("{} · frame {}", side, result.frame);
+std::string side_title(const std::string& side, const ShownFrame& shown) {
+  return fmt::format("{} · frame {}{}", side, shown.result->frame, shown.is_exact ? "" : " · preview");
 }
 
 }  // namespace
@@ -87,16 +87,8 @@ std::vector<Canvas::Tile> Canvas::tiles_of(const FrameResult& result) const {
 void Canvas::show(ImRect area) {
   probe_.clear();
   const FrameResult& result = *session_.now().result;
-  if (session_.kept && session_.comparison == Comparison::side_by_side) {
-    const auto tiles = tiles_of(result);
-    const float proportions = tiles.front().aspect_ratio();
-    const int count = solo_.empty() ? static_cast<int>(tiles.size()) : 1;
-    const int axis = best_columns(2 * count, proportions, area.GetSize()) > 1 ? 0 : 1;
-    ImRect first = area, second = area;
-    first.Max[axis] = std::floor(area.GetCenter()[axis] - px(2));
-    second.Min[axis] = std::floor(area.GetCenter()[axis] + px(2));
-    show_tiles(*session_.kept->result, first, "A");
-    show_tiles(result, second, "B");
+  if (session_.compares() && session_.comparison == Comparison::side_by_side) {
+    show_side_by_side(result, area);
   } else {
     show_tiles(result, area, "");
   }
@@ -106,6 +98,25 @@ void Canvas::show(ImRect area) {
     chip({is_in_the_way ? area.Max.x - px(6) : area.Min.x + px(6), area.Max.y - px(6)},
          fmt::to_string(fmt::join(probe_, "\n")), {is_in_the_way ? 1.0F : 0.0F, 1});
   }
+}
+
+void Canvas::show_side_by_side(const FrameResult& result, ImRect area) {
+  const auto tiles = tiles_of(result);
+  const int count = solo_.empty() ? static_cast<int>(tiles.size()) : 1;
+  const int axis = best_columns(2 * count, tiles.front().aspect_ratio(), area.GetSize()) > 1 ? 0 : 1;
+  ImRect first = area, second = area;
+  first.Max[axis] = std::floor(area.GetCenter()[axis] - px(2));
+  second.Min[axis] = std::floor(area.GetCenter()[axis] + px(2));
+  const auto show_side = [&](const std::string& side, const ShownFrame& shown, ImRect half) {
+    show_tiles(*shown.result, half, side);
+    chip({half.GetCenter().x, half.Min.y + px(5)}, side_title(side, shown), {0.5F, 0}, colour::yellow);
+  };
+  if (session_.kept()->shown().result) {
+    show_side("A", session_.kept()->shown(), first);
+  } else {
+    chip(first.GetCenter(), session_.kept()->why_none(), {0.5F, 0.5F}, colour::yellow);
+  }
+  show_side("B", {session_.now().result, session_.now().is_exact}, second);
 }
 
 void Canvas::show_tiles(const FrameResult& result, ImRect area, const std::string& side) {
@@ -149,8 +160,6 @@ void Canvas::show_tiles(const FrameResult& result, ImRect area, const std::strin
     ImGui::PopID();
   }
   ImGui::PopID();
-  if (!side.empty())
-    chip({area.GetCenter().x, area.Min.y + px(5)}, side_title(side, result), {0.5F, 0}, colour::yellow);
 }
 
 void Canvas::show_tile(const FrameResult& result, const Tile& tile, ImRect cell, const std::string& side) {
@@ -167,12 +176,16 @@ void Canvas::show_tile(const FrameResult& result, const Tile& tile, ImRect cell,
   named_places()[(is_live ? "picture " : "A picture ") + tile.title] = picture;
 
   draw_layers(result, tile, picture, is_live);
-  const bool wipes = session_.kept && session_.comparison == Comparison::wipe;
+  const bool takes_drawing = is_live && tile.is_view && tile.plane == 0;
+  if (takes_drawing) tools_.draw_over(painter_, {picture, tile.size()});
+  const bool wipes =
+      session_.compares() && session_.comparison == Comparison::wipe && session_.kept()->shown().result;
   if (wipes) show_wipe(tile, cell, picture);
 
   ImGui::SetCursorScreenPos(cell.Min);
   ImGui::InvisibleButton("picture", cell.GetSize(), ImGuiButtonFlags_MouseButtonMask_);
-  if (!is_live || !edit_pose(result, tile, picture)) steer(zoom, tile, cell, picture);
+  const bool is_drawing = takes_drawing && tools_.take_pointer({picture, tile.size()});
+  if (!is_live || !edit_pose(result, tile, picture)) steer(zoom, tile, cell, picture, is_drawing);
   if (zoom.factor > 1) {
     chip({cell.Max.x - px(5), cell.Min.y + px(5)},
          fmt::format("{:.0f}%", 100 * size.x / static_cast<float>(tile.size().width)), {1, 0}, colour::dim);
@@ -180,13 +193,14 @@ void Canvas::show_tile(const FrameResult& result, const Tile& tile, ImRect cell,
   if (!ImGui::IsItemHovered()) return;
   if (!wipes || ImGui::GetMousePos().x > ImLerp(cell.Min.x, cell.Max.x, wipe_))
     return take_probe(result, tile, picture);
-  for (const Tile& kept : tiles_of(*session_.kept->result)) {
-    if (kept.title == tile.title) take_probe(*session_.kept->result, kept, picture);
+  const FrameResult& kept_result = *session_.kept()->shown().result;
+  for (const Tile& kept : tiles_of(kept_result)) {
+    if (kept.title == tile.title) take_probe(kept_result, kept, picture);
   }
 }
 
 void Canvas::show_wipe(const Tile& tile, ImRect cell, ImRect picture) {
-  const FrameResult& result = *session_.kept->result;
+  const FrameResult& result = *session_.kept()->shown().result;
   const float x = std::floor(ImLerp(cell.Min.x, cell.Max.x, wipe_));
   ImGui::PushClipRect(cell.Min, {x, cell.Max.y}, true);
   for (const Tile& kept : tiles_of(result)) {
@@ -194,7 +208,7 @@ void Canvas::show_wipe(const Tile& tile, ImRect cell, ImRect picture) {
   }
   ImGui::PopClipRect();
   ImGui::GetWindowDrawList()->AddRectFilled({x - px(1), cell.Min.y}, {x + px(1), cell.Max.y}, colour::yellow);
-  chip({x - px(5), cell.Min.y + px(30)}, side_title("A", result), {1, 0}, colour::yellow);
+  chip({x - px(5), cell.Min.y + px(30)}, side_title("A", session_.kept()->shown()), {1, 0}, colour::yellow);
   chip({x + px(5), cell.Min.y + px(30)}, "B", {}, colour::yellow);
 
   invisible_button("wipe", {x - px(5), cell.Min.y}, {px(10), cell.GetHeight()});
@@ -203,11 +217,12 @@ void Canvas::show_wipe(const Tile& tile, ImRect cell, ImRect picture) {
     wipe_ = std::clamp((ImGui::GetMousePos().x - cell.Min.x) / cell.GetWidth(), 0.01F, 0.99F);
 }
 
-void Canvas::steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture) {
+void Canvas::steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture, bool is_drawing) {
   const ImGuiIO& io = ImGui::GetIO();
-  if (ImGui::IsItemActive()) zoom.middle -= io.MouseDelta / picture.GetSize();
+  if (ImGui::IsItemActive() && !(is_drawing && io.MouseDown[ImGuiMouseButton_Left]))
+    zoom.middle -= io.MouseDelta / picture.GetSize();
   if (!ImGui::IsItemHovered()) return;
-  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) zoom = {};
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && !is_drawing) zoom = {};
   if (io.MouseWheel == 0) return;
 
   // The pixel under the pointer stays there.
@@ -237,16 +252,17 @@ void Canvas::draw_layers(const FrameResult& result, const Tile& tile, ImRect pic
     draw_marks(*content, tile.plane,
                camera != nullptr ? to_window_for(*camera, picture) : ImageToWindow{picture, tile.size()},
                style);
-    if (const auto* skeleton = std::get_if<Skeleton>(content.get());
-        skeleton != nullptr && camera != nullptr) {
-      const Joints joints = is_live ? editor_.joints_of(*skeleton) : skeleton->body->joints(skeleton->state);
-      draw_bones(places_in(*camera, picture, joints), style, skeleton->is_lost);
+    const auto* skeletons = camera != nullptr ? std::get_if<Skeletons>(content.get()) : nullptr;
+    if (skeletons == nullptr) continue;
+    for (const Skeleton& skeleton : skeletons->items) {
+      const Joints joints = is_live ? editor_.joints_of(skeleton) : skeleton.body->joints(skeleton.state);
+      draw_bones(places_in(*camera, picture, joints), skeleton, style, skeletons->are_numbered);
     }
   }
 }
 
 bool Canvas::edit_pose(const FrameResult& result, const Tile& tile, ImRect picture) {
-  const auto* skeleton = result.first<Skeleton>();
+  const Skeleton* skeleton = result.skeleton_of(1);
   if (skeleton == nullptr || !tile.is_view) return false;
   const Camera& camera = result.room->cameras[tile.plane];
   return editor_.edit(session_, tile.title, *skeleton,
@@ -285,10 +301,11 @@ void Canvas::take_probe(const FrameResult& result, const Tile& tile, ImRect pict
     const auto* raster = std::get_if<Raster>(content.get());
     const auto* plane =
         raster != nullptr ? plane_over(*raster, tile.plane, session_.styles.of(name, *content)) : nullptr;
-    const std::string text =
-        plane != nullptr  ? describe(*raster, *plane)
-        : tile.plane == 0 ? describe_mark(*content, to_window.spot_at(pointer), px(7) / to_window.pixel().x)
-                          : "";
+    const ImageToWindow to_marks =
+        result.room ? to_window_for(result.room->cameras[tile.plane], picture) : to_window;
+    const std::string text = plane != nullptr ? describe(*raster, *plane)
+                                              : describe_mark(*content, tile.plane, to_marks.spot_at(pointer),
+                                                              px(7) / to_marks.pixel().x);
     if (!text.empty()) probe_.push_back(fmt::format("{}: {}", name, text));
   }
 }

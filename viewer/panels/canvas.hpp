@@ -2,14 +2,15 @@
 #pragma once
 
 #include "viewer/draw/raster_painter.hpp"
+#include "viewer/panels/drawing_tools.hpp"
 #include "viewer/panels/pose_editor.hpp"
 
 namespace marey::viewer {
 
 class Canvas {
  public:
-  Canvas(Session& session, RasterPainter& painter, PoseEditor& editor)
-      : session_(session), painter_(painter), editor_(editor) {}
+  Canvas(Session& session, RasterPainter& painter, PoseEditor& editor, DrawingTools& tools)
+      : session_(session), painter_(painter), editor_(editor), tools_(tools) {}
 
   void show(ImRect area);
 
@@ -36,10 +37,11 @@ class Canvas {
   };
 
   [[nodiscard]] std::vector<Tile> tiles_of(const FrameResult& result) const;
+  void show_side_by_side(const FrameResult& result, ImRect area);
   void show_tiles(const FrameResult& result, ImRect area, const std::string& side);
   void show_tile(const FrameResult& result, const Tile& tile, ImRect cell, const std::string& side);
   void show_wipe(const Tile& tile, ImRect cell, ImRect picture);
-  void steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture);
+  void steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture, bool is_drawing);
   void draw_layers(const FrameResult& result, const Tile& tile, ImRect picture, bool is_live);
   bool edit_pose(const FrameResult& result, const Tile& tile, ImRect picture);
   void take_probe(const FrameResult& result, const Tile& tile, ImRect picture);
@@ -47,6 +49,7 @@ class Canvas {
   Session& session_;
   RasterPainter& painter_;
   PoseEditor& editor_;
+  DrawingTools& tools_;
   std::map<std::string, Zoom> zooms_;
   std::string solo_;
   float wipe_ = 0.5F;

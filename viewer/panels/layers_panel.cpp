@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "viewer/draw/marks.hpp"
 #include "viewer/draw/raster_painter.hpp"
@@ -10,10 +9,9 @@ namespace marey::viewer {
 namespace {
 
 void style_slider(const std::string& layer, const char* what, float& value, float low, float high,
-                  const std::string& format, ImGuiSliderFlags flags = 0) {
+                  const std::string& format) {
   ImGui::SetNextItemWidth(-1);
-  ImGui::SliderFloat((std::string("##") + what).c_str(), &value, low, high, (what + (" " + format)).c_str(),
-                     flags | ImGuiSliderFlags_AlwaysClamp);
+  slider(what, value, low, high, what + (" " + format));
   name_item(layer + " " + what);
 }
 
@@ -43,9 +41,7 @@ void raster_controls(const std::string& layer, const Raster& raster, LayerStyle&
     style.level = std::min(style.level, last);
     const Size size = raster.planes[style.level].size;
     ImGui::SetNextItemWidth(-1);
-    ImGui::SliderInt("##level", &style.level, 0, last,
-                     fmt::format("level %d, {}×{}", size.width, size.height).c_str(),
-                     ImGuiSliderFlags_AlwaysClamp);
+    slider("level", style.level, 0, last, fmt::format("level %d, {}×{}", size.width, size.height));
     name_item(layer + " level");
   }
   if (raster.kind == Raster::Kind::flow) {
@@ -76,8 +72,7 @@ void style_controls(const std::string& layer, const Content& content, LayerStyle
   style_slider(layer, "size", style.size, 0.5F, 4, "%.1f");
   if (std::holds_alternative<Paths>(content)) {
     ImGui::SetNextItemWidth(-1);
-    ImGui::SliderInt("##steps", &style.trail_length, 1, Paths::Trail().points.size() - 1, "%d steps",
-                     ImGuiSliderFlags_AlwaysClamp);
+    slider("steps", style.trail_length, 1, static_cast<int>(Paths::Trail().points.size()) - 1, "%d steps");
   }
   if (std::holds_alternative<MatchLines>(content)) ImGui::Checkbox("inliers too", &style.shows_inliers);
 }
@@ -127,49 +122,13 @@ void show_layer(Session& session, const LayerInfo& layer, const Content* content
 
 void show_layers(Session& session) {
   const PlayerStatus& now = session.now();
-  if (!now.info || now.info->layers.empty()) return;
-  heading("Layers");
+  if (!now.info || now.info->layers.empty() || !section(session, "Layers")) return;
   for (auto topmost = now.info->layers.rbegin(); topmost != now.info->layers.rend(); ++topmost) {
     const LayerInfo& layer = *topmost;
     ImGui::PushID(layer.name.c_str());
     show_layer(session, layer, now.result ? now.result->content_of(layer.name) : nullptr);
     ImGui::PopID();
   }
-}
-
-void show_comparison(Session& session) {
-  if (!session.now().result || session.now().result->pictures.planes.empty()) return;
-  heading("Compare");
-  if (button("Keep as A", "Hold this result, and compare later ones with it (K)")) session.keep();
-  if (!session.kept) return;
-  const Kept& kept = *session.kept;
-  ImGui::SameLine();
-  if (button("Back to A", "Return to A's settings and frame")) {
-    session.go_back_to(kept.request);
-    session.pause_at(kept.result->frame);
-  }
-  ImGui::SameLine();
-  if (icon_button("forget A", Icon::close, "Forget A")) return session.kept.reset();
-
-  const Words ways{"side by side", "wipe", "B alone"};
-  ImGui::SetNextItemWidth(-1);
-  if (const auto way = choose("comparison", ways.at(static_cast<std::size_t>(session.comparison)), ways))
-    session.comparison = static_cast<Comparison>(*way);
-
-  const Setup& setup = *session.setup();
-  for (const Parameter& row : setup.rows()) {
-    const auto given = kept.request.given.find(row.name);
-    const Words& before = given != kept.request.given.end() ? given->second : setup.default_of(row.name);
-    if (row.has(Parameter::output) || before == row.words()) continue;
-    wrapped_label(
-        row.has(Parameter::corrections)
-            ? "other corrections"
-            : fmt::format("{}: {} → {}", row.name, fmt::join(before, " "), fmt::join(row.words(), " ")),
-        colour::yellow);
-  }
-  if (!kept.is_exact) wrapped_label("A was kept while it was a preview.", colour::orange);
-  if (kept.result->frame != session.playhead())
-    wrapped_label(fmt::format("A is of frame {}.", kept.result->frame), colour::dim);
 }
 
 }  // namespace marey::viewer

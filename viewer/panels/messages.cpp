@@ -1,6 +1,7 @@
 // What the viewer tells the user in words.
 #include <fmt/format.h>
 
+#include "io/text.hpp"
 #include "viewer/frame/widgets.hpp"
 #include "viewer/panels/panels.hpp"
 
@@ -27,9 +28,12 @@ void show_state(const Session& session) {
   ImGui::SameLine(0, px(16));
 }
 
-void show_statistics(const Statistics& statistics, const std::string& renderer) {
+void show_statistics(const Session& session, const std::string& renderer) {
+  const Statistics& statistics = session.statistics;
+  const double frame_ms = session.now().frame_ms;
   const std::string summary =
-      fmt::format("UI {:.1f} ms   {:.0f} MB", statistics.build_ms.quantile(0.5), resident_megabytes());
+      fmt::format("{}UI {:.1f} ms   {:.0f} MB", frame_ms > 0 ? io::time_text(frame_ms) + " a frame   " : "",
+                  statistics.build_ms.quantile(0.5), resident_megabytes());
   const float from = ImGui::GetWindowWidth() - ImGui::CalcTextSize(summary.c_str()).x - px(12);
   ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetWindowPos() + ImVec2(from - px(16), 0),
                                             ImGui::GetWindowPos() + ImGui::GetWindowSize(), colour::backdrop);
@@ -38,9 +42,10 @@ void show_statistics(const Statistics& statistics, const std::string& renderer) 
   name_item("statistics");
   if (!ImGui::IsItemHovered()) return;
   const auto line = [](const char* what, const Samples& samples) {
-    return samples.count() == 0 ? ""
-                                : fmt::format("{}: {:.1f} ms, at most {:.1f}\n", what, samples.quantile(0.5),
-                                              samples.quantile(1));
+    return samples.count() == 0
+               ? ""
+               : fmt::format("{}: {}, at most {}\n", what, io::time_text(samples.quantile(0.5)),
+                             io::time_text(samples.quantile(1)));
   };
   tooltip(line("Building the UI", statistics.build_ms) + line("Drawing it", statistics.draw_ms) +
           line("A change, until it shows", statistics.change_ms) +
@@ -88,28 +93,31 @@ void show_status_line(Session& session, const std::string& renderer, ImRect area
   const auto& notes = session.now().notes;
   const std::string text = !session.notice.empty() ? session.notice : notes.empty() ? "" : notes.back().text;
   label(text.substr(0, text.find('\n')), colour::dim);
+  const std::string& command = session.offered_command();
   if (ImGui::IsItemClicked())
-    ImGui::SetClipboardText(
-        text.substr(text.find("marey ") == std::string::npos ? 0 : text.find("marey ")).c_str());
+    ImGui::SetClipboardText((!command.empty() && text.ends_with(command) ? command : text).c_str());
   if (ImGui::IsItemHovered()) {
     std::string all;
     for (const PlayerStatus::Note& note : notes) all += note.text + "\n";
     tooltip(all + (session.notice.empty() ? "" : session.notice + "\n") + "\nClick to copy the last line.");
   }
-  show_statistics(session.statistics, renderer);
+  show_statistics(session, renderer);
 }
 
 void show_keys() {
-  constexpr std::array<std::array<const char*, 2>, 13> keys{
+  constexpr std::array<std::array<const char*, 2>, 16> keys{
       {{"Space", "play or pause"},
        {"← →", "step; with Shift, ten frames"},
        {"Home, End", "first and last frame"},
        {"L, I, O", "loop, and where it begins and ends"},
-       {"K", "keep the result as A"},
+       {"K", "keep the settings as A"},
+       {"Tab", "the picture alone, or the panels again"},
+       {"Ctrl+Z", "take a stroke back"},
+       {"Esc", "put the drawing tool away"},
        {"W", "jump to the worst frame"},
        {"F", "fit all pictures"},
        {"Wheel", "zoom a picture, the 3D view or the timeline"},
-       {"Drag", "pan a picture, orbit the 3D view, or move a joint"},
+       {"Drag", "pan a picture, orbit the 3D view, move a joint, or draw"},
        {"Shift+drag", "pan the 3D view"},
        {"Double click", "fit one picture"},
        {"Ctrl+click", "type a slider's number"},

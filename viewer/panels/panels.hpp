@@ -9,10 +9,16 @@ namespace marey::viewer {
 /// Whether a parameter that is not a setting takes typed words, as opposed to file names.
 bool holds_words(const Parameter& row);
 
+/// A heading that the user can fold. Returns whether it is open.
+bool section(Session& session, const std::string& name);
+
 void show_settings(Session& session);
 
 /// Each layer with its switch, and with the controls of its type of data.
 void show_layers(Session& session);
+
+/// The frame's tables, such as its people.
+void show_tables(Session& session);
 
 /// Keeping a result as A, and how B differs from it.
 void show_comparison(Session& session);

@@ -37,7 +37,9 @@ bool Plots::shows(const CurveInfo& curve) const {
 void Plots::jump_to_worst() {
   if (!session_.now().info) return;
   const auto& curves = session_.now().info->curves;
-  const std::size_t quality = std::ranges::find(curves, true, &CurveInfo::is_quality) - curves.begin();
+  const auto own = std::ranges::find(curves, true, &CurveInfo::is_quality);
+  if (own == curves.end()) return;
+  const std::size_t quality = session_.first_reading() + (own - curves.begin());
   if (visited_.empty() || visited_.back() != session_.playhead()) visited_.clear();
 
   constexpr int stretch = 10;
@@ -69,6 +71,9 @@ void Plots::show_choice() {
       button("Worst", "Jump to the frame of least confidence so far; again, to the next worst (W)",
              !session_.curves().empty()))
     jump_to_worst();
+  const Skeletons* people = session_.now().result ? session_.now().result->first<Skeletons>() : nullptr;
+  if (people != nullptr && people->are_numbered)
+    label(fmt::format("person {}", session_.person), colour::of_person(session_.person));
 }
 
 void Plots::show() {
@@ -107,9 +112,10 @@ void Plots::show_lane(const std::vector<std::size_t>& curves, const FrameAxis& a
   std::vector<Line> lines;
   for (std::size_t i = 0; i < curves.size(); ++i) {
     const ImU32 tint = tint_of(infos[curves[i]], i);
-    if (session_.kept && session_.comparison != Comparison::off)
-      lines.push_back({samples_of(session_.kept->curves, curves[i], axis), colour::faded(tint, 0.35F)});
-    lines.push_back({samples_of(session_.curves(), curves[i], axis), tint});
+    const std::size_t reading = session_.first_reading() + curves[i];
+    if (session_.compares())
+      lines.push_back({samples_of(session_.kept()->curves(), reading, axis), colour::faded(tint, 0.35F)});
+    lines.push_back({samples_of(session_.curves(), reading, axis), tint});
   }
   float low = INFINITY, high = -INFINITY;
   for (const Line& line : lines) {
@@ -146,8 +152,9 @@ void Plots::show_lane(const std::vector<std::size_t>& curves, const FrameAxis& a
   const float line_height =
       std::min(ImGui::GetFontSize(), lane.GetHeight() / static_cast<float>(curves.size()) + px(2));
   for (std::size_t i = 0; i < curves.size(); ++i) {
+    const std::size_t reading = session_.first_reading() + curves[i];
     const float value =
-        here != session_.curves().end() && curves[i] < here->second.size() ? here->second[curves[i]] : NAN;
+        here != session_.curves().end() && reading < here->second.size() ? here->second[reading] : NAN;
     const std::string figure = std::isnan(value) ? "–"
                                : unit.empty()    ? short_number(value)
                                                  : fmt::format("{:.0f}{}", value, unit);

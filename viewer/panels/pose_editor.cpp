@@ -4,6 +4,7 @@
 
 #include "engine/body/correction.hpp"
 #include "viewer/frame/widgets.hpp"
+#include "viewer/panels/panels.hpp"
 
 namespace marey::viewer {
 namespace {
@@ -40,7 +41,7 @@ void PoseEditor::begin_frame(const Session& session) {
 }
 
 Joints PoseEditor::joints_of(const Skeleton& skeleton) const {
-  return draft_ ? *draft_ : skeleton.body->joints(skeleton.state);
+  return draft_ && skeleton.number == 1 ? *draft_ : skeleton.body->joints(skeleton.state);
 }
 
 bool PoseEditor::edit(Session& session, const std::string& view, const Skeleton& skeleton,
@@ -74,13 +75,14 @@ bool PoseEditor::edit(Session& session, const std::string& view, const Skeleton&
 }
 
 void show_pose_controls(Session& session) {
-  if (session.setup()->corrections_row() == nullptr) return;
-  heading("Pose");
+  if (session.setup()->corrections_row() == nullptr || !section(session, "Pose")) return;
   const auto& result = session.now().result;
-  const Skeleton* skeleton = result ? result->first<Skeleton>() : nullptr;
+  const Skeleton* skeleton = result ? result->skeleton_of(1) : nullptr;
   wrapped_label(session.now().is_playing ? "Pause, and drag a joint to correct it."
                 : skeleton == nullptr    ? "Correcting a pose takes its skeleton."
-                                         : "Drag a joint in any view to correct it.",
+                : result->first<Skeletons>()->are_numbered
+                    ? "Drag a joint of person 1 in any view to correct it."
+                    : "Drag a joint in any view to correct it.",
                 colour::dim);
   if (button("Swap sides", "For a body that faces the wrong way",
              can_correct(session) && skeleton != nullptr))

@@ -6,8 +6,8 @@
 namespace marey::viewer {
 namespace {
 
-std::optional<Vec3> subject_of(const FrameResult& result) {
-  if (const auto* skeleton = result.first<Skeleton>())
+std::optional<Vec3> subject_of(const FrameResult& result, int person) {
+  if (const Skeleton* skeleton = result.skeleton_of(person))
     return skeleton->body->joints(skeleton->state)[body::pelvis_joint];
   const auto* surface = result.first<Surface>();
   const auto* cloud = result.room->has_one_side ? result.first<Cloud>() : nullptr;
@@ -91,7 +91,7 @@ void RoomView::aim(const FrameResult& result) {
   const Vec3 first_camera = position_of(room.cameras.front());
   orbit_.up = room.ground.up;
   if (std::exchange(fitted_to_, first_camera) != first_camera) {
-    const auto subject = subject_of(result);
+    const auto subject = subject_of(result, session_.person);
     orbit_ = {.up = orbit_.up, .target = subject ? *subject : looked_at(room.cameras), .area = orbit_.area};
     float farthest_m = 1;
     for (const Camera& camera : room.cameras)
@@ -104,7 +104,9 @@ void RoomView::aim(const FrameResult& result) {
     follows_ = true;
   }
   const std::int64_t frames_passed = std::abs(result.frame - std::exchange(followed_frame_, result.frame));
-  if (const auto subject = follows_ && frames_passed > 0 ? subject_of(result) : std::nullopt)
+  if (std::exchange(followed_person_, session_.person) != session_.person)
+    orbit_.target = subject_of(result, session_.person).value_or(orbit_.target);
+  if (const auto subject = follows_ && frames_passed > 0 ? subject_of(result, session_.person) : std::nullopt)
     orbit_.target = orbit_.target +
                     std::min(0.15F * static_cast<float>(frames_passed), 1.0F) * (*subject - orbit_.target);
 }
@@ -175,20 +177,26 @@ void RoomView::draw_cameras(const Room& room) const {
 
 bool RoomView::show_skeletons(const FrameResult& result) {
   const Projector projector(orbit_);
-  if (session_.kept && session_.comparison != Comparison::off) {
-    if (const auto* kept = session_.kept->result->first<Skeleton>())
-      draw_bones(places_seen(projector, kept->body->joints(kept->state)), {}, true);
+  const FrameResult* kept = session_.compares() ? session_.kept()->shown().result.get() : nullptr;
+  if (const auto* skeletons = kept != nullptr ? kept->first<Skeletons>() : nullptr) {
+    for (Skeleton grey : skeletons->items) {
+      grey.is_lost = true;
+      draw_bones(places_seen(projector, grey.body->joints(grey.state)), grey, {}, false);
+    }
   }
   for (const auto& [name, content] : result.layers) {
-    const auto* skeleton = std::get_if<Skeleton>(content.get());
-    if (skeleton == nullptr) continue;
-    const JointPositions places = places_seen(projector, editor_.joints_of(*skeleton));
-    draw_bones(places, session_.styles.of(name, *content), skeleton->is_lost);
-    return editor_.edit(session_, "room", *skeleton, places, [&](ImVec2 pointer, Vec3 joint) {
-      return projector.point_at(pointer, projector.depth_of(joint));
-    });
+    const auto* skeletons = std::get_if<Skeletons>(content.get());
+    if (skeletons == nullptr) continue;
+    for (const Skeleton& skeleton : skeletons->items)
+      draw_bones(places_seen(projector, editor_.joints_of(skeleton)), skeleton,
+                 session_.styles.of(name, *content), skeletons->are_numbered);
   }
-  return false;
+  const Skeleton* first = result.skeleton_of(1);
+  return first != nullptr &&
+         editor_.edit(session_, "room", *first, places_seen(projector, editor_.joints_of(*first)),
+                      [&](ImVec2 pointer, Vec3 joint) {
+                        return projector.point_at(pointer, projector.depth_of(joint));
+                      });
 }
 
 }  // namespace marey::viewer

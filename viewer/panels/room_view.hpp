@@ -30,6 +30,7 @@ class RoomView {
   std::optional<Vec3> fitted_to_;  ///< The first camera's place, which tells one room from another.
   bool follows_ = true;
   std::int64_t followed_frame_ = -1;
+  int followed_person_ = 1;
 };
 
 }  // namespace marey::viewer

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "io/text.hpp"
 #include "jobs/report.hpp"
 #include "scheduler/pins.hpp"
 #include "viewer/frame/widgets.hpp"
@@ -45,7 +46,8 @@ void SchedulerPanel::take_news() {
 void SchedulerPanel::show(ImRect area) {
   float controls_height = 38;
   panel("engine", cut(area, ImGuiDir_Up, controls_height), unscrolled, [&] { show_controls(); });
-  panel("tasks", cut(area, ImGuiDir_Left, table_width_, "tasks' edge"), unscrolled, [&] { show_tasks(); });
+  panel("tasks", cut(area, ImGuiDir_Left, session_.layout.length("tasks", 620), "tasks' edge"), unscrolled,
+        [&] { show_tasks(); });
   panel("timeline", area, unscrolled,
         [&] { timeline_.show(session_.now().frame_ms, session_.now().is_playing); });
 }
@@ -57,7 +59,7 @@ void SchedulerPanel::show_controls() {
   Words values{"auto", "none", "all"}, names{"auto", "none: the host alone", "all GPUs"};
   if (const auto& devices = session_.now().devices) {
     for (const DeviceInfo& device : *devices) {
-      values.push_back(std::to_string(device.index));
+      values.push_back(jobs::device_word(device, *devices));
       names.push_back(fmt::format("{}: {}", device.index, device.name));
     }
   }
@@ -66,8 +68,12 @@ void SchedulerPanel::show_controls() {
   const auto known = std::ranges::find(values, device);
   labelled("device", 190);
   if (const auto choice =
-          choose("device", known != values.end() ? names[known - values.begin()] : device, names))
-    session_.set("device", *choice == 0 ? Words() : Words{values[*choice]});
+          choose("device", known != values.end() ? names[known - values.begin()] : device, names)) {
+    session_.change([&](Setup& edited) {
+      edited.set("device", *choice == 0 ? Words() : Words{values[*choice]});
+      if (values[*choice] == "none") edited.set("pin", {});
+    });
+  }
   tooltip("Running on " + session_.now().runs_on);
 
   const Parameter& placement = *setup.find("placement");
@@ -104,17 +110,15 @@ void SchedulerPanel::show_frame_time() {
   }
   ImGui::Dummy(size);
   ImGui::SameLine();
-  bold_label(short_number(now.frame_ms) + " ms a frame");
+  bold_label(io::time_text(now.frame_ms) + " a frame");
   tooltip("For how long tasks or transfers were under way, for each frame. Decoding is not counted.");
 
   std::string rest = now.is_playing && now.frames_per_s > 0
                          ? fmt::format("{} frames/s   ", short_number(now.frames_per_s))
                          : "";
   if (now.report->upload_bytes + now.report->download_bytes > 0) {
-    const auto amount = [](std::size_t bytes) {
-      return short_number(static_cast<double>(bytes)) + (bytes < 9995 ? " B" : "B");
-    };
-    rest += fmt::format("↑ {}   ↓ {}", amount(now.report->upload_bytes), amount(now.report->download_bytes));
+    rest += fmt::format("↑ {}   ↓ {}", io::bytes_text(static_cast<double>(now.report->upload_bytes)),
+                        io::bytes_text(static_cast<double>(now.report->download_bytes)));
   }
   ImGui::SameLine(0, px(12));
   label(rest, colour::dim);
@@ -130,7 +134,7 @@ void SchedulerPanel::show_tasks() {
   ImGui::TableSetupScrollFreeze(0, 1);
   ImGui::TableSetupColumn("task", 0, px(190));
   ImGui::TableSetupColumn("DOP", 0, px(52));
-  ImGui::TableSetupColumn("ms", 0, px(72));
+  ImGui::TableSetupColumn("a frame", 0, px(72));
   ImGui::TableSetupColumn("place", 0, px(92));
   ImGui::TableSetupColumn("reason", ImGuiTableColumnFlags_WidthStretch);
   ImGui::TableHeadersRow();
@@ -162,7 +166,7 @@ void SchedulerPanel::show_tasks() {
           corner + ImVec2(ImGui::GetContentRegionAvail().x * static_cast<float>(task.ms / longest_ms),
                           ImGui::GetTextLineHeight()),
           colour::faded(place_colour(task.placed), 0.3F));
-      right_aligned(fmt::format("{:.3f}", task.ms));
+      right_aligned(io::time_text(task.ms));
       ImGui::TableNextColumn();
       show_place(task, engine);
       ImGui::TableNextColumn();
@@ -188,18 +192,26 @@ void SchedulerPanel::show_place(const TaskReport& task, const EngineOptions& eng
   tooltip(task.device + "\nClick to pin it.");
   if (!ImGui::BeginPopup("pin")) return;
 
-  for (const std::string choice : {"nowhere", "host", "device", "split"}) {
-    const bool is_chosen =
-        ImGui::Selectable((choice == "nowhere" ? "Leave it to the placement" : "Pin to " + choice).c_str());
+  const auto pin_to = [&](const std::string& choice, const std::string& text) {
+    const bool is_chosen = ImGui::Selectable(text.c_str());
     name_item("pin: " + choice);
-    if (!is_chosen) continue;
+    if (!is_chosen) return;
     Words pins;
-    for (const auto& pin : engine.pins) {
-      if (!names_it(pin))
-        pins.push_back(pin.first + "=" + jobs::place_names.at(static_cast<std::size_t>(pin.second)));
+    for (const auto& [name, to] : engine.pins) {
+      if (!pin_names_task(name, task.name))
+        pins.push_back(name + "=" + jobs::place_names.at(static_cast<std::size_t>(to)));
     }
     if (choice != "nowhere") pins.push_back(task.name + "=" + choice);
     session_.set("pin", pins);
+  };
+  if (is_pinned) pin_to("nowhere", "Leave it to the placement");
+  const auto& devices = session_.now().devices;
+  const bool has_device = engine.devices != Words{"none"} && devices &&
+                          std::ranges::count(*devices, "", &DeviceInfo::why_unusable) > 0;
+  for (const Place possible : task.possible_places) {
+    const std::string name = jobs::place_names.at(static_cast<std::size_t>(possible));
+    if (possible == Place::host || has_device)
+      pin_to(name, possible == Place::split ? "Split it between host and device" : "Pin to the " + name);
   }
   ImGui::EndPopup();
 }

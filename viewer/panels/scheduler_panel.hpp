@@ -27,7 +27,6 @@ class SchedulerPanel {
   Timeline timeline_;
   std::shared_ptr<const PipelineReport> last_report_;
   std::deque<float> frame_ms_;
-  float table_width_ = 700;
 };
 
 }  // namespace marey::viewer

@@ -20,26 +20,24 @@ std::string chosen_for(const Session& session, const Parameter& row) {
 }
 
 std::optional<Words> number_control(const Parameter& row, double usual, const std::string& suffix) {
-  const std::string id = "##" + row.name;
-  const std::string unit = row.unit.empty() || row.unit.size() > 6 ? "" : " " + row.unit;
+  const std::string unit = row.unit.empty() || row.unit.size() > 6 ? ""
+                           : row.unit == "%"                       ? "%%"
+                                                                   : " " + row.unit;
   const bool is_wide = row.min >= 0 && (row.max > 200 || (usual > 0 && row.max > 30 * usual));
-  const ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | (is_wide ? ImGuiSliderFlags_Logarithmic : 0);
+  const ImGuiSliderFlags flags = is_wide ? ImGuiSliderFlags_Logarithmic : 0;
   if (std::holds_alternative<double>(row.get())) {
     double value = std::get<double>(row.get());
     const double low = row.min, high = row.max;
     // The precision also sets the smallest step from 0 on a logarithmic slider.
     const char* digits = usual > 0 && usual < 0.1 ? "%.4f" : high > 100 ? "%.1f" : "%.2f";
-    if (!ImGui::SliderScalar(id.c_str(), ImGuiDataType_Double, &value, &low, &high,
-                             (digits + unit + suffix).c_str(), flags))
-      return std::nullopt;
+    if (!slider(row.name, value, low, high, digits + unit + suffix, flags)) return std::nullopt;
     return Words{fmt::format("{:.7g}", value)};
   }
 
   int value = std::get<int>(row.get());
   const int low = static_cast<int>(row.min), high = static_cast<int>(row.max);
-  const bool has_changed = high == INT_MAX ? ImGui::InputInt(id.c_str(), &value)
-                                           : ImGui::SliderInt(id.c_str(), &value, low, high,
-                                                              ("%d" + unit + suffix).c_str(), flags);
+  const bool has_changed = high == INT_MAX ? ImGui::InputInt(("##" + row.name).c_str(), &value)
+                                           : slider(row.name, value, low, high, "%d" + unit + suffix, flags);
   if (!has_changed) return std::nullopt;
   return Words{std::to_string(low + (std::clamp(value, low, high) - low) / row.stride * row.stride)};
 }
@@ -114,7 +112,36 @@ void show_row(Session& session, const Parameter& row) {
     session.set(row.name, setup.default_of(row.name));
 }
 
+/// Empty for the few that stand on top.
+std::string group_of(const Parameter& row) {
+  if (row.has(Parameter::output)) return "For exports";
+  if (row.group.empty() && row.role == Parameter::Role::optional_file) return "Inputs";
+  return row.group;
+}
+
+bool is_changed(const Setup& setup, const Parameter& row) {
+  return row.role == Parameter::Role::setting && !setup.is_default(row);
+}
+
+void show_group(Session& session, const std::string& group, const std::vector<const Parameter*>& rows) {
+  const auto changed =
+      std::ranges::count_if(rows, [&](const Parameter* row) { return is_changed(*session.setup(), *row); });
+  const std::string name = session.setup()->job_name() + ": " + group;
+  const bool is_open = group.empty() || session.layout.is_open(name, false);
+  if (!group.empty() &&
+      fold_heading(group, is_open, false, changed > 0 && !is_open ? fmt::format("{} changed", changed) : ""))
+    session.layout.set_open(name, !is_open);
+  if (!is_open) return;
+  for (const Parameter* row : rows) show_row(session, *row);
+}
+
 }  // namespace
+
+bool section(Session& session, const std::string& name) {
+  const bool is_open = session.layout.is_open(name);
+  if (fold_heading(name, is_open, true)) session.layout.set_open(name, !is_open);
+  return is_open;
+}
 
 bool holds_words(const Parameter& row) {
   return row.role != Parameter::Role::setting &&
@@ -127,29 +154,34 @@ void show_settings(Session& session) {
   for (const Parameter& row : setup.own_rows()) {
     if (row.role == Parameter::Role::setting || holds_words(row)) rows.push_back(&row);
   }
-  // Those that name cameras and their like belong with the inputs, and come last.
-  std::ranges::stable_partition(
-      rows, [](const Parameter* row) { return row->role != Parameter::Role::optional_file; });
   rows.push_back(setup.find("seed"));
+  if (!section(session, "Settings")) return;
 
-  heading("Settings");
-  const auto is_changed = [&](const Parameter* row) {
-    return row->role == Parameter::Role::setting && !setup.is_default(*row);
-  };
   ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::CalcTextSize("Reset all").x -
                   2 * ImGui::GetStyle().FramePadding.x);
-  if (button("Reset all", "", std::ranges::any_of(rows, is_changed))) {
+  if (button("Reset all", "",
+             std::ranges::any_of(rows, [&](const Parameter* row) { return is_changed(setup, *row); }))) {
     session.change([&](Setup& edited) {
       for (const Parameter* row : rows) {
-        if (is_changed(row)) edited.set(row->name, edited.default_of(row->name));
+        if (is_changed(edited, *row)) edited.set(row->name, edited.default_of(row->name));
       }
     });
   }
-  const auto of_files =
-      std::ranges::stable_partition(rows, [](const Parameter* row) { return !row->has(Parameter::output); });
+
+  // The job's own groups keep their order, between the main settings and the groups that all jobs have.
+  Words groups{""};
   for (const Parameter* row : rows) {
-    if (!of_files.empty() && row == of_files.front()) heading("For exports");
-    show_row(session, *row);
+    if (std::ranges::count(groups, row->group) == 0) groups.push_back(row->group);
+  }
+  for (const char* shared : {"Inputs", "For exports", "Other"}) {
+    std::erase(groups, shared);
+    groups.emplace_back(shared);
+  }
+  for (const std::string& group : groups) {
+    std::vector<const Parameter*> members;
+    std::ranges::copy_if(rows, std::back_inserter(members),
+                         [&](const Parameter* row) { return group_of(*row) == group; });
+    if (!members.empty()) show_group(session, group, members);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/text.hpp"
+#include "scheduler/trace_writer.hpp"
 #include "viewer/frame/widgets.hpp"
 #include "viewer/playback/span_log.hpp"
 
@@ -12,17 +13,21 @@ namespace {
 constexpr double kept_us = 5e6;
 constexpr std::size_t max_bars_in_a_lane = 8000;
 
-/// A sort key that orders lanes as a frame passes through them.
-std::pair<int, std::string> rank_of(const std::string& lane) {
-  constexpr std::array marks{"frames", "reader", "host", "upload", "compute", "tasks", "download"};
-  const auto* mark =
-      std::ranges::find_if(marks, [&](const char* word) { return lane.find(word) != std::string::npos; });
-  return {static_cast<int>(mark - marks.begin()), io::natural_key(lane)};
+bool is_host_thread(const std::string& lane) { return lane.starts_with("host"); }
+
+std::string describe_bar(const std::string& name, Span::Kind kind, double us, std::size_t bytes) {
+  const char* what = kind == Span::Kind::worker   ? "a share of "
+                     : kind == Span::Kind::launch ? "the launch of "
+                     : kind == Span::Kind::kernel ? "kernel "
+                                                  : "";
+  return fmt::format("{}{}\n{}{}", what, name, io::time_text(us / 1e3),
+                     bytes > 0 ? ", " + io::bytes_text(static_cast<double>(bytes)) : "");
 }
 
-std::string in_units(double time_us) {
-  return time_us < 1e3 ? fmt::format("{:.3g} µs", time_us)
-                       : fmt::format("{} ms", short_number(time_us / 1e3));
+ImU32 bar_colour(Span::Kind kind, Activity activity) {
+  if (kind == Span::Kind::decoding || kind == Span::Kind::other) return colour::dim;
+  if (kind == Span::Kind::launch) return colour::yellow;
+  return colour::faded(colour_of(activity), kind == Span::Kind::worker ? 0.75F : 1);
 }
 
 }  // namespace
@@ -37,25 +42,28 @@ void Timeline::add(const std::vector<Span>& spans) {
   for (const Span& span : spans) {
     auto lane = std::ranges::find(lanes_, span.lane, &Lane::name);
     if (lane == lanes_.end()) {
-      const auto later = std::ranges::upper_bound(lanes_, rank_of(span.lane), {},
-                                                  [](const Lane& other) { return rank_of(other.name); });
+      const auto later =
+          std::ranges::upper_bound(lanes_, detail::lane_order(span.lane), {},
+                                   [](const Lane& other) { return detail::lane_order(other.name); });
       lane = lanes_.insert(later, {span.lane});
     }
     const bool is_frame = span.lane == SpanLog::frames_lane;
     if (lane->bars.size() == max_bars_in_a_lane) lane->bars.pop_front();
     lane->bars.push_back({span.begin_us, span.end_us, is_frame ? nullptr : &*names_.insert(span.name).first,
-                          span.frame, span.bytes, span.activity});
-    if (!is_frame && !span.lane.starts_with("reader")) latest_us_ = std::max(latest_us_, span.end_us);
+                          span.frame, span.bytes, span.kind, span.activity});
+    if (span.kind != Span::Kind::decoding && span.kind != Span::Kind::other)
+      latest_us_ = std::max(latest_us_, span.end_us);
+    if (span.kind == Span::Kind::kernel) latest_kernel_us_ = std::max(latest_kernel_us_, span.end_us);
   }
   // Remove the lanes of threads that have ended, and of a device that is no longer used.
   if (follows_)
     std::erase_if(lanes_, [&](const Lane& lane) { return lane.bars.back().end_us < latest_us_ - kept_us; });
 }
 
-std::vector<std::string> Timeline::lane_names() const {
-  std::vector<std::string> names;
-  for (const Lane& lane : lanes_) names.push_back(lane.name);
-  return names;
+std::vector<std::pair<std::string, int>> Timeline::lanes() const {
+  std::vector<std::pair<std::string, int>> all;
+  for (const Lane& lane : lanes_) all.emplace_back(lane.name, lane.in_sight);
+  return all;
 }
 
 float Timeline::x_of(double time_us, ImRect area) const {
@@ -67,8 +75,12 @@ void Timeline::show(double frame_ms, bool is_playing) {
   // While playing, scroll only a few times a second, or the timeline would be unreadable.
   constexpr double standing_time_us = 3e5;
   if (follows_ && (!is_playing || trace_clock_us() - moved_us_ > standing_time_us)) {
-    if (!has_own_width_) width_us_ = std::max(4e3 * frame_ms, 500.0);
-    end_us_ = latest_us_ + 0.02 * width_us_;
+    if (!has_own_width_) width_us_ = std::max((is_playing ? 4e3 : 1.6e3) * frame_ms, 500.0);
+    // A fast device has its kernels timed in only some frames, and those are the ones to show.
+    const bool has_kernels = latest_kernel_us_ > latest_us_ - 2 * standing_time_us - 2e3 * frame_ms;
+    end_us_ =
+        std::min(latest_us_, has_kernels && is_playing ? latest_kernel_us_ + 1e3 * frame_ms : latest_us_) +
+        0.02 * width_us_;
     moved_us_ = trace_clock_us();
   }
 
@@ -87,19 +99,32 @@ void Timeline::show(double frame_ms, bool is_playing) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(area.Min + ImVec2(0, ruler), area.Max, colour::well, px(3));
   draw_ruler(area);
-  const float height = std::min(
-      (room.y - ruler - px(2)) / static_cast<float>(std::max<std::size_t>(lanes_.size(), 1)), px(24));
-  const float letters = std::min(ImGui::GetFontSize(), height + px(1));
-  for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    const float top = area.Min.y + ruler + px(2) + height * static_cast<float>(i);
-    draw.AddText(nullptr, letters, ImFloor(ImVec2(corner.x, top + (height - letters) / 2)), colour::dim,
-                 lanes_[i].name.c_str());
+  draw_lanes(corner.x, {area.Min + ImVec2(0, ruler + px(2)), area.Max}, is_hovered);
+}
+
+/// However many host threads there are, they take the room of four lanes.
+void Timeline::draw_lanes(float left, ImRect area, bool is_hovered) {
+  const auto threads = static_cast<float>(std::ranges::count_if(lanes_, is_host_thread, &Lane::name));
+  const float rows = static_cast<float>(lanes_.size()) - threads + std::min(threads, 4.0F);
+  const float row_height = std::min(area.GetHeight() / std::max(rows, 1.0F), px(24));
+  const float letters = std::min(ImGui::GetFontSize(), row_height + px(1));
+  float top = area.Min.y, named_to = top;
+  for (Lane& lane : lanes_) {
+    const bool is_thin = is_host_thread(lane.name) && threads > 4;
+    const float height = is_thin ? row_height * 4 / threads : row_height;
+    if (!is_thin || top >= named_to - 0.5F) {
+      ImGui::GetWindowDrawList()->AddText(nullptr, letters,
+                                          ImFloor(ImVec2(left, top + (row_height - letters) / 2)),
+                                          colour::dim, lane.name.c_str());
+      named_to = top + (is_thin ? 2 : 1) * row_height;
+    }
     ImGui::PushClipRect(area.Min, area.Max, true);
     draw_lane(
-        lanes_[i],
+        lane,
         {area.Min.x, std::floor(top), area.Max.x, std::floor(top + height - std::min(px(2), height / 6))},
         is_hovered);
     ImGui::PopClipRect();
+    top += height;
   }
 }
 
@@ -125,28 +150,27 @@ void Timeline::draw_ruler(ImRect area) const {
     draw.AddLine({x, area.Min.y + px(10)}, {x, area.Max.y}, colour::faded(colour::line, 0.6F));
     if (x + px(56) < area.Max.x)
       draw.AddText({x + px(4), area.Min.y + px(3)}, colour::dim,
-                   i == 0 ? "0" : in_units(i * step_us).c_str());
+                   i == 0 ? "0" : io::time_text(i * step_us / 1e3).c_str());
   }
 }
 
 /// Draws bars from right to left, and skips those that fall on a pixel that is already drawn.
-void Timeline::draw_lane(const Lane& lane, ImRect area, bool is_hovered) const {
+void Timeline::draw_lane(Lane& lane, ImRect area, bool is_hovered) const {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   float drawn_to = INFINITY;
+  lane.in_sight = 0;
   for (auto latest = lane.bars.rbegin(); latest != lane.bars.rend(); ++latest) {
     const Bar& bar = *latest;
     if (bar.end_us < end_us_ - 2 * width_us_) break;
     if (bar.begin_us > end_us_ || bar.end_us < end_us_ - width_us_) continue;
+    ++lane.in_sight;
     const float left = std::floor(x_of(bar.begin_us, area));
     const float right = std::max(std::floor(x_of(bar.end_us, area)) - 1, left + 1);
     if (std::exchange(drawn_to, left) == left) continue;
 
     const ImRect place(std::max(left, area.Min.x), area.Min.y, right, area.Max.y);
-    const bool is_decoding = lane.name.starts_with("reader");
-    const ImU32 tint = bar.name == nullptr ? colour::line
-                       : is_decoding       ? colour::dim
-                                           : colour_of(bar.activity);
-    draw.AddRectFilled(place.Min, place.Max, tint);
+    draw.AddRectFilled(place.Min, place.Max,
+                       bar.name == nullptr ? colour::line : bar_colour(bar.kind, bar.activity));
     const auto name = [&] { return bar.name != nullptr ? *bar.name : fmt::format("frame {}", bar.frame); };
     if (place.GetWidth() > px(26) && place.GetHeight() > px(9)) {
       const ImVec4 clip(place.Min.x, place.Min.y, place.Max.x - px(2), place.Max.y);
@@ -156,10 +180,7 @@ void Timeline::draw_lane(const Lane& lane, ImRect area, bool is_hovered) const {
     }
     if (is_hovered && place.Contains(ImGui::GetMousePos())) {
       draw.AddRect(place.Min, place.Max, colour::white);
-      ImGui::SetTooltip("%s\n%s%s", name().c_str(), in_units(bar.end_us - bar.begin_us).c_str(),
-                        bar.bytes > 0
-                            ? fmt::format(", {} bytes", short_number(static_cast<double>(bar.bytes))).c_str()
-                            : "");
+      ImGui::SetTooltip("%s", describe_bar(name(), bar.kind, bar.end_us - bar.begin_us, bar.bytes).c_str());
     }
   }
 }

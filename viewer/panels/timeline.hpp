@@ -16,7 +16,8 @@ class Timeline {
   /// Fills the rest of the current panel.
   void show(double frame_ms, bool is_playing);
 
-  [[nodiscard]] std::vector<std::string> lane_names() const;
+  /// Each lane's name, with how many of its bars were in sight when it was last shown.
+  [[nodiscard]] std::vector<std::pair<std::string, int>> lanes() const;
 
  private:
   struct Bar {
@@ -24,22 +25,25 @@ class Timeline {
     const std::string* name;  ///< Null for a frame.
     std::int64_t frame;
     std::size_t bytes;
+    Span::Kind kind;
     Activity activity;
   };
 
   struct Lane {
     std::string name;
     std::deque<Bar> bars;  ///< In the order in which they ended.
+    int in_sight = 0;
   };
 
   void steer(ImRect area);
   void draw_ruler(ImRect area) const;
-  void draw_lane(const Lane& lane, ImRect area, bool is_hovered) const;
+  void draw_lanes(float left, ImRect area, bool is_hovered);
+  void draw_lane(Lane& lane, ImRect area, bool is_hovered) const;
   [[nodiscard]] float x_of(double time_us, ImRect area) const;
 
   std::vector<Lane> lanes_;
   std::unordered_set<std::string> names_;
-  double latest_us_ = 0;
+  double latest_us_ = 0, latest_kernel_us_ = 0;
 
   bool follows_ = true;
   bool has_own_width_ = false;

@@ -58,6 +58,29 @@ void draw_ticks(const FrameAxis& axis, ImRect track) {
   }
 }
 
+/// The frames so far in which the chosen person is to be distrusted.
+void draw_doubts(const Session& session, const FrameAxis& axis, ImRect track) {
+  std::vector<std::pair<std::size_t, float>> limits;
+  for (std::size_t reading = session.first_reading(); const CurveInfo& curve : session.now().info->curves) {
+    if (curve.doubtful_below) limits.emplace_back(reading, *curve.doubtful_below);
+    ++reading;
+  }
+  if (limits.empty()) return;
+  float drawn_to = axis.left;
+  for (const auto& [frame, readings] : session.curves()) {
+    const auto is_low = [&own = readings](const auto& limit) {
+      return limit.first < own.size() && own[limit.first] < limit.second;
+    };
+    const float left = (axis.x_of(frame - 1) + axis.x_of(frame)) / 2,
+                right = (axis.x_of(frame) + axis.x_of(frame + 1)) / 2;
+    if (right <= drawn_to || std::ranges::none_of(limits, is_low)) continue;
+    const float from = std::max(left, drawn_to);
+    drawn_to = std::min(std::max(right, from + px(2)), axis.right);
+    ImGui::GetWindowDrawList()->AddRectFilled({from, track.Max.y - px(4)}, {drawn_to, track.Max.y},
+                                              colour::doubt);
+  }
+}
+
 void show_loop(Session& session, const FrameAxis& axis, ImRect track) {
   const io::FrameRange loop = *session.loop();
   ImDrawList& draw = *ImGui::GetWindowDrawList();
@@ -84,6 +107,7 @@ void show_scrubber(Session& session) {
   ImDrawList& draw = *ImGui::GetWindowDrawList();
   draw.AddRectFilled(track.Min, track.Max, colour::well, px(3));
   draw_ticks(axis, track);
+  draw_doubts(session, axis, track);
   if (session.loop()) show_loop(session, axis, track);
 
   invisible_button("scrubber", track.Min, track.GetSize());

@@ -98,6 +98,9 @@ FrameResult JobSession::show(const jobs::Frame& frame, const Checkpoint::Layers&
       }
     }
   });
+  for (const jobs::Output& output : job_.outputs) {
+    if (output.type.table) result.tables.push_back(output.type.table(frame));
+  }
   // Images lie below points and lines.
   std::ranges::stable_partition(
       result.layers, [](const auto& layer) { return std::holds_alternative<Raster>(*layer.second); });

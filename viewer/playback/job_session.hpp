@@ -35,7 +35,7 @@ class JobSession {
   struct Step {
     std::int64_t frame;
     std::optional<Checkpoint> before{};   ///< Where it was wanted and can be had.
-    std::vector<float> readings{};        ///< One for each curve.
+    std::vector<float> readings{};        ///< One for each curve, person by person.
     std::function<FrameResult()> show{};  ///< Good for as long as the session lives.
   };
 

@@ -16,7 +16,7 @@ void OpenJob::update(const JobRequest& request, const LayerChoices& layers) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows[i].set(asked_rows[i].get());
     if (rows[i].role != Parameter::Role::setting && !rows[i].has(Parameter::output) &&
-        !rows[i].has(Parameter::corrections))
+        !rows[i].has(Parameter::corrections) && !can_be_drawn(rows[i]))
       inputs.push_back(rows[i].words());
   }
 
@@ -25,7 +25,7 @@ void OpenJob::update(const JobRequest& request, const LayerChoices& layers) {
   std::unique_ptr<jobs::Run> old_run;
   if (!run_ || inputs != inputs_) {
     cache_ = std::make_unique<jobs::DefinitionCache>();
-    old_run = std::exchange(run_, std::make_unique<jobs::Run>(options, listener_, &frames_, observer_));
+    old_run = std::exchange(run_, std::make_unique<jobs::Run>(options, listener_, &frames_));
     inputs_ = std::move(inputs);
     effect_.drops_checkpoints = true;
   }
@@ -34,7 +34,8 @@ void OpenJob::update(const JobRequest& request, const LayerChoices& layers) {
 
   std::map<std::string, Words> settings{{"seed", {std::to_string(options.seed)}}};
   for (const Parameter& row : rows) {
-    if (row.role == Parameter::Role::setting && !row.has(Parameter::output)) settings[row.name] = row.words();
+    if ((row.role == Parameter::Role::setting && !row.has(Parameter::output)) || can_be_drawn(row))
+      settings[row.name] = row.words();
   }
   if (std::exchange(settings_, settings) != settings) note_change(INT64_MIN);
   if (const Parameter* file = jobs::find_parameter(rows, Parameter::corrections))

@@ -8,8 +8,7 @@ namespace marey::viewer {
 /// A job with its open files, kept in step with a request that changes.
 class OpenJob {
  public:
-  OpenJob(const JobRequest& request, JobListener& listener, std::shared_ptr<Observer> observer)
-      : listener_(listener), observer_(std::move(observer)), job_(request.make()) {}
+  OpenJob(const JobRequest& request, JobListener& listener) : listener_(listener), job_(request.make()) {}
 
   /// Opens the files anew only if it has to. After a failure, nothing but this may be called.
   void update(const JobRequest& request, const LayerChoices& layers);
@@ -31,7 +30,6 @@ class OpenJob {
   void compare_corrections(const Words& file);
 
   JobListener& listener_;
-  std::shared_ptr<Observer> observer_;
   io::FrameCache frames_{std::size_t{384} << 20};
   std::unique_ptr<Job> job_;
   std::unique_ptr<jobs::Run> run_;

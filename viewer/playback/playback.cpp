@@ -8,6 +8,7 @@ constexpr double rest_before_catching_up_us = 3e5;
 constexpr double longest_replay_us = 1e5;  ///< Of a seek; beyond it, an approximate result comes first.
 constexpr double min_between_results_us = 8e3;
 constexpr double measuring_period_us = 2.5e5;
+constexpr double patience_us = 3e5;     ///< For the frame beside this one, while the user asks for more.
 constexpr int min_frames_measured = 4;  ///< As many as can be in flight.
 
 }  // namespace
@@ -39,6 +40,8 @@ void Playback::receive(const PlayerRequest& request, std::int64_t count) {
     if (request.layers) layers_ = *request.layers;
     if (request.loop) loop_ = *request.loop;
     if (request.speed) speed_ = *request.speed;
+    if (request.beside) beside_ = *request.beside;
+    if (request.beside) status_.beside = {};
     if (request_ && (request.open || request.change || request.layers)) update();
     if (!is_built_) {
       status_.answered = status_.received;
@@ -66,9 +69,10 @@ void Playback::open(const JobRequest& request) {
   request_ = request;
   layers_.clear();
   loop_.reset();
+  beside_ = nullptr;
   target_.reset();
   playhead_ = 0;
-  job_ = std::make_unique<OpenJob>(request, listener_, log_);
+  job_ = std::make_unique<OpenJob>(request, listener_);
   status_ = {.received = status_.received, .answered = status_.answered, .devices = status_.devices};
 }
 
@@ -191,8 +195,8 @@ void Playback::advance() {
   }
   if (!step) return reach_end();
   const double end_us = trace_clock_us();
-  log_->record(
-      {std::to_string(step->frame), Activity::host, SpanLog::frames_lane, step->frame, begin_us, end_us});
+  log_->record({std::to_string(step->frame), Activity::host, SpanLog::frames_lane, step->frame, begin_us,
+                end_us, 0, Span::Kind::other});
   step_us_ = step_us_ > 0 ? std::lerp(step_us_, end_us - begin_us, 0.2) : end_us - begin_us;
   ++frames_unmeasured_;
 
@@ -219,7 +223,7 @@ void Playback::arrive(JobSession::Step step) {
 
   const bool is_last = playhead_ + 1 >= info_.frames.end;
   if (status_.is_playing && is_last && !(loop_ && info_.can_seek)) status_.is_playing = false;
-  if (!status_.is_playing || is_last || status_.answered < status_.received ||
+  if (!status_.is_playing || is_last || beside_ || status_.answered < status_.received ||
       now_us - shown_us_ > min_between_results_us)
     show();
   const bool has_enough =
@@ -254,6 +258,12 @@ void Playback::reach_end() {
 void Playback::show() {
   const JobSession::Step step = *std::exchange(unshown_, std::nullopt);
   status_.result = std::make_shared<const FrameResult>(step.show());
+  if (beside_) {
+    const auto gives_up = [&, until_us = trace_clock_us() + patience_us] {
+      return listener_.wants_stop() || (trace_clock_us() > until_us && listener_.is_asked());
+    };
+    status_.beside = beside_(step.frame, gives_up);
+  }
   status_.is_exact = pass_ && pass_->is_exact;
   status_.answered = status_.received;
   shown_us_ = trace_clock_us();

@@ -19,9 +19,14 @@ class Playback {
     virtual void set_status(const PlayerStatus& status) = 0;
     virtual void add_readings(std::int64_t frame, std::vector<float> readings) = 0;
     virtual void drop_readings_from(std::int64_t frame) = 0;
+    /// Whether the user waits for something else than the present frame.
+    [[nodiscard]] virtual bool is_asked() const { return false; }
+
+    [[nodiscard]] std::shared_ptr<Observer> observer() const final { return log; }
+    const std::shared_ptr<SpanLog> log = std::make_shared<SpanLog>();
   };
 
-  Playback(Listener& listener, std::shared_ptr<SpanLog> log) : listener_(listener), log_(std::move(log)) {}
+  explicit Playback(Listener& listener) : listener_(listener), log_(listener.log) {}
 
   /// `count` is the number of requests so far.
   void receive(const PlayerRequest& request, std::int64_t count);
@@ -75,6 +80,7 @@ class Playback {
   bool is_settled_ = true;                   ///< Nothing better can be had for the playhead.
   std::optional<io::FrameRange> loop_;
   double speed_ = 1;
+  FrameSupplier beside_;
 
   PlayerStatus status_;
   double received_us_ = 0;

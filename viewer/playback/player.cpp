@@ -20,6 +20,7 @@ std::int64_t Player::ask(const PlayerRequest& request) {
   merge(&PlayerRequest::play);
   merge(&PlayerRequest::loop);
   merge(&PlayerRequest::speed);
+  merge(&PlayerRequest::beside);
   asked_.notify_one();
   return ++request_count_;
 }
@@ -46,16 +47,16 @@ bool Player::update(Curves& curves) {
 }
 
 void Player::serve(const std::stop_token& stop) {
-  Playback playback(*this, log_);
+  Playback playback(*this);
   std::unique_lock lock(mutex_);
   stop_ = stop;
   while (!stop.stop_requested()) {
-    const auto is_asked = [&] { return request_.has_value(); };
+    const auto has_request = [&] { return request_.has_value(); };
     if (const auto due_us = playback.due_us()) {
       asked_.wait_for(lock, stop, std::chrono::duration<double, std::micro>(*due_us - trace_clock_us()),
-                      is_asked);
+                      has_request);
     } else {
-      asked_.wait(lock, stop, is_asked);
+      asked_.wait(lock, stop, has_request);
     }
     if (stop.stop_requested()) break;
     const auto request = std::exchange(request_, std::nullopt);
@@ -88,6 +89,11 @@ void Player::add_note(const std::string& text, bool is_warning) {
 bool Player::wants_stop() const {
   const std::lock_guard lock(mutex_);
   return stop_.stop_requested() || (request_ && request_->open);
+}
+
+bool Player::is_asked() const {
+  const std::lock_guard lock(mutex_);
+  return request_.has_value();
 }
 
 void Player::set_status(const PlayerStatus& status) {

@@ -21,7 +21,7 @@ class Player : Playback::Listener {
   /// Brings the caller's copy up to date, and says whether it has changed.
   bool update(Curves& curves);
 
-  std::vector<Span> take_spans() { return log_->take_spans(); }
+  std::vector<Span> take_spans() { return log->take_spans(); }
 
  private:
   void serve(const std::stop_token& stop);
@@ -32,12 +32,12 @@ class Player : Playback::Listener {
   void note(const std::string& text) override { add_note(text, false); }
   void warn(const std::string& text) override { add_note(text, true); }
   [[nodiscard]] bool wants_stop() const override;
+  [[nodiscard]] bool is_asked() const override;
   void set_status(const PlayerStatus& status) override;
   void add_readings(std::int64_t frame, std::vector<float> readings) override;
   void drop_readings_from(std::int64_t frame) override;
 
   std::function<void()> on_change_;
-  std::shared_ptr<SpanLog> log_ = std::make_shared<SpanLog>();
 
   mutable std::mutex mutex_;
   std::condition_variable_any asked_;

@@ -1,34 +1,26 @@
 #include "viewer/playback/setup.hpp"
-#include "jobs/settings_file.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "io/joints_csv.hpp"
 #include "io/joints_reader.hpp"
+#include "io/text.hpp"
+#include "jobs/settings_file.hpp"
+#include "scheduler/pins.hpp"
 
 namespace marey::viewer {
-namespace {
-
-std::string for_the_shell(const std::string& word) {
-  const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("_-+=:,./@%").find(c) != std::string::npos;
-  };
-  if (std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
-}  // namespace
 
 Setup::Setup(const JobRequest& request)
-    : job_(request.make()), rows_(job_->parameters()), own_count_(rows_.size()) {
+    : job_(request.make()),
+      rows_(job_->parameters()),
+      own_count_(rows_.size()),
+      usual_out_(job_->about().usual_out) {
   std::ranges::move(options_.parameters(), std::back_inserter(rows_));
   for (const Parameter& row : rows_) defaults_[row.name] = row.words();
   if (!request.config.empty()) load(request.config);
   for (const auto& [name, words] : request.given) set(name, words);
+  if (!request.config.empty()) options_.pins = request.prepare().second.pins;
 }
 
 const Parameter* Setup::find(const std::string& name) const {
@@ -52,71 +44,153 @@ JobRequest Setup::request() const {
   return request;
 }
 
-void Setup::load(const Path& path) {
-  auto [job, options] = JobRequest{job_name(), {}, path}.prepare();
-  const Parameters loaded = jobs::all_parameters(*job, options);
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    if (rows_[i].role == Parameter::Role::setting) rows_[i].set(loaded[i].get());
+JobRequest Setup::runnable_request() const {
+  JobRequest runnable = request();
+  if (!tasks_ || !runnable.given.contains("pin")) return runnable;
+  std::erase_if(runnable.given["pin"], [&](const std::string& pin) {
+    const std::string name = pin.substr(0, pin.rfind('='));
+    return std::ranges::none_of(*tasks_, [&](const std::string& task) { return pin_names_task(name, task); });
+  });
+  if (runnable.given["pin"].empty()) runnable.given.erase("pin");
+  return runnable;
+}
+
+JobRequest Setup::lasting_request() const {
+  JobRequest lasting = runnable_request();
+  for (auto& [name, words] : lasting.given) {
+    if (words.size() == 1 && drafts_.contains(words.front())) words = {drafts_.at(words.front())};
   }
+  std::erase_if(lasting.given, [](const auto& one) { return one.second == Words{""}; });
+  return lasting;
+}
+
+void Setup::learn(const std::string& usual_out, const PipelineReport* report) {
+  usual_out_ = usual_out;
+  if (report == nullptr || report->tasks.empty()) return;
+  tasks_.emplace(report->unused_tasks.begin(), report->unused_tasks.end());
+  for (const TaskReport& task : report->tasks) tasks_->insert(task.name);
+}
+
+void Setup::load(const Path& path) {
+  std::ignore = JobRequest{job_name(), {}, path}.prepare();  // It throws for a bad file.
+  for (const Parameter& row : rows_) {
+    if (row.role == Parameter::Role::setting) row.assign(default_of(row.name));
+  }
+  jobs::read_settings(path, rows_);
 }
 
 Path Setup::corrections_beside(const Path& settings) {
   return settings.parent_path() / (settings.stem().string() + "-corrections.csv");
 }
 
+std::map<std::string, Path> Setup::files_beside(const Path& settings) const {
+  std::map<std::string, Path> files;
+  for (const Parameter& row : own_rows()) {
+    const Words words = row.words();
+    if (row.has(Parameter::corrections)) {
+      if (!corrections_.empty()) files[row.name] = corrections_beside(settings);
+    } else if (words.size() == 1 && drafts_.contains(words.front())) {
+      files[row.name] = settings.parent_path() / fmt::format("{}-{}{}", settings.stem().string(), row.name,
+                                                             io::ending_of(words.front()));
+    }
+  }
+  return files;
+}
+
+Words Setup::files_of_save(const Path& path) const {
+  Words files{path};
+  for (const auto& [name, file] : files_beside(path)) files.push_back(file);
+  return files;
+}
+
 std::string Setup::save(const Path& path) {
   if (io::ending_of(path) != ".toml")
     throw UsageError(path.string() + ": settings are saved as a .toml file");
-  std::map<std::string, Words> given = request().given;
-  std::erase_if(given, [&](const auto& one) { return find(one.first)->role == Parameter::Role::setting; });
-  for (const auto& [name, words] : given) {
-    std::error_code ignored;
-    for (const std::string& word : words) {
-      if (!find(name)->has(Parameter::output) && std::filesystem::equivalent(word, path, ignored))
-        throw UsageError(path.string() + " is an input, and would be overwritten");
+  const std::map<std::string, Path> beside = files_beside(path);
+  for (const Parameter& row : rows_) {
+    if (!row.has(Parameter::path) || row.has(Parameter::output) || beside.contains(row.name)) continue;
+    for (const std::string& input : row.words()) {
+      for (const std::string& file : files_of_save(path)) {
+        std::error_code ignored;
+        if (std::filesystem::equivalent(input, file, ignored))
+          throw UsageError(file + " is an input, and would be overwritten");
+      }
     }
   }
 
-  if (!corrections_.empty()) {
-    const Path beside = corrections_beside(path);
-    write_corrections(beside);
-    given[corrections_row()->name] = {beside};
-    set_corrections({beside});
+  for (const auto& [name, file] : beside) {
+    const std::string present = find(name)->words().front();
+    const bool is_drawn = !find(name)->has(Parameter::corrections);
+    io::write_file(
+        file, is_drawn ? std::string(io::MappedFile(present, UINTMAX_MAX).bytes()) : corrections_as_csv());
+    for (auto& [draft, copy] : drafts_) copy = draft == present ? file.string() : copy == file ? "" : copy;
   }
-  io::write_file(path, jobs::settings_as_toml(rows_));
-  has_unsaved_corrections_ = false;
-  return command_of(given) + " --config " + for_the_shell(path);
+
+  JobRequest lasting = lasting_request();
+  auto [job, shared] = lasting.prepare();
+  io::write_file(path, jobs::settings_as_toml(jobs::all_parameters(*job, shared)));
+  std::erase_if(lasting.given, [&](const auto& one) { return jobs::is_kept_in_settings(*find(one.first)); });
+  for (const auto& [name, file] : beside) lasting.given[name] = {file};
+  return command_of(lasting.given) + " --config " + io::shell_word(path);
 }
 
-std::string Setup::command() const { return command_of(request().given); }
+std::string Setup::command() const { return command_of(lasting_request().given); }
 
-std::string Setup::command_of(const std::map<std::string, Words>& given) const {
+/// Nobody has chosen this name, so it must not replace anything.
+std::string Setup::free_out_name(const Parameter& out) const {
+  const Path usual =
+      !usual_out_.empty() ? usual_out_ : job_name() + "-out" + Path(out.unit).extension().string();
+  Path name = usual;
+  std::error_code ignored;
+  for (int count = 2; exists(name, ignored); ++count)
+    name.replace_filename(fmt::format("{}-{}{}", usual.stem().string(), count, usual.extension().string()));
+  return name;
+}
+
+std::string Setup::command_of(std::map<std::string, Words> given) const {
+  const Parameter* out = jobs::find_parameter(rows_, Parameter::main_output);
+  if (out != nullptr && out->is_required()) given.try_emplace(out->name, Words{free_out_name(*out)});
+
   std::string command = jobs::find_job(job_name()).command;
   for (const Parameter& row : rows_) {
     if (!given.contains(row.name)) continue;
+    const Words& words = given.at(row.name);
     const std::string option = row.role == Parameter::Role::operand ? "" : " --" + row.name;
+    if (std::holds_alternative<bool>(row.get())) {
+      command += words == Words{"true"} ? option : option + "=false";
+      continue;
+    }
     const bool is_list = row.unit.ends_with("...");
-    if (is_list || std::holds_alternative<bool>(row.get())) command += option;
-    if (std::holds_alternative<bool>(row.get())) continue;
-    for (const std::string& word : given.at(row.name))
-      command += (is_list ? "" : option) + " " + for_the_shell(word);
+    if (is_list) command += option;
+    for (const std::string& word : words) command += (is_list ? "" : option) + " " + io::shell_word(word);
   }
   return command;
+}
+
+/// Each draft has its own name, since a playback or an export may still be about to read the last.
+void Setup::set_draft(const std::string& name, const std::string& ending, std::string_view bytes) {
+  if (!draft_folder_) draft_folder_.emplace();
+  const Path draft = *draft_folder_ / fmt::format("{}-{}{}", name, drafts_.size() + 1, ending);
+  io::write_file(draft, bytes);
+  drafts_[draft] = "";
+  set(name, {draft});
+}
+
+bool Setup::has_unsaved_work() const {
+  return std::ranges::any_of(own_rows(), [&](const Parameter& row) {
+    const Words words = row.words();
+    return words.size() == 1 && drafts_.contains(words.front()) && drafts_.at(words.front()).empty();
+  });
 }
 
 void Setup::correct(std::int64_t frame, const std::optional<Joints>& joints) {
   corrections_.erase(frame);
   if (joints) corrections_[frame] = *joints;
-  has_unsaved_corrections_ = !corrections_.empty();
   if (corrections_.empty()) return set_corrections({});
-  // Each draft has its own name, since a playback or an export may still be about to read the last.
-  if (!drafts_) drafts_.emplace();
-  const Path draft = *drafts_ / fmt::format("corrections-{}.csv", ++draft_count_);
-  write_corrections(draft);
-  set_corrections({draft});
+  set_draft(corrections_row()->name, ".csv", corrections_as_csv());
 }
 
-void Setup::write_corrections(const Path& path) const {
+std::string Setup::corrections_as_csv() const {
   std::string text = fmt::format("frame,{}\n", fmt::join(io::coordinate_columns(), ","));
   for (const auto& [frame, joints] : corrections_) {
     text += std::to_string(frame);
@@ -124,7 +198,7 @@ void Setup::write_corrections(const Path& path) const {
       text += body::is_known(joint) ? fmt::format(",{},{},{}", joint.x, joint.y, joint.z) : ",,,";
     text += '\n';
   }
-  io::write_file(path, text);
+  return text;
 }
 
 }  // namespace marey::viewer

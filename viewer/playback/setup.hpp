@@ -34,11 +34,25 @@ class Setup {
   /// All that differs from the defaults.
   [[nodiscard]] JobRequest request() const;
 
-  /// Settings that the file does not name go back to their defaults. A bad file changes nothing.
+  /// The same without the pins of tasks that the job no longer has, which the command line would refuse.
+  [[nodiscard]] JobRequest runnable_request() const;
+
+  /// The same with the user's own files in place of drafts; drafts that are not saved are left out.
+  [[nodiscard]] JobRequest lasting_request() const;
+
+  /// Takes what only the running job can tell.
+  void learn(const std::string& usual_out, const PipelineReport* report);
+
+  /// Settings that the file does not name go back to their defaults, but the device and pins stay. A bad file
+  /// changes nothing.
   void load(const Path& path);
 
-  /// Writes the settings, and beside them any corrections. Gives the command that repeats the run.
+  /// Writes the settings, and beside them any corrections and drawings. Gives the command that repeats the
+  /// run.
   std::string save(const Path& path);
+
+  /// All that `save` would write.
+  [[nodiscard]] Words files_of_save(const Path& path) const;
 
   /// Where `save` puts the corrections.
   static Path corrections_beside(const Path& settings);
@@ -46,20 +60,25 @@ class Setup {
   /// The command that repeats the run with no settings file.
   [[nodiscard]] std::string command() const;
 
+  /// Gives a parameter a temporary file, until `save` makes a lasting copy of it.
+  void set_draft(const std::string& name, const std::string& ending, std::string_view bytes);
+  [[nodiscard]] bool has_unsaved_work() const;
+
   /// Null if the job takes none.
   [[nodiscard]] const Parameter* corrections_row() const {
     return jobs::find_parameter(rows_, Parameter::corrections);
   }
   void set_corrections(const Words& file) { set(corrections_row()->name, file); }
   [[nodiscard]] const std::map<std::int64_t, Joints>& corrections() const { return corrections_; }
-  [[nodiscard]] bool has_unsaved_corrections() const { return has_unsaved_corrections_; }
 
   /// With no joints, takes that frame's correction back.
   void correct(std::int64_t frame, const std::optional<Joints>& joints);
 
  private:
-  void write_corrections(const Path& path) const;
-  [[nodiscard]] std::string command_of(const std::map<std::string, Words>& given) const;
+  [[nodiscard]] std::string corrections_as_csv() const;
+  [[nodiscard]] std::map<std::string, Path> files_beside(const Path& settings) const;  ///< By parameter.
+  [[nodiscard]] std::string free_out_name(const Parameter& out) const;
+  [[nodiscard]] std::string command_of(std::map<std::string, Words> given) const;
 
   std::unique_ptr<Job> job_;
   RunOptions options_;
@@ -68,9 +87,10 @@ class Setup {
   std::map<std::string, Words> defaults_;
 
   std::map<std::int64_t, Joints> corrections_;
-  bool has_unsaved_corrections_ = false;
-  std::optional<io::TemporaryFolder> drafts_;
-  int draft_count_ = 0;
+  std::optional<io::TemporaryFolder> draft_folder_;
+  std::map<std::string, std::string> drafts_;  ///< Each with its lasting copy, if it has one.
+  std::string usual_out_;
+  std::optional<std::set<std::string>> tasks_;
 };
 
 }  // namespace marey::viewer
