@@ -43,7 +43,7 @@ TEST_SUITE("cli") {
     const Outcome outcome =
         shell(w, "for i in 1 2 3 4 5 6 7 8; do XDG_CACHE_HOME=$PWD/cold " + job + on_device +
                      " --out $i.png & done; wait; for i in 1 2 3 4 5 6 7 8; do cmp $i.png host.png; done");
-    CHECK(outcome.output.empty());
+    CHECK_MESSAGE(outcome.output.empty(), outcome.output);
     CHECK(shell(w, "ls cold/marey/programs | cut -d. -f2- | sort | xargs").output == "bin verdict\n");
   }
 

@@ -108,7 +108,7 @@ TEST_SUITE("play") {
     CHECK_FALSE(suggest_job(take, std::nullopt).is_sure);
 
     const Folder folder;
-    CHECK(holds_settings(folder.write("s.toml", "version = 1\nrows = 40\n")));
+    CHECK(holds_settings(folder.write("s.toml", "version = 1\nrows = 40\ndevice = []\npin = ['a=host']\n")));
     CHECK_FALSE(holds_settings(folder.write("r.toml", "[cam1]\nname = 'a'\n")));
   }
 

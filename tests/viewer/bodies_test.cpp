@@ -40,6 +40,7 @@ TEST_SUITE("viewer") {
     const Vec3 tracked = wrist();
     window.click("title cam1");
     window.press("k");
+    window.click("fold Layers");
     window.choose("comparison", "B alone");
     const cv::Point2d from = window.point_in("cam1: left_wrist");
     const cv::Point2d to = window.point_in("cam1: left_shoulder") + cv::Point2d(-25, -25);

@@ -188,7 +188,8 @@ TEST_SUITE("viewer") {
 
   TEST_CASE("a user's own program has the viewer, and offers a command that starts that program") {
     const Workspace folder;
-    ViewerWindow window(folder.path(), "in --device none", {.program = "stabilise"});
+    ViewerWindow window(folder.path(), "in --placement host --device '" + device_name() + "'",
+                        {.program = "stabilise"});
     window.settled();
     const cv::Mat before = pixels_of(window, "picture steady");
     window.set_slider("zoom", "1.8");

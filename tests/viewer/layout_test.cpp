@@ -58,9 +58,9 @@ TEST_SUITE("viewer") {
 
   TEST_CASE("nothing of a slider lies over its value") {
     const Workspace folder;
-    ViewerWindow window(folder.path(), "corners in --device none --quality 0.5");
+    ViewerWindow window(folder.path(), "motion in --device none --paused --threshold 31.5");
     window.settled();
-    const cv::Mat slider = pixels_of(window, "quality");
+    const cv::Mat slider = pixels_of(window, "threshold");
     const cv::Scalar handle_blue{0xbd, 0x6f, 0x3a};
     CHECK(count_near(slider.rowRange(0, slider.rows - 4), handle_blue) == 0);
     CHECK(count_near(slider.colRange(0, slider.cols / 2), handle_blue) > slider.cols);

@@ -95,15 +95,23 @@ TEST_SUITE("viewer") {
       CHECK(window.settled()["probe"][0] == fmt::format("({0}, {1}): R {2}  G {2}  B {2}", x, y, grey));
       return pointer;
     };
-    const cv::Point2d pointer = check_probe(150, 60);
-    const double whole_width = window.place_of("picture input").width;
+    const cv::Point pointer = check_probe(150, 60);
+    const cv::Rect2d whole = window.place_of("picture input");
+    const double whole_width = whole.width;
+    const auto first_pointed = [&] {
+      return window.point_in("picture input", (pointer.x - whole.x) / whole.width,
+                             (pointer.y - whole.y) / whole.height);
+    };
     window.scroll(8);
     CHECK(window.place_of("picture input").width > 7 * whole_width);
-    CHECK(cv::norm(check_probe(150, 60) - pointer) < 3);
-    CHECK(window.desktop().pixels().at<cv::Vec3b>(pointer) == cv::Vec3b::all(image.at<uchar>(60, 150)));
+    CHECK(cv::norm(first_pointed() - cv::Point2d(pointer)) < 3);
+    const cv::Point zoomed = check_probe(150, 60);
+    CHECK(window.desktop().pixels().at<cv::Vec3b>(zoomed) == cv::Vec3b::all(image.at<uchar>(60, 150)));
 
-    window.drag(pointer, pointer - cv::Point2d(200, -80));
-    CHECK(cv::norm(check_probe(150, 60) - (pointer - cv::Point2d(200, -80))) < 3);
+    const cv::Point2d before = first_pointed();
+    window.drag(pointer, pointer - cv::Point(200, -80));
+    CHECK(cv::norm(first_pointed() - (before - cv::Point2d(200, -80))) < 1);
+    check_probe(150, 60);
     window.press("f");
     CHECK(window.place_of("picture input").width == whole_width);
   }

@@ -14,10 +14,6 @@ bool uses_a_device(const PipelineReport& report) {
   return std::ranges::any_of(report.tasks, [](const TaskReport& task) { return task.placed != Place::host; });
 }
 
-bool end_up_alike(const ProfileRun& a, const ProfileRun& b) {
-  return std::ranges::equal(a.report.tasks, b.report.tasks, {}, &TaskReport::device, &TaskReport::device);
-}
-
 /// Everything on the devices, but for the tasks that `place_of` puts elsewhere.
 EngineOptions pinned(EngineOptions options, const PipelineReport& report,
                      const std::function<Place(const TaskReport&)>& place_of) {
@@ -133,6 +129,10 @@ void warn_of_misplaced_tasks(const BestPlacement& best, jobs::JobListener& liste
 }
 
 }  // namespace
+
+bool end_up_alike(const ProfileRun& a, const ProfileRun& b) {
+  return std::ranges::equal(a.report.tasks, b.report.tasks, {}, &TaskReport::device, &TaskReport::device);
+}
 
 BestPlacement find_best_placement(const Comparison& so_far, const Replayer& replayer,
                                   const std::string& ending, jobs::JobListener& listener) {

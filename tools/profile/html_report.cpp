@@ -32,7 +32,6 @@ std::string html_report(const std::vector<Figures>& profiles, const std::string&
     figures += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>marey profile {}</title>
 <style>
 {}</style></head><body>

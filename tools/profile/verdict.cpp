@@ -140,9 +140,13 @@ Verdict verdict_on(const Comparison& comparison, const Path& settings) {
     verdict.advice = fmt::format("Add --config {}: it is {:.1f} times as fast.", io::shell_word(settings),
                                  given_ms / best_ms);
   }
-  verdict.check = fmt::format(
-      "The best placement is in {}. {}, a frame takes {}, against {} as given.", settings.string(),
-      best.check ? "Run with that file" : "Replayed with that file", time_text(best_ms), time_text(given_ms));
+  const std::string timed =
+      fmt::format("{} with that file, a frame takes {}", best.check ? "Run" : "Replayed", time_text(best_ms));
+  verdict.check = end_up_alike(comparison.given, best.replay)
+                      ? fmt::format("The job has the best placement already, and {} keeps it. {}.",
+                                    settings.string(), timed)
+                      : fmt::format("The best placement is in {}. {}, against {} as given.",
+                                    settings.string(), timed, time_text(given_ms));
   return verdict;
 }
 

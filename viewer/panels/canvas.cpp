@@ -221,16 +221,17 @@ void Canvas::steer(Zoom& zoom, const Tile& tile, ImRect cell, ImRect picture, bo
   const ImGuiIO& io = ImGui::GetIO();
   if (ImGui::IsItemActive() && !(is_drawing && io.MouseDown[ImGuiMouseButton_Left]))
     zoom.middle -= io.MouseDelta / picture.GetSize();
+  if (ImLengthSqr(io.MouseDelta) > 0) zoom.held.reset();
   if (!ImGui::IsItemHovered()) return;
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && !is_drawing) zoom = {};
   if (io.MouseWheel == 0) return;
 
-  // The pixel under the pointer stays there.
-  const ImVec2 whole = picture.GetSize() / zoom.factor,
-               pointed = zoom.middle + (io.MousePos - cell.GetCenter()) / picture.GetSize();
+  // The pixel that was under the pointer at the first turn of the wheel stays there.
+  if (!zoom.held) zoom.held = (io.MousePos - picture.Min) / picture.GetSize();
+  const ImVec2 whole = picture.GetSize() / zoom.factor;
   const float max_factor = std::max(px(64) * static_cast<float>(tile.size().width) / whole.x, 1.0F);
   zoom.factor = std::clamp(zoom.factor * std::pow(1.3F, io.MouseWheel), 1.0F, max_factor);
-  zoom.middle = pointed + (cell.GetCenter() - io.MousePos) / (whole * zoom.factor);
+  zoom.middle = *zoom.held + (cell.GetCenter() - io.MousePos) / (whole * zoom.factor);
 }
 
 void Canvas::draw_layers(const FrameResult& result, const Tile& tile, ImRect picture, bool is_live) {

@@ -33,7 +33,8 @@ class Canvas {
 
   struct Zoom {
     float factor = 1;
-    ImVec2 middle{0.5F, 0.5F};  ///< The centre of the view, from 0 to 1 across the picture.
+    ImVec2 middle{0.5F, 0.5F};   ///< The centre of the view, from 0 to 1 across the picture.
+    std::optional<ImVec2> held;  ///< Likewise, the point under a pointer that only scrolls.
   };
 
   [[nodiscard]] std::vector<Tile> tiles_of(const FrameResult& result) const;

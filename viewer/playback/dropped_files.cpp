@@ -40,7 +40,10 @@ bool holds_settings(const Path& file) {
   try {
     if (io::ending_of(file) != ".toml") return false;
     const toml::table table = io::read_toml(file);
-    return std::all_of(table.begin(), table.end(), [](const auto& entry) { return entry.second.is_value(); });
+    return std::all_of(table.begin(), table.end(), [](const auto& entry) {
+      const toml::array* list = entry.second.as_array();
+      return entry.second.is_value() || (list != nullptr && (list->empty() || list->front().is_value()));
+    });
   } catch (const Error&) {
     return true;  // Loading it names the cause, and leaves the job open.
   }
