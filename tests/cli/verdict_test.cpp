@@ -26,7 +26,8 @@ tools::ProfileRun device_frame(double upload, double kernel, double pause, doubl
 Comparison comparison_of(const tools::ProfileRun& run, double decoding_ms = 0.1, double writing_ms = 0.1) {
   Comparison comparison{
       .request = {"motion", {{"save-masks", {"true"}}}}, .given = run, .path = tools::critical_path(run)};
-  comparison.whole = {100, 0.3, 3, decoding_ms, run.pace.frame_ms, writing_ms};
+  comparison.whole = {.frames = 100, .seconds = 0.3, .frame_ms = 3, .writing_ms = writing_ms};
+  comparison.decoding_ms = decoding_ms;
   comparison.best = {run, "", comparison.whole};
   return comparison;
 }
@@ -42,14 +43,14 @@ TEST_SUITE("cli") {
   TEST_CASE("the critical path has what a frame waits for, and only the gaps that it has untraced") {
     tools::ProfileRun run = device_frame(200, 200, 100, 200);
     const tools::CriticalPath path = tools::critical_path(run);
-    CHECK(path.share_of("wide") == doctest::Approx(0.4));
+    CHECK(path.share_of("wide") == doctest::Approx(0.39));  // Less 5 µs for the start of each kernel.
     CHECK(path.share_of("upload frame") == doctest::Approx(0.2));
     CHECK(path.share_of("tail") == doctest::Approx(0.2));
     CHECK(path.share_of("aside") == 0);
-    CHECK(path.gaps_ms == doctest::Approx(0.1));
+    CHECK(path.gaps_ms == doctest::Approx(0.11));
     CHECK(tools::task_times(run.traces, Activity::compute).at("wide").median_ms == doctest::Approx(0.4));
     run.pace.frame_ms -= 0.06;
-    CHECK(tools::critical_path(run).gaps_ms == doctest::Approx(0.04));
+    CHECK(tools::critical_path(run).gaps_ms == doctest::Approx(0.05));
   }
 
   TEST_CASE("tasks that fill the host together divide its time") {

@@ -135,14 +135,14 @@ bool end_up_alike(const ProfileRun& a, const ProfileRun& b) {
 }
 
 BestPlacement find_best_placement(const Comparison& so_far, const Replayer& replayer,
-                                  const std::string& ending, jobs::JobListener& listener) {
+                                  const Repeater& repeater, jobs::JobListener& listener) {
   const io::TemporaryFolder folder;
   const auto checked = [&](const ProfileRun& run) {
     BestPlacement best{run, settings_for(so_far, run, replayer)};
     io::write_file(folder / "best.toml", best.settings);
     const jobs::JobRequest request = configured(so_far, folder / "best.toml");
     if (can_repeat(request)) {
-      best.check = repeat_whole(request, ending, listener);
+      best.check = repeater.run(request);
     } else {
       best.replay = replayer.time(run.placement, request.prepare().second.engine_options());
     }

@@ -13,6 +13,6 @@ bool end_up_alike(const ProfileRun& a, const ProfileRun& b);
 /// Ranks placements by their replays. It writes the best ones as settings files and runs the whole job with
 /// those, where decoding and writing compete for the cores. `so_far` needs all but its `best`.
 BestPlacement find_best_placement(const Comparison& so_far, const Replayer& replayer,
-                                  const std::string& ending, jobs::JobListener& listener);
+                                  const Repeater& repeater, jobs::JobListener& listener);
 
 }  // namespace marey::tools

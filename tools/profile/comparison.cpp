@@ -143,9 +143,13 @@ Comparison compare_placements(const jobs::JobRequest& request, const ProfileOpti
 
     // The first run has also built and checked kernels, and held on to its frames.
     listener.note("running the whole job again, as given and with the best placements");
-    comparison.whole =
-        can_repeat(request) ? repeat_whole(requests[i], options.job_ending(), listener) : job.run;
-    comparison.best = find_best_placement(comparison, replayer, options.job_ending(), listener);
+    const Repeater repeater{options.job_ending(), listener,
+                            std::ranges::any_of(job.pipelines, &RecordedPipeline::is_first_pass)};
+    const bool repeats = can_repeat(request);
+    comparison.whole = repeats ? repeater.run(requests[i]) : job.run;
+    comparison.decoding_ms = (repeats ? repeater.time_decoding(requests[i], job.run.engine) : std::nullopt)
+                                 .value_or(comparison.whole.reading_ms);
+    comparison.best = find_best_placement(comparison, replayer, repeater, listener);
   }
   return comparison;
 }

@@ -27,8 +27,9 @@ struct Comparison {
   jobs::JobRequest request;  ///< With a sweep, this and all figures are of its last value.
   int replayed_frames = 0;
   WholeRun whole;
-  ProfileRun given;   ///< Placed as in `whole`.
-  CriticalPath path;  ///< Likewise.
+  double decoding_ms = 0;  ///< A frame, with nothing else running.
+  ProfileRun given;        ///< Placed as in `whole`.
+  CriticalPath path;       ///< Likewise.
   std::vector<ProfileRun> runs;
   std::vector<SiteTimes> sites;  ///< The host is the first.
   BestPlacement best;

@@ -25,9 +25,8 @@ Figures runs_as_json(const std::vector<ProfileRun>& runs) {
 }
 
 Figures whole_run_as_json(const WholeRun& run) {
-  return {{"runs_on", run.runs_on},      {"frames", run.frames},           {"seconds", run.seconds},
-          {"frame_ms", run.frame_ms},    {"decoding_ms", run.decoding_ms}, {"engine_ms", run.engine_ms},
-          {"writing_ms", run.writing_ms}};
+  return {
+      {"runs_on", run.runs_on}, {"frames", run.frames}, {"seconds", run.seconds}, {"frame_ms", run.frame_ms}};
 }
 
 /// The iterations of a loop may lie in several places.
@@ -137,6 +136,9 @@ Figures figures_of(const Comparison& comparison, const Verdict& verdict) {
                      {"finding", verdict.finding},
                      {"advice", verdict.advice},
                      {"check", verdict.check}};
+  json["stages"] = {{"decoding_ms", comparison.decoding_ms},
+                    {"engine_ms", comparison.given.pace.frame_ms},
+                    {"writing_ms", comparison.whole.writing_ms}};
   json["as_given"] = whole_run_as_json(comparison.whole);
   json["best"] = {{"settings", comparison.best.settings},
                   {"replayed_frame_ms", comparison.best.replay.pace.frame_ms}};

@@ -37,7 +37,8 @@ class RecordingListener final : public jobs::JobListener {
       const std::int64_t later = frames > 1 ? versions.submitted() - versions.submitted_at_start : 0;
       const double runs = later > 0 ? static_cast<double>(later) / static_cast<double>(frames - 1)
                                     : static_cast<double>(versions.submitted()) / static_cast<double>(frames);
-      if (recording) all.push_back({recording, name.empty() ? 1 : runs});
+      if (recording)
+        all.push_back({recording, name.empty() ? 1 : runs, !name.empty() && later == 0 && runs >= 1});
     }
     return all;
   }

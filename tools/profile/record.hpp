@@ -7,7 +7,8 @@ namespace marey::tools {
 
 struct RecordedPipeline {
   std::shared_ptr<const detail::Recording> recording;
-  double runs_per_frame = 1;  ///< Of the job. A detector, say, runs on only some frames.
+  double runs_per_frame = 1;   ///< Of the job. A detector, say, runs on only some frames.
+  bool is_first_pass = false;  ///< It goes through all frames before the job's first result.
 };
 
 struct RecordedJob {

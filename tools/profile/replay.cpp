@@ -49,7 +49,7 @@ Pace Replayer::play(detail::Recording::Replay& replay, std::int64_t first, std::
 ProfileRun Replayer::time(const std::string& placement, const EngineOptions& options) const {
   const Engine engine = engine_for(options);
   ProfileRun run{placement, options, engine.description(), engine.threads()};
-  for (const auto& [recording, runs_per_frame] : job_.pipelines) {
+  for (const auto& [recording, runs_per_frame, is_first_pass] : job_.pipelines) {
     auto replay = recording->replay_on(engine);
     play(replay, 0, warm_up_frames, 0);
     const Pace pace = play(replay, warm_up_frames, min_timed_frames, seconds_);
@@ -64,8 +64,8 @@ ProfileRun Replayer::time(const std::string& placement, const EngineOptions& opt
 
 void Replayer::trace(ProfileRun& timed) const {
   EngineOptions options = timed.options;
-  options.times_every_task = true;
-  for (const auto& [recording, runs_per_frame] : job_.pipelines) {
+  options.times_every_task = !options.overlap;  // With overlap, that would change what hides behind what.
+  for (const auto& [recording, runs_per_frame, is_first_pass] : job_.pipelines) {
     const auto gate = std::make_shared<GatedTrace>();
     options.observer = gate;
     auto replay = recording->replay_on(engine_for(options));

@@ -6,7 +6,7 @@
 
 namespace marey::tools {
 
-/// Frames of one pipeline in which every task and kernel was timed.
+/// Frames of one pipeline. Without overlap, every task and kernel of them was timed.
 struct TracedFrames {
   std::vector<Span> spans;
   double runs_per_frame = 1;

@@ -80,6 +80,18 @@ void add_host_links(const std::vector<Span>& spans, const std::vector<const Span
   });
 }
 
+/// A kernel's own timestamps include its start, which is all that the shortest one takes.
+double kernel_start_us(const std::vector<TracedFrames>& traces) {
+  constexpr double longest_start_us = 5;
+  double us = longest_start_us;
+  for (const TracedFrames& traced : traces) {
+    for (const Span& span : traced.spans) {
+      if (span.kind == Span::Kind::kernel) us = std::min(us, span.end_us - span.begin_us);
+    }
+  }
+  return us;
+}
+
 }  // namespace
 
 std::map<std::string, TaskTime> task_times(const std::vector<TracedFrames>& traces, Activity where) {
@@ -125,6 +137,7 @@ double CriticalPath::share_of(const std::string& name) const {
 
 CriticalPath critical_path(const ProfileRun& run) {
   CriticalPath path;
+  const double start_us = kernel_start_us(run.traces);
   double traced_frame_ms = 0;
   for (const auto& [spans, runs_per_frame] : run.traces) {
     auto frames = innermost_spans(spans);
@@ -139,10 +152,11 @@ CriticalPath critical_path(const ProfileRun& run) {
         last_us = std::max(last_us, span->end_us);
         if (span->activity == Activity::host) continue;
         CriticalPath::Link& link = path.links[span->name];
-        link.ms += weight * (span->end_us - span->begin_us) / 1e3;
+        const bool is_kernel = span->kind == Span::Kind::kernel;
+        link.ms += weight * (span->end_us - span->begin_us - (is_kernel ? start_us : 0)) / 1e3;
         link.activity = span->activity;
         link.bytes += weight * static_cast<double>(span->bytes);
-        path.launches += span->kind == Span::Kind::kernel ? weight : 0;
+        path.launches += is_kernel ? weight : 0;
       }
     }
     traced_frame_ms += weight * (last_us - first_us) / 1e3;

@@ -68,8 +68,7 @@ Verdict launches_limit(const Comparison& comparison) {
   const CriticalPath& path = comparison.path;
   return {
       "launches", "",
-      fmt::format("Launches limit this job: the device waits between its {:.0f} kernels for {:.0f}% of the "
-                  "critical path.",
+      fmt::format("Launches limit this job: starting its {:.0f} kernels takes {:.0f}% of the critical path.",
                   path.launches, 100 * path.gaps_ms / path.total_ms()),
       "The device has room, so larger frames cost little more. To go faster, lower the settings that add "
       "steps, such as levels or layers."};
@@ -109,11 +108,11 @@ Verdict engine_limits(const Comparison& comparison) {
   return is_moving ? transfer_limits(comparison, longest) : task_limits(comparison, longest);
 }
 
-std::string describe_stages(const WholeRun& whole) {
+std::string describe_stages(const Comparison& comparison) {
+  const WholeRun& whole = comparison.whole;
   std::string text = fmt::format(
-      " A frame takes {} from file to file. Within that, decoding works for {}, the engine for {} "
-      "and writing for {}.",
-      time_text(whole.frame_ms), time_text(whole.decoding_ms), time_text(whole.engine_ms),
+      " A frame takes {} from file to file. By themselves, decoding takes {}, the engine {} and writing {}.",
+      time_text(whole.frame_ms), time_text(comparison.decoding_ms), time_text(comparison.given.pace.frame_ms),
       time_text(whole.writing_ms));
   const double start_ms = 1e3 * whole.seconds - whole.frame_ms * static_cast<double>(whole.frames);
   if (2 * start_ms > 1e3 * whole.seconds)
@@ -126,11 +125,12 @@ std::string describe_stages(const WholeRun& whole) {
 
 Verdict verdict_on(const Comparison& comparison, const Path& settings) {
   const WholeRun& whole = comparison.whole;
-  const double longest_ms = std::max({whole.decoding_ms, whole.engine_ms, whole.writing_ms});
-  Verdict verdict = whole.decoding_ms == longest_ms  ? decoding_limits()
-                    : whole.writing_ms == longest_ms ? writing_limits(comparison)
-                                                     : engine_limits(comparison);
-  verdict.finding += describe_stages(whole);
+  const double longest_ms =
+      std::max({comparison.decoding_ms, comparison.given.pace.frame_ms, whole.writing_ms});
+  Verdict verdict = comparison.decoding_ms == longest_ms ? decoding_limits()
+                    : whole.writing_ms == longest_ms     ? writing_limits(comparison)
+                                                         : engine_limits(comparison);
+  verdict.finding += describe_stages(comparison);
 
   const BestPlacement& best = comparison.best;
   const double best_ms = best.check ? best.check->frame_ms : best.replay.pace.frame_ms;

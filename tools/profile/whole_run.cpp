@@ -4,11 +4,13 @@
 
 #include "io/pipe_input.hpp"
 #include "io/temporary_folder.hpp"
-#include "jobs/busy_time.hpp"
 #include "jobs/runner.hpp"
 
 namespace marey::tools {
 namespace {
+
+/// Of fewer frames, most are decoded and in flight by the time of the first result.
+constexpr std::int64_t min_steady_frames = 32;
 
 class StageClock final : public Observer {
  public:
@@ -17,7 +19,6 @@ class StageClock final : public Observer {
     const std::lock_guard lock(mutex_);
     first_us_ = std::min(first_us_, span.begin_us);
     last_us_ = std::max(last_us_, span.end_us);
-    engine_.add(span);
     if (span.kind == Span::Kind::decoding) decoding_us_[span.lane] += span.end_us - span.begin_us;
     if (span.kind == Span::Kind::writing) writing_us_[span.name] += span.end_us - span.begin_us;
     if (span.kind == Span::Kind::task)
@@ -30,9 +31,9 @@ class StageClock final : public Observer {
     const auto frame_ms = [&](double us) {
       return us / 1e3 / static_cast<double>(std::max<std::int64_t>(run.frames, 1));
     };
-    run.frame_ms = frame_ms(std::max(last_us_ - first_us_, 0.0));
-    run.engine_ms = frame_ms(engine_.take_us());
-    for (const auto& [lane, us] : decoding_us_) run.decoding_ms = std::max(run.decoding_ms, frame_ms(us));
+    run.all_frame_ms = frame_ms(std::max(last_us_ - first_us_, 0.0));
+    if (run.frames < min_steady_frames) run.frame_ms = run.all_frame_ms;
+    for (const auto& [lane, us] : decoding_us_) run.reading_ms = std::max(run.reading_ms, frame_ms(us));
     double longest_us = 0;
     for (const auto& [name, us] : writing_us_) {
       run.writing_ms += frame_ms(us);
@@ -46,7 +47,6 @@ class StageClock final : public Observer {
  private:
   std::mutex mutex_;
   double first_us_ = HUGE_VAL, last_us_ = -HUGE_VAL;
-  jobs::BusyTime engine_;
   std::map<std::string, double> decoding_us_;  ///< By lane.
   std::map<std::string, double> writing_us_;   ///< By name.
   std::set<std::string> host_tasks_, device_tasks_;
@@ -67,6 +67,11 @@ class ClockingListener final : public jobs::JobListener {
   [[nodiscard]] std::shared_ptr<Observer> observer() const override { return clock; }
   void compiled(const std::string& name, Pipeline& pipeline) override { user_.compiled(name, pipeline); }
   void progress(std::int64_t done, std::optional<std::int64_t> total) override {
+    // The frames that are in flight at the first result come in a burst, so the pace is taken after those.
+    constexpr std::int64_t first_timed = 8;
+    if (done == first_timed) first_timed_us_ = trace_clock_us();
+    if (done > first_timed)
+      run_.frame_ms = (trace_clock_us() - first_timed_us_) / 1e3 / static_cast<double>(done - first_timed);
     user_.progress(run_.frames = done, total);
   }
   [[nodiscard]] bool wants_stop() const override { return user_.wants_stop(); }
@@ -76,16 +81,50 @@ class ClockingListener final : public jobs::JobListener {
  private:
   jobs::JobListener& user_;
   WholeRun& run_;
+  double first_timed_us_ = 0;
 };
+
+struct SilentListener final : jobs::JobListener {
+  explicit SilentListener(const JobListener& of_user) : user(of_user) {}
+  [[nodiscard]] bool wants_stop() const override { return user.wants_stop(); }
+  const JobListener& user;
+};
+
+std::pair<std::unique_ptr<Job>, jobs::RunOptions> prepare_excerpt(jobs::JobRequest request, const Path& out) {
+  request.default_out({out});
+  const bool is_excerpt = request.given.try_emplace("frames", std::vector<std::string>{"0:100"}).second;
+  auto prepared = request.prepare();
+  prepared.second.is_excerpt = is_excerpt;
+  return prepared;
+}
+
+jobs::JobRequest writing_into(const Path& folder, jobs::JobRequest request) {
+  auto [job, options] = request.prepare();
+  for (const Parameter& row : jobs::all_parameters(*job, options)) {
+    if (row.has(Parameter::diagnostic)) request.given.erase(row.name);
+    if (!row.has(Parameter::output) || !row.has(Parameter::path) || !request.given.contains(row.name))
+      continue;
+    for (int count = 0; std::string & path : request.given[row.name])
+      path = folder / (row.name + std::to_string(++count) + Path(path).extension().string());
+  }
+  return request;
+}
+
+std::unique_ptr<io::FrameReader> open_plain_reader(const jobs::Definition& job, const Engine& engine) {
+  const io::FrameRange range{job.range.begin, job.range.end};
+  if (job.footage != nullptr) return job.footage->feed_views(engine, range, job.footage->has_views());
+  if (job.sources == nullptr || job.hooks.open_reader) return nullptr;
+  const bool in_colour =
+      job.reads_colour || !job.run.options.overlay.empty() || (!job.reads_grey && !job.lead->deep_format());
+  return std::make_unique<io::FrameFeed>(
+      engine, *job.sources, range, in_colour ? static_cast<int>(job.sources->size()) : 0, job.reads_grey);
+}
 
 }  // namespace
 
-WholeRun run_whole(jobs::JobRequest request, const std::string& ending, jobs::JobListener& listener) {
+WholeRun run_whole(const jobs::JobRequest& request, const std::string& ending, jobs::JobListener& listener) {
   const io::TemporaryFolder folder;
-  request.default_out({folder / ("result" + ending)});
-  const bool is_excerpt = request.given.try_emplace("frames", std::vector<std::string>{"0:100"}).second;
-  auto [job, options] = request.prepare();
-  options.is_excerpt = is_excerpt;
+  auto [job, options] = prepare_excerpt(request, folder / ("result" + ending));
 
   WholeRun run;
   ClockingListener clocking(listener, run);
@@ -96,24 +135,31 @@ WholeRun run_whole(jobs::JobRequest request, const std::string& ending, jobs::Jo
   return run;
 }
 
-WholeRun repeat_whole(jobs::JobRequest request, const std::string& ending,
-                      const jobs::JobListener& listener) {
+WholeRun Repeater::run(const jobs::JobRequest& request) const {
   const io::TemporaryFolder folder;
-  auto [job, options] = request.prepare();
-  for (const Parameter& row : jobs::all_parameters(*job, options)) {
-    if (row.has(Parameter::diagnostic)) request.given.erase(row.name);
-    if (!row.has(Parameter::output) || !row.has(Parameter::path) || !request.given.contains(row.name))
-      continue;
-    for (int count = 0; std::string & path : request.given[row.name])
-      path = folder / (row.name + std::to_string(++count) + Path(path).extension().string());
-  }
+  SilentListener silent(listener);
+  WholeRun whole = run_whole(writing_into(folder.path(), request), ending, silent);
+  if (has_first_pass) whole.frame_ms = whole.all_frame_ms;
+  return whole;
+}
 
-  struct Silent final : jobs::JobListener {
-    explicit Silent(const JobListener& of_user) : user(of_user) {}
-    [[nodiscard]] bool wants_stop() const override { return user.wants_stop(); }
-    const JobListener& user;
-  } silent(listener);
-  return run_whole(std::move(request), ending, silent);
+/// In a whole run, a decoder's threads and the engine's hold each other up, so neither's times there tell
+/// which is the limit.
+std::optional<double> Repeater::time_decoding(const jobs::JobRequest& request,
+                                              const EngineOptions& engine) const {
+  const io::TemporaryFolder folder;
+  auto [job, options] = prepare_excerpt(writing_into(folder.path(), request), folder / ("result" + ending));
+  SilentListener silent(listener);
+  jobs::Run run(std::move(options), silent);
+  jobs::DefinitionCache cache;
+  const jobs::Definition definition(*job, run, cache);
+  const Engine for_memory(engine);
+  const auto reader = open_plain_reader(definition, for_memory);
+  if (!reader) return std::nullopt;
+  const double begin_us = trace_clock_us();
+  double frames = 0;
+  for (; reader->next(); ++frames) run.stop_if_asked();
+  return (has_first_pass ? 2 : 1) * (trace_clock_us() - begin_us) / 1e3 / std::max(frames, 1.0);
 }
 
 bool can_repeat(const jobs::JobRequest& request) {

@@ -78,9 +78,8 @@ void Timeline::show(double frame_ms, bool is_playing) {
     if (!has_own_width_) width_us_ = std::max((is_playing ? 4e3 : 1.6e3) * frame_ms, 500.0);
     // A fast device has its kernels timed in only some frames, and those are the ones to show.
     const bool has_kernels = latest_kernel_us_ > latest_us_ - 2 * standing_time_us - 2e3 * frame_ms;
-    end_us_ =
-        std::min(latest_us_, has_kernels && is_playing ? latest_kernel_us_ + 1e3 * frame_ms : latest_us_) +
-        0.02 * width_us_;
+    end_us_ = std::min(latest_us_, has_kernels ? latest_kernel_us_ + 1e3 * frame_ms : latest_us_) +
+              0.02 * width_us_;
     moved_us_ = trace_clock_us();
   }
 

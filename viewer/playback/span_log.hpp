@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/busy_time.hpp"
+#include "marey/trace.hpp"
 
 namespace marey::viewer {
 
@@ -20,7 +20,7 @@ class SpanLog final : public Observer {
  private:
   std::mutex mutex_;
   std::vector<Span> spans_;
-  jobs::BusyTime busy_;
+  std::vector<std::pair<double, double>> busy_;
 };
 
 }  // namespace marey::viewer

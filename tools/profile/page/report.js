@@ -49,7 +49,7 @@ function timelineParts(column, run) {
   // Timelines that stand side by side keep one scale.
   const timeline = new Timeline(run.timeline, (width) => timelines.forEach((other) => other.setWidth(width)));
   timeline.width = Math.min(6e3 * run.frame_ms, timeline.end);
-  timeline.begin = (timeline.end - timeline.width) / 2;
+  timeline.begin = timeline.middle - timeline.width / 2;
   timelines.push(timeline);
   return [...parts, timeline.canvas, timeline.view];
 }

@@ -16,6 +16,9 @@ class Timeline {
     this.spans = timeline.spans.map(([lane, name, category, frame, begin, length, bytes]) => (
       { lane, name: timeline.names[name], category: timeline.categories[category], frame, begin, length, bytes }));
     this.end = Math.max(1, ...this.spans.map((span) => span.begin + span.length));
+    // A fast device has its kernels timed in only some frames, so the view starts at one of those.
+    const kernels = this.spans.filter((span) => span.category === "kernel");
+    this.middle = kernels.at(kernels.length * 0.9)?.begin ?? this.end / 2;
     this.laneHeight = this.lanes.length > 16 ? 15 : 22;
     this.onZoom = onZoom;
     this.canvas = element("canvas", { className: "timeline" });
