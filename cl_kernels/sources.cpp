@@ -1,5 +1,6 @@
 #include "cl_kernels/sources.hpp"
 
+#include <mutex>
 #include <set>
 #include <sstream>
 
@@ -9,8 +10,8 @@ namespace {
 void expand(const std::string& path, std::set<std::string>& included, std::string& source) {
   constexpr std::string_view directive = "#include \"";
   const auto mark = [&](int line) { source += "#line " + std::to_string(line) + " \"" + path + "\"\n"; };
-  mark(1);
   std::istringstream text{std::string(embedded_files().at(path))};
+  mark(1);
   int number = 0;
   for (std::string line; std::getline(text, line);) {
     ++number;
@@ -27,10 +28,13 @@ void expand(const std::string& path, std::set<std::string>& included, std::strin
 
 }  // namespace
 
-std::string kernel_source(const std::string& name) {
-  std::set<std::string> included;
-  std::string source;
-  expand("cl_kernels/" + name, included, source);
+/// A graph asks for each file many times, and the viewer compiles one at every change.
+const std::string& kernel_source(const std::string& name) {
+  static std::mutex mutex;
+  static auto& sources = *new std::map<std::string, std::string>();  // Threads may outlive static objects.
+  const std::lock_guard lock(mutex);
+  std::string& source = sources[name];
+  if (std::set<std::string> included; source.empty()) expand("cl_kernels/" + name, included, source);
   return source;
 }
 

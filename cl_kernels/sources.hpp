@@ -12,6 +12,6 @@ const EmbeddedFiles& embedded_files();
 
 /// A kernel file such as "corners.cl" with its includes resolved, and with #line marks so that a
 /// driver's messages point into the real files.
-std::string kernel_source(const std::string& name);
+const std::string& kernel_source(const std::string& name);
 
 }  // namespace marey

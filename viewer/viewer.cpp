@@ -47,7 +47,7 @@ void view(const JobRequest& request, const ViewOptions& options, const JobListen
 
   for (int idle_frames = 0; !workbench.wants_to_quit();) {
     if (listener.wants_stop()) throw Interrupted();
-    pacer.wait(window, session.now().is_playing || session.now().passing_frame,
+    pacer.wait(window, session.now().is_playing || (session.now().passing_frame && session.is_answered()),
                workbench.is_restless() || wants_screenshot);
 
     const double begin_us = trace_clock_us();

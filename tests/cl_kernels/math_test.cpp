@@ -11,7 +11,7 @@ using doctest::Approx;
 
 TEST_SUITE("kernels") {
   TEST_CASE("a kernel's source holds each header once, with marks that point into the real files") {
-    const std::string source = kernel_source("corners.cl");
+    const std::string& source = kernel_source("corners.cl");
     CHECK(source.find("MATH real corner_score(") == source.rfind("MATH real corner_score("));
     CHECK(source.find("#pragma once") == std::string::npos);
     CHECK_SAYS(source, "#line 1 \"cl_kernels/math/corners.h\"");
