@@ -14,8 +14,8 @@ using test::ViewerWindow;
 
 class ViewerTrial {
  public:
-  ViewerTrial(Bench& bench, std::string name, const std::string& job)
-      : window(bench.data, fmt::format("{} --paused --device '{}'", job, bench.device)),
+  ViewerTrial(Bench& bench, std::string name, const std::string& job, const std::string& screen = "1500x940")
+      : window(bench.data, fmt::format("{} --paused --device '{}'", job, bench.device), {.screen = screen}),
         bench_(bench),
         name_(std::move(name)) {
     if (const std::string error = window.settled()["error"]; !error.empty()) throw Error(error);
@@ -24,6 +24,7 @@ class ViewerTrial {
   /// Clicks along a slider in a paused frame, each time once the last change is fully worked out.
   void change(const std::string& slider, double from, double to) {
     constexpr int clicks = 12;
+    window.settled();
     std::vector<float> whole_ms, beyond_ms;
     for (int i = 0; i < clicks; ++i) {
       window.click(slider, i % 2 == 0 ? from : to);
@@ -87,6 +88,16 @@ void viewer(Bench& bench) {
     motion.window.click("reset max-corners");
     motion.window.click("show trails");
     motion.loop();
+  }
+  {
+    ViewerTrial track(bench, "track at 1080p, on a 4K screen", "track --scale 2.56" + clip, "3840x2160");
+    track.loop();
+  }
+  {
+    ViewerTrial compared(bench, "motion at 1080p, beside A", "motion" + clip);
+    compared.window.press("shift+Right k");
+    compared.change("threshold", 0.1, 0.3);
+    compared.loop();
   }
   {
     ViewerTrial flow(bench, "flow at 1080p", "flow" + clip);

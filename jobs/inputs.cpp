@@ -56,8 +56,13 @@ io::Sources Inputs::open_sources(const std::vector<std::string>& inputs, io::Sou
       continue;
     }
     files_.protect(input);
-    for (const Path& image : io::find_images(input)) files_.protect(image);
+    const std::vector<Path> images = io::find_images(input);
+    for (const Path& image : images) files_.protect(image);
+    const double begin_us = trace_clock_us();
     sources.push_back(io::open_unscaled_source(input, options));
+    if (const auto observer = listener_.observer(); observer && !images.empty())
+      observer->record({decoding_at_opening, Activity::host, "reader 0", 0, begin_us, trace_clock_us(), 0,
+                        Span::Kind::decoding});
   }
   return scaled_and_cached(std::move(sources), options);
 }

@@ -10,6 +10,9 @@
 
 namespace marey::jobs {
 
+/// The name of the span in which an input's first image is decoded, which happens before the engine starts.
+inline constexpr auto decoding_at_opening = "decode the first image";
+
 /// Opens a run's images and clips, from files or from the caller's memory. Deep ones share one scale.
 class Inputs {
  public:

@@ -46,7 +46,7 @@ std::string value_as_toml(const Parameter& parameter) {
 std::string settings_as_toml(const Parameters& parameters) {
   std::string text = fmt::format("version = {}\n", settings_version);
   for (const Parameter& parameter : parameters) {
-    if (!is_kept_in_settings(parameter)) continue;
+    if (!is_kept_in_settings(parameter) || (parameter.words().empty() && !parameter.is_list())) continue;
     text += fmt::format("{:32}  # {}\n", parameter.name + " = " + value_as_toml(parameter), parameter.help);
   }
   return text;

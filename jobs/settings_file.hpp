@@ -8,7 +8,8 @@ namespace marey::jobs {
 
 /// Whether a settings file may hold it.
 inline bool is_kept_in_settings(const Parameter& parameter) {
-  return parameter.role == Parameter::Role::setting || parameter.has(Parameter::placement);
+  return parameter.role == Parameter::Role::setting || parameter.has(Parameter::placement) ||
+         parameter.has(Parameter::box);
 }
 
 /// Those of the parameters that a settings file may hold.

@@ -10,16 +10,15 @@ void Session::ask(const PlayerRequest& request) {
 
 void Session::begin_frame(double input_us) {
   input_us_ = input_us;
-  const auto earlier_report = now_.report;
-  now_ = player_.status();
+  const PlayerStatus earlier = std::exchange(now_, player_.status());
   player_.update(curves_);
   if (now_.received < opened_) {
     now_ = {.is_idle = false};  // It is still of the last job.
     curves_.clear();
   }
   if (kept_) kept_->update(now_);
-  if (setup_ && now_.info)
-    setup_->learn(now_.info->usual_out, now_.report != earlier_report ? now_.report.get() : nullptr);
+  if (setup_ && now_.info && (now_.report != earlier.report || now_.info != earlier.info))
+    setup_->learn(now_);
   if (setup_ && now_.info && is_answered() && now_.error.empty() && working_request_ != asked_) {
     working_ = setup_->request();
     working_request_ = asked_;
@@ -88,11 +87,22 @@ void Session::load_settings(const Path& path) {
   setup_->load(path);
   notice = "Loaded " + path.string();
   change([&](Setup& setup) {
-    const Path beside = Setup::corrections_beside(path);
-    if (setup.corrections_row() == nullptr || !setup.corrections().empty() || !exists(beside)) return;
-    setup.set_corrections({beside});
-    notice += " and " + beside.string();
+    for (const std::string& file : setup.load_files_beside(path)) notice += " and " + file;
   });
+}
+
+void Session::save_settings(const Path& path) {
+  const Words written = setup_->files_of_save(path);
+  offer_command("Saved. To repeat this run: ", setup_->save(path));
+
+  // A must not go on as if a file that it has read were still the same.
+  const auto is_replaced = [&](const auto& option) {
+    std::error_code ignored;
+    return std::ranges::any_of(written, [&](const Path& file) {
+      return option.second.size() == 1 && std::filesystem::equivalent(file, option.second.front(), ignored);
+    });
+  };
+  if (kept_ && std::ranges::any_of(kept_->request().given, is_replaced)) forget_kept();
 }
 
 std::optional<double> Session::change_pending_us() const {

@@ -31,8 +31,9 @@ class Session {
   /// Corrections are the user's work, and stay as they are.
   void go_back_to(const JobRequest& request);
 
-  /// With the corrections that were saved beside them, unless there are others. Throws for a bad file.
+  /// With the corrections and drawings beside them. These two throw what goes wrong.
   void load_settings(const Path& path);
+  void save_settings(const Path& path);
 
   void show_layer(const std::string& name, bool is_shown);
   [[nodiscard]] bool shows(const LayerInfo& layer) const;

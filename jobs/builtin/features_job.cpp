@@ -39,11 +39,15 @@ class ImageReader final : public io::FrameReader {
     for (; left_.begin < left_.end && std::ssize(tasks) < at_once_; ++left_.begin)
       decoded_.push_back(
           tasks.emplace_back([this, frame = left_.begin] { return decode(frame); }).get_future());
+    const double begin_us = trace_clock_us();
     run_.engine().execute([&] {
       parallel_for(static_cast<int>(tasks.size()), 1, [&](int begin, int end) {
         for (int i = begin; i < end; ++i) tasks[i]();
       });
     });
+    if (const auto& observer = run_.engine().options().observer; observer && !tasks.empty())
+      observer->record({"decode", Activity::host, "reader 0", left_.begin - std::ssize(tasks), begin_us,
+                        trace_clock_us(), 0, Span::Kind::decoding});
   }
 
   io::Frames decode(std::int64_t frame) {

@@ -68,6 +68,8 @@ class SegmentJob final : public BuiltinJob {
       throw UsageError("with scribbles, segment reads its image itself: give it as the option 'image'");
     job.open_inputs({input_});
     job.limit_to_one_result();
+    if (box_.empty() && scribbles_.empty())  // So that the command which the viewer offers runs.
+      box_ = fmt::format("0,0,{},{}", job.lead->size().width, job.lead->size().height);
     options_.box = box_.empty() ? Region{} : box_within(box_, job.lead->size());
     const cv::Mat marks = scribbles_.empty() ? cv::Mat() : read_marks(job);
     const auto mask = marks.empty() ? add_segmentation(job, job.colour(), options_)

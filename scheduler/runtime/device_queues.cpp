@@ -224,17 +224,18 @@ void DeviceQueues::wait_for(const Issued& issued) const try {
 
 /// The two clocks drift apart by up to a millisecond in some seconds. So the offset follows what is certain:
 /// no command begins before it is enqueued, and none ends after it is seen to have ended.
-void DeviceQueues::read_timestamps(TimedSteps& ended) {
+void DeviceQueues::read_timestamps(TimedSteps& steps) {
+  const double now_us = trace_clock_us();
   std::vector<Issued::Timed*> stamped;
   double min_offset_us = -HUGE_VAL, max_offset_us = HUGE_VAL;
-  for (auto& [step, all] : ended.steps) {
+  for (auto& [step, all] : steps) {
     for (Issued::Timed& timed : all) {
       if (timed.first() == nullptr) continue;
       const double enqueued_us = timed.begin_us;
       timed.begin_us = static_cast<double>(timed.first.getProfilingInfo<CL_PROFILING_COMMAND_START>()) / 1e3;
       timed.end_us = static_cast<double>(timed.last.getProfilingInfo<CL_PROFILING_COMMAND_END>()) / 1e3;
       min_offset_us = std::max(min_offset_us, enqueued_us - timed.begin_us);
-      max_offset_us = std::min(max_offset_us, ended.seen_us - timed.end_us);
+      max_offset_us = std::min(max_offset_us, now_us - timed.end_us);
       stamped.push_back(&timed);
     }
   }
@@ -245,22 +246,9 @@ void DeviceQueues::read_timestamps(TimedSteps& ended) {
   }
 }
 
-void DeviceQueues::record_launches(TimedSteps& ended) const {
-  const auto is_launch = [](const Issued::Timed& timed) { return timed.kind == Span::Kind::launch; };
-  for (auto& [step, all] : ended.steps) {
-    for (const Issued::Timed& timed : all) {
-      if (is_launch(timed))
-        timings_.add_kernel(timed.kind, timed.kernel->name, site_, ended.frame, timed.begin_us, timed.end_us);
-    }
-    std::erase_if(all, is_launch);
-  }
-}
-
-void DeviceQueues::record(TimedSteps ended) {
-  const std::lock_guard lock(recording_mutex_);
-  const Timings::Frame frame = ended.frame;
-  if (has_timestamps_) read_timestamps(ended);
-  for (const auto& [step, all] : ended.steps) {
+void DeviceQueues::record(TimedSteps steps, Timings::Frame frame) try {
+  if (has_timestamps_) read_timestamps(steps);
+  for (const auto& [step, all] : steps) {
     for (const Issued::Timed& timed : all) {
       if (timed.kernel != nullptr) {
         timings_.add_kernel(timed.kind, timed.kernel->name, site_, frame, timed.begin_us, timed.end_us);
@@ -272,6 +260,8 @@ void DeviceQueues::record(TimedSteps ended) {
       }
     }
   }
+} catch (const cl::Error&) {
+  // If the driver gives no timestamps, only the sample is lost.
 }
 
 void DeviceQueues::finish() const {

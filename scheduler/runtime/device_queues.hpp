@@ -25,13 +25,7 @@ class DeviceQueues {
     };
     std::vector<Timed> timed;
   };
-
-  /// Steps of one frame that have ended.
-  struct TimedSteps {
-    Timings::Frame frame;
-    std::vector<std::pair<const Step*, std::vector<Issued::Timed>>> steps{};
-    double seen_us = 0;  ///< When the host saw their end.
-  };
+  using TimedSteps = std::vector<std::pair<const Step*, std::vector<Issued::Timed>>>;
 
   DeviceQueues(const Machine& machine, Site site, const Work& work, const Schedule& schedule,
                const Storage& storage, Timings& timings);
@@ -46,11 +40,8 @@ class DeviceQueues {
   /// Whether the two run in the order in which they are enqueued.
   [[nodiscard]] bool share_queue(const Step& a, const Step& b) const;
 
-  /// Hands the times of the host's calls to the timings, and takes them out. That needs no driver.
-  void record_launches(TimedSteps& ended) const;
-
-  /// The same for all that is left.
-  void record(TimedSteps ended);
+  /// Hands the times of steps that have just ended to the timings. One thread at a time may call it.
+  void record(TimedSteps steps, Timings::Frame frame);
 
   /// Waits until the device has stopped touching the pipeline's memory, whatever has failed.
   void finish() const;
@@ -83,7 +74,7 @@ class DeviceQueues {
                             std::vector<cl::Event>& after, WantedEvents wanted,
                             std::vector<Issued::Timed>& launched);
 
-  void read_timestamps(TimedSteps& ended);
+  void read_timestamps(TimedSteps& steps);
 
   /// The host's time. If that has to stand in for timestamps, this waits for the queue and for `after`.
   [[nodiscard]] double host_stamp_us(const cl::CommandQueue& queue,
@@ -103,7 +94,6 @@ class DeviceQueues {
   ScratchImages images_;
   std::map<int, Launches> launches_;  ///< By task.
   std::map<int, TaskCheck> checks_;   ///< By task.
-  std::mutex recording_mutex_;
   double clock_offset_us_ = 0;
 };
 

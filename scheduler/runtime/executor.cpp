@@ -84,7 +84,7 @@ void Executor::submit(const std::shared_ptr<FrameRequest>& request) {
 
 void Executor::drain() {
   std::unique_lock lock(mutex_);
-  frame_retired_.wait(lock, [&] { return retired_ == submitted_ && unrecorded_ == 0; });
+  frame_retired_.wait(lock, [&] { return retired_ == submitted_; });
 }
 
 std::optional<std::int64_t> Executor::read_states(States& states) {
@@ -255,17 +255,7 @@ void Executor::enqueue_device_steps(DeviceThreads& device, const std::stop_token
   std::vector<std::reference_wrapper<const cl::Event>> after;
   DeviceQueues::Issued issued;
   std::unique_lock lock(mutex_);
-  const auto has_work = [&] {
-    return device.is_enqueuing = !device.to_enqueue.empty() || !device.to_record.empty();
-  };
-  while (device.enqueue_wanted.wait(lock, stop, has_work)) {
-    if (!device.to_record.empty()) {
-      DeviceQueues::TimedSteps ended = std::move(device.to_record.front());
-      device.to_record.pop_front();
-      record_intervals(device, lock, std::move(ended));
-      if (--unrecorded_ == 0 && retired_ == submitted_) frame_retired_.notify_all();
-      continue;
-    }
+  while (device.enqueue_wanted.wait(lock, stop, [&] { return !device.to_enqueue.empty(); })) {
     const StepId id = device.to_enqueue.top().id;
     device.to_enqueue.pop();
     const Step& step = schedule_.steps[id.step];
@@ -304,46 +294,26 @@ void Executor::await_device_steps(DeviceThreads& device, const std::stop_token& 
   while (device.await_wanted.wait(lock, stop, [&] { return !device.to_await.empty(); })) {
     const StepId id = device.to_await.front();
     device.to_await.pop_front();
-    DeviceQueues::TimedSteps ended{frame_of(id.frame).stamp};
-    take_intervals(id, ended);
+    const Timings::Frame stamp = frame_of(id.frame).stamp;
+    Intervals intervals;
+    take_intervals(id, intervals);
     run_unlocked(lock, id.frame, [&] {
       device.queues->wait_for(progress_of(id).issued);
-      ended.seen_us = trace_clock_us();
-      device.queues->record_launches(ended);
+      device.queues->record(std::exchange(intervals, {}), stamp);
     });
-
-    // Reading timestamps calls the driver, which would hold up a thread that is launching kernels.
-    const bool has_times = ended.seen_us > 0 && !ended.steps.empty();
-    if (has_times && device.is_enqueuing) {
-      device.to_record.push_back(std::move(ended));
-      ++unrecorded_;
-    } else if (has_times) {
-      record_intervals(device, lock, std::move(ended));
-    }
     release(id);
   }
 }
 
-void Executor::record_intervals(DeviceThreads& device, std::unique_lock<std::mutex>& lock,
-                                DeviceQueues::TimedSteps ended) {
-  lock.unlock();
-  try {
-    device.queues->record(std::move(ended));
-  } catch (...) {
-    // If the driver gives no timestamps or an observer throws, only these times are lost.
-  }
-  lock.lock();
-}
-
 /// When a command has ended, so have those that it waited for.
-void Executor::take_intervals(StepId id, DeviceQueues::TimedSteps& ended) {
+void Executor::take_intervals(StepId id, Intervals& intervals) {
   const Step& step = schedule_.steps[id.step];
   for (const auto [needed, lag] : step.needs) {
     const Step& other = schedule_.steps[needed];
-    if (lag == 0 && other.site == step.site && !other.awaited) take_intervals({id.frame, needed}, ended);
+    if (lag == 0 && other.site == step.site && !other.awaited) take_intervals({id.frame, needed}, intervals);
   }
   if (auto& timed = progress_of(id).issued.timed; !timed.empty())
-    ended.steps.emplace_back(&step, std::exchange(timed, {}));
+    intervals.emplace_back(&step, std::exchange(timed, {}));
 }
 
 }  // namespace marey::detail

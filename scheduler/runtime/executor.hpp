@@ -86,8 +86,6 @@ class Executor {
     std::optional<DeviceQueues> queues;
     std::priority_queue<QueuedStep, std::vector<QueuedStep>, std::greater<>> to_enqueue;
     std::deque<StepId> to_await;
-    std::deque<DeviceQueues::TimedSteps> to_record;
-    bool is_enqueuing = false;
     std::condition_variable_any enqueue_wanted, await_wanted;
     std::jthread enqueuer, awaiter;
   };
@@ -118,9 +116,9 @@ class Executor {
   void enqueue_device_steps(DeviceThreads& device, const std::stop_token& stop);
   void await_device_steps(DeviceThreads& device, const std::stop_token& stop);
 
-  void take_intervals(StepId id, DeviceQueues::TimedSteps& ended);
-  void record_intervals(DeviceThreads& device, std::unique_lock<std::mutex>& lock,
-                        DeviceQueues::TimedSteps ended);
+  // Reading timestamps is slow, so it happens outside the lock.
+  using Intervals = DeviceQueues::TimedSteps;
+  void take_intervals(StepId id, Intervals& intervals);
 
   Machine& machine_;
   const Work& work_;
@@ -141,7 +139,6 @@ class Executor {
   std::optional<FinishedFrame> last_good_;
   std::exception_ptr broken_state_;
   bool has_failed_ = false;
-  int unrecorded_ = 0;  ///< Of all devices' `to_record`, with those that are being recorded.
   double us_between_traced_frames_ = 0;
   double last_timed_us_ = 0, last_retired_us_ = 0, idle_since_timed_us_ = 0;
   std::condition_variable frame_retired_;

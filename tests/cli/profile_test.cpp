@@ -57,6 +57,7 @@ TEST_SUITE("cli") {
 
     // The best placement is what the job gets with that file.
     CHECK(profile["best"]["run"]["frames"] == 8);
+    CHECK_SAYS(contents(w / "p/best.toml"), "max-corners = 100 ");
     w.run("marey motion in --config p/best.toml --out m --report r.json");
     const auto report = w.json("r.json");
     for (const auto& task : report["tasks"])
@@ -74,6 +75,17 @@ TEST_SUITE("cli") {
     for (const char* task : {"\n  corners ", "\n  warp "}) CHECK_SAYS(outcome.output, task);
     for (const char* line : {"smooth = 0.5", "max-crop = 0.3", "placement = \"host\""})
       CHECK_SAYS(contents(w / "profile/best.toml"), line);
+  }
+
+  TEST_CASE(
+      "profile sees the decoding of an image that is read as it is opened, and of a folder's for features") {
+    const Workspace w;
+    for (const std::string job : {"corners in/0.png", "features in --frames 0:3"}) {
+      w.run("marey profile " + job + " --device none --seconds 0.001");
+      CHECK(w.json("profile/profile.json")["stages"]["decoding_ms"] > 0);
+      CHECK_SAYS(contents(w / "profile/trace.json"),
+                 job.starts_with("corners") ? "decode the first image" : "\"decode\"");
+    }
   }
 
   TEST_CASE("profile of a pipe checks its best placement by a replay") {

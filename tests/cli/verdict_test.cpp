@@ -83,6 +83,9 @@ TEST_SUITE("cli") {
     Comparison faster = comparison_of(usual);
     faster.best.replay.pace.frame_ms /= 3;
     faster.best.check->frame_ms /= 2;
+    CHECK_SAYS(tools::verdict_on(faster, "").advice,
+               "No other placement");  // With the same one, that is noise.
+    faster.best.replay.report.tasks = {{.name = "wide", .device = "host"}};
     CHECK(tools::verdict_on(faster, "my best.toml").advice ==
           "Add --config 'my best.toml': it is 2.0 times as fast.");
   }

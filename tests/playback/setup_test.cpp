@@ -52,9 +52,15 @@ TEST_SUITE("play") {
     CHECK(loaded.options().devices == Words{"none"});
     CHECK(loaded.options().pins == Words{"track=host", "refill=host"});
 
+    Setup other(setup.request());
+    other.load(folder.write("host.toml", "placement = 'host'"));
+    CHECK(other.options().pins.empty());
+
     // A setting has taken a pinned task away, and the usual name for the result is taken.
-    const PipelineReport report{.tasks = {{"refill"}}};
-    setup.learn(folder / "tracks.csv", &report);
+    SessionInfo info;
+    info.usual_out = folder / "tracks.csv";
+    setup.learn({.info = std::make_shared<SessionInfo>(info),
+                 .report = std::make_shared<PipelineReport>(PipelineReport{.tasks = {{"refill"}}})});
     CHECK_SAYS(setup.command(), "/tracks-2.csv ");
     CHECK(setup.command().ends_with("none --pin refill=host"));
   }

@@ -12,7 +12,9 @@ from selenium import webdriver
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="Chromium and its driver are not installed")
+pytestmark = pytest.mark.skipif(
+    not shutil.which("chromedriver"), reason="Chromium and its driver are not installed"
+)
 
 CLIP = "<img onerror=alert(1)> & co"
 
@@ -56,20 +58,30 @@ def find(page, selector):
 def views_ms(page):
     """The width and the beginning of each timeline's view."""
     units = {"µs": 1e-3, "ms": 1, "s": 1e3, "": 0}
-    found = [re.match(r"Showing (\S+) (\w+) from ([\d.]+?) ?(\w*)\. ", view.text) for view in find(page, ".view")]
+    found = [
+        re.match(r"Showing (\S+) (\w+) from ([\d.]+?) ?(\w*)\. ", view.text) for view in find(page, ".view")
+    ]
     return [(float(one[1]) * units[one[2]], float(one[3]) * units[one[4]]) for one in found]
 
 
 def tips_along(page, lane):
     timeline = find(page, "canvas.timeline")[0]
     lanes = page.execute_script("return timelines[0].lanes")
-    y = 22 + (lanes.index(lane) + 0.5) * page.execute_script("return timelines[0].laneHeight") - timeline.size["height"] / 2
-    spans = page.execute_script("return timelines[0].spans.filter(span => span.lane == arguments[0])", lanes.index(lane))
+    y = (
+        22
+        + (lanes.index(lane) + 0.5) * page.execute_script("return timelines[0].laneHeight")
+        - timeline.size["height"] / 2
+    )
+    spans = page.execute_script(
+        "return timelines[0].spans.filter(span => span.lane == arguments[0])", lanes.index(lane)
+    )
     begin, scale = page.execute_script("return [timelines[0].begin, timelines[0].pixelsPerUs]")
     for span in spans:
         x = 130 + (span["begin"] + span["length"] / 2 - begin) * scale
         if 132 < x < timeline.size["width"] - 2:
-            webdriver.ActionChains(page, 0).move_to_element_with_offset(timeline, x - timeline.size["width"] / 2, y).perform()
+            webdriver.ActionChains(page, 0).move_to_element_with_offset(
+                timeline, x - timeline.size["width"] / 2, y
+            ).perform()
             yield find(page, "#tip")[0].text
 
 
@@ -77,7 +89,9 @@ def test_it_opens_with_the_verdict_and_shows_users_text_as_text(page, folder):
     page.get((folder / "one/report.html").as_uri())
     figures = json.loads((folder / "one/profile.json").read_text())
     assert find(page, "main p")[0].text == figures["verdict"]["finding"]
-    assert [row.text for row in find(page, ".tasks td:first-child")] == [task["name"] for task in figures["tasks"]]
+    assert [row.text for row in find(page, ".tasks td:first-child")] == [
+        task["name"] for task in figures["tasks"]
+    ]
     assert find(page, ".sweep td")[0].text == CLIP
     assert find(page, "img") == []
 
@@ -93,7 +107,9 @@ def test_the_timeline_is_zoomed_moved_and_hovered(page, folder):
     timeline = find(page, "canvas.timeline")[0]
     [(wide, _)] = views_ms(page)
     for _ in range(3):
-        webdriver.ActionChains(page).scroll_from_origin(ScrollOrigin.from_element(timeline), 0, -100).perform()
+        webdriver.ActionChains(page).scroll_from_origin(
+            ScrollOrigin.from_element(timeline), 0, -100
+        ).perform()
     WebDriverWait(page, 20).until(lambda _: views_ms(page)[0][0] < wide / 3)
     [(narrow, begin)] = views_ms(page)
     webdriver.ActionChains(page).drag_and_drop_by_offset(timeline, -400, 0).perform()

@@ -55,6 +55,23 @@ TEST_SUITE("viewer") {
     CHECK(cv::boundingRect(mask == 0) == band);
     CHECK(cv::countNonZero(mask == 0) == band.area());
     CHECK(folder.column("motion/objects.csv", "id").empty());
+
+    window.click("clear mask");
+    CHECK(window.settled()["layers"]["boxes"] == 1);
+    window.press("ctrl+l");
+    window.click("Load");
+    CHECK(window.settled()["layers"]["boxes"] == 0);
+
+    // Side A has read the file that is now saved over.
+    window.press("k");
+    window.click("fold Settings");
+    window.drag(place_of_pixel(window, 40, 88), place_of_pixel(window, 140, 88));
+    CHECK(window.settled()["a"]["layers"]["boxes"] == 0);
+    window.press("ctrl+s");
+    window.type("drawn.toml");
+    window.press("Return");
+    CHECK(window.settled()["dialog"] == "");
+    CHECK_FALSE(window.settled().contains("a"));
     CHECK(window.quit() == 0);
   }
 
@@ -89,12 +106,15 @@ TEST_SUITE("viewer") {
       return redness(part_of(pixels_of(window, "picture input"), {part.x + 5, part.y + 5, 15, 10},
                              MovingScene::size)) > 40;
     };
-    window.settled();
+    folder.run(window.settled()["command"].get<std::string>() + " && rm mask.png");
     window.click("tool box");
     drag_around(window, {30, 50, 170, 80});
     CHECK_SAYS(window.settled()["command"].get<std::string>(), "--box 30,50,170,80");
     CHECK((is_cut_out(left) && is_cut_out(right)));
 
+    window.press("ctrl+q");
+    CHECK(window.settled()["dialog"] == "Drawings are not saved");
+    window.click("Cancel");
     window.click("tool background");
     window.drag(place_of_pixel(window, 150, 100), place_of_pixel(window, 180, 100));
     CHECK(window.settled()["error"] == "");
@@ -103,6 +123,7 @@ TEST_SUITE("viewer") {
     CHECK((is_cut_out(left) && !is_cut_out(right)));
 
     save_and_run(window, folder);
+    CHECK_SAYS(contents(folder / "drawn.toml"), "box = \"30,50,170,80\"");
     CHECK(cv::boundingRect(cv::imread(folder / "mask.png", cv::IMREAD_UNCHANGED)) == left);
   }
 }

@@ -81,8 +81,7 @@ std::vector<ProfileRun> ranked_candidates(const Comparison& comparison, const Re
 
 /// With the job's settings that are not the defaults, since a run takes only one file.
 std::string settings_for(const Comparison& comparison, const ProfileRun& run, const Replayer& replayer) {
-  jobs::JobRequest request = comparison.request;
-  request.given.erase(comparison.swept);
+  const jobs::JobRequest& request = comparison.request;
   auto [job, options] = request.prepare();
   options.placement = run.options.placement;
   options.pins.clear();
@@ -111,7 +110,7 @@ jobs::JobRequest configured(const Comparison& comparison, const Path& settings) 
   jobs::JobRequest request = comparison.request;
   auto [job, options] = request.prepare();
   for (const Parameter& row : jobs::all_parameters(*job, options)) {
-    if (jobs::is_kept_in_settings(row) && row.name != comparison.swept) request.given.erase(row.name);
+    if (jobs::is_kept_in_settings(row)) request.given.erase(row.name);
   }
   request.config = settings;
   return request;

@@ -59,7 +59,8 @@ void for_host_stretches(const std::vector<Span>& spans, const Visit& visit) {
   int all = 0;
   for (double last_us = 0; const auto& [us, change, span] : changes) {
     if (all > 0 && us > last_us) visit((last_us + us) / 2, (us - last_us) / 1e3, counts, all);
-    if ((counts[span->name] += change) == 0) counts.erase(span->name);
+    counts[span->name] += change;
+    if (counts[span->name] == 0) counts.erase(span->name);
     all += change;
     last_us = us;
   }

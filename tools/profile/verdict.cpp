@@ -34,7 +34,12 @@ std::string advice_on_settings(const Comparison& comparison) {
                            main);
 }
 
-Verdict decoding_limits() {
+Verdict decoding_limits(const Comparison& comparison) {
+  if (!can_repeat(comparison.request)) {
+    return {"decoding", "",
+            "Its input limits this job: it waits for the pipe or the camera, or for decoding.",
+            "No placement can mend that. To time the job at its full speed, profile a file."};
+  }
   return {"decoding", "", "Decoding limits this job.",
           "No placement can mend that. Give it more cores, or footage that is smaller or cheaper to decode."};
 }
@@ -127,7 +132,7 @@ Verdict verdict_on(const Comparison& comparison, const Path& settings) {
   const WholeRun& whole = comparison.whole;
   const double longest_ms =
       std::max({comparison.decoding_ms, comparison.given.pace.frame_ms, whole.writing_ms});
-  Verdict verdict = comparison.decoding_ms == longest_ms ? decoding_limits()
+  Verdict verdict = comparison.decoding_ms == longest_ms ? decoding_limits(comparison)
                     : whole.writing_ms == longest_ms     ? writing_limits(comparison)
                                                          : engine_limits(comparison);
   verdict.finding += describe_stages(comparison);
@@ -136,17 +141,17 @@ Verdict verdict_on(const Comparison& comparison, const Path& settings) {
   const double best_ms = best.check ? best.check->frame_ms : best.replay.pace.frame_ms;
   const double given_ms = best.check ? whole.frame_ms : comparison.given.pace.frame_ms;
   const bool is_engine_faster = clear_gain * best.replay.pace.frame_ms < comparison.given.pace.frame_ms;
-  if (is_engine_faster && clear_gain * best_ms < given_ms) {
+  const bool is_as_given = end_up_alike(comparison.given, best.replay);
+  if (!is_as_given && is_engine_faster && clear_gain * best_ms < given_ms) {
     verdict.advice = fmt::format("Add --config {}: it is {:.1f} times as fast.", io::shell_word(settings),
                                  given_ms / best_ms);
   }
   const std::string timed =
       fmt::format("{} with that file, a frame takes {}", best.check ? "Run" : "Replayed", time_text(best_ms));
-  verdict.check = end_up_alike(comparison.given, best.replay)
-                      ? fmt::format("The job has the best placement already, and {} keeps it. {}.",
-                                    settings.string(), timed)
-                      : fmt::format("The best placement is in {}. {}, against {} as given.",
-                                    settings.string(), timed, time_text(given_ms));
+  verdict.check = is_as_given ? fmt::format("The job has the best placement already, and {} keeps it. {}.",
+                                            settings.string(), timed)
+                              : fmt::format("The best placement is in {}. {}, against {} as given.",
+                                            settings.string(), timed, time_text(given_ms));
   return verdict;
 }
 

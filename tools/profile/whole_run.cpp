@@ -17,7 +17,11 @@ class StageClock final : public Observer {
   void record(Span span) override {
     constexpr std::size_t max_spans = 100000;
     const std::lock_guard lock(mutex_);
-    first_us_ = std::min(first_us_, span.begin_us);
+    if (span.name == jobs::decoding_at_opening) {
+      opening_us_ += span.end_us - span.begin_us;
+    } else {
+      first_us_ = std::min(first_us_, span.begin_us);
+    }
     last_us_ = std::max(last_us_, span.end_us);
     if (span.kind == Span::Kind::decoding) decoding_us_[span.lane] += span.end_us - span.begin_us;
     if (span.kind == Span::Kind::writing) writing_us_[span.name] += span.end_us - span.begin_us;
@@ -31,7 +35,7 @@ class StageClock final : public Observer {
     const auto frame_ms = [&](double us) {
       return us / 1e3 / static_cast<double>(std::max<std::int64_t>(run.frames, 1));
     };
-    run.all_frame_ms = frame_ms(std::max(last_us_ - first_us_, 0.0));
+    run.all_frame_ms = frame_ms(opening_us_ + std::max(last_us_ - first_us_, 0.0));
     if (run.frames < min_steady_frames) run.frame_ms = run.all_frame_ms;
     for (const auto& [lane, us] : decoding_us_) run.reading_ms = std::max(run.reading_ms, frame_ms(us));
     double longest_us = 0;
@@ -46,7 +50,7 @@ class StageClock final : public Observer {
 
  private:
   std::mutex mutex_;
-  double first_us_ = HUGE_VAL, last_us_ = -HUGE_VAL;
+  double first_us_ = HUGE_VAL, last_us_ = -HUGE_VAL, opening_us_ = 0;
   std::map<std::string, double> decoding_us_;  ///< By lane.
   std::map<std::string, double> writing_us_;   ///< By name.
   std::set<std::string> host_tasks_, device_tasks_;
@@ -87,7 +91,9 @@ class ClockingListener final : public jobs::JobListener {
 struct SilentListener final : jobs::JobListener {
   explicit SilentListener(const JobListener& of_user) : user(of_user) {}
   [[nodiscard]] bool wants_stop() const override { return user.wants_stop(); }
+  [[nodiscard]] std::shared_ptr<Observer> observer() const override { return trace; }
   const JobListener& user;
+  std::shared_ptr<Trace> trace;
 };
 
 std::pair<std::unique_ptr<Job>, jobs::RunOptions> prepare_excerpt(jobs::JobRequest request, const Path& out) {
@@ -100,6 +106,7 @@ std::pair<std::unique_ptr<Job>, jobs::RunOptions> prepare_excerpt(jobs::JobReque
 
 jobs::JobRequest writing_into(const Path& folder, jobs::JobRequest request) {
   auto [job, options] = request.prepare();
+  request.given["live"] = {"false"};  // That would time the clip, and not the job.
   for (const Parameter& row : jobs::all_parameters(*job, options)) {
     if (row.has(Parameter::diagnostic)) request.given.erase(row.name);
     if (!row.has(Parameter::output) || !row.has(Parameter::path) || !request.given.contains(row.name))
@@ -150,14 +157,17 @@ std::optional<double> Repeater::time_decoding(const jobs::JobRequest& request,
   const io::TemporaryFolder folder;
   auto [job, options] = prepare_excerpt(writing_into(folder.path(), request), folder / ("result" + ending));
   SilentListener silent(listener);
+  silent.trace = std::make_shared<Trace>();
   jobs::Run run(std::move(options), silent);
   jobs::DefinitionCache cache;
   const jobs::Definition definition(*job, run, cache);
   const Engine for_memory(engine);
   const auto reader = open_plain_reader(definition, for_memory);
   if (!reader) return std::nullopt;
-  const double begin_us = trace_clock_us();
-  double frames = 0;
+  double begin_us = trace_clock_us(), frames = 0;
+  for (const Span& span : silent.trace->spans()) {
+    if (span.name == jobs::decoding_at_opening) begin_us -= span.end_us - span.begin_us;
+  }
   for (; reader->next(); ++frames) run.stop_if_asked();
   return (has_first_pass ? 2 : 1) * (trace_clock_us() - begin_us) / 1e3 / std::max(frames, 1.0);
 }

@@ -33,6 +33,9 @@ void Dialogs::conclude(const std::string& verb, bool is_entered, const std::func
   if (!error_.empty()) label(error_, colour::red);
   ImGui::Separator();
   const auto missing = form_.missing();
+  // The first Enter has taken the keyboard from its field.
+  is_entered |= !error_.empty() && ImGui::IsWindowFocused() &&
+                ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter), false);
   if (button(verb, missing ? "Fill in " + *missing : "", !missing) || (is_entered && !missing)) {
     const std::string title = std::exchange(title_, "");
     try {
@@ -145,7 +148,7 @@ void Dialogs::save_settings() {
   const std::string usual = settings_path_.empty() ? session_.setup()->job_name() + ".toml" : settings_path_;
   ask_for_file("Save settings", "Save", usual, [this](const Path& path) {
     require_consent_to_replace({{"settings", session_.setup()->files_of_save(path)}});
-    session_.offer_command("Saved. To repeat this run: ", session_.setup()->save(path));
+    session_.save_settings(path);
     settings_path_ = path;
   });
 }

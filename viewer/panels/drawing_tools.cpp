@@ -49,6 +49,7 @@ void DrawingTools::begin_frame() {
   if (!result || result->pictures.planes.empty()) return;
   for (const Parameter& row : session_.setup()->own_rows()) {
     const auto entry = entries_.find(row.name);
+    if (row.has(Parameter::points) && !session_.now().info->can_seek) continue;  // Its first frame is gone.
     if (!can_be_drawn(row) || (entry != entries_.end() && entry->second.words == row.words())) continue;
     if (entry != entries_.end()) remember(entry->second.drawing);
     Drawing drawing(row, result->pictures.planes.front().size);

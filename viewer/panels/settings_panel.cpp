@@ -29,7 +29,13 @@ std::optional<Words> number_control(const Parameter& row, double usual, const st
     double value = std::get<double>(row.get());
     const double low = row.min, high = row.max;
     // The precision also sets the smallest step from 0 on a logarithmic slider.
-    const char* digits = usual > 0 && usual < 0.1 ? "%.4f" : high > 100 ? "%.1f" : "%.2f";
+    int decimals = usual > 0 && usual < 0.1 ? 4 : high > 100 ? 1 : 2;
+    const auto is_shown_in_full = [&] {
+      const double scaled = value * std::pow(10, decimals);
+      return std::abs(scaled - std::round(scaled)) <= 1e-6 * std::abs(scaled);
+    };
+    while (decimals < 6 && !is_shown_in_full()) ++decimals;
+    const std::string digits = fmt::format("%.{}f", decimals);
     if (!slider(row.name, value, low, high, digits + unit + suffix, flags)) return std::nullopt;
     return Words{fmt::format("{:.7g}", value)};
   }

@@ -115,7 +115,7 @@ void Timeline::draw_lanes(float left, ImRect area, bool is_hovered) {
       ImGui::GetWindowDrawList()->AddText(nullptr, letters,
                                           ImFloor(ImVec2(left, top + (row_height - letters) / 2)),
                                           colour::dim, lane.name.c_str());
-      named_to = top + (is_thin ? 2 : 1) * row_height;
+      named_to = top + (is_thin ? 2.0F : 1.0F) * row_height;
     }
     ImGui::PushClipRect(area.Min, area.Max, true);
     draw_lane(

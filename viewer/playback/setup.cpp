@@ -10,6 +10,16 @@
 #include "scheduler/pins.hpp"
 
 namespace marey::viewer {
+namespace {
+
+/// take.toml has take-mask.png, take-corrections.csv and so on beside it.
+Path path_beside(const Path& settings, const Parameter& row) {
+  const bool is_image = row.has(Parameter::region_mask) || row.has(Parameter::scribbles);
+  return settings.parent_path() /
+         fmt::format("{}-{}.{}", settings.stem().string(), row.name, is_image ? "png" : "csv");
+}
+
+}  // namespace
 
 Setup::Setup(const JobRequest& request)
     : job_(request.make()),
@@ -21,6 +31,7 @@ Setup::Setup(const JobRequest& request)
   if (!request.config.empty()) load(request.config);
   for (const auto& [name, words] : request.given) set(name, words);
   if (!request.config.empty()) options_.pins = request.prepare().second.pins;
+  lasting_box_ = box();
 }
 
 const Parameter* Setup::find(const std::string& name) const {
@@ -46,6 +57,8 @@ JobRequest Setup::request() const {
 
 JobRequest Setup::runnable_request() const {
   JobRequest runnable = request();
+  if (!chosen_box_.empty())
+    runnable.given.try_emplace(jobs::find_parameter(rows_, Parameter::box)->name, chosen_box_);
   if (!tasks_ || !runnable.given.contains("pin")) return runnable;
   std::erase_if(runnable.given["pin"], [&](const std::string& pin) {
     const std::string name = pin.substr(0, pin.rfind('='));
@@ -57,6 +70,8 @@ JobRequest Setup::runnable_request() const {
 
 JobRequest Setup::lasting_request() const {
   JobRequest lasting = runnable_request();
+  if (box().empty() && !chosen_box_.empty())
+    lasting.given.erase(jobs::find_parameter(rows_, Parameter::box)->name);
   for (auto& [name, words] : lasting.given) {
     if (words.size() == 1 && drafts_.contains(words.front())) words = {drafts_.at(words.front())};
   }
@@ -64,8 +79,11 @@ JobRequest Setup::lasting_request() const {
   return lasting;
 }
 
-void Setup::learn(const std::string& usual_out, const PipelineReport* report) {
-  usual_out_ = usual_out;
+void Setup::learn(const PlayerStatus& status) {
+  usual_out_ = status.info->usual_out;
+  const Parameter* box_row = jobs::find_parameter(rows_, Parameter::box);
+  if (box_row != nullptr && status.chosen) chosen_box_ = status.chosen->at(box_row->name);
+  const PipelineReport* report = status.report.get();
   if (report == nullptr || report->tasks.empty()) return;
   tasks_.emplace(report->unused_tasks.begin(), report->unused_tasks.end());
   for (const TaskReport& task : report->tasks) tasks_->insert(task.name);
@@ -76,23 +94,36 @@ void Setup::load(const Path& path) {
   for (const Parameter& row : rows_) {
     if (row.role == Parameter::Role::setting) row.assign(default_of(row.name));
   }
+  options_.pins.clear();
+  const Words drawn_box = box();
   jobs::read_settings(path, rows_);
+  if (box() != drawn_box) lasting_box_ = box();
 }
 
-Path Setup::corrections_beside(const Path& settings) {
-  return settings.parent_path() / (settings.stem().string() + "-corrections.csv");
+Words Setup::load_files_beside(const Path& settings) {
+  Words loaded;
+  for (const Parameter& row : own_rows()) {
+    const bool is_saved_beside =
+        row.has(Parameter::path) && (can_be_drawn(row) || row.has(Parameter::corrections));
+    const Path file = path_beside(settings, row);
+    if (!is_saved_beside || !row.words().empty() || !exists(file)) continue;
+    set(row.name, {file});
+    loaded.push_back(file);
+  }
+  return loaded;
+}
+
+Words Setup::box() const {
+  const Parameter* row = jobs::find_parameter(rows_, Parameter::box);
+  return row != nullptr ? row->words() : Words();
 }
 
 std::map<std::string, Path> Setup::files_beside(const Path& settings) const {
   std::map<std::string, Path> files;
   for (const Parameter& row : own_rows()) {
-    const Words words = row.words();
-    if (row.has(Parameter::corrections)) {
-      if (!corrections_.empty()) files[row.name] = corrections_beside(settings);
-    } else if (words.size() == 1 && drafts_.contains(words.front())) {
-      files[row.name] = settings.parent_path() / fmt::format("{}-{}{}", settings.stem().string(), row.name,
-                                                             io::ending_of(words.front()));
-    }
+    const bool is_draft = row.words().size() == 1 && drafts_.contains(row.words().front());
+    if (row.has(Parameter::corrections) ? !corrections_.empty() : is_draft)
+      files[row.name] = path_beside(settings, row);
   }
   return files;
 }
@@ -129,6 +160,7 @@ std::string Setup::save(const Path& path) {
   JobRequest lasting = lasting_request();
   auto [job, shared] = lasting.prepare();
   io::write_file(path, jobs::settings_as_toml(jobs::all_parameters(*job, shared)));
+  lasting_box_ = box();
   std::erase_if(lasting.given, [&](const auto& one) { return jobs::is_kept_in_settings(*find(one.first)); });
   for (const auto& [name, file] : beside) lasting.given[name] = {file};
   return command_of(lasting.given) + " --config " + io::shell_word(path);
@@ -149,6 +181,8 @@ std::string Setup::free_out_name(const Parameter& out) const {
 
 std::string Setup::command_of(std::map<std::string, Words> given) const {
   const Parameter* out = jobs::find_parameter(rows_, Parameter::main_output);
+  if (box().empty() && !chosen_box_.empty())
+    given[jobs::find_parameter(rows_, Parameter::box)->name] = chosen_box_;
   if (out != nullptr && out->is_required()) given.try_emplace(out->name, Words{free_out_name(*out)});
 
   std::string command = jobs::find_job(job_name()).command;
@@ -177,6 +211,7 @@ void Setup::set_draft(const std::string& name, const std::string& ending, std::s
 }
 
 bool Setup::has_unsaved_work() const {
+  if (!box().empty() && box() != lasting_box_) return true;
   return std::ranges::any_of(own_rows(), [&](const Parameter& row) {
     const Words words = row.words();
     return words.size() == 1 && drafts_.contains(words.front()) && drafts_.at(words.front()).empty();

@@ -34,17 +34,18 @@ class Setup {
   /// All that differs from the defaults.
   [[nodiscard]] JobRequest request() const;
 
-  /// The same without the pins of tasks that the job no longer has, which the command line would refuse.
+  /// The same without the pins of tasks that the job no longer has, and with a box, as the command line needs
+  /// it.
   [[nodiscard]] JobRequest runnable_request() const;
 
   /// The same with the user's own files in place of drafts; drafts that are not saved are left out.
   [[nodiscard]] JobRequest lasting_request() const;
 
   /// Takes what only the running job can tell.
-  void learn(const std::string& usual_out, const PipelineReport* report);
+  void learn(const PlayerStatus& status);
 
-  /// Settings that the file does not name go back to their defaults, but the device and pins stay. A bad file
-  /// changes nothing.
+  /// Settings that the file does not name go back to their defaults, but the device and a box stay. A bad
+  /// file changes nothing.
   void load(const Path& path);
 
   /// Writes the settings, and beside them any corrections and drawings. Gives the command that repeats the
@@ -54,8 +55,9 @@ class Setup {
   /// All that `save` would write.
   [[nodiscard]] Words files_of_save(const Path& path) const;
 
-  /// Where `save` puts the corrections.
-  static Path corrections_beside(const Path& settings);
+  /// Takes the corrections and drawings that `save` put beside these settings, unless there are others.
+  /// Returns their files.
+  Words load_files_beside(const Path& settings);
 
   /// The command that repeats the run with no settings file.
   [[nodiscard]] std::string command() const;
@@ -75,6 +77,7 @@ class Setup {
   void correct(std::int64_t frame, const std::optional<Joints>& joints);
 
  private:
+  [[nodiscard]] Words box() const;
   [[nodiscard]] std::string corrections_as_csv() const;
   [[nodiscard]] std::map<std::string, Path> files_beside(const Path& settings) const;  ///< By parameter.
   [[nodiscard]] std::string free_out_name(const Parameter& out) const;
@@ -89,6 +92,8 @@ class Setup {
   std::map<std::int64_t, Joints> corrections_;
   std::optional<io::TemporaryFolder> draft_folder_;
   std::map<std::string, std::string> drafts_;  ///< Each with its lasting copy, if it has one.
+  Words lasting_box_;                          ///< As it was given or saved.
+  Words chosen_box_;                           ///< What the job takes while there is none.
   std::string usual_out_;
   std::optional<std::set<std::string>> tasks_;
 };
