@@ -119,6 +119,14 @@ std::string describe_stages(const Comparison& comparison) {
       " A frame takes {} from file to file. By themselves, decoding takes {}, the engine {} and writing {}.",
       time_text(whole.frame_ms), time_text(comparison.decoding_ms), time_text(comparison.given.pace.frame_ms),
       time_text(whole.writing_ms));
+  const double rest_ms =
+      whole.frame_ms - comparison.decoding_ms - comparison.given.pace.frame_ms - whole.writing_ms;
+  if (3 * rest_ms > whole.frame_ms) {
+    text += fmt::format(
+        " The other {} go to the job's own steps between those, and to setting up; the timeline of the whole "
+        "job shows where.",
+        time_text(rest_ms));
+  }
   const double start_ms = 1e3 * whole.seconds - whole.frame_ms * static_cast<double>(whole.frames);
   if (2 * start_ms > 1e3 * whole.seconds)
     text += fmt::format(" A run this short spends more on its start, {}, than on its frames.",

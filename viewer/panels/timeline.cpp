@@ -51,9 +51,10 @@ void Timeline::add(const std::vector<Span>& spans) {
     if (lane->bars.size() == max_bars_in_a_lane) lane->bars.pop_front();
     lane->bars.push_back({span.begin_us, span.end_us, is_frame ? nullptr : &*names_.insert(span.name).first,
                           span.frame, span.bytes, span.kind, span.activity});
-    if (span.kind != Span::Kind::decoding && span.kind != Span::Kind::other)
+    if (span.kind == Span::Kind::task || span.kind == Span::Kind::step || span.kind == Span::Kind::transfer)
       latest_us_ = std::max(latest_us_, span.end_us);
-    if (span.kind == Span::Kind::kernel) latest_kernel_us_ = std::max(latest_kernel_us_, span.end_us);
+    if (span.kind == Span::Kind::kernel) latest_kernel_us_ = span.end_us;
+    if (span.kind == Span::Kind::step) latest_step_us_ = span.end_us;
   }
   // Remove the lanes of threads that have ended, and of a device that is no longer used.
   if (follows_)
@@ -77,8 +78,8 @@ void Timeline::show(double frame_ms, bool is_playing) {
   if (follows_ && (!is_playing || trace_clock_us() - moved_us_ > standing_time_us)) {
     if (!has_own_width_) width_us_ = std::max((is_playing ? 4e3 : 1.6e3) * frame_ms, 500.0);
     // A fast device has its kernels timed in only some frames, and those are the ones to show.
-    const bool has_kernels = latest_kernel_us_ > latest_us_ - 2 * standing_time_us - 2e3 * frame_ms;
-    end_us_ = std::min(latest_us_, has_kernels ? latest_kernel_us_ + 1e3 * frame_ms : latest_us_) +
+    const bool has_kernels = latest_kernel_us_ && latest_step_us_ > latest_us_ - 2e3 * frame_ms;
+    end_us_ = std::min(latest_us_, has_kernels ? *latest_kernel_us_ + 1e3 * frame_ms : latest_us_) +
               0.02 * width_us_;
     moved_us_ = trace_clock_us();
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <unordered_set>
 
 #include "marey/trace.hpp"
@@ -43,7 +44,8 @@ class Timeline {
 
   std::vector<Lane> lanes_;
   std::unordered_set<std::string> names_;
-  double latest_us_ = 0, latest_kernel_us_ = 0;
+  double latest_us_ = 0, latest_step_us_ = 0;
+  std::optional<double> latest_kernel_us_;
 
   bool follows_ = true;
   bool has_own_width_ = false;
