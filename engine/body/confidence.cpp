@@ -38,6 +38,7 @@ constexpr float floor_tolerance = 0.06F;
 struct JointSupport {
   float miss = 0;      ///< The weighted mean of its rays'.
   float dilution = 0;  ///< Its error along the least certain direction, for each unit of error in the rays.
+  bool is_seen = false;
 };
 
 struct RaySupport {
@@ -65,7 +66,8 @@ RaySupport support_of(const people::Track& track, const MarkerPoints& points, fl
     }
     cv::Vec3f eigenvalues;
     cv::eigen(information, eigenvalues);
-    support.joints[i] = {misses / weights, 1 / std::sqrt(std::max(eigenvalues[2], 0.0F) + 0.005F)};
+    support.joints[i] = {misses / weights, 1 / std::sqrt(std::max(eigenvalues[2], 0.0F) + 0.005F),
+                         eigenvalues[0] > 0};
   }
   support.miss = all_misses / all_weights;
   return support;
@@ -103,7 +105,7 @@ Confidence judge_pose(const Body& body, const Markers& markers, const BodyState&
   std::vector<float> dilutions;
   float speed = 0;
   for (int i = 0; i < limb_keypoints; ++i) {
-    const auto [own, dilution] = support.joints[i];
+    const auto [own, dilution, is_seen] = support.joints[i];
     limb_errors[i / 3] = std::max(limb_errors[i / 3], std::sqrt(own * support.miss) * dilution);
     dilutions.push_back(dilution);
     speed = std::max(speed, length(evidence.track->velocity[i]) / stature);
@@ -118,6 +120,13 @@ Confidence judge_pose(const Body& body, const Markers& markers, const BodyState&
 
   const float odds = 1 / thresholds.poor_overlap - 1;
   Confidence confidence{1 / (1 + odds * std::pow(usual.error / doubtful_error, 0.6F))};
+
+  // However well the other keypoints fit, that says nothing of a joint which no view shows.
+  for (int i = 0; i < limb_keypoints; ++i) {
+    const auto [own, dilution, is_seen] = support.joints[i];
+    if (!is_seen)
+      limb_errors[i / 3] = std::max(limb_errors[i / 3], std::sqrt(own * ordinary_miss) * dilution);
+  }
   for (int limb = 0; limb < judged_limbs; ++limb)
     confidence.limbs[limb] =
         1 / (1 + std::pow(std::sqrt(misfit) * limb_errors[limb] / (2.25F * doubtful_error), 1.3F));
