@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "marey/trace.hpp"
+#include "scheduler/opencl/build_lock.hpp"
 
 namespace marey::detail {
 namespace {
@@ -108,6 +109,7 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program,
   const std::string options = build_options(program);
   const std::string source = preamble_for(info_) + program.source;
   const std::string identity = fmt::format("{}\n{}\n{}", driver_identity(info_), options, source);
+  const BuildLock lock(cache_folder(cache_, "builds.lock"), digest(identity));
 
   // OpenCL reports the kernels' parameters only of a program that was built from source. So the entry of a
   // user's program has them as a first line, before the binary.

@@ -36,15 +36,18 @@ TEST_SUITE("cli") {
     CHECK_SAYS(outcome.output, "set RUSTICL_ENABLE");
   }
 
-  TEST_CASE("eight cold starts at once all give the right result") {
+  TEST_CASE("eight cold starts at once all give the right result, and compile each program once") {
     const Workspace w;
     const std::string job = "marey filter in/0.png --apply threshold --quiet";
     w.run(job + " --device none --out host.png");
     const Outcome outcome =
-        shell(w, "for i in 1 2 3 4 5 6 7 8; do XDG_CACHE_HOME=$PWD/cold " + job + on_device +
+        shell(w, "for i in 1 2 3 4 5 6 7 8; do XDG_CACHE_HOME=$PWD/cold MAREY_BUILD_LOG=built " +
+                     with_fault("") + job + on_device +
                      " --out $i.png & done; wait; for i in 1 2 3 4 5 6 7 8; do cmp $i.png host.png; done");
     CHECK_MESSAGE(outcome.output.empty(), outcome.output);
     CHECK(shell(w, "ls cold/marey/programs | cut -d. -f2- | sort | xargs").output == "bin verdict\n");
+    REQUIRE(!contents(w / "built").empty());
+    CHECK(shell(w, "sort built | uniq --repeated").output.empty());
   }
 
   TEST_CASE("a small input is not worth a device's start, unless one is named") {

@@ -60,6 +60,13 @@ void count_copy(cl_mem buffer, const void* memory, std::size_t bytes) {
   if (memory != own) copied_bytes += static_cast<long>(bytes);
 }
 
+void log_compilation(cl_program program, const char* options) {
+  const char* path = std::getenv("MAREY_BUILD_LOG");
+  std::size_t source_bytes = 0;
+  if (path != nullptr) clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &source_bytes);
+  if (source_bytes > 1) std::ofstream(path, std::ios::app) << source_bytes << " bytes, " << options << '\n';
+}
+
 void log_launch(cl_kernel kernel) {
   static const char* const path = std::getenv("MAREY_KERNEL_LOG");
   if (path == nullptr) return;
@@ -92,6 +99,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void (*notify)(cl_program, void*), void* user) {
   if (fault().strikes(__func__)) return CL_BUILD_PROGRAM_FAILURE;
+  log_compilation(program, options);
   return LOADERS(clBuildProgram)(program, count, devices, options, notify, user);
 }
 

@@ -1,6 +1,7 @@
 // A library that stands between a program and the OpenCL loader, to make calls fail and to count what passes.
 // marey-tests links it, and `marey` takes it through LD_PRELOAD, with a fault in MAREY_FAULT.
-// It appends the name of each kernel that is launched to the file in MAREY_KERNEL_LOG.
+// It appends the name of each kernel that is launched to the file in MAREY_KERNEL_LOG, and a line for each
+// program that is compiled from source to that in MAREY_BUILD_LOG.
 #pragma once
 
 extern "C" {

@@ -1,4 +1,5 @@
 #include "scheduler/opencl/binary_cache.hpp"
+#include "scheduler/opencl/build_lock.hpp"
 #include "tests/scheduler/toy_operations.hpp"
 
 namespace marey::test {
@@ -76,6 +77,20 @@ TEST_SUITE("scheduler") {
   TEST_CASE("a cache that cannot be written is no obstacle") {
     const Folder folder;
     CHECK(run_with_cache(folder.write("file", "text") / "cache") == 45);
+  }
+
+  TEST_CASE("a build waits only for one of the same program, and not for ever") {
+    const Folder folder;
+    const auto can_lock = [&](std::uint64_t program) {
+      return detail::BuildLock(folder / "new/lock", program, std::chrono::milliseconds(20)).is_held();
+    };
+    {
+      const detail::BuildLock first(folder / "new/lock", 1);
+      CHECK(first.is_held());
+      CHECK(can_lock(2));
+      CHECK(!can_lock(1));
+    }
+    CHECK(can_lock(1));
   }
 
   TEST_CASE("another driver's entry is a miss, even under this one's name") {
