@@ -29,6 +29,8 @@ int rank_of_lane(const std::string& lane) {
 const char* category_of(const Span& span) {
   constexpr std::array activities{"host", "upload", "compute", "download"};
   switch (span.kind) {
+    case Span::Kind::worker:
+      return "worker";
     case Span::Kind::kernel:
       return "kernel";
     case Span::Kind::launch:
@@ -81,11 +83,14 @@ void TraceWriter::write(const std::vector<Span>& spans) {
   for (const Span& span : spans) {
     text.clear();
     const int thread = thread_of(span.lane, text);
+    // With the task's own name, a share would count as one more run of it.
+    const std::string& name =
+        span.kind == Span::Kind::worker ? quoted("a share of " + span.name) : quoted(span.name);
     text += fmt::format(
         FMT_COMPILE(
             ",\n"
             R"({{"ph":"X","name":{},"cat":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{"frame":{})"),
-        quoted(span.name), category_of(span), process_, thread, rounded(span.begin_us),
+        name, category_of(span), process_, thread, rounded(span.begin_us),
         rounded(span.end_us - span.begin_us), span.frame);
     if (span.bytes > 0) text += fmt::format(R"(,"bytes":{})", span.bytes);
     out_ << text << "}}";

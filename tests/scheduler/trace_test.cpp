@@ -100,6 +100,15 @@ TEST_SUITE("scheduler") {
       CHECK(shares[0].name == "two_handed");
       CHECK(shares[0].end_us - shares[0].begin_us >= 5000);
       CHECK((own[0].begin_us <= shares[0].begin_us && shares[0].end_us <= own[0].end_us));
+
+      std::stringstream text;
+      write_trace(text, {{"run", trace->spans()}});
+      const auto json = nlohmann::json::parse(text);
+      std::multimap<std::string, std::string> written;
+      for (const auto& event : json["traceEvents"]) {
+        if (event["ph"] == "X") written.emplace(event["name"], event["cat"]);
+      }
+      CHECK(written == decltype(written){{"two_handed", "host"}, {"a share of two_handed", "worker"}});
     }
   }
 

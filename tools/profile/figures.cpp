@@ -113,11 +113,10 @@ Figures timeline_of(std::vector<Span> spans) {
   auto rows = Figures::array();
   const auto rounded = [](double us) { return std::round(10 * us) / 10; };
   for (const Span& span : shown) {
-    rows.push_back(
-        {place_of(lanes, span.lane), place_of(names, span.name),
-         place_of(categories, span.kind == Span::Kind::worker ? "worker" : detail::category_of(span)),
-         span.frame, rounded(span.begin_us - shown.front().begin_us), rounded(span.end_us - span.begin_us),
-         span.bytes});
+    rows.push_back({place_of(lanes, span.lane), place_of(names, span.name),
+                    place_of(categories, detail::category_of(span)), span.frame,
+                    rounded(span.begin_us - shown.front().begin_us), rounded(span.end_us - span.begin_us),
+                    span.bytes});
   }
   return {{"lanes", lanes}, {"names", names}, {"categories", categories}, {"spans", rows}};
 }
