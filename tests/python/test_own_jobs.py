@@ -114,6 +114,9 @@ def test_a_stabiliser_is_batched_profiled_and_viewed(shaky, display, language):
     left, top, right, bottom = map(int, status["controls"]["picture steady"])
     assert np.asarray(Image.open("shot.png"))[top:bottom, left:right].std() > 30
 
+    subprocess.run(status["command"], shell=True, check=True)
+    assert Path(status["command"].split(" --out ")[1]).stat().st_size > 1000
+
 
 class Bright(marey.Job):
     name = "bright"
