@@ -36,7 +36,13 @@ TEST_SUITE("cli") {
 
     std::set<std::string> kinds;
     const auto trace = w.json("p/trace.json");
-    for (const auto& event : trace["traceEvents"]) kinds.insert(event.value("cat", ""));
+    for (const auto& event : trace["traceEvents"]) {
+      // Only a task that a second thread joined in time has a share.
+      if (event["name"].get<std::string>().starts_with("a share of "))
+        REQUIRE(event["cat"] == "worker");
+      else
+        kinds.insert(event.value("cat", ""));
+    }
     CHECK(kinds == std::set<std::string>{"", "decoding", "host", "upload", "launch", "compute", "kernel",
                                          "download", "writing"});
     const std::string html = contents(w / "p/report.html");
