@@ -21,6 +21,8 @@ void Bench::add(Row row) {
   }
   fmt::print("{:<44} {:<24} {:>8.4g} {:<3} {:<9} {}\n", row.name, row.runner, row.value, row.unit, row.target,
              row.detail);
+  if (const std::string summary = kernels ? kernels->take_summary() : ""; !summary.empty())
+    fmt::print("  [{}]\n", summary);
   std::fflush(stdout);
   rows.push_back(std::move(row));
 }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "bench/floors.hpp"
+#include "bench/kernel_times.hpp"
 #include "io/frame_feed.hpp"
 #include "tools/profile/pace.hpp"
 
@@ -24,14 +25,17 @@ struct Bench {
   std::string device = "auto";
   double seconds = 1;  ///< For each timing.
   int seeds = 5;
-  bool measures_host = true;  ///< And OpenCV.
+  bool measures_host = true;             ///< And OpenCV.
+  std::shared_ptr<KernelTimes> kernels;  ///< If set, each row is followed by its kernels' times.
   std::vector<Row> rows;
 
   /// Prints the row too, since a whole run takes minutes. A host's time is set beside OpenCV's of the same
   /// name.
   void add(Row row);
 
-  [[nodiscard]] EngineOptions engine_options() const { return {.devices = {device}, .falls_back = false}; }
+  [[nodiscard]] EngineOptions engine_options() const {
+    return {.devices = {device}, .falls_back = false, .observer = kernels};
+  }
 
   /// The device that the options choose, if any, and the host alone.
   [[nodiscard]] std::vector<EngineOptions> runners() const;
@@ -106,6 +110,9 @@ void background_accuracy(Bench& bench);
 void segment_speed(Bench& bench);
 void segment_accuracy(Bench& bench);
 void filters(Bench& bench);
+void time_filters(Bench& bench, Size size, const std::string& label);
+void speed_at_4k(Bench& bench);
+void speed_at_8k(Bench& bench);
 void features_accuracy(Bench& bench);
 void features_speed(Bench& bench);
 void depth_accuracy(Bench& bench);

@@ -35,8 +35,12 @@ jobs::FootageFiles silhouette_files(const Path& folder) {
 }
 
 void as_job(const EngineOptions& runner, const std::function<void(jobs::Run&)>& work) {
-  jobs::JobListener silent;
-  jobs::Run run({.devices = runner.devices, .threads = runner.threads}, silent);
+  struct Listener final : jobs::JobListener {
+    std::shared_ptr<Observer> watching;
+    [[nodiscard]] std::shared_ptr<Observer> observer() const override { return watching; }
+  } listener;
+  listener.watching = runner.observer;
+  jobs::Run run({.devices = runner.devices, .threads = runner.threads}, listener);
   work(run);
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -18,10 +20,10 @@ struct Case {
 
 constexpr Homography slight_turn{{1.02F, 0.03F, -30, -0.03F, 1.02F, 20, 1e-6F, 2e-6F, 1}};
 
-std::vector<Case> cases_for(const Lens& lens) {
+std::vector<Case> cases_for(const Lens& lens, Size size) {
   const cv::Matx33d matrix(lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1);
   cv::Mat table, fractions;
-  cv::initUndistortRectifyMap(matrix, lens.distortion, cv::noArray(), matrix, {full_hd.width, full_hd.height},
+  cv::initUndistortRectifyMap(matrix, lens.distortion, cv::noArray(), matrix, {size.width, size.height},
                               CV_16SC2, table, fractions);
   const auto sobel = [x = cv::Mat(), y = cv::Mat()](const cv::Mat& in, cv::Mat& out) mutable {
     cv::Sobel(in, x, CV_32F, 1, 0), cv::Sobel(in, y, CV_32F, 0, 1);
@@ -31,15 +33,14 @@ std::vector<Case> cases_for(const Lens& lens) {
   const auto warp = [](const cv::Mat& in, cv::Mat& out) {
     cv::warpPerspective(in, out, cv::Matx33f(slight_turn.h), in.size());
   };
+  const cv::Size smaller(size.width * 2 / 3, size.height * 2 / 3);
   using In = const cv::Mat&;
   using Out = cv::Mat&;
   return {
       {"grey", true, 4, 4, [](In in, Out out) { cv::cvtColor(in, out, cv::COLOR_BGR2GRAY); }},
       {"threshold", false, 2, 1, [](In in, Out out) { cv::threshold(in, out, 127, 255, cv::THRESH_BINARY); }},
-      {"resize:1280x720", true, 3 + 4.0 / 3, 6,
-       [](In in, Out out) {
-         cv::resize(in, out, {1280, 720}, 0, 0, cv::INTER_AREA);
-       }},
+      {fmt::format("resize:{}x{}", smaller.width, smaller.height), true, 3 + 4.0 / 3, 6,
+       [=](In in, Out out) { cv::resize(in, out, smaller, 0, 0, cv::INTER_AREA); }},
       {"undistort:formula", true, 6, 40,
        [=](In in, Out out) { cv::undistort(in, out, matrix, lens.distortion); }},
       {"undistort:table", true, 14, 22,
@@ -54,12 +55,14 @@ std::vector<Case> cases_for(const Lens& lens) {
 
 }  // namespace
 
-void filters(Bench& bench) {
-  const Lens lens{1400, 1400, 960, 540, 0, {-0.25, 0.08, 0.001, -0.001, 0}, false};
-  const ResidentClip grey(bench, full_hd, false), colour(bench, full_hd, true);
-  for (const Case& one : cases_for(lens)) {
+void time_filters(Bench& bench, Size size, const std::string& label) {
+  const double scale = size.width / 1920.0;
+  const Lens lens{1400 * scale, 1400 * scale, 960 * scale, 540 * scale, 0, {-0.25, 0.08, 0.001, -0.001, 0},
+                  false};
+  const ResidentClip grey(bench, size, false, 4), colour(bench, size, true, 4);
+  for (const Case& one : cases_for(lens, size)) {
     const ResidentClip& clip = one.in_colour ? colour : grey;
-    const std::string name = one.step + (one.in_colour ? " 1080p in colour" : " 1080p in grey");
+    const std::string name = one.step + " " + label + (one.in_colour ? " in colour" : " in grey");
     cv::Mat out;
     if (one.peer && bench.measures_host)
       bench.add({name, opencv_name(),
@@ -70,12 +73,12 @@ void filters(Bench& bench) {
       Graph graph;
       // What a frame shows does not change a filter's time, so one that stays on the device will do.
       const auto add_frame = [&]<class Pixel>(ImageView<Pixel> first) -> jobs::AnyImage {
-        if (engine.device()) return graph.constant<Image<Pixel>>("frame", full_hd, first);
-        return clip.add_to<Image<Pixel>>(graph, engine, full_hd);
+        if (engine.device()) return graph.constant<Image<Pixel>>("frame", size, first);
+        return clip.add_to<Image<Pixel>>(graph, engine, size);
       };
       const jobs::AnyImage frame =
           one.in_colour ? add_frame(as_view<Bgr>(clip.at(0))) : add_frame(as_view(clip.at(0)));
-      jobs::Chain chain{frame, make_camera(full_hd, lens, {}, {})};
+      jobs::Chain chain{frame, make_camera(size, lens, {}, {})};
       if (one.step == "warp") {
         chain.image = graph.add(Warp<Bgr>{}, std::get<Value<ColourImage>>(frame),
                                 graph.constant<Record<Homography>>("map", {}, slight_turn));
@@ -86,10 +89,12 @@ void filters(Bench& bench) {
           [&](const auto& image) { return ResidentClip::compile(engine, graph, image); }, chain.image);
       const Timing timing = std::visit(
           [&](const auto& image) { return clip.time(engine, pipeline, image, bench.seconds); }, frame);
-      bench.add(
-          timing_row(name, engine, timing, filter_floor(full_hd, one.bytes, one.operations), "3 floors"));
+      bench.add(timing_row(name, engine, timing, filter_floor(size, one.bytes, one.operations),
+                           size == full_hd ? "3 floors" : "5 floors"));
     }
   }
 }
+
+void filters(Bench& bench) { time_filters(bench, full_hd, "1080p"); }
 
 }  // namespace marey::bench

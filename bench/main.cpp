@@ -59,6 +59,8 @@ int run(int argc, char** argv) {
                                   {"gait-accuracy", gait_accuracy},
                                   {"stereo-accuracy", stereo_accuracy},
                                   {"stereo-speed", stereo_speed},
+                                  {"4k", speed_at_4k},
+                                  {"8k", speed_at_8k},
                                   {"auto", auto_placement},
                                   {"auto-body", auto_placement_of_body},
                                   {"scheduling", scheduling_cost},
@@ -78,6 +80,9 @@ int run(int argc, char** argv) {
   app.add_option("--device", bench.device, "as for marey; the host alone is measured too")
       ->capture_default_str();
   app.add_flag("!--no-host", bench.measures_host, "time the device alone");
+  app.add_flag_callback(
+      "--kernels", [&] { bench.kernels = std::make_shared<KernelTimes>(); },
+      "print each kernel's microseconds, which slows the launches");
   app.add_option("--seconds", bench.seconds, "for each timing")
       ->check(CLI::Range(0.01, 600.0))
       ->capture_default_str();
