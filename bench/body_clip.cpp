@@ -58,7 +58,7 @@ EditedClip::EditedClip(const Path& original, const Cut& cut, double rate_factor)
     const auto empty = io::open_source(files_.backgrounds[view]);
     const double rate = rate_factor * source->frame_rate();
     files_.views[view] = folder_ / source->name().filename();
-    io::VideoOutput video(files_.views[view], source->size(), rate, 1, all_but_lossless);
+    io::VideoOutput video(files_.views[view], {source->size(), rate, 1, all_but_lossless});
 
     // Each frame is decoded once, since stepping back through a video is slow.
     std::map<std::optional<int>, std::vector<Bgr>> decoded;

@@ -89,7 +89,7 @@ void record_board(const Bench& bench, const test::BoardPrint& print, const Camer
   background = background.rowRange(0, camera.height);
   scenery->read(as_view(background), {});
   const test::BoardRenderer renderer(camera, 1);
-  io::VideoOutput video(path, {camera.width, camera.height}, rate);
+  io::VideoOutput video(path, {{camera.width, camera.height}, rate});
   cv::RNG random(1);
   for (int frame = 0; frame < frames; ++frame) {
     const double time_s = 1.0 * frame / rate;

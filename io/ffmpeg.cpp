@@ -1,5 +1,9 @@
 #include "io/ffmpeg.hpp"
 
+extern "C" {
+#include <libavutil/imgutils.h>
+}
+
 #include <algorithm>
 #include <string_view>
 
@@ -40,6 +44,21 @@ void listen(void* sender, int level, const char* message, va_list arguments) {
 }
 
 }  // namespace
+
+Owned<AVFrame> FramePool::make(AVPixelFormat format, int width, int height) {
+  constexpr int alignment = 64;
+  const int bytes = av_image_get_buffer_size(format, width, height, alignment);
+  if (bytes != bytes_) pool_.reset(av_buffer_pool_init(bytes + AV_INPUT_BUFFER_PADDING_SIZE, nullptr));
+  bytes_ = bytes;
+  Owned<AVFrame> frame(av_frame_alloc());
+  frame->format = format;
+  frame->width = width;
+  frame->height = height;
+  frame->buf[0] = av_buffer_pool_get(pool_.get());
+  if (frame->buf[0] == nullptr) return nullptr;
+  av_image_fill_arrays(frame->data, frame->linesize, frame->buf[0]->data, format, width, height, alignment);
+  return frame;
+}
 
 void silence() {
   [[maybe_unused]] static const bool is_done = [] {

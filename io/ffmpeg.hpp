@@ -20,6 +20,8 @@ struct Free {
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(AVBufferRef* buffer) const { av_buffer_unref(&buffer); }
+  void operator()(AVBufferPool* pool) const { av_buffer_pool_uninit(&pool); }
   void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
   void operator()(AVFormatContext* format) const {
     if (format->iformat != nullptr) {
@@ -33,6 +35,17 @@ struct Free {
 
 template <class T>
 using Owned = std::unique_ptr<T, Free>;
+
+/// Frames whose memory is used again, since fresh memory costs more than filling it.
+class FramePool {
+ public:
+  /// Null if there is no memory.
+  Owned<AVFrame> make(AVPixelFormat format, int width, int height);
+
+ private:
+  Owned<AVBufferPool> pool_;
+  int bytes_ = 0;
+};
 
 inline std::string message(int code) {
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};

@@ -19,17 +19,6 @@ cv::Mat padded_image(Size size, int type) {
   return cv::Mat(size.height + pieces(block_slack, stride), stride, type)({0, 0, size.width, size.height});
 }
 
-/// `out` may be `stored` itself, unless that is to be transposed.
-void turn_upright(const cv::Mat& stored, Orientation orientation, const cv::Mat& out) {
-  if (orientation.transpose) {
-    cv::transpose(stored, out);
-  } else {
-    stored.copyTo(out);
-  }
-  if (orientation.flip_x) cv::flip(out, out, 1);
-  if (orientation.flip_y) cv::flip(out, out, 0);
-}
-
 const AVPixFmtDescriptor& layout_of(const AVFrame& frame) {
   return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
 }
@@ -58,6 +47,16 @@ Orientation Orientation::of(const AVStream& stream) {
   const auto* m = reinterpret_cast<const std::int32_t*>(data);
   const bool transpose = std::abs(std::int64_t{m[1]}) > std::abs(std::int64_t{m[0]});
   return {transpose, m[transpose ? 3 : 0] < 0, m[transpose ? 1 : 4] < 0};
+}
+
+void Orientation::turn(const cv::Mat& stored, const cv::Mat& out) const {
+  if (transpose) {
+    cv::transpose(stored, out);
+  } else {
+    stored.copyTo(out);
+  }
+  if (flip_x) cv::flip(out, out, 1);
+  if (flip_y) cv::flip(out, out, 0);
 }
 
 bool FrameConverter::scale(const AVFrame& frame, const cv::Mat& out) {
@@ -94,7 +93,7 @@ bool FrameConverter::convert(const AVFrame& frame, Orientation orientation, cons
   if (!goes_straight && padded_.empty()) padded_ = padded_image({frame.width, frame.height}, out.type());
   const cv::Mat& stored = goes_straight ? out : padded_;
   if (!scale(frame, stored)) return false;
-  turn_upright(stored, orientation, out);
+  orientation.turn(stored, out);
   return true;
 }
 
@@ -128,7 +127,7 @@ cv::Mat DeepConverter::convert(const AVFrame& frame, Orientation orientation) {
   }
   cv::Mat stored = planes.front();
   if (channels > 1) cv::merge(planes, stored);
-  turn_upright(stored, orientation, pixels);
+  orientation.turn(stored, pixels);
   return pixels;
 }
 

@@ -17,6 +17,9 @@ struct Orientation {
   [[nodiscard]] Size apply(Size stored) const {
     return transpose ? Size{stored.height, stored.width} : stored;
   }
+
+  /// `out` may be `stored` itself, unless that is to be transposed.
+  void turn(const cv::Mat& stored, const cv::Mat& out) const;
 };
 
 /// Turns decoded frames into upright, full-range pixels of one format.

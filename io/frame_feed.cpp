@@ -32,14 +32,17 @@ ImageSetShape shape_of(std::span<const std::unique_ptr<FrameSource>> sources) {
 }
 
 FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources,
-                     bool in_grey)
+                     bool in_grey, bool in_yuv)
     : engine_(engine),
       sources_(sources),
       range_(range),
       grey_shape_(in_grey ? shape_of(sources) : ImageSetShape()),
       colour_shape_(shape_of(std::span(sources).last(colour_sources))),
-      floats_shape_(in_grey || colour_sources > 0 ? std::nullopt
-                                                  : std::optional(floats_shape(*sources.front()))),
+      yuv_shape_(in_yuv
+                     ? std::optional(YuvShape{sources.front()->size(), sources.front()->yuv_coding().value()})
+                     : std::nullopt),
+      floats_shape_(in_grey || in_yuv || colour_sources > 0 ? std::nullopt
+                                                            : std::optional(floats_shape(*sources.front()))),
       ahead_(engine.options().overlap ? 3 : 0),
       lanes_(engine.options().observer.get(), sources.size()),
       next_(range.begin),
@@ -161,6 +164,7 @@ void FrameFeed::allocate(Frames& frames) const {
   if (!frames.grey.block && grey_shape_.count() > 0) frames.grey = engine_.allocate<GreySet>(grey_shape_);
   if (!frames.colour.block && colour_shape_.count() > 0)
     frames.colour = engine_.allocate<ImageSet<Bgr>>(colour_shape_);
+  if (!frames.yuv.block && yuv_shape_) frames.yuv = engine_.allocate<YuvImage>(*yuv_shape_);
   if (!frames.floats.block && floats_shape_) frames.floats = engine_.allocate<Image<float>>(*floats_shape_);
 }
 
@@ -182,6 +186,7 @@ bool FrameFeed::read(int source, Frames& frames) {
                                    colour >= 0 ? frames.colour.view()[colour] : ImageView<Bgr>{});
   if (!time_s) return false;
   if (source == 0) frames.time_s = *time_s;
+  if (source == 0 && yuv_shape_) sources_[source]->copy_yuv(frames.yuv.view());
   if (const auto& observer = engine_.options().observer) {
     observer->record({"decode", Activity::host, lanes_.name(source), frames.index - range_.begin, begin_us,
                       trace_clock_us(), 0, Span::Kind::decoding});

@@ -31,6 +31,7 @@ struct Frames {
   double time_s = 0;             ///< Of the first source.
   Buffer<GreySet> grey;          ///< Unless only colour was asked for.
   Buffer<ImageSet<Bgr>> colour;  ///< Of the sources that were asked for it.
+  Buffer<YuvImage> yuv;          ///< Of the first source, if asked for.
   Buffer<Image<float>> floats;   ///< If asked for: a deep source's grey levels, neither rounded nor bounded.
   ValueRange value_range;        ///< By which those were scaled.
   bool is_lost = false;          ///< To damage, in some source.
@@ -73,10 +74,10 @@ class FrameReader {
 /// device uploads from. Without overlap, a frame is read only once it is asked for.
 class FrameFeed final : public FrameReader {
  public:
-  /// The last `colour_sources` sources are read in colour. With neither that nor grey, the one source is
-  /// read as floats.
+  /// The last `colour_sources` sources are read in colour. With none of the three layouts, the one
+  /// source is read as floats.
   FrameFeed(const Engine& engine, const Sources& sources, FrameRange range, int colour_sources = 0,
-            bool in_grey = true);
+            bool in_grey = true, bool in_yuv = false);
 
   ~FrameFeed() override;
 
@@ -109,6 +110,7 @@ class FrameFeed final : public FrameReader {
   FrameRange range_;
   ImageSetShape grey_shape_;
   ImageSetShape colour_shape_;
+  std::optional<YuvShape> yuv_shape_;
   std::optional<Size> floats_shape_;
   int ahead_;
   ReaderLanes lanes_;

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "engine/images.hpp"
+#include "engine/yuv.hpp"
 #include "io/files.hpp"
 #include "io/value_range.hpp"
+#include "io/video_hardware.hpp"
 
 namespace marey::io {
 
@@ -37,6 +40,9 @@ class FrameSource {
   /// Empty if the first frame is stored with 8 bits.
   [[nodiscard]] virtual std::optional<DeepFormat> deep_format() const { return std::nullopt; }
 
+  /// Of a source that can give its frames as YUV.
+  [[nodiscard]] virtual std::optional<YuvCoding> yuv_coding() const { return std::nullopt; }
+
   /// The range by which `read` scales a deep source to 8 bits.
   [[nodiscard]] virtual std::optional<ValueRange> value_range() const { return std::nullopt; }
 
@@ -52,6 +58,9 @@ class FrameSource {
   /// Reads the next frame into those of `grey` and `colour` that have data. Both need `block_slack` bytes
   /// after their last row. Returns the frame's time in seconds, or nothing at the end.
   virtual std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) = 0;
+
+  /// For a source with a `yuv_coding`: the frame that `read` has just given.
+  virtual void copy_yuv(YuvImage::View /*yuv*/) {}
 
   /// Like `read`, but gives a deep source's own values, as grey or BGR.
   virtual std::optional<double> read_stored(cv::Mat& pixels) = 0;
@@ -96,11 +105,17 @@ std::vector<double> even_times_s(std::int64_t frames, double frame_rate);
 struct Messages {
   std::function<void(const std::string&)> note = [](const std::string& /*text*/) {};
   std::function<void(const std::string&)> warn = [](const std::string& /*text*/) {};
+  /// What decodes a video from now on: "software", or the hardware's name.
+  std::function<void(const Path&, const std::string&)> decoder = [](const Path& /*video*/,
+                                                                    const std::string& /*name*/) {};
 };
 
 struct SourceOptions {
   double image_fps = 25;
-  int decoder_threads = 0;   ///< 0: one for each core.
+  int decoder_threads = 0;  ///< 0: one for each core.
+  CodecChoice decoder = CodecChoice::software;
+  std::function<PendingHardware()> open_hardware = open_video_hardware;
+  std::int64_t max_frames = std::numeric_limits<std::int64_t>::max();  ///< That the caller means to read.
   bool allows_pipe = false;  ///< The caller reads the source once, from front to back.
 
   /// Polled, from any thread, while waiting for a pipe or camera. Returning true ends the wait.

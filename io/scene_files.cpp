@@ -25,7 +25,7 @@ SceneFiles write_scene(const Path& folder, const demo::Stage& stage, int frames,
     std::vector<std::uint8_t> silhouette(size.area());
     std::vector<Bgr> colour(size.area() + block_slack);
     FrameFolderOutput masks(files.silhouettes.emplace_back(folder / stage.rig().names[view]));
-    VideoOutput video(files.views.emplace_back(files.silhouettes.back() + ".mp4"), size, scene_frame_rate);
+    VideoOutput video(files.views.emplace_back(files.silhouettes.back() + ".mp4"), {size, scene_frame_rate});
     for (int frame = 0; frame < frames; ++frame) {
       between_frames();
       stage.render(figures[frame], view, {silhouette.data(), size}, {colour.data(), size});
@@ -33,7 +33,7 @@ SceneFiles write_scene(const Path& folder, const demo::Stage& stage, int frames,
       video.write({colour.data(), size}, frame / scene_frame_rate);
     }
     VideoOutput empty(files.backgrounds.emplace_back(folder / ("empty" + std::to_string(view + 1) + ".mp4")),
-                      size, scene_frame_rate);
+                      {size, scene_frame_rate});
     stage.render({}, view, {silhouette.data(), size}, {colour.data(), size});
     empty.write({colour.data(), size}, 0);
     empty.close_and_publish();

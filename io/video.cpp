@@ -25,6 +25,7 @@ Video::Video(const Engine& engine, const std::filesystem::path& input, VideoOpti
   io::SourceOptions reading{.allows_pipe = true,
                             .wants_stop = [&parts] { return parts.has_ended.load(); },
                             .is_live = io::is_camera(input)};
+  reading.decoder = engine.device() ? io::CodecChoice::automatic : io::CodecChoice::software;
   reading.messages.warn = [&parts](const std::string& text) {
     const std::lock_guard lock(parts.mutex);
     parts.warnings.push_back(text);
@@ -61,7 +62,7 @@ std::optional<Video::Frame> Video::next() {
 }
 
 struct VideoWriter::Parts {
-  /// Copies the frame first, since the encoder reads past its end.
+  /// Copies the frame first, since the conversion reads past its end.
   template <class Pixel>
   void write(ImageView<const Pixel> frame, std::optional<double> time_s) {
     require_same_size(output.path().c_str(), frame.size, size);
@@ -88,7 +89,7 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, Size size, double fr
   require_range(path.c_str(), "the frame rate", frame_rate, 0.001, 90000);
   require_range(path.c_str(), "the quality", quality_crf, 0, 51);
   // NOLINTNEXTLINE(modernize-make-unique): the output cannot be moved into it.
-  parts_.reset(new Parts{{path, size, frame_rate, 1, quality_crf}, size, frame_rate});
+  parts_.reset(new Parts{{path, {size, frame_rate, 1, quality_crf}}, size, frame_rate});
 }
 
 VideoWriter::VideoWriter(VideoWriter&& other) noexcept = default;

@@ -14,19 +14,7 @@ namespace {
 /// Only a stream with hardly any key frames reaches this limit.
 constexpr std::size_t max_kept_packet_bytes = 256 << 20;
 
-#ifdef AV_CODEC_FLAG_COPY_OPAQUE
-void set_serial(AVCodecContext& /*codec*/, AVPacket& packet, std::int64_t serial) {
-  packet.opaque = reinterpret_cast<void*>(serial);  // NOLINT(performance-no-int-to-ptr)
-}
-std::int64_t serial_of(const AVFrame& frame) { return reinterpret_cast<std::intptr_t>(frame.opaque); }
-constexpr int serial_flag = AV_CODEC_FLAG_COPY_OPAQUE;
-#else
-void set_serial(AVCodecContext& codec, AVPacket& /*packet*/, std::int64_t serial) {
-  codec.reordered_opaque = serial;
-}
-std::int64_t serial_of(const AVFrame& frame) { return frame.reordered_opaque; }
-constexpr int serial_flag = 0;
-#endif
+constexpr auto why_damage_needs_software = "the video is damaged";
 
 std::string_view bytes_in(const AVPacket& packet) {
   return {reinterpret_cast<const char*>(packet.data), static_cast<std::size_t>(packet.size)};
@@ -79,61 +67,8 @@ bool has_intact_end(const AVPacket& packet, AVCodecID codec) {
 
 }  // namespace
 
-VideoDecoder::Codec::Codec(const Path& path, const VideoPackets& packets, int threads) {
-  const AVStream& stream = packets.stream();
-  const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
-  context_.reset(avcodec_alloc_context3(codec));
-  avcodec_parameters_to_context(context_.get(), stream.codecpar);
-  context_->pkt_timebase = stream.time_base;
-  context_->thread_count = threads;
-  context_->flags |= serial_flag;
-  if (packets.is_live()) context_->thread_type = FF_THREAD_SLICE;  // Frame threads would add latency.
-  // Only the decoder can tell that a raw stream is truncated, and by default it would conceal the error.
-  if (!packets.has_timestamps()) context_->err_recognition |= AV_EF_EXPLODE;
-  ffmpeg::flag_concealment(*context_, damage_flag_);
-  if (codec == nullptr || avcodec_open2(context_.get(), codec, nullptr) < 0) {
-    throw file_error(
-        path, fmt::format("FFmpeg cannot decode its {} video", avcodec_get_name(stream.codecpar->codec_id)));
-  }
-}
-
-bool VideoDecoder::Codec::send(AVPacket& packet, std::int64_t serial) {
-  if (std::exchange(awaits_key_frame_, false)) {
-    key_timestamp_ = packet.pts;
-  } else if (key_timestamp_ && packet.pts != AV_NOPTS_VALUE && packet.pts < *key_timestamp_) {
-    return true;
-  } else {
-    key_timestamp_.reset();
-  }
-  set_serial(*context_, packet, serial);
-  const bool is_taken = avcodec_send_packet(context_.get(), &packet) >= 0;
-  if (!is_taken) damage_flag_ = true;
-  return is_taken;
-}
-
-void VideoDecoder::Codec::drain() {
-  const int status = avcodec_send_packet(context_.get(), nullptr);
-  if (status < 0 && status != AVERROR_EOF) damage_flag_ = true;
-}
-
-int VideoDecoder::Codec::receive(AVFrame& frame) {
-  for (;;) {
-    const int status = avcodec_receive_frame(context_.get(), &frame);
-    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return status;
-    if (status < 0 || frame.decode_error_flags != 0) damage_flag_ = true;
-    if (status >= 0) return 0;
-  }
-}
-
-void VideoDecoder::Codec::flush(bool is_at_key_frame) {
-  avcodec_flush_buffers(context_.get());
-  damage_flag_ = false;
-  awaits_key_frame_ = is_at_key_frame;
-  key_timestamp_.reset();
-}
-
-VideoDecoder::VideoDecoder(const Path& path, VideoPackets& packets, int threads)
-    : path_(path), packets_(packets), codec_(path, packets, threads) {}
+VideoDecoder::VideoDecoder(const Path& path, VideoPackets& packets, const SourceOptions& options)
+    : path_(path), packets_(packets), codec_(path, packets, options) {}
 
 std::optional<DecodedFrame> VideoDecoder::next() {
   if (!packets_.is_file()) return decode();
@@ -149,20 +84,24 @@ std::optional<DecodedFrame> VideoDecoder::next() {
 
 std::optional<DecodedFrame> VideoDecoder::decode() {
   ffmpeg::Owned<AVFrame> frame(av_frame_alloc());
+  if (!has_ended_) replay_if(codec_.follow_choice());
   for (;;) {
     if (has_ended_) return std::nullopt;
-    const int status = codec_.receive(*frame);
+    const int status = codec_->receive(*frame);
     // A camera needs no damage search: a frame that USB has corrupted simply does not come out.
-    if (codec_.take_damage_flag() && !packets_.is_live()) find_damage();
+    if (codec_->take_damage_flag() && !packets_.is_live()) {
+      if (codec_.is_on_hardware() && replay_if(codec_.leave_hardware("the hardware failed on this stream")))
+        continue;
+      find_damage();
+    }
     if (status == AVERROR(EAGAIN)) {
       send_next();
     } else if (status == AVERROR_EOF) {
       has_ended_ = !first_damaged_ || !packets_.has_times_after_loss() || !resume_at_key_frame();
-    } else if (!first_damaged_ || precedes_damage(*frame)) {
+    } else if ((!first_damaged_ || precedes_damage(*frame)) && accept(*frame)) {
       break;
     }
   }
-  forget_before_key_of(*frame);
   has_begun_ = true;
   last_pts_ = frame->pts;
   return DecodedFrame{std::move(frame), std::exchange(has_resumed_, false)};
@@ -198,26 +137,53 @@ void VideoDecoder::forget_before(std::int64_t serial) {
   }
 }
 
-/// Once a key frame is out, no frame that is still to come depends on the packets before it.
-void VideoDecoder::forget_before_key_of(const AVFrame& frame) {
+bool VideoDecoder::is_from_key_packet(const AVFrame& frame) {
   const std::int64_t serial = serial_of(frame);
-  if (serial >= first_kept_ && serial < next_to_send_ && packet(serial)->is_key()) forget_before(serial);
+  return serial >= first_kept_ && serial < next_to_send_ && packet(serial)->is_key();
+}
+
+/// False for a frame that a change of codec repeats, or that brings one about.
+bool VideoDecoder::accept(const AVFrame& frame) {
+  const bool is_key = is_from_key_packet(frame);
+  if (replay_if(codec_.rejects(frame, is_key)) || !codec_.accept(frame, is_key)) return false;
+  // Once a key frame is out, no frame that is still to come depends on the packets before it.
+  if (is_key) forget_before(serial_of(frame));
+  return true;
+}
+
+bool VideoDecoder::replay_if(bool has_changed_codec) {
+  if (has_changed_codec) next_to_send_ = first_kept_;
+  return has_changed_codec;
+}
+
+/// True if software takes over, and starts again from the key frame.
+bool VideoDecoder::leave_hardware_before(const VideoPacket* next, bool is_damaged) {
+  if (!codec_.is_on_hardware()) return false;
+  // Only software notices a last packet that is cut short, and only an MP4 tells that by itself.
+  if (next == nullptr) return !packets_.lists_all_frames() && replay_if(codec_.finish_in_software());
+  if (is_damaged) return replay_if(codec_.leave_hardware(why_damage_needs_software));
+  const bool is_hard_to_restart =
+      kept_bytes_ > max_kept_packet_bytes ||
+      av_packet_get_side_data(next->data.get(), AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr;
+  return is_hard_to_restart &&
+         replay_if(codec_.leave_hardware("the hardware does not take the rest of this stream"));
 }
 
 void VideoDecoder::send_next() {
   VideoPacket* next = first_damaged_ ? nullptr : packet(next_to_send_);
-  if (next != nullptr && next->follows_loss) {
-    mark_damaged(next_to_send_, true);
-  } else if (next != nullptr && has_blank_sector(*next->data, *packets_.stream().codecpar)) {
-    mark_damaged(next_to_send_, false);
-  }
-  if (next == nullptr || first_damaged_) return codec_.drain();
-  codec_.send(*next->data, next_to_send_++);
+  const bool is_damaged =
+      next != nullptr && (next->follows_loss || has_blank_sector(*next->data, *packets_.stream().codecpar));
+  if (leave_hardware_before(next, is_damaged)) return;
+  if (is_damaged) mark_damaged(next_to_send_, next->follows_loss);
+  if (next == nullptr || first_damaged_) return codec_->drain();
+  codec_->send(*next->data, next_to_send_++);
 
   // A camera has few buffers, and needs them back.
   if (packets_.is_live()) forget_before(next_to_send_);
-  while (kept_bytes_ > max_kept_packet_bytes && first_kept_ + 1 < next_to_send_)
+  while (kept_bytes_ > max_kept_packet_bytes && first_kept_ + 1 < next_to_send_) {
+    codec_.forget_key_frame();
     forget_before(first_kept_ + 1);
+  }
 }
 
 void VideoDecoder::find_damage() {
@@ -243,6 +209,7 @@ void VideoDecoder::mark_damaged(std::int64_t serial, bool is_broken_from_start) 
       !has_intact_end(*packet(serial - 1)->data, packets_.stream().codecpar->codec_id))
     --serial;
   first_damaged_ = serial;
+  std::ignore = codec_.leave_hardware(why_damage_needs_software);
   if (!last_found_ || serial < last_found_->serial) last_found_ = {serial, packet(serial)->data->dts};
 }
 

@@ -6,9 +6,7 @@
 // one. The result is the same for any number of threads, and an intact file costs no extra decoding.
 #pragma once
 
-#include <atomic>
-
-#include "io/video_packets.hpp"
+#include "io/switching_codec.hpp"
 
 namespace marey::io {
 
@@ -20,7 +18,7 @@ struct DecodedFrame {
 class VideoDecoder {
  public:
   /// `packets` must outlast this. `path` is for messages.
-  VideoDecoder(const Path& path, VideoPackets& packets, int threads);
+  VideoDecoder(const Path& path, VideoPackets& packets, const SourceOptions& options);
 
   /// The next frame in presentation order; empty after the last.
   std::optional<DecodedFrame> next();
@@ -32,32 +30,6 @@ class VideoDecoder {
   [[nodiscard]] bool ends_in_damage() const { return first_damaged_.has_value(); }
 
  private:
-  /// One of FFmpeg's decoders. Packets have serial numbers, which their frames carry.
-  class Codec {
-   public:
-    Codec(const Path& path, const VideoPackets& packets, int threads);
-
-    /// False if the decoder refuses the packet.
-    bool send(AVPacket& packet, std::int64_t serial);
-    void drain();
-
-    /// 0 with a frame, AVERROR(EAGAIN) for more packets, or AVERROR_EOF.
-    int receive(AVFrame& frame);
-
-    /// Resets the decoder. With `is_at_key_frame`, frames that are shown before the next packet's are
-    /// dropped, since they may be predicted from earlier ones.
-    void flush(bool is_at_key_frame);
-
-    /// Whether there has been a sign of damage since the last call.
-    bool take_damage_flag() { return damage_flag_.exchange(false); }
-
-   private:
-    std::atomic<bool> damage_flag_ = false;
-    ffmpeg::Owned<AVCodecContext> context_;
-    bool awaits_key_frame_ = false;
-    std::optional<std::int64_t> key_timestamp_;
-  };
-
   struct DamagedPacket {
     std::int64_t serial;
     std::int64_t dts;
@@ -66,7 +38,10 @@ class VideoDecoder {
   std::optional<DecodedFrame> decode();
   VideoPacket* packet(std::int64_t serial);
   void forget_before(std::int64_t serial);
-  void forget_before_key_of(const AVFrame& frame);
+  bool is_from_key_packet(const AVFrame& frame);
+  bool accept(const AVFrame& frame);
+  bool replay_if(bool has_changed_codec);
+  bool leave_hardware_before(const VideoPacket* next, bool is_damaged);
   void send_next();
   void find_damage();
   void mark_damaged(std::int64_t serial, bool is_broken_from_start);
@@ -76,8 +51,8 @@ class VideoDecoder {
 
   Path path_;
   VideoPackets& packets_;
-  Codec codec_;
-  std::optional<Codec> checker_;  ///< The single-threaded decoder that locates damage.
+  SwitchingCodec codec_;
+  std::optional<VideoCodec> checker_;  ///< The single-threaded decoder that locates damage.
 
   std::deque<VideoPacket> kept_;
   std::size_t kept_bytes_ = 0;

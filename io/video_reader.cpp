@@ -4,11 +4,13 @@
 #include <cmath>
 
 #include "engine/opencv_views.hpp"
+#include "engine/ops/yuv.hpp"
 #include "io/deinterlacer.hpp"
 #include "io/frame_converter.hpp"
 #include "io/frame_source.hpp"
 #include "io/image_files.hpp"
 #include "io/video_index.hpp"
+#include "io/yuv_frames.hpp"
 
 namespace marey::io {
 namespace {
@@ -30,7 +32,7 @@ class VideoReader final : public FrameSource {
                                                     : nullptr),
         packets_(open_packets(path_, pipe_.get(), options)),
         orientation_(Orientation::of(packets_.stream())),
-        decoder_(path_, packets_, options.decoder_threads),
+        decoder_(path_, packets_, options),
         deinterlacer_(path_) {
     if (!advance()) throw file_error(path_, "this is not a video, or it is cut short before its first frame");
     if (packets_.starts_between_key_frames() && !packets_.is_live() && held_.number == 0 &&
@@ -43,6 +45,7 @@ class VideoReader final : public FrameSource {
     const AVPixFmtDescriptor* format = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format));
     has_colour_ = format->nb_components >= 3 || (format->flags & AV_PIX_FMT_FLAG_PAL) != 0;
     deep_format_ = deep_format_of(*frame_);
+    yuv_coding_ = yuv_coding_of(*frame_);
     pixel_aspect_ = packets_.pixel_aspect(*frame_);
     if (packets_.is_live()) time_zero_s_ = held_.time_s;  // A camera's clock counts from the machine's start.
   }
@@ -56,6 +59,7 @@ class VideoReader final : public FrameSource {
   [[nodiscard]] bool has_own_times() const override { return true; }
   [[nodiscard]] bool can_rewind() const override { return !pipe_ && !packets_.is_live(); }
   [[nodiscard]] std::optional<DeepFormat> deep_format() const override { return deep_format_; }
+  [[nodiscard]] std::optional<YuvCoding> yuv_coding() const override { return yuv_coding_; }
   [[nodiscard]] double frame_rate() const override { return packets_.frame_rate(); }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
     return packets_.expected_frames();
@@ -77,9 +81,16 @@ class VideoReader final : public FrameSource {
 
   std::optional<double> read(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) override {
     if (!reach_next()) return std::nullopt;
-    require_converted(grey.data == nullptr || to_grey_.convert(*frame_, orientation_, as_mat(grey)));
-    require_converted(colour.data == nullptr || to_colour_.convert(*frame_, orientation_, as_mat(colour)));
+    convert(grey, colour);
     return finish_read();
+  }
+
+  void copy_yuv(YuvImage::View yuv) override {
+    if (yuv_coding_of(*frame_) == yuv_coding_) return from_yuv_.read_yuv(*frame_, orientation_, yuv);
+    // The stream has changed its format since the first frame.
+    std::vector<Bgr> colours(size().area() + block_slack);
+    convert({}, {colours.data(), size()});
+    ops::convert_to_yuv({colours.data(), size()}, yuv);
   }
 
   std::optional<double> read_stored(cv::Mat& pixels) override {
@@ -102,6 +113,16 @@ class VideoReader final : public FrameSource {
 
   void require_converted(bool is_converted) const {
     if (!is_converted) throw file_error(path_, "FFmpeg cannot convert its pixel format");
+  }
+
+  void convert(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) {
+    if (yuv_coding_of(*frame_)) {
+      if (grey.data != nullptr) from_yuv_.read_grey(*frame_, orientation_, grey);
+      if (colour.data != nullptr) from_yuv_.read_colour(*frame_, orientation_, colour);
+    } else {
+      require_converted(grey.data == nullptr || to_grey_.convert(*frame_, orientation_, as_mat(grey)));
+      require_converted(colour.data == nullptr || to_colour_.convert(*frame_, orientation_, as_mat(colour)));
+    }
   }
 
   /// Makes `frame_` the first good frame from `next_` on. False at the end.
@@ -270,12 +291,14 @@ class VideoReader final : public FrameSource {
   FrameConverter to_grey_{AV_PIX_FMT_GRAY8};
   FrameConverter to_colour_{AV_PIX_FMT_BGR24};
   DeepConverter to_stored_;
+  YuvReader from_yuv_;
 
   Size stored_size_;
   double pixel_aspect_ = 1;
   bool has_colour_ = true;
   bool has_fields_ = false;
   std::optional<DeepFormat> deep_format_;
+  std::optional<YuvCoding> yuv_coding_;
   std::optional<std::vector<IndexEntry>> index_;
   std::optional<std::int64_t> first_timestamp_;
   double time_zero_s_ = 0;

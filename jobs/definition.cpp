@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/ops/yuv.hpp"
+
 namespace marey::jobs {
 
 Definition::Definition(Job& job, Run& job_run, DefinitionCache& job_cache, const io::Sources* handed_sources)
@@ -40,6 +42,29 @@ const io::Sources& Definition::read(const io::Sources& opened) {
   rate = lead->frame_rate();
   range.is_live = run.options.live && !is_viewed();  // A camera is live unasked.
   return opened;
+}
+
+Value<YuvImage> Definition::yuv() {
+  if (yuv_) return *yuv_;
+  reads_yuv = takes_yuv();
+  if (reads_yuv) {
+    yuv_ =
+        bind_input<YuvImage>("YUV frame", {lead->size(), *lead->yuv_coding()}, std::mem_fn(&io::Frames::yuv));
+  } else {
+    yuv_ = lead->has_colour() ? add(ops::ToYuv<Bgr>{}, colour()) : add(ops::ToYuv<std::uint8_t>{}, grey());
+  }
+  return *yuv_;
+}
+
+Writer& Definition::add_writer(const Path& path, int threads) {
+  if (threads == 0) {
+    // Each thread holds a frame's results.
+    constexpr std::int64_t max_pixels = 40'000'000;
+    const std::int64_t fitting = max_pixels / (lead != nullptr ? lead->size().area() : 1);
+    threads = std::min(run.options.cores(), static_cast<int>(std::clamp<std::int64_t>(fitting, 2, 12)));
+  }
+  const int first_lane = std::exchange(writer_threads_, writer_threads_ + threads) + 1;
+  return writers.emplace_back(run, path, threads, first_lane, range.begin);
 }
 
 io::FrameRange Definition::result_frames() const {

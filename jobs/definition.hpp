@@ -5,6 +5,7 @@
 #include "io/multiview/footage.hpp"
 #include "jobs/driver.hpp"
 #include "jobs/run.hpp"
+#include "jobs/writer.hpp"
 
 namespace marey::jobs {
 
@@ -86,12 +87,16 @@ class Definition : public JobGraph {
     return input<Kind>(std::move(name), shape);
   }
 
+  /// The first input's frame: as it was decoded if it can be had so, and else converted.
+  Value<YuvImage> yuv();
+
   const io::Sources* sources = nullptr;
   const io::FrameSource* lead = nullptr;  ///< Gives the frames their number and their rate.
   double rate = 25;                       ///< Frames a second.
   io::FrameRange range;
-  bool pairs_frames = false;                      ///< A frame's result comes with the frame after it.
-  bool reads_grey = false, reads_colour = false;  ///< With neither, a deep source is read as floats.
+  bool pairs_frames = false;  ///< A frame's result comes with the frame after it.
+  bool reads_grey = false, reads_colour = false,
+       reads_yuv = false;  ///< With none, a deep source is read as floats.
   std::vector<std::function<Pipeline::Input(const io::Frames&)>> bindings;
 
   /// The frames that have a result, as far as the files tell.
@@ -107,6 +112,13 @@ class Definition : public JobGraph {
   [[nodiscard]] io::FrameFolderPlan folder_plan(std::vector<std::string> endings,
                                                 const std::string& kind = "") const;
 
+  /// For a sink: has a value of the graph computed and read back.
+  void want(ValueId value) { wanted_values.push_back(value); }
+
+  /// With no `threads`, it takes as many as suit the cores and the frames' size.
+  Writer& add_writer(const Path& path, int threads = 0);
+
+  std::vector<ValueId> wanted_values;
   std::deque<Output> outputs;
   std::string usual_out;
   std::shared_ptr<const Room> room;  ///< For the 3D view.
@@ -130,9 +142,16 @@ class Definition : public JobGraph {
   /// For a driver that lasts as long as this definition.
   void own_driver(std::shared_ptr<Driver> own) { driver = (own_driver_ = std::move(own)).get(); }
 
+  std::deque<Writer> writers;
+
  private:
   friend class marey::JobGraph;
 
+  /// Only the viewer needs the colours on the host.
+  [[nodiscard]] bool takes_yuv() const { return !is_viewed() && lead->yuv_coding().has_value(); }
+
+  int writer_threads_ = 0;
+  std::optional<Value<YuvImage>> yuv_;
   std::shared_ptr<Driver> own_driver_;
   std::map<int, Value<GreyImage>> greys_;
   std::map<int, Value<ColourImage>> colours_;

@@ -33,6 +33,7 @@ std::unique_ptr<io::FrameReader> read_once(io::Frames frames) {
 FrameInfo GraphDriver::start() {
   std::set<int> wanted;
   for (const ValueId value : job_.hooks.check_needs) wanted.insert(value.index);
+  for (const ValueId value : job_.wanted_values) wanted.insert(value.index);
   for (const Output& output : job_.outputs) {
     for (const ValueId value : output.type.needs) {
       if (output.is_wanted) wanted.insert(value.index);
@@ -144,7 +145,7 @@ std::unique_ptr<io::FrameReader> GraphDriver::open_reader(io::FrameRange range) 
   Run& run = job_.run;
   auto feed = std::make_unique<io::FrameFeed>(engine_.emplace(run.engine()), *job_.sources, range,
                                               job_.reads_colour ? static_cast<int>(job_.sources->size()) : 0,
-                                              job_.reads_grey);
+                                              job_.reads_grey, job_.reads_yuv);
   if (job_.is_viewed()) return feed;  // It goes on with the same sources.
   feed->on_end = [&run, &ending = *feed] {
     run.inputs.stops_waiting = true;

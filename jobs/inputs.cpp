@@ -37,7 +37,10 @@ std::unique_ptr<io::FrameSource> Inputs::open_mask(const std::string& input) {
 }
 
 io::SourceOptions Inputs::source_options() {
+  const io::FrameRange range = options_.range();
   return {.image_fps = options_.fps,
+          .decoder = options_.allowed(options_.decoder),
+          .max_frames = range.end - range.begin,
           .wants_stop = [this] { return stops_waiting || listener_.wants_stop(); },
           .is_live = options_.live,
           .ignores_exif = ignores_exif,
@@ -81,7 +84,16 @@ io::Messages Inputs::messages_said_once() {
       if (said_.insert(text).second) (listener_.*tell)(text);
     };
   };
-  return {once(&JobListener::note), once(&JobListener::warn)};
+  return {once(&JobListener::note), once(&JobListener::warn),
+          [this](const Path& video, const std::string& name) {
+            const std::lock_guard lock(said_mutex_);
+            decoders_[video] = name;
+          }};
+}
+
+std::map<std::string, std::string> Inputs::decoders() {
+  const std::lock_guard lock(said_mutex_);
+  return decoders_;
 }
 
 }  // namespace marey::jobs

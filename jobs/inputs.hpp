@@ -35,6 +35,9 @@ class Inputs {
 
   [[nodiscard]] io::DeepScale& deep_scale() const { return *deep_scale_; }
 
+  /// What has decoded each video: "software", or the hardware's name.
+  [[nodiscard]] std::map<std::string, std::string> decoders();
+
   bool ignores_exif = false;      ///< Photographs that are opened from now on stay as they are stored.
   bool skips_odd_images = false;  ///< As `SourceOptions` has it.
   bool has_stream = false;        ///< `open_stream` has been called.
@@ -51,6 +54,7 @@ class Inputs {
   io::FrameCache* cache_;
   std::mutex said_mutex_;
   std::set<std::string> said_;  ///< By the sources, which some jobs read more than once.
+  std::map<std::string, std::string> decoders_;
   std::shared_ptr<io::DeepScale> deep_scale_;
 };
 

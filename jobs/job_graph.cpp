@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "engine/ops/yuv.hpp"
 #include "jobs/types/features.hpp"
 #include "jobs/types/flow.hpp"
 #include "jobs/types/images.hpp"
@@ -69,6 +70,7 @@ Value<ColourImage> JobGraph::colour(int input) {
   jobs::Definition& job = definition_of(this);
   if (job.colours_.contains(input)) return job.colours_[input];
   const Size size = size_of_input(job, input);
+  if (input == 0 && job.takes_yuv()) return job.colours_[input] = add(ops::YuvToColour{}, job.yuv());
   job.reads_colour = true;
   return job.colours_[input] = job.bind_input<ColourImage>(
              input_name("colour frame", input), size, [input](const io::Frames& frames) {

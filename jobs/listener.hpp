@@ -15,6 +15,9 @@ class JobListener {
   virtual void warn(const std::string& /*text*/) {}
   /// `description` says what the job runs on.
   virtual void started(const Engine& /*engine*/, const std::string& description) { note(description); }
+  /// Kernels are being compiled, which takes a while. Any thread may call this.
+  virtual void building(const std::string& text) { note(text); }
+
   /// Gets the spans of all work, unless it is null.
   [[nodiscard]] virtual std::shared_ptr<Observer> observer() const { return nullptr; }
   /// One of the job's pipelines, before its first frame. The main one has no name.

@@ -40,7 +40,7 @@ struct Frame {
   [[nodiscard]] std::shared_ptr<const void> owner() const { return std::make_shared<Pending>(*result); }
 };
 
-/// One picture of the video of `--overlay`.
+/// One picture of the video of `--overlay`, for the jobs whose results come about on the host.
 struct Canvas {
   struct View {
     cv::Mat image;
@@ -57,6 +57,8 @@ using FrameWriter = std::function<void(const Frame&)>;
 struct OutputType {
   std::vector<ValueId> needs{};  ///< Of the job's graph.
   bool needs_colour = false;     ///< Its files take the input's colours.
+  bool files_want_values =
+      false;  ///< They take no `needs`, and `open_file` calls `Definition::want` instead.
 
   /// Opens one file or folder before the first frame. `name` is the output's. The writer may be empty.
   std::function<FrameWriter(Definition& job, const std::string& name, const std::string& path)> open_file{};
@@ -64,6 +66,9 @@ struct OutputType {
   /// A tensor with an empty name gets the output's.
   std::function<NamedTensors(const Frame&)> tensors{};
 
+  /// For the overlay: adds the tasks that draw on this picture, and returns the last one's.
+  std::function<Value<YuvImage>(Definition& job, const Value<YuvImage>& picture)> add_drawing{};
+  /// In place of that, for a result that is no value of the graph.
   std::function<void(const Frame&, Canvas&)> draw{};
 
   /// `earlier` is what this gave in the frame before, for a layer that `accumulates`; or null.

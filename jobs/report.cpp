@@ -61,6 +61,7 @@ std::string to_json(const RunReport& report) {
             {"device_memory_bytes", report.pipeline.device_memory_bytes}};
   json["devices"] = Json::array();
   for (const DeviceInfo& used : report.engine.devices()) json["devices"].push_back(used.name);
+  json["decoders"] = report.decoders;
   json["placements_tried"] = report.pipeline.trials;
   json["placements_kept"] = report.pipeline.moves;
   for (const auto& [name, value] : report.figures) json[name] = value;

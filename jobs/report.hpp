@@ -17,6 +17,7 @@ struct RunReport {
   double seconds;
   Parameters parameters;
   std::map<std::string, double> figures;
+  std::map<std::string, std::string> decoders;  ///< By video.
 };
 
 /// Adds the rows of a pipeline that runs so many times a frame.

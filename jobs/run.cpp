@@ -18,6 +18,7 @@ Run::Run(RunOptions run_options, JobListener& run_listener, io::FrameCache* cach
       inputs(options, listener, files, cache),
       engine_options_(options.engine_options()) {
   engine_options_.warn = [&run_listener](const std::string& text) { run_listener.warn(text); };
+  engine_options_.note = [&run_listener](const std::string& text) { run_listener.building(text); };
   engine_options_.observer = listener.observer();
   if (!options.config.empty()) files.protect(options.config);
 }
@@ -33,6 +34,7 @@ void Run::change_options(RunOptions changed) {
   };
   if (choices(wanted) != choices(engine_options_)) {
     wanted.warn = engine_options_.warn;
+    wanted.note = engine_options_.note;
     wanted.observer = engine_options_.observer;
     if (engine_) engine_ = Engine(wanted);  // While the old one lives, its devices stay open.
     engine_options_ = std::move(wanted);
@@ -120,13 +122,13 @@ PipelineReport Run::report() const {
   return all;
 }
 
-void Run::trace_writing(const char* name, std::int64_t frame, const std::function<void()>& work) const {
+void Run::trace_writing(const std::string& name, const std::string& lane, std::int64_t frame,
+                        const std::function<void()>& work) const {
   Observer* const observer = engine_options_.observer.get();
   if (observer == nullptr) return work();
   const double begin_us = trace_clock_us();
   work();
-  observer->record(
-      {name, Activity::host, "writer", frame, begin_us, trace_clock_us(), 0, Span::Kind::writing});
+  observer->record({name, Activity::host, lane, frame, begin_us, trace_clock_us(), 0, Span::Kind::writing});
 }
 
 void Run::publish(Job& job, std::int64_t frames) {
@@ -139,9 +141,9 @@ void Run::publish(Job& job, std::int64_t frames) {
   if (report_file_ != nullptr) {
     report_file_->write(
         to_json({job.about().name, *engine_, report(), frames, (trace_clock_us() - started_us_) / 1e6,
-                 all_parameters(job, options), figures_}));
+                 all_parameters(job, options), figures_, inputs.decoders()}));
   }
-  trace_writing("close the files", frames, [&] { files.publish(); });
+  trace_writing("close the files", job_writer_lane, frames, [&] { files.publish(); });
 }
 
 }  // namespace marey::jobs

@@ -8,6 +8,9 @@
 
 namespace marey::jobs {
 
+/// The lane of the job's own thread, when it writes or waits for its writers.
+inline constexpr auto job_writer_lane = "writer";
+
 /// What a job has around it while it runs: its options, its files, the engine and the report.
 class Run {
  public:
@@ -49,8 +52,9 @@ class Run {
   /// Of all pipelines. A further one that has run on only some frames counts by that share.
   [[nodiscard]] PipelineReport report() const;
 
-  /// Runs `work`, and shows it in traces on the lane "writer".
-  void trace_writing(const char* name, std::int64_t frame, const std::function<void()>& work) const;
+  /// Runs `work`, and shows it in traces. Any thread may call it.
+  void trace_writing(const std::string& name, const std::string& lane, std::int64_t frame,
+                     const std::function<void()>& work) const;
 
   /// Adds a figure of the job's own to the report.
   void add_figure(const std::string& name, double value) { listener.figure(name, figures_[name] = value); }

@@ -14,6 +14,11 @@ Parameters RunOptions::parameters() {
   using namespace option;
   constexpr auto optional = Parameter::Role::optional_file;
   constexpr unsigned of_placement = Parameter::placement | Parameter::keeps_results;
+  const auto codec = [](const char* name, io::CodecChoice& target, const char* help) {
+    Parameter parameter = choice(name, target, {"auto", "software", "hardware"}, help);
+    parameter.role = optional;
+    return parameter.with(Parameter::keeps_results);
+  };
   return {
       text("device", devices, optional, "DEVICE",
            "auto, all, none, or an index or part of a name from `marey devices`; may repeat")
@@ -24,6 +29,8 @@ Parameters RunOptions::parameters() {
       plain("no-overlap", no_overlap, "read, transfer and compute one frame at a time, to compare")
           .with(of_placement),
       number("threads", threads, 0, 4096, "", "host threads; 0 is one for each core").with(of_placement),
+      codec("decoder", decoder, "what decodes video; auto takes the one that makes the job faster")
+          .with(Parameter::picks_frames),
       text("frames", frames, optional, "A:B", "frames A up to but not including B; either may be left out")
           .with(Parameter::frame_range | Parameter::picks_frames | Parameter::per_input),
       plain("live", live, "take frames at their own times, and drop those that the job is too slow for")
@@ -37,6 +44,8 @@ Parameters RunOptions::parameters() {
             "remove an earlier run's numbered files even if they are of other frames or another job")
           .with(Parameter::output | Parameter::keeps_results),
       output("overlay", overlay, "F.mp4", "write a video with the results drawn on it"),
+      codec("encoder", encoder, "what encodes video; auto takes the hardware, if any, for a long clip")
+          .with(Parameter::output),
       output("trace", trace, "F.json", "write a timeline for Perfetto").with(Parameter::diagnostic),
       output("report", report, "F.json", "write each task's place, time and reason")
           .with(Parameter::diagnostic),
@@ -45,6 +54,11 @@ Parameters RunOptions::parameters() {
 
 int RunOptions::cores() const {
   return threads > 0 ? threads : static_cast<int>(std::thread::hardware_concurrency());
+}
+
+io::CodecChoice RunOptions::allowed(io::CodecChoice asked) const {
+  const bool keeps_to_host = std::ranges::count(devices, "none") > 0;
+  return asked == io::CodecChoice::automatic && keeps_to_host ? io::CodecChoice::software : asked;
 }
 
 io::FrameRange RunOptions::range() const {

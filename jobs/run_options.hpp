@@ -16,6 +16,8 @@ struct RunOptions {
   std::vector<std::string> pins;
   bool no_overlap = false;
   int threads = 0;
+  io::CodecChoice decoder = io::CodecChoice::automatic;
+  io::CodecChoice encoder = io::CodecChoice::automatic;
   std::string frames;
   bool live = false;
   double fps = io::SourceOptions{}.image_fps;
@@ -38,6 +40,9 @@ struct RunOptions {
   [[nodiscard]] EngineOptions engine_options() const;
 
   [[nodiscard]] int cores() const;
+
+  /// With the device "none", `automatic` leaves the GPU alone too.
+  [[nodiscard]] io::CodecChoice allowed(io::CodecChoice asked) const;
 };
 
 /// What `--device` takes for one of `all`: its name, which outlasts a change of drivers, or else its index.

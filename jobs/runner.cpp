@@ -20,11 +20,24 @@ Runner::Runner(Job& job, Run& run, const io::Sources* handed)
 
 void Runner::write(const Frame& frame) {
   for (const auto& sink : sinks_)
-    definition_.run.trace_writing(sink.first, frame.images.index - definition_.range.begin,
+    definition_.run.trace_writing(sink.first, job_writer_lane, frame.images.index - definition_.range.begin,
                                   [&] { sink.second(frame); });
 }
 
-void Runner::run_to_end(std::int64_t& frames_done) {
+void Runner::finish_writing() {
+  for (Writer& writer : definition_.writers) writer.finish();
+}
+
+void Runner::run_to_end(std::int64_t& frames_done) try {
+  write_all(frames_done);
+} catch (const std::exception&) {
+  for (Writer& writer : definition_.writers)
+    frames_done = std::min(frames_done, writer.frames_before_failure().value_or(frames_done));
+  finish_writing();  // A writer's failure came first.
+  throw;
+}
+
+void Runner::write_all(std::int64_t& frames_done) {
   Definition& job = definition_;
   while (const auto frame = driver_.next(true)) {
     if (frame->images.is_lost && job.range.end - job.range.begin == 1)
@@ -35,6 +48,8 @@ void Runner::run_to_end(std::int64_t& frames_done) {
     job.run.listener.progress(
         ++frames_done, all.end == io::FrameRange().end ? std::nullopt : std::optional(all.end - all.begin));
   }
+
+  job.run.trace_writing("finish writing", job_writer_lane, frames_done, [&] { finish_writing(); });
 
   const io::FrameSource* shortest = driver_.ended_early();
   if (frames_done == 0 && job.pairs_frames) {

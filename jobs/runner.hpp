@@ -15,10 +15,15 @@ class Runner {
 
   void write(const Frame& frame);
 
+  /// Waits for the writers' threads, and rethrows what one threw.
+  void finish_writing();
+
   /// Writes all frames of the job's inputs, and counts them in `frames_done`.
   void run_to_end(std::int64_t& frames_done);
 
  private:
+  void write_all(std::int64_t& frames_done);
+
   DefinitionCache cache_;
   Definition definition_;
   std::vector<std::pair<const char*, FrameWriter>> sinks_;  ///< With their names in a trace.

@@ -9,6 +9,7 @@
 #include "python/own_jobs.hpp"
 #include "python/values.hpp"
 #include "tools/batch/batch.hpp"
+#include "tools/batch/local_run.hpp"
 
 namespace marey::python {
 namespace {

@@ -2,6 +2,7 @@
 // work, and the weights of the samples are constants.
 #pragma once
 
+#include "cl_kernels/math/direction.h"
 #include "cl_kernels/math/scale_space.h"
 
 #define FULL_TURN 6.28318531f
@@ -56,15 +57,9 @@ typedef struct {
 
 MATH PolarGradient polar_gradient(real left, real right, real above, real below) {
   const real x = right - left, y = below - above;
-  const real ratio = fmin(fabs(x), fabs(y)) * quick_recip(fmax(fabs(x), fabs(y)) + 1e-20f);
-  const real r2 = ratio * ratio;
-  // The arctangent in turns, to 0.005 degrees.
-  real turn = ratio * (0.15902985f + r2 * (-0.05111663f + r2 * (0.02327816f - r2 * 0.00620446f)));
-  turn = fabs(y) > fabs(x) ? 0.25f - turn : turn;
-  turn = x < 0.0f ? 0.5f - turn : turn;
   const PolarGradient gradient = {
       left + right + above + below < 100.0f ? quick_sqrt(x * x + y * y) : splat(0.0f),
-      y < 0.0f ? 1.0f - turn : turn};
+      direction_in_turns(x, y)};
   return gradient;
 }
 

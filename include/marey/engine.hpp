@@ -50,6 +50,10 @@ struct EngineOptions {
   /// says, and pipelines take and give `cl_mem`. Since the data is on that device, `automatic` then means
   /// `device`, and `falls_back` is off.
   void* queue = nullptr;
+
+  /// Told when `compile` has to build kernels from their source, which takes a while. It may run on any
+  /// thread.
+  std::function<void(const std::string&)> note{};
 };
 
 class Engine {

@@ -173,6 +173,7 @@ std::optional<JobResult> JobProcessor::pop() {
 void JobProcessor::finish() {
   while (pop()) {
   }
+  if (parts_->runner) parts_->runner->finish_writing();
   if (!std::exchange(parts_->has_finished, true) && parts_->frames_done > 0)
     parts_->run.publish(*parts_->job, parts_->frames_done);
   parts_->pass_on();

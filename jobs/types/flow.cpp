@@ -1,7 +1,8 @@
 #include "jobs/types/flow.hpp"
 
-#include "engine/flow/drawing.hpp"
 #include "engine/opencv_views.hpp"
+#include "engine/ops/flow_wheel.hpp"
+#include "engine/ops/marks.hpp"
 #include "io/flow_files.hpp"
 #include "io/image_files.hpp"
 #include "jobs/types/frame_files.hpp"
@@ -20,12 +21,23 @@ FlowFormat format_of(const std::string& path, FlowFormat asked) {
                    "for --overlay");
 }
 
-/// The colour wheel of the frame that was painted last, for all files and the overlay.
-struct PaintedFlow {
-  flow::FlowPainter painter;
-  std::optional<std::int64_t> frame{};
-  ImageView<const Bgr> picture{};
-};
+Value<ColourImage> add_wheel(Definition& job, const Value<FlowImage>& flow, const FlowStyle& style) {
+  const auto followed_scale = [&] {
+    const auto last = job.state<Record<FlowScale>>("flow scale");
+    // The first frame of a job that pairs them has no flow.
+    const auto scale = job.add(ops::MeasureFlow{job.pairs_frames ? 2 : 1}, flow, last);
+    job.carry(last, scale);
+    return scale;
+  };
+  const auto scale = style.full_px > 0
+                         ? job.constant<Record<FlowScale>>("flow scale", {}, FlowScale{style.full_px})
+                         : followed_scale();
+  constexpr std::uint8_t known = 255;
+  const auto valid = style.valid
+                         ? *style.valid
+                         : job.constant<GreyImage>("all valid", {1, 1}, GreyImage::ConstView{&known, {1, 1}});
+  return job.add(ops::PaintFlow{}, flow, scale, valid);
+}
 
 }  // namespace
 
@@ -33,32 +45,37 @@ OutputType flow_type(const Value<FlowImage>& flow, const FlowStyle& style) {
   const auto valid_of = [=](const Frame& frame) {
     return style.valid ? frame.get(*style.valid) : GreyImage::ConstView{};
   };
-  const auto paint = [=, last = std::make_shared<PaintedFlow>(PaintedFlow{flow::FlowPainter(style.full_px)})](
-                         const Frame& frame) {
-    if (std::exchange(last->frame, frame.images.index) != frame.images.index)
-      last->picture = last->painter.paint(frame.get(flow), valid_of(frame));
-    return last->picture;
+  // All files and the overlay share one.
+  const auto wheel_of = [=, wheel = std::make_shared<std::optional<Value<ColourImage>>>()](Definition& job) {
+    if (!*wheel) *wheel = add_wheel(job, flow, style);
+    return **wheel;
   };
 
-  OutputType type{.needs = {flow}};
+  OutputType type{.needs = {flow}, .files_want_values = true};
   if (style.valid) type.needs.push_back(*style.valid);
-  type.open_file = [=](Definition& job, const std::string& /*name*/, const std::string& path) {
+  type.open_file = [=, needs = type.needs](Definition& job, const std::string& /*name*/,
+                                           const std::string& path) {
     const FlowFormat format = format_of(path, style.format);
-    return [=, &run = job.run,
-            files = FrameFiles(job, path, format == FlowFormat::flo ? ".flo" : ".png")](const Frame& frame) {
-      if (format == FlowFormat::flo)
-        return files.write(frame, io::flow_as_flo(frame.get(flow), valid_of(frame)));
-      if (format == FlowFormat::kitti)
-        return files.write(frame, io::flow_as_kitti(frame.get(flow), valid_of(frame)));
-      run.engine().execute([&] { files.write(frame, io::encode_image("wheel.png", as_mat(paint(frame)))); });
-    };
+    const FrameFiles files(job, path, format == FlowFormat::flo ? ".flo" : ".png");
+    if (format == FlowFormat::wheel) {
+      const Value<ColourImage> wheel = wheel_of(job);
+      job.want(wheel);
+      return files.writing(
+          [=](const Frame& frame) { return io::encode_image("wheel.png", as_mat(frame.get(wheel))); });
+    }
+    for (const ValueId value : needs) job.want(value);
+    return files.writing([=](const Frame& frame) {
+      return format == FlowFormat::flo ? io::flow_as_flo(frame.get(flow), valid_of(frame))
+                                       : io::flow_as_kitti(frame.get(flow), valid_of(frame));
+    });
   };
   type.tensors = [=](const Frame& frame) {
     return NamedTensors{{"", image_tensor<float>(*frame.result, flow)}};
   };
-  type.draw = [=](const Frame& frame, Canvas& canvas) {
-    const auto picture = as_view<Bgr>(canvas.views.front().image);
-    if (picture.size == flow.shape) flow::draw_dense_flow(picture, paint(frame), frame.get(flow));
+  type.add_drawing = [=](Definition& job, const Value<YuvImage>& picture) {
+    if (flow.shape != job.lead->size()) return picture;
+    const auto tinted = job.add(ops::BlendPicture{}, picture, wheel_of(job));
+    return job.add(ops::DrawStrokes{}, tinted, job.add(ops::MarkArrows{}, flow));
   };
   type.layer = [=](const Frame& frame, const Content* /*earlier*/) {
     Raster raster = raster_of(frame, flow, ImageKind::flow);

@@ -15,10 +15,10 @@ void require_one_result(Definition& job, const std::string& path, const std::str
   job.limit_to_one_result();  // A video may have more frames than it declares.
 }
 
-FrameFiles::FrameFiles(Definition& job, const std::string& path, std::string ending)
-    : ending_(std::move(ending)) {
+FrameFiles::FrameFiles(Definition& job, const std::string& path, std::string ending, const std::string& kind)
+    : ending_(std::move(ending)), writer_(&job.add_writer(path)) {
   if (names_folder(path)) {
-    folder_ = &job.run.files.create_folder(path, job.folder_plan({ending_}));
+    folder_ = &job.run.files.create_folder(path, job.folder_plan({ending_}, kind));
     return;
   }
   if (!io::ending_of(path).empty() && io::ending_of(path) != ending_)
@@ -27,9 +27,15 @@ FrameFiles::FrameFiles(Definition& job, const std::string& path, std::string end
   file_ = &job.run.files.create(path);
 }
 
-void FrameFiles::write(const Frame& frame, std::string_view bytes) const {
-  if (folder_ != nullptr) folder_->write(frame.images.index, ending_, bytes);
-  if (file_ != nullptr) file_->write(bytes);
+FrameWriter FrameFiles::writing(std::function<std::string(const Frame&)> encode) const {
+  return [files = *this, encode = std::move(encode)](const Frame& frame) {
+    files.writer_->post(frame, [=](const Frame& own) {
+      return [files, index = own.images.index, bytes = encode(own)] {
+        if (files.folder_ != nullptr) files.folder_->write(index, files.ending_, bytes);
+        if (files.file_ != nullptr) files.file_->write(bytes);
+      };
+    });
+  };
 }
 
 }  // namespace marey::jobs

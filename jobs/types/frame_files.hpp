@@ -11,12 +11,15 @@ void require_one_result(Definition& job, const std::string& path, const std::str
 /// A file for each frame: one file for a job with one result, or else a folder of numbered files.
 class FrameFiles {
  public:
-  FrameFiles(Definition& job, const std::string& path, std::string ending);
+  /// `kind` is as for `Definition::folder_plan`.
+  FrameFiles(Definition& job, const std::string& path, std::string ending, const std::string& kind = "");
 
-  void write(const Frame& frame, std::string_view bytes) const;
+  /// Writes what `encode` makes of each frame. That runs for several frames at once, as for `Writer::post`.
+  [[nodiscard]] FrameWriter writing(std::function<std::string(const Frame&)> encode) const;
 
  private:
   std::string ending_;
+  Writer* writer_;
   io::FrameFolderOutput* folder_ = nullptr;
   io::TextOutput* file_ = nullptr;
 };

@@ -1,6 +1,7 @@
 #include "jobs/types/images.hpp"
 
 #include "engine/opencv_views.hpp"
+#include "engine/ops/yuv.hpp"
 #include "io/float_images.hpp"
 #include "io/image_files.hpp"
 #include "jobs/types/frame_files.hpp"
@@ -23,46 +24,31 @@ OutputType plain_image_type(const Value<Image<Pixel>>& image, ImageKind kind, Ra
                        const Content* /*earlier*/) { return raster_of(frame, image, kind, layout); }};
 }
 
-void tint(ImageView<Bgr> image, GreyImage::ConstView mask) {
-  if (mask.size != image.size) return;
-  for (int y = 0; y < image.size.height; ++y) {
-    for (int x = 0; x < image.size.width; ++x) {
-      if (mask(x, y) == 0) continue;
-      Bgr& pixel = image(x, y);
-      pixel = {static_cast<std::uint8_t>(pixel.blue * 2 / 3), static_cast<std::uint8_t>(pixel.green * 2 / 3),
-               static_cast<std::uint8_t>((pixel.red + 255) / 2)};
-    }
-  }
-}
-
 }  // namespace
 
 OutputType image_type(const Value<GreyImage>& image, ImageKind kind, Raster::Layout layout) {
   OutputType type = plain_image_type(image, kind, layout);
   type.open_file = [=](Definition& job, const std::string& /*name*/, const std::string& path) -> FrameWriter {
-    if (kind == ImageKind::mask && names_folder(path)) {
-      auto& folder = job.run.files.create_folder(path, job.folder_plan({".png"}, "masks"));
-      return [=, &folder](const Frame& frame) { folder.write(frame.images.index, frame.get(image)); };
-    }
     const std::string ending =
         io::has_image_ending(path) && !names_folder(path) ? io::ending_of(path) : ".png";
-    return [=, files = FrameFiles(job, path, ending)](const Frame& frame) {
-      files.write(frame, io::encode_image("frame" + ending, as_mat(frame.get(image))));
-    };
+    return FrameFiles(job, path, ending, kind == ImageKind::mask ? "masks" : "")
+        .writing(
+            [=](const Frame& frame) { return io::encode_image("frame" + ending, as_mat(frame.get(image))); });
   };
-  if (kind == ImageKind::mask)
-    type.draw = [=](const Frame& frame, Canvas& canvas) {
-      tint(as_view<Bgr>(canvas.views[0].image), frame.get(image));
+  if (kind == ImageKind::mask) {
+    type.add_drawing = [=](Definition& job, const Value<YuvImage>& picture) {
+      return image.shape == job.lead->size() ? job.add(ops::TintMask{}, picture, image) : picture;
     };
+  }
   return type;
 }
 
 OutputType image_type(const Value<Image<float>>& image, ImageKind kind, Raster::Layout layout) {
   OutputType type = plain_image_type(image, kind, layout);
   type.open_file = [=](Definition& job, const std::string& /*name*/, const std::string& path) {
-    return [=, files = FrameFiles(job, path, ".pfm")](const Frame& frame) {
-      files.write(frame, io::image_as_pfm(frame.get(image)));
-    };
+    return FrameFiles(job, path, ".pfm").writing([=](const Frame& frame) {
+      return io::image_as_pfm(frame.get(image));
+    });
   };
   return type;
 }

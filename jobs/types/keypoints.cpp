@@ -13,9 +13,9 @@ OutputType keypoints_type(std::function<std::vector<ViewedPose>(const Frame&)> p
   };
   OutputType type;
   type.open_file = [=](Definition& job, const std::string& /*name*/, const std::string& path) {
-    return [=, files = FrameFiles(job, path, ".json")](const Frame& frame) {
-      files.write(frame, io::openpose_json(people_of(frame)));
-    };
+    return FrameFiles(job, path, ".json").writing([=](const Frame& frame) {
+      return io::openpose_json(people_of(frame));
+    });
   };
   type.tensors = [=](const Frame& frame) {
     const std::vector<io::NumberedPose> people = people_of(frame);

@@ -8,14 +8,12 @@
 #include <numbers>
 #include <unordered_map>
 
-#include "engine/motion/drawing.hpp"
-#include "engine/opencv_views.hpp"
+#include "cl_kernels/math/marks.h"
+#include "engine/ops/marks.hpp"
 #include "jobs/types/tables.hpp"
 
 namespace marey::jobs {
 namespace {
-
-ImageView<Bgr> picture_of(const Canvas& canvas) { return as_view<Bgr>(canvas.views.front().image); }
 
 Paths extended(const Paths* earlier, Tracks::ConstView tracks) {
   std::unordered_map<int, const Paths::Trail*> by_id;
@@ -60,19 +58,20 @@ OutputType corners_type(const Value<Corners>& corners) {
   type.open_file = [=](Definition& job, const std::string& name, const std::string& path) {
     const io::FrameRange frames = job.result_frames();
     const bool is_clip = frames.end - frames.begin > 1;
-    return csv_file(is_clip ? "frame,time_s,x,y,score\n" : "x,y,score\n",
-                    [=](const Frame& frame, std::string& rows) {
-                      const std::string start = is_clip ? row_start(frame) : "";
-                      for (const auto& [x, y, score] : frame.get(corners))
-                        rows += fmt::format("{}{},{},{}\n", start, x, y, score);
-                    })(job, name, path);
+    return long_csv_file(is_clip ? "frame,time_s,x,y,score\n" : "x,y,score\n",
+                         [=](const Frame& frame, std::string& rows) {
+                           const std::string start = is_clip ? row_start(frame) : "";
+                           for (const auto& [x, y, score] : frame.get(corners))
+                             rows += fmt::format("{}{},{},{}\n", start, x, y, score);
+                         })(job, name, path);
   };
   type.tensors = [=](const Frame& frame) {
     return NamedTensors{{"points", points_tensor(frame.get(corners))},
                         {"scores", rows_tensor(frame.get(corners), &Corner::score)}};
   };
-  type.draw = [=](const Frame& frame, Canvas& canvas) {
-    motion::draw_corners(picture_of(canvas), frame.get(corners));
+  type.add_drawing = [=](Definition& job, const Value<YuvImage>& picture) {
+    const ops::MarkCorners dots{ops::line_width_px(picture.shape.size) + 1.5F};
+    return job.add(ops::DrawStrokes{}, picture, job.add(dots, corners));
   };
   type.layer = [=](const Frame& frame, const Content* /*earlier*/) {
     Points points;
@@ -93,11 +92,11 @@ OutputType tracks_type(const Value<Tracks>& alive, const std::optional<Value<Tra
   };
   OutputType type{
       .needs = {alive, moved.value_or(alive)}, .accumulates = true, .curves = {{"tracks that go on"}}};
-  type.open_file =
-      csv_file("frame,time_s,id,x,y,speed,direction,status\n", [=](const Frame& frame, std::string& rows) {
-        const std::string start = row_start(frame);
-        for (const Track& track : tracks_of(frame)) append_row(rows, start, track);
-      });
+  type.open_file = long_csv_file("frame,time_s,id,x,y,speed,direction,status\n",
+                                 [=](const Frame& frame, std::string& rows) {
+                                   const std::string start = row_start(frame);
+                                   for (const Track& track : tracks_of(frame)) append_row(rows, start, track);
+                                 });
   type.tensors = [=](const Frame& frame) {
     const std::vector<Track> all = tracks_of(frame);
     const auto step_of = [](const Track& track) { return std::array{track.dx, track.dy}; };
@@ -106,8 +105,12 @@ OutputType tracks_type(const Value<Tracks>& alive, const std::optional<Value<Tra
                         {"steps", rows_tensor(all, step_of)},
                         {"status", rows_tensor(all, &Track::status)}};
   };
-  type.draw = [=, trails = motion::Trails()](const Frame& frame, Canvas& canvas) mutable {
-    trails.draw(picture_of(canvas), frame.get(alive));
+  type.add_drawing = [=](Definition& job, const Value<YuvImage>& picture) {
+    const auto earlier = job.state<ops::Strokes>("trails", {alive.shape.capacity * trail_strokes});
+    const auto trails = job.add(ops::MarkTrails{ops::line_width_px(picture.shape.size) + 0.5F}, alive,
+                                job.previous(alive), earlier);
+    job.carry(earlier, trails);
+    return job.add(ops::DrawStrokes{}, picture, trails);
   };
   type.layer = [=](const Frame& frame, const Content* earlier) {
     return extended(std::get_if<Paths>(earlier), frame.get(alive));
@@ -142,14 +145,15 @@ OutputType camera_motion_type(const Value<Record<CameraMotion>>& camera) {
 OutputType inliers_type(const Value<Tracks>& tracks, const Value<Record<CameraMotion>>& camera,
                         float inlier_px) {
   OutputType type{.needs = {tracks, camera}};
-  type.draw = [=](const Frame& frame, Canvas& canvas) {
-    motion::draw_flow(picture_of(canvas), frame.get(tracks), frame.get(camera), inlier_px);
+  type.add_drawing = [=](Definition& job, const Value<YuvImage>& picture) {
+    return job.add(ops::DrawStrokes{}, picture, job.add(ops::MarkSteps{inlier_px}, tracks, camera));
   };
   type.layer = [=](const Frame& frame, const Content* /*earlier*/) {
     MatchLines lines;
     for (const Track& track : frame.get(tracks)) {
-      if (const auto follows = motion::follows_camera(track, frame.get(camera), inlier_px))
-        lines.items.push_back({{track.x - track.dx, track.y - track.dy}, {track.x, track.y}, *follows});
+      if (math::shows_motion(track) == 0) continue;
+      const bool follows = math::follows_camera(track, frame.get(camera), inlier_px) != 0;
+      lines.items.push_back({{track.x - track.dx, track.y - track.dy}, {track.x, track.y}, follows});
     }
     return lines;
   };
@@ -185,8 +189,12 @@ OutputType objects_type(const Value<MovingObjects>& objects) {
                         {"areas", rows_tensor(seen, [](const MovingObject& one) { return one.region.area; })},
                         {"overflowed", number_tensor(frame.get(objects).overflowed() ? 1 : 0)}};
   };
-  type.draw = [=, trails = motion::ObjectTrails()](const Frame& frame, Canvas& canvas) mutable {
-    trails.draw(picture_of(canvas), frame.get(objects));
+  type.add_drawing = [=](Definition& job, const Value<YuvImage>& picture) {
+    const auto earlier = job.state<List<ops::ObjectTrail>>("objects' trails", ops::MarkObjects::max_trails);
+    const auto [strokes, trails] =
+        job.add(ops::MarkObjects{ops::line_width_px(picture.shape.size)}, objects, earlier);
+    job.carry(earlier, trails);
+    return job.add(ops::DrawStrokes{}, picture, strokes);
   };
   type.layer = [=](const Frame& frame, const Content* /*earlier*/) {
     Boxes boxes;

@@ -5,10 +5,12 @@
 #include <opencv2/core.hpp>
 
 #include "engine/opencv_views.hpp"
+#include "engine/ops/yuv.hpp"
 #include "io/image_files.hpp"
 #include "io/video_output.hpp"
 #include "jobs/types/frame_files.hpp"
 #include "jobs/types/images.hpp"
+#include "jobs/video_writer.hpp"
 
 namespace marey::jobs {
 namespace {
@@ -67,19 +69,22 @@ double pixel_aspect_at(Size size, const io::FrameSource& source) {
   return source.pixel_aspect() * shape_of_picture(source.size()) / shape_of_picture(size);
 }
 
-FrameWriter open_video(Definition& job, const std::string& path, const Picture& picture) {
+FrameWriter open_picture_video(Definition& job, const std::string& path, const Picture& picture) {
   const Size size = size_of(picture.image);
-  auto& video = job.run.files.create<io::VideoOutput>(path, size, job.rate, pixel_aspect_at(size, *job.lead));
-  return [=, &video, padded = cv::Mat()](const Frame& frame) mutable {
-    const cv::Mat pixels = picture.of(frame);
-    // The encoder reads a little past the last row, which only the pipeline's own pictures allow for.
-    if (pixels.channels() == 3 && !is_deep(picture.image))
-      return video.write(as_view<Bgr>(pixels), frame.images.time_s);
-    padded.create(pixels.rows + pieces(block_slack, pixels.cols), pixels.cols, CV_8UC3);
-    const ImageView<Bgr> colour = as_view<Bgr>(padded.rowRange(0, pixels.rows));
-    io::to_8_bits(pixels, {}, {}, colour);
-    video.write(colour, frame.images.time_s);
-  };
+  const double pixel_aspect = pixel_aspect_at(size, *job.lead);
+  if (std::min(size.width, size.height) < 2)
+    throw io::file_error(path, "a video needs frames of at least 2x2 pixels");
+  if (const auto* colour = std::get_if<Value<ColourImage>>(&picture.image))
+    return open_video(job, path, job.add(ops::ToYuv<Bgr>{}, *colour), pixel_aspect);
+  if (const auto* grey = std::get_if<Value<GreyImage>>(&picture.image))
+    return open_video(job, path, job.add(ops::ToYuv<std::uint8_t>{}, *grey), pixel_aspect);
+  job.want(id_of(picture.image));
+  return open_video(job, path, size, pixel_aspect,
+                    [=, pixels = std::vector<Bgr>(size.area() + block_slack)](const Frame& frame) mutable {
+                      const ImageView<Bgr> colours{pixels.data(), size};
+                      io::to_8_bits(picture.of(frame), {}, {}, colours);
+                      return colours;
+                    });
 }
 
 FrameWriter open_picture_files(Definition& job, const std::string& path, Picture picture) {
@@ -95,20 +100,21 @@ FrameWriter open_picture_files(Definition& job, const std::string& path, Picture
                                       job.lead->name().string(), is_video ? "folder" : ".tif file"));
     picture.format.reset();
   }
-  if (is_video) return open_video(job, path, picture);
+  if (is_video) return open_picture_video(job, path, picture);
+  job.want(id_of(picture.image));
   const bool fits_png = !picture.format || io::can_hold("frame.png", picture.format->type);
   const std::string ending = !is_folder ? io::ending_of(path) : fits_png ? ".png" : ".tif";
   const Path name = is_folder ? Path(path) / ("frame" + ending) : Path(path);
-  return [=, files = FrameFiles(job, path, ending)](const Frame& frame) {
-    files.write(frame, io::encode_image(name, picture.of(frame)));
-  };
+  return FrameFiles(job, path, ending).writing([=](const Frame& frame) {
+    return io::encode_image(name, picture.of(frame));
+  });
 }
 
 }  // namespace
 
 OutputType picture_type(const AnyImage& image, LevelMeaning meaning, std::optional<io::DeepFormat> format) {
   const Picture picture{image, meaning, is_deep(image) ? format : std::nullopt};
-  OutputType type{.needs = {id_of(image)}};
+  OutputType type{.needs = {id_of(image)}, .files_want_values = true};
   type.open_file = [=](Definition& job, const std::string& /*name*/, const std::string& path) {
     return open_picture_files(job, path, picture);
   };

@@ -18,6 +18,21 @@ auto csv_file(std::string header, AddRows add_rows) {
   };
 }
 
+/// The same for many rows a frame. `add_rows` runs for several frames at once, as for `Writer::post`.
+template <class AddRows>
+auto long_csv_file(std::string header, AddRows add_rows) {
+  return [=](Definition& job, const std::string& name, const std::string& path) -> FrameWriter {
+    auto& csv = job.run.files.create(file_or_within(path, name + ".csv"), header);
+    return [&csv, add_rows, &writer = job.add_writer(csv.path())](const Frame& frame) {
+      writer.post(frame, [&csv, add_rows](const Frame& own) {
+        std::string rows;
+        add_rows(own, rows);
+        return [&csv, rows = std::move(rows)] { csv.write(rows); };
+      });
+    };
+  };
+}
+
 /// "frame,time_s," with this frame's values.
 std::string row_start(const Frame& frame);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <limits>
 
 #include "marey/trace.hpp"
@@ -97,15 +98,44 @@ DeviceFault OpenClDevice::failure(const std::string& doing, const cl::Error& err
 }
 
 const OpenClDevice::BuiltProgram& OpenClDevice::build(const Program& program, const char* cache_kind) {
-  const std::lock_guard lock(programs_mutex_);
-  BuiltProgram& built = programs_[build_options(program) + '\n' + program.source];
-  if (built.program() == nullptr)
-    built = load_or_compile(program, BinaryCache(cache_folder(cache_, cache_kind)));
-  return built;
+  return build(program, cache_kind, [] {});
 }
 
-OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program,
-                                                         const BinaryCache& cache) const {
+const OpenClDevice::BuiltProgram& OpenClDevice::build(const Program& program, const char* cache_kind,
+                                                      const std::function<void()>& on_compile) {
+  std::unique_lock all(programs_mutex_);
+  ProgramSlot& slot = programs_[build_options(program) + '\n' + program.source];
+  all.unlock();
+  const std::lock_guard lock(slot.mutex);
+  if (slot.built.program() == nullptr)
+    slot.built = load_or_compile(program, BinaryCache(cache_folder(cache_, cache_kind)), on_compile);
+  return slot.built;
+}
+
+void OpenClDevice::build_all(const std::vector<Program>& programs, int threads,
+                             const std::function<void()>& on_compile) {
+  std::atomic<std::size_t> next = 0;
+  std::atomic_flag has_told;
+  const auto build_the_rest = [&] {
+    try {
+      for (std::size_t i = next++; i < programs.size(); i = next++) {
+        build(programs[i], "programs", [&] {
+          if (!has_told.test_and_set()) on_compile();
+        });
+      }
+    } catch (...) {
+      next = programs.size();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> helpers(std::clamp<std::size_t>(programs.size(), 1, threads) - 1);
+  for (auto& helper : helpers) helper = std::async(std::launch::async, build_the_rest);
+  build_the_rest();
+  for (auto& helper : helpers) helper.get();
+}
+
+OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program, const BinaryCache& cache,
+                                                         const std::function<void()>& on_compile) const {
   const std::string options = build_options(program);
   const std::string source = preamble_for(info_) + program.source;
   const std::string identity = fmt::format("{}\n{}\n{}", driver_identity(info_), options, source);
@@ -129,6 +159,7 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program,
     }
   }
 
+  on_compile();
   BuiltProgram built{cl::Program(context_, source), {}, digest(identity)};
   try {
     built.program.build({device_}, options.c_str());

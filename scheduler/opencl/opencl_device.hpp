@@ -64,6 +64,9 @@ class OpenClDevice {
   /// rejects throws a plain `DeviceError`, which causes no fallback.
   const BuiltProgram& build(const Program& program, const char* cache_kind = "programs");
 
+  /// Builds on so many threads. `on_compile` is called once, if any program has to be built from its source.
+  void build_all(const std::vector<Program>& programs, int threads, const std::function<void()>& on_compile);
+
   [[nodiscard]] cl::CommandQueue make_queue(bool has_timestamps = true) const;
   [[nodiscard]] cl::Buffer make_buffer(std::size_t bytes) const;
   [[nodiscard]] cl::Image2D make_image(Size size) const;
@@ -87,7 +90,15 @@ class OpenClDevice {
   [[nodiscard]] DeviceFault failure(const std::string& doing, const cl::Error& error) const;
 
  private:
-  [[nodiscard]] BuiltProgram load_or_compile(const Program& program, const BinaryCache& cache) const;
+  struct ProgramSlot {
+    std::mutex mutex;
+    BuiltProgram built;
+  };
+
+  const BuiltProgram& build(const Program& program, const char* cache_kind,
+                            const std::function<void()>& on_compile);
+  [[nodiscard]] BuiltProgram load_or_compile(const Program& program, const BinaryCache& cache,
+                                             const std::function<void()>& on_compile) const;
 
   DeviceInfo info_;
   cl::Device device_;
@@ -98,7 +109,7 @@ class OpenClDevice {
   std::atomic<std::size_t> claimed_bytes_ = 0;
   mutable std::atomic<bool> has_failed_ = false;
   std::mutex programs_mutex_;
-  std::map<std::string, BuiltProgram> programs_;
+  std::map<std::string, ProgramSlot> programs_;
 };
 
 }  // namespace marey::detail

@@ -86,7 +86,48 @@ class KernelChecker final : public NeedsFinder {
   }
 };
 
+class ProgramLister final : public NeedsFinder {
+ public:
+  ProgramLister(const Machine::Device& device, const TaskNode& task, Range pieces,
+                std::vector<Program>& programs)
+      : NeedsFinder(device, task, pieces), programs_(programs) {}
+
+ private:
+  void record(const Program& program, const char* /*name*/, Grid grid,
+              std::span<const Argument> /*arguments*/) override {
+    const auto is_same = [&](const Program& known) {
+      return known.name == program.name && known.options == program.options && known.source == program.source;
+    };
+    if (grid.groups.area() > 0 && std::ranges::none_of(programs_, is_same)) programs_.push_back(program);
+  }
+
+  std::vector<Program>& programs_;
+};
+
 }  // namespace
+
+void build_programs(const Machine& machine, const Work& work, const Layout& layout) {
+  std::map<Site, std::vector<Program>> programs;
+  for (const Assignment& assignment : layout) {
+    for (const int task : work.tasks) {
+      for (const auto [site, pieces] : assignment[task]) {
+        if (site != host_site)
+          ProgramLister(machine.at(site), work.graph.tasks[task], pieces, programs[site]).run();
+      }
+    }
+  }
+  for (auto& [site, own] : programs) {
+    // The longest are likely to take longest.
+    std::ranges::stable_sort(own, std::greater{},
+                             [](const Program& program) { return program.source.size(); });
+    OpenClDevice& device = *machine.at(site).opencl;
+    device.build_all(own, machine.threads->size(), [&] {
+      if (machine.options.note)
+        machine.options.note(
+            fmt::format("building kernels for {}; later runs find them ready", device.info().name));
+    });
+  }
+}
 
 DeviceNeeds find_device_needs(const Machine::Device& device, const TaskNode& task, Range pieces) {
   return NeedsFinder(device, task, pieces).run();

@@ -18,4 +18,7 @@ struct DeviceNeeds {
 /// Finds that out by running the body without any memory.
 DeviceNeeds find_device_needs(const Machine::Device& device, const TaskNode& task, Range pieces);
 
+/// Builds all programs that a layout launches, side by side.
+void build_programs(const Machine& machine, const Work& work, const Layout& layout);
+
 }  // namespace marey::detail

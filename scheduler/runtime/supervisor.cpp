@@ -147,6 +147,7 @@ void Supervisor::deploy_by_rule() {
     try {
       for (const Site site : working_devices()) check_user_kernels(*machine_, work_, site);
       RulePlacement placed = place_by_rule(work_, machine_->options.placement, working_devices());
+      build_programs(*machine_, work_, placed.layout);
       auto deployment = std::make_shared<Deployment>(*machine_, work_, placed.layout, timings_,
                                                      *static_cast<Listener*>(this));
       deployment->write_states(journal_.states);

@@ -152,7 +152,7 @@ TEST_SUITE("io") {
   TEST_CASE("a written video reads back with its frames and their times") {
     const Folder folder;
     const std::vector times_s{0.0, 0.04, 0.1, 0.14};
-    io::VideoOutput video(folder / "out.mp4", {65, 48}, 25);
+    io::VideoOutput video(folder / "out.mp4", {{65, 48}, 25});
     for (const double time_s : times_s)
       video.write(as_view<Bgr>(cv::Mat(50, 65, CV_8UC3, cv::Scalar::all(1000 * time_s))), time_s + 7);
     video.close();

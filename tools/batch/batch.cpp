@@ -5,42 +5,15 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <mutex>
-
 #include "io/outputs.hpp"
 #include "io/text.hpp"
 #include "jobs/request.hpp"
 #include "tools/batch/item.hpp"
+#include "tools/batch/local_run.hpp"
 #include "tools/batch/plan.hpp"
 
 namespace marey::tools {
 namespace {
-
-class ItemListener final : public jobs::JobListener {
- public:
-  ItemListener(BatchItem& item, jobs::JobListener& user, std::optional<Engine>& engine)
-      : item_(item), user_(user), engine_(engine) {}
-
-  void warn(const std::string& text) override {
-    const std::lock_guard lock(mutex_);
-    item_.message += (item_.message.empty() ? "" : "; ") + text;
-  }
-  void started(const Engine& engine, const std::string& /*description*/) override {
-    item_.device = engine.device() ? engine.device()->name : "host";
-    if (engine.device()) engine_ = engine;
-  }
-  void figure(const std::string& name, double value) override { item_.figures[name] = value; }
-  void progress(std::int64_t done, std::optional<std::int64_t> total) override {
-    user_.progress(item_.frames = done, total);
-  }
-  [[nodiscard]] bool wants_stop() const override { return user_.wants_stop(); }
-
- private:
-  BatchItem& item_;
-  jobs::JobListener& user_;
-  std::optional<Engine>& engine_;
-  std::mutex mutex_;
-};
 
 namespace fs = std::filesystem;
 
@@ -130,36 +103,10 @@ void do_items(const std::vector<BatchItem>& items, const BatchOptions& options, 
                  : ""));
   };
   if (cluster) return cluster(options.scheduler, items, listener, finish);
-  ItemRunner runner;
-  for (const BatchItem& item : items) {
-    if (listener.wants_stop()) throw Interrupted();
-    finish(runner.run(item, listener));
-  }
+  run_locally(items, options.in_flight, listener, finish);
 }
 
 }  // namespace
-
-BatchItem ItemRunner::run(BatchItem item, jobs::JobListener& listener) {
-  const double begin_us = trace_clock_us();
-  try {
-    if (const Path out = item.folder.parent_path(); !std::filesystem::exists(out / summary_name))
-      throw io::file_error(out, "this machine does not see the batch's folder; workers need the same paths");
-    write_item(item);  // What lies in the folder is no result from here on.
-    ItemListener own(item, listener, last_engine_);
-    jobs::JobRequest{item.job, item.options}.run(own);
-    item.files = list_results(item.folder);
-    item.status = BatchItem::Status::done;
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const std::exception& error) {
-    item.status = BatchItem::Status::failed;
-    const std::string cause =
-        dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
-    item.message = item.message.empty() ? cause : cause + "; " + item.message;
-  }
-  item.seconds = (trace_clock_us() - begin_us) / 1e6;
-  return item;
-}
 
 Parameters BatchOptions::parameters() {
   using enum Parameter::Role;
@@ -168,6 +115,8 @@ Parameters BatchOptions::parameters() {
           option::out(out, "DIR", "for summary.csv, and a folder for each item"),
           option::text("write", writes, optional_file, "NAME",
                        "the job's own --out, within an item's folder; may repeat where that does"),
+          option::number("in-flight", in_flight, 0, 256, "",
+                         "items at work at once; 0 suits the cores and the device's memory"),
           option::text("scheduler", scheduler, optional_file, "ADDRESS",
                        "of a Dask cluster, such as tcp://head:8786")};
 }

@@ -10,6 +10,7 @@ struct BatchOptions {
   std::vector<std::string> items;
   std::string out;
   std::vector<std::string> writes;
+  int in_flight = 0;
   std::string scheduler;
 
   Parameters parameters();
@@ -17,16 +18,6 @@ struct BatchOptions {
 
 /// The job's parameters as a batch takes them: its operands are options, and its `out` is the batch's.
 Parameters parameters_in_batch(Parameters parameters);
-
-/// Does items in this process, and keeps their devices open from one to the next.
-class ItemRunner {
- public:
-  /// The item with its outcome, which the caller stores. Only an interruption is thrown.
-  BatchItem run(BatchItem item, jobs::JobListener& listener);
-
- private:
-  std::optional<Engine> last_engine_;
-};
 
 /// Has the workers of the Dask scheduler at `address` do the items. `finish` is handed each with its outcome,
 /// once.

@@ -24,7 +24,7 @@ class StageClock final : public Observer {
     }
     last_us_ = std::max(last_us_, span.end_us);
     if (span.kind == Span::Kind::decoding) decoding_us_[span.lane] += span.end_us - span.begin_us;
-    if (span.kind == Span::Kind::writing) writing_us_[span.name] += span.end_us - span.begin_us;
+    if (span.lane == jobs::job_writer_lane) writing_us_[span.name] += span.end_us - span.begin_us;
     if (span.kind == Span::Kind::task)
       (span.activity == Activity::host ? host_tasks_ : device_tasks_).insert(span.name);
     if (spans_.size() < max_spans) spans_.push_back(std::move(span));
@@ -62,9 +62,10 @@ class ClockingListener final : public jobs::JobListener {
   ClockingListener(jobs::JobListener& user, WholeRun& run) : user_(user), run_(run) {}
 
   void warn(const std::string& text) override { user_.warn(text); }
+  void building(const std::string& text) override { user_.building(text); }
   void started(const Engine& engine, const std::string& /*description*/) override {
     run_.engine = engine.options();
-    run_.engine.warn = nullptr;
+    run_.engine.warn = run_.engine.note = nullptr;
     run_.engine.observer = nullptr;
     run_.runs_on = engine.description();
   }
@@ -121,10 +122,10 @@ std::unique_ptr<io::FrameReader> open_plain_reader(const jobs::Definition& job, 
   const io::FrameRange range{job.range.begin, job.range.end};
   if (job.footage != nullptr) return job.footage->feed_views(engine, range, job.footage->has_views());
   if (job.sources == nullptr || job.hooks.open_reader) return nullptr;
-  const bool in_colour =
-      job.reads_colour || !job.run.options.overlay.empty() || (!job.reads_grey && !job.lead->deep_format());
-  return std::make_unique<io::FrameFeed>(
-      engine, *job.sources, range, in_colour ? static_cast<int>(job.sources->size()) : 0, job.reads_grey);
+  const bool in_colour = job.reads_colour || (!job.reads_grey && !job.reads_yuv && !job.lead->deep_format());
+  return std::make_unique<io::FrameFeed>(engine, *job.sources, range,
+                                         in_colour ? static_cast<int>(job.sources->size()) : 0,
+                                         job.reads_grey, job.reads_yuv);
 }
 
 }  // namespace
@@ -160,7 +161,8 @@ std::optional<double> Repeater::time_decoding(const jobs::JobRequest& request,
   silent.trace = std::make_shared<Trace>();
   jobs::Run run(std::move(options), silent);
   jobs::DefinitionCache cache;
-  const jobs::Definition definition(*job, run, cache);
+  jobs::Definition definition(*job, run, cache);
+  if (!run.options.overlay.empty() && definition.bindings.size() == 1) definition.yuv();
   const Engine for_memory(engine);
   const auto reader = open_plain_reader(definition, for_memory);
   if (!reader) return std::nullopt;

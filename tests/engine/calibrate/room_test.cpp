@@ -29,7 +29,7 @@ struct BoardRoom : Folder {
   /// The board is waved for 7 s, and then laid down.
   void record(const BoardPrint& print, int view, double rate, double start_s,
               double knocked_s = INFINITY) const {
-    io::VideoOutput video(*this / (truth.names[view] + ".mp4"), {640, 480}, rate);
+    io::VideoOutput video(*this / (truth.names[view] + ".mp4"), {{640, 480}, rate});
     const BoardRenderer renderer(truth.cameras[view], 1);
     for (int frame = 0; start_s + frame / rate < 9; ++frame) {
       const double time_s = start_s + frame / rate;
