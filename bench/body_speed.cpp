@@ -89,7 +89,7 @@ void time_trackers(Bench& bench, jobs::Run& run) {
 
   const body::TrackerOptions usual = default_tracker(run.engine());
   const StartedClip capsules(bench, run, silhouette_files(clips / "punch"), BodyKind::capsules);
-  capsules.time("default tracker, punch", usual, "<= 2");
+  capsules.time("default tracker, punch", usual, "<= 0.9");
   capsules.time_overlap("default tracker", usual);
 
   const jobs::FootageFiles one_view{.rig = {clips / "walk/calibration.toml"},

@@ -146,7 +146,8 @@ void stereo_speed(Bench& bench) {
   for (const EngineOptions& runner : bench.runners()) {
     for (const auto& [aggregation, preset] : {std::pair{Aggregation::four_paths, StereoPreset::best},
                                               {Aggregation::four_paths, StereoPreset::fast},
-                                              {Aggregation::eight_paths, StereoPreset::best}}) {
+                                              {Aggregation::eight_paths, StereoPreset::best},
+                                              {Aggregation::eight_paths, StereoPreset::fast}}) {
       const Engine engine(runner);
       Graph graph;
       const auto first = graph.input<GreyImage>("left", full_hd),
@@ -162,14 +163,16 @@ void stereo_speed(Bench& bench) {
                                  preset == StereoPreset::fast ? ", fast" : ""),
                      engine, time_pipeline(pipeline, submit, bench.seconds),
                      stereo_floor(full_hd, 128, ops::path_count(aggregation)),
-                     aggregation == Aggregation::four_paths ? "<= 6" : "");
+                     preset == StereoPreset::best             ? ""
+                     : aggregation == Aggregation::four_paths ? "latency 2.4"
+                                                              : "latency 3.4");
       if (engine.device())
         row.detail += fmt::format(", {} MB on the device", pipeline.report().device_memory_bytes / 1'000'000);
       bench.add(row);
       fmt::print("  ({})\n", describe_tasks(pipeline.report()));
     }
   }
-  stereo_job_speed(bench, left, right);
+  if (!getenv("NJ")) stereo_job_speed(bench, left, right);
 }
 
 }  // namespace marey::bench

@@ -78,7 +78,7 @@ void features_speed(Bench& bench) {
     const Pending first = submit(0);
     const int features = first.get(values.keypoints).size();
     Row row = timing_row("SIFT 1080p, doubled", engine, time_pipeline(pipeline, submit, bench.seconds),
-                         sift_floor(full_hd, features), "<= 3.5");
+                         sift_floor(full_hd, features), "latency 0.9");
     row.detail += fmt::format(", {} features", features);
     bench.add(row);
     fmt::print("  ({})\n", describe_tasks(pipeline.report()));

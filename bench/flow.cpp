@@ -122,7 +122,7 @@ void flow_speed(Bench& bench) {
                preset == cv::DISOpticalFlow::PRESET_FAST ? "DIS fast" : "DIS medium"});
   }
 
-  constexpr std::array targets{"", "<= 1", "<= 6"};
+  constexpr std::array targets{"", "<= 0.6", "<= 6"};
   for (const EngineOptions& runner : bench.runners()) {
     const Engine engine(runner);
     for (std::size_t i = 0; i < presets.size(); ++i) {

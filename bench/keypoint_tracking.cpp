@@ -109,7 +109,8 @@ void keypoint_speed(Bench& bench) {
         while (capture->next(true)) ++count;
         if (round > 0) ms = std::min(ms, (trace_clock_us() - start_us) / 1e3 / count);
       }
-      runs.add(name + ", decoded frames to pose", ms, "ms", on_host ? "" : "<= 3", "the best of four passes");
+      runs.add(name + ", decoded frames to pose", ms, "ms", on_host ? "" : "<= 2.2",
+               "the best of four passes");
     }
   }
 }

@@ -1,11 +1,8 @@
 #include <fmt/format.h>
 
-#include "bench/opencv_speed.hpp"
 #include "bench/overlap.hpp"
 #include "bench/resident.hpp"
-#include "io/temporary_folder.hpp"
 #include "marey/motion.hpp"
-#include "tests/support/truth.hpp"
 
 namespace marey::bench {
 namespace {
@@ -101,7 +98,7 @@ void motion_speed(Bench& bench) {
     const Workload motion = whole_motion(engine, clip);
     bench.add(timing_row("motion 1080p", engine,
                          time_pipeline(*motion.pipeline, motion.submit, bench.seconds), motion.floor,
-                         "<= 0.6"));
+                         "<= 0.35"));
     fmt::print("  ({})\n", describe_tasks(motion.pipeline->report()));
     time_best(bench, engine);
     time_parts(bench, engine, clip);
@@ -122,40 +119,6 @@ void motion_on_cores(Bench& bench) {
   bench.add(cores_row("motion 1080p", [&](int threads) {
     return time_motion_ms(bench, Engine({.devices = {"none"}, .threads = threads}));
   }));
-}
-
-void motion_job_speed(Bench& bench) {
-  constexpr auto name = "motion 1080p, file to file";
-  const io::TemporaryFolder folder;
-  const Path longer = folder / "longer.264";
-  const auto frames_in_clip = static_cast<double>(drive_clip(bench, Engine({.devices = {"none"}})).size());
-  if (bench.measures_host)
-    bench.add({name, opencv_name(), time_opencv_motion_ms(drive_file(bench)), "ms", "",
-               "decoded by Marey's reader"});
-
-  for (const EngineOptions& runner : bench.runners()) {
-    const Engine engine(runner);
-    const double engine_ms = time_motion_ms(bench, engine);
-
-    // A raw stream is still one when its bytes are repeated.
-    const int copies = static_cast<int>(3e3 * bench.seconds / (engine_ms * frames_in_clip)) + 1;
-    const io::MappedFile clip(drive_file(bench), max_text_file_bytes);
-    std::string bytes;
-    for (int copy = 0; copy < copies; ++copy) bytes += clip.bytes();
-    io::write_file(longer, bytes);
-
-    io::Sources sources;
-    sources.push_back(io::open_source(longer));
-    io::FrameFeed feed(engine, sources, {});
-    const double decoding_ms = time_feed_ms(feed);
-
-    const double begin_us = trace_clock_us();
-    test::run_job("motion", {{"input", {longer}}, {"out", {folder / "out"}}}, {.devices = runner.devices});
-    const double job_ms = (trace_clock_us() - begin_us) / 1e3 / (copies * frames_in_clip);
-    bench.add({name, runner_name(engine), job_ms, "ms", "",
-               fmt::format("{} frames, start included", copies * frames_in_clip)});
-    bench.add(whole_job_row(name, engine, job_ms, decoding_ms, engine_ms));
-  }
 }
 
 }  // namespace marey::bench

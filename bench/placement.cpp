@@ -85,7 +85,7 @@ void compare_auto(Bench& bench, const std::string& name,
     if (i > 0) best_ms = std::min(best_ms, median(times_ms.at(i)));
   }
   bench.add({"auto over the best: " + name, runner_name(engines[0]), median(times_ms[0]) / best_ms, "",
-             "<= 1.05", detail + places});
+             "<= 1.03", detail + places});
 }
 
 void auto_placement(Bench& bench) {

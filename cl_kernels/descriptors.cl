@@ -1,7 +1,7 @@
 #define GROUP 128
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/group/list.h"
-#include "cl_kernels/math/patches.h"
+#include "cl_kernels/group/patch_samples.h"
 
 enum { inner = descriptor_side - 2, gradients_each = (inner * inner + GROUP - 1) / GROUP };
 
@@ -12,7 +12,7 @@ kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout la
   // The samples, their gradients and the scratch of the sums take turns in this memory.
   local float samples[2 * inner * inner] __attribute__((aligned(16)));
   local float2* const gradients = (local float2*)samples;
-  local float weights[descriptor_side];
+  local float weights[descriptor_side], row_bins[8][GROUP + 4];
   const int index = group_index(0), item = get_local_id(0);
   if (get_global_id(0) == 0) {
     descriptors->count = keypoints->count;
@@ -22,8 +22,7 @@ kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout la
 
   const Patch patch =
       patch_around(space, layout, ITEMS(Keypoint, keypoints)[index], descriptor_side, DESCRIPTOR_SPACING);
-  for (int i = item; i < descriptor_side * descriptor_side; i += GROUP)
-    samples[i] = patch_sample(patch, i % descriptor_side, to_real(i / descriptor_side));
+  sample_patch(patch, descriptor_side, GROUP, samples);
   if (item < descriptor_side) weights[item] = patch_weight(item, descriptor_side, DESCRIPTOR_SIGMA);
   SYNC();
   float2 own[gradients_each];
@@ -41,16 +40,21 @@ kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout la
   }
   SYNC();
 
-  local const float2* cell = gradients + (item / 32 * inner + item / 8 % 4) * cell_samples;
-  float bin = 0.0f;
-  for (int y = 0; y < 2 * cell_samples; ++y) {
-    float row = 0.0f;
-    UNROLL for (int x = 0; x < 2 * cell_samples; ++x) {
-      const float2 gradient = cell[y * inner + x];
-      row += share_of_cell(x) * gradient.y * share_of_bin(gradient.x, item % 8, 8.0f);
+  // First an item pools one row of samples for one column of cells, and then a cell's rows for one direction.
+  UNROLL for (int direction = 0; direction < 8; ++direction) row_bins[direction][item] = 0.0f;
+  if (item < 4 * inner) {
+    UNROLL_UNLESS_LEAN for (int x = 0; x < 2 * cell_samples; ++x) {
+      const float2 gradient = gradients[item / 4 * inner + item % 4 * cell_samples + x];
+      const int direction = gradient.x;
+      const float weight = share_of_cell(x) * gradient.y, onwards = weight * (gradient.x - direction);
+      row_bins[direction & 7][item] += weight - onwards;
+      row_bins[(direction + 1) & 7][item] += onwards;
     }
-    bin += share_of_cell(y) * row;
   }
+  SYNC();
+  float bin = 0.0f;
+  UNROLL for (int y = 0; y < 2 * cell_samples; ++y) bin +=
+      share_of_cell(y) * row_bins[item % 8][(item / 32 * cell_samples + y) * 4 + item / 8 % 4];
 
   SYNC();
   local float* const scratch = samples;

@@ -2,18 +2,30 @@
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/disparity.h"
 
+enum { max_width = 16384 };
+
+/// The disparity of the nearest pixel on one side that has passed the check.
+MATH float nearest_passed(global const Pick* picks, local const uint* passed, int words, int x, int way) {
+  int at = x / 32;
+  uint bits = passed[at] & (way < 0 ? ~(~0U << x % 32) : ~0U << x % 32);
+  while (bits == 0 && at + way >= 0 && at + way < words) bits = passed[at += way];
+  return bits == 0 ? NO_DISPARITY : subpixel_level(picks[32 * at + 31 - clz(way < 0 ? bits : bits & -bits)]);
+}
+
 /// A group for each row.
 kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int first_disparity,
                                         volatile global int* claims, global float* disparity,
                                         global uchar* confidence) {
-  local float firsts[GROUP], lasts[GROUP];
+  local uint passed[max_width / 32];  // A bit for each pixel.
   const int item = get_local_id(0), row = group_index(0) * width;
   picks += row;
   claims += row;
   disparity += row;
   confidence += row;
+  const int words = (width + 31) / 32;
   for (int x = item; x < width; x += GROUP) claims[x] = NO_CLAIM;
-  barrier(CLK_GLOBAL_MEM_FENCE);
+  for (int i = item; i < words; i += GROUP) passed[i] = 0;
+  barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
   for (int x = item; x < width; x += GROUP) {
     const int partner = x - first_disparity - picks[x].level;
     if (partner >= 0 && partner < width) atomic_min(claims + partner, claim_of(picks[x]));
@@ -21,29 +33,22 @@ kernel_of(GROUP, 1) void check_and_fill(global const Pick* picks, int width, int
   barrier(CLK_GLOBAL_MEM_FENCE);
 
   const int first_seen = first_seen_column(claims, width, first_disparity);
-  const int2 own = item_range(width);
-  float first = NO_DISPARITY, last = NO_DISPARITY;
-  for (int x = own.x; x < own.y; ++x) {
+  for (int x = item; x < width; x += GROUP) {
     const Pick pick = picks[x];
     const int partner = x - first_disparity - pick.level;
     const int checked =
         x >= first_seen && partner >= 0 && partner < width ? checked_confidence(pick, claims[partner]) : 0;
     confidence[x] = checked;
-    last = checked > 0 ? subpixel_level(pick) : last;
-    first = first < NO_DISPARITY ? first : last;
-    disparity[x] = last;
+    disparity[x] = first_disparity + subpixel_level(pick);
+    if (checked > 0) atomic_or(passed + x / 32, 1U << x % 32);
   }
-  firsts[item] = first;
-  lasts[item] = last;
   SYNC();
 
-  float before = NO_DISPARITY, after = NO_DISPARITY;
-  for (int i = item - 1; i >= 0 && before == NO_DISPARITY; --i) before = lasts[i];
-  for (int i = item + 1; i < GROUP && after == NO_DISPARITY && own.x < own.y; ++i) after = firsts[i];
-  for (int x = own.y - 1; x >= own.x; --x) {
-    const float to_left = disparity[x] < NO_DISPARITY ? disparity[x] : before;
-    after = confidence[x] > 0 ? to_left : after;
-    disparity[x] = first_disparity + filled(to_left, after, subpixel_level(picks[x]));
+  for (int x = item; x < width; x += GROUP) {
+    if ((passed[x / 32] >> x % 32 & 1) != 0) continue;
+    disparity[x] =
+        first_disparity + filled(nearest_passed(picks, passed, words, x, -1),
+                                 nearest_passed(picks, passed, words, x, 1), subpixel_level(picks[x]));
   }
 }
 

@@ -15,25 +15,45 @@ kernel void clear_tally(global int* tally) {
   if (get_global_id(0) <= FOUND) tally[get_global_id(0)] = 0;
 }
 
-kernel void find_extrema(global const float* space, Octave octave, KeypointRule rule, global Keypoint* found,
-                         int max_found, global int* tally) {
-  const int x = get_global_id(0), y = get_global_id(1);
-  if (min(min(x, y), min(octave.width - 1 - x, octave.height - 1 - y)) < keypoint_border) return;
-  float levels[octave_levels];
-  UNROLL for (int i = 0; i < octave_levels; ++i) levels[i] =
-      space[level_offset(octave, i) + y * octave.pitch + x];
+enum { tile_width = 64, tile_height = 16, tile_samples = tile_width * tile_height * octave_layers };
 
-  // First compare with the layers above and below, which needs no further loads and rules out most pixels.
-  int layers = 0;
-  UNROLL for (int i = 1; i <= octave_layers; ++i) {
-    const float below = levels[i] - levels[i - 1], own = levels[i + 1] - levels[i];
-    const float above = levels[i + 2] - levels[i + 1], min_strength = CANDIDATE_SHARE * rule.contrast;
-    layers |=
-        (own >= fmax(fmax(below, above), min_strength) || own <= fmin(fmin(below, above), -min_strength))
-        << i;
+/// An item compares four pixels with the layers above and below, which rules out most. The group then shares
+/// the rest among its items.
+kernel_of(GROUP, 1) void find_extrema(global const float* space, ScaleSpaceLayout layout, KeypointRule rule,
+                                      global Keypoint* found, int max_found, global int* tally) {
+  local ushort candidates[tile_samples];
+  local int count;
+  const int item = get_local_id(0);
+  if (item == 0) count = 0;
+  SYNC();
+  const OctaveTile tile = octave_tile(layout, 0, group_index(0), tile_width, tile_height);
+  const Octave octave = tile.octave;
+  const int x = tile.left + 4 * item % tile_width, y = tile.top + 4 * item / tile_width;
+  if (x < octave.width && y >= keypoint_border && y < octave.height - keypoint_border) {
+    float levels[octave_levels][4];
+    UNROLL for (int i = 0; i < octave_levels; ++i) {
+      const float4 four = *(global const float4*)(space + level_offset(octave, i) + y * octave.pitch + x);
+      levels[i][0] = four.x;
+      levels[i][1] = four.y;
+      levels[i][2] = four.z;
+      levels[i][3] = four.w;
+    }
+    UNROLL for (int sample = 0; sample < 4 * octave_layers; ++sample) {
+      const int i = 1 + sample / 4, k = sample % 4;
+      const float below = levels[i][k] - levels[i - 1][k], own = levels[i + 1][k] - levels[i][k];
+      const float above = levels[i + 2][k] - levels[i + 1][k], min_strength = CANDIDATE_SHARE * rule.contrast;
+      const int stands_out =
+          own >= fmax(fmax(below, above), min_strength) || own <= fmin(fmin(below, above), -min_strength);
+      if (stands_out && x + k >= keypoint_border && x + k < octave.width - keypoint_border)
+        candidates[atomic_inc(&count)] = (4 * item + k) * 4 + i;
+    }
   }
-  for (; layers != 0; layers &= layers - 1) {
-    const Keypoint keypoint = keypoint_at(space, octave, x, y, 31 - clz(layers & -layers), rule);
+  SYNC();
+
+  for (int i = item; i < count; i += GROUP) {
+    const int pixel = candidates[i] / 4;
+    const Keypoint keypoint = keypoint_at(space, octave, tile.left + pixel % tile_width,
+                                          tile.top + pixel / tile_width, candidates[i] % 4, rule);
     if (keypoint.strength == 0.0f) continue;
     const int place = atomic_inc(tally + FOUND);
     if (place >= max_found) continue;

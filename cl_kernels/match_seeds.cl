@@ -36,7 +36,16 @@ kernel_of(TILE_X, 8) void describe_pixels(global const uchar* first, global cons
       gy[k] = slopes[1][ty + 1 + k / 3][tx + 1 + k % 3];
     }
     UNROLL for (int k = 0; k < 5; ++k) energy += across[ty + k][tx];
-    features[(frame * level.height + y0 + ty) * level.width + x0 + tx] = pixel_feature(gx, gy, energy);
+    const int feature = pixel_feature(gx, gy, energy), x = x0 + tx, y = y0 + ty;
+
+    // A pixel of the border also fills the margin beside it.
+    global int* to = features + feature_origin(level.width, level.height, frame);
+    const int last_x = x == level.width - 1 ? x + feature_margin : x,
+              last_y = y == level.height - 1 ? y + feature_margin : y;
+    for (int row = y == 0 ? -feature_margin : y; row <= last_y; ++row) {
+      for (int column = x == 0 ? -feature_margin : x; column <= last_x; ++column)
+        to[row * feature_pitch(level.width) + column] = feature;
+    }
   }
 }
 
@@ -44,25 +53,29 @@ kernel_of(TILE_X, 8) void describe_pixels(global const uchar* first, global cons
 kernel_of(64, 1) void scan_seeds(global const int* features, SeedGrid grid, ScanReach reach,
                                  global SeedMatch* matches) {
   local int lowest;
-  const int frame = group_index(1) / grid.rows, pixels = grid.width * grid.height;
+  const int frame = group_index(1) / grid.rows, pitch = feature_pitch(grid.width);
   const int x = group_index(0) * grid.spacing, y = group_index(1) % grid.rows * grid.spacing;
   if (get_local_id(0) == 0) lowest = INT_MAX;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   uint own[16];
   UNROLL for (int i = 0; i < 16; ++i) own[i] =
-      feature_at(features + frame * pixels, grid, x + tight_offset(i % 4), y + tight_offset(i / 4));
+      features[feature_origin(grid.width, grid.height, frame) + (y + tight_offset(i / 4)) * pitch + x +
+               tight_offset(i % 4)];
   const int left = max(x - reach.x, 0), top = max(y - reach.y, 0);
   const int across = min(x + reach.x + 1, grid.width) - left;
   const int places = across * (min(y + reach.y + 1, grid.height) - top);
+  const float per_row = 1.0f / to_real(across);
   int key = INT_MAX;
   for (int place = get_local_id(0); place < places; place += 64) {
-    const int column = left + place % across, row = top + place / across;
+    const int down = to_whole((to_real(place) + 0.5f) * per_row), column = left + place - down * across,
+              row = top + down;
     uint halves[2] = {0, 0};
-    UNROLL for (int i = 0; i < 16; ++i) halves[i / 8] +=
-        byte_differences(own[i], feature_at(features + (1 - frame) * pixels, grid,
-                                            column + tight_offset(i % 4), row + tight_offset(i / 4)));
-    key = min(key, place_key(sum_of_bytes(halves[0]) + sum_of_bytes(halves[1]), column - x, row - y, reach));
+    global const int* centre =
+        features + feature_origin(grid.width, grid.height, 1 - frame) + row * pitch + column;
+    UNROLL for (int i = 0; i < 16; ++i) halves[i / 8] =
+        with_differences(halves[i / 8], own[i], (centre + tight_offset(i / 4) * pitch)[tight_offset(i % 4)]);
+    key = min(key, place_key(total_of(halves[0]) + total_of(halves[1]), column - x, row - y, reach));
   }
   atomic_min(&lowest, key);
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -71,67 +71,87 @@ kernel_of(TILE_X, 8) void linearise(global const uchar* first, global const ucha
   }
 }
 
-// All sweeps in one launch. A tile is 64x32, or 32x32 if lean. The error from its missing neighbours spreads
-// inwards by a pixel with each half sweep, so inside the halo the result equals sweeps over the whole image.
-// An item keeps the equations of its red and black pixels in registers; steps lie in local memory by colour.
-#define HALO (half_sweeps - 1)
+// All sweeps in one launch. The error from a tile's missing neighbours spreads inwards by a pixel with each
+// half sweep, so inside the rims the result equals sweeps over the whole image. An item keeps a block of two
+// columns and ROWS rows in its registers. Its steps also lie in local memory, for the items around it.
 #define PAIRS (LEAN ? 16 : 32)
 #define ITEMS_DOWN (256 / PAIRS)
-#define ROWS_EACH (32 / ITEMS_DOWN)
+#define HEIGHT (ROWS * ITEMS_DOWN)
+#define RIM_Y (half_sweeps - 1)
+#define RIM_X (LEAN ? RIM_Y : RIM_Y + 1)  // With an even rim, a pair of floats is one load.
+
+/// At columns `x` and `x + 1` of a row; 0 where that is outside the image.
+MATH float2 load_pair(global const float* row, int x, int has_left, int has_right) {
+#if LEAN
+  return (float2)(has_left ? row[x] : 0.0f, has_right ? row[x + 1] : 0.0f);
+#else
+  const float2 both = has_left ? *(global const float2*)(row + x) : (float2)0.0f;
+  return (float2)(both.x, has_right ? both.y : 0.0f);
+#endif
+}
 
 FOUR_WAVES
-kernel_of(PAIRS, ITEMS_DOWN) void relax(global const float* equations, global const float* from,
-                                        FieldLayout layout, global float* to) {
-  local float2 steps[2][32 + 2][PAIRS + 2];
-  const int pair = get_local_id(0), ly = get_local_id(1);
-  const int x0 = group_index(0) * (2 * PAIRS - 2 * HALO) - HALO, y0 = group_index(1) * (32 - 2 * HALO) - HALO;
-  const size_t plane = layout.pitch * layout.height;
-  for (int i = ly * PAIRS + pair; i < 2 * 34 * (PAIRS + 2); i += 256)
-    steps[i / (34 * (PAIRS + 2))][i / (PAIRS + 2) % 34][i % (PAIRS + 2)] = 0.0f;
+kernel_of(PAIRS, ITEMS_DOWN) void relax(global const float* restrict equations,
+                                        global const float* restrict from, FieldLayout layout,
+                                        global float* restrict to) {
+  local float2 shared[2][HEIGHT][PAIRS];
+  const int pair = get_local_id(0), top = get_local_id(1) * ROWS, plane = layout.pitch * layout.height;
+  const int x = group_index(0) * (2 * PAIRS - 2 * RIM_X) - RIM_X + 2 * pair;
+  const int y = group_index(1) * (HEIGHT - 2 * RIM_Y) - RIM_Y + top;
+  const int has_left = x >= 0 && x < layout.width, has_right = x + 1 >= 0 && x + 1 < layout.width;
 
-  CoupledEquation own[2][ROWS_EACH];
-  float2 earlier_weights[2][ROWS_EACH];  // Left and upper.
-  UNROLL for (int k = 0; k < 2 * ROWS_EACH; ++k) {
-    const int colour = k & 1, i = k / 2;
-    const int x = x0 + 2 * pair + ((ly + colour) & 1), y = y0 + ly + ITEMS_DOWN * i;
-    const int exists = x >= 0 && y >= 0 && x < layout.width && y < layout.height;
-    global const float* at = equations + (exists ? y * layout.pitch + x : 0);
-    const float kept = exists ? 1.0f : 0.0f;
-    const CoupledEquation e = {kept * at[0],  kept * at[plane], kept * at[2 * plane], at[3 * plane],
-                               at[4 * plane], at[5 * plane],    at[6 * plane]};
-    own[colour][i] = e;
-    earlier_weights[colour][i] = (float2)(exists && x > 0 ? at[5 * plane - 1] : 0.0f,
-                                          exists && y > 0 ? at[6 * plane - layout.pitch] : 0.0f);
-    SETTLE(own[colour][i].inverse_xx);
+  CoupledEquation own[ROWS][2];
+  float2 steps[ROWS][2];
+  float left_weights[ROWS];
+  UNROLL for (int i = 0; i < ROWS; ++i) {
+    const int has_row = y + i >= 0 && y + i < layout.height;
+    global const float* row = equations + (y + i) * layout.pitch;
+    float2 p[coupled_equation_floats];
+    UNROLL for (int k = 0; k < coupled_equation_floats; ++k) p[k] =
+        load_pair(row + k * plane, x, has_row && has_left, has_row && has_right);
+    const CoupledEquation left = {p[0].x, p[1].x, p[2].x, p[3].x, p[4].x, p[5].x, p[6].x},
+                          right = {p[0].y, p[1].y, p[2].y, p[3].y, p[4].y, p[5].y, p[6].y};
+    own[i][0] = left;
+    own[i][1] = right;
+    left_weights[i] = has_row && has_left && x > 0 ? row[5 * plane + x - 1] : 0.0f;
+    shared[0][top + i][pair] = shared[1][top + i][pair] = steps[i][0] = steps[i][1] = 0.0f;
   }
+  const int has_upper = y > 0 && y < layout.height;
+  const float2 upper = load_pair(equations + 6 * plane + (y - 1) * layout.pitch, x, has_upper && has_left,
+                                 has_upper && has_right);
 
-  for (int sweep = 0; sweep < half_sweeps / 2; ++sweep) {
+  // At the tile's edges, the neighbours wrap around, which is as wrong as any other value there.
+  const int row_above = (top + HEIGHT - 1) % HEIGHT, row_below = (top + ROWS) % HEIGHT;
+  _Pragma("unroll 1") for (int sweep = 0; sweep < half_sweeps / 2; ++sweep) {
     UNROLL for (int colour = 0; colour < 2; ++colour) {
       barrier(CLK_LOCAL_MEM_FENCE);
-      const int left = pair + ((ly + colour) & 1);
-      UNROLL for (int i = 0; i < ROWS_EACH; ++i) {
-        const int row = ly + ITEMS_DOWN * i + 1;
-        const CoupledEquation e = own[colour][i];
-        const float2 pull = earlier_weights[colour][i].x * steps[1 - colour][row][left] +
-                            e.right_weight * steps[1 - colour][row][left + 1] +
-                            earlier_weights[colour][i].y * steps[1 - colour][row - 1][pair + 1] +
-                            e.lower_weight * steps[1 - colour][row + 1][pair + 1];
-        const Shift before = {steps[colour][row][pair + 1].x, steps[colour][row][pair + 1].y};
-        const Shift pulled = {pull.x, pull.y};
+      UNROLL for (int i = 0; i < ROWS; ++i) {
+        const int side = (i + colour + RIM_X + RIM_Y) % 2, above = max(i - 1, 0),
+                  below = min(i + 1, ROWS - 1);
+        const CoupledEquation e = own[i][side];
+        const float2 beside = shared[1 - side][top + i][(pair + (side == 0 ? PAIRS - 1 : 1)) % PAIRS];
+        const float2 pull =
+            (side == 0 ? left_weights[i] : own[i][0].right_weight) * (side == 0 ? beside : steps[i][0]) +
+            e.right_weight * (side == 0 ? steps[i][1] : beside) +
+            (i > 0       ? own[above][side].lower_weight
+             : side == 0 ? upper.x
+                         : upper.y) *
+                (i > 0 ? steps[above][side] : shared[side][row_above][pair]) +
+            e.lower_weight * (i < ROWS - 1 ? steps[below][side] : shared[side][row_below][pair]);
+        const Shift before = {steps[i][side].x, steps[i][side].y}, pulled = {pull.x, pull.y};
         const Shift after = relaxed(before, e, pulled);
-        steps[colour][row][pair + 1] = (float2)(after.u, after.v);
+        shared[side][top + i][pair] = steps[i][side] = (float2)(after.u, after.v);
       }
     }
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (int ty = HALO + ly; ty < 32 - HALO && y0 + ty < layout.height; ty += ITEMS_DOWN) {
-    for (int tx = HALO + pair; tx < 2 * PAIRS - HALO && x0 + tx < layout.width; tx += PAIRS) {
-      const float2 step = steps[(tx + ty) & 1][ty + 1][tx / 2 + 1];
-      const int at = (y0 + ty) * layout.pitch + x0 + tx;
-      to[at] = stepped(from[at], step.x);
-      to[plane + at] = stepped(from[plane + at], step.y);
-    }
+  UNROLL for (int k = 0; k < 2 * ROWS; ++k) {
+    const int i = k / 2, side = k % 2, column = 2 * pair + side, at = (y + i) * layout.pitch + x + side;
+    const int is_inner =
+        column >= RIM_X && column < 2 * PAIRS - RIM_X && top + i >= RIM_Y && top + i < HEIGHT - RIM_Y;
+    if (!is_inner || x + side >= layout.width || y + i >= layout.height) continue;
+    to[at] = stepped(from[at], steps[i][side].x);
+    to[plane + at] = stepped(from[plane + at], steps[i][side].y);
   }
 }
 

@@ -1,17 +1,22 @@
 #include "cl_kernels/math/scale_space.h"
 
+/// An item writes four pixels.
 kernel void enlarge(global const uchar* image, ScaleSpaceLayout layout, Octave octave, global float* space,
                     int level) {
-  const int x = get_global_id(0), y = get_global_id(1);
+  const int x = 4 * get_global_id(0), y = get_global_id(1);
   if (x >= octave.width || y >= octave.height) return;
   global const uchar* row = image + (y >> layout.doubling) * layout.width;
-  float value = row[x >> layout.doubling];
-  if (layout.doubling) {
-    global const uchar* other = image + farther_source(y, layout.height) * layout.width;
-    const int farther = farther_source(x, layout.width);
-    value = quarter_way(quarter_way(value, other[x >> 1]), quarter_way(row[farther], other[farther]));
+  global const uchar* other = image + (layout.doubling ? farther_source(y, layout.height) : y) * layout.width;
+  float four[4];
+  UNROLL for (int i = 0; i < 4; ++i) {
+    const int column = clamp(layout.doubling ? x / 2 - 1 + i : x + i, 0, layout.width - 1);
+    four[i] = quarter_way(row[column], other[column]);
   }
-  space[level_offset(octave, level) + y * octave.pitch + x] = value * (1.0f / 255);
+  const float4 values = layout.doubling
+                            ? (float4)(quarter_way(four[1], four[0]), quarter_way(four[1], four[2]),
+                                       quarter_way(four[2], four[1]), quarter_way(four[2], four[3]))
+                            : (float4)(four[0], four[1], four[2], four[3]);
+  *(global float4*)(space + level_offset(octave, level) + y * octave.pitch + x) = values * (1.0f / 255);
 }
 
 kernel void halve_octave(global float* space, Octave from, Octave to) {
@@ -31,10 +36,13 @@ kernel void halve_octave(global float* space, Octave from, Octave to) {
 enum { group = 256, halo = 12, tile_width = group - 2 * halo, tile_height = 16 };
 
 /// Each item blurs down one column in its registers, and then across four pixels at a time.
-kernel_of(256, 1) void blur_level(global float* space, Octave octave, int from, int to, Blur blur) {
+kernel_of(256, 1) void blur_level(global float* space, ScaleSpaceLayout layout, int first_octave, int from,
+                                  int to, Blur blur) {
   local float4 columns[tile_height * group / 4];
   const int item = get_local_id(0);
-  const int left = group_index(0) * tile_width, top = group_index(1) * tile_height;
+  const OctaveTile tile = octave_tile(layout, first_octave, group_index(0), tile_width, tile_height);
+  const Octave octave = tile.octave;
+  const int left = tile.left, top = tile.top;
   // Mesa cannot index an argument in a loop.
   const float* given = blur.weights;
   const float weights[] = {given[0], given[1], given[2], given[3], given[4],  given[5],

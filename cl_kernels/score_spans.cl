@@ -1,92 +1,111 @@
 // A group scores one particle, VIEWS_AT_ONCE views at a time: it projects the parts into local memory,
 // and its items then share the rows that the body covers in those views.
 //
-// PARTS: how many the body has. Knowing it unrolls the sorting network into registers.
+// PARTS: how many the body has. Knowing it unrolls the sort into registers.
 // CUBOIDS: 1 if they are cuboids. GROUP: a multiple of 16.
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/cuboids.h"
 
 #define VIEWS_AT_ONCE (LEAN ? 4 : 8)
 
-MATH void settle_span(__attribute__((unused)) RowSpan* span) {
-  SETTLE(span->left);
-  SETTLE(span->right);
+/// An outline is kept in pieces of eight floats. Those of all views lie side by side, since neighbouring
+/// items take the same row of different views.
+#define PIECES (CUBOIDS ? 1 : 2)
+typedef struct {
+  float4 pieces[PARTS][2 * PIECES][VIEWS_AT_ONCE];
+  uint rows[VIEWS_AT_ONCE][PARTS + 1];  ///< Each part's, by `packed_rows`.
+} Outlines;
+
+MATH void store_piece(local Outlines* outlines, int part, int piece, int view, float8 numbers) {
+  outlines->pieces[part][2 * piece][view] = numbers.lo;
+  outlines->pieces[part][2 * piece + 1][view] = numbers.hi;
 }
 
-/// One pass of Batcher's odd-even merge sort, which is a sorting network for any number of elements. The
-/// passes are spelled out, since Intel's compiler leaves the spans in memory if it has to unroll nested
-/// loops.
-#define SORT_PASS(merged, distance)                                                        \
-  UNROLL for (int i = 0; i + distance < PARTS; ++i) {                                      \
-    if ((i ^ (i + distance)) < 2 * merged && ((i & distance) != 0) == (distance < merged)) \
-      order_spans(spans + i, spans + i + distance);                                        \
-  }
-
-MATH void sort_spans(RowSpan* spans){
-    // clang-format off
-  SORT_PASS(1, 1)
-  SORT_PASS(2, 2) SORT_PASS(2, 1)
-  SORT_PASS(4, 4) SORT_PASS(4, 2) SORT_PASS(4, 1)
-  SORT_PASS(8, 8) SORT_PASS(8, 4) SORT_PASS(8, 2) SORT_PASS(8, 1)
-  SORT_PASS(16, 16) SORT_PASS(16, 8) SORT_PASS(16, 4) SORT_PASS(16, 2) SORT_PASS(16, 1)
-    // clang-format on
+MATH float8 load_piece(local const Outlines* outlines, int part, int piece, int view) {
+  return (float8)(outlines->pieces[part][2 * piece][view], outlines->pieces[part][2 * piece + 1][view]);
 }
-// An outline is kept in pieces of eight floats. `outline_piece` also gives the piece's top and bottom.
+
+// `store_outline` returns the part's top and bottom.
 #if CUBOIDS
-#define PIECES PARTS
-
-MATH float8
-    outline_piece(global const Aim* aim, global const float* spheres, int stride, int part, float2* heights) {
+MATH float2 store_outline(global const Aim* aim, global const float* spheres, int stride, int part, int view,
+                          local Outlines* outlines) {
   const ProjectedCuboid cuboid = aimed_cuboid(aim, spheres, stride, PARTS, part);
   const Strips s = strips_of(cuboid);
-  *heights = cuboid.y + (float2)(-1.0f, 1.0f) * half_height(cuboid);
-  return (float8)(s.x, s.y, s.slope[0], s.slope[1], s.slope[2], s.half_width[0], s.half_width[1],
-                  s.half_width[2]);
+  store_piece(outlines, part, 0, view,
+              (float8)(s.x, s.y, s.slope[0], s.slope[1], s.slope[2], s.half_width[0], s.half_width[1],
+                       s.half_width[2]));
+  return cuboid.y + (float2)(-1.0f, 1.0f) * half_height(cuboid);
 }
 
-MATH RowSpan part_span(local const float8* outlines, int part, float y) {
-  const float8 p = outlines[part];
+MATH RowSpan part_span(local const Outlines* outlines, int part, int view, float y) {
+  const float8 p = load_piece(outlines, part, 0, view);
   const Strips strips = {p.s0, p.s1, {p.s2, p.s3, p.s4}, {p.s5, p.s6, p.s7}};
   return span_of_strips(strips, y);
 }
 #else
-#define PIECES (2 * PARTS)
-
-MATH float8
-    outline_piece(global const Aim* aim, global const float* spheres, int stride, int ball, float2* heights) {
-  const Sphere own = aimed_disc(aim, load_sphere(spheres, stride, ball));
-  const OutlineHalf o = outline_half(own, aimed_disc(aim, load_sphere(spheres, stride, ball ^ 1)));
-  *heights = own.centre.y + (float2)(-1.0f, 1.0f) * own.radius;
+MATH float8 packed_half(OutlineHalf o) {
   return (float8)(o.x, o.y, o.radius2, o.side_x, o.side_y, o.side_reach, o.side_slope, 0.0f);
 }
 
-MATH OutlineHalf unpacked(float8 p) {
+MATH OutlineHalf unpacked_half(float8 p) {
   const OutlineHalf outline = {p.s0, p.s1, p.s2, p.s3, p.s4, p.s5, p.s6};
   return outline;
 }
 
-MATH RowSpan part_span(local const float8* outlines, int part, float y) {
-  RowSpan first = widened_by(no_span(), unpacked(outlines[2 * part]), y);
-  settle_span(&first);
-  return within_image(widened_by(first, unpacked(outlines[2 * part + 1]), y));
+MATH float2 store_outline(global const Aim* aim, global const float* spheres, int stride, int part, int view,
+                          local Outlines* outlines) {
+  const Sphere a = aimed_disc(aim, load_sphere(spheres, stride, 2 * part)),
+               b = aimed_disc(aim, load_sphere(spheres, stride, 2 * part + 1));
+  store_piece(outlines, part, 0, view, packed_half(outline_half(a, b)));
+  store_piece(outlines, part, 1, view, packed_half(outline_half(b, a)));
+  return (float2)(fmin(a.centre.y - a.radius, b.centre.y - b.radius),
+                  fmax(a.centre.y + a.radius, b.centre.y + b.radius));
+}
+
+MATH RowSpan part_span(local const Outlines* outlines, int part, int view, float y) {
+  RowSpan first = widened_by(no_span(), unpacked_half(load_piece(outlines, part, 0, view)), y);
+  SETTLE(first.left);
+  SETTLE(first.right);
+  return within_image(widened_by(first, unpacked_half(load_piece(outlines, part, 1, view)), y));
 }
 #endif
 
-MATH int row_weight(local const float8* outlines, global const int* tables, int table_row, float y) {
+/// Rows from `first` up to `end`, in a form that one subtraction tests at both ends.
+MATH uint packed_rows(int first, int end) { return first | (aimed_side - end) << 16; }
+
+/// A bit for each part that reaches into the row.
+MATH uint parts_in_row(local const Outlines* outlines, int view, int row) {
+  const uint guards = 0x80008000U, own = packed_rows(row, row + 1) | guards;
+  uint parts = 0;
+  UNROLL for (int part = 0; part < PARTS; ++part) parts |=
+      (~(own - outlines->rows[view][part]) & guards) == 0 ? 1U << part : 0;
+  return parts;
+}
+
+/// A row meets only a few of the parts, so their spans are sorted by insertion.
+MATH int row_weight(local const Outlines* outlines, int view, uint parts, global const int* table, float y) {
+  const int count = popcount(parts);
   RowSpan spans[PARTS];
-  UNROLL for (int part = 0; part < PARTS; ++part) {
-    spans[part] = part_span(outlines, part, y);
-    settle_span(spans + part);
-  }
-  sort_spans(spans);
-  UNROLL for (int i = 0; i < PARTS; ++i) settle_span(spans + i);
-  SETTLE(table_row);
-  global const int* table = tables + table_row * table_pitch;
-  float weight = 0.0f, covered = 0.0f;
   UNROLL for (int i = 0; i < PARTS; ++i) {
-    if (spans[i].left >= aimed_side) break;
-    weight += added_weight(table, spans[i], covered);
-    covered = spans[i].right;
+    if (i >= count) break;
+    const int part = 31 - clz(parts);
+    parts ^= 1U << part;
+    spans[i] = part_span(outlines, part, view, y);
+    UNROLL for (int k = PARTS - 1; k > 0; --k) {
+      if (k <= i) order_spans(spans + k - 1, spans + k);
+    }
+  }
+
+  // Only the ends of their union are looked up.
+  float weight = 0.0f, left = spans[0].left;
+  UNROLL for (int i = 0; i < PARTS; ++i) {
+    const int is_last = i + 1 >= count;
+    const float next = is_last ? NOWHERE : spans[min(i + 1, PARTS - 1)].left;
+    if (next > spans[i].right) {
+      weight += sum_up_to(table, spans[i].right) - sum_up_to(table, left);
+      left = next;
+    }
+    if (is_last) break;
   }
   return (int)weight;
 }
@@ -95,9 +114,9 @@ FOUR_WAVES
 kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, global const Aim* aims,
                                      int views, global const int* tables, int rows,
                                      global const float* earlier_costs, global float* costs) {
-  local float8 outlines[VIEWS_AT_ONCE][PIECES];
-  local int first_row[VIEWS_AT_ONCE], end_row[VIEWS_AT_ONCE];
-  local int scratch[SCAN_SCRATCH];
+  local Outlines outlines;
+  local int first_row, end_row;
+  local int2 totals[GROUP];
   int item = get_local_id(0);
   const int particle = group_index(0);
   float row_limit = rows, rows_per_pixel = row_limit / aimed_side, row_height = row_position(0, rows) * 2.0f;
@@ -105,54 +124,53 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
   UNIFORM(rows_per_pixel);
   UNIFORM(row_height);
 
-  int foreground = 0, covered_weight = 0;
-  for (int i = item; i < views * rows; i += GROUP) foreground += tables[i * table_pitch + table_foreground];
-  group_scan(foreground, &foreground, scratch);
-  UNIFORM(foreground);
-
+  int covered_weight = 0;
   for (int first_view = 0; first_view < views; first_view += VIEWS_AT_ONCE) {
     SETTLE(item);
     const int view_count = min(views - first_view, VIEWS_AT_ONCE);
+    float per_view = 1.0f / view_count;
+    UNIFORM(per_view);
     SYNC();
-    if (item < VIEWS_AT_ONCE) {
-      first_row[item] = rows;
-      end_row[item] = 0;
+    if (item == 0) {
+      first_row = rows;
+      end_row = 0;
     }
     SYNC();
-    for (int i = item; i < view_count * PIECES; i += GROUP) {
+    for (int i = item; i < view_count * PARTS; i += GROUP) {
       SETTLE(i);
-      const int view = i / PIECES, piece = i % PIECES;
-      float2 heights;
-      outlines[view][piece] =
-          outline_piece(aims + first_view + view, spheres + particle, stride, piece, &heights);
+      const int part = (i + 0.5f) * per_view, view = i - part * view_count;
+      const float2 heights =
+          store_outline(aims + first_view + view, spheres + particle, stride, part, view, &outlines);
       const int2 reached = convert_int2(clamp(heights * rows_per_pixel + 0.5f, 0.0f, row_limit));
-      atomic_min(first_row + view, reached.x);
-      atomic_max(end_row + view, reached.y);
+      outlines.rows[view][part] = packed_rows(reached.x, reached.y);
+      atomic_min(&first_row, reached.x);
+      atomic_max(&end_row, reached.y);
     }
     SYNC();
 
-    // Distribute the rows of all these views among the items, as one list.
-    int row_count = 0;
-    for (int view = 0; view < view_count; ++view) row_count += end_row[view] - first_row[view];
-    UNIFORM(row_count);
-    int place = item;
-    for (; place < row_count; place += GROUP) {
-      SETTLE(place);
-      int view = 0, row = first_row[0] + place;
-      for (; row >= end_row[view]; ++view) row += first_row[view + 1] - end_row[view];
-      covered_weight +=
-          row_weight(outlines[view], tables, (first_view + view) * rows + row, (row + 0.5f) * row_height);
+    // Neighbouring items take the same height in all views, and so meet about as many parts.
+    for (int i = first_row * view_count + item; i < end_row * view_count; i += GROUP) {
+      SETTLE(i);
+      const int row = (i + 0.5f) * per_view, view = i - row * view_count;
+      const uint parts = parts_in_row(&outlines, view, row);
+      if (parts != 0) {
+        covered_weight +=
+            row_weight(&outlines, view, parts, tables + ((first_view + view) * rows + row) * table_pitch,
+                       (row + 0.5f) * row_height);
+      }
     }
-    item = place % GROUP;  // The same as before, but it needed no register meanwhile.
   }
 
-  scratch[item] = covered_weight;
+  int foreground = 0;
+  for (int i = item; i < views * rows; i += GROUP) foreground += tables[i * table_pitch + table_foreground];
+  totals[item] = (int2)(covered_weight, foreground);
   SYNC();
   if (item < 16) {
-    UNROLL for (int i = 16; i < GROUP; i += 16) scratch[item] += scratch[item + i];
+    UNROLL for (int i = 16; i < GROUP; i += 16) totals[item] += totals[item + i];
   }
   SYNC();
   if (item > 0) return;
-  UNROLL for (int i = 1; i < 16; ++i) scratch[0] += scratch[i];
-  costs[particle] = earlier_costs[particle] + span_cost(scratch[0], foreground);
+  int2 total = 0;
+  UNROLL for (int i = 0; i < 16; ++i) total += totals[i];
+  costs[particle] = earlier_costs[particle] + span_cost(total.x, total.y);
 }

@@ -2,7 +2,9 @@
 #include "cl_kernels/group/collectives.h"
 #include "cl_kernels/math/stereo_costs.h"
 
-enum { side = 2 * RADIUS + 1, rows_each = 32 };
+enum { side = 2 * RADIUS + 1, spanned = COLUMNS + 2 * RADIUS, rows_each = 32 };
+
+#define IS_NCC (COST == 2)
 
 typedef struct {
   int sum;
@@ -86,51 +88,73 @@ MATH int term_of(Signature own, Signature other) {
              (int)term_cap);
 }
 
-/// An item takes four disparities of one column down a stretch of rows, with its window's rows in registers.
+// A window's sums for four disparities. All but a correlation's fit 16 bits, also when they are scaled, so
+// one word has the first and the third, and another the second and the fourth.
+#if IS_NCC
+typedef int4 Sums;
+MATH Sums sums_of(int a, int b, int c, int d) { return (int4)(a, b, c, d); }
+#else
+typedef uint2 Sums;
+MATH Sums sums_of(int a, int b, int c, int d) { return (uint2)(a + c * 0x10000, b + d * 0x10000); }
+#endif
+
+/// An item takes four disparities of COLUMNS columns down a stretch of rows, with its windows' rows in
+/// registers.
 #if RADIUS <= 1
 FOUR_WAVES
 #endif
 kernel void stereo_costs(global const Signature* left, global const Signature* right,
                          global const Moments* left_moments, global const Moments* right_moments, Band band,
                          int words, StereoCost cost, global uint* costs) {
-  const int x = get_global_id(0) / words, level = 4 * (get_global_id(0) % words);
+  const int x = get_global_id(0) / words * COLUMNS, level = 4 * (get_global_id(0) % words);
   const int first = get_global_id(1) * rows_each, end = min(first + rows_each, band.rows);
   if (x >= band.width || first >= end) return;
   const int last = band.width - 1;
   int partner = x - cost.first_disparity - level;
   const int multiplier = cost_multiplier(cost);
+  const uint absent = band.levels - level >= 4 ? 0 : 0xffffffffU << 8 * max(band.levels - level, 0);
 
-  int4 earlier[side], sum = 0;
-  UNROLL for (int i = 0; i < side; ++i) earlier[i] = 0;
+  Sums earlier[COLUMNS][side], sums[COLUMNS];
+  UNROLL for (int i = 0; i < COLUMNS * side; ++i) sums[i / side] = earlier[i / side][i % side] = 0;
   for (int y = first - 2 * RADIUS; y < end; ++y) {
     const int row = clamp(band.top + y + RADIUS, 0, band.height - 1) * band.width;
-    Signature others[side + 3];
+    Signature others[spanned + 3];
     SETTLE(partner);
-    UNROLL for (int i = 0; i < side + 3; ++i) others[i] =
+    UNROLL for (int i = 0; i < spanned + 3; ++i) others[i] =
         right[row + clamp(partner - 3 - RADIUS + i, 0, last)];
-    int4 terms = 0;
-    UNROLL for (int i = 0; i < side; ++i) {
+    Sums across[COLUMNS];
+    UNROLL for (int column = 0; column < COLUMNS; ++column) across[column] = 0;
+    UNROLL for (int i = 0; i < spanned; ++i) {
       const Signature own = left[row + clamp(x - RADIUS + i, 0, last)];
-      terms += (int4)(term_of(own, others[i + 3]), term_of(own, others[i + 2]), term_of(own, others[i + 1]),
-                      term_of(own, others[i]));
-      SETTLE(terms);
-    }
-    sum += terms - earlier[0];
-    UNROLL for (int i = 1; i < side; ++i) earlier[i - 1] = earlier[i];
-    earlier[side - 1] = terms;
-    if (y < first) continue;
-
-    const int sums[4] = {sum.x, sum.y, sum.z, sum.w}, pixels = (band.top + y) * band.width;
-    uint four = 0;
-    UNROLL for (int i = 0; i < 4; ++i) {
-      uint one = (sums[i] * multiplier + 256) >> 9;
-      if (COST == ncc_cost) {
-        const Moments own = left_moments[pixels + x],
-                      other = right_moments[pixels + clamp(partner - i, 0, last)];
-        one = correlation_cost(sums[i], own.sum, other.sum, own.inverse_spread * other.inverse_spread, cost);
+      const Sums terms = sums_of(term_of(own, others[i + 3]), term_of(own, others[i + 2]),
+                                 term_of(own, others[i + 1]), term_of(own, others[i]));
+      UNROLL for (int column = 0; column < COLUMNS; ++column) {
+        if (column <= i && i < column + side) across[column] += terms;
+        SETTLE(across[column]);
       }
-      four |= (level + i < band.levels ? one : absent_cost) << 8 * i;
     }
-    costs[(y * band.width + x) * words + level / 4] = four;
+
+    UNROLL for (int column = 0; column < COLUMNS; ++column) {
+      sums[column] += across[column] - earlier[column][0];
+      UNROLL for (int i = 1; i < side; ++i) earlier[column][i - 1] = earlier[column][i];
+      earlier[column][side - 1] = across[column];
+      if (y < first || x + column > last) continue;
+#if IS_NCC
+      const int products[4] = {sums[column].x, sums[column].y, sums[column].z, sums[column].w};
+      const int pixels = (band.top + y) * band.width;
+      uint four = 0;
+      UNROLL for (int i = 0; i < 4; ++i) {
+        const Moments own = left_moments[pixels + x + column],
+                      other = right_moments[pixels + clamp(partner + column - i, 0, last)];
+        four |=
+            correlation_cost(products[i], own.sum, other.sum, own.inverse_spread * other.inverse_spread, cost)
+            << 8 * i;
+      }
+#else
+      const uint2 scaled = sums[column] * (uint2)multiplier + (uint2)0x01000100U;
+      const uint four = (scaled.x >> 9 & 0x007f007fU) | (scaled.y >> 1 & 0x7f007f00U);
+#endif
+      costs[(y * band.width + x + column) * words + level / 4] = four | absent;
+    }
   }
 }

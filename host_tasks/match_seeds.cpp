@@ -69,7 +69,7 @@ class FeatureRows {
   RowRing<FeatureRows, 1> ring_;
 };
 
-/// Neighbouring places lie in the lanes. `own` and `other` have a margin of two features.
+/// Neighbouring places lie in the lanes.
 SeedMatch scan_seed(ImageView<const int> own, ImageView<const int> other, SeedGrid grid, ScanReach reach,
                     int x, int y) {
   word patch[16];
@@ -84,11 +84,10 @@ SeedMatch scan_seed(ImageView<const int> own, ImageView<const int> other, SeedGr
   for (int row = max(y - reach.y, 0); row < min(y + reach.y + 1, grid.height); ++row) {
     for (int column = max(x - reach.x, 0); column < end; column += lanes) {
       word halves[2] = {};
-      UNROLL for (int i = 0; i < 16; ++i) halves[i / 8] +=
-          byte_differences(patch[i], load_as<word>(&other(column, row) + offsets[i]));
+      UNROLL for (int i = 0; i < 16; ++i) halves[i / 8] =
+          with_differences(halves[i / 8], patch[i], load_as<word>(&other(column, row) + offsets[i]));
       const whole columns = lane_indices(column);
-      const whole key =
-          place_key(sum_of_bytes(halves[0]) + sum_of_bytes(halves[1]), columns - x, row - y, reach);
+      const whole key = place_key(total_of(halves[0]) + total_of(halves[1]), columns - x, row - y, reach);
       lowest = ((columns < end) & (key < lowest)) ? key : lowest;
     }
   }
@@ -101,38 +100,39 @@ SeedMatch scan_seed(ImageView<const int> own, ImageView<const int> other, SeedGr
 
 template <>
 void describe_pixels<this_isa>(ImagePair images, ImageView<int> features) {
-  const int height = images.first.size.height;
+  const int width = images.first.size.width, height = images.first.size.height;
   parallel_bands(height, 16, [&](int begin, int end) {
     for (const int frame : {0, 1}) {
       const FeatureRows rows(frame == 0 ? images.first : images.second);
       for (int y = begin - 2; y < end + 2; ++y) {
         rows.add_row(y);
-        if (y >= begin + 2) rows.describe(y - 2, features.row(frame * height + y - 2));
+        if (y < begin + 2) continue;
+        int* const first = features.data + feature_origin(width, height, frame) + (y - 2) * features.stride;
+        rows.describe(y - 2, first);
+        std::fill_n(first - feature_margin, int{feature_margin}, first[0]);
+        std::fill_n(first + width, int{feature_margin}, first[width - 1]);
+        for (int row = y == 2 ? -feature_margin : 0; row <= (y == height + 1 ? feature_margin : 0); ++row) {
+          if (row != 0)
+            std::copy_n(first - feature_margin, features.stride,
+                        first - feature_margin + row * features.stride);
+        }
       }
     }
   });
 }
 
 template <>
-void scan_seeds<this_isa>(HostContext& host, const int* features, SeedGrid grid, ScanReach reach,
-                          ImageView<SeedMatch> matches) {
-  const int pitch = grid.width + 4 + lanes;
-  ImageView<int> framed[2];
-  for (const int frame : {0, 1}) {
-    framed[frame] = {host.scratch<int>(std::int64_t{pitch} * (grid.height + 4)).data() + 2 * pitch + 2,
-                     {grid.width, grid.height},
-                     pitch};
-    for (int y = -2; y < grid.height + 2; ++y) {
-      const int* row =
-          features + std::ptrdiff_t{frame * grid.height + clamp(y, 0, grid.height - 1)} * grid.width;
-      for (int x = -2; x < pitch - 2; ++x) framed[frame](x, y) = row[clamp(x, 0, grid.width - 1)];
-    }
-  }
+void scan_seeds<this_isa>(const int* features, SeedGrid grid, ScanReach reach, ImageView<SeedMatch> matches) {
+  const auto framed = [=](int frame) {
+    return ImageView<const int>{features + feature_origin(grid.width, grid.height, frame),
+                                {grid.width, grid.height},
+                                feature_pitch(grid.width)};
+  };
   parallel_for(2 * grid.rows, 1, [&](int begin, int end) {
     for (int row = begin; row < end; ++row) {
       const int frame = row / grid.rows;
       for (int column = 0; column < grid.columns; ++column) {
-        matches(column, row) = scan_seed(framed[frame], framed[1 - frame], grid, reach, column * grid.spacing,
+        matches(column, row) = scan_seed(framed(frame), framed(1 - frame), grid, reach, column * grid.spacing,
                                          row % grid.rows * grid.spacing);
       }
     }

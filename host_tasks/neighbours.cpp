@@ -18,19 +18,29 @@ struct BlurWeights {
   float at[max_blur_radius + 1];
 };
 
+MATH real load_sum(const float* a, const float* b) { return load(a) + load(b); }
+MATH real load_sum(const uchar* a, const uchar* b) { return to_real(load_bytes(a) + load_bytes(b)); }
+
 /// Calls `use(x, sum)` with each vector of the weighted sum of `rows`, of which `rows[radius]` is the centre.
-template <class Use>
-MATH void for_blurred(const float* const* rows, int radius, const BlurWeights& weights, int length,
+template <class Sample, class Use>
+MATH void for_blurred(const Sample* const* rows, int radius, const BlurWeights& weights, int length,
                       const Use& use) {
-  for (int x = 0; x < length; x += block) {
+  int x = 0;
+  for (; x + block <= length; x += block) {
     real sums[4];
     UNROLL for (int k = 0; k < 4; ++k) sums[k] = weights.at[0] * load(rows[radius] + x + k * lanes);
     for (int i = 1; i <= radius; ++i) {
-      const float *before = rows[radius - i] + x, *after = rows[radius + i] + x;
+      const Sample *before = rows[radius - i] + x, *after = rows[radius + i] + x;
       UNROLL for (int k = 0; k < 4; ++k) sums[k] +=
-          weights.at[i] * (load(before + k * lanes) + load(after + k * lanes));
+          weights.at[i] * load_sum(before + k * lanes, after + k * lanes);
     }
     UNROLL for (int k = 0; k < 4; ++k) use(x + k * lanes, sums[k]);
+  }
+  for (; x < length; x += lanes) {
+    real sum = weights.at[0] * load(rows[radius] + x);
+    for (int i = 1; i <= radius; ++i)
+      sum += weights.at[i] * load_sum(rows[radius - i] + x, rows[radius + i] + x);
+    use(x, sum);
   }
 }
 
@@ -114,27 +124,23 @@ void blur_samples(Picture<const Sample> from, int radius, BlurCurve curve, Range
   for (int i = 0; i <= radius; ++i)
     weights.at[i] = curve.middle * std::exp2(curve.per_distance2 * to_real(i * i));
   const int channels = from.channels, width = from.size.width, samples = width * channels;
-  parallel_bands(part, 4 * radius, [&](int begin, int end) {
-    const int length = pieces(samples, block) * block;
-    const RowRing<BlurWeights, 0> latest(1, 1, length + 2 * radius * channels);
-    const RowRing<BlurWeights, 1> across(1, 2 * radius + 1, length);
-    float* const values = latest.row(0, 0) + radius * channels;
-    const float *columns[2 * max_blur_radius + 1], *rows[2 * max_blur_radius + 1];
+  parallel_for(part, 8, [&](int begin, int end) {
+    const int rim = padded(radius * channels);
+    const RowRing<BlurWeights> ring(1, 1, padded(samples) + 2 * rim);
+    float* const values = ring.row(0, 0) + rim;
+    const Sample* rows[2 * max_blur_radius + 1];
+    const float* columns[2 * max_blur_radius + 1];
     for (int i = 0; i <= 2 * radius; ++i) columns[i] = values + (i - radius) * channels;
 
-    for (int front = begin - radius; front < end + radius; ++front) {
-      const Sample* in = from.at(0, mirror(front, from.size.height));
-      for (int i = 0; i < samples; i += lanes) store(values + i, load(in + i));
+    // Down the columns first, where the source's rows stay in the cache.
+    for (int y = begin; y < end; ++y) {
+      for (int i = 0; i <= 2 * radius; ++i) rows[i] = from.at(0, mirror(y - radius + i, from.size.height));
+      for_blurred(rows, radius, weights, samples, [values](int x, real sum) { store(values + x, sum); });
       for (int i = 0; i < radius; ++i) {
         for (const int x : {-1 - i, width + i})
           std::copy_n(values + mirror(x, width) * channels, channels, values + x * channels);
       }
-      for_blurred(columns, radius, weights, samples,
-                  [out = across.row(0, front)](int x, real sum) { store(out + x, sum); });
-      if (front < begin + radius) continue;
-
-      for (int i = 0; i <= 2 * radius; ++i) rows[i] = across.row(0, front - 2 * radius + i);
-      for_blurred(rows, radius, weights, samples, [out = to.at(0, front - radius), samples](int x, real sum) {
+      for_blurred(columns, radius, weights, samples, [out = to.at(0, y), samples](int x, real sum) {
         store_samples(out + x, sum, samples - x);
       });
     }

@@ -10,6 +10,34 @@ using namespace math;
 
 namespace {
 
+/// `sample_pixel` for points that all lie inside the image, where one load gives two neighbours.
+template <int Channels>
+MATH whole sample_inside(Source image, real x, real y) {
+  const whole column = to_whole(x + 1.0F), row = to_whole(y + 1.0F);
+  const real right_share = x + 1.0F - to_real(column), lower_share = y + 1.0F - to_real(row);
+  const whole first = ((row - 1) * image.size.width + column - 1) * Channels;
+  real sums[3] = {};
+  UNROLL for (int j = 0; j < 2; ++j) {
+    const uchar* const base = image.at(0, j);
+    using Eights = long long __attribute__((vector_size(4 * lanes)));
+    Eights low, high;
+    UNROLL for (int lane = 0; lane < lanes / 2; ++lane) {
+      low[lane] = load_as<long long>(base + first[lane]);
+      high[lane] = load_as<long long>(base + first[lanes / 2 + lane]);
+    }
+    const whole left = shuffled<even_lane>(whole(low), whole(high)),
+                right = shuffled<even_lane>(whole(low >> 8 * Channels), whole(high >> 8 * Channels));
+    const real share = j == 1 ? lower_share : 1.0F - lower_share;
+    UNROLL for (int c = 0; c < Channels; ++c) {
+      sums[c] += (1.0F - right_share) * share * channel_of(left, c);
+      sums[c] += right_share * share * channel_of(right, c);
+    }
+  }
+  whole pixel{};
+  UNROLL for (int c = 0; c < Channels; ++c) pixel |= to_whole(sums[c] + 0.5F) << 8 * c;
+  return pixel;
+}
+
 /// `source_of(x, y)` gives a `Pixel` for a vector of the output.
 template <class SourceOf>
 void remap_pixels(Source from, Range rows, Target to, const SourceOf& source_of) {
@@ -21,9 +49,13 @@ void remap_pixels(Source from, Range rows, Target to, const SourceOf& source_of)
       for (int y = begin; y < end; ++y) {
         for (int x = 0; x < out.size.width; x += lanes) {
           const Pixel p = locate(x, y);
-          store_pixels<Channels>(out.at(x, y),
-                                 sample_pixel(in.data, in.size.width, in.size.height, Channels, p.x, p.y),
-                                 out.size.width - x);
+          const whole is_inside = (p.x >= 0.0F) & (p.y >= 0.0F) & (p.x + 1.0F < to_real(in.size.width)) &
+                                  (p.y + 1.0F < to_real(in.size.height));
+          store_pixels<Channels>(
+              out.at(x, y),
+              any_lane(~is_inside) ? sample_pixel(in.data, in.size.width, in.size.height, Channels, p.x, p.y)
+                                   : sample_inside<Channels>(in, p.x, p.y),
+              out.size.width - x);
         }
       }
     });

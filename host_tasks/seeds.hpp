@@ -11,8 +11,7 @@ template <Isa>
 void describe_pixels(ImagePair images, ImageView<int> features);
 
 template <Isa>
-void scan_seeds(HostContext& host, const int* features, SeedGrid grid, ScanReach reach,
-                ImageView<SeedMatch> matches);
+void scan_seeds(const int* features, SeedGrid grid, ScanReach reach, ImageView<SeedMatch> matches);
 
 template <Isa>
 void search_seeds(const int* features, SeedGrid grid, const SeedMatch* earlier_matches,

@@ -41,6 +41,10 @@ Tuning parse_tuning(const Json& json, std::string origin) {
   read_cost("crossing_us", tuning.crossing_us);
   read_cost("transfer_gb_s", tuning.transfer_gb_s);
   if (json.contains("gflops")) read_cost("gflops", tuning.gflops.emplace());
+  const Json queues = json.value("compute_queues", Json(1));
+  if (!queues.is_number_integer() || queues < 1 || queues > max_compute_queues)
+    throw Error(fmt::format("its compute_queues must be from 1 to {}", max_compute_queues));
+  tuning.compute_queues = queues;
   return tuning;
 }
 
@@ -94,6 +98,7 @@ std::string tuning_text(const DeviceInfo& device, const Tuning& tuning) {
             {"transfer_gb_s", tuning.transfer_gb_s}};
   if (tuning.route) json["route"] = name_of(*tuning.route);
   if (tuning.gflops) json["gflops"] = *tuning.gflops;
+  if (tuning.compute_queues > 1) json["compute_queues"] = tuning.compute_queues;
   json["choices"] = tuning.choices;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -9,6 +9,8 @@
 
 namespace marey {
 
+inline constexpr int max_compute_queues = 3;
+
 /// The user's profile of this device, else the one that ships for it, for its vendor, or for all. An empty
 /// `cache` is the user's cache folder. `warn` is called for a file that cannot be used.
 Tuning find_tuning(const DeviceInfo& device, const std::filesystem::path& cache = {},

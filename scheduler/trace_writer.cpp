@@ -19,9 +19,12 @@ int rank_of_lane(const std::string& lane) {
   const auto word = static_cast<int>(
       std::ranges::find_if(words, [&](const char* one) { return lane.find(one) != std::string::npos; }) -
       words.begin());
-  const std::size_t digit = lane.find_first_of("0123456789");
-  const int number = digit == std::string::npos ? 0 : std::atoi(lane.substr(digit, 4).c_str());
-  return lane.starts_with("device") ? 30000 + 10 * number + word : 10000 * (word < 3 ? word : 13) + number;
+  const std::size_t slash = lane.find('/'), digit = lane.find_first_of("0123456789");
+  const int number = digit >= slash ? 0 : std::atoi(lane.substr(digit, 4).c_str());
+  if (!lane.starts_with("device")) return 10000 * (word < 3 ? word : 13) + number;
+  constexpr int download = 9;
+  const int queue = word == download ? 9 : slash == std::string::npos ? 0 : lane.back() - '1';
+  return 30000 + 100 * number + 10 * queue + word;
 }
 
 }  // namespace

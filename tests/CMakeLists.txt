@@ -18,7 +18,7 @@ set_target_properties(marey-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(marey-tests PRIVATE marey-faults marey_tools marey_playback doctest::doctest opencv_core
                       opencv_imgproc opencv_imgcodecs opencv_calib3d opencv_features2d opencv_video opencv_ximgproc
                       opencv_${MAREY_ARUCO_MODULE} fmt::fmt
-                      nlohmann_json::nlohmann_json TIFF::TIFF)
+                      nlohmann_json::nlohmann_json TIFF::TIFF PkgConfig::FFmpeg)
 target_compile_definitions(marey-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            MAREY_FAKE_CAMERA="$<TARGET_FILE:marey-fake-camera>")
 target_include_directories(marey-tests SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/io)

@@ -5,6 +5,7 @@
 
 #include "cl_kernels/math/fit_affine.h"
 #include "cl_kernels/math/flow_field.h"
+#include "cl_kernels/math/packed.h"
 #include "cl_kernels/math/patch_lanes.h"
 #include "cl_kernels/records/seeds.h"
 
@@ -34,20 +35,11 @@ MATH whole pixel_feature(const real* gx, const real* gy, real energy) {
   return feature;
 }
 
-/// The absolute differences of four bytes under 128 at once. Eight results can be added without a carry.
-MATH word byte_differences(word a, word b) {
-#ifdef MAREY_LANES
-  using Bytes = uchar __attribute__((vector_size(4 * lanes)));
-  return word((Bytes(a) > Bytes(b) ? Bytes(a) : Bytes(b)) - (Bytes(a) < Bytes(b) ? Bytes(a) : Bytes(b)));
-#else
-  const word biased = (a | 0x80808080U) - b, is_negative = ~biased >> 7 & 0x01010101U;
-  return (biased ^ (0x80808080U - is_negative)) + is_negative;
-#endif
-}
+MATH int feature_pitch(int width) { return width + 2 * feature_margin; }
 
-MATH whole sum_of_bytes(word bytes) {
-  const word pairs = (bytes & 0x00ff00ffU) + (bytes >> 8 & 0x00ff00ffU);
-  return (whole)((pairs & 0xffffU) + (pairs >> 16));
+/// Where the first pixel of frame 0 or 1 lies among the features of a level of this size.
+MATH int feature_origin(int width, int height, int frame) {
+  return (frame * (height + 2 * feature_margin) + feature_margin) * feature_pitch(width) + feature_margin;
 }
 
 // On the coarsest level, a seed is tried at every place within reach, with a patch of 5x5 pixels.
@@ -71,43 +63,35 @@ MATH SeedMatch match_of_key(int key, ScanReach reach) {
 // flow's slopes, and then walks downhill.
 
 typedef struct {
-  whole x[patch_vectors], y[patch_vectors];
+  whole at[patch_vectors];  ///< From the patch's centre.
 } PatchOffsets;
 
 MATH int nearest_whole(float x) { return to_whole(floor(clamp(x, -32768.0f, 32768.0f) + 0.5f)); }
 
-MATH PatchOffsets patch_offsets(AffineModel flow) {
+MATH PatchOffsets patch_offsets(AffineModel flow, int pitch) {
   PatchOffsets offsets;
   UNROLL for (int i = 0; i < patch_vectors; ++i) {
     const real x = to_real(2 * (patch_samples(i) & 3) - 3), y = to_real(2 * (patch_samples(i) >> 2) - 3);
-    offsets.x[i] = to_whole(x + flow.u.x * x + flow.u.y * y + 16.5f) - 16;
-    offsets.y[i] = to_whole(y + flow.v.x * x + flow.v.y * y + 16.5f) - 16;
-#if LEAN  // Both in one register.
-    offsets.x[i] = (offsets.x[i] & 0xffff) | offsets.y[i] * 0x10000;
-#endif
+    offsets.at[i] = (to_whole(y + flow.v.x * x + flow.v.y * y + 16.5f) - 16) * pitch +
+                    to_whole(x + flow.u.x * x + flow.u.y * y + 16.5f) - 16;
   }
   return offsets;
 }
 
-MATH word feature_at(GLOBAL const int* features, SeedGrid grid, whole x, whole y) {
-  return (word)gather_whole(features,
-                            clamp(y, 0, grid.height - 1) * grid.width + clamp(x, 0, grid.width - 1));
-}
-
+/// Far outside the image, a patch has the same samples as in the margin.
 MATH int patch_cost(const word* own, GLOBAL const int* other, SeedGrid grid, const PatchOffsets* offsets,
                     int x, int y) {
+  const int reach = feature_margin / 2;
+  GLOBAL const int* centre = other + clamp(y, -reach, grid.height + reach - 2) * feature_pitch(grid.width) +
+                             clamp(x, -reach, grid.width + reach - 2);
   word halves[2] = {own[0] & 0, own[0] & 0};
   UNROLL for (int i = 0; i < patch_vectors; ++i) {
-    whole column = offsets->x[i], row = offsets->y[i];
-#if LEAN
-    SETTLE(column);
-    row = column >> 16;
-    column = (short)column;
-#endif
-    halves[i / 8] += byte_differences(own[i], feature_at(other, grid, x + column, y + row));
-    SETTLE(halves[i / 8]);
+    halves[i / 8] = with_differences(halves[i / 8], own[i], (word)gather_whole(centre, offsets->at[i]));
+    if (i % 4 == 3) {
+      SETTLE(halves[i / 8]);
+    }
   }
-  return sum_of_lanes(sum_of_bytes(halves[0]) + sum_of_bytes(halves[1]));
+  return sum_of_lanes(total_of(halves[0]) + total_of(halves[1]));
 }
 
 /// What the search before this one found, on the same level or on the next coarser.
@@ -161,13 +145,14 @@ MATH float subpixel_step(int before, int cost, int after) {
 /// `frame` is 0 for a seed of the first frame, and 1 for one of the second, for which `hint` is reversed.
 MATH SeedMatch search_seed(GLOBAL const int* features, SeedGrid grid, int frame, int x, int y,
                            EarlierSeeds earlier, FlowVector hint) {
-  GLOBAL const int* other = features + (1 - frame) * grid.width * grid.height;
+  GLOBAL const int* other = features + feature_origin(grid.width, grid.height, 1 - frame);
+  const int pitch = feature_pitch(grid.width);
   const AffineModel still = {{0.0f, 0.0f, 0.0f}, {0.0f, 0.0f, 0.0f}};
   PatchOffsets offsets;
   word own[patch_vectors];
   UNROLL for (int i = 0; i < patch_vectors; ++i) own[i] =
-      feature_at(features + frame * grid.width * grid.height, grid, x + 2 * (patch_samples(i) & 3) - 3,
-                 y + 2 * (patch_samples(i) >> 2) - 3);
+      (word)gather_whole(features + feature_origin(grid.width, grid.height, frame),
+                         (y + 2 * (patch_samples(i) >> 2) - 3) * pitch + x + 2 * (patch_samples(i) & 3) - 3);
 
   SeedMatch match = {still, 0.0f, 0.0f};
   int u = 0, v = 0, best = 0;
@@ -181,7 +166,7 @@ MATH SeedMatch search_seed(GLOBAL const int* features, SeedGrid grid, int frame,
     }
     const int tried_u = nearest_whole(flow.u.value), tried_v = nearest_whole(flow.v.value);
     if (number > 0 && tried_u == u && tried_v == v) continue;
-    offsets = patch_offsets(flow);
+    offsets = patch_offsets(flow, pitch);
     const int cost = patch_cost(own, other, grid, &offsets, x + tried_u, y + tried_v);
     if (number > 0 && cost >= best) continue;
     match.flow = flow;
@@ -190,7 +175,7 @@ MATH SeedMatch search_seed(GLOBAL const int* features, SeedGrid grid, int frame,
     v = tried_v;
   }
 
-  offsets = patch_offsets(match.flow);
+  offsets = patch_offsets(match.flow, pitch);
   int left = 0, right = 0, upper = 0, lower = 0;
   for (int step = 1;; ++step) {
     int lowest = best, way = 4;

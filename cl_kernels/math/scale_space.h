@@ -38,6 +38,28 @@ MATH int octave_count(ScaleSpaceLayout layout) {
   return count;
 }
 
+MATH int tile_count(Octave octave, int tile_width, int tile_height) {
+  return ((octave.width + tile_width - 1) / tile_width) * ((octave.height + tile_height - 1) / tile_height);
+}
+
+/// A tile's octave, and its first pixel there.
+typedef struct {
+  Octave octave;
+  int left, top;
+} OctaveTile;
+
+/// Tiles are counted through the octaves, from that with the index `first` on.
+MATH OctaveTile octave_tile(ScaleSpaceLayout layout, int first, int tile, int tile_width, int tile_height) {
+  Octave octave = octave_of(layout, first);
+  while (tile >= tile_count(octave, tile_width, tile_height)) {
+    tile -= tile_count(octave, tile_width, tile_height);
+    octave = octave_of(layout, octave.index + 1);
+  }
+  const int across = (octave.width + tile_width - 1) / tile_width;
+  const OctaveTile found = {octave, tile % across * tile_width, tile / across * tile_height};
+  return found;
+}
+
 MATH int level_offset(Octave octave, int level) { return octave.offset + level * level_floats(octave); }
 
 /// Mirrored once about the outermost pixel.

@@ -14,6 +14,9 @@ typedef struct {
   int columns, rows;  ///< For one frame.
 } SeedGrid;
 
+/// A frame's features have a margin, in which the border repeats. A patch reaches half as far.
+enum { feature_margin = 16 };
+
 /// How far a seed is tried both ways, in pixels. That makes at most 4096 places.
 typedef struct {
   int x, y;

@@ -36,6 +36,12 @@ Program kernel_file(DeviceContext& device, const std::string& name, Macros macro
   return program;
 }
 
+Program with_instructions(DeviceContext& device, Program program) {
+  const std::string knob = program.name.substr(0, program.name.find('.')) + ".instructions";
+  if (device.choose(knob, {"native", "portable"}) == "native") program.options += " -DNATIVE=1";
+  return program;
+}
+
 void require_range(const char* task, const char* what, double value, double least, double most) {
   // Options are floats, in which a limit such as 0.01 lies a little outside itself.
   const auto is_limit = [value](double limit) {

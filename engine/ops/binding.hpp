@@ -23,6 +23,9 @@ bool is_lean(DeviceContext& device, const std::string& file);
 /// For a file that has such a variant: with LEAN defined as the profile asks.
 Program kernel_file(DeviceContext& device, const std::string& name, Macros macros = {});
 
+/// For a file that includes math/packed.h: `program` with NATIVE defined as the profile asks.
+Program with_instructions(DeviceContext& device, Program program);
+
 /// Throws unless `least <= value <= most`.
 void require_range(const char* task, const char* what, double value, double least, double most);
 

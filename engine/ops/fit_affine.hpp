@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "engine/ops/binding.hpp"
 #include "host_tasks/fit_affine.hpp"
 
@@ -38,10 +40,14 @@ struct FitAffine {
       const int is_vertical = pass % 2;
       const int lines = is_vertical != 0 ? size.width : size.height,
                 length = is_vertical != 0 ? size.height : size.width;
+      // A stretch has about four points.
+      const int stretch_bits =
+          std::clamp<int>(std::bit_width(length / (getenv("SP") ? atoi(getenv("SP")) : 4U)), 3,
+                          getenv("SB") ? atoi(getenv("SB")) : 6);
       device.launch(kernel_file(device, "fit_affine.cl", {{"VERTICAL", is_vertical}}), "spread_sums",
-                    Grid{{pieces(lines, 8), 1}, {8, 32}}.costing(2000 + 400.0 * length),
-                    pass == 0 ? DeviceMemory(samples) : sums[1 - is_vertical], links, size, ridge,
-                    pass + 1 == 2 * rounds ? static_cast<float>(spacing_px) : 0.0F, sums[is_vertical],
+                    Grid::of_groups(pieces(lines, 256 >> stretch_bits), 256).costing(2000 + 400.0 * length),
+                    pass == 0 ? DeviceMemory(samples) : sums[1 - is_vertical], links, size, stretch_bits,
+                    ridge, pass + 1 == 2 * rounds ? static_cast<float>(spacing_px) : 0.0F, sums[is_vertical],
                     models);
     }
   }

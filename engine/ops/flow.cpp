@@ -54,6 +54,11 @@ void run_on_host(HostContext& host, Passes passes, host::ImagePair images, FlowF
       [](host::Field from, FlowField::View to) { ON_BEST_ISA(host::median_flow, from, to); });
 }
 
+/// For each item of the kernel `relax`.
+int relaxed_rows(DeviceContext& device) {
+  return is_lean(device, "refine_flow.cl") ? 2 : choose_number(device, "relax.rows", {6, 4, 8});
+}
+
 /// The launches that both refinements are made of.
 struct DeviceRefinement {
   DeviceContext& device;
@@ -61,7 +66,8 @@ struct DeviceRefinement {
   OnDevice<FlowField> field;
   int window_radius;  ///< 0 for tied equations.
   FieldLayout layout = field.shape.layout();
-  Program program = kernel_file(device, "refine_flow.cl", {{"RADIUS", std::max(window_radius, 1)}});
+  Program program = kernel_file(device, "refine_flow.cl",
+                                {{"RADIUS", std::max(window_radius, 1)}, {"ROWS", relaxed_rows(device)}});
   Grid tiles{{pieces(layout.width, 32), pieces(layout.height, 16)}, {32, 8}};
   DeviceMemory equations =
       device.scratch<float>((window_radius > 0 ? 5 : math::coupled_equation_floats) * field.shape.plane());
@@ -150,10 +156,12 @@ void RefineFlow::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDev
                            OnDevice<FlowField> field, OnDevice<FlowField> refined) const {
   const DeviceRefinement on{device, first, second, field, 0};
   constexpr int rims = 2 * (half_sweeps - 1);
-  const Size group = is_lean(device, "refine_flow.cl") ? Size{16, 16} : Size{32, 8};
+  const bool lean = is_lean(device, "refine_flow.cl");
+  const Size group = lean ? Size{16, 16} : Size{32, 8};
+  const Size inner{2 * group.width - rims - (lean ? 0 : 2), relaxed_rows(device) * group.height - rims};
   const Grid tiles =
-      Grid{{pieces(on.layout.width, 2 * group.width - rims), pieces(on.layout.height, 32 - rims)}, group}
-          .costing(10e3);
+      Grid{{pieces(on.layout.width, inner.width), pieces(on.layout.height, inner.height)}, group}.costing(
+          10e3);
   on.run(energy, {warps, warps_per_median, weighted_median_px}, refined,
          [&](DeviceMemory from, DeviceMemory to) {
            device.launch(on.program, "relax", tiles, on.equations, from, on.layout, to);

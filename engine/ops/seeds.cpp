@@ -7,8 +7,16 @@ namespace {
 
 Size both_frames_seeds(SeedGrid grid) { return {grid.columns, 2 * grid.rows}; }
 
+Size features_of(Size level) {
+  return {level.width + 2 * feature_margin, 2 * (level.height + 2 * feature_margin)};
+}
+
+Program seeds_program(DeviceContext& device) {
+  return with_instructions(device, kernel_file(device, "match_seeds.cl"));
+}
+
 Plan<SeedMatches> plan_matches(const char* task, SeedGrid grid, Size features, int trials) {
-  require_same_size(task, features, {grid.width, 2 * grid.height});
+  require_same_size(task, features, features_of({grid.width, grid.height}));
   return {both_frames_seeds(grid).area() * trials, {both_frames_seeds(grid)}};
 }
 
@@ -21,7 +29,7 @@ SeedGrid seed_grid(Size frame, int level, int spacing_px) {
 
 Plan<PixelFeatures> DescribePixels::plan(PyramidShape first, PyramidShape second) const {
   const Size size = require_pair(name, first, second, level);
-  return {2 * size.area(), {{size.width, 2 * size.height}}};
+  return {2 * size.area(), {features_of(size)}};
 }
 
 void DescribePixels::on_host(HostContext& /*host*/, Pyramid::ConstView first, Pyramid::ConstView second,
@@ -32,7 +40,7 @@ void DescribePixels::on_host(HostContext& /*host*/, Pyramid::ConstView first, Py
 void DescribePixels::on_device(DeviceContext& device, OnDevice<Pyramid> first, OnDevice<Pyramid> second,
                                OnDevice<PixelFeatures> features) const {
   const math::PyramidLevel at = level_of(first.shape, level);
-  device.launch(kernel_file(device, "match_seeds.cl"), "describe_pixels",
+  device.launch(seeds_program(device), "describe_pixels",
                 {{pieces(at.width, 32), 2 * pieces(at.height, 16)}, {32, 8}}, first, second, at, features);
 }
 
@@ -41,14 +49,14 @@ Plan<SeedMatches> ScanSeeds::plan(Size features) const {
   return plan_matches(name, grid, features, 64);
 }
 
-void ScanSeeds::on_host(HostContext& host, PixelFeatures::ConstView features,
+void ScanSeeds::on_host(HostContext& /*host*/, PixelFeatures::ConstView features,
                         SeedMatches::View matches) const {
-  ON_BEST_ISA(host::scan_seeds, host, features.data, grid, reach, matches);
+  ON_BEST_ISA(host::scan_seeds, features.data, grid, reach, matches);
 }
 
 void ScanSeeds::on_device(DeviceContext& device, OnDevice<PixelFeatures> features,
                           OnDevice<SeedMatches> matches) const {
-  device.launch(kernel_file(device, "match_seeds.cl"), "scan_seeds",
+  device.launch(seeds_program(device), "scan_seeds",
                 Grid{matches.shape, {64, 1}}.costing(1000 + 10.0 * (2 * reach.x + 1) * (2 * reach.y + 1)),
                 features, grid, reach, matches);
 }
@@ -71,7 +79,7 @@ void SearchSeeds::on_host(HostContext& /*host*/, PixelFeatures::ConstView featur
 void SearchSeeds::on_device(DeviceContext& device, OnDevice<PixelFeatures> features,
                             OnDevice<SeedMatches> earlier_matches, OnDevice<AffineModels> earlier_models,
                             OnDevice<FlowField> hint, OnDevice<SeedMatches> matches) const {
-  device.launch(kernel_file(device, "match_seeds.cl"), "search_seeds",
+  device.launch(seeds_program(device), "search_seeds",
                 Grid::in_any_groups(matches.shape, {16, 4}).costing(40e3), features, grid, earlier_matches,
                 earlier_models, earlier, hint, hint.shape.layout(), matches);
 }
@@ -113,8 +121,8 @@ void ExpandSeeds::on_host(HostContext& /*host*/, AffineModels::ConstView models,
 
 void ExpandSeeds::on_device(DeviceContext& device, OnDevice<AffineModels> models,
                             OnDevice<FlowField> field) const {
-  device.launch(kernel_file(device, "match_seeds.cl"), "expand_seeds", per_pixel(field.shape.size()), models,
-                grid, field, field.shape.layout());
+  device.launch(seeds_program(device), "expand_seeds", per_pixel(field.shape.size()), models, grid, field,
+                field.shape.layout());
 }
 
 }  // namespace marey::ops

@@ -6,7 +6,7 @@
 
 namespace marey::ops {
 
-/// The first frame's features, and below them the second's.
+/// The first frame's features, and below them the second's, each within its margin.
 using PixelFeatures = Image<int>;
 using SeedMatches = Image<SeedMatch>;
 

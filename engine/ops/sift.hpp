@@ -10,6 +10,14 @@
 
 namespace marey::ops {
 
+/// A group of 256 items for each tile of these octaves.
+inline Grid octave_tiles(ScaleSpaceLayout layout, Range octaves, Size tile) {
+  int count = 0;
+  for (int index = octaves.begin; index < octaves.end; ++index)
+    count += math::tile_count(math::octave_of(layout, index), tile.width, tile.height);
+  return Grid::of_groups(count, 256);
+}
+
 struct BuildScaleSpace {
   static constexpr auto name = "scale_space";
   static constexpr auto agreement = Agreement::bounded(1e-5);
@@ -36,23 +44,25 @@ struct BuildScaleSpace {
     const ScaleSpaceLayout layout = space.shape.layout();
     const OctaveBlurs blurs = octave_blurs(layout);
     const auto program = [](int radius) { return kernel_file("scale_space.cl", {{"RADIUS", radius}}); };
-    for (int index = 0; index < math::octave_count(layout); ++index) {
+    const auto blur = [&](Range octaves, int from, int to) {
+      device.launch(program(blurs[to].radius), "blur_level", octave_tiles(layout, octaves, tile), space,
+                    layout, octaves.begin, from, to, blurs[to]);
+    };
+    const int octaves = math::octave_count(layout);
+    for (int index = 0; index < octaves; ++index) {
       const Octave octave = math::octave_of(layout, index);
-      const Grid pixels = per_pixel({octave.width, octave.height});
-      const auto blur = [&](int from, int to) {
-        device.launch(program(blurs[to].radius), "blur_level",
-                      {{pieces(octave.width, tile.width), pieces(octave.height, tile.height)}, {256, 1}},
-                      space, octave, from, to, blurs[to]);
-      };
       if (index == 0) {
-        device.launch(program(blur_radii[0]), "enlarge", pixels, image, layout, octave, space, 1);
-        blur(1, 0);
+        device.launch(program(blur_radii[0]), "enlarge", per_pixel({pieces(octave.width, 4), octave.height}),
+                      image, layout, octave, space, 1);
+        blur({0, 1}, 1, 0);
       } else {
-        device.launch(program(blur_radii[0]), "halve_octave", pixels, space,
+        device.launch(program(blur_radii[0]), "halve_octave", per_pixel({octave.width, octave.height}), space,
                       math::octave_of(layout, index - 1), octave);
       }
-      for (int level = 1; level < octave_levels; ++level) blur(level - 1, level);
+      for (int level = 1; level <= octave_layers; ++level) blur({index, index + 1}, level - 1, level);
     }
+    // No octave waits for these levels, so they take one launch each.
+    for (int level = octave_layers + 1; level < octave_levels; ++level) blur({0, octaves}, level - 1, level);
   }
 
  private:
@@ -104,11 +114,9 @@ struct FindKeypoints {
 
     const Program program = kernel_file("keypoints.cl");
     device.launch(program, "clear_tally", Grid::covering(strength_bins + 1, 256), tally);
-    for (int index = 0; index < math::octave_count(space.shape.layout()); ++index) {
-      const Octave octave = math::octave_of(space.shape.layout(), index);
-      device.launch(program, "find_extrema", per_pixel({octave.width, octave.height}), space, octave, rule,
-                    found, room, tally);
-    }
+    const ScaleSpaceLayout layout = space.shape.layout();
+    device.launch(program, "find_extrema", octave_tiles(layout, {0, math::octave_count(layout)}, {64, 16}),
+                  space, layout, rule, found, room, tally);
     device.launch(program, "start_bins", Grid::of_groups(1, 256), tally, room, keypoints, max_keypoints);
     device.launch(program, "fill_bins", per_keypoint, found, tally, binned);
     device.launch(program, "rank_keypoints", per_keypoint, binned, tally, keypoints);
@@ -137,8 +145,9 @@ struct OrientKeypoints {
     const Program program = kernel_file("orientations.cl");
     device.launch(program, "find_orientations", Grid::of_groups(capacity, compass_items).costing(15e3), space,
                   space.shape.layout(), keypoints, found);
-    device.launch(program, "list_orientations", Grid::of_groups(1, 256), keypoints, found, oriented,
-                  capacity);
+    device.launch(program, "list_orientations",
+                  Grid::covering(capacity, 256).costing(10.0 * capacity / 256 + 1000), keypoints, found,
+                  oriented, capacity);
   }
 };
 

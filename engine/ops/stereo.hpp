@@ -59,9 +59,16 @@ struct MatchStereo {
     constexpr int rows_each = 32;
     const Size size = left.shape;
     const int signature_words = cost.kind == gradient_cost ? 2 : 1;
-    const Program program =
-        kernel_file(device, "stereo_costs.cl",
-                    {{"COST", cost.kind}, {"RADIUS", cost.radius}, {"SIGNATURE_WORDS", signature_words}});
+    const bool is_small = cost.radius <= 2 && cost.kind != ncc_cost;
+    const int columns = !is_small ? 1
+                        : is_lean(device, "stereo_costs.cl")
+                            ? 2
+                            : choose_number(device, "stereo_costs.columns", {6, 4, 8});
+    const Program program = kernel_file(device, "stereo_costs.cl",
+                                        {{"COLUMNS", columns},
+                                         {"COST", cost.kind},
+                                         {"RADIUS", cost.radius},
+                                         {"SIGNATURE_WORDS", signature_words}});
     const auto tones = device.scratch<math::Tone>(2);
     if (cost.kind == gradient_cost)
       device.launch(program, "measure_tones", Grid::of_groups(1, 256), left, right, size, tones);
@@ -73,10 +80,11 @@ struct MatchStereo {
                     signatures[i], moments[i]);
     }
     search.launch(device, left, picks, [&](Band band, int words, DeviceMemory costs) {
-      device.launch(program, "stereo_costs",
-                    Grid::in_any_groups({size.width * words, pieces(band.rows, rows_each)}, {128, 1})
-                        .costing(200.0 * (2 * cost.radius + 2) * (rows_each + 2 * cost.radius)),
-                    signatures[0], signatures[1], moments[0], moments[1], band, words, cost, costs);
+      device.launch(
+          program, "stereo_costs",
+          Grid::in_any_groups({pieces(size.width, columns) * words, pieces(band.rows, rows_each)}, {128, 1})
+              .costing(200.0 * (2 * cost.radius + 1 + columns) * (rows_each + 2 * cost.radius)),
+          signatures[0], signatures[1], moments[0], moments[1], band, words, cost, costs);
     });
   }
 };
@@ -102,7 +110,7 @@ struct CheckDisparity {
                  OnDevice<GreyImage> confidence) const {
     device.launch(
         kernel_file("disparity.cl"), "check_and_fill",
-        Grid::of_groups(picks.shape.height, 256).costing((8 + 0.01 * picks.shape.width) * picks.shape.width),
+        Grid::of_groups(picks.shape.height, 256).costing((4 + 0.001 * picks.shape.width) * picks.shape.width),
         picks, picks.shape.width, first_disparity, device.scratch<int>(picks.shape.area()), disparity,
         confidence);
   }

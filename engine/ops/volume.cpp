@@ -1,5 +1,6 @@
 #include "engine/ops/volume.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "engine/limits.hpp"
@@ -45,24 +46,27 @@ std::vector<Band> VolumeSearch::bands(Size image) const {
 void VolumeSearch::launch(DeviceContext& device, DeviceMemory guide, OnDevice<Picks> picks,
                           const std::function<void(Band, int, DeviceMemory)>& fill) const {
   const int parts = pieces(levels, levels_each), families = smoothness.paths / 2;
-  const int group = std::max(parts > 16 ? 128 : 0, choose_number(device, "paths.items", {64, 32, 128}));
+  const int group = std::max(static_cast<int>(std::bit_ceil(4U * std::min(parts, 32))),
+                             choose_number(device, "paths.items", {64, 32, 128}));
+  const int ahead = is_lean(device, "paths.cl") ? 1 : choose_number(device, "paths.ahead", {4, 2, 6});
   const auto all = bands(picks.shape);
   const std::int64_t cells =
       std::int64_t{std::ranges::max(all, {}, &Band::rows).rows} * picks.shape.width * parts * levels_each;
   const auto costs = device.scratch<uchar>(cells);
   const auto penalties = device.scratch<uchar>(std::max<std::int64_t>(cells * families, 1));
 
-  const Program program = kernel_file(device, "paths.cl", {{"PARTS", parts}, {"GROUP", group}});
+  const Program program = with_instructions(
+      device, kernel_file(device, "paths.cl", {{"PARTS", parts}, {"GROUP", group}, {"AHEAD", ahead}}));
   for (const Band& band : all) {
     fill(band, parts * levels_each / 4, costs);
     device.launch(
         program, "follow_paths",
-        Grid{{pieces(std::max(band.width, band.rows), group / parts), families}, {group, 1}}.costing(
-            1200 * std::sqrt(1.0 * band.width * band.rows)),
+        Grid{{pieces(std::max(band.width, band.rows), group / parts / 2), families}, {group, 1}}.costing(
+            400 * std::sqrt(1.0 * band.width * band.rows)),
         costs, guide, band, smoothness, penalties);
     device.launch(program, "pick_levels",
-                  Grid::of_groups(pieces(band.kept_rows * band.width, group / parts), group), costs,
-                  penalties, band, smoothness, picks);
+                  Grid::of_groups(pieces(band.kept_rows * band.width, 256 / parts), 256), costs, penalties,
+                  band, smoothness, picks);
   }
 }
 

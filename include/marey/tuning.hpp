@@ -29,6 +29,9 @@ struct Tuning {
 
   /// The arithmetic speed by which long launches are cut short. None: a GPU's is measured.
   std::optional<double> gflops{};
+
+  /// With several, the early tasks of a frame run beside the late ones of the frame before.
+  int compute_queues = 1;
 };
 
 }  // namespace marey

@@ -11,8 +11,14 @@
 namespace marey::detail {
 namespace {
 
-/// What a device's programs begin with, to make up for its quirks.
-std::string preamble_for(const DeviceInfo& device) {
+/// What a device's programs begin with, to say what it is and to make up for its quirks.
+std::string preamble_for(const DeviceInfo& device, const cl::Device& handle) {
+  if (device.platform == "NVIDIA CUDA") {
+    constexpr cl_device_info major_capability = 0x4000;  // Of cl_nv_device_attribute_query.
+    cl_uint major = 0;
+    clGetDeviceInfo(handle(), major_capability, sizeof major, &major, nullptr);
+    return fmt::format("#define MAREY_NVIDIA_ARCH {}\n#line 1\n", 10 * major);
+  }
   // Mesa 25 drops a store to a struct that is copied and then stored to again in one basic block, as in an
   // unrolled loop. So each turn of a loop begins with a branch. Its condition is known to be false only after
   // that pass, and then the branch goes. Mesa 22 has no need of this, and gets `descriptors` wrong with it.
@@ -137,7 +143,7 @@ void OpenClDevice::build_all(const std::vector<Program>& programs, int threads,
 OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program, const BinaryCache& cache,
                                                          const std::function<void()>& on_compile) const {
   const std::string options = build_options(program);
-  const std::string source = preamble_for(info_) + program.source;
+  const std::string source = preamble_for(info_, device_) + program.source;
   const std::string identity = fmt::format("{}\n{}\n{}", driver_identity(info_), options, source);
   const BuildLock lock(cache_folder(cache_, "builds.lock"), digest(identity));
 

@@ -10,7 +10,8 @@ class Lifetimes {
   explicit Lifetimes(const Schedule& schedule) : steps_(schedule.steps), ancestors_(steps_.size()) {}
 
   bool overlap(const BufferRequest& a, const BufferRequest& b) {
-    if (!a.is_ring && a.uses.front().step != b.uses.front().step) return false;
+    if (const int first = a.uses.front().step, second = b.uses.front().step; !a.is_ring && first != second)
+      return steps_[first].queue != steps_[second].queue;
     return !ends_before(a, b) && !ends_before(b, a);
   }
 

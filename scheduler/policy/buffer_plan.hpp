@@ -14,7 +14,7 @@ struct BufferRequest {
 
   std::size_t bytes = 0;
   /// Several steps use it, so each frame in flight needs its own copy. Otherwise one serves all frames, since
-  /// a device runs one compute step after another.
+  /// a queue runs one step after another.
   bool is_ring = false;
   std::vector<Use> uses{};
 };

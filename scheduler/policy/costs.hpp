@@ -44,7 +44,15 @@ struct SiteTraits {
   double launch_us = 0;
   double crossing_us = 0;
   double bytes_per_us = 1;
+  int compute_queues = 1;
 };
+
+/// For `Schedule`.
+inline std::vector<int> compute_queues_of(const std::vector<SiteTraits>& sites) {
+  std::vector<int> counts(sites.size());
+  std::ranges::transform(sites, counts.begin(), &SiteTraits::compute_queues);
+  return counts;
+}
 
 class Costs {
  public:

@@ -3,8 +3,10 @@
 namespace marey::detail {
 namespace {
 
-/// The time that a frame occupies each serial resource: the host, and each device's queues.
-using Loads = std::map<std::pair<Site, Activity>, double>;
+/// The time that a frame occupies each serial resource: the host, and each device's queues and the thread
+/// that fills them.
+using Resource = std::tuple<Site, Activity, int>;
+using Loads = std::map<Resource, double>;
 
 double heaviest(const Loads& loads) {
   double max_us = 0;
@@ -15,7 +17,7 @@ double heaviest(const Loads& loads) {
 class LaneForecast {
  public:
   LaneForecast(const Work& work, const Costs& costs, const Assignment& assignment)
-      : schedule_(work, assignment) {
+      : schedule_(work, assignment, compute_queues_of(costs.sites())) {
     for (const Step& step : schedule_.steps) add(step, costs);
 
     // Simulate a few frames with unlimited resources, so that only state delays them. A cycle through state
@@ -45,9 +47,11 @@ class LaneForecast {
     }
     const double busy_us = std::max(work_us, is_transfer ? traits.launch_us : launching_us);
     const bool is_hosts = step.site == host_site || traits.uses_host_cores;
-    loads[is_hosts ? std::pair{host_site, Activity::host} : std::pair{step.site, step.activity}] += busy_us;
+    loads[is_hosts ? Resource{host_site, Activity::host, 0}
+                   : Resource{step.site, step.activity, step.queue}] += busy_us;
     // A driver takes one call at a time, so each transfer also holds up the launches.
-    if (is_transfer && !is_hosts) loads[{step.site, Activity::compute}] += traits.launch_us;
+    if (is_transfer && !is_hosts) loads[{step.site, Activity::compute, 0}] += traits.launch_us;
+    if (!is_hosts) loads[{step.site, Activity::host, 0}] += is_transfer ? traits.launch_us : launching_us;
     delay_us_.push_back(busy_us + (is_transfer ? traits.crossing_us : 0));
   }
 

@@ -1,14 +1,18 @@
 #include "scheduler/policy/schedule.hpp"
 
+#include "scheduler/policy/stages.hpp"
+
 namespace marey::detail {
 namespace {
 
 class StepBuilder {
  public:
-  StepBuilder(const Work& work, const Assignment& assignment, Schedule& schedule)
+  StepBuilder(const Work& work, const Assignment& assignment, const std::vector<int>& compute_queues,
+              Schedule& schedule)
       : work_(work),
         graph_(work.graph),
         assignment_(assignment),
+        compute_queues_(compute_queues),
         schedule_(schedule),
         steps_of_task_(graph_.tasks.size()) {}
 
@@ -54,10 +58,13 @@ class StepBuilder {
     return static_cast<int>(schedule_.steps.size()) - 1;
   }
 
-  /// A device's tasks form one step if their inputs have crossed between sites equally often.
+  /// A device's tasks form one step if they are of one stage, and their inputs have crossed between sites
+  /// equally often.
   void group_tasks() {
     std::vector<int> crossings(graph_.tasks.size());
-    std::map<std::pair<Site, int>, int> device_steps;
+    std::map<std::tuple<Site, int, int>, int> device_steps;
+    const std::vector<int> stages =
+        pipeline_stages(work_, compute_queues_.empty() ? 1 : std::ranges::max(compute_queues_));
     for (const int task : work_.tasks) {
       for (const Part part : assignment_[task]) {
         int behind = 0;
@@ -68,9 +75,15 @@ class StepBuilder {
         }
         crossings[task] = std::max(crossings[task], behind);
 
-        const auto [entry, is_new] = device_steps.try_emplace({part.site, behind});
-        if (is_new || part.site == host_site)
-          entry->second = add_step({part.site == host_site ? Activity::host : Activity::compute, part.site});
+        const int queue = part.site < std::ssize(compute_queues_)
+                              ? std::min(stages[task], compute_queues_[part.site] - 1)
+                              : 0;
+        const auto [entry, is_new] = device_steps.try_emplace({part.site, behind, queue});
+        if (is_new || part.site == host_site) {
+          entry->second = add_step({.activity = part.site == host_site ? Activity::host : Activity::compute,
+                                    .site = part.site,
+                                    .queue = queue});
+        }
         schedule_.steps[entry->second].calls.push_back({task, part});
         steps_of_task_[task].push_back(entry->second);
       }
@@ -142,6 +155,7 @@ class StepBuilder {
   const Work& work_;
   const GraphNodes& graph_;
   const Assignment& assignment_;
+  const std::vector<int>& compute_queues_;
   Schedule& schedule_;
   std::vector<std::vector<int>> steps_of_task_;  ///< One for each part.
   std::map<std::pair<int, Site>, std::vector<int>> providers_;
@@ -149,8 +163,9 @@ class StepBuilder {
 
 }  // namespace
 
-Schedule::Schedule(const Work& work, const Assignment& assignment) : residences(work.graph.values.size()) {
-  StepBuilder(work, assignment, *this).build();
+Schedule::Schedule(const Work& work, const Assignment& assignment, const std::vector<int>& compute_queues)
+    : residences(work.graph.values.size()) {
+  StepBuilder(work, assignment, compute_queues, *this).build();
 }
 
 }  // namespace marey::detail

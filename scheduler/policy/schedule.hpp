@@ -28,6 +28,8 @@ struct Step {
   std::size_t bytes = 0;
   int for_task = -1;  ///< The first to read an upload, or the one that wrote a download.
 
+  int queue = 0;  ///< Which of its device's compute queues a run of tasks takes.
+
   std::vector<int> device_outputs{};  ///< Those that are complete on the device after this step.
 
   std::vector<Link> needs{};
@@ -50,7 +52,8 @@ struct Residence {
 };
 
 struct Schedule {
-  Schedule(const Work& work, const Assignment& assignment);
+  /// `compute_queues` is by site. One that it leaves out has one.
+  Schedule(const Work& work, const Assignment& assignment, const std::vector<int>& compute_queues = {});
 
   std::vector<Residence> residences;  ///< By value.
   std::vector<Step> steps;

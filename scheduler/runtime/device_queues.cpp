@@ -5,6 +5,17 @@
 #include <cmath>
 
 namespace marey::detail {
+namespace {
+
+int queues_in_use(const Schedule& schedule, Site site) {
+  int count = 1;
+  for (const Step& step : schedule.steps) {
+    if (step.site == site) count = std::max(count, step.queue + 1);
+  }
+  return count;
+}
+
+}  // namespace
 
 DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, const Schedule& schedule,
                            const Storage& storage, Timings& timings) try
@@ -15,15 +26,17 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
       timings_(timings),
       times_steps_(machine.options.observer != nullptr),
       has_timestamps_(machine.at(site).abilities.has_timestamps),
-      timed_(device_, machine.options.overlap, true),
-      plain_(times_steps_ || !machine.options.overlap ? timed_ : Queues(device_, true, false)),
+      timed_(device_, machine.options.overlap, queues_in_use(schedule, site), true),
+      plain_(times_steps_ || !machine.options.overlap
+                 ? timed_
+                 : Queues(device_, true, queues_in_use(schedule, site), false)),
       last_compute_(timed_.compute),
       mapping_(machine.at(site).route == Route::shared ? device_.make_queue(false) : cl::CommandQueue()) {
   for (const Step& step : schedule.steps) {
     if (step.site != site) continue;
     for (const Step::Call call : step.calls) {
       const Launches& launches =
-          launches_.try_emplace(call.task, machine, work, storage, call, images_).first->second;
+          launches_.try_emplace(call.task, machine, work, storage, call, images_[step.queue]).first->second;
       timings.describe_device_body(call.task, static_cast<int>(launches.by_slot.front().size()),
                                    launches.knobs);
       checks_.try_emplace(call.task, machine, work, storage, call, launches);
@@ -34,15 +47,17 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
   throw machine.at(site).opencl->failure("making its queues", error);
 }
 
-DeviceQueues::Queues::Queues(const OpenClDevice& device, bool overlap, bool has_timestamps)
-    : compute(device.make_queue(has_timestamps)),
-      upload(overlap ? device.make_queue(has_timestamps) : compute),
-      download(overlap ? device.make_queue(has_timestamps) : compute) {}
+DeviceQueues::Queues::Queues(const OpenClDevice& device, bool overlap, int compute_queues,
+                             bool has_timestamps) {
+  while (std::ssize(compute) < compute_queues) compute.push_back(device.make_queue(has_timestamps));
+  upload = overlap ? device.make_queue(has_timestamps) : compute.front();
+  download = overlap ? device.make_queue(has_timestamps) : compute.front();
+}
 
 const cl::CommandQueue& DeviceQueues::Queues::of(const Step& step) const {
   return step.activity == Activity::upload     ? upload
          : step.activity == Activity::download ? download
-                                               : compute;
+                                               : compute[step.queue];
 }
 
 bool DeviceQueues::share_queue(const Step& a, const Step& b) const {
@@ -129,10 +144,10 @@ cl::Event DeviceQueues::enqueue_copy(const cl::CommandQueue& queue, int value, c
 DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, const Step& step,
                                                  std::int64_t frame, std::vector<cl::Event>& after,
                                                  bool times_tasks) {
-  if (queue() != last_compute_()) {
-    last_compute_.enqueueMarkerWithWaitList(nullptr, &after.emplace_back());
-    last_compute_.flush();
-    last_compute_ = queue;
+  if (cl::CommandQueue& last = last_compute_[step.queue]; queue() != last()) {
+    last.enqueueMarkerWithWaitList(nullptr, &after.emplace_back());
+    last.flush();
+    last = queue;
   }
 
   const double step_begin_us = times_steps_ ? host_stamp_us(queue, after) : 0, begin_us = trace_clock_us();
@@ -251,10 +266,10 @@ void DeviceQueues::record(TimedSteps steps, Timings::Frame frame) try {
   for (const auto& [step, all] : steps) {
     for (const Issued::Timed& timed : all) {
       if (timed.kernel != nullptr) {
-        timings_.add_kernel(timed.kind, timed.kernel->name, site_, frame, timed.begin_us, timed.end_us);
+        timings_.add_kernel(timed.kind, timed.kernel->name, *step, frame, timed.begin_us, timed.end_us);
       } else if (timed.kind == Span::Kind::task) {
         timings_.add_call(step->calls[timed.call], frame, timed.begin_us, timed.end_us,
-                          timed.end_us - timed.begin_us);
+                          timed.end_us - timed.begin_us, step->queue);
       } else {
         timings_.add_step(timed.kind, *step, frame, timed.begin_us, timed.end_us);
       }
@@ -266,13 +281,17 @@ void DeviceQueues::record(TimedSteps steps, Timings::Frame frame) try {
 
 void DeviceQueues::finish() const {
   for (const Queues* set : {&timed_, &plain_}) {
-    for (const cl::CommandQueue* queue : {&set->upload, &set->compute, &set->download}) clFinish((*queue)());
+    clFinish(set->upload());
+    for (const cl::CommandQueue& queue : set->compute) clFinish(queue());
+    clFinish(set->download());
   }
 }
 
 std::size_t DeviceQueues::image_bytes() const {
   std::size_t bytes = 0;
-  for (const auto& [size, images] : images_) bytes += images.size() * size.first * size.second;
+  for (const auto& [queue, by_size] : images_) {
+    for (const auto& [size, images] : by_size) bytes += images.size() * size.first * size.second;
+  }
   return bytes;
 }
 

@@ -51,10 +51,11 @@ class DeviceQueues {
 
  private:
   struct Queues {
-    Queues(const OpenClDevice& device, bool overlap, bool has_timestamps);
+    Queues(const OpenClDevice& device, bool overlap, int compute_queues, bool has_timestamps);
     [[nodiscard]] const cl::CommandQueue& of(const Step& step) const;
 
-    cl::CommandQueue compute, upload, download;
+    std::vector<cl::CommandQueue> compute;
+    cl::CommandQueue upload, download;
   };
 
   Issued enqueue_transfer(const cl::CommandQueue& queue, const Step& step, std::int64_t frame,
@@ -89,11 +90,11 @@ class DeviceQueues {
   bool has_timestamps_;
   Queues timed_;
   Queues plain_;  ///< For untimed frames, since timestamps make every event slower.
-  cl::CommandQueue last_compute_;
+  std::vector<cl::CommandQueue> last_compute_;  ///< The timed or the plain one, by `Step::queue`.
   cl::CommandQueue mapping_;
-  ScratchImages images_;
-  std::map<int, Launches> launches_;  ///< By task.
-  std::map<int, TaskCheck> checks_;   ///< By task.
+  std::map<int, ScratchImages> images_;  ///< By `Step::queue`.
+  std::map<int, Launches> launches_;     ///< By task.
+  std::map<int, TaskCheck> checks_;      ///< By task.
   double clock_offset_us_ = 0;
 };
 

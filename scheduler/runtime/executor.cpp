@@ -10,7 +10,7 @@ Executor::Executor(Machine& machine, const Work& work, const Assignment& assignm
       work_(work),
       timings_(timings),
       listener_(listener),
-      schedule_(work, assignment),
+      schedule_(work, assignment, compute_queues_of(machine.traits)),
       storage_(machine, work, schedule_, (machine.options.overlap ? frames_in_flight : 1) + 1),
       frames_(storage_.ring_size()),
       idle_scratch_(schedule_.steps.size()) {

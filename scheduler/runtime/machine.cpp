@@ -15,19 +15,25 @@ double speed_in_threads(const Machine::Device& device, int host_threads) {
   return std::clamp(device.abilities.gflops / gflops_for_a_thread, 4.0, 160.0);
 }
 
-SiteTraits traits_of(const Machine::Device& device, bool needs_index, int host_threads) {
+SiteTraits traits_of(const Machine::Device& device, bool needs_index, int host_threads, bool overlap) {
   const DeviceInfo& info = device.opencl->info();
   return {.name = needs_index ? fmt::format("{} ({})", info.name, info.index) : info.name,
           .speed = speed_in_threads(device, host_threads),
           .uses_host_cores = info.type == DeviceType::cpu,
           .launch_us = device.tuning.launch_us,
           .crossing_us = device.tuning.crossing_us,
-          .bytes_per_us = device.route == Route::shared ? 1e6 : device.tuning.transfer_gb_s * 1e3};
+          .bytes_per_us = device.route == Route::shared ? 1e6 : device.tuning.transfer_gb_s * 1e3,
+          .compute_queues = getenv("QS") ? atoi(getenv("QS"))
+                            : overlap    ? std::clamp(device.tuning.compute_queues, 1, max_compute_queues)
+                                         : 1};
 }
 
 }  // namespace
 
 std::string Machine::Device::choose(const std::string& knob, const std::vector<std::string>& values) const {
+  if (const char* k = getenv("KNOBS"))
+    for (auto& v : values)
+      if (std::string(k).find(knob + "=" + v + ",") != std::string::npos) return v;  // TEMPORARY
   const auto chosen = tuning.choices.find(knob);
   const bool is_offered = chosen != tuning.choices.end() && std::ranges::count(values, chosen->second) > 0;
   return is_offered ? chosen->second : values.at(0);
@@ -131,7 +137,7 @@ Machine::Machine(EngineOptions engine_options, const Machine* parent)
   for (const Device& device : devices) {
     const bool shares_its_name =
         std::ranges::count(choice.devices, device.opencl->info().name, &DeviceInfo::name) > 1;
-    traits.push_back(traits_of(device, shares_its_name, threads->size()));
+    traits.push_back(traits_of(device, shares_its_name, threads->size(), options.overlap));
     description += traits.back().name + (&device == &devices.back() ? " and " : ", ");
   }
   description += fmt::format("{} host thread{}", threads->size(), threads->size() == 1 ? "" : "s");

@@ -11,12 +11,14 @@ Timings::Timings(const Machine& machine, const Work& work)
       records_(work.graph.tasks.size(), std::vector<Record>(machine.traits.size())),
       knobs_(work.graph.tasks.size()) {}
 
-std::string Timings::lane_of(Site site, const char* queue) const {
-  if (machine_.devices.size() == 1) return std::string("device ") + queue;
-  return "device " + std::to_string(machine_.at(site).opencl->info().index) + " " + queue;
+std::string Timings::lane_of(Site site, const char* work, int queue) const {
+  const std::string last_word = queue == 0 ? work : work + ("/" + std::to_string(queue + 1));
+  if (machine_.devices.size() == 1) return "device " + last_word;
+  return "device " + std::to_string(machine_.at(site).opencl->info().index) + " " + last_word;
 }
 
-void Timings::add_call(Step::Call call, Frame frame, double begin_us, double end_us, double own_us) {
+void Timings::add_call(Step::Call call, Frame frame, double begin_us, double end_us, double own_us,
+                       int queue) {
   const TaskNode& task = work_.graph.tasks[call.task];
   const Site site = call.part.site;
   {
@@ -35,7 +37,7 @@ void Timings::add_call(Step::Call call, Frame frame, double begin_us, double end
   }
   if (const auto& observer = machine_.options.observer; observer && !frame.is_dry_run) {
     observer->record({task.name, site == host_site ? Activity::host : Activity::compute,
-                      site == host_site ? host_lane() : lane_of(site, "tasks"), frame.number, begin_us,
+                      site == host_site ? host_lane() : lane_of(site, "tasks", queue), frame.number, begin_us,
                       end_us});
   }
 }
@@ -50,8 +52,8 @@ void Timings::add_step(Span::Kind kind, const Step& step, Frame frame, double be
   if (step.activity == Activity::compute) {
     std::string name = work_.graph.tasks[step.calls.front().task].name;
     if (step.calls.size() > 1) name += " to " + work_.graph.tasks[step.calls.back().task].name;
-    return observer->record(
-        {name, step.activity, lane_of(step.site, "compute"), frame.number, begin_us, end_us, 0, kind});
+    return observer->record({name, step.activity, lane_of(step.site, "compute", step.queue), frame.number,
+                             begin_us, end_us, 0, kind});
   }
   const std::string direction = step.activity == Activity::upload ? "upload" : "download";
   const bool is_copy = kind != Span::Kind::transfer;
@@ -60,13 +62,14 @@ void Timings::add_step(Span::Kind kind, const Step& step, Frame frame, double be
                     frame.number, begin_us, end_us, step.bytes, kind});
 }
 
-void Timings::add_kernel(Span::Kind kind, const std::string& name, Site site, Frame frame, double begin_us,
-                         double end_us) const {
+void Timings::add_kernel(Span::Kind kind, const std::string& name, const Step& step, Frame frame,
+                         double begin_us, double end_us) const {
   if (frame.is_dry_run) return;
   const bool is_call = kind == Span::Kind::launch;
-  machine_.options.observer->record({name, is_call ? Activity::host : Activity::compute,
-                                     lane_of(site, is_call ? "launches" : "kernels"), frame.number, begin_us,
-                                     end_us, 0, kind});
+  machine_.options.observer->record(
+      {name, is_call ? Activity::host : Activity::compute,
+       is_call ? lane_of(step.site, "launches") : lane_of(step.site, "kernels", step.queue), frame.number,
+       begin_us, end_us, 0, kind});
 }
 
 void Timings::add_spared_upload(int value) {

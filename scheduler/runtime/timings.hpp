@@ -24,10 +24,10 @@ class Timings {
   Timings(const Machine& machine, const Work& work);
 
   /// `own_us` is the part of the interval that is this call's, and not that of calls beside it.
-  void add_call(Step::Call call, Frame frame, double begin_us, double end_us, double own_us);
+  void add_call(Step::Call call, Frame frame, double begin_us, double end_us, double own_us, int queue = 0);
   void add_step(Span::Kind kind, const Step& step, Frame frame, double begin_us, double end_us);
   /// A kernel or its launch, which only the observer wants.
-  void add_kernel(Span::Kind kind, const std::string& name, Site site, Frame frame, double begin_us,
+  void add_kernel(Span::Kind kind, const std::string& name, const Step& step, Frame frame, double begin_us,
                   double end_us) const;
   /// An input was on the device already, for another pipeline or frame.
   void add_spared_upload(int value);
@@ -58,7 +58,7 @@ class Timings {
     double cold_us = 0;
   };
 
-  [[nodiscard]] std::string lane_of(Site site, const char* queue) const;
+  [[nodiscard]] std::string lane_of(Site site, const char* work, int queue = 0) const;
 
   const Machine& machine_;
   const Work& work_;

@@ -3,6 +3,21 @@
 namespace marey::test {
 
 TEST_SUITE("batch") {
+  TEST_CASE("items in flight together give what they give one by one, and a bad one stops none") {
+    const Workspace w;
+    w.run(
+        "mkdir clips && for i in 1 2 3 4 5; do ffmpeg -v error -i in/%d.png -vf hue=b=0.$i -frames:v $((i + "
+        "3)) -c:v ffv1 clips/$i.mkv; done && echo x >clips/3.mkv");
+    for (const char* count : {"1", "4"}) {
+      const Outcome outcome =
+          shell(w, fmt::format("marey batch motion clips/* --save-masks --out r{0} --in-flight {0}{1}", count,
+                               on_device));
+      CHECK_SAYS(outcome.output, "1 of 5 failed");
+    }
+    CHECK(w.column("r4/summary.csv", "frames") == std::vector<double>{4, 5, 0, 7, 8});
+    w.run("diff -r r1 r4 -x '*.json' -x summary.csv");
+  }
+
   TEST_CASE("a bad clip does not end a batch, and a second run does only what is missing") {
     const Workspace w;
     w.run(

@@ -1,3 +1,5 @@
+#include "marey/filters.hpp"
+#include "marey/pyramid.hpp"
 #include "scheduler/opencl/binary_cache.hpp"
 #include "scheduler/opencl/build_lock.hpp"
 #include "tests/scheduler/toy_operations.hpp"
@@ -54,6 +56,24 @@ Compiled compile_launching(const Path& cache, std::int64_t dop, const decltype(L
 }  // namespace
 
 TEST_SUITE("scheduler") {
+  TEST_CASE("a first run says once that it builds kernels, and a later one does not") {
+    const Folder cache;
+    const auto notes_of_a_run = [&] {
+      std::string notes;
+      EngineOptions options = on_test_device(Placement::device);
+      options.cache = cache.path();
+      options.note = [&](const std::string& text) { notes += text + "\n"; };
+      Graph graph;
+      const auto levels =
+          graph.add(BuildPyramid{}, graph.add(ToGrey{}, graph.input<ColourImage>("frame", {64, 64})));
+      std::ignore = Engine(options).compile(graph, {levels});
+      return notes;
+    };
+    CHECK(notes_of_a_run() ==
+          "building kernels for " + device_engine().device()->name + "; later runs find them ready\n");
+    CHECK(notes_of_a_run() == "");
+  }
+
   TEST_CASE("a binary is cached once, and one that is damaged is rebuilt") {
     const Folder root;
     const Path cache = root / "programs";

@@ -4,6 +4,7 @@
 
 #include "engine/ops/corner_response.hpp"
 #include "engine/ops/join_bytes.hpp"
+#include "engine/ops/yuv.hpp"
 #include "marey/filters.hpp"
 #include "scheduler/opencl/opencl_device.hpp"
 #include "tools/tune/samples.hpp"
@@ -53,6 +54,7 @@ void run_operations_without_a_job(const std::string& device, TrialListener& list
   Image<float>::draw_pattern(float_pixels.view(), 0);
   engine
       .compile(graph, {graph.add(ops::CornerResponse{}, grey), graph.add(Warp<float>{}, floats, shear),
+                       graph.add(ops::YuvToColour{}, graph.add(ops::ToYuv<std::uint8_t>{}, grey)),
                        ops::add_image_set(graph, {grey, grey})})
       .submit(grey_pixels, float_pixels)
       .wait();

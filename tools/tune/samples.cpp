@@ -128,11 +128,16 @@ std::vector<jobs::JobRequest> Samples::further_requests() {
       fmt::format("{},{},{},{}", size.width / 3, size.height / 3, size.width / 5, size.height / 5);
   jobs::JobRequest without_backgrounds = with(on_scene("body"), {{"particles", {"64"}}, {"layers", {"2"}}});
   without_backgrounds.given.erase("backgrounds");
+  const auto drawn = [&](const jobs::JobRequest& request) {
+    return with(request, {{"overlay", {folder_ / (request.job + ".mp4")}}});
+  };
   return {with(filter(frame(0), steps), {{"histogram", {folder_ / "histogram.csv"}}}),
           filter(image("deep.png", deep), steps),
-          {"track", {{"input", clip()}, {"max-corners", {"200"}}, {"subpixel", {"true"}}}},
-          {"motion", {{"input", clip()}, {"max-corners", {"200"}}, {"mask", image("allowed.png", allowed)}}},
-          {"flow", {{"input", clip()}, {"method", {"lk"}}, {"preset", {"fast"}}}},
+          drawn({"corners", {{"input", frame(0)}}}),
+          drawn({"track", {{"input", clip()}, {"max-corners", {"200"}}, {"subpixel", {"true"}}}}),
+          drawn({"motion",
+                 {{"input", clip()}, {"max-corners", {"200"}}, {"mask", image("allowed.png", allowed)}}}),
+          drawn({"flow", {{"input", clip()}, {"method", {"lk"}}, {"preset", {"fast"}}}}),
           {"flow", {{"input", clip()}, {"preset", {"best"}}, {"frames", {"0:2"}}}},
           {"stabilise", {{"input", clip()}}},
           {"segment", {{"image", frame(0)}, {"box", {box}}}},
@@ -148,9 +153,9 @@ std::vector<jobs::JobRequest> Samples::requests_for_every_kernel() {
   std::vector<jobs::JobRequest> all;
   for (const std::string& job : job_names()) std::ranges::copy(requests_for(job), std::back_inserter(all));
   std::ranges::copy(further_requests(), std::back_inserter(all));
-  const std::map<std::string, std::string> endings{{"body", ".csv"},      {"track", ".csv"},
-                                                   {"register", ".json"}, {"stereo", ".pfm"},
-                                                   {"depth", ".pfm"},     {"segment", ".png"}};
+  const std::map<std::string, std::string> endings{
+      {"body", ".csv"},   {"track", ".csv"}, {"corners", ".csv"}, {"register", ".json"},
+      {"stereo", ".pfm"}, {"depth", ".pfm"}, {"segment", ".png"}};
   for (std::size_t i = 0; i < all.size(); ++i) {
     const auto ending = endings.find(all[i].job);
     all[i].default_out(
