@@ -34,7 +34,10 @@ struct Bench {
   void add(Row row);
 
   [[nodiscard]] EngineOptions engine_options() const {
-    return {.devices = {device}, .falls_back = false, .observer = kernels};
+    return {.devices = {device},
+            .placement = getenv("DEV") ? Placement::device : Placement::automatic,  // TEMPORARY
+            .falls_back = false,
+            .observer = kernels};
   }
 
   /// The device that the options choose, if any, and the host alone.

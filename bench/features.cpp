@@ -54,20 +54,27 @@ void features_speed(Bench& bench) {
   const auto peer = cv::SIFT::create(0, 3, 0.04, 10, 1.6, CV_8U);
   std::vector<cv::KeyPoint> keypoints;
   std::array<cv::Mat, 2> rows;
-  const double peer_ms = time_calls_ms(
-      [&](std::int64_t step) { peer->detectAndCompute(clip.at(step), {}, keypoints, rows.at(step % 2)); },
-      bench.seconds);
-  bench.add({"SIFT 1080p, doubled", opencv_name(), peer_ms, "ms", "",
-             fmt::format("{} features", keypoints.size())});
+  const auto describe = [&](std::int64_t step) {
+    peer->detectAndCompute(clip.at(step), {}, keypoints, rows.at(step % 2));
+  };
+  if (bench.measures_host) {
+    const double peer_ms = time_calls_ms(describe, bench.seconds);
+    bench.add({"SIFT 1080p, doubled", opencv_name(), peer_ms, "ms", "",
+               fmt::format("{} features", keypoints.size())});
+  } else {
+    for (const int frame : {0, 1}) describe(frame);
+  }
   for (cv::Mat& all : rows) all = all.rowRange(0, std::min(all.rows, matched));
 
-  cv::Mat a, b;
-  rows[0].convertTo(a, CV_32F), rows[1].convertTo(b, CV_32F);
-  std::vector<std::vector<cv::DMatch>> nearest;
-  const double begin_us = trace_clock_us();
-  cv::BFMatcher().knnMatch(a, b, nearest, 2);
-  bench.add({fmt::format("matching {} against {}", a.rows, b.rows), opencv_name(),
-             (trace_clock_us() - begin_us) / 1e3, "ms", "", "one way"});
+  if (bench.measures_host) {
+    cv::Mat a, b;
+    rows[0].convertTo(a, CV_32F), rows[1].convertTo(b, CV_32F);
+    std::vector<std::vector<cv::DMatch>> nearest;
+    const double begin_us = trace_clock_us();
+    cv::BFMatcher().knnMatch(a, b, nearest, 2);
+    bench.add({fmt::format("matching {} against {}", a.rows, b.rows), opencv_name(),
+               (trace_clock_us() - begin_us) / 1e3, "ms", "", "one way"});
+  }
 
   for (const EngineOptions& runner : bench.runners()) {
     const Engine engine(runner);
@@ -82,6 +89,14 @@ void features_speed(Bench& bench) {
     row.detail += fmt::format(", {} features", features);
     bench.add(row);
     fmt::print("  ({})\n", describe_tasks(pipeline.report()));
+    const auto pinned = engine.allocate<GreyImage>(full_hd);
+    GreyImage::copy(as_view(clip.at(0)), pinned.view());
+    const auto submit_pinned = [&](std::int64_t /*step*/) { return pipeline.submit(pinned); };
+    if (engine.device()) {
+      bench.add(timing_row("SIFT 1080p, from pinned memory", engine,
+                           time_pipeline(pipeline, submit_pinned, bench.seconds),
+                           sift_floor(full_hd, features)));
+    }
     time_matching(bench, engine, rows[0], rows[1]);
   }
 }

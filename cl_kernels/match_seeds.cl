@@ -8,6 +8,7 @@
 kernel_of(TILE_X, 8) void describe_pixels(global const uchar* first, global const uchar* second,
                                           PyramidLevel level, global int* features) {
   local float slopes[2][TILE_Y + 4][TILE_X + 4], across[TILE_Y + 4][TILE_X];
+  local int described[TILE_Y][TILE_X];
   const int tiles = (level.height + TILE_Y - 1) / TILE_Y, frame = group_index(1) / tiles,
             tx = get_local_id(0);
   const int x0 = group_index(0) * TILE_X, y0 = group_index(1) % tiles * TILE_Y;
@@ -36,16 +37,19 @@ kernel_of(TILE_X, 8) void describe_pixels(global const uchar* first, global cons
       gy[k] = slopes[1][ty + 1 + k / 3][tx + 1 + k % 3];
     }
     UNROLL for (int k = 0; k < 5; ++k) energy += across[ty + k][tx];
-    const int feature = pixel_feature(gx, gy, energy), x = x0 + tx, y = y0 + ty;
+    described[ty][tx] = pixel_feature(gx, gy, energy);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
 
-    // A pixel of the border also fills the margin beside it.
-    global int* to = features + feature_origin(level.width, level.height, frame);
-    const int last_x = x == level.width - 1 ? x + feature_margin : x,
-              last_y = y == level.height - 1 ? y + feature_margin : y;
-    for (int row = y == 0 ? -feature_margin : y; row <= last_y; ++row) {
-      for (int column = x == 0 ? -feature_margin : x; column <= last_x; ++column)
-        to[row * feature_pitch(level.width) + column] = feature;
-    }
+  // A tile at the border also fills the margin beside it.
+  const int last_x = level.width - 1, last_y = level.height - 1;
+  const int end_x = x0 + TILE_X > last_x ? level.width + feature_margin : x0 + TILE_X,
+            end_y = y0 + TILE_Y > last_y ? level.height + feature_margin : y0 + TILE_Y;
+  features += feature_origin(level.width, level.height, frame);
+  for (int y = (y0 == 0 ? -feature_margin : y0) + (int)get_local_id(1); y < end_y; y += 8) {
+    for (int x = (x0 == 0 ? -feature_margin : x0) + tx; x < end_x; x += TILE_X)
+      features[y * feature_pitch(level.width) + x] =
+          described[clamp(y, 0, last_y) - y0][clamp(x, 0, last_x) - x0];
   }
 }
 

@@ -87,7 +87,7 @@ MATH int row_weight(local const Outlines* outlines, int view, uint parts, global
   const int count = popcount(parts);
   RowSpan spans[PARTS];
   UNROLL for (int i = 0; i < PARTS; ++i) {
-    if (i >= count) break;
+    if (parts == 0) continue;  // With `break`, NVIDIA's compiler would not unroll the loop.
     const int part = 31 - clz(parts);
     parts ^= 1U << part;
     spans[i] = part_span(outlines, part, view, y);
@@ -96,17 +96,26 @@ MATH int row_weight(local const Outlines* outlines, int view, uint parts, global
     }
   }
 
-  // Only the ends of their union are looked up.
+  // Only the ends of their union are looked up, and up to three of its pieces together.
+  RowSpan pieces[3] = {{0.0f, 0.0f}, {0.0f, 0.0f}, {0.0f, 0.0f}};
   float weight = 0.0f, left = spans[0].left;
   UNROLL for (int i = 0; i < PARTS; ++i) {
-    const int is_last = i + 1 >= count;
-    const float next = is_last ? NOWHERE : spans[min(i + 1, PARTS - 1)].left;
+    if (i >= count) continue;
+    const float next = i + 1 == count ? NOWHERE : spans[min(i + 1, PARTS - 1)].left;
     if (next > spans[i].right) {
-      weight += sum_up_to(table, spans[i].right) - sum_up_to(table, left);
+      if (i >= 3 && pieces[2].right > 0.0f) weight += added_weight(table, pieces[2], 0.0f);
+      pieces[2] = pieces[1];
+      pieces[1] = pieces[0];
+      pieces[0].left = left;
+      pieces[0].right = spans[i].right;
       left = next;
     }
-    if (is_last) break;
   }
+  int entries[6];
+  UNROLL for (int i = 0; i < 6; ++i) entries[i] =
+      pieces[i / 2].right > 0.0f ? table[(int)(i % 2 ? pieces[i / 2].right : pieces[i / 2].left)] : 0;
+  UNROLL for (int i = 0; i < 3; ++i) weight +=
+      sum_within(entries[2 * i + 1], pieces[i].right) - sum_within(entries[2 * i], pieces[i].left);
   return (int)weight;
 }
 
@@ -124,6 +133,8 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
   UNIFORM(rows_per_pixel);
   UNIFORM(row_height);
 
+  int foreground = 0;
+  for (int i = item; i < views * rows; i += GROUP) foreground += tables[i * table_pitch + table_foreground];
   int covered_weight = 0;
   for (int first_view = 0; first_view < views; first_view += VIEWS_AT_ONCE) {
     SETTLE(item);
@@ -161,8 +172,6 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
     }
   }
 
-  int foreground = 0;
-  for (int i = item; i < views * rows; i += GROUP) foreground += tables[i * table_pitch + table_foreground];
   totals[item] = (int2)(covered_weight, foreground);
   SYNC();
   if (item < 16) {

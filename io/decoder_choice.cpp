@@ -1,20 +1,46 @@
 #include "io/decoder_choice.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace marey::io {
 
-DecoderChoice::Advice DecoderChoice::advice() const {
-  if (stage_ == Stage::timing_software || stage_ == Stage::software_won) return Advice::software;
-  return is_overdue_ ? Advice::hardware_at_once : Advice::hardware;
+std::shared_ptr<DecoderChoice> DecoderChoice::shared() {
+  static std::mutex mutex;
+  static std::weak_ptr<DecoderChoice> current;
+  const std::lock_guard lock(mutex);
+  auto choice = current.lock();
+  if (!choice) current = choice = std::make_shared<DecoderChoice>();
+  return choice;
 }
 
-void DecoderChoice::count_frame(bool is_from_hardware, double now_us) {
+DecoderChoice::Advice DecoderChoice::advice() const {
+  const std::lock_guard lock(mutex_);
+  if (stage_ == Stage::timing_software) return Advice::try_software;
+  if (stage_ == Stage::software_won) return Advice::software;
+  return overdue_frames_ > 0 ? Advice::hardware_at_once : Advice::hardware;
+}
+
+void DecoderChoice::restart_timing() {
+  const std::lock_guard lock(mutex_);
+  times_us_.clear();
+}
+
+void DecoderChoice::count_frame(bool is_from_hardware, int streams, double now_us) {
   // Queues fill during the first frames, and a software decoder's threads give theirs in bursts.
-  constexpr int settling_frames = 16, window_frames = 32, window_count = 3;
+  const int settling_frames = 16 * streams, window_frames = 32 * streams;
+  constexpr std::size_t window_count = 3;
   constexpr double min_gain = 1.1, hopeless = 1.5;
-  if (is_from_hardware) is_overdue_ = false;
-  if (is_settled() || is_from_hardware != (stage_ == Stage::timing_hardware)) return;
+  const std::lock_guard lock(mutex_);
+  overdue_frames_ = std::max(overdue_frames_ - 1, 0);
+  if (stage_ == Stage::hardware_won || stage_ == Stage::software_won) return;
+
+  // Times compare only for the same number of streams.
+  if (std::exchange(streams_, streams) != streams) {
+    stage_ = Stage::timing_hardware;
+    times_us_.clear();
+  }
+  if (is_from_hardware != (stage_ == Stage::timing_hardware)) return times_us_.clear();
   times_us_.push_back(now_us);
   const int timed = static_cast<int>(times_us_.size()) - 1 - settling_frames;
   if (timed <= 0 || timed % window_frames != 0) return;
@@ -31,7 +57,7 @@ void DecoderChoice::count_frame(bool is_from_hardware, double now_us) {
     times_us_.clear();
   } else if (stage_ == Stage::timing_software && (is_complete || frame_us > hopeless * hardware_frame_us_)) {
     stage_ = frame_us * min_gain < hardware_frame_us_ ? Stage::software_won : Stage::hardware_won;
-    is_overdue_ = stage_ == Stage::hardware_won;
+    overdue_frames_ = settling_frames;
   }
 }
 

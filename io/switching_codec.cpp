@@ -28,6 +28,7 @@ SwitchingCodec::~SwitchingCodec() {
 void SwitchingCodec::stay_in_software(const std::string& why) {
   if (hardware_.valid()) std::exchange(hardware_, {}).wait();
   hardware_codec_.reset();
+  choice_.reset();
   latest_.reset();
   options_.messages.decoder(path_, "software");
   if (options_.decoder == CodecChoice::hardware) {
@@ -59,6 +60,7 @@ void SwitchingCodec::choose_by_first_frame(const AVFrame& frame) {
     return stay_in_software(packets_.is_file() ? "the clip is too short to repay the hardware's start"
                                                : "a pipe's length is unknown");
   hardware_ = options_.open_hardware();
+  if (options_.decoder == CodecChoice::automatic) choice_ = DecoderChoice::shared();
 }
 
 bool SwitchingCodec::follow_choice() {
@@ -67,9 +69,10 @@ bool SwitchingCodec::follow_choice() {
   if (options_.decoder == CodecChoice::hardware) return !is_on_hardware_ && enter_hardware();
 
   const bool is_cheap = given_.size() <= max_cheap_replay && !follows_seek_;
-  const DecoderChoice::Advice advice = choice_.advice();
-  if (advice == DecoderChoice::Advice::software) {
-    if (choice_.is_settled()) stay_in_software("that makes this job faster than the hardware does");
+  const DecoderChoice::Advice advice = choice_->advice();
+  if (advice == DecoderChoice::Advice::software || advice == DecoderChoice::Advice::try_software) {
+    if (advice == DecoderChoice::Advice::software && !is_on_hardware_)
+      stay_in_software("that makes this job faster than the hardware does");
     if (!is_on_hardware_ || !is_cheap) return false;
     activate(false);
     return true;
@@ -154,7 +157,7 @@ bool SwitchingCodec::accept(const AVFrame& frame, bool is_key) {
   given_.insert(serial);
   if (!can_replay_ && given_.size() > max_reordered_frames) given_.erase(given_.begin());
   if (!is_on_hardware_) latest_.reset(av_frame_clone(&frame));
-  choice_.count_frame(is_on_hardware_, trace_clock_us());
+  if (choice_) choice_->count_frame(is_on_hardware_, static_cast<int>(choice_.use_count()), trace_clock_us());
   return true;
 }
 
@@ -164,7 +167,7 @@ void SwitchingCodec::flush(bool is_at_key_frame) {
   is_finishing_ = false;
   given_.clear();
   to_skip_.clear();
-  choice_.restart_timing();
+  if (choice_) choice_->restart_timing();
   software_codec_.flush(is_at_key_frame);
 }
 

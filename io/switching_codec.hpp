@@ -60,8 +60,8 @@ class SwitchingCodec {
   SourceOptions options_;
   VideoCodec software_codec_;
   std::optional<HardwareCodec> hardware_codec_;
-  PendingHardware hardware_;  ///< Invalid if it is not to be used.
-  DecoderChoice choice_;
+  PendingHardware hardware_;               ///< Invalid if it is not to be used.
+  std::shared_ptr<DecoderChoice> choice_;  ///< Under `auto`, while the hardware is an option.
   bool is_on_hardware_ = false;
   bool has_chosen_ = false;
   bool is_hardware_proven_ = false;

@@ -17,10 +17,13 @@ MATH int pixel_weight(int coverage) {
 MATH int pixel_foreground(int coverage) { return coverage == unseen_pixel ? 0 : coverage; }
 MATH int table_entry(int sum, int next_weight) { return sum * 1024 + next_weight + 512; }
 
+/// `entry` is that of the pixel in which `x` lies.
+MATH real sum_within(whole entry, real x) {
+  return to_real(entry >> 10) + (x - to_real(to_whole(x))) * to_real((entry & 1023) - 512);
+}
+
 MATH real sum_up_to(GLOBAL const int* table, real x) {
-  const whole column = to_whole(x);
-  const whole entry = gather_whole(table, column);
-  return to_real(entry >> 10) + (x - to_real(column)) * to_real((entry & 1023) - 512);
+  return sum_within(gather_whole(table, to_whole(x)), x);
 }
 
 MATH float row_position(int row, int rows) {

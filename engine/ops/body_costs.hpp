@@ -63,7 +63,7 @@ struct ScoreSpans {
 
   void on_device(DeviceContext& device, OnDevice<Batch> spheres, OnDevice<Array<Aim>> aims,
                  OnDevice<Image<int>> tables, OnDevice<Batch> earlier, OnDevice<Batch> costs) const {
-    const int group = choose_number(device, "score_spans.group", {128, 64, 256});
+    const int group = choose_number(device, "score_spans.group", {128, 64, 160, 256});
     const Range particles = particles_in(device.range(), spheres.shape.count);
     device.launch(
         kernel_file(device, "score_spans.cl",

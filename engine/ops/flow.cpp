@@ -56,7 +56,7 @@ void run_on_host(HostContext& host, Passes passes, host::ImagePair images, FlowF
 
 /// For each item of the kernel `relax`.
 int relaxed_rows(DeviceContext& device) {
-  return is_lean(device, "refine_flow.cl") ? 2 : choose_number(device, "relax.rows", {6, 4, 8});
+  return is_lean(device, "refine_flow.cl") ? 2 : choose_number(device, "relax.rows", {4, 6});
 }
 
 /// The launches that both refinements are made of.

@@ -48,7 +48,7 @@ void VolumeSearch::launch(DeviceContext& device, DeviceMemory guide, OnDevice<Pi
   const int parts = pieces(levels, levels_each), families = smoothness.paths / 2;
   const int group = std::max(static_cast<int>(std::bit_ceil(4U * std::min(parts, 32))),
                              choose_number(device, "paths.items", {64, 32, 128}));
-  const int ahead = is_lean(device, "paths.cl") ? 1 : choose_number(device, "paths.ahead", {4, 2, 6});
+  const int ahead = is_lean(device, "paths.cl") ? 1 : choose_number(device, "paths.ahead", {6, 4, 8});
   const auto all = bands(picks.shape);
   const std::int64_t cells =
       std::int64_t{std::ranges::max(all, {}, &Band::rows).rows} * picks.shape.width * parts * levels_each;

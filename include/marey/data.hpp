@@ -88,6 +88,10 @@ struct List {
     return std::string(header->overflow != 0 ? "+" : "=")
         .append(reinterpret_cast<const char*>(header + 1), header->count * sizeof(T));
   }
+  /// The same as a number, from the header alone. A download leaves out most of the rest.
+  static std::size_t used_bytes(const std::byte* memory) {
+    return sizeof(ListHeader) + reinterpret_cast<const ListHeader*>(memory)->count * sizeof(T);
+  }
   template <class Items>
   static void copy(const Items& from, View to) {
     if (std::ssize(from) > to.capacity()) throw Error("a list holds more items than its graph has room for");

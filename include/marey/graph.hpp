@@ -66,11 +66,13 @@ struct ValueNode {
   InputType input_type{};
   std::function<Numbers(std::byte*)> numbers{};              ///< If its kind says where they lie.
   std::function<void(std::byte*, int seed)> draw_pattern{};  ///< If its kind is an image.
+  std::size_t (*used_bytes)(const std::byte*) = nullptr;     ///< If its kind is a list.
 
   template <class Kind>
   static ValueNode of(std::string name, Origin origin, const typename Kind::Shape& shape) {
     ValueNode value{std::move(name), origin, Kind::bytes(shape)};
     if constexpr (requires { &Kind::specified_bytes; }) value.specified_bytes = &Kind::specified_bytes;
+    if constexpr (requires { &Kind::used_bytes; }) value.used_bytes = &Kind::used_bytes;
     if constexpr (requires(Numbers& found) { Kind::add_numbers(Kind::view(nullptr, shape), found); }) {
       value.numbers = [shape](std::byte* memory) {
         Numbers found;

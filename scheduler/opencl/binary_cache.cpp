@@ -47,6 +47,11 @@ BinaryCache::Binary BinaryCache::load(const std::string& name, const std::string
   return checksum_of(binary, identity) == checksum ? binary : Binary{};
 }
 
+bool BinaryCache::contains(const std::string& name, const std::string& identity) const {
+  std::error_code ignored;
+  return !folder_.empty() && fs::exists(entry(name, identity), ignored);
+}
+
 void BinaryCache::store(const std::string& name, const std::string& identity, const Binary& binary) const {
   if (folder_.empty() || binary.empty()) return;
   std::error_code ignored;

@@ -24,6 +24,7 @@ class BinaryCache {
 
   /// `identity` is all that the binary depends on. Returns nothing on a miss.
   [[nodiscard]] Binary load(const std::string& name, const std::string& identity) const;
+  [[nodiscard]] bool contains(const std::string& name, const std::string& identity) const;
   void store(const std::string& name, const std::string& identity, const Binary& binary) const;
   void erase(const std::string& name, const std::string& identity) const;
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "marey/trace.hpp"
+#include "scheduler/opencl/build_helpers.hpp"
 #include "scheduler/opencl/build_lock.hpp"
 
 namespace marey::detail {
@@ -43,7 +44,8 @@ std::string preamble_for(const DeviceInfo& device, const cl::Device& handle) {
 
 std::string build_options(const Program& program) {
   return (program.is_built_in ? "-cl-std=CL1.2 -w " : "-cl-std=CL1.2 -w -cl-kernel-arg-info ") +
-         program.options;
+         program.options +
+         (getenv("XOPT") && program.name == getenv("XFILE") ? getenv("XOPT") : "");  // TEMPORARY
 }
 
 bool is_blank(const std::string& log) {
@@ -103,48 +105,82 @@ DeviceFault OpenClDevice::failure(const std::string& doing, const cl::Error& err
   return {fmt::format("{}, {}: {}", info_.name, doing, explain(error)), this};
 }
 
-const OpenClDevice::BuiltProgram& OpenClDevice::build(const Program& program, const char* cache_kind) {
-  return build(program, cache_kind, [] {});
+OpenClDevice::ProgramSlot& OpenClDevice::slot_of(const Program& program) {
+  const std::lock_guard lock(programs_mutex_);
+  return programs_[build_options(program) + '\n' + program.source];
 }
 
-const OpenClDevice::BuiltProgram& OpenClDevice::build(const Program& program, const char* cache_kind,
-                                                      const std::function<void()>& on_compile) {
-  std::unique_lock all(programs_mutex_);
-  ProgramSlot& slot = programs_[build_options(program) + '\n' + program.source];
-  all.unlock();
+const OpenClDevice::BuiltProgram& OpenClDevice::build(const Program& program, const char* cache_kind) {
+  ProgramSlot& slot = slot_of(program);
   const std::lock_guard lock(slot.mutex);
-  if (slot.built.program() == nullptr)
-    slot.built = load_or_compile(program, BinaryCache(cache_folder(cache_, cache_kind)), on_compile);
+  if (!slot.is_built) slot.built = load_or_compile(program, BinaryCache(cache_folder(cache_, cache_kind)));
+  slot.is_built = true;
   return slot.built;
 }
 
-void OpenClDevice::build_all(const std::vector<Program>& programs, int threads,
+std::string OpenClDevice::identity_of(const Program& program) const {
+  return fmt::format("{}\n{}\n{}{}", driver_identity(info_), build_options(program),
+                     preamble_for(info_, device_), program.source);
+}
+
+bool OpenClDevice::is_cached(const Program& program) const {
+  return BinaryCache(cache_folder(cache_, "programs")).contains(program.name, identity_of(program));
+}
+
+bool OpenClDevice::is_free_to_build(const Program& program) const {
+  return BuildLock(cache_folder(cache_, "builds.lock"), digest(identity_of(program)), {}).is_held() &&
+         !is_cached(program);
+}
+
+void OpenClDevice::fill_cache(const std::vector<Program>& programs) {
+  for (const Program& program : programs) {
+    if (!is_free_to_build(program)) continue;
+    build(program);
+    // NVIDIA's driver compiles a binary once more when it first loads it, and keeps that in a cache of its
+    // own.
+    std::ignore = load_or_compile(program, BinaryCache(cache_folder(cache_, "programs")));
+  }
+}
+
+void OpenClDevice::build_all(std::vector<Program> programs, int threads,
                              const std::function<void()>& on_compile) {
+  std::erase_if(programs, [&](const Program& program) { return slot_of(program).is_built.load(); });
+  if (std::ranges::any_of(programs, [&](const Program& program) { return !is_cached(program); }))
+    on_compile();
+
+  // A helper takes a context, with its start and its memory. The longest programs go first.
+  constexpr std::size_t programs_each = 3, bytes_each = std::size_t{2} << 30, max_helpers = 7;
+  std::ranges::stable_sort(programs, std::greater{},
+                           [](const Program& program) { return program.source.size(); });
+  std::vector<Program> missing;
+  std::ranges::copy_if(programs, std::back_inserter(missing), [&](const Program& program) {
+    return program.is_built_in && !is_cached(program) && is_free_to_build(program);
+  });
+  const std::size_t useful =
+      std::min({missing.size() / programs_each, info_.memory_bytes / bytes_each, max_helpers});
+  const BuildHelpers helpers(info_, cache_, missing, std::min(static_cast<int>(useful), threads - 1));
+  for (const Program& program : missing) {
+    if (!helpers.empty() && is_free_to_build(program)) build(program);
+  }
+
   std::atomic<std::size_t> next = 0;
-  std::atomic_flag has_told;
   const auto build_the_rest = [&] {
     try {
-      for (std::size_t i = next++; i < programs.size(); i = next++) {
-        build(programs[i], "programs", [&] {
-          if (!has_told.test_and_set()) on_compile();
-        });
-      }
+      for (std::size_t i = next++; i < programs.size(); i = next++) build(programs[i]);
     } catch (...) {
       next = programs.size();
       throw;
     }
   };
-  std::vector<std::future<void>> helpers(std::clamp<std::size_t>(programs.size(), 1, threads) - 1);
-  for (auto& helper : helpers) helper = std::async(std::launch::async, build_the_rest);
+  std::vector<std::future<void>> others(std::clamp<std::size_t>(programs.size(), 1, threads) - 1);
+  for (auto& other : others) other = std::async(std::launch::async, build_the_rest);
   build_the_rest();
-  for (auto& helper : helpers) helper.get();
+  for (auto& other : others) other.get();
 }
 
-OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program, const BinaryCache& cache,
-                                                         const std::function<void()>& on_compile) const {
-  const std::string options = build_options(program);
-  const std::string source = preamble_for(info_, device_) + program.source;
-  const std::string identity = fmt::format("{}\n{}\n{}", driver_identity(info_), options, source);
+OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program,
+                                                         const BinaryCache& cache) const {
+  const std::string options = build_options(program), identity = identity_of(program);
   const BuildLock lock(cache_folder(cache_, "builds.lock"), digest(identity));
 
   // OpenCL reports the kernels' parameters only of a program that was built from source. So the entry of a
@@ -165,8 +201,8 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program,
     }
   }
 
-  on_compile();
-  BuiltProgram built{cl::Program(context_, source), {}, digest(identity)};
+  BuiltProgram built{
+      cl::Program(context_, preamble_for(info_, device_) + program.source), {}, digest(identity)};
   try {
     built.program.build({device_}, options.c_str());
   } catch (const cl::BuildError& error) {
@@ -246,10 +282,10 @@ void OpenClDevice::write(const cl::Buffer& buffer, std::span<const std::byte> by
   }
 }
 
-void OpenClDevice::read(const cl::Buffer& buffer, std::span<std::byte> bytes) const {
+void OpenClDevice::read(const cl::Buffer& buffer, std::span<std::byte> bytes, std::size_t first) const {
   if (bytes.empty()) return;
   try {
-    service_queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data());
+    service_queue_.enqueueReadBuffer(buffer, CL_TRUE, first, bytes.size(), bytes.data());
   } catch (const cl::Error& error) {
     throw failure("reading state", error);
   }

@@ -64,8 +64,12 @@ class OpenClDevice {
   /// rejects throws a plain `DeviceError`, which causes no fallback.
   const BuiltProgram& build(const Program& program, const char* cache_kind = "programs");
 
-  /// Builds on so many threads. `on_compile` is called once, if any program has to be built from its source.
-  void build_all(const std::vector<Program>& programs, int threads, const std::function<void()>& on_compile);
+  /// Builds on so many threads or processes. `on_compile` is called first, if any program has to be built
+  /// from its source.
+  void build_all(std::vector<Program> programs, int threads, const std::function<void()>& on_compile);
+
+  /// Compiles those programs that are not in the cache, and that no other process is at.
+  void fill_cache(const std::vector<Program>& programs);
 
   [[nodiscard]] cl::CommandQueue make_queue(bool has_timestamps = true) const;
   [[nodiscard]] cl::Buffer make_buffer(std::size_t bytes) const;
@@ -82,7 +86,7 @@ class OpenClDevice {
 
   /// Blocking copies, for state and constants.
   void write(const cl::Buffer& buffer, std::span<const std::byte> bytes) const;
-  void read(const cl::Buffer& buffer, std::span<std::byte> bytes) const;
+  void read(const cl::Buffer& buffer, std::span<std::byte> bytes, std::size_t first = 0) const;
 
   /// What to add to a profiling time, in microseconds, to bring it onto the trace's clock.
   [[nodiscard]] double measure_clock_offset_us() const;
@@ -93,12 +97,14 @@ class OpenClDevice {
   struct ProgramSlot {
     std::mutex mutex;
     BuiltProgram built;
+    std::atomic<bool> is_built = false;
   };
 
-  const BuiltProgram& build(const Program& program, const char* cache_kind,
-                            const std::function<void()>& on_compile);
-  [[nodiscard]] BuiltProgram load_or_compile(const Program& program, const BinaryCache& cache,
-                                             const std::function<void()>& on_compile) const;
+  ProgramSlot& slot_of(const Program& program);
+  [[nodiscard]] std::string identity_of(const Program& program) const;
+  [[nodiscard]] bool is_cached(const Program& program) const;
+  [[nodiscard]] bool is_free_to_build(const Program& program) const;
+  [[nodiscard]] BuiltProgram load_or_compile(const Program& program, const BinaryCache& cache) const;
 
   DeviceInfo info_;
   cl::Device device_;

@@ -81,8 +81,8 @@ std::vector<int> pipeline_stages(const Work& work, int max_stages) {
     for (const int task : cluster.tasks) stages[task] = stage;
     tasks += static_cast<int>(cluster.tasks.size());
     left -= static_cast<int>(cluster.tasks.size());
-    has_loop = has_loop || cluster.is_loop;
-    follows_loop = cluster.is_loop;
+    follows_loop = cluster.is_loop && tasks > 1;
+    has_loop = has_loop || follows_loop;
   }
   if (bytes_between(work, stages) > max_bytes_between) std::ranges::fill(stages, 0);
   return stages;

@@ -34,6 +34,10 @@ DeviceQueues::DeviceQueues(const Machine& machine, Site site, const Work& work, 
       mapping_(machine.at(site).route == Route::shared ? device_.make_queue(false) : cl::CommandQueue()) {
   for (const Step& step : schedule.steps) {
     if (step.site != site) continue;
+    constexpr std::size_t large_list_bytes = 256 << 10;
+    if (step.activity == Activity::download && step.bytes >= large_list_bytes &&
+        work.graph.values[step.value].used_bytes != nullptr && !schedule.residences[step.value].is_split)
+      list_bytes_[step.value] = step.bytes;
     for (const Step::Call call : step.calls) {
       const Launches& launches =
           launches_.try_emplace(call.task, machine, work, storage, call, images_[step.queue]).first->second;
@@ -127,6 +131,9 @@ DeviceQueues::Issued DeviceQueues::enqueue_transfer(const cl::CommandQueue& queu
     issued.mapped_buffer = buffer;
     issued.mapped_bytes = step.bytes;
     queue.enqueueMarkerWithWaitList(&after, &issued.end);
+  } else if (const auto list = list_bytes_.find(step.value); list != list_bytes_.end()) {
+    issued.short_download = {step.value, list->second, buffer, memory};
+    queue.enqueueReadBuffer(buffer, CL_FALSE, 0, issued.short_download->bytes, memory, &after, &issued.end);
   } else {
     queue.enqueueReadBuffer(buffer, CL_FALSE, step.first_byte, step.bytes, memory, &after, &issued.end);
   }
@@ -226,8 +233,19 @@ double DeviceQueues::host_stamp_us(const cl::CommandQueue& queue, const std::vec
   return trace_clock_us();
 }
 
-void DeviceQueues::wait_for(const Issued& issued) const try {
+/// Fetches the rest if the list has grown, and expects a little more than this of the next.
+void DeviceQueues::complete_download(const Issued::ShortDownload& download) {
+  constexpr std::size_t spare_bytes = 32 << 10;
+  const ValueNode& list = work_.graph.values[download.value];
+  const std::size_t used = std::min(list.used_bytes(download.to), list.bytes);
+  if (used > download.bytes)
+    device_.read(download.from, {download.to + download.bytes, used - download.bytes}, download.bytes);
+  list_bytes_.at(download.value) = std::min(used + used / 8 + spare_bytes, list.bytes);
+}
+
+void DeviceQueues::wait_for(const Issued& issued) try {
   issued.end.wait();
+  if (issued.short_download) complete_download(*issued.short_download);
   if (issued.mapped_bytes == 0) return;
   void* mapped =
       mapping_.enqueueMapBuffer(issued.mapped_buffer, CL_TRUE, CL_MAP_READ, 0, issued.mapped_bytes);

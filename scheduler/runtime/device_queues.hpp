@@ -13,6 +13,14 @@ class DeviceQueues {
     cl::Event end;
     cl::Buffer mapped_buffer;  ///< If the step is a download that only maps.
     std::size_t mapped_bytes = 0;
+    /// The download of a list that has left out the end, which it expects to be unused.
+    struct ShortDownload {
+      int value;
+      std::size_t bytes;
+      cl::Buffer from;
+      std::byte* to;
+    };
+    std::optional<ShortDownload> short_download;
     bool is_copy = false;  ///< An upload that found its value on the device.
     struct Timed {
       Span::Kind kind;
@@ -35,7 +43,7 @@ class DeviceQueues {
   Issued enqueue(const Step& step, std::int64_t frame, std::vector<cl::Event> after, bool times_tasks,
                  const CallerBuffers& callers);
 
-  void wait_for(const Issued& issued) const;
+  void wait_for(const Issued& issued);
 
   /// Whether the two run in the order in which they are enqueued.
   [[nodiscard]] bool share_queue(const Step& a, const Step& b) const;
@@ -75,6 +83,8 @@ class DeviceQueues {
                             std::vector<cl::Event>& after, WantedEvents wanted,
                             std::vector<Issued::Timed>& launched);
 
+  void complete_download(const Issued::ShortDownload& download);
+
   void read_timestamps(TimedSteps& steps);
 
   /// The host's time. If that has to stand in for timestamps, this waits for the queue and for `after`.
@@ -92,9 +102,10 @@ class DeviceQueues {
   Queues plain_;  ///< For untimed frames, since timestamps make every event slower.
   std::vector<cl::CommandQueue> last_compute_;  ///< The timed or the plain one, by `Step::queue`.
   cl::CommandQueue mapping_;
-  std::map<int, ScratchImages> images_;  ///< By `Step::queue`.
-  std::map<int, Launches> launches_;     ///< By task.
-  std::map<int, TaskCheck> checks_;      ///< By task.
+  std::map<int, ScratchImages> images_;                 ///< By `Step::queue`.
+  std::map<int, Launches> launches_;                    ///< By task.
+  std::map<int, TaskCheck> checks_;                     ///< By task.
+  std::map<int, std::atomic<std::size_t>> list_bytes_;  ///< By value: how much of a large list to download.
   double clock_offset_us_ = 0;
 };
 

@@ -116,10 +116,7 @@ void build_programs(const Machine& machine, const Work& work, const Layout& layo
       }
     }
   }
-  for (auto& [site, own] : programs) {
-    // The longest are likely to take longest.
-    std::ranges::stable_sort(own, std::greater{},
-                             [](const Program& program) { return program.source.size(); });
+  for (const auto& [site, own] : programs) {
     OpenClDevice& device = *machine.at(site).opencl;
     device.build_all(own, machine.threads->size(), [&] {
       if (machine.options.note)

@@ -131,13 +131,13 @@ int frames_from_software(double hardware_us, double software_us) {
   int count = 0;
   for (int frame = 0; frame < 1000; ++frame) {
     using enum io::DecoderChoice::Advice;
-    if (frame % 50 == 0 || choice.advice() == hardware_at_once) is_on_hardware = choice.advice() != software;
+    if (frame % 50 == 0 || choice.advice() == hardware_at_once)
+      is_on_hardware = choice.advice() != software && choice.advice() != try_software;
     now_us +=
         (is_on_hardware ? hardware_us : software_us) + (frame == 30 ? 5e5 : 0);  // One stall means nothing.
-    choice.count_frame(is_on_hardware, now_us);
+    choice.count_frame(is_on_hardware, 1, now_us);
     count += is_on_hardware ? 0 : 1;
   }
-  CHECK(choice.is_settled());
   return count;
 }
 

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "tests/faults/faults.hpp"
 #include "tests/scheduler/random_graph.hpp"
 
 namespace marey::test {
@@ -42,6 +43,24 @@ std::set<std::string> compute_lanes(int words) {
 }  // namespace
 
 TEST_SUITE("scheduler") {
+  TEST_CASE("a large list comes back whole as it grows and shrinks, and without its spare capacity") {
+    constexpr int words = 1 << 18;
+    Graph graph;
+    const auto odd = graph.add(KeepOdd{words}, graph.input<Words>("words", words));
+    const Engine engine(on_three_queues(Placement::device));
+    Pipeline pipeline = engine.compile(graph, {odd});
+    long downloaded = 0;
+    for (const int count : {words, 10, 0, 9000, 200000, 5, 7}) {
+      const auto input = engine.allocate<Words>(words);
+      for (int i = 0; i < words; ++i) input.view()[i] = i < count ? 2 * (i + count) + 1 : 0;
+      const long before = marey_copied_bytes();
+      const Pending result = pipeline.submit(input);
+      CHECK(std::ranges::equal(result.get(odd), input.view().first(count)));
+      downloaded = marey_copied_bytes() - before - 4L * words;
+    }
+    CHECK(downloaded < 40000);
+  }
+
   TEST_CASE("each loop through state gets a queue, unless much data passes between them") {
     CHECK(compute_lanes(100) ==
           std::set<std::string>{"device compute", "device compute/2", "device compute/3"});
