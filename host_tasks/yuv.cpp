@@ -5,7 +5,6 @@ namespace marey::host {
 
 using namespace math;
 
-/// This runs on the calling thread, which may be a reader's.
 template <>
 void yuv_to_colour<this_isa>(Nv12<const uchar> from, YuvMatrix matrix, Range block_rows, ImageView<Bgr> to) {
   const int width = to.size.width;

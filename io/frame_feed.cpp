@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/opencv_views.hpp"
+#include </tmp/tick.h> // TEMPORARY
 
 namespace marey::io {
 
@@ -53,6 +54,7 @@ FrameFeed::FrameFeed(const Engine& engine, const Sources& sources, FrameRange ra
       read_ahead(source, stop);
     });
   }
+  if (range.is_uploaded) readers_.emplace_back([this](const std::stop_token& stop) { upload_ahead(stop); });
 }
 
 FrameFeed::~FrameFeed() {
@@ -100,7 +102,7 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
     changed_.wait(lock, stop, [&] { return index < allowed_end_; });
     if (stop.stop_requested()) return;
     if (index - next_ == std::ssize(slots_))
-      slots_.push_back({{.index = index}, static_cast<int>(sources_.size())});
+      slots_.push_back({{.index = index}, static_cast<int>(sources_.size()) + (range_.is_uploaded ? 1 : 0)});
     Slot& slot = slots_[index - next_];  // A deque's elements stay put as its ends change.
 
     bool has_frame = false;
@@ -109,19 +111,30 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
       lock.unlock();
       has_frame = read(source, slot.frames);
       lock.lock();
-      if (range_.is_uploaded && has_frame && slot.unread == 1) {
-        lock.unlock();  // The other readers are done with this frame.
-        slot.frames.colour = engine_.upload(slot.frames.colour);
-        lock.lock();
-      }
     } catch (...) {
       if (!lock) lock.lock();
       if (!slot.error) slot.error = std::current_exception();
     }
     if (has_frame && sources_[source]->was_lost()) slot.frames.is_lost = true;
     if (!has_frame) slot.ended.push_back(source);
-    if (--slot.unread == 0) changed_.notify_all();
+    if (--slot.unread <= (range_.is_uploaded ? 1 : 0)) changed_.notify_all();
     if (!has_frame) return;
+  }
+}
+
+void FrameFeed::upload_ahead(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  for (std::int64_t index = range_.begin; index < range_.end; ++index) {
+    const auto is_read = [&] { return index - next_ < std::ssize(slots_) && slots_[index - next_].unread == 1; };
+    if (!changed_.wait(lock, stop, is_read)) return;
+    Slot& slot = slots_[index - next_];
+    if (slot.ended.empty()) {
+      lock.unlock();
+      slot.frames.colour = engine_.upload(slot.frames.colour);
+      lock.lock();
+    }
+    slot.unread = 0;
+    changed_.notify_all();
   }
 }
 
@@ -176,6 +189,7 @@ std::optional<double> FrameFeed::read_floats(FrameSource& source, Frames& frames
 }
 
 bool FrameFeed::read(int source, Frames& frames) {
+  TICK(read) // TEMPORARY
   const double begin_us = trace_clock_us();
   if (frames.index == range_.begin) sources_[source]->seek(frames.index);
   const int colour = source - (static_cast<int>(sources_.size()) - colour_shape_.count());

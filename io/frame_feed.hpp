@@ -93,13 +93,14 @@ class FrameFeed final : public FrameReader {
  private:
   struct Slot {
     Frames frames;
-    int unread = 0;
+    int unread = 0;  ///< Sources, and then the upload if there is one.
     std::vector<int> ended{};
     std::exception_ptr error{};
   };
 
   std::optional<Frames> next_slot();
   void read_ahead(int source, const std::stop_token& stop);
+  void upload_ahead(const std::stop_token& stop);
   void read_live(const std::stop_token& stop);
   void allocate(Frames& frames) const;
   bool read(int source, Frames& frames);

@@ -69,13 +69,15 @@ void YuvReader::read_grey(const AVFrame& frame, Orientation orientation, GreyIma
   orientation.turn(luma, as_mat(grey));
 }
 
-void YuvReader::read_colour(const AVFrame& frame, Orientation orientation, ColourImage::View colour) {
-  const YuvShape shape{colour.size, yuv_coding_of(frame).value()};
-  upright_.resize(YuvImage::bytes(shape) + block_slack);
-  const YuvImage::View yuv{upright_.data(), shape};
-  read_yuv(frame, orientation, yuv);
-  ON_BEST_ISA(host::yuv_to_colour, {yuv.luma(), yuv.chroma()}, shape.coding.matrix(),
-              {0, shape.blocks().height}, colour);
+ffmpeg::Owned<AVFrame> YuvReader::split_chroma(const AVFrame& frame) {
+  ffmpeg::Owned<AVFrame> planar = planar_.make(AV_PIX_FMT_YUV420P, frame.width, frame.height);
+  if (!planar) throw std::bad_alloc();
+  av_frame_copy_props(planar.get(), &frame);
+  planar->data[0] = frame.data[0];
+  planar->linesize[0] = frame.linesize[0];
+  std::array planes{chroma_plane(*planar, 1, CV_8U), chroma_plane(*planar, 2, CV_8U)};
+  cv::split(chroma_plane(frame, 1, CV_8UC2), planes.data());
+  return planar;
 }
 
 void YuvReader::read_yuv(const AVFrame& frame, Orientation orientation, YuvImage::View yuv) {

@@ -9,14 +9,18 @@ namespace marey::io {
 /// Empty for any other kind.
 std::optional<YuvCoding> yuv_coding_of(const AVFrame& frame);
 
-/// Turns such frames upright, and gives their grey, their colours or their YUV.
+/// Turns such frames upright, and gives their grey or their YUV.
 class YuvReader {
  public:
   void read_grey(const AVFrame& frame, Orientation orientation, GreyImage::View grey);
-  void read_colour(const AVFrame& frame, Orientation orientation, ColourImage::View colour);
   void read_yuv(const AVFrame& frame, Orientation orientation, YuvImage::View yuv);
 
+  /// An NV12 frame in three planes, as software decodes it: FFmpeg converts the two layouts to slightly
+  /// different colours. It borrows the luma.
+  ffmpeg::Owned<AVFrame> split_chroma(const AVFrame& frame);
+
  private:
+  ffmpeg::FramePool planar_;
   cv::Mat chroma_;
   std::vector<std::uint8_t> upright_;
 };

@@ -17,7 +17,7 @@ from declarations import Function, Struct, Variable
 
 OTHER_FUNCTIONS = ("flow_levels", "make_camera", "read_rig", "find_first_pose", "state_from_joints")
 OTHER_STRUCTS = ("EngineOptions", "PipelineReport")
-NOT_IN_PYTHON = {"EngineOptions": ("tuning", "warn", "observer", "queue"), "TaskReport": ("inputs",)}
+NOT_IN_PYTHON = {"EngineOptions": ("tuning", "warn", "note", "observer", "queue"), "TaskReport": ("inputs",)}
 
 ITEMS = {"std::uint8_t": "np.uint8", "int": "np.int32", "float": "np.float32"}
 PLAIN = {

@@ -98,7 +98,7 @@ std::string tuning_text(const DeviceInfo& device, const Tuning& tuning) {
             {"transfer_gb_s", tuning.transfer_gb_s}};
   if (tuning.route) json["route"] = name_of(*tuning.route);
   if (tuning.gflops) json["gflops"] = *tuning.gflops;
-  if (tuning.compute_queues > 1) json["compute_queues"] = tuning.compute_queues;
+  json["compute_queues"] = tuning.compute_queues;
   json["choices"] = tuning.choices;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -116,7 +116,9 @@ Tuning find_tuning(const DeviceInfo& device, const std::filesystem::path& cache,
     path = tuning_path({.name = device.architecture, .platform = device.platform}, cache);
   if (std::ifstream file(path); file) {
     try {
-      Tuning own = parse_tuning(Json::parse(file), path.string());
+      Json json = Json::parse(file);
+      json.emplace("compute_queues", shipped_tuning(device).compute_queues);
+      Tuning own = parse_tuning(json, path.string());
       own.choices.merge(starting_choices(device));
       return own;
     } catch (const std::exception& error) {

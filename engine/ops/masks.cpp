@@ -83,14 +83,10 @@ void Morphology<Kind>::on_host(HostContext& host, BitMask::ConstView mask, BitMa
 template <MorphologyKind Kind>
 void Morphology<Kind>::on_device(DeviceContext& device, OnDevice<BitMask> mask,
                                  OnDevice<BitMask> result) const {
-  const auto pass = [&](DeviceMemory from, uint flip, DeviceMemory to) {
-    device.launch(kernel_file("morphology.cl"), "morph", per_word(mask.shape), from, mask_size(mask.shape),
-                  radius, flip, to);
-  };
-  const DeviceMemory first =
-      has_two_passes(Kind) ? device.scratch<uint>(BitMask::word_count(mask.shape)) : result;
-  pass(mask, first_pass(Kind), first);
-  if (has_two_passes(Kind)) pass(first, ~first_pass(Kind), result);
+  const MaskSize size = mask_size(mask.shape);
+  device.launch(kernel_file("morphology.cl"), has_two_passes(Kind) ? "morph_twice" : "morph",
+                has_two_passes(Kind) ? Grid::covering({size.words, size.height}, {8, 32}) : per_word(mask.shape),
+                mask, size, radius, first_pass(Kind), result);
 }
 
 template struct Morphology<MorphologyKind::dilate>;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <thread>  // TEMPORARY
 
 namespace marey::detail {
 namespace {
@@ -244,6 +245,7 @@ void DeviceQueues::complete_download(const Issued::ShortDownload& download) {
 }
 
 void DeviceQueues::wait_for(const Issued& issued) try {
+  static bool P = getenv("POLL"); while (P && issued.end.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > 0) std::this_thread::sleep_for(std::chrono::microseconds(atoi(getenv("POLL")))); // TEMPORARY
   issued.end.wait();
   if (issued.short_download) complete_download(*issued.short_download);
   if (issued.mapped_bytes == 0) return;

@@ -287,6 +287,7 @@ void Executor::enqueue_device_steps(DeviceThreads& device, const std::stop_token
         ~T() { *to += trace_clock_us() - b; }
       } t{&spent[int(step.activity)]};
       last = id.frame;  // TEMPORARY
+      static std::mutex one; static bool L = getenv("LOCK"); std::unique_lock g(one, std::defer_lock); if (L) g.lock(); // TEMPORARY
       if (!is_cancelled)
         issued = device.queues->enqueue(step, id.frame, {after.begin(), after.end()}, frame.is_timed,
                                         frame.request->on_device);

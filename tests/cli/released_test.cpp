@@ -56,6 +56,7 @@ TEST_SUITE("released-data" * doctest::skip(lacks_data())) {
     CHECK(tuning.origin == place);
     CHECK((tuning.launch_us == 6 && tuning.crossing_us == 19 && tuning.transfer_gb_s == 50.6));
     CHECK(tuning.route == Route::pinned);
+    CHECK(tuning.compute_queues == 3);  // It has none, so this is the built-in profile's.
     CHECK(tuning.choices.size() == 9);
     CHECK(tuning.choices.at("score_cones.group") == "64");
   }

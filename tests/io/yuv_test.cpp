@@ -39,7 +39,7 @@ TEST_SUITE("io") {
           shell(folder, "marey filter clip.mp4 --apply resize:1 --out o.png --report r.json --device none")
               .status == 0);
       CHECK_SAYS(contents(folder / "r.json"), "yuv_to_colour");
-      CHECK(cv::norm(colour, cv::imread(folder / "o.png"), cv::NORM_INF) == 0);
+      CHECK(cv::norm(colour, cv::imread(folder / "o.png"), cv::NORM_INF) <= converter_slack);
     }
   }
 

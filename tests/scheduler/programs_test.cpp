@@ -1,7 +1,12 @@
+#include <thread>
+
+#include "engine/ops/binding.hpp"
 #include "marey/filters.hpp"
 #include "marey/pyramid.hpp"
 #include "scheduler/opencl/binary_cache.hpp"
+#include "scheduler/opencl/build_helpers.hpp"
 #include "scheduler/opencl/build_lock.hpp"
+#include "scheduler/opencl/opencl_device.hpp"
 #include "tests/scheduler/toy_operations.hpp"
 
 namespace marey::test {
@@ -53,6 +58,12 @@ Compiled compile_launching(const Path& cache, std::int64_t dop, const decltype(L
   return compiled;
 }
 
+bool has_binary(const Path& folder) {
+  std::error_code no_folder;
+  return std::ranges::any_of(std::filesystem::directory_iterator(folder, no_folder),
+                             [](const auto& entry) { return entry.path().extension() == ".bin"; });
+}
+
 }  // namespace
 
 TEST_SUITE("scheduler") {
@@ -72,6 +83,22 @@ TEST_SUITE("scheduler") {
     CHECK(notes_of_a_run() ==
           "building kernels for " + device_engine().device()->name + "; later runs find them ready\n");
     CHECK(notes_of_a_run() == "");
+  }
+
+  TEST_CASE("a helper process builds a program, which its caller then finds ready") {
+    const Folder cache;
+    const DeviceInfo info = *device_engine().device();
+    const std::vector programs{kernel_file("threshold.cl")};
+    detail::offer_build_helper(std::filesystem::canonical("/proc/self/exe").replace_filename("marey"));
+    const detail::BuildHelpers helpers(info, cache.path(), programs, 1);
+    detail::offer_build_helper({});
+    REQUIRE_FALSE(helpers.empty());
+
+    for (int waits = 0; waits < 3000 && !has_binary(cache / "programs"); ++waits)
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    bool has_compiled = false;
+    detail::OpenClDevice::open(info, cache.path())->build_all(programs, 1, [&] { has_compiled = true; });
+    CHECK_FALSE(has_compiled);
   }
 
   TEST_CASE("a binary is cached once, and one that is damaged is rebuilt") {

@@ -60,6 +60,34 @@ TEST_SUITE("scheduler") {
     }
   }
 
+  TEST_CASE("the tuner tries each number of compute queues, and its choice is stored") {
+    Graph graph;
+    const auto input = graph.input<Words>("words", 16);
+    const auto sum = graph.state<Words>("sum", 16);
+    const auto mixed = [&](const char* name, const Value<Words>& first) {
+      return graph.repeat(name, 4, first,
+                          [&](int /*link*/, const auto& value) { return graph.add(Mix{}, value, input); });
+    };
+    const auto output = mixed("late", graph.add(Mix{}, mixed("early", input), sum));
+    graph.carry(sum, output);
+    Pipeline pipeline = host_engine().compile(graph, {output});
+    const auto recording = detail::Recording::attach_to(pipeline);
+    pipeline.submit(counting_words(host_engine(), 16, 5)).wait();
+
+    Notes notes;
+    tools::TuningSearch search(on_test_device(Placement::device), {}, notes);
+    search.choose_queues(*recording);
+    CHECK_SAYS(notes.all, "compute queues: " + std::to_string(search.best().compute_queues));
+    CHECK(notes.all.find("rejected") == std::string::npos);
+
+    const Folder cache;
+    DeviceInfo card = unknown_card;
+    card.vendor = "NVIDIA Corporation";
+    CHECK(find_tuning(card, cache.path()).compute_queues == 3);
+    cache.write(relative(tuning_path(card, cache.path()), cache.path()), tuning_text(card, {}));
+    CHECK(find_tuning(card, cache.path()).compute_queues == 1);
+  }
+
   TEST_CASE("a profile is looked up in the cache, then by device, by vendor and for all") {
     const Folder cache;
     const auto origin_for = [&](const DeviceInfo& device) {

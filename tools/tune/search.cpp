@@ -122,6 +122,13 @@ double TuningSearch::task_us(const detail::Recording& recording, const Tuning& t
   return clock->median_us();
 }
 
+double TuningSearch::frame_us(const detail::Recording& recording, const Tuning& tuning) const {
+  auto replay = recording.replay_on(engine_for(tuning));
+  const auto submit = [&](std::int64_t step) { return replay.submit(step); };
+  const Pace warm = measure_pace(replay.pipeline, submit, 0, 6, 0.05);
+  return 1e3 * measure_pace(replay.pipeline, submit, warm.frames, 8, 0.2).frame_ms;
+}
+
 void TuningSearch::choose(const std::string& what, const std::vector<Candidate>& candidates,
                           const detail::Recording& recording, const std::string& reference,
                           const Measure& measure) {
@@ -167,12 +174,18 @@ void TuningSearch::choose_route(const detail::Recording& recording) {
     listener_.note(fmt::format("route: {} is rejected, as its result is wrong", candidates.front().name));
     candidates.erase(candidates.begin());
   }
-  choose("route", candidates, recording, reference, [&](const Tuning& tuning) {
-    auto replay = recording.replay_on(engine_for(tuning));
-    const auto submit = [&](std::int64_t step) { return replay.submit(step); };
-    const Pace warm = measure_pace(replay.pipeline, submit, 0, 6, 0.05);
-    return 1e3 * measure_pace(replay.pipeline, submit, warm.frames, 8, 0.2).frame_ms;
-  });
+  choose("route", candidates, recording, reference,
+         [&](const Tuning& tuning) { return frame_us(recording, tuning); });
+}
+
+void TuningSearch::choose_queues(const detail::Recording& recording) {
+  std::vector<Candidate> candidates;
+  for (int queues = 1; queues <= max_compute_queues; ++queues) {
+    candidates.push_back({std::to_string(queues), best_});
+    candidates.back().tuning.compute_queues = queues;
+  }
+  choose("compute queues", candidates, recording, reference_of(recording),
+         [&](const Tuning& tuning) { return frame_us(recording, tuning); });
 }
 
 void TuningSearch::choose_knobs(const detail::Recording& recording) {

@@ -19,6 +19,9 @@ class TuningSearch {
   /// Chooses the transfer route that gives the shortest frame time.
   void choose_route(const detail::Recording& recording);
 
+  /// Chooses the number of compute queues in the same way. It matters only for a graph with state.
+  void choose_queues(const detail::Recording& recording);
+
   /// Tunes each knob of the recording that is not tuned yet, by the time of the tasks that use it.
   void choose_knobs(const detail::Recording& recording);
 
@@ -34,6 +37,7 @@ class TuningSearch {
   [[nodiscard]] Engine engine_for(const Tuning& tuning, std::shared_ptr<Observer> observer = nullptr) const;
   [[nodiscard]] std::string result_of(const detail::Recording& recording, const Tuning& tuning) const;
   [[nodiscard]] std::string reference_of(const detail::Recording& recording) const;
+  [[nodiscard]] double frame_us(const detail::Recording& recording, const Tuning& tuning) const;
   [[nodiscard]] double task_us(const detail::Recording& recording, const Tuning& tuning,
                                const std::set<std::string>& tasks) const;
 

@@ -24,13 +24,15 @@ void tune_device(const DeviceInfo& device, const TuneOptions& options, jobs::Job
   TuningSearch search({.devices = {std::to_string(device.index)}}, find_tuning(device), listener);
   search.measure_costs();
   Samples samples(device.type == DeviceType::cpu);
-  bool has_route = false;
+  bool has_route = false, has_queues = false;
   for (const std::string& job : options.jobs.empty() ? Samples::job_names() : options.jobs) {
     for (jobs::JobRequest request : samples.requests_for(job)) {
       request.given["device"] = {device.type == DeviceType::cpu ? "none" : std::to_string(device.index)};
       const RecordedJob recorded = record_job(request, "", listener);
       if (!std::exchange(has_route, true)) search.choose_route(*recorded.pipelines.back().recording);
       search.choose_knobs(*recorded.pipelines.back().recording);
+      if (job == "motion" && !std::exchange(has_queues, true))
+        search.choose_queues(*recorded.pipelines.back().recording);
     }
   }
   file.write(tuning_text(device, search.best()));
