@@ -36,7 +36,7 @@ class BandScanner {
       : image_(image),
         harris_(harris ? 1 : 0),
         pitch_(padded(image.size.width) + 2 * lanes),
-        memory_(thread_scratch<float>(12 * pitch_)) {}
+        memory_(thread_scratch<float>(12 * pitch_ + lanes) + lanes - 1) {}
 
   void scan(int first_row, int end_row, Grey mask, float quality, BandPeaks& band) {
     for (int y = first_row - 2; y < end_row + 2; ++y) {
@@ -84,7 +84,7 @@ class BandScanner {
     float* const columns[3] = {row(9), row(10), row(11)};
     const float* const across[3] = {gx(0), gx(1), gx(2)};
     const float* const down[3] = {gy(0), gy(1), gy(2)};
-    for (int x = 0; x < width; x += lanes) {
+    for (int x = 1; x < width; x += lanes) {
       real xx{}, xy{}, yy{};
       for (int i = 0; i < 3; ++i) {
         const real a = load(across[i] + x);
@@ -99,7 +99,7 @@ class BandScanner {
     }
     float* out = scores(y);
     const int harris = harris_;
-    for (int x = 2; x < width - 2; x += lanes) {
+    for (int x = 1; x < width - 2; x += lanes) {
       const auto box = [x](const float* sums) {
         return load(sums + x - 1) + load(sums + x) + load(sums + x + 1);
       };
@@ -113,7 +113,7 @@ class BandScanner {
     const float* below = scores(y + 1);
     const int end = image_.size.width - corner_margin;
     const float min_score = band.best * quality;  // The frame's threshold is at least this.
-    for (int x = corner_margin; x < end; x += lanes) {
+    for (int x = 1; x < end; x += lanes) {
       const auto best_of_three = [x](const float* p) {
         return fmax(fmax(load(p + x - 1), load(p + x)), load(p + x + 1));
       };
@@ -121,7 +121,7 @@ class BandScanner {
       const real after = fmax(best_of_three(below), load(level + x + 1));
       for (uint hits = true_lanes(is_peak(load(level + x), before, after)); hits != 0; hits &= hits - 1) {
         const int at = x + std::countr_zero(hits);
-        if (at >= end || (mask.data != nullptr && mask(at, y) == 0)) continue;
+        if (at < corner_margin || at >= end || (mask.data != nullptr && mask(at, y) == 0)) continue;
         band.peaks[band.count++] = Peak::at(at, y, level[at]);
         band.best = fmax(band.best, level[at]);
       }
@@ -131,7 +131,7 @@ class BandScanner {
   Grey image_;
   int harris_;
   int pitch_;
-  float* memory_;
+  float* memory_;  ///< Every loop begins at column 1, so that is aligned.
 };
 
 /// Takes the strongest peaks that keep the minimum distance. Most are never reached, so it sorts in batches.

@@ -16,6 +16,7 @@ MATH whole sample_inside(Source image, real x, real y) {
   const whole column = to_whole(x + 1.0F), row = to_whole(y + 1.0F);
   const real right_share = x + 1.0F - to_real(column), lower_share = y + 1.0F - to_real(row);
   const whole first = ((row - 1) * image.size.width + column - 1) * Channels;
+  __builtin_prefetch(image.at(0, 3) + first[0]);  // For a later row of the output.
   real sums[3] = {};
   UNROLL for (int j = 0; j < 2; ++j) {
     const uchar* const base = image.at(0, j);

@@ -67,7 +67,13 @@ MATH void store_lanes(Number* to, Vector values, int count) {
 
 /// Stores the lowest three bytes of each of the first `count` lanes.
 MATH void store_triples(uchar* to, whole values, int count) {
-#if MAREY_LANES >= 8
+#if MAREY_LANES == 16
+  const whole quarters = {0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
+  const __m512i triples =
+      _mm512_shuffle_epi8(__m512i(values), _mm512_set4_epi32(0, 0x0e0d0c0a, 0x09080605, 0x04020100));
+  return _mm512_mask_storeu_epi8(to, (1ULL << 3 * clamp(count, 0, lanes)) - 1,
+                                 _mm512_maskz_permutexvar_epi32(0xffff, __m512i(quarters), triples));
+#elif MAREY_LANES == 8
   using Bytes = uchar __attribute__((vector_size(4 * lanes)));
   if (count >= lanes) {
     const auto packed = [&]<int... I>(std::integer_sequence<int, I...>) {
@@ -129,12 +135,17 @@ MATH float min_of_lanes(real values) {
 
 constexpr int padded(int count) { return (count + lanes - 1) / lanes * lanes; }
 
-/// Thread-local scratch memory for one range of a `parallel_for`. The next call with the same `T` reuses it.
+/// Thread-local scratch memory for one range of a `parallel_for`, on a cache line's border. The next call
+/// with the same `T` reuses it.
 template <class T>
 T* thread_scratch(int count) {
-  thread_local std::vector<T> memory;
-  if (std::ssize(memory) < count) memory.resize(count);
-  return memory.data();
+  struct alignas(64) CacheLine {
+    std::byte bytes[64];
+  };
+  thread_local std::vector<CacheLine> memory;
+  if (memory.size() * sizeof(CacheLine) < count * sizeof(T))
+    memory.resize(count * sizeof(T) / sizeof(CacheLine) + 1);
+  return reinterpret_cast<T*>(memory.data());
 }
 
 MATH_END

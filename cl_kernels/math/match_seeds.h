@@ -64,6 +64,9 @@ MATH SeedMatch match_of_key(int key, ScanReach reach) {
 
 typedef struct {
   whole at[patch_vectors];  ///< From the patch's centre.
+#ifdef MAREY_LANES
+  bool is_square;  ///< The warp has moved no sample.
+#endif
 } PatchOffsets;
 
 MATH int nearest_whole(float x) { return to_whole(floor(clamp(x, -32768.0f, 32768.0f) + 0.5f)); }
@@ -74,8 +77,42 @@ MATH PatchOffsets patch_offsets(AffineModel flow, int pitch) {
     const real x = to_real(2 * (patch_samples(i) & 3) - 3), y = to_real(2 * (patch_samples(i) >> 2) - 3);
     offsets.at[i] = (to_whole(y + flow.v.x * x + flow.v.y * y + 16.5f) - 16) * pitch +
                     to_whole(x + flow.u.x * x + flow.u.y * y + 16.5f) - 16;
+#ifdef MAREY_LANES
+    offsets.is_square =
+        (i == 0 || offsets.is_square) && !any_lane(offsets.at[i] != to_whole(y) * pitch + to_whole(x));
+#endif
   }
   return offsets;
+}
+
+/// Samples of the patch around `centre`, if it is not warped.
+MATH word square_patch(GLOBAL const int* centre, int pitch, int vector) {
+#ifdef MAREY_LANES
+  const int* first = centre + (vector * lanes / 2 - 3) * pitch - 3;
+#if MAREY_LANES == 4
+  const auto left = load_as<whole>(first), right = load_as<whole>(first + 4);
+#elif MAREY_LANES == 8
+  const auto left = load_as<whole>(first), right = load_as<whole>(first + 2 * pitch);
+#else
+  const auto two_rows = [&](const int* row) {
+    return whole(_mm512_maskz_inserti64x4(0xff, _mm512_castsi256_si512(load_as<__m256i>(row)),
+                                          load_as<__m256i>(row + 2 * pitch), 1));
+  };
+  const whole left = two_rows(first), right = two_rows(first + 4 * pitch);
+#endif
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return word(__builtin_shufflevector(left, right, (2 * I)...));
+  }(std::make_integer_sequence<int, lanes>{});
+#else
+  return centre[(2 * (vector >> 2) - 3) * pitch + 2 * (vector & 3) - 3];
+#endif
+}
+
+MATH word warped_patch(GLOBAL const int* centre, int pitch, const PatchOffsets* offsets, int vector) {
+#ifdef MAREY_LANES
+  if (offsets->is_square) return square_patch(centre, pitch, vector);
+#endif
+  return (word)gather_whole(centre, offsets->at[vector]);
 }
 
 /// Far outside the image, a patch has the same samples as in the margin.
@@ -86,7 +123,8 @@ MATH int patch_cost(const word* own, GLOBAL const int* other, SeedGrid grid, con
                              clamp(x, -reach, grid.width + reach - 2);
   word halves[2] = {own[0] & 0, own[0] & 0};
   UNROLL for (int i = 0; i < patch_vectors; ++i) {
-    halves[i / 8] = with_differences(halves[i / 8], own[i], (word)gather_whole(centre, offsets->at[i]));
+    halves[i / 8] =
+        with_differences(halves[i / 8], own[i], warped_patch(centre, feature_pitch(grid.width), offsets, i));
     if (i % 4 == 3) {
       SETTLE(halves[i / 8]);
     }
@@ -151,8 +189,7 @@ MATH SeedMatch search_seed(GLOBAL const int* features, SeedGrid grid, int frame,
   PatchOffsets offsets;
   word own[patch_vectors];
   UNROLL for (int i = 0; i < patch_vectors; ++i) own[i] =
-      (word)gather_whole(features + feature_origin(grid.width, grid.height, frame),
-                         (y + 2 * (patch_samples(i) >> 2) - 3) * pitch + x + 2 * (patch_samples(i) & 3) - 3);
+      square_patch(features + feature_origin(grid.width, grid.height, frame) + y * pitch + x, pitch, i);
 
   SeedMatch match = {still, 0.0f, 0.0f};
   int u = 0, v = 0, best = 0;

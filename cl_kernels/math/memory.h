@@ -58,11 +58,35 @@ MATH void gather_pair(const float* base, whole indices, real* first, real* secon
 MATH whole gather_whole(const int* base, whole indices) { return gather_words<4>(base, indices); }
 /// Like `gather_whole`, for indices that count up by one from lane to lane.
 MATH whole load_whole(const int* base, whole indices) { return load_as<whole>(base + indices[0]); }
-MATH whole gather_byte(const uchar* base, whole offsets) { return gather_words<1>(base, offsets) & 255; }
 MATH whole gather_four_bytes(const uchar* base, whole offsets) { return gather_words<1>(base, offsets); }
-MATH whole gather_byte_pair(const uchar* base, whole offsets) {
-  return gather_words<1>(base, offsets) & 0xffff;
+
+/// The `Count` bytes at each offset. Neighbouring lanes mostly read along a row of an image, and then one
+/// load and a shuffle serve four of them, several times as fast as a gather.
+template <int Count>
+MATH whole gather_bytes(const uchar* base, whole offsets) {
+#if MAREY_LANES >= 8
+  const auto steps = word(offsets - [&]<int... I>(std::integer_sequence<int, I...>) {
+    return __builtin_shufflevector(offsets, offsets, (I & ~3)...);
+  }(std::make_integer_sequence<int, lanes>{}));
+  const word picks = Count == 1 ? steps | 0x80808000U : (steps | steps << 8) + 0x80800100U;
+  const auto eight = [&](int lane) {
+    return _mm256_set_m128i(load_as<__m128i>(base + offsets[lane + 4]),
+                            load_as<__m128i>(base + offsets[lane]));
+  };
+#if MAREY_LANES == 16
+  if (_mm512_cmpgt_epu32_mask(__m512i(steps), _mm512_set1_epi32(16 - Count)) == 0) {
+    const __m512i rows = _mm512_maskz_inserti64x4(0xff, _mm512_castsi256_si512(eight(0)), eight(8), 1);
+    return whole(_mm512_shuffle_epi8(rows, __m512i(picks)));
+  }
+#else
+  if (!any_lane(steps > 16 - Count)) return whole(_mm256_shuffle_epi8(eight(0), __m256i(picks)));
+#endif
+#endif
+  return gather_words<1>(base, offsets) & ((1 << 8 * Count) - 1);
 }
+
+MATH whole gather_byte(const uchar* base, whole offsets) { return gather_bytes<1>(base, offsets); }
+MATH whole gather_byte_pair(const uchar* base, whole offsets) { return gather_bytes<2>(base, offsets); }
 #else
 MATH real load(GLOBAL const float* from) { return *from; }
 MATH void store(GLOBAL float* to, real value) { *to = value; }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <type_traits>
+#include <utility>
 
 #include "cl_kernels/records/portable.h"
 
@@ -61,8 +62,16 @@ using word = uint __attribute__((vector_size(4 * lanes)));
 
 // clang-format off
 MATH real splat(float x) { return x - real{}; }
+#if MAREY_LANES == 16  // Against a constant, GCC would compare and blend.
+MATH real fmin(real a, real b) { return _mm512_maskz_min_ps(0xffff, a, b); }
+MATH real fmax(real a, real b) { return _mm512_maskz_max_ps(0xffff, a, b); }
+#elif MAREY_LANES == 8
+MATH real fmin(real a, real b) { return _mm256_min_ps(a, b); }
+MATH real fmax(real a, real b) { return _mm256_max_ps(a, b); }
+#else
 MATH real fmin(real a, real b) { return a < b ? a : b; }
 MATH real fmax(real a, real b) { return a > b ? a : b; }
+#endif
 MATH real clamp(real x, float low, float high) { return fmin(fmax(x, splat(low)), splat(high)); }
 MATH whole min(whole a, whole b) { return b < a ? b : a; }
 MATH whole max(whole a, whole b) { return a < b ? b : a; }
@@ -97,13 +106,15 @@ MATH whole lane_indices(int first) {
 
 template <class Vector>
 MATH auto sum_of_lanes(Vector values) {
-  using Number = std::remove_reference_t<decltype(values[0])>;
-  typedef Number Four __attribute__((vector_size(16)));  // NOLINT(modernize-use-using): GCC needs a typedef.
-  Four sum{};
-  UNROLL for (int lane = 0; lane < lanes; lane += 4) {
-    sum += Four{values[lane], values[lane + 1], values[lane + 2], values[lane + 3]};
+  constexpr int half = sizeof values / sizeof values[0] / 2;
+  if constexpr (half == 1) {
+    return values[0] + values[1];
+  } else {
+    return sum_of_lanes([&]<int... I>(std::integer_sequence<int, I...>) {
+      return __builtin_shufflevector(values, values, I...) +
+             __builtin_shufflevector(values, values, (half + I)...);
+    }(std::make_integer_sequence<int, half>{}));
   }
-  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
 MATH real quick_sqrt(real x) {
