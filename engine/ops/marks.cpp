@@ -33,8 +33,9 @@ struct ObjectPen {
   void line(SourcePoint from, SourcePoint to, int id) const {
     if (strokes.size() == strokes.capacity()) return;
     strokes.resize(strokes.size() + 1);
+    // A thinner line would lose its colour in 4:2:0 video.
     strokes[strokes.size() - 1] =
-        math::line_stroke(from.x, from.y, to.x, to.y, width_px / 2, math::pen_of_id(id));
+        math::line_stroke(from.x, from.y, to.x, to.y, std::max(width_px / 2, 0.8F), math::pen_of_id(id));
   }
 
   void box(const MovingObject& object) const {

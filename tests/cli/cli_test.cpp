@@ -51,7 +51,8 @@ TEST_SUITE("cli") {
     CHECK(report["frames"] == 8);
     CHECK(report["settings"]["max-corners"] == 300);
     for (const auto& task : report["tasks"]) {
-      CHECK(task["placed"] == (task["name"] == "close" || task["name"] == "objects" ? "host" : "device"));
+      const bool is_serial = task["name"] == "objects" || task["name"] == "mark_objects";
+      CHECK(task["placed"] == (is_serial || task["name"] == "close" ? "host" : "device"));
       CHECK((task["dop"] >= 1 && task["ms"] > 0 && !task["reason"].get<std::string>().empty()));
     }
     for (const char* lane : {"reader 0", "device upload", "device compute", "device download",

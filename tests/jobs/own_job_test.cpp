@@ -67,7 +67,11 @@ TEST_SUITE("calls") {
     CHECK(holds(cv::imread(w / "masks/000005.png", cv::IMREAD_GRAYSCALE).data, bright_part(5, 100)));
     CHECK(w.column("t.csv", "numbers_1") == std::vector<double>{1, 2, 3, 4, 5, 6, 7, 8});
     CHECK(w.json("r.json")["settings"]["level"] == 100);
-    CHECK(w.json("r.json")["tasks"].size() == 2);  // Nothing takes the corners, so they are not computed.
+    // Nothing takes the corners, so they are not computed.
+    const auto report = w.json("r.json");
+    std::string tasks;
+    for (const auto& task : report["tasks"]) tasks += task["name"].get<std::string>() + " ";
+    CHECK(tasks == "threshold mean to_yuv tint_mask ");
 
     JobProcessor processor("bright",
                            {.words = {{"level", {"100"}}, {"report", {w / "p.json"}}, {"device", {"none"}}}});
