@@ -9,10 +9,11 @@ enum { inner = descriptor_side - 2, gradients_each = (inner * inner + GROUP - 1)
 FOUR_WAVES
 kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout layout,
                                   global const List* keypoints, int is_rooted, global List* descriptors) {
-  // The samples, their gradients and the scratch of the sums take turns in this memory.
+  // The samples, their gradients, the rows' bins and the scratch of the sums take turns in this memory.
   local float samples[2 * inner * inner] __attribute__((aligned(16)));
   local float2* const gradients = (local float2*)samples;
-  local float weights[descriptor_side], row_bins[8][GROUP + 4];
+  local float(*const row_bins)[GROUP + 4] = (local float(*)[GROUP + 4]) samples;
+  local float weights[descriptor_side];
   const int index = group_index(0), item = get_local_id(0);
   if (get_global_id(0) == 0) {
     descriptors->count = keypoints->count;
@@ -41,10 +42,14 @@ kernel_of(GROUP, 1) void describe(global const float* space, ScaleSpaceLayout la
   SYNC();
 
   // First an item pools one row of samples for one column of cells, and then a cell's rows for one direction.
+  float2 row[2 * cell_samples];
+  UNROLL for (int x = 0; x < 2 * cell_samples; ++x) row[x] =
+      gradients[min(item / 4, inner - 1) * inner + item % 4 * cell_samples + x];
+  SYNC();
   UNROLL for (int direction = 0; direction < 8; ++direction) row_bins[direction][item] = 0.0f;
   if (item < 4 * inner) {
-    UNROLL_UNLESS_LEAN for (int x = 0; x < 2 * cell_samples; ++x) {
-      const float2 gradient = gradients[item / 4 * inner + item % 4 * cell_samples + x];
+    UNROLL for (int x = 0; x < 2 * cell_samples; ++x) {
+      const float2 gradient = row[x];
       const int direction = gradient.x;
       const float weight = share_of_cell(x) * gradient.y, onwards = weight * (gradient.x - direction);
       row_bins[direction & 7][item] += weight - onwards;

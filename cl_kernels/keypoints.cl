@@ -19,6 +19,7 @@ enum { tile_width = 64, tile_height = 16, tile_samples = tile_width * tile_heigh
 
 /// An item compares four pixels with the layers above and below, which rules out most. The group then shares
 /// the rest among its items.
+FOUR_WAVES
 kernel_of(GROUP, 1) void find_extrema(global const float* space, ScaleSpaceLayout layout, KeypointRule rule,
                                       global Keypoint* found, int max_found, global int* tally) {
   local ushort candidates[tile_samples];

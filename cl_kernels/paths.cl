@@ -35,9 +35,13 @@ MATH uint lowest_of_parts(local const uint* numbers, int first) {
   UNROLL for (int i = 0; i < PARTS / 4; ++i) {
     const uint4 four = ((local const uint4*)numbers)[first / 4 + i];
     lowest = min(min(lowest, min(four.x, four.y)), min(four.z, four.w));
+    SETTLE(lowest);
   }
 #else
-  UNROLL for (int i = 0; i < PARTS; ++i) lowest = min(lowest, numbers[first + i]);
+  UNROLL for (int i = 0; i < PARTS; ++i) {
+    lowest = min(lowest, numbers[first + i]);
+    SETTLE(lowest);
+  }
 #endif
   return lowest;
 }

@@ -96,8 +96,11 @@ kernel_of(PAIRS, ITEMS_DOWN) void relax(global const float* restrict equations,
                                         global float* restrict to) {
   local float2 shared[2][HEIGHT][PAIRS];
   const int pair = get_local_id(0), top = get_local_id(1) * ROWS, plane = layout.pitch * layout.height;
-  const int x = group_index(0) * (2 * PAIRS - 2 * RIM_X) - RIM_X + 2 * pair;
-  const int y = group_index(1) * (HEIGHT - 2 * RIM_Y) - RIM_Y + top;
+  const int x0 = group_index(0) * (2 * PAIRS - 2 * RIM_X) - RIM_X,
+            y0 = group_index(1) * (HEIGHT - 2 * RIM_Y) - RIM_Y;
+  const int x = x0 + 2 * pair, y = y0 + top;
+  int corner = top * 2 * PAIRS + 2 * pair;  // Of the item's block in the tile.
+  SETTLE(corner);
   const int has_left = x >= 0 && x < layout.width, has_right = x + 1 >= 0 && x + 1 < layout.width;
 
   CoupledEquation own[ROWS][2];
@@ -145,11 +148,13 @@ kernel_of(PAIRS, ITEMS_DOWN) void relax(global const float* restrict equations,
     }
   }
 
+  SETTLE(corner);
   UNROLL for (int k = 0; k < 2 * ROWS; ++k) {
-    const int i = k / 2, side = k % 2, column = 2 * pair + side, at = (y + i) * layout.pitch + x + side;
+    const int i = k / 2, side = k % 2, column = corner % (2 * PAIRS) + side, row = corner / (2 * PAIRS) + i;
     const int is_inner =
-        column >= RIM_X && column < 2 * PAIRS - RIM_X && top + i >= RIM_Y && top + i < HEIGHT - RIM_Y;
-    if (!is_inner || x + side >= layout.width || y + i >= layout.height) continue;
+        column >= RIM_X && column < 2 * PAIRS - RIM_X && row >= RIM_Y && row < HEIGHT - RIM_Y;
+    if (!is_inner || x0 + column >= layout.width || y0 + row >= layout.height) continue;
+    const int at = (y0 + row) * layout.pitch + x0 + column;
     to[at] = stepped(from[at], steps[i][side].x);
     to[plane + at] = stepped(from[plane + at], steps[i][side].y);
   }

@@ -82,10 +82,24 @@ MATH uint parts_in_row(local const Outlines* outlines, int view, int row) {
   return parts;
 }
 
-/// A row meets only a few of the parts, so their spans are sorted by insertion.
-MATH int row_weight(local const Outlines* outlines, int view, uint parts, global const int* table, float y) {
+/// Returns their number. A row meets only a few of the parts, so their spans are sorted by insertion.
+MATH int find_sorted_spans(local const Outlines* outlines, int view, uint parts, float y, RowSpan* spans) {
+#if LEAN  // Intel's compiler leaves the spans in memory if it has to unroll nested loops.
+  UNROLL for (int i = 0; i < PARTS; ++i) spans[i].left = spans[i].right = NOWHERE;
+  int count = 0;
+  for (; parts != 0; ++count) {
+    const int part = 31 - clz(parts);
+    parts ^= 1U << part;
+    RowSpan span = part_span(outlines, part, view, y);
+    UNROLL for (int k = 0; k < PARTS; ++k) {
+      if (k / 4 * 4 > count) continue;
+      order_spans(spans + k, &span);
+      SETTLE(spans[k].left);
+      SETTLE(spans[k].right);
+    }
+  }
+#else
   const int count = popcount(parts);
-  RowSpan spans[PARTS];
   UNROLL for (int i = 0; i < PARTS; ++i) {
     if (parts == 0) continue;  // With `break`, NVIDIA's compiler would not unroll the loop.
     const int part = 31 - clz(parts);
@@ -95,8 +109,12 @@ MATH int row_weight(local const Outlines* outlines, int view, uint parts, global
       if (k <= i) order_spans(spans + k - 1, spans + k);
     }
   }
+#endif
+  return count;
+}
 
-  // Only the ends of their union are looked up, and up to three of its pieces together.
+/// Only the ends of the spans' union are looked up, and up to three of its pieces together.
+MATH int union_weight(const RowSpan* spans, int count, global const int* table) {
   RowSpan pieces[3] = {{0.0f, 0.0f}, {0.0f, 0.0f}, {0.0f, 0.0f}};
   float weight = 0.0f, left = spans[0].left;
   UNROLL for (int i = 0; i < PARTS; ++i) {
@@ -119,6 +137,11 @@ MATH int row_weight(local const Outlines* outlines, int view, uint parts, global
   return (int)weight;
 }
 
+MATH int2 view_and_row(int index, int view_count, float per_view) {
+  const int row = (index + 0.5f) * per_view;
+  return (int2)(index - row * view_count, row);
+}
+
 FOUR_WAVES
 kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, global const Aim* aims,
                                      int views, global const int* tables, int rows,
@@ -135,7 +158,7 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
 
   int foreground = 0;
   for (int i = item; i < views * rows; i += GROUP) foreground += tables[i * table_pitch + table_foreground];
-  int covered_weight = 0;
+  totals[item] = (int2)(0, foreground);
   for (int first_view = 0; first_view < views; first_view += VIEWS_AT_ONCE) {
     SETTLE(item);
     const int view_count = min(views - first_view, VIEWS_AT_ONCE);
@@ -160,19 +183,23 @@ kernel_of(GROUP, 1) void score_spans(global const float* spheres, int stride, gl
     SYNC();
 
     // Neighbouring items take the same height in all views, and so meet about as many parts.
-    for (int i = first_row * view_count + item; i < end_row * view_count; i += GROUP) {
-      SETTLE(i);
-      const int row = (i + 0.5f) * per_view, view = i - row * view_count;
-      const uint parts = parts_in_row(&outlines, view, row);
-      if (parts != 0) {
-        covered_weight +=
-            row_weight(&outlines, view, parts, tables + ((first_view + view) * rows + row) * table_pitch,
-                       (row + 0.5f) * row_height);
-      }
+    const int first = first_row * view_count, count = end_row * view_count - first;
+    int place = item;
+    for (; place < count; place += GROUP) {
+      SETTLE(place);
+      int2 at = view_and_row(first + place, view_count, per_view);
+      const uint parts = parts_in_row(&outlines, at.x, at.y);
+      if (parts == 0) continue;
+      RowSpan spans[PARTS];
+      const int span_count = find_sorted_spans(&outlines, at.x, parts, (at.y + 0.5f) * row_height, spans);
+      SETTLE(place);  // What follows from it needs no register meanwhile.
+      at = view_and_row(first + place, view_count, per_view);
+      totals[(uint)place % GROUP].x +=
+          union_weight(spans, span_count, tables + ((first_view + at.x) * rows + at.y) * table_pitch);
     }
+    item = (uint)place % GROUP;
   }
 
-  totals[item] = (int2)(covered_weight, foreground);
   SYNC();
   if (item < 16) {
     UNROLL for (int i = 16; i < GROUP; i += 16) totals[item] += totals[item + i];

@@ -115,7 +115,8 @@ struct SourceOptions {
   int decoder_threads = 0;  ///< 0: one for each core.
   CodecChoice decoder = CodecChoice::software;
   std::function<PendingHardware()> open_hardware = open_video_hardware;
-  std::int64_t max_frames = std::numeric_limits<std::int64_t>::max();  ///< That the caller means to read.
+  /// What the caller means to read.
+  std::int64_t first_frame = 0, end_frame = std::numeric_limits<std::int64_t>::max();
   bool allows_pipe = false;  ///< The caller reads the source once, from front to back.
 
   /// Polled, from any thread, while waiting for a pipe or camera. Returning true ends the wait.

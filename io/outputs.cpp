@@ -161,12 +161,18 @@ TextOutput::TextOutput(const Path& path, std::string_view first_text) : Output(p
 }
 
 void TextOutput::write(std::string_view text) {
-  if (!file_.write(text.data(), std::ssize(text))) throw write_error();
+  file_.write(text.data(), std::ssize(text));
+  require_sound();
+}
+
+void TextOutput::require_sound() {
+  if (!file_ && !failure_) failure_ = write_error();
+  if (failure_) throw Error(*failure_);
 }
 
 void TextOutput::close() {
   if (file_.is_open()) file_.close();
-  if (!file_) throw write_error();
+  require_sound();
 }
 
 void write_file(const Path& path, std::string_view bytes) { TextOutput(path, bytes).close_and_publish(); }

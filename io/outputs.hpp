@@ -55,7 +55,10 @@ class TextOutput : public Output {
   void close() override;
 
  private:
+  void require_sound();
+
   std::ofstream file_;
+  std::optional<Error> failure_;  ///< The first, since `errno` belongs to the thread that met it.
 };
 
 /// Writes a file atomically.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "io/yuv_frames.hpp"
 #include "marey/trace.hpp"
 
@@ -38,6 +40,16 @@ void SwitchingCodec::stay_in_software(const std::string& why) {
   }
 }
 
+/// A raw stream declares no length, so that is judged by its bytes.
+double SwitchingCodec::frames_to_read(double pixels) const {
+  constexpr double usual_bytes_a_pixel = 0.02;
+  std::error_code no_size;
+  const auto bytes = static_cast<double>(std::filesystem::file_size(path_, no_size));
+  const std::int64_t length =
+      packets_.expected_frames().value_or(no_size ? 0 : std::llround(bytes / usual_bytes_a_pixel / pixels));
+  return static_cast<double>(std::min(length, options_.end_frame) - options_.first_frame);
+}
+
 void SwitchingCodec::choose_by_first_frame(const AVFrame& frame) {
   options_.messages.decoder(path_, "software");
   if (options_.decoder == CodecChoice::software) return;
@@ -46,19 +58,12 @@ void SwitchingCodec::choose_by_first_frame(const AVFrame& frame) {
   if (!HardwareCodec::suits(frame, stream))
     return stay_in_software("hardware is used only for progressive 4:2:0 H.264, HEVC and VP9");
 
-  // A raw stream declares no length, so that is judged by its bytes.
-  constexpr double usual_bytes_a_pixel = 0.02;
-  const double pixels = 1.0 * frame.width * frame.height;
-  std::error_code no_size;
-  const auto bytes = static_cast<double>(std::filesystem::file_size(path_, no_size));
-  const auto declared = packets_.expected_frames();
-  const double frames = declared  ? static_cast<double>(*declared)
-                        : no_size ? 0
-                                  : bytes / usual_bytes_a_pixel / pixels;
-  if (options_.decoder == CodecChoice::automatic &&
-      !repays_hardware(std::min(frames, static_cast<double>(options_.max_frames)), pixels))
-    return stay_in_software(packets_.is_file() ? "the clip is too short to repay the hardware's start"
-                                               : "a pipe's length is unknown");
+  if (options_.decoder == CodecChoice::automatic) {
+    if (!packets_.is_file()) return stay_in_software("the input is a pipe");
+    const double pixels = 1.0 * frame.width * frame.height;
+    if (!repays_hardware(frames_to_read(pixels), pixels))
+      return stay_in_software("the clip is too short to repay the hardware's start");
+  }
   hardware_ = options_.open_hardware();
   if (options_.decoder == CodecChoice::automatic) choice_ = DecoderChoice::shared();
 }

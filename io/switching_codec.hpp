@@ -50,6 +50,7 @@ class SwitchingCodec {
 
  private:
   [[nodiscard]] bool is_entry_point(const AVFrame& key_frame) const;
+  [[nodiscard]] double frames_to_read(double pixels) const;
   void choose_by_first_frame(const AVFrame& frame);
   void stay_in_software(const std::string& why);
   bool enter_hardware();

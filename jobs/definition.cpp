@@ -36,6 +36,13 @@ const io::Sources& Definition::open_inputs(const std::vector<std::string>& input
   return *sources;
 }
 
+const io::Sources& Definition::open_stills(const std::vector<std::string>& inputs) {
+  run.inputs.reads_one_frame = true;
+  open_inputs(inputs);
+  limit_to_one_result();
+  return *sources;
+}
+
 const io::Sources& Definition::read(const io::Sources& opened) {
   sources = &opened;
   lead = opened.front().get();

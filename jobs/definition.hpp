@@ -102,6 +102,8 @@ class Definition : public JobGraph {
   /// The frames that have a result, as far as the files tell.
   [[nodiscard]] io::FrameRange result_frames() const;
   void limit_to_one_result() { range.end = std::min(range.end, range.begin + (pairs_frames ? 2 : 1)); }
+  /// Opens inputs of which the job takes one frame.
+  const io::Sources& open_stills(const std::vector<std::string>& inputs);
 
   // Outputs.
 

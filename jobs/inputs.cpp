@@ -40,7 +40,8 @@ io::SourceOptions Inputs::source_options() {
   const io::FrameRange range = options_.range();
   return {.image_fps = options_.fps,
           .decoder = options_.allowed(options_.decoder),
-          .max_frames = range.end - range.begin,
+          .first_frame = range.begin,
+          .end_frame = reads_one_frame ? range.begin + 1 : range.end,
           .wants_stop = [this] { return stops_waiting || listener_.wants_stop(); },
           .is_live = options_.live,
           .ignores_exif = ignores_exif,

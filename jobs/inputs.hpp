@@ -38,6 +38,7 @@ class Inputs {
   /// What has decoded each video: "software", or the hardware's name.
   [[nodiscard]] std::map<std::string, std::string> decoders();
 
+  bool reads_one_frame = false;   ///< Of each video that is opened from now on.
   bool ignores_exif = false;      ///< Photographs that are opened from now on stay as they are stored.
   bool skips_odd_images = false;  ///< As `SourceOptions` has it.
   bool has_stream = false;        ///< `open_stream` has been called.

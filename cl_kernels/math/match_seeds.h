@@ -112,7 +112,9 @@ MATH word warped_patch(GLOBAL const int* centre, int pitch, const PatchOffsets* 
 #ifdef MAREY_LANES
   if (offsets->is_square) return square_patch(centre, pitch, vector);
 #endif
-  return (word)gather_whole(centre, offsets->at[vector]);
+  whole at = offsets->at[vector];
+  SETTLE(at);
+  return (word)gather_whole(centre, at);
 }
 
 /// Far outside the image, a patch has the same samples as in the margin.
@@ -125,9 +127,7 @@ MATH int patch_cost(const word* own, GLOBAL const int* other, SeedGrid grid, con
   UNROLL for (int i = 0; i < patch_vectors; ++i) {
     halves[i / 8] =
         with_differences(halves[i / 8], own[i], warped_patch(centre, feature_pitch(grid.width), offsets, i));
-    if (i % 4 == 3) {
-      SETTLE(halves[i / 8]);
-    }
+    SETTLE(halves[i / 8]);
   }
   return sum_of_lanes(total_of(halves[0]) + total_of(halves[1]));
 }

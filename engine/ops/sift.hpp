@@ -112,7 +112,7 @@ struct FindKeypoints {
     const auto found = device.scratch<Keypoint>(room), binned = device.scratch<Keypoint>(room);
     const Grid per_keypoint = Grid::in_any_groups(room / 16, 64).never_cut();
 
-    const Program program = kernel_file("keypoints.cl");
+    const Program program = kernel_file(device, "keypoints.cl");
     device.launch(program, "clear_tally", Grid::covering(strength_bins + 1, 256), tally);
     const ScaleSpaceLayout layout = space.shape.layout();
     device.launch(program, "find_extrema", octave_tiles(layout, {0, math::octave_count(layout)}, {64, 16}),

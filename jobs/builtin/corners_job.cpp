@@ -24,9 +24,8 @@ class CornersJob final : public BuiltinJob {
  private:
   /// A second image that the caller hands over is the mask.
   void define_builtin(Definition& job) override {
-    const io::Sources& sources = job.open_inputs({input_});
+    const io::Sources& sources = job.open_stills({input_});
     require_one_size(sources);
-    job.limit_to_one_result();
     const auto frame = job.grey();
     const auto mask = sources.size() == 2 ? job.grey(1) : add_mask(job, job.run, mask_, frame.shape);
     const auto corners = add_corners(job, frame, detector_, mask);

@@ -122,6 +122,7 @@ class FeaturesJob final : public BuiltinJob {
     std::vector<Path> images = job.handed != nullptr ? std::vector<Path>() : io::find_images(input_);
     for (const Path& image : images) job.run.files.protect(image);
     if (images.size() < 2 || job.run.options.destination == Destination::memory) {
+      job.run.inputs.reads_one_frame = true;
       job.open({input_});
       job.limit_to_one_result();
       images = {images.empty() ? job.lead->name() : images.front()};

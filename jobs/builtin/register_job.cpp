@@ -39,8 +39,7 @@ class RegisterJob final : public BuiltinJob {
 
  private:
   void define_builtin(Definition& job) override {
-    const io::Sources& sources = job.open_inputs({a_, b_});
-    job.limit_to_one_result();
+    const io::Sources& sources = job.open_stills({a_, b_});
     if (job.handed == nullptr) job.run.expect_work(4.0 * static_cast<double>(io::shape_of(sources).pixels()));
     for (const auto& source : sources)
       require_size_for_sift(source->name(), source->size(), options_.sift, math::shift_tile + 2);

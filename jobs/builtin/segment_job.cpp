@@ -66,8 +66,7 @@ class SegmentJob final : public BuiltinJob {
       throw UsageError("segment needs --box X,Y,W,H around the object, or --scribbles IMAGE");
     if (!scribbles_.empty() && job.handed != nullptr)
       throw UsageError("with scribbles, segment reads its image itself: give it as the option 'image'");
-    job.open_inputs({input_});
-    job.limit_to_one_result();
+    job.open_stills({input_});
     if (box_.empty() && scribbles_.empty())  // So that the command which the viewer offers runs.
       box_ = fmt::format("0,0,{},{}", job.lead->size().width, job.lead->size().height);
     options_.box = box_.empty() ? Region{} : box_within(box_, job.lead->size());

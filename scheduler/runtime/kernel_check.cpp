@@ -121,7 +121,7 @@ void build_programs(const Machine& machine, const Work& work, const Layout& layo
     device.build_all(own, machine.threads->size(), [&] {
       if (machine.options.note)
         machine.options.note(
-            fmt::format("building kernels for {}; later runs find them ready", device.info().name));
+            fmt::format("building kernels for {}, since they are not in the cache yet", device.info().name));
     });
   }
 }

@@ -182,6 +182,9 @@ TEST_SUITE("inputs") {
       CHECK_SAYS(outcome.output, "File too large");
       CHECK(shell(w, "ls -A o; cat o/old.csv").output == "old.csv\nold");
     }
+    // The frames so far are then published by another thread than the one that failed.
+    CHECK_SAYS(shell(w, "trap '' XFSZ; ulimit -f 80; marey track in --out t.csv --no-overlap").output,
+               "File too large");
   }
 }
 

@@ -199,6 +199,25 @@ TEST_SUITE("io") {
     CHECK(frames_from_software(2000, 1000) == 850);
   }
 
+  TEST_CASE("auto starts the hardware only for a file of which enough will be read") {
+    const Folder folder;
+    REQUIRE(shell(folder,
+                  "ffmpeg -v error -f lavfi -i color=s=1920x1080 -frames 320 -c:v libx264 -preset ultrafast "
+                  "-movflags faststart long.mp4")
+                .status == 0);
+    const auto starts_hardware = [&](const std::string& command) {
+      const Outcome outcome = shell(folder, command + " --placement host");
+      REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
+      return outcome.output.find("too short") == std::string::npos &&
+             outcome.output.find("is a pipe") == std::string::npos;
+    };
+    const std::string small = " --apply resize:16x16 --overwrite --out o";
+    CHECK(starts_hardware("marey filter long.mp4" + small));
+    CHECK_FALSE(starts_hardware("marey filter long.mp4 --frames 300:" + small));
+    CHECK_FALSE(starts_hardware("cat long.mp4 | marey filter -" + small));
+    CHECK_FALSE(starts_hardware("marey corners long.mp4 --out c.csv"));
+  }
+
   TEST_CASE("the decoder that a job takes is named, and asking for hardware never stops it") {
     const Folder folder;
     clip_for_hardware(folder, "clip.mp4", "-c:v libx264");

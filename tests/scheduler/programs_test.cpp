@@ -80,8 +80,8 @@ TEST_SUITE("scheduler") {
       std::ignore = Engine(options).compile(graph, {levels});
       return notes;
     };
-    CHECK(notes_of_a_run() ==
-          "building kernels for " + device_engine().device()->name + "; later runs find them ready\n");
+    CHECK(notes_of_a_run() == "building kernels for " + device_engine().device()->name +
+                                  ", since they are not in the cache yet\n");
     CHECK(notes_of_a_run() == "");
   }
 

@@ -28,7 +28,10 @@ class ItemListener final : public jobs::JobListener {
   void building(const std::string& text) override { user_.building(text); }
   void figure(const std::string& name, double value) override { item_.figures[name] = value; }
   void progress(std::int64_t done, std::optional<std::int64_t> total) override {
-    static std::atomic<int> n; static double t0 = trace_clock_us(); if (++n % 1000 == 0 && getenv("SAY")) fprintf(stderr, "%.2f/%.1f ", (trace_clock_us() - t0) / 1e6, clock() / 1e6); // TEMPORARY
+    static std::atomic<int> n;
+    static double t0 = trace_clock_us();
+    if (++n % 1000 == 0 && getenv("SAY"))
+      fprintf(stderr, "%.2f/%.1f ", (trace_clock_us() - t0) / 1e6, clock() / 1e6);  // TEMPORARY
     user_.progress(item_.frames = done, total);
   }
   [[nodiscard]] bool wants_stop() const override { return user_.wants_stop(); }
@@ -55,12 +58,14 @@ class LocalRun {
   void run(const std::vector<BatchItem>& items, const std::function<void(const BatchItem&)>& finish) {
     std::unique_lock lock(mutex_);
     for (std::size_t next = 0;;) {
-      while (next < items.size() && std::ssize(running_) < limit_ && !user_.wants_stop()) {
+      while (next < items.size() && has_room() && !user_.wants_stop()) {
         start(next, items[next]);
         ++next;
       }
       if (running_.empty()) return next < items.size() || is_interrupted_ ? throw Interrupted() : void();
-      changed_.wait(lock, [&, limit = limit_] { return !ended_.empty() || limit_ > limit; });
+      changed_.wait(lock, [&] {
+        return !ended_.empty() || (next < items.size() && has_room() && !user_.wants_stop());
+      });
       while (!ended_.empty()) {
         auto outcome = running_.extract(ended_.extract(ended_.begin()).value());
         lock.unlock();
@@ -82,6 +87,7 @@ class LocalRun {
     Watcher& operator=(const Watcher&) = delete;
     ~Watcher() override {
       const std::lock_guard lock(run_.mutex_);
+      run_.unmeasured_.erase(index_);
       run_.ended_.insert(index_);
       run_.changed_.notify_one();
     }
@@ -94,7 +100,7 @@ class LocalRun {
     }
     void progress(std::int64_t done, std::optional<std::int64_t> total) override {
       const std::lock_guard lock(run_.mutex_);
-      if (done == 1 && engine_ && run_.finds_limit_) {
+      if (done > 0 && engine_ && run_.unmeasured_.erase(index_) > 0) {
         std::size_t bytes = 0;
         for (const auto& pipeline : device_bytes_) bytes += pipeline.second;
         run_.max_device_bytes_ = std::max(run_.max_device_bytes_, bytes);
@@ -112,7 +118,11 @@ class LocalRun {
     std::map<std::string, std::size_t> device_bytes_;  ///< By pipeline.
   };
 
+  /// An item's need of memory shows only with its first frame, so few may be short of that at once.
+  [[nodiscard]] bool has_room() const { return std::ssize(running_) < limit_ && unmeasured_.size() < 2; }
+
   void start(std::size_t index, const BatchItem& item) {
+    if (finds_limit_) unmeasured_.insert(index);
     running_[index] = std::async(std::launch::async, [this, index, &item] {
       Watcher watcher(*this, index);
       return runner_.run(item, watcher);
@@ -129,7 +139,7 @@ class LocalRun {
   std::condition_variable changed_;
   int limit_;
   std::size_t max_device_bytes_ = 0;
-  std::set<std::size_t> ended_;
+  std::set<std::size_t> ended_, unmeasured_;
   std::map<std::size_t, std::future<BatchItem>> running_;
 };
 
