@@ -23,6 +23,7 @@ struct Row {
 struct Bench {
   Path data;
   std::string device = "auto";
+  Placement placement = Placement::automatic;
   double seconds = 1;  ///< For each timing.
   int seeds = 5;
   bool measures_host = true;             ///< And OpenCV.
@@ -35,7 +36,8 @@ struct Bench {
 
   [[nodiscard]] EngineOptions engine_options() const {
     return {.devices = {device},
-            .placement = getenv("DEV") ? Placement::device : Placement::automatic,  // TEMPORARY
+            .placement = placement,
+
             .falls_back = false,
             .observer = kernels};
   }

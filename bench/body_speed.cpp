@@ -80,9 +80,6 @@ class StartedClip {
 
 void time_trackers(Bench& bench, jobs::Run& run) {
   const Path clips = bench.data / "body";
-  if (getenv("NJ"))
-    return (void)StartedClip(bench, run, silhouette_files(clips / "punch"), BodyKind::capsules)
-        .time("default", default_tracker(run.engine()), "");  // TEMPORARY
   const StartedClip cones(bench, run, silhouette_files(clips / "punch"), BodyKind::cones, {}, true);
   const body::TrackerOptions paper{BodyCost::paper, BodySearch::annealed, 200, 10};
   const double ms = cones.time("paper's APF 200x10, punch", paper, "<= 0.8");

@@ -172,7 +172,7 @@ void stereo_speed(Bench& bench) {
       fmt::print("  ({})\n", describe_tasks(pipeline.report()));
     }
   }
-  if (!getenv("NJ")) stereo_job_speed(bench, left, right);
+  stereo_job_speed(bench, left, right);
 }
 
 }  // namespace marey::bench

@@ -100,14 +100,16 @@ void time_batch(const MotionRuns& runs, double wanted_frames) {
 
 void time_on_device(Bench& bench) {
   const MotionRuns runs(bench, bench.engine_options());
-  const int frames = runs.make_clip("long.264", 5400 * bench.seconds),
-            fewer = runs.make_clip("shorter.264", frames / 5.0);
+  const int frames = runs.make_clip("clip.264", 4320 * bench.seconds),
+            more = runs.make_clip("long.264", 15000 * bench.seconds),
+            fewer = runs.make_clip("shorter.264", 1620 * bench.seconds);
   runs.time(runs.marey("motion shorter.264 --frames 0:8 --placement dop --overlay o.mp4"),
             1);  // It builds the kernels.
 
-  const std::string job = runs.marey("motion long.264");
+  runs.add("processor time on a long clip",
+           runs.add_job("a long clip", runs.marey("motion long.264"), more).processor_ms, "ms", "<= 4");
+  const std::string job = runs.marey("motion clip.264");
   const auto plain = runs.add_job("file to file", job, frames);
-  runs.add("its processor time", plain.processor_ms, "ms", "<= 4");
   runs.add_job("decoded in software", job + " --decoder software", frames);
   runs.add_job("on four cores", "taskset -c 0-3 " + job, frames, "<= 2.3");
   runs.add("masks over the plain job",
@@ -121,7 +123,7 @@ void time_on_device(Bench& bench) {
           .wall_ms;
   runs.add("overlay over FFmpeg's transcoding", overlay_ms / ffmpeg_ms, "", "<= 1.2",
            fmt::format("that takes {:.3g} ms", ffmpeg_ms));
-  time_batch(runs, frames / 2.0);
+  time_batch(runs, fewer);
 }
 
 }  // namespace

@@ -8,12 +8,6 @@
 namespace marey::bench {
 
 void KernelTimes::record(Span span) {
-  if (getenv("DUMP") && span.frame >= 400 && span.frame < 405 &&
-      (span.kind == Span::Kind::step || span.kind == Span::Kind::transfer ||
-       (span.kind == Span::Kind::launch &&
-        (span.name == "halve" || span.name == "expand_mask" || span.name == "weigh_tracks"))))
-    fmt::print("{:.0f} {:.0f} f{} {} {}\n", span.begin_us, span.end_us - span.begin_us, span.frame, span.lane,
-               span.name);  // TEMPORARY
   if (span.kind != Span::Kind::kernel) return;
   const std::lock_guard lock(mutex_);
   Total& total = totals_[span.name];

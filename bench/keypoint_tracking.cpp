@@ -72,7 +72,6 @@ void keypoint_speed(Bench& bench) {
     BodyRuns runs(bench, runner);
     const bool on_host = !Engine(runner).device();
     for (const bool with_backgrounds : {true, false}) {
-      if (!with_backgrounds && getenv("NJ")) break;  // TEMPORARY
       const std::string name = with_backgrounds ? "balance with backgrounds" : "balance without";
       runs.track(options_of(balance, with_backgrounds));  // It builds the kernels.
       const double begin_us = trace_clock_us();

@@ -150,12 +150,15 @@ class LargeFrames {
 
 void time_large_frames(Bench& bench, Size size, const std::string& label) {
   if (!Engine(bench.engine_options()).device()) return fmt::print("{} is timed only on a device\n", label);
+  // The trials of `auto` would disturb these short timings.
+  const Placement usual = std::exchange(bench.placement, Placement::device);
   LargeFrames frames(bench, size, label);
   frames.time_motion();
   frames.time_flow();
   frames.time_still_images();
   frames.time_stereo();
   time_filters(bench, size, label);
+  bench.placement = usual;
 }
 
 }  // namespace

@@ -100,7 +100,6 @@ void motion_speed(Bench& bench) {
                          time_pipeline(*motion.pipeline, motion.submit, bench.seconds), motion.floor,
                          "<= 0.35"));
     fmt::print("  ({})\n", describe_tasks(motion.pipeline->report()));
-    if (getenv("NJ")) continue;  // TEMPORARY
     time_best(bench, engine);
     time_parts(bench, engine, clip);
     if (!engine.device()) continue;

@@ -30,7 +30,8 @@ kernel_of(8, 32) void morph_twice(global const uint* mask, MaskSize size, int ra
   for (int i = ly * 8 + lx; i < (32 + 2 * radius) * 10; i += 256) {
     const int column = x0 - 1 + i % 10, row = y0 - radius + i / 10;
     const uint inside = row >= 0 && row < size.height ? inside_bits(size, column) : 0U;
-    first[i / 10][i % 10] = inside ? (morphed_word(mask, size, radius, flip, column, row) ^ ~flip) & inside : 0U;
+    first[i / 10][i % 10] =
+        inside ? (morphed_word(mask, size, radius, flip, column, row) ^ ~flip) & inside : 0U;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (x0 + lx >= size.words || y0 + ly >= size.height) return;

@@ -52,7 +52,8 @@ typedef struct {
 
 MATH Stretch needed_stretch(int top_first, int top_count, int levels_above, int length) {
   const int rim = (2 << levels_above) - 2, first = max((top_first << levels_above) - rim, 0);
-  const Stretch stretch = {first, min(((top_first + top_count - 1) << levels_above) + rim + 1, length) - first};
+  const Stretch stretch = {first,
+                           min(((top_first + top_count - 1) << levels_above) + rim + 1, length) - first};
   return stretch;
 }
 
@@ -80,10 +81,11 @@ kernel_of(32, 8) void halve_further(global uchar* pyramid, PyramidLevel from, in
     int at[5];
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int x = lx; x < to_columns.count; x += 32) {
-      UNROLL for (int i = 0; i < 5; ++i) at[i] = mirror(2 * (to_columns.first + x) - 2 + i, from.width) - columns.first;
+      UNROLL for (int i = 0; i < 5; ++i) at[i] =
+          mirror(2 * (to_columns.first + x) - 2 + i, from.width) - columns.first;
       for (int y = ly; y < rows.count; y += 8) {
-        across[y][x] =
-            binomial5(pixels[y][at[0]], pixels[y][at[1]], pixels[y][at[2]], pixels[y][at[3]], pixels[y][at[4]]);
+        across[y][x] = binomial5(pixels[y][at[0]], pixels[y][at[1]], pixels[y][at[2]], pixels[y][at[3]],
+                                 pixels[y][at[4]]);
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -92,10 +94,13 @@ kernel_of(32, 8) void halve_further(global uchar* pyramid, PyramidLevel from, in
       UNROLL for (int i = 0; i < 5; ++i) at[i] = mirror(2 * row - 2 + i, from.height) - rows.first;
       for (int x = lx; x < to_columns.count; x += 32) {
         const int column = to_columns.first + x;
-        const uchar pixel =
-            (binomial5(across[at[0]][x], across[at[1]][x], across[at[2]][x], across[at[3]][x], across[at[4]][x]) + 128) >> 8;
+        const uchar pixel = (binomial5(across[at[0]][x], across[at[1]][x], across[at[2]][x], across[at[3]][x],
+                                       across[at[4]][x]) +
+                             128) >>
+                            8;
         pixels[y][x] = pixel;
-        if (column >= x0 << above && column < (x0 + TOP_X) << above && row >= y0 << above && row < (y0 + TOP_Y) << above)
+        if (column >= x0 << above && column < (x0 + TOP_X) << above && row >= y0 << above &&
+            row < (y0 + TOP_Y) << above)
           pyramid[to.offset + row * to.width + column] = pixel;
       }
     }

@@ -5,7 +5,6 @@
 #include <opencv2/core.hpp>
 
 #include "engine/opencv_views.hpp"
-#include </tmp/tick.h> // TEMPORARY
 
 namespace marey::io {
 
@@ -125,7 +124,9 @@ void FrameFeed::read_ahead(int source, const std::stop_token& stop) {
 void FrameFeed::upload_ahead(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   for (std::int64_t index = range_.begin; index < range_.end; ++index) {
-    const auto is_read = [&] { return index - next_ < std::ssize(slots_) && slots_[index - next_].unread == 1; };
+    const auto is_read = [&] {
+      return index - next_ < std::ssize(slots_) && slots_[index - next_].unread == 1;
+    };
     if (!changed_.wait(lock, stop, is_read)) return;
     Slot& slot = slots_[index - next_];
     if (slot.ended.empty()) {
@@ -189,7 +190,6 @@ std::optional<double> FrameFeed::read_floats(FrameSource& source, Frames& frames
 }
 
 bool FrameFeed::read(int source, Frames& frames) {
-  TICK(read) // TEMPORARY
   const double begin_us = trace_clock_us();
   if (frames.index == range_.begin) sources_[source]->seek(frames.index);
   const int colour = source - (static_cast<int>(sources_.size()) - colour_shape_.count());

@@ -1,13 +1,9 @@
 #include "io/video_codec.hpp"
 
 #include <fmt/format.h>
-extern "C" {  // TEMPORARY
-#include <libavutil/hwcontext.h>  // TEMPORARY
-}  // TEMPORARY
 
 #include "io/deinterlacer.hpp"
 #include "io/yuv_frames.hpp"
-#include </tmp/tick.h> // TEMPORARY
 
 namespace marey::io {
 namespace {
@@ -47,7 +43,6 @@ VideoCodec::VideoCodec(const Path& path, const VideoPackets& packets, int thread
   if (!packets.has_timestamps()) context_->err_recognition |= AV_EF_EXPLODE;
   if (hardware != nullptr && hardware->device() != nullptr) {
     context_->hw_device_ctx = av_buffer_ref(hardware->device());
-    if (getenv("OWN")) av_hwdevice_ctx_create(&context_->hw_device_ctx, AV_HWDEVICE_TYPE_CUDA, 0, 0, 0); // TEMPORARY
     context_->extra_hw_frames = downloads_ahead + 1;
   }
   ffmpeg::flag_concealment(*context_, damage_flag_);
@@ -58,7 +53,6 @@ VideoCodec::VideoCodec(const Path& path, const VideoPackets& packets, int thread
 }
 
 bool VideoCodec::send(AVPacket& packet, std::int64_t serial) {
-  TICK(send) // TEMPORARY
   if (std::exchange(awaits_key_frame_, false)) {
     key_timestamp_ = packet.pts;
   } else if (key_timestamp_ && packet.pts != AV_NOPTS_VALUE && packet.pts < *key_timestamp_) {
@@ -101,7 +95,7 @@ bool HardwareCodec::suits(const AVFrame& frame, const AVCodecParameters& stream)
 }
 
 HardwareCodec::HardwareCodec(const Path& path, const VideoPackets& packets, VideoHardware& hardware)
-    : VideoCodec(path, packets, getenv("HT") ? atoi(getenv("HT")) : hardware_codec_threads, &hardware),
+    : VideoCodec(path, packets, hardware_codec_threads, &hardware),
       hardware_(hardware),
       downloader_(1, downloads_ahead) {}
 
@@ -131,11 +125,9 @@ int HardwareCodec::receive(AVFrame& frame) {
 
 /// Null if that fails.
 HardwareCodec::Frame HardwareCodec::download(const AVFrame& decoded) {
-  TICK(download) // TEMPORARY
   const std::optional<int> format = hardware_.format_of(decoded);
   if (format != AV_PIX_FMT_NV12 && format != AV_PIX_FMT_P010) return nullptr;
   Frame frame = downloaded_.make(static_cast<AVPixelFormat>(*format), decoded.width, decoded.height);
-  thread_local int seen = 0; if (++seen > 40 && getenv("NODL")) {} else // TEMPORARY
   if (!frame || !hardware_.download(decoded, *frame)) return nullptr;
   if (format == AV_PIX_FMT_P010) {
     Frame planar = unpacked_.make(AV_PIX_FMT_YUV420P10, decoded.width, decoded.height);

@@ -40,8 +40,7 @@ VideoHardware* first_that_opens() {
                                    {AV_HWDEVICE_TYPE_VIDEOTOOLBOX, "VideoToolbox"},
                                    {AV_HWDEVICE_TYPE_VAAPI, "VA-API"}}) {
     AVBufferRef* device = nullptr;
-    AVDictionary* o = nullptr; if (getenv("PRIM")) av_dict_set(&o, "primary_ctx", "1", 0); // TEMPORARY
-    if (av_hwdevice_ctx_create(&device, type, nullptr, o, 0) < 0) continue;
+    if (av_hwdevice_ctx_create(&device, type, nullptr, nullptr, 0) < 0) continue;
     // It is never closed: when the process ends, its driver may have shut down first.
     static VideoHardware* const hardware = new FfmpegHardware(name, device);
     return hardware;

@@ -11,7 +11,6 @@
 #include "io/image_files.hpp"
 #include "io/video_index.hpp"
 #include "io/yuv_frames.hpp"
-#include </tmp/tick.h> // TEMPORARY
 
 namespace marey::io {
 namespace {
@@ -117,12 +116,13 @@ class VideoReader final : public FrameSource {
   }
 
   void convert(ImageView<std::uint8_t> grey, ImageView<Bgr> colour) {
-  TICK(convert) // TEMPORARY
     const bool is_usual = yuv_coding_of(*frame_).has_value();
     if (grey.data != nullptr && is_usual) from_yuv_.read_grey(*frame_, orientation_, grey);
-    require_converted(grey.data == nullptr || is_usual || to_grey_.convert(*frame_, orientation_, as_mat(grey)));
+    require_converted(grey.data == nullptr || is_usual ||
+                      to_grey_.convert(*frame_, orientation_, as_mat(grey)));
     if (colour.data == nullptr) return;
-    const auto planar = is_usual && frame_->format == AV_PIX_FMT_NV12 ? from_yuv_.split_chroma(*frame_) : nullptr;
+    const auto planar =
+        is_usual && frame_->format == AV_PIX_FMT_NV12 ? from_yuv_.split_chroma(*frame_) : nullptr;
     require_converted(to_colour_.convert(planar ? *planar : *frame_, orientation_, as_mat(colour)));
   }
 

@@ -84,9 +84,10 @@ template <MorphologyKind Kind>
 void Morphology<Kind>::on_device(DeviceContext& device, OnDevice<BitMask> mask,
                                  OnDevice<BitMask> result) const {
   const MaskSize size = mask_size(mask.shape);
-  device.launch(kernel_file("morphology.cl"), has_two_passes(Kind) ? "morph_twice" : "morph",
-                has_two_passes(Kind) ? Grid::covering({size.words, size.height}, {8, 32}) : per_word(mask.shape),
-                mask, size, radius, first_pass(Kind), result);
+  device.launch(
+      kernel_file("morphology.cl"), has_two_passes(Kind) ? "morph_twice" : "morph",
+      has_two_passes(Kind) ? Grid::covering({size.words, size.height}, {8, 32}) : per_word(mask.shape), mask,
+      size, radius, first_pass(Kind), result);
 }
 
 template struct Morphology<MorphologyKind::dilate>;

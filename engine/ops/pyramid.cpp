@@ -29,14 +29,16 @@ void BuildPyramid::on_host(HostContext& /*host*/, GreyImage::ConstView image, Py
 
 void BuildPyramid::on_device(DeviceContext& device, OnDevice<GreyImage> image, OnDevice<Pyramid> pyramid) {
   const Program program = kernel_file("pyramid.cl");
-  const auto level = [&](int number) { return math::pyramid_level(image.shape.width, image.shape.height, number); };
-  device.launch(program, "halve", Grid::covering({level(1).width, pieces(level(1).height, 2)}, {32, 8}), image,
-                level(0), pyramid, level(1));
+  const auto level = [&](int number) {
+    return math::pyramid_level(image.shape.width, image.shape.height, number);
+  };
+  device.launch(program, "halve", Grid::covering({level(1).width, pieces(level(1).height, 2)}, {32, 8}),
+                image, level(0), pyramid, level(1));
   for (int from = 1; from < pyramid.shape.levels; from += 3) {
     const int count = std::min(pyramid.shape.levels - from, 3);
     const math::PyramidLevel top = level(from + count);
-    device.launch(program, "halve_further", {{pieces(top.width, 16), pieces(top.height, 4)}, {32, 8}}, pyramid,
-                  level(from), count);
+    device.launch(program, "halve_further", {{pieces(top.width, 16), pieces(top.height, 4)}, {32, 8}},
+                  pyramid, level(from), count);
   }
 }
 

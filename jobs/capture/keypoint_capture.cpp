@@ -6,7 +6,6 @@
 #include "engine/body/correction.hpp"
 #include "engine/body/drawing.hpp"
 #include "engine/body/ground.hpp"
-#include </tmp/tick.h> // TEMPORARY
 
 namespace marey::capture {
 namespace {
@@ -146,7 +145,6 @@ void KeypointCapture::close_stream() {
 }
 
 Pending KeypointCapture::submit(const io::Frames& frames) {
-  TICK(submit) // TEMPORARY
   const std::vector<people::Track> tracks = scene_.tracks_of(frames);
   std::vector<Pipeline::Input> inputs = scene_.footage.inputs_of(frames);
   for (std::size_t slot = 0; slot < trackers_.size(); ++slot) {
@@ -183,7 +181,6 @@ std::map<int, KeypointCapture::Tracked> KeypointCapture::read_result(const Pendi
 
 /// Nothing at the end, or if it has to read ahead first.
 std::optional<Capture::Frame> KeypointCapture::track() {
-  TICK(track) // TEMPORARY
   auto finished = stream_->next();
   if (!finished) {
     has_ended_ = true;

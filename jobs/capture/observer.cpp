@@ -1,7 +1,6 @@
 #include "jobs/capture/observer.hpp"
 
 #include <future>
-#include </tmp/tick.h> // TEMPORARY
 
 namespace marey::capture {
 
@@ -90,7 +89,6 @@ void Observer::forget_before(std::int64_t frame) {
 }
 
 SharedObservation Observer::observe(const io::Frames& frames, const Observation& before) {
-  TICK(observe) // TEMPORARY
   Observation next{frames.index, before.tracker, before.schedule};
   const double time_s = footage_.time_of(frames.index);
   const std::vector<float> lateness_s = footage_.lateness_s(frames.index);

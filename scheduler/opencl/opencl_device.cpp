@@ -44,8 +44,7 @@ std::string preamble_for(const DeviceInfo& device, const cl::Device& handle) {
 
 std::string build_options(const Program& program) {
   return (program.is_built_in ? "-cl-std=CL1.2 -w " : "-cl-std=CL1.2 -w -cl-kernel-arg-info ") +
-         program.options +
-         (getenv("XOPT") && program.name == getenv("XFILE") ? getenv("XOPT") : "");  // TEMPORARY
+         program.options;
 }
 
 bool is_blank(const std::string& log) {

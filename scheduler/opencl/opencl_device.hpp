@@ -91,6 +91,9 @@ class OpenClDevice {
   /// What to add to a profiling time, in microseconds, to bring it onto the trace's clock.
   [[nodiscard]] double measure_clock_offset_us() const;
 
+  /// Held by the thread that is launching a run of tasks.
+  [[nodiscard]] std::mutex& launch_mutex() { return launch_mutex_; }
+
   [[nodiscard]] DeviceFault failure(const std::string& doing, const cl::Error& error) const;
 
  private:
@@ -114,7 +117,7 @@ class OpenClDevice {
   Verdicts verdicts_;
   std::atomic<std::size_t> claimed_bytes_ = 0;
   mutable std::atomic<bool> has_failed_ = false;
-  std::mutex programs_mutex_;
+  std::mutex launch_mutex_, programs_mutex_;
   std::map<std::string, ProgramSlot> programs_;
 };
 

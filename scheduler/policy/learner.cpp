@@ -68,7 +68,9 @@ std::optional<Layout> Review::propose(const Planner& planner) const {
   if (auto best = best_of(others)) return best;
 
   // An estimate can be far off, so each site gets measured once there is time to spare.
+  constexpr double short_run_us = 0.6e6;
   for (const Layout& layout : plain) {
+    if (elapsed_us < short_run_us && planner.frame_us(layout) > 3 * current_us) continue;
     if (layout != current && !thresholds_us.contains(layout) && planner.is_mostly_estimated(layout.front()) &&
         planner.frame_us(layout) < long_us && can_afford(planner, layout)) {
       return layout;
@@ -203,9 +205,18 @@ Review Learner::begin_review(double now_us, FrameCounters counters) {
 void Learner::end_review(double now_us, std::optional<Layout> proposal, FrameCounters counters) {
   const FrameCounters start = *std::exchange(review_start_, std::nullopt);
   const auto frames = static_cast<double>(counters.frames - start.frames);
-  spent_us_ += std::max(counters.busy_us - start.busy_us - frames * to_beat_.busy_us, 0.0);
+  const double busy_us = counters.busy_us - start.busy_us;
+  spent_us_ += std::max(busy_us - frames * to_beat_.busy_us, 0.0);
+  // Frames that were faster even during the review show that those before it had stalled, as for a kernel's
+  // first check.
+  if (frames >= window_frames && busy_us < frames * to_beat_.busy_us) {
+    to_beat_ = {busy_us / frames, (counters.wall_us - start.wall_us) / frames};
+    last_reviewed_us_ = to_beat_.busy_us;
+  }
   const double elapsed_us = now_us - *start_us_;
-  next_review_us_ = proposal ? elapsed_us : elapsed_us + std::min(elapsed_us / 2, 2e6);
+  // A review halts the frames for a moment, so fewer are held while the budget is overdrawn.
+  const bool is_overdrawn = spent_us_ > learning_share * elapsed_us;
+  next_review_us_ = proposal ? elapsed_us : elapsed_us + std::min(elapsed_us * (is_overdrawn ? 3 : 0.5), 2e6);
   on_trial_ = std::move(proposal);
   trial_start_us_ = now_us;
   restart_measuring(counters);

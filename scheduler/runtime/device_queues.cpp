@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <thread>  // TEMPORARY
+#include <thread>
 
 namespace marey::detail {
 namespace {
@@ -158,6 +158,11 @@ DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, 
     last = queue;
   }
 
+  // Pipelines on one device take turns, since a driver is far slower for several threads at once. No wait may
+  // happen during a turn.
+  std::unique_lock turn(device_.launch_mutex(), std::defer_lock);
+  if (has_timestamps_) turn.lock();
+
   const double step_begin_us = times_steps_ ? host_stamp_us(queue, after) : 0, begin_us = trace_clock_us();
   Issued issued;
   cl::Event step_first;
@@ -181,6 +186,7 @@ DeviceQueues::Issued DeviceQueues::enqueue_tasks(const cl::CommandQueue& queue, 
     };
     try {
       if (TaskCheck& check = checks_.at(task); check.is_due()) {
+        if (turn) turn.unlock();
         if (!after.empty()) cl::WaitForEvents(std::exchange(after, {}));
         check.run(queue, frame, launch);
         has_waited = true;
@@ -244,9 +250,22 @@ void DeviceQueues::complete_download(const Issued::ShortDownload& download) {
   list_bytes_.at(download.value) = std::min(used + used / 8 + spare_bytes, list.bytes);
 }
 
-void DeviceQueues::wait_for(const Issued& issued) try {
-  static bool P = getenv("POLL"); while (P && issued.end.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > 0) std::this_thread::sleep_for(std::chrono::microseconds(atoi(getenv("POLL")))); // TEMPORARY
-  issued.end.wait();
+/// NVIDIA's driver keeps a core busy while it waits. So there the thread sleeps through most of the time that
+/// the step's last two waits took.
+void DeviceQueues::wait_for_end(const Step& step, const cl::Event& end) {
+  constexpr double slept_share = 0.75, waking_us = 150;
+  auto& [last_us, earlier_us] = waits_us_[&step];
+  const double begin_us = trace_clock_us(),
+               sleep_us = slept_share * std::min(last_us, earlier_us) - waking_us;
+  if (sleep_us > 0 && device_.info().platform == "NVIDIA CUDA" && !getenv("NOSLEEP") /* TEMPORARY */ &&
+      end.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
+    std::this_thread::sleep_for(std::chrono::duration<double, std::micro>(sleep_us));
+  end.wait();
+  earlier_us = std::exchange(last_us, trace_clock_us() - begin_us);
+}
+
+void DeviceQueues::wait_for(const Step& step, const Issued& issued) try {
+  wait_for_end(step, issued.end);
   if (issued.short_download) complete_download(*issued.short_download);
   if (issued.mapped_bytes == 0) return;
   void* mapped =

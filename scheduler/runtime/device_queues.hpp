@@ -43,7 +43,8 @@ class DeviceQueues {
   Issued enqueue(const Step& step, std::int64_t frame, std::vector<cl::Event> after, bool times_tasks,
                  const CallerBuffers& callers);
 
-  void wait_for(const Issued& issued);
+  /// One thread at a time may call it.
+  void wait_for(const Step& step, const Issued& issued);
 
   /// Whether the two run in the order in which they are enqueued.
   [[nodiscard]] bool share_queue(const Step& a, const Step& b) const;
@@ -83,6 +84,7 @@ class DeviceQueues {
                             std::vector<cl::Event>& after, WantedEvents wanted,
                             std::vector<Issued::Timed>& launched);
 
+  void wait_for_end(const Step& step, const cl::Event& end);
   void complete_download(const Issued::ShortDownload& download);
 
   void read_timestamps(TimedSteps& steps);
@@ -106,6 +108,7 @@ class DeviceQueues {
   std::map<int, Launches> launches_;                    ///< By task.
   std::map<int, TaskCheck> checks_;                     ///< By task.
   std::map<int, std::atomic<std::size_t>> list_bytes_;  ///< By value: how much of a large list to download.
+  std::map<const Step*, std::pair<double, double>> waits_us_;  ///< The last two.
   double clock_offset_us_ = 0;
 };
 

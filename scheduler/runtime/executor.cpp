@@ -253,13 +253,6 @@ void Executor::run_host_task(std::unique_lock<std::mutex>& lock, StepId id) {
 void Executor::enqueue_device_steps(DeviceThreads& device, const std::stop_token& stop) {
   // Copying or dropping an event is a call to the driver, so neither happens under the lock.
   std::vector<std::reference_wrapper<const cl::Event>> after;
-  double spent[4] = {};
-  long last = 0;
-  std::shared_ptr<void> say(nullptr, [&](void*) {
-    if (getenv("ENQ") && last > 50)
-      printf("enqueue up %.0f compute %.0f down %.0f steps %zu frames %ld\n", spent[1] / last,
-             spent[2] / last, spent[3] / last, schedule_.steps.size(), last);
-  });  // TEMPORARY
   DeviceQueues::Issued issued;
   std::unique_lock lock(mutex_);
   while (device.enqueue_wanted.wait(lock, stop, [&] { return !device.to_enqueue.empty(); })) {
@@ -281,13 +274,6 @@ void Executor::enqueue_device_steps(DeviceThreads& device, const std::stop_token
     const bool is_cancelled = frame.is_cancelled();
     run_unlocked(lock, id.frame, [&] {
       issued = {};
-      struct T {
-        double* to;
-        double b = trace_clock_us();
-        ~T() { *to += trace_clock_us() - b; }
-      } t{&spent[int(step.activity)]};
-      last = id.frame;  // TEMPORARY
-      static std::mutex one; static bool L = getenv("LOCK"); std::unique_lock g(one, std::defer_lock); if (L) g.lock(); // TEMPORARY
       if (!is_cancelled)
         issued = device.queues->enqueue(step, id.frame, {after.begin(), after.end()}, frame.is_timed,
                                         frame.request->on_device);
@@ -312,7 +298,7 @@ void Executor::await_device_steps(DeviceThreads& device, const std::stop_token& 
     Intervals intervals;
     take_intervals(id, intervals);
     run_unlocked(lock, id.frame, [&] {
-      device.queues->wait_for(progress_of(id).issued);
+      device.queues->wait_for(schedule_.steps[id.step], progress_of(id).issued);
       device.queues->record(std::exchange(intervals, {}), stamp);
     });
     release(id);

@@ -23,17 +23,12 @@ SiteTraits traits_of(const Machine::Device& device, bool needs_index, int host_t
           .launch_us = device.tuning.launch_us,
           .crossing_us = device.tuning.crossing_us,
           .bytes_per_us = device.route == Route::shared ? 1e6 : device.tuning.transfer_gb_s * 1e3,
-          .compute_queues = getenv("QS") ? atoi(getenv("QS"))
-                            : overlap    ? std::clamp(device.tuning.compute_queues, 1, max_compute_queues)
-                                         : 1};
+          .compute_queues = overlap ? std::clamp(device.tuning.compute_queues, 1, max_compute_queues) : 1};
 }
 
 }  // namespace
 
 std::string Machine::Device::choose(const std::string& knob, const std::vector<std::string>& values) const {
-  if (const char* k = getenv("KNOBS"))
-    for (auto& v : values)
-      if (std::string(k).find(knob + "=" + v + ",") != std::string::npos) return v;  // TEMPORARY
   const auto chosen = tuning.choices.find(knob);
   const bool is_offered = chosen != tuning.choices.end() && std::ranges::count(values, chosen->second) > 0;
   return is_offered ? chosen->second : values.at(0);

@@ -105,6 +105,24 @@ TEST_SUITE("scheduler") {
     CHECK(run.places() == "1");
   }
 
+  TEST_CASE("a layout on trial must beat the usual frames, and not those of a stall") {
+    using Advice = detail::Learner::Advice;
+    const detail::Layout on_device{{{{1, {}}}}}, on_host{{{{detail::host_site, {}}}}};
+    detail::Learner learner(on_device);
+    detail::FrameCounters counters;
+    const auto take_frame = [&](double us) {
+      counters = {counters.frames + 1, counters.wall_us + us, counters.busy_us + us};
+      return learner.advise(counters.wall_us, counters, 4);
+    };
+    while (take_frame(100e3) != Advice::review) REQUIRE(counters.frames < 100);
+    learner.begin_review(counters.wall_us, counters);
+    for (int frame = 0; frame < 100; ++frame) take_frame(1e3);
+    learner.end_review(counters.wall_us, on_host, counters);
+    Advice verdict = Advice::none;
+    while (verdict == Advice::none && counters.frames < 1000) verdict = take_frame(20e3);
+    CHECK(verdict == Advice::revert);
+  }
+
   TEST_CASE("placement follows a device that slows down for a while") {
     SimulatedRun run(frame_bytes, heavy_chain, {fast_card});
     run.run_for(3);

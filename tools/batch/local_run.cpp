@@ -28,10 +28,6 @@ class ItemListener final : public jobs::JobListener {
   void building(const std::string& text) override { user_.building(text); }
   void figure(const std::string& name, double value) override { item_.figures[name] = value; }
   void progress(std::int64_t done, std::optional<std::int64_t> total) override {
-    static std::atomic<int> n;
-    static double t0 = trace_clock_us();
-    if (++n % 1000 == 0 && getenv("SAY"))
-      fprintf(stderr, "%.2f/%.1f ", (trace_clock_us() - t0) / 1e6, clock() / 1e6);  // TEMPORARY
     user_.progress(item_.frames = done, total);
   }
   [[nodiscard]] bool wants_stop() const override { return user_.wants_stop(); }
