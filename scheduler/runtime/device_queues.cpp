@@ -257,7 +257,7 @@ void DeviceQueues::wait_for_end(const Step& step, const cl::Event& end) {
   auto& [last_us, earlier_us] = waits_us_[&step];
   const double begin_us = trace_clock_us(),
                sleep_us = slept_share * std::min(last_us, earlier_us) - waking_us;
-  if (sleep_us > 0 && device_.info().platform == "NVIDIA CUDA" && !getenv("NOSLEEP") /* TEMPORARY */ &&
+  if (sleep_us > 0 && device_.info().platform == "NVIDIA CUDA" &&
       end.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
     std::this_thread::sleep_for(std::chrono::duration<double, std::micro>(sleep_us));
   end.wait();
