@@ -104,8 +104,9 @@ MATH Sums sums_of(int a, int b, int c, int d) { return (uint2)(a + c * 0x10000, 
 FOUR_WAVES
 #endif
 kernel void stereo_costs(global const Signature* left, global const Signature* right,
-                         global const Moments* left_moments, global const Moments* right_moments, Band band,
-                         int words, StereoCost cost, global uint* costs) {
+                         __attribute__((unused)) global const Moments* left_moments,
+                         __attribute__((unused)) global const Moments* right_moments, Band band, int words,
+                         StereoCost cost, global uint* costs) {
   const int x = get_global_id(0) / words * COLUMNS, level = 4 * (get_global_id(0) % words);
   const int first = get_global_id(1) * rows_each, end = min(first + rows_each, band.rows);
   if (x >= band.width || first >= end) return;

@@ -108,7 +108,8 @@ MATH word square_patch(GLOBAL const int* centre, int pitch, int vector) {
 #endif
 }
 
-MATH word warped_patch(GLOBAL const int* centre, int pitch, const PatchOffsets* offsets, int vector) {
+MATH word warped_patch(GLOBAL const int* centre, __attribute__((unused)) int pitch,
+                       const PatchOffsets* offsets, int vector) {
 #ifdef MAREY_LANES
   if (offsets->is_square) return square_patch(centre, pitch, vector);
 #endif

@@ -40,7 +40,8 @@ struct FitAffine {
       const int is_vertical = pass % 2;
       const int lines = is_vertical != 0 ? size.width : size.height,
                 length = is_vertical != 0 ? size.height : size.width;
-      const int stretch_bits = std::clamp<int>(std::bit_width(length / 2U), 3, 7);  // About two points each.
+      // A stretch has about two points.
+      const int stretch_bits = std::clamp(static_cast<int>(std::bit_width(length / 2U)), 3, 7);
       device.launch(kernel_file(device, "fit_affine.cl", {{"VERTICAL", is_vertical}}), "spread_sums",
                     Grid::of_groups(pieces(lines, 256 >> stretch_bits), 256).costing(2000 + 400.0 * length),
                     pass == 0 ? DeviceMemory(samples) : sums[1 - is_vertical], links, size, stretch_bits,

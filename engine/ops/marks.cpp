@@ -158,7 +158,7 @@ void MarkObjects::on_host(HostContext& /*host*/, MovingObjects::ConstView object
     std::shift_right(trail.points.begin(), trail.points.end(), 1);
     trail.points[0] = {math::to_real(2 * box.x + box.width - 1) / 2,
                        math::to_real(2 * box.y + box.height - 1) / 2};
-    trail.length = std::min<int>(trail.length + 1, trail.points.size());
+    trail.length = std::min(trail.length + 1, static_cast<int>(trail.points.size()));
     for (int k = 1; k < trail.length; ++k) pen.line(trail.points.at(k - 1), trail.points.at(k), trail.id);
   }
 }
