@@ -181,6 +181,10 @@ OpenClDevice::BuiltProgram OpenClDevice::load_or_compile(const Program& program,
                                                          const BinaryCache& cache) const {
   const std::string options = build_options(program), identity = identity_of(program);
   const BuildLock lock(cache_folder(cache_, "builds.lock"), digest(identity));
+  // Oclgrind crashes when two threads build at once.
+  static std::mutex oclgrind_mutex;
+  std::unique_lock turn(oclgrind_mutex, std::defer_lock);
+  if (info_.platform == "Oclgrind") turn.lock();
 
   // OpenCL reports the kernels' parameters only of a program that was built from source. So the entry of a
   // user's program has them as a first line, before the binary.
