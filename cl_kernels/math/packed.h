@@ -63,7 +63,13 @@ MATH uint min_of_pairs(uint a, uint b) {
 }
 
 /// The upper number of `low`, and then the lower one of `high`.
-MATH uint pair_between(uint low, uint high) { return low >> 16 | high << 16; }
+MATH uint pair_between(uint low, uint high) {
+#if PTX_ARCH > 0
+  return low >> 16 | high << 16;
+#else
+  return upsample((ushort)high, (ushort)(low >> 16));  // Oclgrind cannot run the funnel shift above.
+#endif
+}
 
 MATH uint even_bytes(uint bytes) { return bytes & 0x00ff00ffU; }
 MATH uint odd_bytes(uint bytes) { return bytes >> 8 & 0x00ff00ffU; }
