@@ -64,7 +64,7 @@ foreach(vendor rusticl oclgrind intel-cpu amd intel)
 endforeach()
 set_property(TEST oclgrind intel-cpu APPEND PROPERTY LABELS slow)
 # The longest start first, so that no core is idle at the end.
-set_tests_properties(oclgrind rusticl body-data PROPERTIES COST 1000)
+set_tests_properties(oclgrind rusticl amd intel body-data PROPERTIES COST 1000)
 
 # `./run test` puts their tools in build/python. Those labelled slow build all anew, or start a cluster.
 if(MAREY_BUILD_PYTHON)
@@ -79,6 +79,7 @@ if(MAREY_BUILD_PYTHON)
                        ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
   set_property(TEST python cluster APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   set_property(TEST python wheel APPEND PROPERTY ENVIRONMENT MAREY_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(python PROPERTIES COST 1000)
   set_tests_properties(released-examples PROPERTIES SKIP_RETURN_CODE 77)
   set_tests_properties(cluster deb fetch-content wheel PROPERTIES LABELS slow)
 endif()
