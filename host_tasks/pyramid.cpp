@@ -24,7 +24,7 @@ void halve<this_isa>(Grey from, ImageView<uchar> to, uchar* copy) {
     const int width = from.size.width, half_width = to.size.width, pitch = half_width + 3 * short_lanes;
     auto* const even = thread_scratch<std::uint16_t>(2 * pitch) + short_lanes;
     auto* const odd = even + pitch;
-    const auto column = [=](int x) -> std::uint16_t& { return (x % 2 == 0 ? even : odd)[x >> 1]; };
+    const auto column = [=](int x) -> std::uint16_t& { return x % 2 == 0 ? even[x >> 1] : odd[x >> 1]; };
     for (int y = begin; y < end; ++y) {
       const uchar* rows[5];
       for (int i = 0; i < 5; ++i) rows[i] = from.row(mirror(2 * y - 2 + i, from.size.height));
