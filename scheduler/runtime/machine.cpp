@@ -96,9 +96,7 @@ void Machine::open_devices(const DeviceChoice& choice) {
 }
 
 Machine::Machine(EngineOptions engine_options, const Machine* parent)
-    : options(std::move(engine_options)),
-      threads(parent != nullptr ? parent->threads : std::make_shared<HostThreads>(options.threads)),
-      warnings(std::make_shared<Warnings>(options.warn)) {
+    : options(std::move(engine_options)), warnings(std::make_shared<Warnings>(options.warn)) {
   DeviceChoice choice;
   if (options.queue == nullptr) {
     choice = choose_devices(options, survey_devices(options.cache), parent != nullptr);
@@ -106,6 +104,8 @@ Machine::Machine(EngineOptions engine_options, const Machine* parent)
     options.falls_back = false;
     if (options.placement == Placement::automatic) options.placement = Placement::device;
   }
+  // After the choice, which may fork: a thread that is just starting could hold a lock that the child needs.
+  threads = parent != nullptr ? parent->threads : std::make_shared<HostThreads>(options.threads);
   why_no_device = choice.why_none;
   may_open_later_ = choice.may_open_later;
   open_devices(choice);
